@@ -1,0 +1,1 @@
+"""Pickwell helps people choose."""

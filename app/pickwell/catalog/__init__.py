@@ -1,0 +1,1 @@
+"""What a product is, and the formats that it is read from."""

@@ -1,0 +1,57 @@
+"""The syntax tree of rules and formulas.
+
+Logic has three values. A missing spec is unknown, and so is arithmetic or a comparison on it;
+`and`, `or` and `if` follow Kleene, so `false and unknown` is false. Only a false rule fails.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pickwell.catalog.model import Property
+
+Operator = Literal["+", "-", "*", "/", "==", "!=", "<", "<=", ">", ">=", "in", "and", "or"]
+
+
+@dataclass(frozen=True, slots=True)
+class Constant:
+    value: Property
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """`cpu.socket`. A bare `cpu` is `cpu.id`; `label`, `price` and `lead_days` are properties too."""
+
+    attribute: str
+    property: str
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    operand: "Expression"
+
+
+@dataclass(frozen=True, slots=True)
+class Binary:
+    """`sum(a, b)` parses to `a + b`, and `if a then b` to `not a or b`."""
+
+    operator: Operator
+    left: "Expression"
+    right: "Expression"
+
+
+@dataclass(frozen=True, slots=True)
+class Conditional:
+    """`if condition then a else b`, with a result of any type."""
+
+    condition: "Expression"
+    then: "Expression"
+    otherwise: "Expression"
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    function: Literal["min", "max", "round"]
+    arguments: tuple["Expression", ...]
+
+
+Expression = Constant | Reference | Not | Binary | Conditional | Call

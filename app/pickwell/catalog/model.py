@@ -1,0 +1,117 @@
+"""A product as plain, immutable data. Every import format ends here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Literal
+
+Property = str | int | float | bool | tuple[str, ...] | None
+"""One spec of a part. `None` means that the spec is missing, never zero or false."""
+
+Severity = Literal["error", "warning"]
+
+NONE_ID = "none"
+"""The value of an optional attribute that leaves the part out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """One choice for an attribute: a part, or an answer to a requirement."""
+
+    id: str
+    label: str
+    price: int | None = None
+    """Minor units, VAT included. `None` is unknown; requirements and "none" cost 0."""
+    properties: Mapping[str, Property] = field(default_factory=dict)
+    stock: int | None = None
+    """Units on hand. `None` means that the shop does not track it."""
+    lead_days: int | None = None
+    shop_id: str | None = None
+
+    @property
+    def in_stock(self) -> bool:
+        return self.stock is None or self.stock > 0
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    """A property that is shown beside each option."""
+
+    property: str
+    label: str
+    unit: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    """Something that the shopper sets. Values stand in file order, with "none" first."""
+
+    id: str
+    label: str
+    group: str
+    values: tuple[Value, ...]
+    category: str | None = None
+    """The parts table behind the values, which attributes may share. `None` for a list of answers."""
+    specs: tuple[Spec, ...] = ()
+    description: str = ""
+    help: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Computed:
+    """A figure that follows from a complete build."""
+
+    id: str
+    label: str
+    formula: str
+    unit: str = ""
+    """The unit "money" marks minor units of the product's currency."""
+    limit: str | None = None
+    """Another computed attribute, against which the page draws this one as a bar."""
+    help: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    id: str
+    require: str
+    message: str
+    """Shown when the rule fails. `{expression}` stands for a figure of the build."""
+    severity: Severity = "error"
+    label: str = ""
+    """What the rule checks, without figures, for "not checked" notes."""
+    help: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """A constraint given as combinations of value indices, as XCSP files do."""
+
+    id: str
+    scope: tuple[str, ...]
+    rows: tuple[tuple[int, ...], ...]
+    allowed: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Product:
+    label: str
+    attributes: tuple[Attribute, ...]
+    groups: tuple[str, ...] = ()
+    computed: tuple[Computed, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    tables: tuple[Table, ...] = ()
+    description: str = ""
+    currency: str = "EUR"
+    vat_percent: Decimal = Decimal(0)
+    performance: str | None = None
+    """The computed attribute that the goal `fastest` maximises."""
+    price_note: str = ""
+    credit: str = ""
+    cart_link: str | None = None
+    documents: Mapping[str, str] = field(default_factory=dict)
+    """Text files that other features read, by path in the folder: `prior.toml` and `help/*`."""
+
+    def without_vat(self, price: int) -> int:
+        net = Decimal(price) * 100 / (100 + self.vat_percent)
+        return int(net.to_integral_value(ROUND_HALF_UP))
