@@ -1,0 +1,27 @@
+"""From scores to an ordered list."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pickwell.recommend.neighbours import nearest
+from pickwell.recommend.scorer import Positions, Scores
+
+
+def rank(
+    scores: Scores,
+    n: int | None = None,
+    *,
+    exclude: Positions | Sequence[int] = (),
+    allowed: NDArray[np.bool_] | None = None,
+) -> Positions:
+    """Positions of the best `n` candidates, best first, leaving out NaN and minus infinity.
+
+    Ties go to the lower position, so a longer list always starts with the shorter one.
+    """
+    if allowed is not None or len(exclude):
+        scores = scores.copy() if allowed is None else np.where(allowed, scores, -np.inf)
+        scores[np.asarray(exclude, dtype=np.intp)] = -np.inf
+    best = nearest(scores, len(scores) if n is None else n)
+    return best[np.argsort(-scores[best], kind="stable")[:n]]
