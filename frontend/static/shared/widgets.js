@@ -1,0 +1,56 @@
+// Behaviour for the components of base.css.
+
+import { $, byKey, h } from "./dom.js";
+import { icon } from "./icons.js";
+
+const TOAST_MS = 5000;
+
+/** A short message that screen readers announce too. */
+export function toast(message) {
+  const element = h("p.toast", message);
+  $("#toasts").replaceChildren(element);
+  setTimeout(() => element.remove(), TOAST_MS);
+}
+
+/** `tone` is info, success, warning or danger. */
+export function notice(tone, ...content) {
+  const symbol = { info: "info", success: "check" }[tone] ?? "alert";
+  return h(`.notice.${tone}`, { role: tone === "danger" && "alert" }, icon(symbol), h(".grow", ...content));
+}
+
+export const iconButton = (name, label, attributes) =>
+  h("button.button.quiet.small.icon-only", { type: "button", "aria-label": label, title: label, ...attributes }, icon(name));
+
+/** Opens a modal dialog, which removes itself on closing and gives focus back. Returns the <dialog>. */
+export function openDialog({ title, body, footer, className }) {
+  const openerKey = document.activeElement?.dataset.key;
+  const dialog = h(
+    "dialog",
+    { class: className, "aria-label": title },
+    h("header", h("h2", title), iconButton("close", "Close", { onclick: () => dialog.close() })),
+    h(".dialog-body.stack", body),
+    footer && h("footer", footer),
+  );
+  dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
+  dialog.addEventListener("close", () => {
+    dialog.remove();
+    // The browser cannot give focus back to an opener that was drawn anew meanwhile.
+    if (openerKey && document.activeElement === document.body) byKey(openerKey)?.focus();
+  });
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/** Arrow keys, Home and End click the neighbouring [role=tab] of a [role=tablist]. */
+export function arrowKeys(tablist) {
+  tablist.addEventListener("keydown", (event) => {
+    const tabs = [...tablist.querySelectorAll("[role=tab]")];
+    const at = tabs.indexOf(event.target);
+    const next = { ArrowRight: (at + 1) % tabs.length, ArrowLeft: at - 1, Home: 0, End: -1 }[event.key];
+    if (next === undefined) return;
+    event.preventDefault();
+    tabs.at(next).focus();
+    tabs.at(next).click();
+  });
+}
