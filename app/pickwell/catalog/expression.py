@@ -4,6 +4,7 @@ Logic has three values. A missing spec is unknown, and so is arithmetic or a com
 `and`, `or` and `if` follow Kleene, so `false and unknown` is false. Only a false rule fails.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -55,3 +56,30 @@ class Call:
 
 
 Expression = Constant | Reference | Not | Binary | Conditional | Call
+
+
+def children(expression: Expression) -> tuple[Expression, ...]:
+    match expression:
+        case Not(operand):
+            return (operand,)
+        case Binary(_, left, right):
+            return (left, right)
+        case Conditional(condition, then, otherwise):
+            return (condition, then, otherwise)
+        case Call(_, arguments):
+            return arguments
+    return ()
+
+
+def walk(expression: Expression) -> Iterator[Expression]:
+    """Every node, parents first, from left to right."""
+    pending = [expression]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(children(node)))
+
+
+def references(expression: Expression) -> list[Reference]:
+    """The properties that an expression reads, each once, in reading order."""
+    return list(dict.fromkeys(node for node in walk(expression) if isinstance(node, Reference)))

@@ -115,3 +115,14 @@ class Product:
     def without_vat(self, price: int) -> int:
         net = Decimal(price) * 100 / (100 + self.vat_percent)
         return int(net.to_integral_value(ROUND_HALF_UP))
+
+    @property
+    def decimals(self) -> int:
+        """Digits of the currency's minor unit: 2 for EUR, 0 for JPY."""
+        from babel.numbers import get_currency_precision
+
+        return get_currency_precision(self.currency)
+
+    def show_price(self, price: int) -> str:
+        """Minor units as they read in a sentence: "1,299.50 EUR"."""
+        return f"{Decimal(price).scaleb(-self.decimals):,} {self.currency}"

@@ -1,0 +1,189 @@
+"""Evaluates syntax trees, for one build or for whole grids of values at once.
+
+Everything is a float: true is 1, false is 0, unknown is NaN, and a text or list is its code in a table of
+symbols. The operations use only what Python floats and numpy arrays share, so one definition serves both.
+"""
+
+import operator
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
+from math import isfinite, nan
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pickwell.catalog.expression import Binary, Call, Conditional, Constant, Expression, Not, Reference
+from pickwell.catalog.model import Product, Property
+from pickwell.catalog.properties import Kind, Properties, as_items, kind_of
+
+TOLERANCE = 1e-9
+"""Numbers this close are equal, so that `500 * 1.1 <= 550` holds as it does on paper."""
+
+Build = Sequence[int]
+"""A value index for each attribute. An open attribute (-1) reads as unknown. Lists are fastest."""
+
+Floats = NDArray[np.float64]
+_Operation = Callable[..., Any]
+
+
+def _operations(where: _Operation) -> dict[str, _Operation]:
+    # Adding `0 * x` keeps a result unknown where x is.
+    return {
+        "+": operator.add,
+        "-": operator.sub,
+        "*": operator.mul,
+        "/": lambda a, b: a / where(b == 0, nan, b),
+        "==": lambda a, b: (abs(gap := a - b) <= TOLERANCE) + 0 * abs(gap),
+        "!=": lambda a, b: (abs(gap := a - b) > TOLERANCE) + 0 * abs(gap),
+        "<": lambda a, b: ((gap := a - b) < -TOLERANCE) + 0 * gap,
+        "<=": lambda a, b: ((gap := a - b) <= TOLERANCE) + 0 * gap,
+        ">": lambda a, b: ((gap := a - b) > TOLERANCE) + 0 * gap,
+        ">=": lambda a, b: ((gap := a - b) >= -TOLERANCE) + 0 * gap,
+        "and": lambda a, b: where((a == 0) | (b == 0), 0.0, a * b),
+        "or": lambda a, b: where((a == 1) | (b == 1), 1.0, a + b),
+        "not": lambda a: 1 - a,
+        "if": lambda test, a, b: where(test == 1, a, where((test == 0) | (a == b), b, nan)),
+        "min": lambda a, b: where(a < b, a, b) + 0 * a,
+        "max": lambda a, b: where(a > b, a, b) + 0 * a,
+        "round": lambda a: where(a < 0, -1, 1) * ((abs(a) + 0.5 + TOLERANCE) // 1),
+    }
+
+
+_ON_FLOATS = _operations(lambda test, a, b: a if test else b)
+_ON_ARRAYS = _operations(np.where)
+
+
+class Evaluator:
+    def __init__(self, product: Product, properties: Properties | None = None) -> None:
+        self.properties = properties or Properties(product)
+        self._positions = {attribute.id: position for position, attribute in enumerate(product.attributes)}
+        self._symbols: list[Property] = []
+        self._codes: dict[object, float] = {}
+        self._columns: dict[Reference, Floats] = {}
+        self._lists: dict[Reference, list[float]] = {}
+        self._lock = threading.Lock()
+
+    def column(self, reference: Reference) -> Floats:
+        """A property of each value of an attribute. Equal texts and lists have equal codes."""
+        return self._padded(reference)[:-1]
+
+    def compile(self, expression: Expression) -> Callable[[Build], float]:
+        """A fast function of one build. For a rule it gives 1.0 (holds), 0.0 (fails) or NaN (not checked)."""
+        return self._compile(expression, on_arrays=False)
+
+    def grid(self, expression: Expression, indices: Mapping[int, ArrayLike]) -> Floats:
+        """The expression over arrays of value indices, by attribute position, which broadcast together.
+
+        `{0: a[:, None], 3: b[None, :]}` gives a table; equally long arrays give one result per build.
+        """
+        with np.errstate(all="ignore"):
+            result = self._compile(expression, on_arrays=True)(indices)
+        shape = np.broadcast_shapes(*map(np.shape, indices.values()))
+        return np.broadcast_to(np.asarray(result, dtype=np.float64), shape)
+
+    def reader(self, expression: Expression) -> Callable[[Build], Property]:
+        """Like `compile`, but gives ordinary values: a number, bool, text, list, or `None` if unknown."""
+        function, kind = self.compile(expression), self.kind(expression)
+        return lambda build: self.decode(function(build), kind)
+
+    def decode(self, result: float, kind: Kind) -> Property:
+        if not isfinite(result):
+            return None
+        if kind in ("text", "list"):
+            return self._symbols[int(result)]
+        if kind == "yes/no":
+            return result == 1
+        result = round(result, 9)
+        return int(result) if result % 1 == 0 and abs(result) < 2**53 else result
+
+    def kind(self, expression: Expression) -> Kind:
+        match expression:
+            case Constant(value):
+                return kind_of(value)
+            case Reference(attribute, name):
+                return self.properties.kinds(attribute).get(name, "missing")
+            case Conditional(_, then, otherwise):
+                kinds: set[Kind] = {self.kind(then), self.kind(otherwise)} - {"missing"}
+                return "number" if len(kinds) > 1 else next(iter(kinds), "missing")
+            case Call() | Binary("+" | "-" | "*" | "/"):
+                return "number"
+        return "yes/no"
+
+    def _compile(self, expression: Expression, on_arrays: bool) -> Callable[[Any], Any]:
+        operations = _ON_ARRAYS if on_arrays else _ON_FLOATS
+        part = partial(self._compile, on_arrays=on_arrays)
+        match expression:
+            case Constant(value):
+                code = self._encode(value)
+                return lambda build: code
+            case Reference(attribute):
+                column = self._padded(expression) if on_arrays else self._list(expression)
+                position = self._positions[attribute]
+                return lambda build: column[build[position]]
+            case Not(operand) | Call("round", (operand,)):
+                unary, only = operations["not" if isinstance(expression, Not) else "round"], part(operand)
+                return lambda build: unary(only(build))
+            case Binary(name, left, right):
+                apply = self._membership(left, right, on_arrays) if name == "in" else operations[name]
+                first, second = part(left), part(right)
+                return lambda build: apply(first(build), second(build))
+            case Conditional(condition, then, otherwise):
+                choose, test, yes, no = operations["if"], part(condition), part(then), part(otherwise)
+                return lambda build: choose(test(build), yes(build), no(build))
+        better, (head, *rest) = operations[expression.function], map(part, expression.arguments)
+
+        def extreme(build: Any) -> Any:
+            result = head(build)
+            for argument in rest:
+                result = better(result, argument(build))
+            return result
+
+        return extreme
+
+    def _membership(self, left: Expression, right: Expression, on_arrays: bool) -> _Operation:
+        left_kind, right_kind = self.kind(left), self.kind(right)
+
+        def items(code: float, kind: Kind) -> frozenset[str] | None:
+            spec = self.decode(code, kind)
+            return None if spec is None else frozenset(as_items(spec))
+
+        def within(wanted: frozenset[str] | None, offered: frozenset[str] | None) -> float:
+            return nan if wanted is None or offered is None else float(wanted <= offered)
+
+        def over_arrays(a: Floats, b: Floats) -> Floats:
+            (codes_a, rows), (codes_b, columns) = (np.unique(x, return_inverse=True) for x in (a, b))
+            offers = [items(code, right_kind) for code in codes_b.tolist()]
+            wishes = [items(code, left_kind) for code in codes_a.tolist()]
+            table = np.array([[within(wish, offer) for offer in offers] for wish in wishes], dtype=np.float64)
+            table = table.reshape(len(wishes), len(offers))
+            return table[rows.reshape(np.shape(a)), columns.reshape(np.shape(b))]
+
+        @lru_cache(maxsize=4096)
+        def over_floats(a: float, b: float) -> float:
+            return within(items(a, left_kind), items(b, right_kind))
+
+        return over_arrays if on_arrays else over_floats
+
+    def _padded(self, reference: Reference) -> Floats:
+        """The column with NaN appended, which is where the index of an open attribute lands."""
+        if reference not in self._columns:
+            specs = self.properties.column(reference.attribute, reference.property)
+            self._columns[reference] = np.array([*map(self._encode, specs), nan], dtype=np.float64)
+        return self._columns[reference]
+
+    def _list(self, reference: Reference) -> list[float]:
+        if reference not in self._lists:
+            self._lists[reference] = self._padded(reference).tolist()
+        return self._lists[reference]
+
+    def _encode(self, spec: Property) -> float:
+        if not isinstance(spec, str | tuple):
+            return nan if spec is None else float(spec)
+        key = spec if isinstance(spec, str) else frozenset(spec)
+        if key not in self._codes:
+            with self._lock:
+                self._symbols.append(spec)
+                self._codes.setdefault(key, float(len(self._symbols) - 1))
+        return self._codes[key]

@@ -1,0 +1,130 @@
+"""Builds syntax trees, checking types and size at each step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pickwell import limits
+from pickwell.catalog.expression import Binary, Call, Conditional, Constant, Expression, Not, Operator
+from pickwell.catalog.model import Property
+from pickwell.catalog.properties import Kind, as_items, kind_of
+from pickwell.errors import InvalidInputError
+
+# Each term of a long chain such as `a - b - c` is a level of the tree, though nobody would call it nesting.
+TREE_DEPTH = 4 * limits.RULE_DEPTH
+TREE_NODES = 4 * limits.RULE_CHARACTERS
+
+NUMERIC: tuple[Kind, ...] = ("number", "yes/no", "missing")
+LOGICAL: tuple[Kind, ...] = ("yes/no", "missing")
+KIND_NAMES: dict[Kind, str] = {
+    "number": "a number",
+    "yes/no": "a yes/no",
+    "text": "a text",
+    "list": "a list",
+    "missing": "empty",
+}
+
+
+class RuleError(InvalidInputError):
+    """A rule, formula or message that cannot be understood."""
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    node: Expression
+    kind: Kind
+    source: str = ""
+    """How errors name the term."""
+    depth: int = 1
+    size: int = 1
+
+    def describe(self) -> str:
+        return f"{self.source or 'the expression'} is {KIND_NAMES[self.kind]}"
+
+
+def constant(value: Property, source: str = "") -> Term:
+    return Term(Constant(value), kind_of(value), source)
+
+
+def expect(term: Term, kinds: tuple[Kind, ...], user: str) -> None:
+    if term.kind not in kinds:
+        raise RuleError(f"{user} needs {KIND_NAMES[kinds[0]]}, but {term.describe()}.")
+
+
+def negate(term: Term) -> Term:
+    expect(term, LOGICAL, "'not'")
+    return _parent(Not(term.node), "yes/no", [term])
+
+
+def binary(operator: Operator, left: Term, right: Term) -> Term:
+    if operator in ("==", "!="):
+        _common_kind(left, right, f"'{operator}'")
+    elif operator == "in":
+        for term in (left, right):
+            expect(term, ("list", "text", "number", "missing"), "'in'")
+    else:
+        for term in (left, right):
+            expect(term, LOGICAL if operator in ("and", "or") else NUMERIC, f"'{operator}'")
+    kind: Kind = "number" if operator in ("+", "-", "*", "/") else "yes/no"
+    return _parent(Binary(operator, left.node, right.node), kind, [left, right])
+
+
+def fold(operator: Operator, terms: Sequence[Term]) -> Term:
+    """Joins terms as a balanced tree, so that a sum over many attributes stays shallow."""
+    if len(terms) == 1:
+        return terms[0]
+    middle = (len(terms) + 1) // 2
+    return binary(operator, fold(operator, terms[:middle]), fold(operator, terms[middle:]))
+
+
+def implication(condition: Term, then: Term) -> Term:
+    expect(condition, LOGICAL, "'if'")
+    expect(then, LOGICAL, "'then' without 'else'")
+    return binary("or", negate(condition), then)
+
+
+def conditional(condition: Term, then: Term, otherwise: Term) -> Term:
+    expect(condition, LOGICAL, "'if'")
+    kind = _common_kind(then, otherwise, "'then ... else'")
+    return _parent(Conditional(condition.node, then.node, otherwise.node), kind, [condition, then, otherwise])
+
+
+def total(terms: Sequence[Term]) -> Term:
+    for term in terms:
+        expect(term, NUMERIC, "sum()")
+    return fold("+", terms if len(terms) > 1 or terms[0].kind == "number" else [constant(0), *terms])
+
+
+def call(function: Literal["min", "max", "round"], terms: Sequence[Term]) -> Term:
+    if function == "round" and len(terms) != 1:
+        raise RuleError("round() takes one number.")
+    for term in terms:
+        expect(term, NUMERIC, f"{function}()")
+    return _parent(Call(function, tuple(term.node for term in terms)), "number", terms)
+
+
+def list_of(terms: Sequence[Term]) -> Term:
+    items: list[str] = []
+    for term in terms:
+        if not isinstance(term.node, Constant) or term.kind not in ("text", "number"):
+            raise RuleError('A list holds only texts and numbers, as in ["AM4", "AM5"].')
+        items += as_items(term.node.value)
+    return constant(tuple(items), "[...]")
+
+
+def _common_kind(left: Term, right: Term, user: str) -> Kind:
+    if left.kind == "missing" or left.kind == right.kind:
+        return right.kind
+    if right.kind == "missing":
+        return left.kind
+    if left.kind in NUMERIC and right.kind in NUMERIC:
+        return "number"
+    hint = " Use 'in' to look in a list." if "list" in (left.kind, right.kind) else ""
+    raise RuleError(f"{user} needs two of a kind, but {left.describe()} and {right.describe()}.{hint}")
+
+
+def _parent(node: Expression, kind: Kind, terms: Sequence[Term]) -> Term:
+    depth, size = 1 + max(term.depth for term in terms), 1 + sum(term.size for term in terms)
+    if depth > TREE_DEPTH or size > TREE_NODES:
+        raise RuleError("The expression is too large once its computed attributes are written out.")
+    return Term(node, kind, "", depth, size)
