@@ -1,0 +1,1 @@
+"""Tokens, stems and tf-idf, shared by help, movies and news."""
