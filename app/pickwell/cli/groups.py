@@ -1,0 +1,18 @@
+"""The command groups, to which each feature adds its commands."""
+
+import typer
+
+app = typer.Typer(
+    help="Pickwell helps people choose: a product configurator, and film and news recommenders.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+import_app = typer.Typer(help="Load products, prices, past orders or films.", no_args_is_help=True)
+export_app = typer.Typer(help="Write stored data to a file.", no_args_is_help=True)
+evaluate_app = typer.Typer(help="Measure the recommenders on your data.", no_args_is_help=True)
+
+app.add_typer(import_app, name="import")
+app.add_typer(export_app, name="export")
+app.add_typer(evaluate_app, name="evaluate")

@@ -1,0 +1,27 @@
+"""The `pickwell` command."""
+
+import sys
+
+from pickwell.cli import (  # noqa: F401  Importing a module adds its commands.
+    backup,
+    catalog,
+    evaluate_configurations,
+    movies,
+    news,
+    orders,
+    products,
+    reseed,
+    serve,
+)
+from pickwell.cli.groups import app
+from pickwell.errors import PickwellError
+
+
+def run() -> None:
+    try:
+        app(prog_name="pickwell")
+    except PickwellError as error:
+        sys.exit(f"Error: {error.message}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"Error: {place}{error.strerror or error}")

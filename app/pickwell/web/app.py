@@ -1,0 +1,77 @@
+"""Puts the routes, middleware and services together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.staticfiles import StaticFiles
+
+from pickwell.context import open_context
+from pickwell.features import SERVICES
+from pickwell.resources import resource_folder
+from pickwell.settings import Settings
+from pickwell.web.problems import MEDIA_TYPE, Problem, install_problem_handlers
+from pickwell.web.reply_headers import ReplyHeaders
+from pickwell.web.request_limits import RequestLimits
+from pickwell.web.routes import (
+    admin,
+    configurator,
+    genesis,
+    help,
+    movies,
+    news,
+    operations,
+    orders,
+    products,
+    recommend,
+    shop_page,
+)
+
+# Routes are tried in this order, so the busiest come first.
+FEATURES = (
+    configurator,
+    recommend,
+    products,
+    help,
+    shop_page,
+    orders,
+    movies,
+    news,
+    genesis,
+    admin,
+    operations,
+)
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    settings = settings or Settings.load()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with open_context(*SERVICES, settings=settings) as context, context.running(*SERVICES):
+            app.state.context = context
+            yield
+
+    refusal = {"description": "Refused", "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
+    app = FastAPI(
+        title="Pickwell",
+        summary="Configure products, and recommend parts, films and news.",
+        version=version("pickwell"),
+        lifespan=lifespan,
+        redoc_url=None,
+        responses={"4XX": refusal, 503: refusal},
+    )
+    install_problem_handlers(app)
+    for feature in FEATURES:
+        app.include_router(feature.router)
+    app.mount("/static", StaticFiles(directory=resource_folder("frontend") / "static"), name="static")
+    app.add_middleware(RequestLimits)
+    app.add_middleware(ReplyHeaders, allowed_origins=settings.allowed_origins)
+    if settings.allowed_origins:
+        app.add_middleware(
+            CORSMiddleware, allow_origins=settings.allowed_origins, allow_methods=["*"], allow_headers=["*"]
+        )
+    operations.instrument(app)
+    return app

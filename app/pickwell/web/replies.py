@@ -1,0 +1,39 @@
+"""JSON and HTML replies."""
+
+from typing import Any
+
+import msgspec
+from fastapi import Request, Response
+from fastapi.templating import Jinja2Templates
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from pickwell.resources import resource_folder
+
+_encode = msgspec.json.Encoder().encode
+
+templates = Jinja2Templates(
+    env=Environment(
+        loader=FileSystemLoader(resource_folder("frontend") / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+)
+
+
+class JsonReply(Response):
+    """Encodes dicts, dataclasses and `msgspec.Raw` directly.
+
+    FastAPI does not validate a returned `Response`, which halves the cost of a large reply. The route
+    still declares its `response_model`, and the tests check replies against it.
+    """
+
+    media_type = "application/json"
+
+    def render(self, content: Any) -> bytes:
+        return _encode(content)
+
+
+def page(request: Request, template: str, status_code: int = 200, **values: object) -> Response:
+    return templates.TemplateResponse(request, template, values, status_code=status_code)

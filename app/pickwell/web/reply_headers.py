@@ -1,0 +1,40 @@
+"""Security headers on every reply, and the cookie of a new visitor."""
+
+from collections.abc import Sequence
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+SET_COOKIE = "set_cookie"
+"""The key in `request.state` of a cookie to send, whatever reply the route returns."""
+
+EMBEDDABLE_PATH = "/"
+
+
+def _headers(frame_ancestors: str) -> list[tuple[bytes, bytes]]:
+    policy = (
+        "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+        f"form-action 'self'; frame-ancestors {frame_ancestors}"
+    )
+    return [
+        (b"content-security-policy", policy.encode()),
+        (b"x-content-type-options", b"nosniff"),
+        (b"referrer-policy", b"same-origin"),
+    ]
+
+
+class ReplyHeaders:
+    def __init__(self, app: ASGIApp, allowed_origins: Sequence[str]) -> None:
+        self._app = app
+        self._embeddable = _headers(" ".join(["'self'", *allowed_origins]))
+        self._plain = _headers("'none'")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                extra = self._embeddable if scope["path"] == EMBEDDABLE_PATH else self._plain
+                message["headers"] = [*message.get("headers", ()), *extra]
+                if cookie := scope.get("state", {}).get(SET_COOKIE):
+                    message["headers"].append((b"set-cookie", cookie.encode()))
+            await send(message)
+
+        await self._app(scope, receive, send_with_headers)
