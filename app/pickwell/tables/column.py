@@ -1,0 +1,157 @@
+"""Reads a column as numbers, money, yes/no or dates.
+
+A spelling such as "1,800" or "01/02/2024" is settled by the other cells of its column, or refused.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import ROUND_HALF_UP, Decimal
+from typing import TypeVar
+
+from pickwell import limits
+from pickwell.errors import SHOWN_CHARACTERS, FileError
+from pickwell.tables.dates import read_moment
+from pickwell.tables.numbers import BLANKS, Exact, Figure, currency_marks, plain_number, read_figure, unit_key
+
+T = TypeVar("T")
+
+YES = frozenset({"yes", "y", "true", "1", "x", "✓", "✔", "ja", "oui", "si", "sí", "wahr", "waar", "vrai"})
+NO = frozenset({"no", "n", "false", "0", "nein", "nee", "nej", "non", "falsch", "onwaar", "faux"})
+LARGEST = 10**18
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """Each method gives one result per cell, `None` for an empty one, or raises `FileError`."""
+
+    file: str
+    name: str
+    lines: Sequence[int]
+    cells: Sequence[str]
+
+    def error(self, row: int, cause: str) -> FileError:
+        return FileError(self.file, cause, self.lines[row], self.name[:SHOWN_CHARACTERS])
+
+    def numbers(self, units: Collection[str] | None = (), mark: str | None = None) -> list[Decimal | None]:
+        """`units` may stand after a number; `None` allows any one unit.
+
+        `mark` is the decimal mark to go by where the column itself does not tell.
+        """
+        figures = self._figures("a number")
+        if units is None:
+            units = [figure.after for figure in figures.values() if figure.after][:1]
+        allowed = {"", *map(unit_key, units)}
+        for cell, figure in figures.items():
+            if figure.before or unit_key(figure.after) not in allowed:
+                raise self._refuse(cell, f"is not a number{f' of {next(iter(units))}' if units else ''}.")
+        return self._spread(self._settle({cell: f.readings for cell, f in figures.items()}, mark))
+
+    def integers(self, units: Collection[str] | None = ()) -> list[int | None]:
+        # "1,200" can only be a whole number in one way, which then tells how the column is written.
+        wholes = [
+            {mark: number for mark, number in figure.readings.items() if number % 1 == 0}
+            for figure in self._figures("a whole number").values()
+        ]
+        numbers = self.numbers(units, _agreed(wholes))
+        for row, number in enumerate(numbers):
+            if number is not None and number % 1:
+                raise self.error(row, f"{self.cells[row]!r} is not a whole number.")
+        return [None if number is None else int(number) for number in numbers]
+
+    def money(self, currency: str, decimals: int) -> list[int | None]:
+        """Minor units, rounded half up. A cell may name the currency, but no other."""
+        figures = self._figures("a price")
+        for cell, figure in figures.items():
+            for word in filter(None, (figure.before, figure.after)):
+                if unit_key(word) not in currency_marks(currency):
+                    raise self._refuse(cell, f"is not a price in {currency}.")
+        settled = self._settle({cell: figure.readings for cell, figure in figures.items()}, None)
+        for cell, amount in settled.items():
+            # More likely a thousands separator in a column of mixed habits than a tenth of a cent.
+            if len(set(figures[cell].readings.values())) > 1 and amount.scaleb(decimals) % 1:
+                raise self._ambiguous(cell, figures[cell].readings)
+        prices: list[int | None] = []
+        for row, number in enumerate(self._spread(settled)):
+            if number is not None and not 0 <= number.scaleb(decimals) <= limits.PRICE_MINOR_UNITS:
+                cause = "is negative" if number < 0 else "is too large for a price"
+                raise self.error(row, f"{self.cells[row]!r} {cause}.")
+            prices.append(None if number is None else int(number.scaleb(decimals).quantize(1, ROUND_HALF_UP)))
+        return prices
+
+    def flags(self) -> list[bool | None]:
+        meanings: dict[str, bool | None] = {}
+        for cell in dict.fromkeys(self.cells):
+            word = cell.casefold().removesuffix(".0")
+            if word not in YES and word not in NO and word not in BLANKS:
+                raise self._refuse(cell, "is neither yes nor no.")
+            meanings[cell] = None if word in BLANKS else word in YES
+        return [meanings[cell] for cell in self.cells]
+
+    def dates(self) -> list[datetime | None]:
+        """Moments in UTC, which is also assumed where a cell names no time zone."""
+        readings = {cell: read_moment(cell) for cell in self._filled()}
+        for cell, moments in readings.items():
+            if not moments:
+                raise self._refuse(cell, "is not a date. Write it as 2024-01-31.")
+        settled = self._settle(readings, None)
+        return [settled.get(cell) for cell in self.cells]
+
+    def decimal_mark(self) -> str | None:
+        """The decimal mark that the column shows beyond doubt, if any."""
+        figures = (read_figure(cell) for cell in self._filled() if not isinstance(cell, Exact))
+        return _agreed([figure.readings for figure in figures if figure])
+
+    def _filled(self) -> list[str]:
+        return [cell for cell in dict.fromkeys(self.cells) if cell.casefold() not in BLANKS]
+
+    def _figures(self, what: str) -> dict[str, Figure]:
+        figures = {}
+        for cell in dict.fromkeys(cell for cell in self.cells if not isinstance(cell, Exact)):
+            if cell.casefold() not in BLANKS:
+                figure = read_figure(cell)
+                if figure is None:
+                    raise self._refuse(cell, f"is not {what}.")
+                if any(abs(number) >= LARGEST for number in figure.readings.values()):
+                    raise self._refuse(cell, "is too large.")
+                figures[cell] = figure
+        return figures
+
+    def _spread(self, settled: Mapping[str, Decimal]) -> list[Decimal | None]:
+        return [self._exact(cell) if isinstance(cell, Exact) else settled.get(cell) for cell in self.cells]
+
+    def _exact(self, cell: Exact) -> Decimal:
+        number = Decimal(cell)
+        if not number.is_finite() or abs(number) >= LARGEST:
+            raise self._refuse(cell, "is too large.")
+        return number
+
+    def _settle(self, readings: Mapping[str, Mapping[str, T]], fallback: str | None) -> dict[str, T]:
+        habit = _agreed(readings.values(), fallback)
+        settled = {}
+        for cell, options in readings.items():
+            if habit in options:
+                settled[cell] = options[habit]
+            elif len(set(options.values())) == 1:
+                settled[cell] = next(iter(options.values()))
+            else:
+                raise self._ambiguous(cell, options)
+        return settled
+
+    def _ambiguous(self, cell: str, options: Mapping[str, object]) -> FileError:
+        spellings = [
+            f"{option:%Y-%m-%d}"
+            if isinstance(option, datetime)
+            else plain_number(Decimal(str(option)).normalize())
+            for option in options.values()
+        ]
+        return self._refuse(cell, f"is ambiguous. Write {' or '.join(spellings)}, whichever is meant.")
+
+    def _refuse(self, cell: str, cause: str) -> FileError:
+        return self.error(self.cells.index(cell), f"{cell[:SHOWN_CHARACTERS]!r} {cause}")
+
+
+def _agreed(readings: Collection[Mapping[str, object]], fallback: str | None = None) -> str | None:
+    """The habit shown by all the cells that can be read in only one way."""
+    habits = {next(iter(options)) for options in readings if len(options) == 1}
+    return fallback if not habits else habits.pop() if len(habits) == 1 else None

@@ -1,0 +1,53 @@
+"""Streams the rows of a CSV file."""
+
+import csv
+import io
+import re
+from collections.abc import Generator, Iterator
+
+from pickwell.errors import FileError
+from pickwell.tables.text import BLOCK_BYTES, Source, open_source, tidy
+
+DELIMITERS = ",;\t|"
+
+Row = tuple[int, list[str]]
+"""A line number, from 1, and the cells."""
+
+# How exports keep a cell as text: an apostrophe before a would-be formula, or ="00123".
+PROTECTED = re.compile(r"""'('*[=+\-@].*)|="([^"]*)\"""", re.DOTALL)
+
+
+def delimited_rows(
+    source: Source, name: str, encoding: str, delimiter: str, after: int = 0, strict: bool = True
+) -> Generator[Row, None, None]:
+    """The rows below line `after`, with their cells stripped."""
+    protected = False
+
+    def lines(text: io.TextIOWrapper) -> Iterator[str]:
+        nonlocal protected
+        for number, line in enumerate(iter(lambda: text.readline(BLOCK_BYTES), ""), start=1):
+            if len(line) == BLOCK_BYTES:
+                raise FileError(name, f"the line is longer than {BLOCK_BYTES:,} characters.", number)
+            if number > after:
+                protected = protected or "'" in line or "=" in line
+                yield tidy(line)
+
+    with io.TextIOWrapper(open_source(source, name), encoding, newline=None) as text:
+        reader = csv.reader(lines(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+        line = after + 1
+        try:
+            for raw in reader:
+                cells = list(map(str.strip, raw))
+                yield line, [_unprotected(cell) for cell in cells] if protected else cells
+                line, protected = after + reader.line_num + 1, False
+        except csv.Error as error:
+            cause = f"a quotation mark is out of place or never closed, or a cell is too long ({error})."
+            raise FileError(name, cause, line) from error
+        except UnicodeError as error:
+            cause = f"from about here, the file is not {encoding} text. Save it as UTF-8."
+            raise FileError(name, cause, line) from error
+
+
+def _unprotected(cell: str) -> str:
+    match = PROTECTED.fullmatch(cell) if cell[:1] in "'=" else None
+    return match[1] or match[2] if match else cell

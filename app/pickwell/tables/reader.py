@@ -1,0 +1,191 @@
+"""Finds the table in a CSV file or workbook, whatever its separator and whatever stands above it."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+from pickwell import limits
+from pickwell.errors import SHOWN_CHARACTERS, FileError
+from pickwell.tables.column import Column
+from pickwell.tables.delimited import DELIMITERS, Row, delimited_rows
+from pickwell.tables.text import Source, encoding_of, name_key, open_source
+
+HEADER_ROWS = 50
+"""How many filled rows are searched for the header."""
+SHOWN_COLUMNS = 12
+ZIP, OLD_OFFICE, PDF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF"
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    file: str
+    """For errors: "prices.csv" or "shop.xlsx, sheet CPU"."""
+    sheet: str | None
+    header: tuple[str, ...]
+    """As written; empty above a column that has no name."""
+    header_line: int
+    recognised: int
+    """How many of the known names the header holds."""
+    _body: Callable[[], Iterator[Row]]
+    _free_from: int | None
+    """The position from which a filled cell shows that a separator slipped into the row."""
+
+    def find(self, *names: str) -> int | None:
+        """The position of the first of these names that heads a column; case and punctuation aside."""
+        keys = [name_key(name) for name in self.header]
+        for name in names:
+            found = [position for position, key in enumerate(keys) if key and key == name_key(name)]
+            if len(found) > 1:
+                found = [position for position in found if self.header[position] == name] or found
+            if len(found) > 1:
+                raise self.error("two columns have this name.", self.header_line, found[1])
+            if found:
+                return found[0]
+        return None
+
+    def require(self, *names: str) -> int:
+        position = self.find(*names)
+        if position is None:
+            shown = [name[:SHOWN_CHARACTERS] for name in self.header if name][:SHOWN_COLUMNS]
+            cause = f"there is no column {names[0]!r}. The header has: {', '.join(shown)}."
+            raise self.error(cause, self.header_line)
+        return position
+
+    def error(self, cause: str, line: int | None = None, position: int | None = None) -> FileError:
+        column = None if position is None else self.header[position][:SHOWN_CHARACTERS] or str(position + 1)
+        return FileError(self.file, cause, line, column)
+
+    def rows(self) -> Iterator[Row]:
+        """Streams (line, cells) for each filled row; as many stripped cells as the header has.
+
+        May be called again, to read the file once more.
+        """
+        width, header, count = len(self.header), list(self.header), 0
+        for line, cells in self._body():
+            if len(cells) != width:
+                if self._free_from is not None and any(cells[self._free_from :]):
+                    cause = f"the row has {len(cells)} cells, but the header has {width}."
+                    raise self.error(f"{cause} Put quotes around a cell that holds the separator.", line)
+                cells = cells[:width] + [""] * (width - len(cells))
+            # Joined exports and printed lists repeat the header.
+            if any(cells) and cells != header:
+                if (count := count + 1) > limits.TABLE_ROWS:
+                    raise self.error(f"the table has more than {limits.TABLE_ROWS:,} rows.")
+                yield line, cells
+
+    def columns(self, *positions: int) -> list[Column]:
+        """Reads these columns whole, in one pass."""
+        lines: list[int] = []
+        kept: list[list[str]] = [[] for _ in positions]
+        for line, cells in self.rows():
+            lines.append(line)
+            for position, column in zip(positions, kept, strict=True):
+                column.append(cells[position])
+        return [self.column(position, lines, cells) for position, cells in zip(positions, kept, strict=True)]
+
+    def column(self, position: int, lines: list[int], cells: list[str]) -> Column:
+        """Cells that the caller gathered from `rows`, ready to be read as numbers or dates."""
+        return Column(self.file, self.header[position] or str(position + 1), lines, cells)
+
+
+def read_table(source: Source, known: Iterable[str], name: str | None = None) -> Table:
+    """The table whose header holds most of the `known` column names; of equal sheets, the first.
+
+    `name` is what errors call the file.
+    """
+    return max(read_tables(source, known, name), key=lambda table: table.recognised)
+
+
+def read_tables(source: Source, known: Iterable[str], name: str | None = None) -> list[Table]:
+    """One table for a CSV file, or one for each visible sheet that is not empty."""
+    name = name or ("the file" if isinstance(source, bytes) else source.name)
+    keys = frozenset(map(name_key, known)) - {""}
+    with open_source(source, name) as file:
+        signature = file.read(len(ZIP))
+        file.seek(0)
+        if signature in (OLD_OFFICE, PDF):
+            kind = "a PDF" if signature == PDF else "an old or password-protected Excel file"
+            raise FileError(name, f"this is {kind}. Save the table as xlsx or CSV.")
+        if signature == ZIP:
+            from pickwell.tables.sheets import read_sheets, sheet_rows
+
+            found = [
+                _sheet_table(f"{name}, sheet {sheet.name}", sheet.name, partial(sheet_rows, sheet), keys)
+                for sheet in read_sheets(file, name)
+            ]
+        else:
+            found = [_delimited_table(source, name, encoding_of(file), keys)]
+    tables = [table for table in found if table]
+    if not tables:
+        raise FileError(name, "the file is empty.")
+    for table in tables:
+        if len(table.header) > limits.TABLE_COLUMNS:
+            raise table.error(f"the table has more than {limits.TABLE_COLUMNS:,} columns.", table.header_line)
+    return tables
+
+
+def is_workbook(source: Source, name: str) -> bool:
+    with open_source(source, name) as file:
+        return file.read(len(ZIP)) in (ZIP, OLD_OFFICE)
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    line: int
+    cells: list[str]
+    recognised: int
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        # Where no name is known, the fullest row is the likeliest header, to be quoted in the error.
+        return self.recognised, 0 if self.recognised > 1 else sum(map(bool, self.cells))
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        width = max(position for position, cell in enumerate(self.cells) if cell) + 1
+        return tuple(" ".join(cell.split()) for cell in self.cells[:width])
+
+
+def _candidates(rows: Generator[Row, None, None], keys: frozenset[str]) -> Iterator[_Candidate]:
+    with closing(rows):
+        for line, cells in islice((row for row in rows if any(row[1])), HEADER_ROWS):
+            names = {name_key(cell[: limits.ID_CHARACTERS]) for cell in cells[: limits.TABLE_COLUMNS]}
+            yield _Candidate(line, cells, len(keys & names))
+
+
+def _sheet_table(
+    file: str, sheet: str, below: Callable[[int], Generator[Row, None, None]], keys: frozenset[str]
+) -> Table | None:
+    best = max(_candidates(below(0), keys), key=lambda candidate: candidate.rank, default=None)
+    return best and Table(
+        file, sheet, best.header, best.line, best.recognised, partial(below, best.line), None
+    )
+
+
+def _delimited_table(source: Source, name: str, encoding: str, keys: frozenset[str]) -> Table | None:
+    """The separator is the one that reveals the header, which decimal commas and titles cannot mislead."""
+    candidates: list[tuple[_Candidate, str]] = []
+    faults: list[FileError] = []
+    for delimiter in DELIMITERS:
+        try:
+            for candidate in _candidates(
+                delimited_rows(source, name, encoding, delimiter, strict=False), keys
+            ):
+                candidates.append((candidate, delimiter))
+        except FileError as fault:
+            faults.append(fault)
+    if not candidates:
+        if faults:
+            raise faults[0]
+        return None
+    best, delimiter = max(candidates, key=lambda pair: pair[0].rank)
+    start = best.line - 1
+
+    def body() -> Iterator[Row]:
+        return islice(delimited_rows(source, name, encoding, delimiter, after=start), 1, None)
+
+    # An unquoted decimal comma must not vanish into a nameless last column.
+    free_from = len(best.header) if delimiter == "," else len(best.cells)
+    return Table(name, None, best.header, best.line, best.recognised, body, free_from)
