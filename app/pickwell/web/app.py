@@ -18,7 +18,6 @@ from pickwell.web.request_limits import RequestLimits
 from pickwell.web.routes import (
     admin,
     configurator,
-    genesis,
     help,
     movies,
     news,
@@ -39,7 +38,6 @@ FEATURES = (
     orders,
     movies,
     news,
-    genesis,
     admin,
     operations,
 )

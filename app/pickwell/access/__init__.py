@@ -1,0 +1,1 @@
+"""Who may do what: the admin token, API keys and rate limits."""

@@ -1,0 +1,109 @@
+"""Every version of each product, and the units sold since."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import msgspec
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+    func,
+    insert,
+    select,
+)
+
+from pickwell.catalog.model import Product
+from pickwell.catalog.stock import Units
+from pickwell.storage.schema import UtcDateTime, metadata, upsert
+
+product_versions = Table(
+    "product_versions",
+    metadata,
+    Column("product", String, primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("created_at", UtcDateTime, nullable=False),
+    Column("note", String, nullable=False),
+    Column("document", LargeBinary, nullable=False),
+)
+
+units_sold = Table(
+    "units_sold",
+    metadata,
+    Column("product", String, primary_key=True),
+    Column("category", String, primary_key=True),
+    Column("sku", String, primary_key=True),
+    Column("units", BigInteger, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    created_at: datetime
+    note: str
+
+
+@dataclass(frozen=True)
+class Edition:
+    """What a version stores: the product, and the running sales totals when its stock was counted."""
+
+    product: Product
+    sold_before: tuple[tuple[tuple[str, str], int], ...]
+
+
+def pack(edition: Edition) -> bytes:
+    return zlib.compress(msgspec.json.encode(edition), 1)
+
+
+def add_version(connection: Connection, name: str, number: int, note: str, packed: bytes) -> None:
+    row = {
+        "product": name,
+        "number": number,
+        "created_at": datetime.now(UTC),
+        "note": note,
+        "document": packed,
+    }
+    connection.execute(insert(product_versions).values(row))
+
+
+def newest_versions(connection: Connection) -> dict[str, int]:
+    columns = product_versions.c
+    newest = select(columns.product, func.max(columns.number)).group_by(columns.product)
+    return dict(connection.execute(newest).all())
+
+
+def versions_of(connection: Connection, name: str) -> list[Version]:
+    columns = product_versions.c
+    history = select(columns.number, columns.created_at, columns.note).where(columns.product == name)
+    return [Version(*row) for row in connection.execute(history.order_by(columns.number.desc()))]
+
+
+def read_edition(connection: Connection, name: str, number: int) -> Edition:
+    columns = product_versions.c
+    document = select(columns.document).where(columns.product == name, columns.number == number)
+    return msgspec.json.decode(zlib.decompress(connection.execute(document).scalar_one()), type=Edition)
+
+
+def read_sold(connection: Connection, name: str) -> Units:
+    rows = connection.execute(select(units_sold).where(units_sold.c.product == name))
+    return {(row.category, row.sku): row.units for row in rows}
+
+
+def write_sold(connection: Connection, name: str, totals: Mapping[tuple[str, str], int]) -> None:
+    statement = upsert(connection, units_sold)
+    connection.execute(
+        statement.on_conflict_do_update(
+            index_elements=["product", "category", "sku"], set_={"units": statement.excluded.units}
+        ),
+        [
+            {"product": name, "category": part[0], "sku": part[1], "units": units}
+            for part, units in totals.items()
+        ],
+    )
