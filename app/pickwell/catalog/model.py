@@ -111,6 +111,10 @@ class Product:
     cart_link: str | None = None
     documents: Mapping[str, str] = field(default_factory=dict)
     """Text files that other features read, by path in the folder: `prior.toml` and `help/*`."""
+    aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """What else a shop's workbook may call a category ("cpu") or a column ("cpu.peak_w")."""
+    spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Other ways of writing a text spec, which the readers replace: "Micro-ATX" for "mATX"."""
 
     def without_vat(self, price: int) -> int:
         net = Decimal(price) * 100 / (100 + self.vat_percent)

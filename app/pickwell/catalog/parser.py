@@ -107,6 +107,9 @@ class Parser:
             self._open.append(name)
             try:
                 self._inlined[name] = replace(self.term(self._formulas[name]), source=name)
+            except RuleError as error:
+                error.details.setdefault("computed", name)
+                raise
             finally:
                 self._open.pop()
         return self._inlined[name]

@@ -59,8 +59,8 @@ class Column:
                 raise self.error(row, f"{self.cells[row]!r} is not a whole number.")
         return [None if number is None else int(number) for number in numbers]
 
-    def money(self, currency: str, decimals: int) -> list[int | None]:
-        """Minor units, rounded half up. A cell may name the currency, but no other."""
+    def money(self, currency: str, decimals: int, factor: Decimal = Decimal(1)) -> list[int | None]:
+        """Minor units of each amount times `factor`, rounded half up. No cell may name another currency."""
         figures = self._figures("a price")
         for cell, figure in figures.items():
             for word in filter(None, (figure.before, figure.after)):
@@ -76,7 +76,9 @@ class Column:
             if number is not None and not 0 <= number.scaleb(decimals) <= limits.PRICE_MINOR_UNITS:
                 cause = "is negative" if number < 0 else "is too large for a price"
                 raise self.error(row, f"{self.cells[row]!r} {cause}.")
-            prices.append(None if number is None else int(number.scaleb(decimals).quantize(1, ROUND_HALF_UP)))
+            prices.append(
+                None if number is None else int((number * factor).scaleb(decimals).quantize(1, ROUND_HALF_UP))
+            )
         return prices
 
     def flags(self) -> list[bool | None]:

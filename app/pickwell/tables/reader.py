@@ -1,8 +1,8 @@
 """Finds the table in a CSV file or workbook, whatever its separator and whatever stands above it."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -34,9 +34,12 @@ class Table:
 
     def find(self, *names: str) -> int | None:
         """The position of the first of these names that heads a column; case and punctuation aside."""
-        keys = [name_key(name) for name in self.header]
+        positions: dict[str, list[int]] = {}
+        for position, heading in enumerate(self.header):
+            if key := name_key(heading):
+                positions.setdefault(key, []).append(position)
         for name in names:
-            found = [position for position, key in enumerate(keys) if key and key == name_key(name)]
+            found = positions.get(name_key(name), [])
             if len(found) > 1:
                 found = [position for position in found if self.header[position] == name] or found
             if len(found) > 1:
@@ -52,6 +55,12 @@ class Table:
             cause = f"there is no column {names[0]!r}. The header has: {', '.join(shown)}."
             raise self.error(cause, self.header_line)
         return position
+
+    def without(self, positions: Container[int]) -> "Table":
+        """For `find`: the same table, with the headings at these positions blanked."""
+        return replace(
+            self, header=tuple("" if at in positions else name for at, name in enumerate(self.header))
+        )
 
     def error(self, cause: str, line: int | None = None, position: int | None = None) -> FileError:
         column = None if position is None else self.header[position][:SHOWN_CHARACTERS] or str(position + 1)
@@ -85,7 +94,7 @@ class Table:
                 column.append(cells[position])
         return [self.column(position, lines, cells) for position, cells in zip(positions, kept, strict=True)]
 
-    def column(self, position: int, lines: list[int], cells: list[str]) -> Column:
+    def column(self, position: int, lines: Sequence[int], cells: Sequence[str]) -> Column:
         """Cells that the caller gathered from `rows`, ready to be read as numbers or dates."""
         return Column(self.file, self.header[position] or str(position + 1), lines, cells)
 
@@ -98,8 +107,13 @@ def read_table(source: Source, known: Iterable[str], name: str | None = None) ->
     return max(read_tables(source, known, name), key=lambda table: table.recognised)
 
 
-def read_tables(source: Source, known: Iterable[str], name: str | None = None) -> list[Table]:
-    """One table for a CSV file, or one for each visible sheet that is not empty."""
+def read_tables(
+    source: Source, known: Iterable[str], name: str | None = None, verbatim: str | None = None
+) -> list[Table]:
+    """One table for a CSV file, or one for each visible sheet that is not empty.
+
+    The cells of the sheet named `verbatim` keep their spaces.
+    """
     name = name or ("the file" if isinstance(source, bytes) else source.name)
     keys = frozenset(map(name_key, known)) - {""}
     with open_source(source, name) as file:
@@ -112,7 +126,12 @@ def read_tables(source: Source, known: Iterable[str], name: str | None = None) -
             from pickwell.tables.sheets import read_sheets, sheet_rows
 
             found = [
-                _sheet_table(f"{name}, sheet {sheet.name}", sheet.name, partial(sheet_rows, sheet), keys)
+                _sheet_table(
+                    f"{name}, sheet {sheet.name}",
+                    sheet.name,
+                    partial(sheet_rows, sheet, sheet.name == verbatim),
+                    keys,
+                )
                 for sheet in read_sheets(file, name)
             ]
         else:
@@ -124,11 +143,6 @@ def read_tables(source: Source, known: Iterable[str], name: str | None = None) -
         if len(table.header) > limits.TABLE_COLUMNS:
             raise table.error(f"the table has more than {limits.TABLE_COLUMNS:,} columns.", table.header_line)
     return tables
-
-
-def is_workbook(source: Source, name: str) -> bool:
-    with open_source(source, name) as file:
-        return file.read(len(ZIP)) in (ZIP, OLD_OFFICE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,14 +44,18 @@ def read_sheets(file: BinaryIO, name: str) -> list[CalamineSheet]:
             ]
 
 
-def sheet_rows(sheet: CalamineSheet, after: int = 0) -> Generator[Row, None, None]:
+def sheet_rows(sheet: CalamineSheet, verbatim: bool, after: int) -> Generator[Row, None, None]:
     if sheet.start is None:
         return
     # Calamine yields the empty rows above the data, but not the empty columns to its left.
     margin = [""] * sheet.start[1]
     for line, cells in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
         if line > after:
-            yield line, [*margin, *map(_text, cells)]
+            yield line, [*margin, *map(_verbatim if verbatim else _text, cells)]
+
+
+def _verbatim(cell: object) -> str:
+    return cell if isinstance(cell, str) else _text(cell)
 
 
 def _text(cell: object) -> str:
@@ -84,7 +88,7 @@ def _damage_reported(name: str) -> Iterator[None]:
 
 
 def _check_size(file: BinaryIO, name: str) -> None:
-    """Calamine allocates each sheet's whole rectangle, and ends the process if that fails."""
+    """Calamine allocates each sheet's whole rectangle, up to 3 GB, even if only its corners are filled."""
     with zipfile.ZipFile(file) as archive:
         members = archive.infolist()
         if not any(member.filename.lower().endswith("workbook.xml") for member in members):

@@ -2,6 +2,7 @@
 
 import io
 import unicodedata
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -59,6 +60,7 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+@lru_cache(maxsize=8192)
 def name_key(name: str) -> str:
     """What is left of a column or sheet name without letter case, spaces and punctuation."""
     return "".join(filter(str.isalnum, name.casefold()))

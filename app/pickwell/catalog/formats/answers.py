@@ -1,0 +1,95 @@
+"""Values that product.toml lists itself: the answers to a requirement."""
+
+from decimal import Decimal
+from typing import Any
+
+from pickwell import limits
+from pickwell.catalog.formats.definition import Key, Origin
+from pickwell.catalog.model import Property, Value
+from pickwell.catalog.properties import Kind, kind_of
+from pickwell.catalog.terms import KIND_NAMES
+from pickwell.catalog.wording import quoted
+from pickwell.tables.column import LARGEST
+
+UNKNOWN_PRICE = "unknown"
+COUNTS = ("stock", "lead_days")
+
+
+def read_answers(entries: list[Any], decimals: int, key: Key, origin: Origin) -> list[Value]:
+    answers: dict[str, Value] = {}
+    kinds: dict[str, Kind] = {}
+    for position, entry in enumerate(entries):
+        try:
+            answer = _answer(dict(entry) if isinstance(entry, dict) else {"id": entry}, decimals)
+            if answer.id in answers:
+                raise ValueError(f"the id {quoted(answer.id)} is listed twice.")
+            for name, spec in answer.properties.items():
+                if kinds.setdefault(name, kind_of(spec)) != kind_of(spec):
+                    here, above = KIND_NAMES[kind_of(spec)], KIND_NAMES[kinds[name]]
+                    raise ValueError(f"{quoted(name)} is {here} here, but {above} in an earlier value.")
+        except ValueError as error:
+            raise origin.error([*key, position] if isinstance(entry, dict) else key, str(error)) from error
+        answers[answer.id] = answer
+    return list(answers.values())
+
+
+def as_number(number: Decimal | float) -> int | float:
+    return int(number) if number % 1 == 0 else float(number)
+
+
+def _answer(entry: dict[str, Any], decimals: int) -> Value:
+    if "id" not in entry:
+        raise ValueError("a value has no id.")
+    id_ = _text(entry.pop("id"), "id")
+    if not id_.strip() or len(id_) > limits.ID_CHARACTERS:
+        raise ValueError(f"an id has 1 to {limits.ID_CHARACTERS} characters.")
+    label = _text(entry.pop("label", id_), "label")
+    price = _price(entry.pop("price", 0), decimals)
+    stock, lead_days = (_count(entry.pop(name), name) if name in entry else None for name in COUNTS)
+    shop_id = _text(entry.pop("shop_id"), "shop_id") if "shop_id" in entry else None
+    properties = {name: _property(spec, name) for name, spec in entry.items()}
+    return Value(id_, label, price, properties, stock, lead_days, shop_id)
+
+
+def _is_number(spec: object) -> bool:
+    if isinstance(spec, Decimal):
+        return spec.is_finite() and spec.copy_abs() < LARGEST
+    return type(spec) is int and abs(spec) < LARGEST
+
+
+def _text(spec: object, name: str) -> str:
+    if not isinstance(spec, str) and not _is_number(spec):
+        raise ValueError(f"{quoted(name)} must be a text in quotes.")
+    if "\0" in (text := str(spec)):
+        raise ValueError(f"{quoted(name)} holds a NUL character.")
+    return text
+
+
+def _count(spec: Any, name: str) -> int:
+    if not _is_number(spec) or spec < 0 or spec % 1:
+        raise ValueError(f"{name!r} must be a whole number, 0 or more.")
+    return int(spec)
+
+
+def _price(spec: Any, decimals: int) -> int | None:
+    if spec == UNKNOWN_PRICE:
+        return None
+    if (
+        not _is_number(spec)
+        or not 0 <= (minor := spec * 10**decimals) <= limits.PRICE_MINOR_UNITS
+        or minor % 1
+    ):
+        raise ValueError(
+            f'a price is a number from 0 with at most {decimals} decimals, or "{UNKNOWN_PRICE}".'
+        )
+    return int(minor)
+
+
+def _property(spec: Any, name: str) -> Property:
+    if isinstance(spec, list):
+        return tuple(_text(item, name) for item in spec)
+    if isinstance(spec, bool | str):
+        return spec
+    if not _is_number(spec):
+        raise ValueError(f"{quoted(name)} must be a number, a text, true, false or a list.")
+    return as_number(spec)

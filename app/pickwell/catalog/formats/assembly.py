@@ -1,0 +1,155 @@
+"""Joins a definition and its parts into a checked product."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from msgspec import structs
+
+from pickwell.catalog.formats.answers import read_answers
+from pickwell.catalog.formats.checks import check_definition, parse_all
+from pickwell.catalog.formats.definition import AttributeSection, ColumnType, Definition, Origin, TableSection
+from pickwell.catalog.formats.parts import Layout, read_parts
+from pickwell.catalog.formats.specs import Reading, unit_of
+from pickwell.catalog.formats.spelling import unify_spellings
+from pickwell.catalog.formats.usage import Usage, usage_of
+from pickwell.catalog.model import NONE_ID, Attribute, Computed, Product, Rule, Spec, Table, Value
+from pickwell.catalog.properties import ABSENT, property_kinds
+from pickwell.catalog.wording import did_you_mean, label_for, quoted
+
+DEFAULT_GROUP = "Options"
+
+
+def from_tables(
+    definition: Definition, origin: Origin, layouts: Mapping[str, Layout], template: Product | None = None
+) -> Product:
+    """A category without a layout has no parts, which only optional attributes allow."""
+    names = {category: list(columns) for category, columns in definition.columns.items()}
+    outline, usage = outline_of(
+        definition, origin, names | {c: list(lay.specs) for c, lay in layouts.items()}
+    )
+    parts = {}
+    for category, layout in layouts.items():
+        readings = _readings(definition, category, usage, list(layout.specs), declared_strictly=not template)
+        parts[category] = read_parts(layout, readings, outline)
+        if not parts[category] and any(
+            a.parts == category and not a.optional for a in definition.attributes.values()
+        ):
+            raise layout.table.error("there are no parts below the header.", layout.table.header_line)
+    return assemble(definition, origin, unify_spellings(parts, outline, usage, template))
+
+
+def outline_of(
+    definition: Definition, origin: Origin, columns: Mapping[str, Sequence[str]]
+) -> tuple[Product, Usage]:
+    """The product with one blank part per category. Its rules tell how the real parts are to be read."""
+    blanks = {category: [Value("", "", None, dict.fromkeys(names))] for category, names in columns.items()}
+    outline = _product(structs.replace(definition, columns={}), origin, blanks)
+    return outline, usage_of(outline, *parse_all(outline, origin))
+
+
+def assemble(definition: Definition, origin: Origin, parts: Mapping[str, Sequence[Value]]) -> Product:
+    product = _product(definition, origin, parts)
+    parse_all(product, origin)
+    tables = tuple(_table(id_, section, product, origin) for id_, section in definition.tables.items())
+    return replace(product, tables=tables)
+
+
+def _readings(
+    definition: Definition, category: str, usage: Usage, names: list[str], declared_strictly: bool
+) -> dict[str, Reading]:
+    declared = definition.columns.get(category, {})
+    units = {
+        s.property: s.unit for a in definition.attributes.values() if a.parts == category for s in a.specs
+    }
+    readings = {}
+    for name in names:
+        stated, demanded = declared.get(name, "any"), usage.types.get((category, name))
+        strict = demanded is not None or (declared_strictly and stated != "any")
+        type_ = stated if stated != "any" else demanded or "any"
+        readings[name] = Reading(type_, strict, unit_of(name, units.get(name, "")))
+    return readings
+
+
+def _product(definition: Definition, origin: Origin, parts: Mapping[str, Sequence[Value]]) -> Product:
+    check_definition(definition, origin)
+    product = Product(
+        label=definition.label,
+        attributes=(),
+        computed=tuple(
+            Computed(id_, **structs.asdict(section) | {"label": section.label or label_for(id_)})
+            for id_, section in definition.computed.items()
+        ),
+        rules=tuple(
+            Rule(id_, **structs.asdict(section) | {"label": section.label or label_for(id_)})
+            for id_, section in definition.rules.items()
+        ),
+        description=definition.description,
+        currency=definition.currency,
+        vat_percent=definition.vat_percent,
+        performance=definition.performance,
+        price_note=definition.price_note,
+        credit=definition.credit,
+        cart_link=definition.cart_link,
+        aliases={name: tuple(others) for name, others in definition.aliases.items()},
+        spellings={text: tuple(others) for text, others in definition.spellings.items()},
+    )
+    attributes = []
+    for id_, section in definition.attributes.items():
+        key = ["attributes", id_, "values"]
+        values = (
+            parts.get(section.parts, ())
+            if section.parts
+            else read_answers(section.values, product.decimals, key, origin)
+        )
+        if section.optional:
+            if any(value.id == NONE_ID for value in values):
+                raise origin.error(key, f"'optional' adds the value {NONE_ID!r}, so do not list it.")
+            values = [_none(section, values, definition.columns.get(section.parts or "", {})), *values]
+        attributes.append(_attribute(id_, section, values, definition.groups))
+    groups = dict.fromkeys([*definition.groups, *(attribute.group for attribute in attributes)])
+    return replace(product, attributes=tuple(attributes), groups=tuple(groups))
+
+
+def _attribute(id_: str, section: AttributeSection, values: Sequence[Value], groups: list[str]) -> Attribute:
+    return Attribute(
+        id=id_,
+        label=section.label or label_for(id_),
+        group=section.group or (groups[0] if groups else DEFAULT_GROUP),
+        values=tuple(values),
+        category=section.parts,
+        specs=tuple(Spec(s.property, s.label or label_for(s.property), s.unit) for s in section.specs),
+        description=section.description,
+        help=section.help,
+    )
+
+
+def _none(section: AttributeSection, parts: Sequence[Value], declared: Mapping[str, ColumnType]) -> Value:
+    """Where no part gives a spec, only "none" can carry its type."""
+    kinds = property_kinds(parts)
+    specs = {
+        name: None if type_ == "any" else ABSENT[type_]
+        for name, type_ in declared.items()
+        if name not in kinds or (kinds[name] == "missing" and type_ != "any")
+    }
+    return Value(NONE_ID, section.none_label, 0, specs)
+
+
+def _table(id_: str, section: TableSection, product: Product, origin: Origin) -> Table:
+    attributes = {attribute.id: attribute for attribute in product.attributes}
+    if not section.scope or len(set(section.scope)) < len(section.scope):
+        raise origin.error(["tables", id_, "scope"], "list one or more attributes, each once.")
+    for name in section.scope:
+        if name not in attributes:
+            cause = f"there is no attribute {quoted(name)}.{did_you_mean(name, attributes)}"
+            raise origin.error(["tables", id_, "scope"], cause)
+    positions = [{value.id: at for at, value in enumerate(attributes[name].values)} for name in section.scope]
+    rows = []
+    for number, row in enumerate(section.rows):
+        key = ["tables", id_, "rows", number]
+        if len(row) != len(positions):
+            raise origin.error(key, f"the row has {len(row)} values, but the scope has {len(positions)}.")
+        try:
+            rows.append(tuple([known[str(cell)] for cell, known in zip(row, positions, strict=True)]))
+        except KeyError as error:
+            raise origin.error(key, f"{quoted(error.args[0])} is not a value of its attribute.") from error
+    return Table(id_, tuple(section.scope), tuple(rows), section.allowed)

@@ -1,0 +1,108 @@
+"""Faults in a definition that its shape alone does not show."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pickwell import limits
+from pickwell.catalog.expression import Expression
+from pickwell.catalog.formats.definition import AttributeSection, Definition, Key, Origin
+from pickwell.catalog.model import Product
+from pickwell.catalog.parser import KEYWORDS, NAME, Parser
+from pickwell.catalog.rulebook import split_message
+from pickwell.catalog.terms import NUMERIC, RuleError, expect
+from pickwell.catalog.wording import did_you_mean, quoted
+
+VAT_DECIMALS = 4
+CATEGORY = re.compile(r"[^\W_][\w-]{0,30}")
+"""A name that can be given to a file and to a sheet."""
+
+
+def check_settings(definition: Definition, origin: Origin) -> None:
+    from babel.numbers import is_currency
+
+    if not is_currency(definition.currency):
+        cause = f"{quoted(definition.currency)} is not a currency code such as EUR or USD."
+        raise origin.error(["currency"], cause)
+    vat = definition.vat_percent
+    if not vat.is_finite() or not 0 <= vat <= 100 or vat != round(vat, VAT_DECIMALS):
+        raise origin.error(
+            ["vat_percent"], f"write a number from 0 to 100, with at most {VAT_DECIMALS} decimals."
+        )
+    link = definition.cart_link
+    if link is not None and not (link.startswith(("https://", "http://")) and "{items}" in link):
+        raise origin.error(["cart_link"], "write a web address with {items} where the parts go.")
+
+
+def check_definition(definition: Definition, origin: Origin) -> None:
+    check_settings(definition, origin)
+    if not 1 <= len(definition.attributes) <= limits.ATTRIBUTES:
+        raise origin.error(
+            ["attributes"], f"a product has 1 to {limits.ATTRIBUTES:,} [attributes.NAME] sections."
+        )
+    for section in ("attributes", "computed", "rules", "tables"):
+        for id_ in getattr(definition, section):
+            if not id_.strip() or len(id_) > limits.ID_CHARACTERS or not id_.isprintable():
+                raise origin.error(
+                    [section, id_], f"an id has 1 to {limits.ID_CHARACTERS} visible characters."
+                )
+    for id_, attribute in definition.attributes.items():
+        _check_attribute(attribute, ["attributes", id_], definition, origin)
+    for id_, computed in definition.computed.items():
+        if id_ in definition.attributes:
+            raise origin.error(["computed", id_], "an attribute has this id too.")
+        if id_ in KEYWORDS or not NAME.fullmatch(id_):
+            raise origin.error(
+                ["computed", id_], "an id is a word of letters, digits and _ that is no keyword."
+            )
+        _check_computed(computed.limit, ["computed", id_, "limit"], definition, origin)
+    _check_computed(definition.performance, ["performance"], definition, origin)
+
+
+def parse_all(product: Product, origin: Origin) -> tuple[list[Expression], list[Expression]]:
+    """The rules, and the formulas together with the figures in messages."""
+    parser = Parser(product)
+    rules, figures = [], []
+    for attribute in product.attributes:
+        for position, spec in enumerate(attribute.specs):
+            with _located(["attributes", attribute.id, "specs", position], origin):
+                parser.reference(attribute.id, spec.property)
+    for computed in product.computed:
+        with _located(["computed", computed.id, "formula"], origin):
+            term = parser.name(computed.id)
+            if computed.id == product.performance or computed.unit == "money" or computed.limit:
+                expect(term, NUMERIC, "This computed attribute")
+            figures.append(term.node)
+    for rule in product.rules:
+        with _located(["rules", rule.id, "require"], origin):
+            rules.append(parser.rule(rule.require))
+        with _located(["rules", rule.id, "message"], origin):
+            figures += map(parser.formula, split_message(rule.message)[1])
+    return rules, figures
+
+
+@contextmanager
+def _located(key: Key, origin: Origin) -> Iterator[None]:
+    try:
+        yield
+    except RuleError as error:
+        inner = error.details.get("computed")
+        raise origin.error(["computed", str(inner), "formula"] if inner else key, error.message) from error
+
+
+def _check_attribute(attribute: AttributeSection, key: Key, definition: Definition, origin: Origin) -> None:
+    if (attribute.parts is None) == (not attribute.values):
+        raise origin.error(key, "give either 'parts' or 'values'.")
+    if attribute.parts is not None and not CATEGORY.fullmatch(attribute.parts):
+        raise origin.error([*key, "parts"], "a category is named by up to 31 letters, digits, _ and -.")
+    if len(attribute.values) > limits.VALUES_PER_ATTRIBUTE:
+        raise origin.error([*key, "values"], f"there are at most {limits.VALUES_PER_ATTRIBUTE:,} values.")
+    if definition.groups and attribute.group and attribute.group not in definition.groups:
+        hint = did_you_mean(attribute.group, definition.groups)
+        raise origin.error([*key, "group"], f"{quoted(attribute.group)} is not in 'groups'.{hint}")
+
+
+def _check_computed(id_: str | None, key: Key, definition: Definition, origin: Origin) -> None:
+    if id_ is not None and id_ not in definition.computed:
+        hint = did_you_mean(id_, definition.computed)
+        raise origin.error(key, f"there is no computed attribute {quoted(id_)}.{hint}")

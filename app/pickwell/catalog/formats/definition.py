@@ -1,0 +1,193 @@
+"""The shape of product.toml, and reading it with a line number for every fault."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from pickwell import limits
+from pickwell.catalog.model import Severity
+from pickwell.catalog.wording import did_you_mean
+from pickwell.errors import SHOWN_CHARACTERS, FileError
+
+DEFINITION_FILE = "product.toml"
+
+ColumnType = Literal["number", "yes/no", "text", "list", "any"]
+Key = Sequence[str | int]
+"""The way to a setting: ("rules", "cpu_socket", "require")."""
+
+Text = Annotated[str, Meta(max_length=limits.RULE_CHARACTERS)]
+
+
+class Section(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
+    pass
+
+
+class SpecSection(Section):
+    property: Text
+    label: Text = ""
+    unit: Text = ""
+
+
+class AttributeSection(Section):
+    label: Text = ""
+    group: Text = ""
+    description: Text = ""
+    help: Text | None = None
+    parts: Text | None = None
+    optional: bool = False
+    none_label: Text = "None"
+    specs: list[SpecSection] = []
+    values: list[Any] = []
+
+
+class ComputedSection(Section):
+    formula: str
+    label: Text = ""
+    unit: Text = ""
+    limit: Text | None = None
+    help: Text | None = None
+
+
+class RuleSection(Section):
+    require: str
+    message: Text
+    label: Text = ""
+    severity: Severity = "error"
+    help: Text | None = None
+
+
+class TableSection(Section):
+    scope: list[str]
+    rows: list[list[str | int]]
+    allowed: bool = True
+
+
+class Definition(Section):
+    label: Text
+    description: Text = ""
+    currency: Text = "EUR"
+    vat_percent: Decimal = Decimal(0)
+    price_note: Text = ""
+    credit: Text = ""
+    cart_link: Text | None = None
+    groups: list[Text] = []
+    performance: Text | None = None
+    attributes: dict[str, AttributeSection] = {}
+    computed: dict[str, ComputedSection] = {}
+    rules: dict[str, RuleSection] = {}
+    columns: dict[str, dict[str, ColumnType]] = {}
+    aliases: dict[str, list[Text]] = {}
+    spellings: dict[str, list[Text]] = {}
+    tables: dict[str, TableSection] = {}
+
+
+ENTRIES: dict[str, Any] = {
+    "attributes": AttributeSection,
+    "computed": ComputedSection,
+    "rules": RuleSection,
+    "columns": dict[str, ColumnType],
+    "aliases": list[Text],
+    "spellings": list[Text],
+    "tables": TableSection,
+}
+TYPE_NAMES = {
+    "`str`": "a text in quotes",
+    "`str | null`": "a text in quotes",
+    "`int`": "a number",
+    "`decimal`": "a number",
+    "`decimal.Decimal`": "a number",
+    "`bool`": "true or false",
+    "`array`": "a [list]",
+    "`object`": "a section",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a definition came from, to point at its lines."""
+
+    file: str
+    text: str = ""
+    first_line: int = 1
+
+    def error(self, key: Key, cause: str) -> FileError:
+        line = self._line(key)
+        place = ".".join(str(part)[:SHOWN_CHARACTERS] for part in key if isinstance(part, str))
+        return FileError(
+            self.file, f"{place}: {cause}" if place else cause, line and line + self.first_line - 1
+        )
+
+    def _line(self, key: Key) -> int | None:
+        """tomllib keeps no positions, so follow the key's parts through the text as far as they are found."""
+        position, found = 0, None
+        for part in key:
+            if isinstance(part, int):
+                openings = re.compile(r"[\[,]\s*(?:#.*\s*)*([{\[])").finditer(self.text, position)
+                match = next((m for count, m in enumerate(openings) if count == part), None)
+            else:
+                name = rf"""["']?({re.escape(part)})["']?"""
+                match = re.compile(
+                    rf"""^[ \t]*(?:\[[^\]\n]*?(?<![\w-]))?{name}[ \t]*[.\]=]|[.{{,] *(?<![\w-])"""
+                    rf"""["']?({re.escape(part)})["']? *[.\]=]""",
+                    re.MULTILINE,
+                ).search(self.text, position)
+            if match is None:
+                break
+            found = position = match.start(match.lastindex or 0)
+        return None if found is None else self.text.count("\n", 0, found) + 1
+
+
+def read_definition(origin: Origin) -> Definition:
+    document = _parse(origin)
+    entries = {}
+    for name, shape in ENTRIES.items():
+        section = _convert(document.pop(name, {}), dict[str, Any], (name,), origin)
+        entries[name] = {id_: _convert(body, shape, (name, id_), origin) for id_, body in section.items()}
+    return msgspec.structs.replace(_convert(document, Definition, (), origin), **entries)
+
+
+def _parse(origin: Origin) -> dict[str, Any]:
+    try:
+        # tomllib takes quadratic time and memory over the parts of a dotted key.
+        if any(line.partition("=")[0].count(".") > limits.TABLE_COLUMNS for line in origin.text.split("\n")):
+            raise RecursionError
+        return tomllib.loads(origin.text, parse_float=Decimal)
+    except RecursionError as error:
+        raise FileError(origin.file, "lists or sections are nested too deeply.") from error
+    except (ValueError, ArithmeticError) as error:
+        cause, _, place = str(error).partition(" (at ")
+        match = re.match(r"line (\d+)", place)
+        line = int(match[1]) if match else origin.text.rstrip().count("\n") + 1 if place else None
+        cause = f"this is not valid TOML: {cause[: 2 * SHOWN_CHARACTERS]}."
+        raise FileError(origin.file, cause, line and line + origin.first_line - 1) from error
+
+
+T = TypeVar("T")
+
+
+def _convert(body: object, shape: type[T], key: Key, origin: Origin) -> T:
+    try:
+        return msgspec.convert(body, shape)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$")
+        steps = re.findall(r"\.(\w+)|\[(\d+)\]", place)
+        key = [*key, *(name or int(index) for name, index in steps)]
+        if match := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
+            owner = SpecSection if "specs" in key[2:] else shape
+            hint = did_you_mean(match[1], getattr(owner, "__struct_fields__", ()))
+            raise origin.error([*key, match[1]], f"there is no such setting.{hint}") from error
+        if match := re.fullmatch(r"Object missing required field `(.*)`", cause):
+            raise origin.error(key, f"the setting {match[1]!r} is missing.") from error
+        if cause.startswith("Invalid enum value"):
+            options = get_args(Severity if shape is RuleSection else ColumnType)
+            cause = (
+                f"{cause.replace('enum ', '')[:SHOWN_CHARACTERS]}. Write {' or '.join(map(repr, options))}"
+            )
+        cause = re.sub(r"`[^`]*`", lambda name: TYPE_NAMES.get(name[0], name[0]), cause)
+        raise origin.error(key, f"{cause[0].lower()}{cause[1:]}.") from error

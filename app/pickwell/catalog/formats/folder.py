@@ -1,0 +1,64 @@
+"""Reads a product folder: product.toml, parts/*.csv, prior.toml and help/."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from pickwell.catalog.formats import offers
+from pickwell.catalog.formats.assembly import from_tables
+from pickwell.catalog.formats.checks import check_definition
+from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, read_definition
+from pickwell.catalog.formats.imported import Imported
+from pickwell.catalog.formats.parts import Layout, find_layout, vat_note, with_columns
+from pickwell.catalog.wording import did_you_mean
+from pickwell.errors import FileError
+from pickwell.tables.reader import read_table
+from pickwell.tables.text import name_key, read_text
+
+PARTS_FOLDER = "parts"
+TABLE_SUFFIXES = (".csv", ".xlsx")
+DOCUMENT = re.compile(r"prior\.toml|help/[^./\\\0~][^/\\\0]{0,200}\.(?:md|toml)")
+
+
+def read_folder(folder: Path) -> Imported:
+    origin = Origin(DEFINITION_FILE, read_text(folder / DEFINITION_FILE, DEFINITION_FILE))
+    definition = read_definition(origin)
+    check_definition(definition, origin)
+    files = _part_files(folder)
+    known = offers.known_names(definition.currency)
+    layouts: dict[str, Layout] = {}
+    for id_, attribute in definition.attributes.items():
+        if attribute.parts is None or attribute.parts in layouts:
+            continue
+        path = files.pop(name_key(attribute.parts), None)
+        if path is None:
+            wanted = f"{attribute.parts}.csv"
+            hint = did_you_mean(wanted, [path.name for path in files.values()])
+            raise origin.error(
+                ["attributes", id_, "parts"], f"there is no file {PARTS_FOLDER}/{wanted}.{hint}"
+            )
+        table = read_table(path, known, f"{PARTS_FOLDER}/{path.name}")
+        declared = {name: table.find(name) for name in definition.columns.get(attribute.parts, ())}
+        layout = find_layout(table, definition.currency, declared)
+        layouts[attribute.parts] = with_columns(layout, layout.unclaimed())
+    product = replace(from_tables(definition, origin, layouts), documents=_documents(folder))
+    notes = [f"{PARTS_FOLDER}/{path.name} is not used by any attribute." for path in files.values()]
+    return Imported(product, (*notes, *vat_note(layouts.values(), product)))
+
+
+def _part_files(folder: Path) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for path in sorted((folder / PARTS_FOLDER).glob("[!.~]*")):
+        if path.suffix.lower() in TABLE_SUFFIXES:
+            other = files.setdefault(name_key(path.stem), path)
+            if other != path:
+                raise FileError(
+                    f"{PARTS_FOLDER}/{path.name}", f"{other.name} holds this category too. Keep one."
+                )
+    return files
+
+
+def _documents(folder: Path) -> dict[str, str]:
+    paths = [*folder.glob("prior.toml"), *sorted(folder.glob("help/*"))]
+    names = [path.relative_to(folder).as_posix() for path in paths]
+    return {name: read_text(folder / name, name) for name in names if DOCUMENT.fullmatch(name)}

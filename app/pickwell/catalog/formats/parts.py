@@ -1,0 +1,113 @@
+"""Turns one table into the parts of a category."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from pickwell import limits
+from pickwell.catalog.formats import offers
+from pickwell.catalog.formats.specs import Reading, read_specs
+from pickwell.catalog.model import NONE_ID, Product, Value
+from pickwell.catalog.properties import BUILT_IN
+from pickwell.tables.column import Column
+from pickwell.tables.reader import Table
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """What each column of a parts table holds."""
+
+    table: Table
+    offer: Mapping[str, int]
+    """The positions of sku, name and price and, where present, of stock, lead_days and shop_id."""
+    includes_vat: bool
+    specs: Mapping[str, int | None]
+    """The position of each property; `None` for one that is expected but has no column."""
+
+    def unclaimed(self) -> list[int]:
+        claimed = {*self.offer.values(), *self.specs.values()}
+        return [
+            position for position, name in enumerate(self.table.header) if name and position not in claimed
+        ]
+
+
+def find_layout(table: Table, currency: str, specs: Mapping[str, int | None]) -> Layout:
+    """Finds the offer's columns among those that `specs` has not claimed."""
+    rest = table.without({position for position in specs.values() if position is not None})
+    offer = {"sku": rest.require(*offers.SKU), "name": rest.require(*offers.NAME)}
+    price = offers.find_price(rest, currency)
+    offer["price"] = price.position if price else rest.require("price")
+    for field, names in (
+        ("stock", offers.STOCK),
+        ("lead_days", offers.LEAD_DAYS),
+        ("shop_id", offers.SHOP_ID),
+    ):
+        if (position := rest.find(*names)) is not None:
+            offer[field] = position
+    return Layout(table, offer, price is None or price.includes_vat, specs)
+
+
+def with_columns(layout: Layout, positions: Sequence[int]) -> Layout:
+    """Makes these columns properties too, named after their headings."""
+    specs = dict(layout.specs)
+    for position in positions:
+        name = property_name(layout.table.header[position])
+        if not name or name in BUILT_IN or specs.get(name) is not None:
+            cause = "another column has this meaning. Rename one." if name else "the column needs a name."
+            raise layout.table.error(cause, layout.table.header_line, position)
+        specs[name] = position
+    return Layout(layout.table, layout.offer, layout.includes_vat, specs)
+
+
+def vat_note(layouts: Iterable[Layout], product: Product) -> list[str]:
+    return [offers.vat_note(layout.table, product) for layout in layouts if not layout.includes_vat]
+
+
+def property_name(heading: str) -> str:
+    """The heading "Length (mm)" names the property length_mm."""
+    return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")[: limits.ID_CHARACTERS]
+
+
+def read_parts(layout: Layout, readings: Mapping[str, Reading], product: Product) -> list[Value]:
+    """`product` gives the currency and the VAT."""
+    table = layout.table
+    rows = list(islice(table.rows(), limits.VALUES_PER_ATTRIBUTE + 1))
+    if len(rows) > limits.VALUES_PER_ATTRIBUTE:
+        raise table.error(f"a category has at most {limits.VALUES_PER_ATTRIBUTE:,} parts.")
+    lines, empty = [line for line, _ in rows], [""] * len(rows)
+    by_column = list(zip(*(cells for _, cells in rows), strict=True)) or [()] * len(table.header)
+
+    def column(position: int | None) -> Column:
+        return table.column(position or 0, lines, empty if position is None else by_column[position])
+
+    sku_column, name_column, price_column = (
+        column(layout.offer[field]) for field in ("sku", "name", "price")
+    )
+    skus = offers.read_skus(sku_column)
+    for row, (sku, name) in enumerate(zip(skus, name_column.cells, strict=True)):
+        if sku.casefold() == NONE_ID:
+            raise sku_column.error(row, f"the SKU {sku!r} is reserved for leaving an optional part out.")
+        if not name:
+            raise name_column.error(row, "the part has no name. Fill it in, or delete the row.")
+    prices = offers.read_prices(price_column, layout.includes_vat, product)
+    stock = offers.read_stock(column(layout.offer.get("stock")))
+    lead_days = offers.read_lead_days(column(layout.offer.get("lead_days")))
+    shop_ids = offers.read_shop_ids(column(layout.offer.get("shop_id")))
+    mark = price_column.decimal_mark()
+    specs = {
+        name: read_specs(column(position), readings.get(name, Reading()), mark)
+        for name, position in layout.specs.items()
+    }
+    return [
+        Value(
+            skus[row],
+            " ".join(name_column.cells[row].split()),
+            prices[row],
+            {name: cells[row] for name, cells in specs.items()},
+            stock[row],
+            lead_days[row],
+            shop_ids[row],
+        )
+        for row in range(len(rows))
+    ]

@@ -1,0 +1,122 @@
+"""Reads a column of specs as numbers, yes/no, texts or lists."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+
+from pickwell.catalog.formats.answers import as_number
+from pickwell.catalog.formats.definition import ColumnType
+from pickwell.catalog.model import Property
+from pickwell.errors import FileError
+from pickwell.tables.column import Column
+from pickwell.tables.numbers import BLANKS, read_figure, unit_key
+
+LIST_SEPARATOR = "|"
+LOOSE_SEPARATORS = re.compile(r"[,;/\n]")
+"""What else separates the items of a list, in a cell without `LIST_SEPARATOR`."""
+
+PLAIN_FLAGS = frozenset({"yes", "no", "true", "false"})
+LEADING_ZERO = re.compile(r"0[0-9]")
+
+UNITS: dict[str, dict[str, Decimal | int]] = {
+    "mm": {"mm": 1, "cm": 10, "in": Decimal("25.4"), "inch": Decimal("25.4"), '"': Decimal("25.4")},
+    "gb": {"GB": 1, "TB": 1000},
+    "w": {"W": 1, "watt": 1},
+    "watt": {"W": 1, "watt": 1},
+    "ghz": {"GHz": 1, "MHz": Decimal("0.001")},
+    "hz": {"Hz": 1},
+    "kg": {"kg": 1, "g": Decimal("0.001")},
+    "g": {"g": 1, "kg": 1000},
+    "in": {"in": 1, "inch": 1, "inches": 1, '"': 1},
+}
+"""For the unit of a property, the units that its cells may name instead, with their factors."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """How to read one column."""
+
+    type: ColumnType = "any"
+    strict: bool = False
+    """Whether a cell of another type is a fault. If not, the column is taken for what it looks like."""
+    unit: str = ""
+
+
+def unit_of(name: str, shown_unit: str) -> str:
+    """The unit that `specs` gives a property, or else the one in its name: length_mm."""
+    suffix = name.rpartition("_")[2]
+    return shown_unit or (suffix if unit_key(suffix) in UNITS else "")
+
+
+def read_specs(column: Column, reading: Reading, mark: str | None) -> Sequence[Property]:
+    try:
+        match reading.type:
+            case "number":
+                # Rules may add up yes/no specs.
+                return (
+                    column.flags() if _words(column) <= PLAIN_FLAGS else _numbers(column, reading.unit, mark)
+                )
+            case "yes/no":
+                return column.flags()
+            case "text":
+                return _texts(column)
+            case "list":
+                return _lists(column)
+    except FileError:
+        if reading.strict:
+            raise
+    return _inferred(column, reading.unit, mark)
+
+
+def _inferred(column: Column, unit: str, mark: str | None) -> Sequence[Property]:
+    words = _words(column)
+    if any(LIST_SEPARATOR in word for word in words):
+        return _lists(column)
+    if words <= PLAIN_FLAGS:
+        return column.flags()
+    if not any(map(LEADING_ZERO.match, words)):
+        with suppress(FileError):
+            return _numbers(column, unit, mark) if unit else _plain(column.numbers(mark=mark))
+    return _texts(column)
+
+
+def _words(column: Column) -> set[str]:
+    return {cell.casefold() for cell in set(column.cells)} - BLANKS
+
+
+def _numbers(column: Column, unit: str, mark: str | None) -> list[int | float | None]:
+    if unit_key(unit) not in UNITS:
+        return _plain(column.numbers(None, mark))
+    units = UNITS[unit_key(unit)]
+    factors = {unit_key(name): factor for name, factor in units.items()}
+    numbers = column.numbers(units, mark)
+    figures = {cell: read_figure(cell) for cell in set(column.cells)}
+    return _plain(
+        [
+            number * factors.get(unit_key(figure.after), 1)
+            if number and (figure := figures[cell])
+            else number
+            for number, cell in zip(numbers, column.cells, strict=True)
+        ]
+    )
+
+
+def _plain(numbers: list[Decimal | None]) -> list[int | float | None]:
+    return [None if number is None else as_number(number) for number in numbers]
+
+
+def _texts(column: Column) -> list[str | None]:
+    texts = {cell: None if cell.casefold() in BLANKS else str(cell) for cell in set(column.cells)}
+    return [texts[cell] for cell in column.cells]
+
+
+def _lists(column: Column) -> list[tuple[str, ...] | None]:
+    lists = {cell: None if cell.casefold() in BLANKS else _items(cell) for cell in set(column.cells)}
+    return [lists[cell] for cell in column.cells]
+
+
+def _items(cell: str) -> tuple[str, ...]:
+    pieces = cell.split(LIST_SEPARATOR) if LIST_SEPARATOR in cell else LOOSE_SEPARATORS.split(cell)
+    return tuple(dict.fromkeys(filter(None, map(str.strip, pieces))))

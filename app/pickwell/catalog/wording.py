@@ -1,0 +1,32 @@
+"""Phrases that the readers' messages share."""
+
+from collections.abc import Iterable
+
+from pickwell.errors import SHOWN_CHARACTERS, nearest
+
+LISTED = 10
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    suggestion = nearest(name, known)
+    return "" if suggestion is None else f" Did you mean {suggestion!r}?"
+
+
+def quoted(text: object) -> str:
+    return repr(str(text)[:SHOWN_CHARACTERS])
+
+
+def listing(names: Iterable[str], most: int = LISTED) -> str:
+    shown = [name[:SHOWN_CHARACTERS] for name in names]
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def label_for(id_: str) -> str:
+    """The label of something that was given none: "Video card" for video_card."""
+    words = id_.replace("_", " ").strip()
+    return words[:1].upper() + words[1:]
