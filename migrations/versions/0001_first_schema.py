@@ -45,6 +45,96 @@ def upgrade() -> None:
         sa.UniqueConstraint("digest", name=op.f("uq_api_keys_digest")),
     )
     op.create_table(
+        "news_collectors",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.Column("born", sa.DateTime(), nullable=False),
+        sa.Column("examples", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_news_collectors")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "news_confirmations",
+        sa.Column("address_digest", sa.String(), nullable=False),
+        sa.Column("sent", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("address_digest", name=op.f("pk_news_confirmations")),
+    )
+    op.create_table(
+        "news_feeds",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("url", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("site_url", sa.String(), nullable=True),
+        sa.Column("private", sa.Boolean(), nullable=False),
+        sa.Column("etag", sa.String(), nullable=True),
+        sa.Column("modified", sa.String(), nullable=True),
+        sa.Column("tried_at", sa.DateTime(), nullable=True),
+        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_news_feeds")),
+        sa.UniqueConstraint("url", name=op.f("uq_news_feeds_url")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_news_feeds_due_at"), "news_feeds", ["due_at"], unique=False)
+    op.create_table(
+        "news_invitations",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("expires", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_news_invitations")),
+    )
+    op.create_table(
+        "news_node",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("private_key", sa.LargeBinary(), nullable=False),
+        sa.Column("url", sa.String(), nullable=False),
+        sa.Column("cards_from", sa.Float(), nullable=False),
+        sa.Column("neighbours", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_news_node")),
+    )
+    op.create_table(
+        "news_peers",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("url", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("relation", sa.String(), nullable=False),
+        sa.Column("card", sa.Text(), nullable=True),
+        sa.Column("heard_at", sa.DateTime(), nullable=False),
+        sa.Column("failing_since", sa.DateTime(), nullable=True),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("retry_at", sa.DateTime(), nullable=True),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_news_peers")),
+        sa.UniqueConstraint("key", name=op.f("uq_news_peers_key")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "news_readers",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("sharing", sa.Boolean(), nullable=False),
+        sa.Column("keywords", sa.JSON(), nullable=False),
+        sa.Column("marked_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_news_readers")),
+    )
+    op.create_index(op.f("ix_news_readers_marked_at"), "news_readers", ["marked_at"], unique=False)
+    op.create_table(
+        "news_receipts",
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("nonce", sa.String(), nullable=False),
+        sa.Column("received", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("key", "nonce", name=op.f("pk_news_receipts")),
+    )
+    op.create_table(
+        "news_trails",
+        sa.Column("story", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("offered", sa.DateTime(), nullable=False),
+        sa.Column("sender", sa.BigInteger(), nullable=True),
+        sa.Column("holders", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("story", name=op.f("pk_news_trails")),
+    )
+    op.create_index(op.f("ix_news_trails_offered"), "news_trails", ["offered"], unique=False)
+    op.create_table(
         "orders",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("status", sa.String(), nullable=False),
@@ -74,10 +164,29 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("product", "number", name=op.f("pk_product_versions")),
     )
     op.create_table(
+        "recommender_parts",
+        sa.Column("product", sa.String(), nullable=False),
+        sa.Column("part", sa.String(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("profiles", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("product", "part", name=op.f("pk_recommender_parts")),
+    )
+    op.create_table(
         "revisions",
         sa.Column("topic", sa.String(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("topic", name=op.f("pk_revisions")),
+    )
+    op.create_table(
+        "sale_batches",
+        sa.Column("product", sa.String(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("piece", sa.Integer(), nullable=False),
+        sa.Column("sales", sa.Integer(), nullable=False),
+        sa.Column("newest_day", sa.Date(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("product", "revision", "piece", name=op.f("pk_sale_batches")),
     )
     op.create_table(
         "sales_imports",
@@ -102,3 +211,134 @@ def upgrade() -> None:
         sa.Column("units", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("product", "category", "sku", name=op.f("pk_units_sold")),
     )
+    op.create_table(
+        "news_articles",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("feed", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
+        sa.Column("story", sa.BigInteger(), nullable=True),
+        sa.Column("public", sa.Boolean(), nullable=False),
+        sa.Column("sample", sa.Boolean(), nullable=False),
+        sa.Column("published", sa.DateTime(), nullable=False),
+        sa.Column("added", sa.DateTime(), nullable=False),
+        sa.Column("guid_key", sa.String(), nullable=True),
+        sa.Column("url_key", sa.String(), nullable=True),
+        sa.Column("title_key", sa.String(), nullable=True),
+        sa.Column("lead_key", sa.String(), nullable=True),
+        sa.Column("body_key", sa.String(), nullable=True),
+        sa.Column("date_key", sa.String(), nullable=False),
+        sa.Column("revision", sa.String(), nullable=False),
+        sa.Column("words", sa.Integer(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("url", sa.String(), nullable=True),
+        sa.Column("summary", sa.String(), nullable=False),
+        sa.Column("terms", sa.LargeBinary(), nullable=False),
+        sa.Column("html", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["feed"], ["news_feeds.id"], name=op.f("fk_news_articles_feed"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_news_articles")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        op.f("ix_news_articles_feed_published_story"),
+        "news_articles",
+        ["feed", "published", "story"],
+        unique=False,
+    )
+    op.create_index(op.f("ix_news_articles_lead_key"), "news_articles", ["lead_key"], unique=False)
+    op.create_index(op.f("ix_news_articles_published"), "news_articles", ["published"], unique=False)
+    op.create_index(op.f("ix_news_articles_story"), "news_articles", ["story"], unique=False)
+    op.create_index(op.f("ix_news_articles_title_key"), "news_articles", ["title_key"], unique=False)
+    op.create_index(op.f("ix_news_articles_url_key"), "news_articles", ["url_key"], unique=False)
+    op.create_table(
+        "news_digests",
+        sa.Column("reader", sa.String(), nullable=False),
+        sa.Column("email", sa.String(), nullable=False),
+        sa.Column("token", sa.String(), nullable=False),
+        sa.Column("every_days", sa.Integer(), nullable=False),
+        sa.Column("covered_until", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("sent_stories", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["reader"], ["news_readers.id"], name=op.f("fk_news_digests_reader"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("reader", name=op.f("pk_news_digests")),
+        sa.UniqueConstraint("token", name=op.f("uq_news_digests_token")),
+    )
+    op.create_index(op.f("ix_news_digests_due_at"), "news_digests", ["due_at"], unique=False)
+    op.create_table(
+        "news_marks",
+        sa.Column("reader", sa.String(), nullable=False),
+        sa.Column("story", sa.BigInteger(), nullable=False),
+        sa.Column("article", sa.BigInteger(), nullable=False),
+        sa.Column("liked", sa.Boolean(), nullable=False),
+        sa.Column("read_at_length", sa.Boolean(), nullable=False),
+        sa.Column("marked_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["reader"], ["news_readers.id"], name=op.f("fk_news_marks_reader"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("reader", "story", name=op.f("pk_news_marks")),
+    )
+    op.create_index(op.f("ix_news_marks_liked_marked_at"), "news_marks", ["liked", "marked_at"], unique=False)
+    op.create_index(op.f("ix_news_marks_story"), "news_marks", ["story"], unique=False)
+    op.create_table(
+        "news_outbox",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("peer", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("nonce", sa.String(), nullable=False),
+        sa.Column("queued", sa.DateTime(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["peer"], ["news_peers.id"], name=op.f("fk_news_outbox_peer"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_news_outbox")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_news_outbox_peer"), "news_outbox", ["peer"], unique=False)
+    op.create_table(
+        "news_subscriptions",
+        sa.Column("reader", sa.String(), nullable=False),
+        sa.Column("feed", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("folder", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["feed"], ["news_feeds.id"], name=op.f("fk_news_subscriptions_feed"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["reader"], ["news_readers.id"], name=op.f("fk_news_subscriptions_reader"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("reader", "feed", name=op.f("pk_news_subscriptions")),
+    )
+    op.create_index(op.f("ix_news_subscriptions_feed"), "news_subscriptions", ["feed"], unique=False)
+    op.create_table(
+        "news_finds",
+        sa.Column("collector", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("story", sa.BigInteger(), nullable=False),
+        sa.Column("article", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("found", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["article"], ["news_articles.id"], name=op.f("fk_news_finds_article"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["collector"], ["news_collectors.id"], name=op.f("fk_news_finds_collector"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("collector", "story", name=op.f("pk_news_finds")),
+    )
+    op.create_index(op.f("ix_news_finds_article"), "news_finds", ["article"], unique=False)
+    op.create_table(
+        "news_peer_likes",
+        sa.Column("article", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("via", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("origin_name", sa.String(), nullable=False),
+        sa.Column("origin_url", sa.String(), nullable=False),
+        sa.Column("received", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["article"], ["news_articles.id"], name=op.f("fk_news_peer_likes_article"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["via"], ["news_peers.id"], name=op.f("fk_news_peer_likes_via"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("article", "via", name=op.f("pk_news_peer_likes")),
+    )
+    op.create_index(op.f("ix_news_peer_likes_received"), "news_peer_likes", ["received"], unique=False)
