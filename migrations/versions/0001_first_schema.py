@@ -101,7 +101,6 @@ def upgrade() -> None:
         sa.Column("relation", sa.String(), nullable=False),
         sa.Column("card", sa.Text(), nullable=True),
         sa.Column("heard_at", sa.DateTime(), nullable=False),
-        sa.Column("failing_since", sa.DateTime(), nullable=True),
         sa.Column("failures", sa.Integer(), nullable=False),
         sa.Column("retry_at", sa.DateTime(), nullable=True),
         sa.Column("error", sa.String(), nullable=True),
