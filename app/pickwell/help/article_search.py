@@ -1,0 +1,67 @@
+"""Scores articles against a query, by their words and by the terms that those words stand for."""
+
+from collections import Counter
+
+from pickwell.help.documents import Manual
+from pickwell.help.query import Step
+from pickwell.help.spelling import pieces
+from pickwell.help.text_index import Field, Scores, TextIndex
+from pickwell.text.tokens import STOP_WORDS, stem, words
+
+# Set on the tuning questions of benchmarks/help_accuracy.py.
+TITLE_WEIGHT = 4.0
+QUESTION_WEIGHT = 2.0
+TAG_WEIGHT = 2.0
+TERM_WEIGHT = 1.0
+TERM_WORD_WEIGHT = 0.5
+"""For a query word that also counts through its term."""
+
+
+def _token(term: int) -> str:
+    return f"#{term}"
+
+
+class ArticleSearch:
+    def __init__(self, manual: Manual) -> None:
+        self._dictionary = manual.dictionary
+        self.word_uses: Counter[str] = Counter()
+        for term, synonyms in manual.dictionary.synonyms.items():
+            self.word_uses.update(words(" ".join([term, *synonyms])))
+        titles = [self._tokens(article.title) for article in manual.articles]
+        questions = [
+            [token for question in article.questions for token in self._tokens(question)]
+            for article in manual.articles
+        ]
+        self._headline_tokens = {token for tokens in (*titles, *questions) for token in tokens}
+        self._index = TextIndex(
+            [
+                Field(titles, TITLE_WEIGHT),
+                Field(questions, QUESTION_WEIGHT),
+                Field([list(map(_token, article.terms)) for article in manual.articles], TAG_WEIGHT),
+                Field([self._tokens(article.text) for article in manual.articles], 1.0),
+            ]
+        )
+
+    def scores(self, steps: list[Step]) -> Scores:
+        query: dict[str, float] = {}
+        for step in steps:
+            query |= {stem(word): TERM_WORD_WEIGHT for word in step.words if word not in STOP_WORDS}
+            query |= {_token(mention.term): TERM_WEIGHT for mention in step.mentions}
+            for word in step.loose_words:
+                parts = [word] if self.uses(word) else [piece for piece in pieces(word) if len(piece) > 1]
+                query |= dict.fromkeys(map(stem, parts), 1.0)
+        return self._index.scores(query)
+
+    def uses(self, word: str) -> bool:
+        return stem(word) in self._index
+
+    def is_about(self, word: str) -> bool:
+        """Whether the word stands in some article's title or questions."""
+        return stem(word) in self._headline_tokens
+
+    def _tokens(self, text: str) -> list[str]:
+        found = words(text)
+        self.word_uses.update(found)
+        stems = tuple(map(stem, found))
+        tokens = [stemmed for word, stemmed in zip(found, stems, strict=True) if word not in STOP_WORDS]
+        return tokens + [_token(mention.term) for mention in self._dictionary.mentions(stems)]

@@ -1,0 +1,63 @@
+"""The controlled dictionary: the terms that tag articles, and the phrases that stand for them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from pickwell.text.tokens import stem, words
+
+Phrase = tuple[str, ...]
+
+
+class Mention(NamedTuple):
+    """The words from `start` up to `end` stand for a term."""
+
+    term: int
+    start: int
+    end: int
+
+
+def phrase_of(text: str) -> Phrase:
+    """Stop words stay, since "turn on" and "build your own" need theirs."""
+    return tuple(map(stem, words(text)))
+
+
+class Dictionary:
+    def __init__(self, synonyms: Mapping[str, Sequence[str]]) -> None:
+        self.synonyms = synonyms
+        self.terms = list(synonyms)
+        self._meanings = {
+            phrase_of(text): term
+            for term, name in enumerate(self.terms)
+            for text in (name, *synonyms[name])
+            if phrase_of(text)
+        }
+        self._names = list(map(phrase_of, self.terms))
+        self._longest: dict[str, int] = {}
+        for phrase in self._meanings:
+            self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
+
+    def meaning(self, text: str) -> int | None:
+        """The term that the whole text stands for."""
+        return self._meanings.get(phrase_of(text))
+
+    def mentions(self, stems: Phrase) -> Iterator[Mention]:
+        """From left to right and longest first, so "video memory" is not also "memory"."""
+        free = 0
+        for start, first in enumerate(stems):
+            if start >= free and first in self._longest:
+                for end in range(min(start + self._longest[first], len(stems)), start, -1):
+                    if (term := self._meanings.get(stems[start:end])) is not None:
+                        yield Mention(term, start, end)
+                        free = end
+                        break
+
+    def namings(self, stems: Phrase) -> Iterator[Mention]:
+        """Mentions by a term's own name. A synonym such as "slow" is too loose to link or tag by."""
+        return (
+            found
+            for found in self.mentions(stems)
+            if stems[found.start : found.end] == self._names[found.term]
+        )
+
+    def terms_in(self, text: str) -> list[int]:
+        return [mention.term for mention in self.mentions(phrase_of(text))]

@@ -1,0 +1,60 @@
+"""Finds spec sheets by a part's name, SKU, category and the specs that are words."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+
+from pickwell.catalog.model import Product
+from pickwell.help.dictionary import Dictionary, phrase_of
+from pickwell.help.hierarchy import Mask
+from pickwell.help.sheets import Sheet, descriptions
+from pickwell.help.spelling import pieces
+from pickwell.help.text_index import Field, Scores, TextIndex
+from pickwell.text.tokens import stem, words
+
+NAME_WEIGHT = 3.0
+
+
+class SheetSearch:
+    def __init__(self, product: Product, sheets: list[Sheet], dictionary: Dictionary) -> None:
+        self.word_uses: Counter[str] = Counter()
+        self.tags: list[list[int]] = []
+        # Thousands of parts repeat a few hundred specs.
+        spec_tokens, spec_terms = cache(self._tokens), cache(dictionary.terms_in)
+        names, details = [], []
+        for sheet in sheets:
+            attribute, value = sheet.subject(product)
+            name = (value or attribute).label
+            specs = [attribute.label, *(descriptions(value) if value else ())]
+            # The last term says what a part is: a "processor cooler" is no processor.
+            tags = spec_terms(attribute.label)[-1:] + [
+                term for spec in specs[1:] for term in spec_terms(spec)
+            ]
+            tags += [mention.term for mention in dictionary.namings(phrase_of(name))]
+            self.tags.append(list(dict.fromkeys(tags)))
+            names.append(self._tokens(name))
+            sku = list(map(stem, words((value or attribute).id)))
+            details.append(list({token: None for spec in specs for token in spec_tokens(spec)}) + sku)
+        self._index = TextIndex([Field(names, NAME_WEIGHT), Field(details, 1.0)])
+        self._sheets = len(sheets)
+
+    def scores(self, query_words: Iterable[str]) -> Scores:
+        query: dict[str, float] = {}
+        for word in query_words:
+            query |= dict.fromkeys(map(stem, [word] if stem(word) in self._index else pieces(word)), 1.0)
+        return self._index.scores(query)
+
+    def having_all(self, query_words: Iterable[str]) -> Mask:
+        found = np.ones(self._sheets, np.bool_)
+        for word in set(query_words):
+            whole = self._index.having_all([stem(word)])
+            found &= whole if word.isalpha() else whole | self._index.having_all(map(stem, pieces(word)))
+        return found
+
+    def _tokens(self, text: str) -> list[str]:
+        found = words(text)
+        self.word_uses.update(found)
+        split = [piece for word in found if not word.isalpha() for piece in pieces(word)]
+        return list(dict.fromkeys(map(stem, found + split)))

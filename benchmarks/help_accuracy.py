@@ -1,0 +1,68 @@
+"""How often the help of seed/pc ranks the right article first, and in the top three.
+
+    python -m benchmarks.help_accuracy [tuning|held_out] [--misses]
+
+The questions are model-labelled, with one right article each. Change the help with `tuning` in view only.
+"""
+
+import argparse
+import csv
+from pathlib import Path
+
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from pickwell.catalog.formats import read_product
+from pickwell.catalog.index import ProductIndex
+from pickwell.help.answers import search
+from pickwell.help.library import Library
+from pickwell.resources import resource_folder
+from pickwell.text.tokens import stems
+
+
+def questions(name):
+    with (Path(__file__).parent / "help_questions" / f"{name}.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def pickwell_top_three(library):
+    nothing = ProductIndex(library.product).encode({})
+    return lambda question: [document.id for document in search(library, question, nothing, 3).documents]
+
+
+def tfidf_top_three(library):
+    """The same articles and stems, with titles and questions counted three times."""
+    vectorizer = TfidfVectorizer(analyzer=stems, sublinear_tf=True)
+    vectors = vectorizer.fit_transform(
+        " ".join([*[article.title, *article.questions] * 3, article.text]) for article in library.articles
+    )
+
+    def top_three(question):
+        scores = (vectors @ vectorizer.transform([question]).T).toarray().ravel()
+        return [library.articles[row].id for row in (-scores).argsort(kind="stable")[:3]]
+
+    return top_three
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("questions", nargs="?", choices=["tuning", "held_out"], default="held_out")
+    parser.add_argument("--misses", action="store_true")
+    options = parser.parse_args()
+    library = Library(read_product(resource_folder("seed") / "pc"))
+    asked = questions(options.questions)
+    print("| Search | Asker | Questions | First | Top 3 |\n|---|---|---|---|---|")
+    for name, engine in (("Pickwell", pickwell_top_three), ("scikit-learn tf-idf", tfidf_top_three)):
+        top_three = engine(library)
+        results = [(row, top_three(row["question"])) for row in asked]
+        for asker in ("all", "novice", "expert"):
+            group = [(row["article"], found) for row, found in results if asker in ("all", row["asker"])]
+            first = sum(right in found[:1] for right, found in group) / len(group)
+            among = sum(right in found for right, found in group) / len(group)
+            print(f"| {name} | {asker} | {len(group)} | {first:.0%} | {among:.0%} |")
+        for row, found in results if options.misses and name == "Pickwell" else ():
+            if row["article"] not in found:
+                print(f"  {row['question']!r}: wanted {row['article']}, found {', '.join(found)}")
+
+
+if __name__ == "__main__":
+    main()
