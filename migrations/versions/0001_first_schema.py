@@ -30,7 +30,9 @@ def upgrade() -> None:
         sa.Column("uploaded_at", sa.DateTime(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("product", sa.String(), nullable=False),
-        sa.Column("options", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("template", sa.String(), nullable=True),
+        sa.Column("filename", sa.String(), nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_admin_uploads")),
     )
@@ -43,6 +45,48 @@ def upgrade() -> None:
         sa.Column("revoked_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_api_keys")),
         sa.UniqueConstraint("digest", name=op.f("uq_api_keys_digest")),
+    )
+    op.create_table(
+        "movie_catalogue",
+        sa.Column("only", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("low", sa.Double(), nullable=False),
+        sa.Column("high", sa.Double(), nullable=False),
+        sa.Column("profiles", sa.Integer(), nullable=False),
+        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("only", name=op.f("pk_movie_catalogue")),
+    )
+    op.create_table(
+        "movie_films",
+        sa.Column("key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=True),
+        sa.Column("added_at", sa.Double(), nullable=False),
+        sa.Column("document", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_movie_films")),
+    )
+    op.create_table(
+        "movie_picks",
+        sa.Column("film", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("note", sa.String(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("film", name=op.f("pk_movie_picks")),
+    )
+    op.create_table(
+        "movie_snapshots",
+        sa.Column("only", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("format", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("trained_at", sa.Double(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("only", name=op.f("pk_movie_snapshots")),
+    )
+    op.create_table(
+        "movie_viewers",
+        sa.Column("key", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("user_id", sa.String(), nullable=False),
+        sa.Column("taste", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_movie_viewers")),
+        sa.UniqueConstraint("user_id", name=op.f("uq_movie_viewers_user_id")),
     )
     op.create_table(
         "news_collectors",
@@ -210,6 +254,59 @@ def upgrade() -> None:
         sa.Column("units", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("product", "category", "sku", name=op.f("pk_units_sold")),
     )
+    op.create_table(
+        "movie_comments",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("viewer", sa.BigInteger(), nullable=False),
+        sa.Column("film", sa.Integer(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["viewer"], ["movie_viewers.key"], name=op.f("fk_movie_comments_viewer"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_movie_comments")),
+        sa.UniqueConstraint("viewer", "film", name=op.f("uq_movie_comments_viewer_film")),
+    )
+    op.create_index(op.f("ix_movie_comments_film"), "movie_comments", ["film"], unique=False)
+    op.create_table(
+        "movie_events",
+        sa.Column("viewer", sa.BigInteger(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("film", sa.Integer(), nullable=False),
+        sa.Column("type", sa.String(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["viewer"], ["movie_viewers.key"], name=op.f("fk_movie_events_viewer"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("viewer", "id", name=op.f("pk_movie_events")),
+    )
+    op.create_table(
+        "movie_hidden",
+        sa.Column("viewer", sa.BigInteger(), nullable=False),
+        sa.Column("film", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["viewer"], ["movie_viewers.key"], name=op.f("fk_movie_hidden_viewer"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("viewer", "film", name=op.f("pk_movie_hidden")),
+    )
+    op.create_table(
+        "movie_ratings",
+        sa.Column("viewer", sa.BigInteger(), nullable=False),
+        sa.Column("film", sa.Integer(), nullable=False),
+        sa.Column("rating", sa.Double(), nullable=False),
+        sa.Column("low", sa.Double(), nullable=False),
+        sa.Column("high", sa.Double(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("imported", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["viewer"], ["movie_viewers.key"], name=op.f("fk_movie_ratings_viewer"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("viewer", "film", name=op.f("pk_movie_ratings")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_movie_ratings_film", "movie_ratings", ["film", "rating", "low", "high"], unique=False)
     op.create_table(
         "news_articles",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
