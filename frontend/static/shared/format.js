@@ -2,21 +2,16 @@
 
 const currencies = new Map();
 
-function currencyFormat(currency, signDisplay = "auto") {
-  const key = currency + signDisplay;
-  if (!currencies.has(key)) {
-    currencies.set(key, new Intl.NumberFormat(undefined, { style: "currency", currency, signDisplay }));
-  }
-  return currencies.get(key);
-}
-
-/** Minor units in one major unit: 100 for EUR, 1 for JPY. */
-export const minorUnits = (currency) => 10 ** currencyFormat(currency).resolvedOptions().maximumFractionDigits;
-
-/** An amount in minor units. `signed` writes a difference: +€20.00. */
-export function money(amount, currency, { signed = false } = {}) {
+/** An amount in minor units, which have `decimals` digits (by default, as the browser has it). `signed` writes a difference: +€20.00. */
+export function money(amount, currency, { decimals, signed = false } = {}) {
   if (amount == null) return "No price";
-  return currencyFormat(currency, signed ? "exceptZero" : "auto").format(amount / minorUnits(currency));
+  const key = `${currency} ${decimals} ${signed}`;
+  if (!currencies.has(key)) {
+    const options = { style: "currency", currency, minimumFractionDigits: decimals, signDisplay: signed ? "exceptZero" : "auto" };
+    currencies.set(key, new Intl.NumberFormat(undefined, options));
+  }
+  const format = currencies.get(key);
+  return format.format(amount / 10 ** (decimals ?? format.resolvedOptions().maximumFractionDigits));
 }
 
 export const number = new Intl.NumberFormat(undefined, { maximumFractionDigits: 2 }).format;

@@ -1,3 +1,51 @@
-from fastapi import APIRouter
+"""The configurator page. Its script gets everything else from the public API."""
 
-router = APIRouter()
+from http import HTTPStatus
+from typing import Literal
+
+from fastapi import APIRouter, Request, Response
+
+from pickwell.catalog.service import DEFAULT_PRODUCT, Products
+from pickwell.errors import ForbiddenError, PickwellError
+from pickwell.resources import resource_folder
+from pickwell.web.replies import page
+from pickwell.web.services import context_of, service
+
+router = APIRouter(include_in_schema=False)
+
+_STATIC = resource_folder("frontend") / "static"
+# Named in the page, so that a browser fetches them at once and not import by import.
+MODULES = [
+    path.relative_to(_STATIC).as_posix()
+    for folder in ("configurator", "shared")
+    for path in sorted((_STATIC / folder).glob("*.js"))
+]
+
+
+@router.get("/")
+async def configurator_page(
+    request: Request,
+    product: str = DEFAULT_PRODUCT,
+    embed: str | None = None,
+    checkout: Literal["cart", "order"] = "cart",
+) -> Response:
+    products = service(request, Products)
+    labels = {name: products.get(name).product.label for name in products.names()}
+    try:
+        live = products.get(product)
+        if embed is not None and embed not in context_of(request).settings.allowed_origins:
+            raise ForbiddenError("To embed the configurator, add your site to PICKWELL_ALLOWED_ORIGINS.")
+    except PickwellError as error:
+        return page(request, "configurator/refused.html", error.status, message=error.message, labels=labels)
+    hands_off = checkout == "cart" and (embed is not None or live.product.cart_link is not None)
+    return page(
+        request,
+        "configurator/page.html",
+        HTTPStatus.OK,
+        name=live.name,
+        product=live.product,
+        labels=labels,
+        host=embed,
+        checkout="cart" if hands_off else "order",
+        modules=MODULES,
+    )

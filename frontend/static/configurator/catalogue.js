@@ -1,0 +1,42 @@
+// The product, and those of its values that the page has met. Long lists never come whole.
+
+import { api } from "../shared/api.js";
+
+const MOST_TILES = 8;
+
+export const productPath = (name) => `/products/${encodeURIComponent(name)}`;
+
+export async function loadProduct(name, signal) {
+  const product = await api(productPath(name), { signal });
+  product.attributes = product.attributes.filter((attribute) => attribute.settable);
+  product.byId = new Map(product.attributes.map((attribute) => [attribute.id, attribute]));
+  product.groups = [...new Set([...product.groups, ...product.attributes.map(({ group }) => group)])].filter((group) =>
+    product.attributes.some((attribute) => attribute.group === group),
+  );
+  for (const attribute of product.attributes) {
+    attribute.known = new Map();
+    attribute.tiled = !attribute.category && attribute.values?.length <= MOST_TILES;
+    remember(attribute, attribute.values ?? []);
+  }
+  return product;
+}
+
+export function remember(attribute, values) {
+  for (const value of values) attribute.known.set(value.id, value);
+}
+
+/** Fetches those of the [attribute id, value id] pairs that are not known yet. Ids that do not exist stay unknown. */
+export async function lookUp(product, pairs, signal) {
+  const missing = new Map();
+  for (const [id, value] of pairs) {
+    const attribute = product.byId.get(id);
+    if (attribute && !attribute.values && value && !attribute.known.has(value)) {
+      missing.set(id, [...new Set([...(missing.get(id) ?? []), value])]);
+    }
+  }
+  if (!missing.size) return;
+  const reply = await api(`${productPath(product.id)}/values`, { body: Object.fromEntries(missing), signal });
+  for (const [id, values] of Object.entries(reply)) remember(product.byId.get(id), values);
+}
+
+export const valueOf = (attribute, id) => attribute.known.get(id) ?? { id, label: id, price: null, properties: {}, in_stock: true };

@@ -1,0 +1,63 @@
+// Values, states and figures in words.
+
+import { h } from "../shared/dom.js";
+import { money, number, plural } from "../shared/format.js";
+import { icon } from "../shared/icons.js";
+import { state } from "./store.js";
+
+/** Colour, icon and words of each state. Any one of the three is enough to tell them apart. */
+export const LOOKS = {
+  selected: ["gold", "lock", "Selected"],
+  default: ["info", "dot", "Default"],
+  valid: ["success", "check", "Fits"],
+  incompatible: ["warning", "alert", "Conflicts"],
+  unconfirmed: ["success", "help", "Fit not checked"],
+  undecided: ["neutral", "help", "Undecided"],
+};
+
+export function status(look) {
+  const [tone, symbol, words] = LOOKS[look];
+  return h(`span.status.${tone}`, icon(symbol), words);
+}
+
+export const price = (amount, signed) => money(amount, state.product.currency, { decimals: state.product.decimals, signed });
+
+export const difference = (amount) => price(amount, true);
+
+export const isPart = (attribute, id) => Boolean(attribute.category) && id !== "none";
+
+export function figure(value, unit) {
+  if (value == null) return "Unknown";
+  if (unit === "money") return price(value);
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  const text = typeof value === "number" ? number(value) : [value].flat().join(", ");
+  return unit ? `${text} ${unit}` : text;
+}
+
+/** The key specs of a part, then its stock. Specs that the catalogue lacks are left out. */
+export function specs(attribute, value) {
+  if (!isPart(attribute, value.id)) return null;
+  const facts = attribute.specs.map(({ property, label, unit }) => {
+    const fact = value.properties[property];
+    if (fact == null || fact === false || fact.length === 0) return null;
+    return fact === true ? h("span", h("b", label)) : h("span", `${label} `, h("b", figure(fact, unit)));
+  });
+  if (!value.in_stock) facts.push(h("span", h("b", "Out of stock")));
+  else if (value.lead_days) facts.push(h("span", "Ships in ", h("b", plural(value.lead_days, "day"))));
+  return h("span.specs", facts);
+}
+
+/** Says what a recommendation rests on. Artificial profiles are never passed off as customers. */
+export function evidence({ sentence, real_share: real }) {
+  const share = Math.round(real * 100);
+  const source = { 0: "Artificial profiles", 100: "Real orders" }[share] ?? `${share}% real orders, ${100 - share}% artificial`;
+  return h(".evidence", h("span.badge", source), h("p.small.muted", sentence));
+}
+
+/** The computed attributes worth a line of their own, each with its `value` and, for a bar, its `most`. */
+export function figures({ computed, price: total, price_excl_vat: net }) {
+  const all = state.product.computed;
+  const repeats = ({ id, unit }) =>
+    all.some(({ limit }) => limit === id) || (unit === "money" && [total, net].includes(computed[id]));
+  return all.filter((item) => !repeats(item)).map((item) => ({ ...item, value: computed[item.id], most: computed[item.limit] }));
+}

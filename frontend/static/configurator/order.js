@@ -1,0 +1,100 @@
+// The last step: review the whole build, then order it here or hand it to the shop's cart.
+
+import { api } from "../shared/api.js";
+import { $, fill, h, safeUrl } from "../shared/dom.js";
+import { icon } from "../shared/icons.js";
+import { notice, openDialog } from "../shared/widgets.js";
+import { lookUp } from "./catalogue.js";
+import { price } from "./describe.js";
+import { note } from "./notes.js";
+import { buildTable } from "./quote.js";
+import { question, refresh, state } from "./store.js";
+
+const { host, checkout } = $("#page").dataset;
+
+const field = (label, tag, attributes) => h("label.field", h("span", label), h(tag, attributes));
+
+// It outlives the dialog, so that going back to change a part does not empty it.
+const form = h(
+  "form.stack",
+  { id: "customer" },
+  h("h3", "Your details"),
+  field("Name", "input", { name: "name", autocomplete: "name", required: true, maxlength: 200 }),
+  field("Email", "input", { name: "email", type: "email", autocomplete: "email", required: true, maxlength: 200 }),
+  field("Phone (optional)", "input", { name: "phone", type: "tel", autocomplete: "tel", maxlength: 50 }),
+  field("Delivery address (optional)", "textarea", { name: "address", autocomplete: "street-address", rows: 2, maxlength: 500 }),
+  field("Note to the shop (optional)", "textarea", { name: "note", rows: 2, maxlength: 2000 }),
+  h("p.small.muted", "Nothing is paid here. The shop confirms your order first."),
+);
+
+let unanswered = {};
+
+/** The same order gets the same key until it is answered, so that trying again cannot place it twice. */
+function idempotencyKey(body) {
+  const request = JSON.stringify(body);
+  if (unanswered.request !== request) unanswered = { request, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+  return unanswered.key;
+}
+
+async function placeOrder(build) {
+  const customer = Object.fromEntries([...new FormData(form)].filter(([, text]) => text.trim()));
+  const body = { product: state.name, selections: build.selections, customer, expected_price: build.price };
+  const order = await api("/orders", { body, headers: { "Idempotency-Key": idempotencyKey(body) } });
+  unanswered = {};
+  const total = order.price == null ? "The shop will tell you the price." : `The total is ${price(order.price)}.`;
+  return ["Thank you for your order", h("p", `${total} The shop still has to confirm it.`), h("p", "Your order number is ", h("code", order.id))];
+}
+
+async function handOff({ selections }) {
+  const build = await api("/cart", { body: { product: state.name, selections } });
+  if (host) parent.postMessage({ type: "pickwell:build", build }, host);
+  else location.assign(safeUrl(build.cart_url));
+  return ["Your build is on its way to the cart"];
+}
+
+export async function openOrder() {
+  const ordering = checkout === "order";
+  const body = h(".order", h("p.muted", "Checking your build…"));
+  const problem = h(".problem");
+  const cancel = h("button.button", { onclick: () => dialog.close() }, "Keep editing");
+  const confirm = h("button.button.primary", { hidden: true, form: ordering && "customer" }, icon("cart"), ordering ? "Place order" : "Add to cart");
+  const dialog = openDialog({ title: "Review your order", className: ordering ? "ordering" : null, body, footer: [problem, cancel, confirm] });
+  let build;
+
+  async function review() {
+    try {
+      build = await api("/configurator/complete", { body: question({ goal: "cheapest" }) });
+      await lookUp(state.product, Object.entries(build.selections));
+      const notes = build.notes.map((item) => note(item, "order"));
+      fill(body, h(".stack", notes, buildTable(build), h("p.small.muted", state.product.price_note)), ordering && form);
+      confirm.hidden = false;
+    } catch (error) {
+      fill(body, notice("danger", error.message));
+      confirm.hidden = true;
+    }
+  }
+
+  async function submit(event) {
+    event.preventDefault();
+    if (confirm.ariaDisabled === "true") return;
+    confirm.ariaDisabled = true;
+    fill(problem);
+    try {
+      const [heading, ...lines] = await (ordering ? placeOrder : handOff)(build);
+      fill(body, h(".stack.done", icon("check"), h("h3", { tabindex: -1 }, heading), lines));
+      fill(cancel, "Close");
+      confirm.hidden = true;
+      $("h3", body).focus();
+    } catch (error) {
+      fill(problem, notice("danger", error.message));
+      form.elements[error.problem?.field?.replace("customer.", "")]?.focus();
+      // A price or the stock has changed: show the build as it is now, to be confirmed anew.
+      if (error.status === 409 && ordering) await refresh().then(review);
+    }
+    confirm.ariaDisabled = false;
+  }
+
+  if (ordering) form.onsubmit = submit;
+  else confirm.onclick = submit;
+  await review();
+}

@@ -1,0 +1,54 @@
+// A complete build as a priced table: on paper, and before ordering.
+
+import { $, fill, h } from "../shared/dom.js";
+import { number } from "../shared/format.js";
+import { writeAddress } from "./address.js";
+import { valueOf } from "./catalogue.js";
+import { figure, figures, isPart, price } from "./describe.js";
+import { note } from "./notes.js";
+import { chosen, state } from "./store.js";
+
+/** `build` has the `selections`, `price` and `price_excl_vat` of a completion. */
+export function buildTable({ selections, price: total, price_excl_vat: net }) {
+  const { attributes, vat_percent: vat } = state.product;
+  const line = (attribute) => {
+    const value = valueOf(attribute, selections[attribute.id]);
+    const part = isPart(attribute, value.id);
+    const selected = attribute.id in state.selections;
+    if (attribute.category ? !part : !selected && value.price === 0) return null;
+    return h(
+      "tr",
+      h("th", { scope: "row" }, attribute.label),
+      h("td", value.label, " ", !selected && h("span.badge.info", "Default")),
+      h("td.number", (value.price > 0 || (part && total != null)) && price(value.price)),
+    );
+  };
+  const sum = (label, words) => h("tr", h("th", { scope: "row", colspan: 2 }, label), h("td.number", words));
+  return h(
+    "table.build",
+    h("tbody", attributes.map(line)),
+    h(
+      "tfoot",
+      total != null && vat > 0 && [sum("Without VAT", price(net)), sum(`VAT ${number(vat)}%`, price(total - net))],
+      sum("Total", total == null ? "On request" : price(total)),
+    ),
+  );
+}
+
+export const shareableLink = () => new URL(writeAddress(state), location.href).href;
+
+/** Fills the section that takes the page's place in print. */
+export function drawQuote() {
+  const { product, check, pending } = state;
+  if (!check?.consistent || pending) return fill($("#quote"), h("p", "There is no quote: these choices are not confirmed to fit together."));
+  const selections = Object.fromEntries(product.attributes.map((attribute) => [attribute.id, chosen(attribute)]));
+  fill(
+    $("#quote"),
+    h("h1", `Quote for your ${product.label}`),
+    h("p.muted", new Date().toLocaleDateString(undefined, { dateStyle: "long" })),
+    buildTable({ ...check, selections }),
+    h("p", figures(check).map(({ label, value, unit }) => `${label}: ${figure(value, unit)}`).join(" · ")),
+    check.notes.map(({ severity, message }) => note({ severity, message })),
+    h("p.small", "Open this build again: ", h("a", { href: shareableLink() }, shareableLink())),
+  );
+}

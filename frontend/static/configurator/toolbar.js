@@ -1,0 +1,41 @@
+// The actions that concern the whole build.
+
+import { $, h } from "../shared/dom.js";
+import { icon } from "../shared/icons.js";
+import { openDialog, toast } from "../shared/widgets.js";
+import { merged } from "./address.js";
+import { openHelp } from "./help.js";
+import { openPopular } from "./popular.js";
+import { shareableLink } from "./quote.js";
+import { region } from "./region.js";
+import { change, state, undo, undoSteps } from "./store.js";
+
+async function share() {
+  try {
+    await navigator.clipboard.writeText(shareableLink());
+    toast("The link to this build is copied.");
+  } catch {
+    // Browsers keep the clipboard from pages that are not served over HTTPS.
+    const link = h("input", { readonly: true, value: shareableLink() });
+    openDialog({ title: "Share this build", body: h("label.field", h("span", "Copy this link"), link) });
+    link.focus();
+    link.select();
+  }
+}
+
+const tool = (symbol, label, onclick, enabled = true) =>
+  h("button.button.quiet.small.tool", { title: label, "aria-disabled": !enabled, "data-key": `tool:${label}`, onclick: () => enabled && onclick() }, icon(symbol), h("span", label));
+
+const draw = region($("#toolbar"), ({ undoable, started, consistent }) => [
+  h("button.button.small.featured", { "data-key": "tool:popular", onclick: openPopular }, icon("sparkle"), "Popular builds"),
+  tool("help", "Help", openHelp),
+  tool("undo", "Undo", undo, undoable),
+  tool("reset", "Reset", () => change({ selections: merged(), budget: null }), started),
+  tool("link", "Share", share),
+  tool("print", "Print quote", () => print(), consistent),
+]);
+
+export function drawToolbar() {
+  const { check, selections, budget } = state;
+  if (check) draw({ undoable: undoSteps().length > 0, started: budget != null || Object.keys(selections).length > 0, consistent: Boolean(check.consistent) });
+}

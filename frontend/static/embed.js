@@ -1,0 +1,22 @@
+// Shows the configurator where this script stands in a shop's own page, and hands that page the finished build.
+// <script src="https://pickwell.example/static/embed.js" data-product="pc" async></script>
+(() => {
+  const script = document.currentScript;
+  const address = new URL("/", script.src);
+  const { product = "pc", checkout = "cart", height = "min(92vh, 60rem)" } = script.dataset;
+  address.search = new URLSearchParams({ product, checkout, embed: location.origin });
+
+  const frame = Object.assign(document.createElement("iframe"), {
+    src: address,
+    title: "Product configurator",
+    allow: "clipboard-write",
+  });
+  Object.assign(frame.style, { width: "100%", height, border: "0" });
+  script.after(frame);
+
+  addEventListener("message", ({ source, origin, data }) => {
+    if (source !== frame.contentWindow || origin !== address.origin || data?.type !== "pickwell:build") return;
+    const event = new CustomEvent(data.type, { detail: data.build, bubbles: true, cancelable: true });
+    if (frame.dispatchEvent(event) && /^https?:/i.test(data.build.cart_url)) location.assign(data.build.cart_url);
+  });
+})();
