@@ -129,4 +129,15 @@ class Product:
 
     def show_price(self, price: int) -> str:
         """Minor units as they read in a sentence: "1,299.50 EUR"."""
-        return f"{Decimal(price).scaleb(-self.decimals):,} {self.currency}"
+        return f"{self.major_units(price):,} {self.currency}"
+
+    def major_units(self, price: int) -> Decimal:
+        return Decimal(price).scaleb(-self.decimals)
+
+    def parts(self) -> dict[str, tuple[Value, ...]]:
+        """The parts of each category, without "none"."""
+        return {
+            attribute.category: attribute.values[attribute.values[0].id == NONE_ID :]
+            for attribute in self.attributes
+            if attribute.category is not None
+        }

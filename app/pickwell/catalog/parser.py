@@ -37,6 +37,7 @@ class Parser:
     def __init__(self, product: Product, properties: Properties | None = None) -> None:
         self.product = product
         self.properties = properties or Properties(product)
+        self.terms_read = 0
         self._formulas = {computed.id: computed.formula for computed in product.computed}
         self._inlined: dict[str, Term] = {}
         self._open: list[str] = []
@@ -53,7 +54,9 @@ class Parser:
     def term(self, text: str) -> Term:
         if len(text) > limits.RULE_CHARACTERS:
             raise RuleError(f"The expression is longer than {limits.RULE_CHARACTERS:,} characters.")
-        return _Reading(self, text).whole()
+        term = _Reading(self, text).whole()
+        self.terms_read += term.size
+        return term
 
     def name(self, name: str) -> Term:
         if name in self.properties.attributes:

@@ -1,0 +1,61 @@
+"""Commands for price lists and for exporting a product."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pickwell.cli.groups import export_app, import_app
+
+SHOWN_CHANGES = 100
+
+Name = Annotated[str, typer.Argument(help="The product's name, such as pc.")]
+
+
+@import_app.command("prices")
+def import_prices(
+    name: Name,
+    file: Annotated[Path, typer.Argument(help="CSV or xlsx, with a SKU column and prices, stock or both.")],
+    apply: Annotated[bool, typer.Option("--apply", help="Write the changes as a new version.")] = False,
+    show_all: Annotated[bool, typer.Option("--all", help=f"List all changes, not {SHOWN_CHANGES}.")] = False,
+) -> None:
+    """Show how a price or stock list would change a product; write that with --apply."""
+    from pickwell.catalog.diff import diff_products
+    from pickwell.catalog.formats.prices import read_price_list
+    from pickwell.catalog.service import Products
+    from pickwell.context import open_context
+    from pickwell.publishing import Publishing
+
+    with open_context(Publishing) as context:
+        live = context.get(Products).get(name)
+        imported = read_price_list(file, live.product)
+        diff = diff_products(live.product, imported.product)
+        typer.echo(
+            "\n".join([*diff.lines(None if show_all else SHOWN_CHANGES), *imported.notes, *diff.summary()])
+        )
+        if diff and apply:
+            note = f"Price list {typer.format_filename(file.name)}"
+            published = context.get(Publishing).publish(name, imported.product, note, live.version)
+            typer.echo(f"Applied: {name} is at version {published.version}.")
+        elif diff:
+            typer.echo("Nothing was written. Repeat with --apply to make these changes.")
+
+
+@export_app.command("product")
+def export_product(
+    name: Name,
+    path: Annotated[Path, typer.Argument(help="A file ending in .xlsx, or a new folder.")],
+    version: Annotated[int | None, typer.Option(help="An earlier version, instead of the live one.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite an existing workbook.")] = False,
+) -> None:
+    """Write a product as a workbook or a folder, to edit and import again."""
+    from pickwell.catalog.formats import export
+    from pickwell.catalog.service import Products
+    from pickwell.context import open_context
+    from pickwell.publishing import Publishing
+
+    with open_context(Publishing) as context:
+        products = context.get(Products)
+        product = products.get(name).product if version is None else products.edition(name, version).product
+    export.export_product(product, path, overwrite=force)
+    typer.echo(f"Wrote {path}.")

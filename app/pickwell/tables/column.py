@@ -48,12 +48,7 @@ class Column:
         return self._spread(self._settle({cell: f.readings for cell, f in figures.items()}, mark))
 
     def integers(self, units: Collection[str] | None = ()) -> list[int | None]:
-        # "1,200" can only be a whole number in one way, which then tells how the column is written.
-        wholes = [
-            {mark: number for mark, number in figure.readings.items() if number % 1 == 0}
-            for figure in self._figures("a whole number").values()
-        ]
-        numbers = self.numbers(units, _agreed(wholes))
+        numbers = self.numbers(units, _mark_of_wholes(self._figures("a whole number")))
         for row, number in enumerate(numbers):
             if number is not None and number % 1:
                 raise self.error(row, f"{self.cells[row]!r} is not a whole number.")
@@ -66,7 +61,10 @@ class Column:
             for word in filter(None, (figure.before, figure.after)):
                 if unit_key(word) not in currency_marks(currency):
                     raise self._refuse(cell, f"is not a price in {currency}.")
-        settled = self._settle({cell: figure.readings for cell, figure in figures.items()}, None)
+        settled = self._settle(
+            {cell: figure.readings for cell, figure in figures.items()},
+            None if decimals else _mark_of_wholes(figures),
+        )
         for cell, amount in settled.items():
             # More likely a thousands separator in a column of mixed habits than a tenth of a cent.
             if len(set(figures[cell].readings.values())) > 1 and amount.scaleb(decimals) % 1:
@@ -132,7 +130,7 @@ class Column:
         habit = _agreed(readings.values(), fallback)
         settled = {}
         for cell, options in readings.items():
-            if habit in options:
+            if habit is not None and habit in options:
                 settled[cell] = options[habit]
             elif len(set(options.values())) == 1:
                 settled[cell] = next(iter(options.values()))
@@ -151,6 +149,11 @@ class Column:
 
     def _refuse(self, cell: str, cause: str) -> FileError:
         return self.error(self.cells.index(cell), f"{cell[:SHOWN_CHARACTERS]!r} {cause}")
+
+
+def _mark_of_wholes(figures: Mapping[str, Figure]) -> str | None:
+    """Where only whole numbers make sense, "1,200" has one reading, which tells how the column is written."""
+    return _agreed([{mark: n for mark, n in f.readings.items() if n % 1 == 0} for f in figures.values()])
 
 
 def _agreed(readings: Collection[Mapping[str, object]], fallback: str | None = None) -> str | None:

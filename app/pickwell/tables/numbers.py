@@ -13,7 +13,8 @@ BLANKS = frozenset({"", "-", "--", "–", "—", "?", "n/a", "n.a.", "na", "nan"
 LONGEST = 60
 FIGURE = re.compile(
     r"(?P<sign>[-−+]?)(?P<before>(?:[^\W\d]|[$€£¥₹₩₺₽₪]){1,4}\.?)? ?(?P<late_sign>[-−]?)"
-    r"(?P<digits>[0-9]+(?:[.,'’ ][0-9]+)*|[.,][0-9]+)(?P<exponent>[eE][-+]?[0-9]{1,2})?(?:[.,][-–]{1,2})?"
+    r"(?P<digits>[0-9]+(?:[.,'’ ][0-9]+)*|[.,][0-9]+)(?P<exponent>[eE][-+]?[0-9]{1,2})?"
+    r"(?:(?P<dash>[.,])[-–]{1,2})?"
     r" ?(?P<after>[^0-9]*)"
 )
 SPELLINGS = {
@@ -44,7 +45,7 @@ def read_figure(cell: str) -> Figure | None:
     sign = "-" if match["sign"] in ("-", "−") or match["late_sign"] else ""
     digits, readings = match["digits"], {}
     for mark, spelling in SPELLINGS.items():
-        if spelling.fullmatch(digits) and digits.count(mark) <= 1:
+        if spelling.fullmatch(digits) and digits.count(mark) <= 1 and match["dash"] in (None, mark):
             whole, _, fraction = digits.partition(mark)
             plain = "".join(filter(str.isdigit, whole)) or "0"
             readings[mark] = Decimal(f"{sign}{plain}.{fraction}{match['exponent'] or ''}")

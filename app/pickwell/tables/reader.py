@@ -56,7 +56,7 @@ class Table:
             raise self.error(cause, self.header_line)
         return position
 
-    def without(self, positions: Container[int]) -> "Table":
+    def without(self, positions: Container[int | None]) -> "Table":
         """For `find`: the same table, with the headings at these positions blanked."""
         return replace(
             self, header=tuple("" if at in positions else name for at, name in enumerate(self.header))
@@ -173,9 +173,9 @@ def _sheet_table(
     file: str, sheet: str, below: Callable[[int], Generator[Row, None, None]], keys: frozenset[str]
 ) -> Table | None:
     best = max(_candidates(below(0), keys), key=lambda candidate: candidate.rank, default=None)
-    return best and Table(
-        file, sheet, best.header, best.line, best.recognised, partial(below, best.line), None
-    )
+    if best is None:
+        return None
+    return Table(file, sheet, best.header, best.line, best.recognised, partial(below, best.line), None)
 
 
 def _delimited_table(source: Source, name: str, encoding: str, keys: frozenset[str]) -> Table | None:

@@ -5,12 +5,20 @@ from pathlib import Path
 from pickwell.catalog.formats.definition import DEFINITION_FILE
 from pickwell.catalog.formats.folder import read_folder
 from pickwell.catalog.formats.imported import Imported
+from pickwell.catalog.formats.opendb.reader import find_opendb, read_opendb
+from pickwell.catalog.formats.workbook import read_workbook
 from pickwell.catalog.formats.xcsp import read_xcsp
 from pickwell.catalog.model import Product
 from pickwell.errors import FileError
+from pickwell.tables.reader import OLD_OFFICE, ZIP
 from pickwell.tables.text import open_source
 
 __all__ = ["Imported", "read_import", "read_product"]
+
+HINTS = {
+    ".csv": " A CSV file holds one table: give each category a sheet in a workbook, or import it as prices.",
+    ".gz": " Unpack it first.",
+}
 
 
 def read_import(path: Path, template: Product | None = None, name: str | None = None) -> Imported:
@@ -23,13 +31,19 @@ def read_import(path: Path, template: Product | None = None, name: str | None = 
     if path.is_dir():
         if (path / DEFINITION_FILE).exists():
             return read_folder(path)
+        if root := find_opendb(path):
+            return read_opendb(root)
         raise FileError(str(path), f"the folder has no {DEFINITION_FILE}, and is no OpenDB checkout either.")
     name = name or path.name
     with open_source(path, name) as file:
         start = file.read(1024)
     if start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"<"):
         return read_xcsp(path, name)
-    raise FileError(name, "this is no product folder, xlsx workbook, XCSP 2.1 file or OpenDB checkout.")
+    if start.startswith((ZIP, OLD_OFFICE)):
+        return read_workbook(path, name, template)
+    cause = "this is no product folder, xlsx workbook, XCSP 2.1 file or OpenDB checkout."
+    hint = HINTS.get(Path(name).suffix.lower(), "") if start else " The file is empty."
+    raise FileError(name, cause + hint)
 
 
 def read_product(path: Path, template: Product | None = None) -> Product:

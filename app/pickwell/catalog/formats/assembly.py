@@ -1,6 +1,6 @@
 """Joins a definition and its parts into a checked product."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from msgspec import structs
@@ -15,36 +15,43 @@ from pickwell.catalog.formats.usage import Usage, usage_of
 from pickwell.catalog.model import NONE_ID, Attribute, Computed, Product, Rule, Spec, Table, Value
 from pickwell.catalog.properties import ABSENT, property_kinds
 from pickwell.catalog.wording import did_you_mean, label_for, quoted
+from pickwell.tables.text import tidy
 
 DEFAULT_GROUP = "Options"
+VALUES_PER_PRODUCT = 2_000_000
 
 
 def from_tables(
-    definition: Definition, origin: Origin, layouts: Mapping[str, Layout], template: Product | None = None
+    definition: Definition,
+    origin: Origin,
+    layouts: Mapping[str, Sequence[Layout]],
+    template: Product | None = None,
 ) -> Product:
     """A category without a layout has no parts, which only optional attributes allow."""
-    names = {category: list(columns) for category, columns in definition.columns.items()}
-    outline, usage = outline_of(
-        definition, origin, names | {c: list(lay.specs) for c, lay in layouts.items()}
-    )
+    names = {
+        category: [name for layout in group for name in layout.specs] for category, group in layouts.items()
+    }
+    outline, usage = outline_of(definition, origin, {**definition.columns, **names})
+    required = {section.parts for section in definition.attributes.values() if not section.optional}
     parts = {}
-    for category, layout in layouts.items():
-        readings = _readings(definition, category, usage, list(layout.specs), declared_strictly=not template)
-        parts[category] = read_parts(layout, readings, outline)
-        if not parts[category] and any(
-            a.parts == category and not a.optional for a in definition.attributes.values()
-        ):
-            raise layout.table.error("there are no parts below the header.", layout.table.header_line)
+    for category, group in layouts.items():
+        readings = _readings(definition, category, usage, names[category], declared_strictly=not template)
+        parts[category] = read_parts(group, readings, outline)
+        if not parts[category] and category in required:
+            raise group[0].table.error("there are no parts below the header.", group[0].table.header_line)
     return assemble(definition, origin, unify_spellings(parts, outline, usage, template))
 
 
 def outline_of(
-    definition: Definition, origin: Origin, columns: Mapping[str, Sequence[str]]
+    definition: Definition, origin: Origin, columns: Mapping[str, Iterable[str]]
 ) -> tuple[Product, Usage]:
     """The product with one blank part per category. Its rules tell how the real parts are to be read."""
-    blanks = {category: [Value("", "", None, dict.fromkeys(names))] for category, names in columns.items()}
-    outline = _product(structs.replace(definition, columns={}), origin, blanks)
+    outline = _product(structs.replace(definition, columns={}), origin, blank_parts(columns))
     return outline, usage_of(outline, *parse_all(outline, origin))
+
+
+def blank_parts(columns: Mapping[str, Iterable[str]]) -> dict[str, list[Value]]:
+    return {category: [Value("", "", None, dict.fromkeys(names))] for category, names in columns.items()}
 
 
 def assemble(definition: Definition, origin: Origin, parts: Mapping[str, Sequence[Value]]) -> Product:
@@ -66,34 +73,48 @@ def _readings(
         stated, demanded = declared.get(name, "any"), usage.types.get((category, name))
         strict = demanded is not None or (declared_strictly and stated != "any")
         type_ = stated if stated != "any" else demanded or "any"
-        readings[name] = Reading(type_, strict, unit_of(name, units.get(name, "")))
+        readings[name] = Reading(type_, strict, unit_of(name, units.get(name, "")), name)
     return readings
 
 
 def _product(definition: Definition, origin: Origin, parts: Mapping[str, Sequence[Value]]) -> Product:
     check_definition(definition, origin)
     product = Product(
-        label=definition.label,
+        label=tidy(definition.label).strip(),
         attributes=(),
         computed=tuple(
-            Computed(id_, **structs.asdict(section) | {"label": section.label or label_for(id_)})
+            Computed(
+                id_,
+                section.label or label_for(id_),
+                section.formula,
+                section.unit,
+                section.limit,
+                section.help,
+            )
             for id_, section in definition.computed.items()
         ),
         rules=tuple(
-            Rule(id_, **structs.asdict(section) | {"label": section.label or label_for(id_)})
+            Rule(
+                id_,
+                section.require,
+                section.message,
+                section.severity,
+                section.label or label_for(id_),
+                section.help,
+            )
             for id_, section in definition.rules.items()
         ),
         description=definition.description,
         currency=definition.currency,
         vat_percent=definition.vat_percent,
         performance=definition.performance,
-        price_note=definition.price_note,
+        price_note=tidy(definition.price_note).strip(),
         credit=definition.credit,
         cart_link=definition.cart_link,
         aliases={name: tuple(others) for name, others in definition.aliases.items()},
         spellings={text: tuple(others) for text, others in definition.spellings.items()},
     )
-    attributes = []
+    attributes, count = [], 0
     for id_, section in definition.attributes.items():
         key = ["attributes", id_, "values"]
         values = (
@@ -105,6 +126,8 @@ def _product(definition: Definition, origin: Origin, parts: Mapping[str, Sequenc
             if any(value.id == NONE_ID for value in values):
                 raise origin.error(key, f"'optional' adds the value {NONE_ID!r}, so do not list it.")
             values = [_none(section, values, definition.columns.get(section.parts or "", {})), *values]
+        if (count := count + len(values)) > VALUES_PER_PRODUCT:
+            raise origin.error(key[:2], f"a product has at most {VALUES_PER_PRODUCT:,} values in all.")
         attributes.append(_attribute(id_, section, values, definition.groups))
     groups = dict.fromkeys([*definition.groups, *(attribute.group for attribute in attributes)])
     return replace(product, attributes=tuple(attributes), groups=tuple(groups))
@@ -145,7 +168,7 @@ def _table(id_: str, section: TableSection, product: Product, origin: Origin) ->
     positions = [{value.id: at for at, value in enumerate(attributes[name].values)} for name in section.scope]
     rows = []
     for number, row in enumerate(section.rows):
-        key = ["tables", id_, "rows", number]
+        key = ("tables", id_, "rows", number)
         if len(row) != len(positions):
             raise origin.error(key, f"the row has {len(row)} values, but the scope has {len(positions)}.")
         try:

@@ -14,6 +14,7 @@ from pickwell.catalog.terms import NUMERIC, RuleError, expect
 from pickwell.catalog.wording import did_you_mean, quoted
 
 VAT_DECIMALS = 4
+PRODUCT_RULE_TERMS = 1_000_000
 CATEGORY = re.compile(r"[^\W_][\w-]{0,30}")
 """A name that can be given to a file and to a sheet."""
 
@@ -65,26 +66,30 @@ def parse_all(product: Product, origin: Origin) -> tuple[list[Expression], list[
     rules, figures = [], []
     for attribute in product.attributes:
         for position, spec in enumerate(attribute.specs):
-            with _located(["attributes", attribute.id, "specs", position], origin):
+            with _located(["attributes", attribute.id, "specs", position], origin, parser):
                 parser.reference(attribute.id, spec.property)
     for computed in product.computed:
-        with _located(["computed", computed.id, "formula"], origin):
+        with _located(["computed", computed.id, "formula"], origin, parser):
             term = parser.name(computed.id)
             if computed.id == product.performance or computed.unit == "money" or computed.limit:
                 expect(term, NUMERIC, "This computed attribute")
             figures.append(term.node)
     for rule in product.rules:
-        with _located(["rules", rule.id, "require"], origin):
+        with _located(["rules", rule.id, "require"], origin, parser):
             rules.append(parser.rule(rule.require))
-        with _located(["rules", rule.id, "message"], origin):
+        with _located(["rules", rule.id, "message"], origin, parser):
             figures += map(parser.formula, split_message(rule.message)[1])
     return rules, figures
 
 
 @contextmanager
-def _located(key: Key, origin: Origin) -> Iterator[None]:
+def _located(key: Key, origin: Origin, parser: Parser) -> Iterator[None]:
     try:
         yield
+        if parser.terms_read > PRODUCT_RULE_TERMS:
+            raise RuleError(
+                f"A product's rules and formulas have at most {PRODUCT_RULE_TERMS:,} terms in all."
+            )
     except RuleError as error:
         inner = error.details.get("computed")
         raise origin.error(["computed", str(inner), "formula"] if inner else key, error.message) from error

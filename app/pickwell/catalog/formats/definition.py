@@ -69,7 +69,7 @@ class TableSection(Section):
 
 
 class Definition(Section):
-    label: Text
+    label: Text = "Product"
     description: Text = ""
     currency: Text = "EUR"
     vat_percent: Decimal = Decimal(0)
@@ -126,9 +126,13 @@ class Origin:
     def _line(self, key: Key) -> int | None:
         """tomllib keeps no positions, so follow the key's parts through the text as far as they are found."""
         position, found = 0, None
+        heading = rf"""^[ \t]*\[ *{r'["]? *[.] *["]?'.join(re.escape(str(part)) for part in key[:2])}"? *\]"""
+        if len(key) > 1 and (section := re.search(heading, self.text, re.MULTILINE)):
+            found = position = section.end() - 1
+            key = key[2:]
         for part in key:
             if isinstance(part, int):
-                openings = re.compile(r"[\[,]\s*(?:#.*\s*)*([{\[])").finditer(self.text, position)
+                openings = re.compile(r"[\[,]\s*+(?:#.*+\s*+)*+([{\[])").finditer(self.text, position)
                 match = next((m for count, m in enumerate(openings) if count == part), None)
             else:
                 name = rf"""["']?({re.escape(part)})["']?"""
@@ -144,15 +148,15 @@ class Origin:
 
 
 def read_definition(origin: Origin) -> Definition:
-    document = _parse(origin)
+    document = parse_toml(origin)
     entries = {}
     for name, shape in ENTRIES.items():
-        section = _convert(document.pop(name, {}), dict[str, Any], (name,), origin)
-        entries[name] = {id_: _convert(body, shape, (name, id_), origin) for id_, body in section.items()}
-    return msgspec.structs.replace(_convert(document, Definition, (), origin), **entries)
+        section = convert(document.pop(name, {}), dict[str, Any], (name,), origin)
+        entries[name] = {id_: convert(body, shape, (name, id_), origin) for id_, body in section.items()}
+    return msgspec.structs.replace(convert(document, Definition, (), origin), **entries)
 
 
-def _parse(origin: Origin) -> dict[str, Any]:
+def parse_toml(origin: Origin) -> dict[str, Any]:
     try:
         # tomllib takes quadratic time and memory over the parts of a dotted key.
         if any(line.partition("=")[0].count(".") > limits.TABLE_COLUMNS for line in origin.text.split("\n")):
@@ -171,7 +175,7 @@ def _parse(origin: Origin) -> dict[str, Any]:
 T = TypeVar("T")
 
 
-def _convert(body: object, shape: type[T], key: Key, origin: Origin) -> T:
+def convert(body: object, shape: type[T], key: Key, origin: Origin) -> T:
     try:
         return msgspec.convert(body, shape)
     except msgspec.ValidationError as error:

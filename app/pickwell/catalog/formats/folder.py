@@ -9,7 +9,7 @@ from pickwell.catalog.formats.assembly import from_tables
 from pickwell.catalog.formats.checks import check_definition
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, read_definition
 from pickwell.catalog.formats.imported import Imported
-from pickwell.catalog.formats.parts import Layout, find_layout, vat_note, with_columns
+from pickwell.catalog.formats.parts import Layout, find_layout, price_notes, with_columns
 from pickwell.catalog.wording import did_you_mean
 from pickwell.errors import FileError
 from pickwell.tables.reader import read_table
@@ -41,9 +41,12 @@ def read_folder(folder: Path) -> Imported:
         declared = {name: table.find(name) for name in definition.columns.get(attribute.parts, ())}
         layout = find_layout(table, definition.currency, declared)
         layouts[attribute.parts] = with_columns(layout, layout.unclaimed())
-    product = replace(from_tables(definition, origin, layouts), documents=_documents(folder))
+    product = replace(
+        from_tables(definition, origin, {c: [layout] for c, layout in layouts.items()}),
+        documents=_documents(folder),
+    )
     notes = [f"{PARTS_FOLDER}/{path.name} is not used by any attribute." for path in files.values()]
-    return Imported(product, (*notes, *vat_note(layouts.values(), product)))
+    return Imported(product, (*notes, *price_notes(layouts.values(), product)))
 
 
 def _part_files(folder: Path) -> dict[str, Path]:

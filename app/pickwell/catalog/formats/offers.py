@@ -1,9 +1,11 @@
 """The columns that parts tables and price lists share: SKU, price, stock, lead time and shop id."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
+from typing import Any
 
 from pickwell import limits
 from pickwell.catalog.model import Product
@@ -28,8 +30,8 @@ NAME = _names(
     "article, bezeichnung, naam, omschrijving, nom, désignation, nombre, namn"
 )
 PRICE = _names(
-    "price, new price, selling price, sales price, sale price, retail price, unit price, variant price, "
-    "regular price, preis, verkaufspreis, prijs, verkoopprijs, prix, precio, prezzo, pris"
+    "new price, selling price, sales price, price, retail price, variant price, regular price, sale price, "
+    "unit price, verkaufspreis, preis, verkoopprijs, prijs, prix, precio, prezzo, pris"
 )
 WITH_VAT = _names("incl vat, inc vat, with vat, including vat, vat included, gross, brutto, incl btw, ttc")
 WITHOUT_VAT = _names("excl vat, ex vat, without vat, excluding vat, net, netto, excl btw, ht")
@@ -41,6 +43,7 @@ LEAD_DAYS = _names(
     "lead days, lead time, lead time days, delivery days, delivery time, lieferzeit, levertijd"
 )
 SHOP_ID = _names("shop id, variant id, shopify id, shopify variant id, woocommerce id, webshop id")
+OPTIONAL = {"stock": STOCK, "lead_days": LEAD_DAYS, "shop_id": SHOP_ID}
 KNOWN = (*SKU, *NAME, *PRICE, *STOCK, *LEAD_DAYS, *SHOP_ID)
 
 SOLD_OUT = frozenset({"no", "false", "none", "out", "out of stock", "sold out", "unavailable", "nein", "nee"})
@@ -141,3 +144,10 @@ def read_shop_ids(column: Column) -> list[str | None]:
         if SCIENTIFIC.fullmatch(cell):
             raise column.error(row, f"{cell!r} {SHORTENED}")
     return [None if cell.casefold() in BLANKS else str(cell) for cell in column.cells]
+
+
+READERS: dict[str, Callable[[Column], list[Any]]] = {
+    "stock": read_stock,
+    "lead_days": read_lead_days,
+    "shop_id": read_shop_ids,
+}

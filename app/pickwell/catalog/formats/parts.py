@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from pickwell import limits
 from pickwell.catalog.formats import offers
 from pickwell.catalog.formats.specs import Reading, read_specs
 from pickwell.catalog.model import NONE_ID, Product, Value
-from pickwell.catalog.properties import BUILT_IN
+from pickwell.catalog.properties import BUILT_IN, kind_of
+from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.column import Column
 from pickwell.tables.reader import Table
+
+PARTS_TABLE_CELLS = 10_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,15 +37,11 @@ class Layout:
 
 def find_layout(table: Table, currency: str, specs: Mapping[str, int | None]) -> Layout:
     """Finds the offer's columns among those that `specs` has not claimed."""
-    rest = table.without({position for position in specs.values() if position is not None})
+    rest = table.without(set(specs.values()))
     offer = {"sku": rest.require(*offers.SKU), "name": rest.require(*offers.NAME)}
     price = offers.find_price(rest, currency)
     offer["price"] = price.position if price else rest.require("price")
-    for field, names in (
-        ("stock", offers.STOCK),
-        ("lead_days", offers.LEAD_DAYS),
-        ("shop_id", offers.SHOP_ID),
-    ):
+    for field, names in offers.OPTIONAL.items():
         if (position := rest.find(*names)) is not None:
             offer[field] = position
     return Layout(table, offer, price is None or price.includes_vat, specs)
@@ -60,8 +59,11 @@ def with_columns(layout: Layout, positions: Sequence[int]) -> Layout:
     return Layout(layout.table, layout.offer, layout.includes_vat, specs)
 
 
-def vat_note(layouts: Iterable[Layout], product: Product) -> list[str]:
-    return [offers.vat_note(layout.table, product) for layout in layouts if not layout.includes_vat]
+def price_notes(layouts: Iterable[Layout], product: Product) -> list[str]:
+    notes = [offers.vat_note(layout.table, product) for layout in layouts if not layout.includes_vat]
+    if unpriced := [part.id for parts in product.parts().values() for part in parts if part.price is None]:
+        notes.append(f"{counted(len(unpriced), 'part')} without a price: {listing(unpriced)}.")
+    return notes
 
 
 def property_name(heading: str) -> str:
@@ -69,12 +71,30 @@ def property_name(heading: str) -> str:
     return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")[: limits.ID_CHARACTERS]
 
 
-def read_parts(layout: Layout, readings: Mapping[str, Reading], product: Product) -> list[Value]:
-    """`product` gives the currency and the VAT."""
+def read_parts(layouts: Sequence[Layout], readings: Mapping[str, Reading], product: Product) -> list[Value]:
+    """The parts of one category, which may fill several sheets. `product` gives the currency and the VAT."""
+    names = dict.fromkeys(name for layout in layouts for name in layout.specs)
+    parts: dict[str, Value] = {}
+    for layout in layouts:
+        for line, part in _read_table(replace(layout, specs=names | dict(layout.specs)), readings, product):
+            if parts.setdefault(part.id.casefold(), part) is not part:
+                cause = f"the SKU {quoted(part.id)} is also on an earlier sheet of this category."
+                raise layout.table.error(cause, line, layout.offer["sku"])
+    if len(parts) > limits.VALUES_PER_ATTRIBUTE:
+        raise layouts[-1].table.error(f"a category has at most {limits.VALUES_PER_ATTRIBUTE:,} parts.")
+    for name in names if len(layouts) > 1 else ():
+        if len({kind_of(part.properties[name]) for part in parts.values()} - {"missing"}) > 1:
+            # The sheets disagree on what the column is; as text, nothing is lost.
+            return read_parts(layouts, {**readings, name: Reading("text")}, product)
+    return list(parts.values())
+
+
+def _read_table(layout: Layout, readings: Mapping[str, Reading], product: Product) -> list[tuple[int, Value]]:
     table = layout.table
-    rows = list(islice(table.rows(), limits.VALUES_PER_ATTRIBUTE + 1))
-    if len(rows) > limits.VALUES_PER_ATTRIBUTE:
-        raise table.error(f"a category has at most {limits.VALUES_PER_ATTRIBUTE:,} parts.")
+    most = min(limits.VALUES_PER_ATTRIBUTE, PARTS_TABLE_CELLS // max(len(layout.specs), len(table.header)))
+    rows = list(islice(table.rows(), most + 1))
+    if len(rows) > most:
+        raise table.error(f"a category with this many columns has at most {most:,} parts.")
     lines, empty = [line for line, _ in rows], [""] * len(rows)
     by_column = list(zip(*(cells for _, cells in rows), strict=True)) or [()] * len(table.header)
 
@@ -99,7 +119,7 @@ def read_parts(layout: Layout, readings: Mapping[str, Reading], product: Product
         name: read_specs(column(position), readings.get(name, Reading()), mark)
         for name, position in layout.specs.items()
     }
-    return [
+    parts = [
         Value(
             skus[row],
             " ".join(name_column.cells[row].split()),
@@ -111,3 +131,4 @@ def read_parts(layout: Layout, readings: Mapping[str, Reading], product: Product
         )
         for row in range(len(rows))
     ]
+    return list(zip(lines, parts, strict=True))

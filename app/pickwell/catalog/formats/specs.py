@@ -23,6 +23,8 @@ LEADING_ZERO = re.compile(r"0[0-9]")
 UNITS: dict[str, dict[str, Decimal | int]] = {
     "mm": {"mm": 1, "cm": 10, "in": Decimal("25.4"), "inch": Decimal("25.4"), '"': Decimal("25.4")},
     "gb": {"GB": 1, "TB": 1000},
+    "mt/": {"MT/s": 1, "MHz": 1},
+    "mb/": {"MB/s": 1, "GB/s": 1000},
     "w": {"W": 1, "watt": 1},
     "watt": {"W": 1, "watt": 1},
     "ghz": {"GHz": 1, "MHz": Decimal("0.001")},
@@ -31,7 +33,7 @@ UNITS: dict[str, dict[str, Decimal | int]] = {
     "g": {"g": 1, "kg": 1000},
     "in": {"in": 1, "inch": 1, "inches": 1, '"': 1},
 }
-"""For the unit of a property, the units that its cells may name instead, with their factors."""
+"""For the `unit_key` of a property's unit, the units that its cells may name instead, with their factors."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,7 @@ class Reading:
     strict: bool = False
     """Whether a cell of another type is a fault. If not, the column is taken for what it looks like."""
     unit: str = ""
+    name: str = ""
 
 
 def unit_of(name: str, shown_unit: str) -> str:
@@ -55,9 +58,7 @@ def read_specs(column: Column, reading: Reading, mark: str | None) -> Sequence[P
         match reading.type:
             case "number":
                 # Rules may add up yes/no specs.
-                return (
-                    column.flags() if _words(column) <= PLAIN_FLAGS else _numbers(column, reading.unit, mark)
-                )
+                return column.flags() if _words(column) <= PLAIN_FLAGS else _numbers(column, reading, mark)
             case "yes/no":
                 return column.flags()
             case "text":
@@ -67,10 +68,10 @@ def read_specs(column: Column, reading: Reading, mark: str | None) -> Sequence[P
     except FileError:
         if reading.strict:
             raise
-    return _inferred(column, reading.unit, mark)
+    return _inferred(column, reading, mark)
 
 
-def _inferred(column: Column, unit: str, mark: str | None) -> Sequence[Property]:
+def _inferred(column: Column, reading: Reading, mark: str | None) -> Sequence[Property]:
     words = _words(column)
     if any(LIST_SEPARATOR in word for word in words):
         return _lists(column)
@@ -78,7 +79,7 @@ def _inferred(column: Column, unit: str, mark: str | None) -> Sequence[Property]
         return column.flags()
     if not any(map(LEADING_ZERO.match, words)):
         with suppress(FileError):
-            return _numbers(column, unit, mark) if unit else _plain(column.numbers(mark=mark))
+            return _numbers(column, reading, mark)
     return _texts(column)
 
 
@@ -86,9 +87,12 @@ def _words(column: Column) -> set[str]:
     return {cell.casefold() for cell in set(column.cells)} - BLANKS
 
 
-def _numbers(column: Column, unit: str, mark: str | None) -> list[int | float | None]:
+def _numbers(column: Column, reading: Reading, mark: str | None) -> list[int | float | None]:
+    unit = reading.unit
     if unit_key(unit) not in UNITS:
-        return _plain(column.numbers(None, mark))
+        # What is counted serves as a unit: "4 slots" under dimm_slots.
+        counted = reading.name.rpartition("_")[2]
+        return _plain(column.numbers([unit] if unit else [counted] * counted.endswith("s"), mark))
     units = UNITS[unit_key(unit)]
     factors = {unit_key(name): factor for name, factor in units.items()}
     numbers = column.numbers(units, mark)

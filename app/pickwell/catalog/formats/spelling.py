@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from pickwell.catalog.formats.usage import Field, Usage, field_of
+from pickwell.catalog.formats.usage import Field, Usage, owners_of
 from pickwell.catalog.model import Product, Property, Value
 from pickwell.catalog.properties import property_kinds
 
@@ -37,7 +37,7 @@ def unify_spellings(
         changes: dict[str, dict[str, str]] = {}
         for name, kind in property_kinds(values).items():
             if kind in ("text", "list"):
-                group = sorted(usage.group((category, name)))
+                group = usage.group((category, name))
                 used = Counter(_texts(parts, group))
                 preferred = [
                     *(text for member in group for text in usage.texts.get(member, ())),
@@ -54,7 +54,7 @@ def unify_spellings(
 
 
 def _values_by_owner(product: Product, parts: bool) -> dict[str, list[Value]]:
-    owners = field_of(product)
+    owners = owners_of(product)
     return {owners[a.id]: list(a.values) for a in product.attributes if (a.category is not None) == parts}
 
 

@@ -18,25 +18,26 @@ class Usage:
     """Every field that is read, with the type that its place in a rule calls for."""
     texts: dict[Field, list[str]] = field(default_factory=dict)
     """The texts in rules that a field is compared with."""
-    links: list[tuple[Field, Field]] = field(default_factory=list)
-    """Fields that are compared with each other."""
+    links: dict[Field, set[Field]] = field(default_factory=dict)
+    """The fields that a field is compared with."""
 
     def group(self, start: Field) -> list[Field]:
         """The fields whose texts have to be spelt like this one's."""
-        found = [start]
-        for member in found:
-            found += dict.fromkeys(
-                other for link in self.links if member in link for other in link if other not in found
-            )
-        return found
+        found, pending = {start}, [start]
+        while pending:
+            new = self.links.get(pending.pop(), set()) - found
+            found |= new
+            pending += new
+        return sorted(found)
 
 
-def field_of(product: Product) -> dict[str, str]:
+def owners_of(product: Product) -> dict[str, str]:
+    """The first half of a `Field`, by attribute. Brackets keep attributes apart from categories."""
     return {attribute.id: attribute.category or f"[{attribute.id}]" for attribute in product.attributes}
 
 
 def usage_of(product: Product, rules: Iterable[Expression], formulas: Iterable[Expression]) -> Usage:
-    usage, owners = Usage(), field_of(product)
+    usage, owners = Usage(), owners_of(product)
 
     def place(reference: Reference) -> Field:
         return owners[reference.attribute], reference.property
@@ -48,7 +49,7 @@ def usage_of(product: Product, rules: Iterable[Expression], formulas: Iterable[E
 
     def compare(operand: Expression, other: Expression) -> None:
         if isinstance(operand, Reference) and isinstance(other, Reference):
-            usage.links.append((place(operand), place(other)))
+            usage.links.setdefault(place(operand), set()).add(place(other))
         elif isinstance(operand, Reference) and isinstance(other, Constant):
             texts = as_items(other.value) if isinstance(other.value, str | tuple) else ()
             usage.texts.setdefault(place(operand), []).extend(texts)

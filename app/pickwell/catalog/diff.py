@@ -1,0 +1,153 @@
+"""What would change if one product replaced another, for previews."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from pickwell.catalog.model import NONE_ID, Product, Value
+from pickwell.catalog.rulebook import show
+from pickwell.catalog.wording import counted
+
+Kind = Literal["added", "removed", "changed"]
+Section = Literal["setting", "attribute", "part", "answer", "computed attribute", "rule", "table", "document"]
+
+SETTINGS = (
+    "label",
+    "description",
+    "currency",
+    "vat_percent",
+    "groups",
+    "performance",
+    "price_note",
+    "credit",
+)
+UNSHOWN_SETTINGS = ("aliases", "spellings")
+FIELD_NAMES = {"label": "name", "lead_days": "lead time", "shop_id": "shop id"}
+SHOWN_CHARACTERS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    kind: Kind
+    section: Section
+    id: str
+    """For a part or an answer, with its category or attribute: "cpu/ryzen-5-5500"."""
+    label: str
+    field: str = ""
+    """What changed. `before` and `after` are ready to show, and empty where that would take too long."""
+    before: str = ""
+    after: str = ""
+
+    def __str__(self) -> str:
+        name = f"{self.section} {self.id}" + (f" ({self.label})" if self.label not in ("", self.id) else "")
+        figures = f"{self.before} -> {self.after}" if self.before or self.after else "changed"
+        detail = f": {f'{self.field} ' if self.field else ''}{figures}" if self.kind == "changed" else ""
+        sign = {"added": "+", "removed": "-", "changed": "~"}[self.kind]
+        # A part's name must not steer the terminal.
+        return "".join(c if c.isprintable() else " " for c in f"{sign} {name}{detail}")
+
+
+@dataclass(frozen=True, slots=True)
+class ProductDiff:
+    changes: tuple[Change, ...]
+
+    def __bool__(self) -> bool:
+        return bool(self.changes)
+
+    def summary(self) -> list[str]:
+        """Counts, such as "3 parts added" and "12 parts changed (price 12, stock 3)"."""
+        groups: dict[tuple[Section, Kind], list[Change]] = {}
+        for change in self.changes:
+            groups.setdefault((change.section, change.kind), []).append(change)
+        lines = []
+        for (section, kind), changes in groups.items():
+            line = f"{counted(len({change.id for change in changes}), section)} {kind}"
+            common = Counter(change.field for change in changes if change.field).most_common(8)
+            details = ", ".join(f"{field} {count:,}" for field, count in common)
+            lines.append(f"{line} ({details})" if details else line)
+        return lines or ["No changes"]
+
+    def lines(self, most: int | None = None) -> list[str]:
+        shown = self.changes[:most]
+        rest = len(self.changes) - len(shown)
+        return [*map(str, shown), *([f"... and {counted(rest, 'more change')}"] if rest else [])]
+
+
+def diff_products(old: Product | None, new: Product) -> ProductDiff:
+    before = _contents(old) if old else {}
+    changes = []
+    for section, entries in _contents(new).items():
+        earlier = before.get(section, {})
+        if old is None and section == "setting":
+            continue
+        changes += [
+            Change("removed", section, id_, _label(e)) for id_, e in earlier.items() if id_ not in entries
+        ]
+        for id_, entry in entries.items():
+            if old is None or id_ not in earlier:
+                changes.append(Change("added", section, id_, _label(entry)))
+            elif entry != earlier[id_] or (isinstance(entry, Value) and old.currency != new.currency):
+                found = _differences(earlier[id_], entry, old, new)
+                changes += [Change("changed", section, id_, _label(entry), *detail) for detail in found]
+        # Order breaks ties between equal builds, and sets what shoppers see first.
+        if [id_ for id_ in earlier if id_ in entries] != [id_ for id_ in entries if id_ in earlier]:
+            changes.append(Change("changed", "setting", f"order of {section}s", ""))
+    return ProductDiff(tuple(changes))
+
+
+def _contents(product: Product) -> dict[Section, Mapping[str, Any]]:
+    values = {attribute.id: attribute.values for attribute in product.attributes}
+    return {
+        "setting": {name: getattr(product, name) for name in (*SETTINGS, "cart_link", *UNSHOWN_SETTINGS)},
+        "attribute": {
+            a.id: _fields(a, "values")
+            | {"none": a.category and a.values[0].id == NONE_ID and a.values[0].label}
+            for a in product.attributes
+        },
+        "part": {f"{category}/{p.id}": p for category, parts in product.parts().items() for p in parts},
+        "answer": {f"{a.id}/{v.id}": v for a in product.attributes if a.category is None for v in a.values},
+        "computed attribute": {computed.id: _fields(computed) for computed in product.computed},
+        "rule": {rule.id: _fields(rule) for rule in product.rules},
+        "table": {
+            table.id: _fields(table) | {"values": [[v.id for v in values[name]] for name in table.scope]}
+            for table in product.tables
+        },
+        "document": dict(sorted(product.documents.items())),
+    }
+
+
+def _fields(entry: Any, *skipped: str) -> dict[str, Any]:
+    return {field.name: getattr(entry, field.name) for field in fields(entry) if field.name not in skipped}
+
+
+def _label(entry: object) -> str:
+    return entry.label if isinstance(entry, Value) else ""
+
+
+def _differences(before: Any, after: Any, old: Product, new: Product) -> Iterator[tuple[str, str, str]]:
+    if isinstance(after, Value):
+        before, after = _part_fields(before, old), _part_fields(after, new)
+    elif not isinstance(after, dict) or "id" not in after:
+        before, after = {"": before}, {"": after}
+    for name in before | after:
+        if (was := before.get(name)) != (now := after.get(name)):
+            shown = _shown(was), _shown(now)
+            yield (name, *shown) if all(shown) else (name, "", "")
+
+
+def _part_fields(part: Value, product: Product) -> dict[str, Any]:
+    own = {FIELD_NAMES.get(name, name): spec for name, spec in _fields(part, "properties").items()}
+    own["price"] = None if part.price is None else product.show_price(part.price)
+    return own | {f"spec {name}" if name in own else name: spec for name, spec in part.properties.items()}
+
+
+def _shown(setting: Any) -> str:
+    if isinstance(setting, dict | list) or (
+        isinstance(setting, tuple) and not all(isinstance(s, str) for s in setting)
+    ):
+        return ""
+    text = (
+        show(setting) if setting is None or isinstance(setting, bool | tuple) else str(setting) or "(empty)"
+    )
+    return text if len(text) <= SHOWN_CHARACTERS else ""

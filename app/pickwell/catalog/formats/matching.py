@@ -1,0 +1,86 @@
+"""Works out which category a shop's sheet holds, and which spec each of its columns."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from pickwell.catalog.formats.definition import Definition
+from pickwell.catalog.formats.parts import Layout, find_layout, with_columns
+from pickwell.catalog.formats.specs import unit_of
+from pickwell.tables.reader import Table
+from pickwell.tables.text import name_key
+
+ADD = re.compile(r"\s*\(add\)\s*$", re.IGNORECASE)
+"""Marks a sheet or column that the definition lacks as meant for shoppers. Others may hold costs or notes."""
+
+
+def category_named(sheet: str, definition: Definition) -> str | None:
+    sections = [(id_, section) for id_, section in definition.attributes.items() if section.parts]
+    names = [
+        *((section.parts, section.parts) for _, section in sections),
+        *((id_, section.parts) for id_, section in sections),
+        *((section.label, section.parts) for _, section in sections),
+        *((alias, s.parts) for _, s in sections for alias in definition.aliases.get(s.parts or "", ())),
+    ]
+    if any(sheet == section.parts for _, section in sections):
+        return sheet
+    unnumbered = re.sub(r"^[0-9]+\W+", "", ADD.sub("", sheet))
+    spellings = {name_key(name) for name in _singular_and_plural(unnumbered)}
+    return next((category for name, category in names if name and name_key(name) in spellings), None)
+
+
+def match_columns(table: Table, category: str, definition: Definition) -> Layout:
+    added = [position for position, heading in enumerate(table.header) if ADD.search(heading)]
+    table = replace(table, header=tuple(ADD.sub("", heading) for heading in table.header))
+    specs = {name: table.find(name) for name in definition.columns.get(category, ())}
+    layout = find_layout(table, definition.currency, specs)
+    for name, headings in _headings(category, definition).items():
+        if specs[name] is None:
+            specs[name] = table.without({*layout.offer.values(), *specs.values()}).find(*headings)
+    layout = replace(layout, specs=specs)
+    return with_columns(layout, [position for position in layout.unclaimed() if position in added])
+
+
+def telling_columns(table: Table, definition: Definition, used: Mapping[str, set[str]]) -> dict[str, int]:
+    """For each category, how many of the specs that its rules read have a column in the table."""
+    present = {name_key(heading) for heading in table.header}
+    return {
+        category: sum(
+            any(name_key(heading) in present for heading in headings)
+            for name, headings in _headings(category, definition).items()
+            # A column that most categories have, such as a quality grade, tells nothing.
+            if name in names
+            and 2 * sum(name in columns for columns in definition.columns.values()) <= len(definition.columns)
+        )
+        for category, names in used.items()
+    }
+
+
+def _headings(category: str, definition: Definition) -> dict[str, list[str]]:
+    """What each property may be headed: length_mm also "Length", or its label or an alias, with the unit."""
+    shown = {s.property: s for a in definition.attributes.values() if a.parts == category for s in a.specs}
+    headings = {}
+    for name in definition.columns.get(category, ()):
+        spec = shown.get(name)
+        unit = unit_of(name, spec.unit if spec else "")
+        bare = name.removesuffix(f"_{unit.lower()}") if unit else name
+        words = [
+            name,
+            bare,
+            *definition.aliases.get(f"{category}.{name}", ()),
+            *([spec.label] if spec else []),
+        ]
+        headings[name] = [
+            heading
+            for word in words
+            for form in _singular_and_plural(word)
+            for heading in (form, f"{form} {unit}", f"{form} in {unit}")[: 3 if unit else 1]
+        ]
+    return headings
+
+
+def _singular_and_plural(word: str) -> Iterable[str]:
+    word = word.lower()
+    if not word:
+        return ()
+    return word, f"{word}s", word.removesuffix("s"), re.sub("ies$", "y", word), re.sub("y$", "ies", word)

@@ -1,0 +1,151 @@
+"""Applies a list of prices, stock, lead times or shop ids to a product's parts, by SKU."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pickwell.catalog.formats import offers
+from pickwell.catalog.formats.describe import definition_of
+from pickwell.catalog.formats.imported import Imported
+from pickwell.catalog.formats.matching import category_named
+from pickwell.catalog.model import Product, Value
+from pickwell.catalog.wording import counted, listing, quoted
+from pickwell.tables.column import Column
+from pickwell.tables.numbers import BLANKS, read_figure
+from pickwell.tables.reader import Table, read_tables
+
+Part = tuple[str, str]
+"""A category and a SKU."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Sheet:
+    table: Table
+    sku: int
+    fields: dict[str, int]
+    includes_vat: bool
+
+
+def read_price_list(path: Path, product: Product, name: str | None = None) -> Imported:
+    """The product as the list would leave it. An empty cell changes nothing; no part comes or goes."""
+    catalogue = _Catalogue(product)
+    updates: dict[Part, dict[str, Any]] = {}
+    notes: list[str] = []
+    for sheet in _sheets(read_tables(path, offers.known_names(product.currency), name or path.name), product):
+        for part, changes, place in _read(sheet, catalogue, notes):
+            earlier = updates.setdefault(part, {})
+            if any(earlier.get(field, setting) != setting for field, setting in changes.items()):
+                cause = f"another row gives the part {quoted(part[1])} other figures."
+                raise sheet.table.error(cause, place, sheet.sku)
+            earlier |= changes
+    if unlisted := [sku for category, sku in catalogue.parts if (category, sku) not in updates]:
+        notes.append(f"Not in the list, so unchanged: {counted(len(unlisted), 'part')}.")
+    changed = {part: replace(catalogue.parts[part], **changes) for part, changes in updates.items()}
+    attributes = tuple(
+        replace(a, values=tuple(changed.get((a.category or "", value.id), value) for value in a.values))
+        for a in product.attributes
+    )
+    return Imported(replace(product, attributes=attributes), tuple(notes))
+
+
+class _Catalogue:
+    def __init__(self, product: Product) -> None:
+        self.product = product
+        self.definition = definition_of(replace(product, tables=()))
+        self.parts: dict[Part, Value] = {
+            (category, part.id): part for category, parts in product.parts().items() for part in parts
+        }
+        self._by_sku: dict[str, list[Part]] = {}
+        self._by_digits: dict[str, list[Part]] = {}
+        for part in self.parts:
+            self._by_sku.setdefault(part[1].casefold(), []).append(part)
+            if part[1].isdigit():
+                self._by_digits.setdefault(part[1].lstrip("0"), []).append(part)
+
+    def find(self, skus: Column, category: str | None, notes: list[str]) -> list[list[Part]]:
+        """The parts that each row stands for. Spreadsheets drop leading zeros, so those may differ."""
+        listed = {sku.casefold() for sku in skus.cells}
+        found, padded = [], []
+        for row, sku in enumerate(skus.cells):
+            parts = self._by_sku.get(sku.casefold(), [])
+            if not parts and sku.isdigit():
+                parts = [p for p in self._by_digits.get(sku.lstrip("0"), ()) if p[1] not in listed]
+                padded += [f"{sku} for {part[1]}" for part in parts[:1]]
+            parts = [part for part in parts if part[0] == category] or parts
+            if len({(part[1].casefold(), self.parts[part].label) for part in parts}) > 1:
+                options = listing(f"{part[1]} in {part[0]}" for part in parts)
+                hint = "Give the whole SKU, on a sheet named after its category."
+                raise skus.error(row, f"{quoted(sku)} could be {options}. {hint}")
+            found.append(parts)
+        if padded:
+            notes.append(f"{skus.file}: leading zeros aside, took {listing(padded)}.")
+        return found
+
+
+def _sheets(tables: list[Table], product: Product) -> list[_Sheet]:
+    sheets = []
+    for table in tables:
+        price = offers.find_price(table, product.currency)
+        found = {field: table.find(*names) for field, names in offers.OPTIONAL.items()}
+        found["price"] = price.position if price else None
+        fields = {field: position for field, position in found.items() if position is not None}
+        if fields and (sku := table.find(*offers.SKU)) is not None:
+            sheets.append(_Sheet(table, sku, fields, price is None or price.includes_vat))
+    if not sheets:
+        likeliest = max(tables, key=lambda table: table.recognised)
+        likeliest.require(*offers.SKU)
+        likeliest.require("price")
+    return sheets
+
+
+def _read(
+    sheet: _Sheet, catalogue: _Catalogue, notes: list[str]
+) -> Iterator[tuple[Part, dict[str, Any], int]]:
+    table, product = sheet.table, catalogue.product
+    skus, *others = table.columns(sheet.sku, *sheet.fields.values())
+    offers.read_skus(skus)
+    matches = catalogue.find(skus, category_named(table.sheet or "", catalogue.definition), notes)
+    columns = {
+        field: _for_known_parts(column, matches) for field, column in zip(sheet.fields, others, strict=True)
+    }
+    settings = {field: _settings(field, column, sheet, product) for field, column in columns.items()}
+
+    def report(rows: list[int], what: str) -> None:
+        if rows:
+            places = listing(f"{skus.cells[row]} (line {skus.lines[row]})" for row in rows)
+            notes.append(f"{table.file}: {counted(len(rows), 'SKU')} {what}: {places}.")
+
+    report([row for row, parts in enumerate(matches) if not parts], "unknown and skipped")
+    if "price" in settings:
+        known = [(row, price) for row, price in enumerate(settings["price"]) if matches[row]]
+        report([row for row, price in known if price is None], "with no price, which stays as it is")
+        free = [row for row, price in known if price == 0 and catalogue.parts[matches[row][0]].price != 0]
+        report(free, "made free by a price of 0")
+        if len([name for name in table.header if "price" in name.casefold()]) > 1:
+            notes.append(f"{table.file}: the prices are those under {quoted(columns['price'].name)}.")
+    else:
+        unused = (name for at, name in enumerate(table.header) if name and at not in sheet.fields.values())
+        notes.append(
+            f"{table.file}: prices stay as they are, as none of {listing(unused)} is headed 'price'."
+        )
+    if not sheet.includes_vat:
+        notes.append(offers.vat_note(table, product))
+    for row, parts in enumerate(matches):
+        filled = [field for field, column in columns.items() if column.cells[row].casefold() not in BLANKS]
+        for part in parts:
+            yield part, {field: settings[field][row] for field in filled}, skus.lines[row]
+
+
+def _for_known_parts(column: Column, matches: list[list[Part]]) -> Column:
+    """A word such as "on request" is no fault beside an article that the shop does not carry."""
+    cells = [
+        cell if parts or read_figure(cell) else "" for cell, parts in zip(column.cells, matches, strict=True)
+    ]
+    return replace(column, cells=cells)
+
+
+def _settings(field: str, column: Column, sheet: _Sheet, product: Product) -> list[Any]:
+    if field == "price":
+        return offers.read_prices(column, sheet.includes_vat, product)
+    return offers.READERS[field](column)

@@ -1,0 +1,142 @@
+"""Reads a workbook with a sheet of parts per category. The rules are its own, or a template's."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import structs
+
+from pickwell.catalog.formats import embedded, offers
+from pickwell.catalog.formats.assembly import from_tables, outline_of
+from pickwell.catalog.formats.checks import CATEGORY
+from pickwell.catalog.formats.definition import AttributeSection, Definition, Origin, read_definition
+from pickwell.catalog.formats.describe import definition_of
+from pickwell.catalog.formats.imported import Imported
+from pickwell.catalog.formats.matching import ADD, category_named, match_columns, telling_columns
+from pickwell.catalog.formats.parts import Layout, price_notes, property_name
+from pickwell.catalog.formats.pruning import without_categories
+from pickwell.catalog.formats.usage import Usage
+from pickwell.catalog.model import Product
+from pickwell.catalog.wording import listing
+from pickwell.errors import FileError
+from pickwell.tables.reader import Table, read_tables
+from pickwell.tables.text import name_key
+
+KNOWN = (*offers.KNOWN, *embedded.FILES_HEADER, *embedded.SETTINGS_HEADER)
+
+
+def read_workbook(path: Path, name: str, template: Product | None) -> Imported:
+    sheets = {t.sheet or "": t for t in read_tables(path, KNOWN, name, verbatim=embedded.FILES_SHEET)}
+    if embedded.FILES_SHEET in sheets:
+        origin, documents = embedded.read_files(sheets.pop(embedded.FILES_SHEET))
+        definition, template = read_definition(origin), None
+    elif template is not None:
+        origin, documents, definition = Origin(name), dict(template.documents), definition_of(template)
+    else:
+        raise FileError(name, "the workbook has no rules of its own. Name a template product, such as pc.")
+    for title, table in list(sheets.items()):
+        if name_key(title) in ("settings", name_key(embedded.SETTINGS_SHEET)) and table.find("sku") is None:
+            definition = _with_settings(sheets.pop(title), definition, template)
+    usage = outline_of(definition, origin, definition.columns)[1]
+    definition, layouts, notes = _assign_sheets(sheets, definition, usage)
+    categories = [
+        *dict.fromkeys(section.parts for section in definition.attributes.values() if section.parts)
+    ]
+    if (categories or template) and not layouts:
+        wanted = f"Name them {listing(categories, most=50)}." if categories else "The template has no parts."
+        raise FileError(name, f"none of the sheets ({listing(sheets)}) is named after a category. {wanted}")
+    definition, dropped = without_categories(definition, origin, [c for c in categories if c not in layouts])
+    product = replace(from_tables(definition, origin, layouts, template), documents=documents)
+    if template:
+        product = _without_borrowed_claims(product, template)
+    for category, group in layouts.items():
+        notes += [note for layout in group for note in _column_notes(layout, category, usage)]
+    notes += price_notes([layout for group in layouts.values() for layout in group], product)
+    return Imported(product, (*dropped, *notes))
+
+
+def _with_settings(table: Table, definition: Definition, template: Product | None) -> Definition:
+    changed = embedded.apply_settings(table, definition)
+    answers = (v for a in template.attributes if a.category is None for v in a.values) if template else ()
+    if changed.currency != definition.currency and any(answer.price for answer in answers):
+        raise table.error(f"the template's own options are priced in {definition.currency}.")
+    return changed
+
+
+def _assign_sheets(
+    sheets: dict[str, Table], definition: Definition, usage: Usage
+) -> tuple[Definition, dict[str, list[Layout]], list[str]]:
+    named = {title: category_named(title, definition) for title in sheets}
+    used: dict[str, set[str]] = {}
+    for category, name in usage.types:
+        if category in definition.columns and category not in named.values():
+            used.setdefault(category, set()).add(name)
+    layouts: dict[str, list[Layout]] = {}
+    notes = []
+    for title, table in sheets.items():
+        found = named[title]
+        if found is None and ADD.search(title):
+            definition, found = _with_category(definition, table)
+        elif (
+            found is None
+            and table.recognised > 1
+            and (found := _category_by_columns(table, definition, used))
+        ):
+            notes.append(f"Sheet {title} is taken for {found}, going by its columns.")
+        if found is None:
+            hint = f" To sell what it lists, name it '{title} (add)'." if table.recognised > 1 else ""
+            notes.append(f"Sheet {title} is left out, as no category has that name.{hint}")
+        else:
+            layouts.setdefault(found, []).append(match_columns(table, found, definition))
+    return definition, layouts, notes
+
+
+def _category_by_columns(table: Table, definition: Definition, used: dict[str, set[str]]) -> str | None:
+    """Leaving out a sheet that is merely named otherwise would silently drop its category's rules."""
+    counts = telling_columns(table, definition, used)
+    most = max(counts.values(), default=0)
+    likely = [category for category, count in counts.items() if count == most]
+    if most > 1 and len(likely) == 1:
+        return likely[0]
+    required = {section.parts for section in definition.attributes.values() if not section.optional}
+    if most and required.intersection(likely):
+        raise table.error(
+            f"no category has this name, but the columns suggest {' or '.join(likely)}. Rename the sheet to "
+            "that, end its name with (add) to make it a new category, or hide it."
+        )
+    return None
+
+
+def _with_category(definition: Definition, table: Table) -> tuple[Definition, str]:
+    label = ADD.sub("", table.sheet or "")
+    id_ = property_name(label)
+    if not CATEGORY.fullmatch(id_) or id_ in definition.attributes or id_ in definition.computed:
+        raise table.error("this name is taken or cannot be used for a new category. Choose another.")
+    group = definition.groups[-1] if definition.groups else ""
+    section = AttributeSection(label=label, group=group, parts=id_, optional=True)
+    return structs.replace(definition, attributes=definition.attributes | {id_: section}), id_
+
+
+def _column_notes(layout: Layout, category: str, usage: Usage) -> list[str]:
+    table, notes = layout.table, []
+    missing = [name for name, at in layout.specs.items() if at is None and (category, name) in usage.types]
+    if missing:
+        notes.append(
+            f"Sheet {table.sheet} has no column {listing(missing, most=50)}: "
+            "rules that read them are reported as not checked."
+        )
+    if ignored := [table.header[position] for position in layout.unclaimed()]:
+        notes.append(
+            f"Sheet {table.sheet}: left out {listing(ignored)}. Rename a column to the spec that it holds, "
+            "or end its heading with (add) to publish it."
+        )
+    return notes
+
+
+def _without_borrowed_claims(product: Product, template: Product) -> Product:
+    """What the template says of its prices and sources is untrue of another catalogue."""
+    earlier = {part.id for parts in template.parts().values() for part in parts}
+    shared = [part.id in earlier for parts in product.parts().values() for part in parts]
+    if 2 * sum(shared) > len(shared):
+        return product
+    note = "" if product.price_note == template.price_note else product.price_note
+    return replace(product, price_note=note, credit="")

@@ -1,0 +1,78 @@
+"""Refuses a workbook that would take far more memory than its size suggests, before it is opened.
+
+Calamine allocates each sheet's whole rectangle, even if only its corners are filled, and copies a shared
+text into every cell that refers to it.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+from zipfile import ZipFile, ZipInfo
+
+from pickwell import limits
+from pickwell.errors import FileError
+from pickwell.tables.text import BLOCK_BYTES
+
+WORKBOOK_CELLS = 25_000_000
+
+FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,7})([0-9]{1,10})["'][^<>/]{0,200}+>""", re.IGNORECASE)
+SHARED_TEXT_CELL = re.compile(rb"""t=["']s["'][^<>]{0,200}+>\s{0,200}+<[\w:]{1,20}>([0-9]{1,10})<""")
+SHARED_TEXT_END = re.compile(rb"</(?:\w{1,20}:)?si>|<(?:\w{1,20}:)?si ?/>")
+LONG_TEXT_BYTES = 200
+"""Shared texts shorter than this cost little more than the cells that refer to them."""
+
+
+def check_size(file: BinaryIO, name: str) -> None:
+    too_large = FileError(name, f"the workbook unpacks to over {limits.UNPACKED_WORKBOOK_BYTES:,} bytes.")
+    with ZipFile(file) as archive:
+        members = archive.infolist()
+        if not any(member.filename.lower().endswith("workbook.xml") for member in members):
+            raise FileError(name, "this archive is not an xlsx workbook. Save the table as xlsx or CSV.")
+        size, cells = sum(member.file_size for member in members), 0
+        if size > limits.UNPACKED_WORKBOOK_BYTES:
+            raise too_large
+        long_texts = _long_texts(archive)
+        for member in members:
+            rows = columns = 0
+            for block in _blocks(archive, member):
+                if found := FILLED_CELL.findall(block):
+                    letters, digits = map(set, zip(*found, strict=True))
+                    rows, columns = max(rows, *map(int, digits)), max(columns, *map(_column_number, letters))
+                if long_texts:
+                    size += sum(long_texts.get(int(index), 0) for index in SHARED_TEXT_CELL.findall(block))
+                if size > limits.UNPACKED_WORKBOOK_BYTES:
+                    raise too_large
+                if cells + rows * columns > WORKBOOK_CELLS:
+                    raise FileError(
+                        name,
+                        f"a sheet reaches to row {rows:,} and column {columns:,}, which makes over "
+                        f"{WORKBOOK_CELLS:,} cells in all. Delete stray cells, or save the table as CSV.",
+                    )
+            cells += rows * columns
+
+
+def _blocks(archive: ZipFile, member: ZipInfo) -> Iterator[bytes]:
+    """Reading to the end also proves the declared size, as zipfile stops there and tests the checksum."""
+    with archive.open(member) as content:
+        tail = b""
+        while block := content.read(BLOCK_BYTES):
+            yield tail + block
+            tail = block[-512:]
+
+
+def _long_texts(archive: ZipFile) -> dict[int, int]:
+    lengths, start = {}, 0
+    for member in archive.infolist():
+        if member.filename.lower().endswith("sharedstrings.xml"):
+            for index, end in enumerate(SHARED_TEXT_END.finditer(archive.read(member))):
+                if end.end() - start > LONG_TEXT_BYTES:
+                    lengths[index] = end.end() - start
+                start = end.end()
+    return lengths
+
+
+def _column_number(letters: bytes) -> int:
+    number = 0
+    for letter in letters.upper():
+        number = number * 26 + letter - ord("A") + 1
+    return number
