@@ -1,0 +1,1 @@
+"""Valid values, completions, conflicts and repairs."""

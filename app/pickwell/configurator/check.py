@@ -1,0 +1,126 @@
+"""The state of every value for some selections, with the cheapest completion."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+from pickwell.catalog.index import OPEN, Choices, ProductIndex
+from pickwell.configurator.configurator import Configurator, ValidValues
+from pickwell.configurator.deadline import Deadline, DeadlineError
+from pickwell.configurator.kernels.exploring import INCOMPATIBLE, UNDECIDED, VALID
+from pickwell.configurator.notes import Description
+
+STATES = {VALID: "valid", INCOMPATIBLE: "incompatible", UNDECIDED: "undecided"}
+
+GRACE_WORK = 50_000
+"""When the values have used up the deadline, the price is still worth a millisecond or two."""
+
+_ONLY = {verdict: bytes(code == verdict for code in range(256)) for verdict in STATES}
+
+
+@dataclass(frozen=True)
+class Question:
+    choices: Choices
+    budget: int | None = None
+    attributes: Sequence[int] | None = None
+    lists: bool = True
+    details: Mapping[int, Sequence[int]] | None = None
+
+
+def check(
+    configurator: Configurator, index: ProductIndex, question: Question, deadline: Deadline
+) -> dict[str, Any]:
+    """The reply of `/configurator/check`. Past the deadline it says what is undecided, and does not raise."""
+    choices, budget = question.choices, question.budget
+    shown = None if question.attributes is None else sorted({*question.attributes, *(question.details or ())})
+    found = configurator.valid_values(choices, shown, budget=budget, deadline=deadline)
+    consistent: bool | None
+    try:
+        allowance = Deadline(GRACE_WORK) if deadline.has_passed else deadline
+        build = configurator.cheapest(choices, budget=budget, deadline=allowance)
+        consistent = build is not None
+    except DeadlineError:
+        build, consistent = None, _has_witness(found, choices) or None
+    if build is None:
+        description = Description(None, None, dict.fromkeys(configurator.rulebook.formulas), [])
+    else:
+        description = configurator.describe(build)
+    attributes = _attributes(index, question, shown, found, build)
+    if question.details:
+        details = _details(configurator, index, question, found, description.price, deadline)
+        for attribute_id, values in details.items():
+            attributes[attribute_id]["details"] = values
+    return {
+        "consistent": consistent,
+        "undecided": deadline.has_passed,
+        "price": description.price,
+        "price_excl_vat": description.price_excl_vat,
+        "computed": description.computed,
+        "notes": description.notes,
+        "attributes": attributes,
+    }
+
+
+def _has_witness(found: ValidValues, choices: Choices) -> bool:
+    return any(
+        found.valid[attribute].any() if value == OPEN else found.valid[attribute][value]
+        for attribute, value in enumerate(choices.tolist())
+    )
+
+
+def _attributes(
+    index: ProductIndex,
+    question: Question,
+    shown: list[int] | None,
+    found: ValidValues,
+    build: Choices | None,
+) -> dict[str, dict[str, Any]]:
+    verdicts, starts = found.verdicts.tobytes(), found.starts
+    valid, incompatible, undecided = (verdicts.translate(_ONLY[verdict]) for verdict in STATES)
+    selected, defaults = question.choices.tolist(), None if build is None else build.tolist()
+    has_undecided = UNDECIDED in verdicts
+    attributes = {}
+    for attribute in range(len(selected)) if shown is None else shown:
+        ids, own = index.value_ids[attribute], slice(starts[attribute], starts[attribute + 1])
+        state: dict[str, Any] = {
+            "selected": None if selected[attribute] == OPEN else ids[selected[attribute]],
+            "default": None if defaults is None else ids[defaults[attribute]],
+        }
+        if question.lists:
+            state["valid"] = [*compress(ids, valid[own])]
+            state["incompatible"] = [*compress(ids, incompatible[own])]
+            state["undecided"] = [*compress(ids, undecided[own])] if has_undecided else ()
+        else:
+            state["counts"] = {name: verdicts[own].count(verdict) for verdict, name in STATES.items()}
+        attributes[index.attribute_ids[attribute]] = state
+    return attributes
+
+
+def _details(
+    configurator: Configurator,
+    index: ProductIndex,
+    question: Question,
+    found: ValidValues,
+    current_price: int | None,
+    deadline: Deadline,
+) -> dict[str, dict[str, dict[str, Any]]]:
+    choices, asked = question.choices, question.details or {}
+    confirmed = configurator.confirmed_values(choices, asked, budget=question.budget, deadline=deadline)
+    prices = configurator.build_prices(choices, asked, deadline=deadline)
+    return {
+        index.attribute_ids[attribute]: {
+            index.value_ids[attribute][value]: {
+                "state": STATES[found.verdicts[found.starts[attribute] + value]],
+                "confirmed": bool(confirmed[attribute][value]),
+                "price": price,
+                "price_difference": difference(price, current_price),
+            }
+            for value, price in zip(values, prices[attribute], strict=True)
+        }
+        for attribute, values in asked.items()
+    }
+
+
+def difference(price: int | None, earlier_price: int | None) -> int | None:
+    return None if price is None or earlier_price is None else price - earlier_price

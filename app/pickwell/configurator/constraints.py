@@ -1,0 +1,206 @@
+"""Turns a product's rules, tables and stock into constraints over its attributes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from math import prod
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pickwell.catalog.expression import Binary, Expression
+from pickwell.catalog.model import Product, Table
+from pickwell.catalog.rulebook import Rulebook
+from pickwell.configurator import rows
+from pickwell.configurator.kernels import intervals as op
+from pickwell.configurator.kernels.native import Ints
+from pickwell.configurator.program import Program, Translator
+
+CLEAN, NOTED = range(2)
+"""The values of a flag. While it is clean its rule must be true, and not merely undecided or a warning."""
+
+# Cells to evaluate, and rows to keep, before a rule runs as a program. Bounds serve inequalities well, so
+# those get a table only if it is tiny.
+_TABLE_LIMITS = {False: (20_000, 64), True: (1_000_000, 4_096)}
+_MOST_PREFIXES = 30_000
+_MOST_CONJUNCTS = 64
+
+
+class Cause(NamedTuple):
+    """What a constraint stands for: the position of a rule, a table, or an attribute whose stock counts."""
+
+    kind: Literal["rule", "table", "stock"]
+    position: int
+
+
+@dataclass(frozen=True)
+class Constraint:
+    cause: Cause
+    scope: tuple[int, ...]
+    groups: tuple[Ints, ...]
+    """For each variable, the group of each value. The constraint cannot tell a group's values apart."""
+    body: Program | Sequence[rows.Row]
+    """Rows hold sets of groups."""
+
+
+@dataclass(frozen=True)
+class Flag:
+    """The variable that counts one rule's note."""
+
+    variable: int
+    rule: int
+    lacks_spec: dict[int, NDArray[np.bool_]]
+    """By attribute: the values that lack a spec which the rule reads."""
+
+
+def group_by(columns: Iterable[NDArray[Any]], size: int) -> Ints:
+    """Numbers the distinct combinations across equally long columns."""
+    groups = np.zeros(size, dtype=np.int64)
+    for column in columns:
+        groups = np.unique(groups * size + np.unique(column, return_inverse=True)[1], return_inverse=True)[1]
+    return groups
+
+
+def first_members(groups: Ints) -> Ints:
+    return np.unique(groups, return_index=True)[1]
+
+
+def program_constraint(cause: Cause, program: Program) -> Constraint:
+    leaves = [list(numbers.values()) for numbers in program.leaves.values()]
+    groups = tuple(group_by(numbers, len(numbers[0])) for numbers in leaves)
+    return Constraint(cause, tuple(program.leaves), groups, program)
+
+
+def flagged(program: Program, flag: int) -> Program:
+    """A program that holds if this one is true or the flag is noted."""
+    program = program.copy()
+    confirmed = program.apply(op.CONFIRMED, program.result)
+    program.apply(op.OR, confirmed, program.leaf(flag, np.array([CLEAN, NOTED], dtype=np.float64)))
+    return program
+
+
+class Constraints:
+    def __init__(self, rulebook: Rulebook) -> None:
+        self._rulebook = rulebook
+        self._translator = Translator(rulebook)
+        product = rulebook.product
+        self._sizes = [len(attribute.values) for attribute in product.attributes]
+        self.flags: list[Flag] = []
+        self.all = [*_stock_constraints(product)]
+        positions = {attribute.id: position for position, attribute in enumerate(product.attributes)}
+        for position, table in enumerate(product.tables):
+            self.all.append(self._from_table(position, table, [positions[id_] for id_ in table.scope]))
+        for position in range(len(rulebook.rules)):
+            self._add_rule(position)
+
+    def _from_table(self, position: int, table: Table, attributes: list[int]) -> Constraint:
+        scope = tuple(dict.fromkeys(attributes))
+        tuples: Iterable[tuple[int, ...]] = table.rows
+        if len(scope) < len(attributes):
+            pairs = (dict.fromkeys(zip(attributes, row, strict=True)) for row in table.rows)
+            tuples = [tuple(value for _, value in row) for row in pairs if len(row) == len(scope)]
+        sizes = [self._sizes[attribute] for attribute in scope]
+        body = (rows.from_allowed if table.allowed else rows.from_forbidden)(tuples, sizes)
+        return Constraint(Cause("table", position), scope, tuple(map(np.arange, sizes)), body)
+
+    def _add_rule(self, position: int) -> None:
+        parsed, cause = self._rulebook.rules[position], Cause("rule", position)
+        blocks = parsed.rule.severity == "error"
+        flag = Flag(len(self._sizes) + len(self.flags), position, {})
+        notes: list[Constraint] = []
+        for conjunct in self._conjuncts(parsed.expression):
+            program = self._translator.translate(conjunct)
+            for attribute, leaves in program.leaves.items():
+                lacking = np.isnan(list(leaves.values())).any(axis=0)
+                flag.lacks_spec[attribute] = flag.lacks_spec.get(attribute, False) | lacking
+            whole = program_constraint(cause, program)
+            if not whole.scope:
+                whole = Constraint(cause, (0,), (np.zeros(self._sizes[0], dtype=np.int64),), program)
+            outcomes = self._outcomes(conjunct, whole, program)
+            if blocks:
+                body = None if outcomes is None else _short_table(outcomes != 0, program)
+                self.all.append(whole if body is None else Constraint(cause, whole.scope, whole.groups, body))
+            if not blocks or (program.may_be_unknown if outcomes is None else np.isnan(outcomes).any()):
+                body = None if outcomes is None else _short_table(outcomes == 1, program)
+                notes.append(
+                    program_constraint(cause, flagged(program, flag.variable))
+                    if body is None
+                    else _flagged_table(whole, body, flag.variable)
+                )
+        if notes:
+            self.flags.append(flag)
+            self.all.extend(notes)
+
+    def _outcomes(
+        self, expression: Expression, whole: Constraint, program: Program
+    ) -> NDArray[np.float64] | None:
+        """The rule's result for each combination of groups, unless there are too many."""
+        members = [first_members(groups) for groups in whole.groups]
+        sizes = [len(values) for values in members]
+        is_large = prod(sizes) > _TABLE_LIMITS[program.has_gaps][0] or prod(sizes[:-1]) > _MOST_PREFIXES
+        if len(sizes) > 1 and (is_large or len(sizes) > 16):
+            return None
+        return self._rulebook.evaluator.grid(
+            expression, dict(zip(whole.scope, np.ix_(*members), strict=True))
+        )
+
+    def _conjuncts(self, expression: Expression) -> list[Expression]:
+        """Splits a wide rule at `and`, also after `if ... then`, so that the pieces can become tables."""
+        if not isinstance(expression, Binary) or self._translator.scope(expression).bit_count() <= 2:
+            return [expression]
+        if expression.operator == "and":
+            return self._conjuncts(expression.left) + self._conjuncts(expression.right)
+        if expression.operator == "or":
+            left, right = self._conjuncts(expression.left), self._conjuncts(expression.right)
+            if min(len(left), len(right)) == 1 and 1 < len(left) * len(right) <= _MOST_CONJUNCTS:
+                return [Binary("or", first, second) for first in left for second in right]
+        return [expression]
+
+
+def _short_table(allowed: NDArray[np.bool_], program: Program) -> list[rows.Row] | None:
+    body = rows.from_grid(allowed) if allowed.size else []
+    return body if len(body) <= _TABLE_LIMITS[program.has_gaps][1] else None
+
+
+def _flagged_table(whole: Constraint, body: list[rows.Row], flag: int) -> Constraint:
+    everything = [(2 << int(groups.max(initial=0))) - 1 for groups in whole.groups]
+    flagged_rows = [(1 << NOTED, *everything), *((1 << CLEAN, *row) for row in body)]
+    return Constraint(whole.cause, (flag, *whole.scope), (np.arange(2), *whole.groups), flagged_rows)
+
+
+def _stock_constraints(product: Product) -> Iterator[Constraint]:
+    sharing = defaultdict(list)
+    for position, attribute in enumerate(product.attributes):
+        cause = Cause("stock", position)
+        sold_out = np.array([not value.in_stock for value in attribute.values], dtype=np.int64)
+        if sold_out.any():
+            yield Constraint(cause, (position,), (sold_out,), [(1,)])
+        if attribute.category is not None:
+            sharing[attribute.category].append(position)
+            if program := _units_program(product, sharing[attribute.category]):
+                yield program_constraint(cause, program)
+
+
+def _units_program(product: Product, attributes: list[int]) -> Program | None:
+    """The last of these attributes may take a part only if the others leave a unit of it."""
+    values = product.attributes[attributes[-1]].values
+    scarce = {value.id: value.stock for value in values if 0 < (value.stock or 0) < len(attributes)}
+    if not scarce:
+        return None
+    codes = {id_: code for code, id_ in enumerate(scarce)}
+    program = Program()
+    *others, last = (
+        program.leaf(
+            attribute, np.array([codes.get(v.id, -1) for v in product.attributes[attribute].values], float)
+        )
+        for attribute in attributes
+    )
+    taken = reduce(
+        lambda total, unit: program.apply(op.ADD, total, unit),
+        [program.compare("==", other, last) for other in others],
+    )
+    units = np.array([scarce.get(value.id, len(attributes)) for value in values], dtype=np.float64)
+    program.compare("<", taken, program.leaf(attributes[-1], units))
+    return program

@@ -1,0 +1,36 @@
+"""One integer that orders builds: fewest unpriced parts, then price, then fewest notes."""
+
+import numpy as np
+
+from pickwell.catalog.model import Product
+from pickwell.configurator.kernels.native import Ints
+from pickwell.configurator.kernels.space import UNLIMITED
+from pickwell.errors import InvalidInputError
+
+
+class Costs:
+    """A note costs 1, a minor unit more than all notes, and an unpriced part more than any price."""
+
+    def __init__(self, product: Product, flag_count: int) -> None:
+        prices = [[value.price for value in attribute.values] for attribute in product.attributes]
+        # Counting from the deepest discount keeps every cost at zero or above.
+        floors = [min(0, *(price or 0 for price in row), 0) for row in prices]
+        span = sum(max(0, *(price or 0 for price in row), 0) for row in prices) - sum(floors)
+        self.unit = flag_count + 1
+        self.unpriced = (span + 1) * self.unit
+        self._floor = sum(floors)
+        if self.unpriced * (1 + sum(None in row for row in prices)) >= UNLIMITED // 4:
+            raise InvalidInputError("The prices are too large to add up exactly. Check their unit.")
+        self.of_values: list[Ints] = [
+            np.array([((p or 0) - floor) * self.unit + self.unpriced * (p is None) for p in row], np.int64)
+            for row, floor in zip(prices, floors, strict=True)
+        ]
+
+    def limit(self, budget: int | None) -> int:
+        """The highest cost of a build whose price is known and within the budget."""
+        if budget is None:
+            return UNLIMITED
+        return max(0, min(self.unpriced, (budget - self._floor + 1) * self.unit)) - 1
+
+    def price(self, cost: int) -> int | None:
+        return cost // self.unit + self._floor if 0 <= cost < self.unpriced else None

@@ -1,0 +1,1 @@
+"""The compiled core of the solver. docs/configurator.md describes the method."""

@@ -1,0 +1,54 @@
+"""The classes that each variable can still take in a state."""
+
+from pickwell.configurator.kernels.native import Ints, bit_count, lowest_bit, routine
+from pickwell.configurator.kernels.space import Space
+
+
+@routine
+def has(bits: Ints, position: int) -> bool:
+    return bool(bits[position >> 6] >> (position & 63) & 1)
+
+
+@routine
+def changed(s: Space, state: Ints, variable: int) -> bool:
+    """Call after removing classes: wakes the variable's constraints. False if no class is left."""
+    count = first = 0
+    for word in range(s.word_start[variable], s.word_start[variable + 1]):
+        if count == 0:
+            first = word * 64 + lowest_bit(state[word])
+        count += bit_count(state[word])
+    state[s.first_at + variable] = first
+    state[s.count_at + variable] = count
+    s.clock[0] += 1
+    s.changed_at[variable] = s.clock[0]
+    for word in range(s.constraint_words):
+        s.pending[word] |= s.watchers[variable * s.constraint_words + word]
+    return count > 0
+
+
+@routine
+def assign(s: Space, state: Ints, variable: int, chosen: int) -> None:
+    """Leave the variable one class, which must still be possible."""
+    if state[s.count_at + variable] > 1:
+        for word in range(s.word_start[variable], s.word_start[variable + 1]):
+            state[word] = 1 << (chosen & 63) if word == chosen >> 6 else 0
+        changed(s, state, variable)
+
+
+@routine
+def intersect(s: Space, classes: Ints, variable: int, allowed: Ints) -> bool:
+    """Keep only the allowed classes of one variable. True if any were removed."""
+    removed = 0
+    for word in range(s.word_start[variable], s.word_start[variable + 1]):
+        removed |= classes[word] & ~allowed[word]
+        classes[word] &= allowed[word]
+    return removed != 0
+
+
+@routine
+def first_shared(s: Space, variable: int, classes: Ints, others: Ints) -> int:
+    """The variable's first class that is in both sets, or -1."""
+    for word in range(s.word_start[variable], s.word_start[variable + 1]):
+        if classes[word] & others[word]:
+            return word * 64 + lowest_bit(classes[word] & others[word])
+    return -1

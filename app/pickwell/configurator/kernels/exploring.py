@@ -1,0 +1,124 @@
+"""The entry point that finds valid values, by witnesses.
+
+A witness is one complete build. It proves its own classes, and every class that can be swapped into it.
+The search then looks for a build with a class still unproven, until there is none.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pickwell.configurator.kernels.domains import assign, changed, first_shared, has, intersect
+from pickwell.configurator.kernels.native import Ints, kernel, lowest_bit, routine, shifted
+from pickwell.configurator.kernels.propagation import keep_swappable, load, propagate, surcharge
+from pickwell.configurator.kernels.search import begin, fork, search
+from pickwell.configurator.kernels.space import ANY_COST, NOTHING, TIMED_OUT, UNLIMITED, Space
+
+INCOMPATIBLE, VALID, UNDECIDED = range(3)
+
+
+@routine
+def _harvest(s: Space, state: Ints, variable: int, cost: int, limit: int) -> None:
+    """Prove the variable's classes that fit into the build found, which costs `cost`."""
+    rest = 0 if limit == UNLIMITED else cost - s.cost[s.found[variable]]
+    left = 0
+    for word in range(s.word_start[variable], s.word_start[variable + 1]):
+        s.candidates[word] = s.unproven[word] & state[word]
+        left |= s.candidates[word]
+    if left == 0 or keep_swappable(s, state, variable, s.found, s.candidates) >= 0:
+        return
+    for word in range(s.word_start[variable], s.word_start[variable + 1]):
+        remaining = s.candidates[word]
+        while remaining:
+            bit = lowest_bit(remaining)
+            remaining ^= 1 << bit
+            if rest + s.cost[word * 64 + bit] <= limit:
+                s.rest[word * 64 + bit] = rest
+                s.unproven[word] ^= 1 << bit
+
+
+@routine
+def _lower_rest(s: Space, variable: int, limit: int, extra: int, deadline: Ints) -> None:
+    """Find cheaper surroundings for each proven class, until its dearest value fits or none are cheaper."""
+    for word in range(s.word_start[variable], s.word_start[variable + 1]):
+        remaining = s.asked[word]
+        while remaining:
+            bit = lowest_bit(remaining)
+            remaining ^= 1 << bit
+            chosen = word * 64 + bit
+            own = s.cost[chosen]
+            enough = NOTHING if limit == ANY_COST else limit - s.dearest[chosen]
+            if s.rest[chosen] != NOTHING and s.rest[chosen] > enough:
+                assign(s, fork(s), variable, chosen)
+                cost = search(s, s.rest[chosen] + own - extra - 1, enough + own - extra, deadline)
+                if cost == TIMED_OUT:
+                    s.unsettled[word] |= 1 << bit
+                elif cost != NOTHING:
+                    s.rest[chosen] = cost + extra - own
+
+
+@routine
+def _explore_view(s: Space, root: Ints, limit: int, released: int, deadline: Ints) -> None:
+    """Decide the open attributes or, if one is released from its selection, that one alone."""
+    state = s.states
+    start, stop = (0, s.attribute_count) if released < 0 else (released, released + 1)
+    extra = load(s, root, limit, released)
+    is_first_witness = released < 0
+    for variable in range(start, stop):
+        if released < 0 and s.choices[variable] >= 0:
+            continue
+        while extra != NOTHING and first_shared(s, variable, state, s.unproven) >= 0:
+            trial = fork(s)
+            intersect(s, trial, variable, s.unproven)
+            changed(s, trial, variable)
+            cost = search(s, limit - extra, UNLIMITED, deadline)
+            if cost == TIMED_OUT:
+                for word in range(s.word_start[variable], s.word_start[variable + 1]):
+                    s.unsettled[word] = state[word] & s.unproven[word]
+                break
+            if cost == NOTHING:
+                for word in range(s.word_start[variable], s.word_start[variable + 1]):
+                    state[word] &= ~s.unproven[word]
+                if not changed(s, state, variable) or propagate(s, state, limit - extra) == NOTHING:
+                    extra = NOTHING
+                break
+            for other in range(0 if is_first_witness else variable, stop):
+                value = s.choices[other]
+                if value < 0 or other == released:
+                    _harvest(s, state, other, cost + extra, limit)
+                elif is_first_witness:
+                    _harvest(s, root, other, cost + extra - surcharge(s, other, value, limit), limit)
+            is_first_witness = False
+        for word in range(s.word_start[variable], s.word_start[variable + 1]):
+            s.unproven[word] = 0
+        if extra != NOTHING and limit != UNLIMITED:
+            _lower_rest(s, variable, limit, extra, deadline)
+
+
+@kernel
+def explore(s: Space, root: Ints, limit: int, verdicts: NDArray[np.uint8], deadline: Ints) -> None:
+    """Judge the values of the `asked` classes, each given the choices for all other attributes.
+
+    With the limit `ANY_COST`, `rest` ends up exact for each of them.
+    """
+    begin(s)
+    origin, time = shifted(root, 0), shifted(deadline, 0)
+    for word in range(s.word_start[s.attribute_count]):
+        s.unproven[word], s.unsettled[word], remaining = s.asked[word], 0, s.asked[word]
+        while remaining:
+            bit = lowest_bit(remaining)
+            remaining ^= 1 << bit
+            s.rest[word * 64 + bit] = NOTHING
+    for released in range(-1, s.attribute_count):
+        doubtful = s.unproven if limit == UNLIMITED else s.asked
+        if released < 0 or (s.choices[released] >= 0 and first_shared(s, released, doubtful, doubtful) >= 0):
+            _explore_view(s, origin, limit, released, time)
+
+    for attribute in range(s.attribute_count):
+        if first_shared(s, attribute, s.asked, s.asked) >= 0:
+            for value in range(s.value_start[attribute], s.value_start[attribute + 1]):
+                chosen = s.value_class[value]
+                if has(s.asked, chosen):
+                    if s.rest[chosen] != NOTHING and s.rest[chosen] + s.value_cost[value] <= limit:
+                        verdicts[value] = VALID
+                    elif has(s.unsettled, chosen):
+                        verdicts[value] = UNDECIDED

@@ -1,0 +1,162 @@
+"""Constraints held as programs: sums and other rules whose table would be too large.
+
+A leaf is a piece of the rule that reads one attribute, worked out beforehand for each class.
+"""
+
+from math import inf, isnan
+
+from pickwell.configurator.kernels.domains import changed, intersect
+from pickwell.configurator.kernels.intervals import derive_needs, evaluate, is_pressed
+from pickwell.configurator.kernels.native import Ints, lowest_bit, routine, shifted
+from pickwell.configurator.kernels.space import Space
+
+# A leaf's span in a state: its lowest level, the level after its highest, and two marks.
+_LEVEL_BITS = 16
+_LEVEL_MASK = (1 << _LEVEL_BITS) - 1
+_MAY_BE_UNKNOWN = 1 << 2 * _LEVEL_BITS
+_FIXED = 2 * _MAY_BE_UNKNOWN
+
+
+@routine
+def _read_class(s: Space, column: int, chosen: int) -> None:
+    for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
+        node, number = s.leaf_node[leaf], s.numbers[s.leaf_numbers[leaf] + chosen]
+        s.unknown[node] = isnan(number)
+        s.low[node] = inf if isnan(number) else number
+        s.high[node] = -inf if isnan(number) else number
+
+
+@routine
+def program_holds(s: Space, program: int, point: Ints) -> bool:
+    for column in range(s.column_start[program], s.column_start[program + 1]):
+        _read_class(s, column, point[s.column_variable[column]])
+    evaluate(s, s.steps, s.step_start[program], s.step_start[program + 1])
+    return bool(s.low[s.node_start[program + 1] - 1] > 0)
+
+
+@routine
+def keep_fitting_program(s: Space, program: int, column: int, point: Ints, candidates: Ints) -> None:
+    """Keep the candidates that could replace the point's class in this column."""
+    variable, result = s.column_variable[column], s.node_start[program + 1] - 1
+    holds = program_holds(s, program, point)
+    s.clock[0] += 1
+    visit = s.clock[0]
+    s.group_seen[s.groups[s.column_groups[column] + point[variable]]] = 2 * visit + holds
+    for word in range(s.word_start[variable], s.word_start[variable + 1]):
+        remaining = candidates[word]
+        while remaining:
+            bit = lowest_bit(remaining)
+            remaining ^= 1 << bit
+            group = s.groups[s.column_groups[column] + word * 64 + bit]
+            if s.group_seen[group] >> 1 != visit:
+                _read_class(s, column, word * 64 + bit)
+                evaluate(s, s.paths, s.path_start[column], s.path_start[column + 1])
+                s.group_seen[group] = 2 * visit + (s.low[result] > 0)
+                s.clock[0] += 1
+            if not s.group_seen[group] & 1:
+                candidates[word] ^= 1 << bit
+
+
+@routine
+def _span(s: Space, state: Ints, variable: int, leaf: int) -> int:
+    start, stop = s.word_start[variable], s.word_start[variable + 1]
+    words, levels = stop - start, s.level_start[leaf + 1] - s.level_start[leaf]
+    below = shifted(s.masks, s.leaf_classes[leaf])
+    known = shifted(below, levels * words)
+    span = 0
+    for word in range(start, stop):
+        if state[word] & ~known[word]:
+            span = _MAY_BE_UNKNOWN
+    low, high = 0, levels
+    while low < high:
+        middle, present = (low + high + 1) >> 1, 0
+        for word in range(start, stop):
+            present |= state[word] & below[middle * words + word]
+        low, high = (low, middle - 1) if present else (middle, high)
+    span |= low
+    high = levels
+    while low < high:
+        middle, present = (low + high) >> 1, 0
+        for word in range(start, stop):
+            present |= state[word] & known[word] & ~below[middle * words + word]
+        low, high = (middle + 1, high) if present else (low, middle)
+    return span | low << _LEVEL_BITS
+
+
+@routine
+def _read_domain(s: Space, state: Ints, column: int) -> None:
+    variable = s.column_variable[column]
+    if state[s.count_at + variable] == 1:
+        _read_class(s, column, state[s.first_at + variable])
+        return
+    for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
+        node, span = s.leaf_node[leaf], state[s.leaves_at + leaf]
+        start, stop = span & _LEVEL_MASK, span >> _LEVEL_BITS & _LEVEL_MASK
+        s.unknown[node] = span & _MAY_BE_UNKNOWN != 0
+        s.low[node] = s.level_low[s.level_start[leaf] + start] if start < stop else inf
+        s.high[node] = s.level_high[s.level_start[leaf] + stop - 1] if start < stop else -inf
+
+
+@routine
+def _meet_need(s: Space, state: Ints, variable: int, leaf: int) -> bool:
+    """Remove the classes whose number is not as needed. True if there were any."""
+    node, span, base = s.leaf_node[leaf], state[s.leaves_at + leaf], s.level_start[leaf]
+    start, stop = span & _LEVEL_MASK, span >> _LEVEL_BITS & _LEVEL_MASK
+    while start < stop and s.level_high[base + start] < s.needed_low[node]:
+        start += 1
+    while start < stop and s.level_low[base + stop - 1] > s.needed_high[node]:
+        stop -= 1
+    words, levels = s.word_start[variable + 1] - s.word_start[variable], s.level_start[leaf + 1] - base
+    below = shifted(s.masks, s.leaf_classes[leaf])
+    for word in range(s.word_start[variable], s.word_start[variable + 1]):
+        missing = 0 if s.needed_known[node] else ~below[levels * words + word]
+        s.union[word] = below[stop * words + word] & ~below[start * words + word] | missing
+    return intersect(s, state, variable, s.union)
+
+
+@routine
+def revise_program(s: Space, state: Ints, program: int) -> bool:
+    """Remove classes that the bounds of the others rule out. False if the rule must fail."""
+    start, stop = s.column_start[program], s.column_start[program + 1]
+    has_moved = False
+    open_columns = open_column = 0
+    for column in range(start, stop):
+        variable = s.column_variable[column]
+        is_open = state[s.count_at + variable] > 1
+        if is_open:
+            open_columns, open_column = open_columns + 1, column
+        if s.changed_at[variable] > s.revised_at[program]:
+            for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
+                span = _span(s, state, variable, leaf) if is_open else _FIXED
+                has_moved |= span != state[s.leaves_at + leaf]
+                state[s.leaves_at + leaf] = span
+    s.revised_at[program] = s.clock[0]
+    if not has_moved:
+        return True
+
+    for column in range(start, stop):
+        _read_domain(s, state, column)
+    evaluate(s, s.steps, s.step_start[program], s.step_start[program + 1])
+    result = s.node_start[program + 1] - 1
+    if s.low[result] > 0:
+        state[s.active_at + (program >> 6)] &= ~(1 << (program & 63))
+        return True
+    if s.high[result] < 1 and not s.unknown[result]:
+        return False
+
+    derive_needs(s, program)
+    has_narrowed = False
+    for column in range(start, stop):
+        variable = s.column_variable[column]
+        for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
+            is_open = state[s.count_at + variable] > 1
+            if is_open and is_pressed(s, s.leaf_node[leaf]) and _meet_need(s, state, variable, leaf):
+                has_narrowed = True
+                if not changed(s, state, variable):
+                    return False
+    if open_columns == 1 and not has_narrowed:
+        # Bounds say nothing about gaps, as in `!=` or `in`, but one open variable can be tried out.
+        state[s.active_at + (program >> 6)] &= ~(1 << (program & 63))
+        keep_fitting_program(s, program, open_column, shifted(state, s.first_at), state)
+        return changed(s, state, s.column_variable[open_column])
+    return True

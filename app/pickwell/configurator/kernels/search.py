@@ -1,0 +1,187 @@
+"""Branch and bound that decides only what it must.
+
+Each step guesses a class for every variable: the cheapest, when costs matter. If the guess breaks no
+constraint it is a build, and the cheapest below this step. Otherwise the search branches on a variable of
+a broken constraint. Parts of the network that no longer touch are optimised one after another.
+"""
+
+from pickwell.configurator.kernels.domains import assign, changed, first_shared, has
+from pickwell.configurator.kernels.native import Ints, copy, lowest_bit, routine, shifted
+from pickwell.configurator.kernels.programs import program_holds
+from pickwell.configurator.kernels.propagation import propagate
+from pickwell.configurator.kernels.space import NOTHING, TIMED_OUT, UNLIMITED, Space
+from pickwell.configurator.kernels.tables import table_holds
+
+# The two words of a deadline.
+WORK_LEFT, EXPIRED = range(2)
+
+_PART = -1
+"""In place of a branch variable: the next depth optimises one part."""
+
+
+@routine
+def begin(s: Space) -> None:
+    """Forget what earlier calls learned, so that the work of a call does not depend on them."""
+    s.charged[0] = s.clock[0]
+    for variable in range(s.variable_count):
+        s.weight[variable] = 1
+        s.guess[variable] = s.word_start[variable] * 64
+    for word in range(s.constraint_words):
+        s.unverified[word] = -1
+
+
+@routine
+def is_late(s: Space, deadline: Ints) -> bool:
+    deadline[WORK_LEFT] -= s.clock[0] - s.charged[0] + (s.state_size >> 6) + 1
+    s.charged[0] = s.clock[0]
+    return bool(deadline[WORK_LEFT] < 0 or deadline[EXPIRED])
+
+
+@routine
+def set_guess(s: Space, variable: int, chosen: int) -> None:
+    if s.guess[variable] != chosen:
+        s.guess[variable] = chosen
+        for word in range(s.constraint_words):
+            s.unverified[word] |= s.watchers[variable * s.constraint_words + word]
+
+
+@routine
+def _guess(s: Space, state: Ints, cheapest: bool) -> None:
+    """Where costs play no part, guess a class that awaits proof, or else keep the last guess."""
+    for variable in range(s.variable_count):
+        chosen = state[s.first_at + variable]
+        if not cheapest and state[s.count_at + variable] > 1:
+            unproven = first_shared(s, variable, state, s.unproven)
+            if unproven >= 0:
+                chosen = unproven
+            elif has(state, s.guess[variable]):
+                chosen = s.guess[variable]
+        set_guess(s, variable, chosen)
+
+
+@routine
+def _most_constrained(s: Space, state: Ints) -> int:
+    """Of the broken constraints' variables, the one with the fewest classes per failure, or -1."""
+    best, best_count, best_weight = -1, 1, 0
+    for word in range(s.constraint_words):
+        remaining = (s.unverified[word] | s.broken[word]) & state[s.active_at + word]
+        while remaining:
+            bit = lowest_bit(remaining)
+            remaining ^= 1 << bit
+            constraint = word * 64 + bit
+            if s.unverified[word] >> bit & 1:
+                s.unverified[word] ^= 1 << bit
+                is_table = s.row_words[constraint] > 0
+                if table_holds(s, constraint, s.guess) if is_table else program_holds(s, constraint, s.guess):
+                    s.broken[word] &= ~(1 << bit)
+                    continue
+                s.broken[word] |= 1 << bit
+            for column in range(s.column_start[constraint], s.column_start[constraint + 1]):
+                variable = s.column_variable[column]
+                count = state[s.count_at + variable]
+                if count > 1 and s.weight[variable] * best_count > best_weight * count:
+                    best, best_count, best_weight = variable, count, s.weight[variable]
+    return best
+
+
+@routine
+def _split_off(s: Space, state: Ints, seed: int, part: Ints) -> bool:
+    """Collect the constraints that open variables link to the seed. True if a broken one lies outside."""
+    for word in range(s.constraint_words):
+        part[word] = 0
+    s.queue[0], queued = seed, 1
+    while queued:
+        queued -= 1
+        variable = s.queue[queued]
+        outside = 0
+        for word in range(s.constraint_words):
+            active = state[s.active_at + word]
+            new = s.watchers[variable * s.constraint_words + word] & active & ~part[word]
+            part[word] |= new
+            outside |= s.broken[word] & active & ~part[word]
+            while new:
+                constraint = word * 64 + lowest_bit(new)
+                new ^= 1 << (constraint & 63)
+                for column in range(s.column_start[constraint], s.column_start[constraint + 1]):
+                    other = s.column_variable[column]
+                    if other != variable and state[s.count_at + other] > 1:
+                        s.queue[queued] = other
+                        queued += 1
+        if outside == 0:
+            return False
+    return True
+
+
+@routine
+def _adopt(s: Space, state: Ints, part: Ints, point: Ints) -> None:
+    """Fix a part's variables at its optimum."""
+    for variable in range(s.variable_count):
+        touched = 0
+        for word in range(s.constraint_words):
+            touched |= s.watchers[variable * s.constraint_words + word] & part[word]
+        if touched:
+            assign(s, state, variable, point[variable])
+    for word in range(s.constraint_words):
+        state[s.active_at + word] &= ~part[word]
+
+
+@routine
+def fork(s: Space) -> Ints:
+    """Copy state 0 to where the search starts. The caller narrows the copy first."""
+    state = shifted(s.states, s.state_size)
+    copy(s.states, state, s.state_size)
+    return state
+
+
+@routine
+def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
+    """The cost of the cheapest build within the limit, or of the first that costs at most `enough`.
+
+    The build is left in `found`. Gives `NOTHING` or `TIMED_OUT` otherwise.
+    """
+    costs_matter = limit != UNLIMITED
+    depth, owner = 1, 0
+    s.found_cost[0] = NOTHING
+    while not is_late(s, deadline):
+        state = shifted(s.states, depth * s.state_size)
+        floor = propagate(s, state, limit)
+        if floor != NOTHING:
+            _guess(s, state, costs_matter)
+            variable = _most_constrained(s, state)
+            if variable >= 0:
+                child, part = shifted(state, s.state_size), shifted(s.part, depth * s.constraint_words)
+                copy(state, child, s.state_size)
+                if costs_matter and _split_off(s, state, variable, part):
+                    copy(part, shifted(child, s.active_at), s.constraint_words)
+                    s.branch_variable[depth], s.found_cost[depth] = _PART, NOTHING
+                    s.outer_limit[depth], s.outer_part[depth] = limit, owner
+                    owner = depth
+                else:
+                    s.branch_variable[depth], s.branch_class[depth] = variable, s.guess[variable]
+                    assign(s, child, variable, s.guess[variable])
+                depth += 1
+                continue
+            copy(s.guess, shifted(s.found, owner * s.variable_count), s.variable_count)
+            s.found_cost[owner] = floor
+            if owner == 0 and floor <= enough:
+                return floor
+            limit = floor - 1
+
+        for word in range(s.constraint_words):
+            s.pending[word] = 0
+        depth -= 1
+        while depth > 0 and s.branch_variable[depth] == _PART:
+            limit, owner = s.outer_limit[depth], s.outer_part[depth]
+            if s.found_cost[depth] != NOTHING:
+                break
+            depth -= 1
+        if depth == 0:
+            return int(s.found_cost[0])
+        state = shifted(s.states, depth * s.state_size)
+        if s.branch_variable[depth] == _PART:
+            part = shifted(s.part, depth * s.constraint_words)
+            _adopt(s, state, part, shifted(s.found, depth * s.variable_count))
+        else:
+            state[s.branch_class[depth] >> 6] ^= 1 << (s.branch_class[depth] & 63)
+            changed(s, state, s.branch_variable[depth])
+    return TIMED_OUT

@@ -1,0 +1,135 @@
+"""The memory that the kernels work on: a packed constraint network, and one thread's scratch arrays.
+
+A *variable* is an attribute, or the flag of a rule that may leave a note. Values that no rule tells apart
+form a *class*. A variable's classes stand cheapest first, and each is known by its bit in one long bit set,
+in which every variable starts on a new word. A *point* gives one class for each variable.
+
+A *state* is one row of words: the classes still possible, then the sections that the `*_at` fields locate.
+The search copies a state at each decision, so it has nothing to undo.
+
+A `*_start` array has one more entry than there are items: item `i` owns `start[i]` up to `start[i + 1]`.
+Offsets into `masks`, `numbers` and `groups` are set so that adding a class, or its word, finds the entry.
+"""
+
+from pickwell.configurator.kernels.native import Bundle, Floats, Ints
+
+NOTHING = -1
+"""In place of a cost: no build exists."""
+TIMED_OUT = -2
+UNLIMITED = 1 << 62
+"""As a limit: costs play no part."""
+ANY_COST = UNLIMITED - 1
+"""As a limit: costs guide the search, but none is too high."""
+
+# The last word of a state.
+DEAD, UNPROPAGATED, PROPAGATED = range(3)
+
+
+class Space(Bundle):
+    attribute_count: int
+    variable_count: int
+    word_start: Ints
+    value_start: Ints
+    value_class: Ints
+    value_cost: Ints
+    cost: Ints
+    """By class: the cost of its cheapest value."""
+    dearest: Ints
+    """By class: the cost of its dearest value that has a price."""
+    representative: Ints
+    """By class: the first of its cheapest values."""
+
+    constraint_words: int
+    """The length of a bit set of constraints."""
+    watchers: Ints
+    """By variable: the bit set of its constraints."""
+    column_start: Ints
+    column_variable: Ints
+    masks: Ints
+
+    row_words: Ints
+    """By constraint: the length of a bit set of its rows, or 0 for a program."""
+    rows_at: Ints
+    """By table: where a state keeps the rows still possible."""
+    column_classes: Ints
+    """By column of a table: an offset into `masks`, where each row has its bit set of classes."""
+    column_rows: Ints
+    """By column of a table: an offset into `masks`, where each class has its bit set of rows."""
+
+    node_start: Ints
+    """By constraint. Operands precede their users, and the last node is the result."""
+    operation: Ints
+    left: Ints
+    right: Ints
+    third: Ints
+    step_start: Ints
+    steps: Ints
+    """By constraint: its nodes that are neither leaves nor constants."""
+    path_start: Ints
+    paths: Ints
+    """By column: the steps that depend on it."""
+    column_groups: Ints
+    groups: Ints
+    """Classes of one group look the same to the column's program."""
+    leaf_start: Ints
+    leaf_node: Ints
+    leaf_numbers: Ints
+    """An offset into `numbers`, where each class has its number, or NaN."""
+    level_start: Ints
+    """By leaf: its distinct numbers in rising order, several to a level if there are very many."""
+    level_low: Floats
+    level_high: Floats
+    leaf_classes: Ints
+    """An offset into `masks`, where entry `k` has the classes of the lowest `k` levels."""
+    numbers: Floats
+    set_start: Ints
+    set_items: Floats
+
+    state_size: int
+    first_at: int
+    """By variable: its cheapest class still possible."""
+    count_at: int
+    active_at: int
+    """The constraints that could still fail."""
+    leaves_at: int
+    """By leaf: the levels that it spanned when its program last ran."""
+
+    # From here on, each thread has its own.
+    choices: Ints
+    states: Ints
+    """State 0 holds the selections, and the search uses the rest."""
+    clock: Ints
+    """One counter, which both orders changes and measures work."""
+    charged: Ints
+    changed_at: Ints
+    revised_at: Ints
+    pending: Ints
+    weight: Ints
+    """By variable: how often its constraints have failed."""
+    guess: Ints
+    unverified: Ints
+    broken: Ints
+    """The constraints that the guess breaks, leaving aside the unverified."""
+    branch_variable: Ints
+    branch_class: Ints
+    part: Ints
+    outer_part: Ints
+    outer_limit: Ints
+    found_cost: Ints
+    found: Ints
+    """A point for each depth. The first is the search's answer."""
+    queue: Ints
+    asked: Ints
+    unproven: Ints
+    unsettled: Ints
+    rest: Ints
+    """By class: the lowest cost known for all other variables in a build with it, or `NOTHING`."""
+    union: Ints
+    candidates: Ints
+    low: Floats
+    high: Floats
+    unknown: Ints
+    needed_low: Floats
+    needed_high: Floats
+    needed_known: Ints
+    group_seen: Ints

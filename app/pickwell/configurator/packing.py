@@ -1,0 +1,220 @@
+"""Lays a network out in the flat arrays that `kernels.space` describes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pickwell.configurator.classes import Classes, bit_sets
+from pickwell.configurator.constraints import Constraint
+from pickwell.configurator.kernels import intervals as op
+from pickwell.configurator.kernels.native import Floats, Ints
+from pickwell.configurator.kernels.space import UNPROPAGATED, Space
+from pickwell.configurator.program import Program
+from pickwell.configurator.rows import Row, column_members
+
+MOST_LEVELS = 1_024
+"""Beyond this many distinct numbers, a leaf's bounds are rounded outwards to save memory."""
+
+_GROWING = (
+    *("value_class", "value_cost", "cost", "dearest", "representative", "column_variable", "masks"),
+    *("row_words", "rows_at", "column_classes", "column_rows", "operation", "left", "right", "third"),
+    *("steps", "paths", "column_groups", "groups", "leaf_node", "leaf_numbers", "leaf_classes"),
+)
+_GROWING_FLOATS = ("level_low", "level_high", "numbers", "set_items", "low", "high")
+_STARTS = ("value", "column", "node", "step", "path", "leaf", "level", "set")
+
+
+class Layout:
+    """The arrays that all threads share, and the state before any propagation."""
+
+    def __init__(
+        self,
+        attribute_count: int,
+        classes: Sequence[Classes],
+        costs: Sequence[Ints],
+        unpriced: int,
+        constraints: Sequence[Constraint],
+    ) -> None:
+        self._classes = classes
+        self._pieces: dict[str, list[Any]] = defaultdict(list)
+        self._lengths: dict[str, int] = defaultdict(int)
+        self._group_count = 0
+        self._words = sum(variable.words for variable in classes)
+        self._constraint_words = len(constraints) // 64 + 1
+        self.first_at = self._words
+        self.active_at = self.first_at + 2 * len(classes)
+        self._rows_at = self.active_at + self._constraint_words
+
+        for name in _STARTS:
+            self._add(f"{name}_start", [0])
+        for variable, cost in zip(classes, costs, strict=True):
+            self._add_variable(variable, cost, unpriced)
+        watching = np.zeros((len(classes), len(constraints)), dtype=np.bool_)
+        for position, constraint in enumerate(constraints):
+            watching[list(constraint.scope), position] = True
+            self._add_constraint(constraint)
+
+        self.arrays: dict[str, Any] = {
+            **{name: self._joined(name, np.int64) for name in (*_GROWING, *(f"{n}_start" for n in _STARTS))},
+            **{name: self._joined(name, np.float64) for name in _GROWING_FLOATS},
+            "word_start": np.array([*(variable.first_word for variable in classes), self._words]),
+            "watchers": bit_sets(watching, self._constraint_words),
+        }
+        self.raw_state = np.concatenate(
+            [
+                self._joined("domains", np.int64),
+                np.zeros(2 * len(classes), dtype=np.int64),
+                self.constraint_set(np.ones(len(constraints), dtype=np.bool_)),
+                self._joined("rows", np.int64),
+                np.full(self._lengths["leaf_node"], -1),
+                [UNPROPAGATED],
+            ]
+        )
+        self._numbers = {
+            "attribute_count": attribute_count,
+            "variable_count": len(classes),
+            "constraint_words": self._constraint_words,
+            "state_size": len(self.raw_state),
+            "first_at": self.first_at,
+            "count_at": self.first_at + len(classes),
+            "active_at": self.active_at,
+            "leaves_at": self._rows_at + self._lengths["rows"],
+        }
+        self._pieces.clear()
+
+    def constraint_set(self, members: ArrayLike) -> Ints:
+        return bit_sets(np.asarray(members, dtype=np.bool_)[None], self._constraint_words)
+
+    def new_space(self) -> Space:
+        variables, nodes = len(self._classes), self._lengths["operation"]
+        # Each depth of the search takes at least one variable out of play.
+        depths = variables + 4
+        lengths = {
+            ("clock", "charged"): 1,
+            ("choices", "changed_at", "weight", "guess"): variables,
+            ("revised_at",): self._lengths["row_words"],
+            ("pending", "unverified", "broken"): self._constraint_words,
+            ("branch_variable", "branch_class", "outer_part", "outer_limit", "found_cost"): depths,
+            ("states",): depths * len(self.raw_state),
+            ("part",): depths * self._constraint_words,
+            ("found",): depths * variables,
+            ("queue",): self._lengths["column_variable"] + self._lengths["rows"] + 1,
+            ("asked", "unproven", "unsettled", "union", "candidates"): self._words,
+            ("rest",): self._words * 64,
+            ("needed_low", "needed_high", "needed_known"): nodes,
+            ("group_seen",): self._group_count,
+        }
+        scratch = {name: np.zeros(length, np.int64) for names, length in lengths.items() for name in names}
+        low, high = self.arrays["low"].copy(), self.arrays["high"].copy()
+        return Space(
+            self.arrays | self._numbers | scratch | {"low": low, "high": high, "unknown": low > high}
+        )
+
+    def _add(self, name: str, items: Any) -> int:
+        """Appends to an array, and tells where the items start."""
+        start = self._lengths[name]
+        self._pieces[name].append(items)
+        self._lengths[name] += len(items)
+        return start
+
+    def _close(self, starts: str, items: str) -> None:
+        self._add(f"{starts}_start", [self._lengths[items]])
+
+    def _joined(self, name: str, dtype: type[np.number[Any]]) -> Any:
+        return np.concatenate([np.asarray(piece, dtype=dtype) for piece in self._pieces[name] or [[]]])
+
+    def _add_variable(self, classes: Classes, cost: Ints, unpriced: int) -> None:
+        self._add("value_class", classes.of_value + classes.first_bit)
+        self._add("value_cost", cost)
+        self._close("value", "value_cost")
+        cheapest = cost[classes.representatives]
+        dearest = cheapest.copy()
+        np.maximum.at(dearest, classes.of_value, np.where(cost < unpriced, cost, 0))
+        padding = np.zeros(classes.words * 64 - len(cheapest), dtype=np.int64)
+        by_class = {"cost": cheapest, "dearest": dearest, "representative": classes.representatives}
+        for name, items in by_class.items():
+            self._add(name, np.concatenate([items, padding]))
+        self._add("domains", classes.bit_sets(np.ones((1, len(cheapest)), dtype=np.bool_)))
+
+    def _add_constraint(self, constraint: Constraint) -> None:
+        self._add("column_variable", constraint.scope)
+        self._close("column", "column_variable")
+        self._add("rows_at", [self._rows_at + self._lengths["rows"]])
+        if isinstance(constraint.body, Program):
+            self._add_program(constraint, constraint.body)
+        else:
+            self._add_table(constraint, constraint.body)
+        self._close("node", "operation")
+        self._close("step", "steps")
+
+    def _close_column(self, classes_at: int = 0, rows_at: int = 0, groups_at: int = 0) -> None:
+        self._add("column_classes", [classes_at])
+        self._add("column_rows", [rows_at])
+        self._add("column_groups", [groups_at])
+        self._close("path", "paths")
+        self._close("leaf", "leaf_node")
+
+    def _add_table(self, constraint: Constraint, rows: Sequence[Row]) -> None:
+        words = max(1, -(-len(rows) // 64))
+        self._add("row_words", [words])
+        self._add("rows", bit_sets(np.ones((1, len(rows)), dtype=np.bool_), words))
+        for column, (variable, groups) in enumerate(zip(constraint.scope, constraint.groups, strict=True)):
+            classes = self._classes[variable]
+            members = column_members(rows, column, int(groups.max(initial=0)) + 1)
+            members = members[:, groups[classes.representatives]]
+            self._close_column(
+                classes_at=self._add("masks", classes.bit_sets(members)) - classes.first_word,
+                rows_at=self._add("masks", bit_sets(members.T, words)) - classes.first_bit * words,
+            )
+
+    def _add_program(self, constraint: Constraint, program: Program) -> None:
+        self._add("row_words", [0])
+        first_set = self._lengths["set_start"] - 1
+        for items in program.sets:
+            self._add("set_items", items)
+            self._close("set", "set_items")
+        operations, left, right, third, low, high = map(np.array, zip(*program.nodes, strict=True))
+        first = self._add("operation", operations)
+        self._add("left", first + left)
+        self._add("right", first + right)
+        self._add("third", np.where(operations >= op.SUBSET, first_set, first + third))
+        self._add("low", low)
+        self._add("high", high)
+        self._add("steps", first + np.flatnonzero(operations != op.GIVEN))
+
+        users = defaultdict(set)
+        for position, node in enumerate(program.nodes):
+            if node.operation != op.GIVEN:
+                for operand in (node.left, node.right, node.third)[: 3 if node.operation == op.IF else 2]:
+                    users[operand].add(position)
+        for variable, groups in zip(constraint.scope, constraint.groups, strict=True):
+            classes, leaves = self._classes[variable], program.leaves[variable]
+            for position, numbers in leaves.items():
+                self._add_leaf(first + position, classes, numbers[classes.representatives])
+            self._add("paths", [first + position for position in _dependents(set(leaves), users)])
+            groups_at = self._add("groups", self._group_count + groups[classes.representatives])
+            self._group_count += int(groups.max(initial=0)) + 1
+            self._close_column(groups_at=groups_at - classes.first_bit)
+
+    def _add_leaf(self, node: int, classes: Classes, numbers: Floats) -> None:
+        self._add("leaf_node", [node])
+        self._add("leaf_numbers", [self._add("numbers", numbers) - classes.first_bit])
+        distinct = np.unique(numbers[~np.isnan(numbers)])
+        stride = len(distinct) // MOST_LEVELS + 1
+        highs = distinct[np.minimum(np.arange(0, len(distinct), stride) + stride, len(distinct)) - 1]
+        self._add("level_low", distinct[::stride])
+        self._add("level_high", highs)
+        self._close("level", "level_low")
+        below = numbers <= np.append(-np.inf, highs)[:, None]
+        self._add("leaf_classes", [self._add("masks", classes.bit_sets(below)) - classes.first_word])
+
+
+def _dependents(nodes: set[int], users: dict[int, set[int]]) -> list[int]:
+    found: set[int] = set()
+    while nodes:
+        nodes = {user for node in nodes for user in users.get(node, ())} - found
+        found |= nodes
+    return sorted(found)

@@ -1,0 +1,189 @@
+"""Runs the kernels on one packed network."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.model import Attribute, Product, Value
+from pickwell.configurator.classes import find_classes
+from pickwell.configurator.constraints import NOTED, Cause, Constraint
+from pickwell.configurator.costs import Costs
+from pickwell.configurator.deadline import Deadline, DeadlineError
+from pickwell.configurator.kernels.completing import ANY, FIRST_CHEAPEST, NARROW, complete, try_choices
+from pickwell.configurator.kernels.exploring import explore
+from pickwell.configurator.kernels.native import Ints
+from pickwell.configurator.kernels.space import ANY_COST, DEAD, NOTHING, TIMED_OUT, UNLIMITED, Space
+from pickwell.configurator.packing import Layout
+from pickwell.configurator.program import Program
+
+Verdicts = NDArray[np.uint8]
+"""`INCOMPATIBLE`, `VALID` or `UNDECIDED` for each value, one attribute after another."""
+
+
+class Root(NamedTuple):
+    """Where a search starts: a state, and a choice (or `OPEN`) for each flag."""
+
+    state: Ints
+    flags: Ints | int = OPEN
+
+
+class Solver:
+    """Safe to share between threads: each gets scratch memory of its own."""
+
+    def __init__(self, product: Product, constraints: Iterable[Constraint], flag_count: int) -> None:
+        self.attribute_count = len(product.attributes)
+        self.flag_count = flag_count
+        self.constraints = sorted(constraints, key=_effort)
+        self.costs = Costs(product, flag_count)
+        costs = [*self.costs.of_values, *[np.arange(2)] * flag_count]
+        self.classes = find_classes(costs, self.constraints)
+        self.layout = Layout(self.attribute_count, self.classes, costs, self.costs.unpriced, self.constraints)
+        self.value_start: list[int] = self.layout.arrays["value_start"][: self.attribute_count + 1].tolist()
+        self.no_choices: Choices = np.full(self.attribute_count, OPEN, dtype=np.int32)
+        words = [classes.words for classes in self.classes[: self.attribute_count]]
+        self._word_owners = np.repeat(np.arange(self.attribute_count), words)
+        self._local = threading.local()
+
+    @property
+    def space(self) -> Space:
+        try:
+            space: Space = self._local.space
+        except AttributeError:
+            space = self._local.space = self.layout.new_space()
+        return space
+
+    @cached_property
+    def orderable(self) -> Root:
+        """Every constraint applies, and notes are of no concern."""
+        return self.narrowed(Root(self.layout.raw_state, NOTED), self.no_choices)
+
+    @cached_property
+    def counting_notes(self) -> Root:
+        return self.narrowed(Root(self.layout.raw_state), self.no_choices)
+
+    def with_only(self, applies: Callable[[Cause], bool]) -> Root:
+        """An unpropagated root in which only some constraints apply."""
+        state = self.layout.raw_state.copy()
+        active = self.layout.constraint_set([applies(constraint.cause) for constraint in self.constraints])
+        state[self.layout.active_at : self.layout.active_at + len(active)] = active
+        return Root(state, NOTED)
+
+    def narrowed(self, root: Root, choices: Choices, limit: int = UNLIMITED) -> Root:
+        """What propagation leaves. Its costs count each choice as the cheapest value of its class."""
+        is_alive = self.cost(root, choices, limit, NARROW, Deadline()) != NOTHING
+        state = self.space.states[: len(root.state)].copy()
+        if not is_alive:
+            state[-1] = DEAD
+        return Root(state)
+
+    def costs_of(self, root: Root, rows: Choices, limit: int, goal: int, deadline: Deadline) -> Ints:
+        """For each row of choices, the cost of a build that meets the goal, `NOTHING` or `TIMED_OUT`."""
+        if rows.shape[1:] != (self.attribute_count,):
+            raise ValueError(f"Expected rows of {self.attribute_count} choices, not {rows.shape}.")
+        rows = np.require(rows, np.int32, "CW")
+        costs = np.empty(len(rows), dtype=np.int64)
+        complete(self._prepared(root), root.state, rows, limit, goal, costs, deadline.words)
+        return costs
+
+    def cost(self, root: Root, choices: Choices, limit: int, goal: int, deadline: Deadline) -> int:
+        cost = int(self.costs_of(root, choices[None], limit, goal, deadline)[0])
+        if cost == TIMED_OUT:
+            raise DeadlineError
+        return cost
+
+    def has_build(self, root: Root, choices: Choices, limit: int, deadline: Deadline) -> bool:
+        return self.cost(root, choices, limit, ANY, deadline) != NOTHING
+
+    def cheapest(self, root: Root, choices: Choices, limit: int, deadline: Deadline) -> Choices | None:
+        if self.cost(root, choices, min(limit, ANY_COST), FIRST_CHEAPEST, deadline) == NOTHING:
+            return None
+        return self.last_build(choices)
+
+    def last_point(self) -> Ints:
+        """The classes of the build that this thread found last."""
+        return self.space.found[: len(self.classes)].copy()
+
+    def last_build(self, choices: Choices) -> Choices:
+        space = self.space
+        values = space.representative[space.found[: self.attribute_count]]
+        return np.where(choices == OPEN, values, choices).astype(np.int32)
+
+    def verdicts(
+        self,
+        root: Root,
+        choices: Choices,
+        attributes: Iterable[int] | None,
+        limit: int,
+        deadline: Deadline,
+        switch: bool = True,
+    ) -> Verdicts:
+        """Judges these attributes or all, the chosen ones only with `switch`. The rest is left at 0."""
+        asked, every_class = self.space.asked, self.layout.raw_state
+        if attributes is None:
+            asked[:] = every_class[: len(asked)]
+        else:
+            asked[:] = 0
+            for attribute in attributes:
+                classes = self.classes[attribute]
+                words = slice(classes.first_word, classes.first_word + classes.words)
+                asked[words] = every_class[words]
+        if not switch:
+            asked[: len(self._word_owners)] *= choices[self._word_owners] == OPEN
+        return self._explore(root, choices, limit, deadline)
+
+    def lowest_costs(self, choices: Choices, values: Ints, deadline: Deadline) -> Ints:
+        """The cost of the cheapest build with each value, `NOTHING` or `TIMED_OUT`.
+
+        Values are numbered through all attributes, and each replaces its own attribute's choice.
+        """
+        space = self.space
+        classes = space.value_class[values]
+        words, bits = classes >> 6, 1 << (classes & 63)
+        space.asked[:] = 0
+        np.bitwise_or.at(space.asked, words, bits)
+        self._explore(self.orderable, choices, ANY_COST, deadline)
+        rest = space.rest[classes]
+        costs = np.where(rest == NOTHING, NOTHING, rest + space.value_cost[values])
+        return np.where(space.unsettled[words] & bits, TIMED_OUT, costs)
+
+    def try_choices(
+        self, root: Root, drafts: Choices, witnesses: Ints, limit: int, tries: Ints, deadline: Deadline
+    ) -> NDArray[np.bool_]:
+        kept = np.zeros(tries.shape[1], dtype=np.bool_)
+        space = self._prepared(root)
+        if not try_choices(space, root.state, drafts, witnesses, limit, tries, kept, deadline.words):
+            raise DeadlineError
+        return kept
+
+    def _explore(self, root: Root, choices: Choices, limit: int, deadline: Deadline) -> Verdicts:
+        space = self._prepared(root)
+        space.choices[: self.attribute_count] = choices
+        verdicts = np.zeros(self.value_start[-1], dtype=np.uint8)
+        explore(space, root.state, limit, verdicts, deadline.words)
+        return verdicts
+
+    def _prepared(self, root: Root) -> Space:
+        space = self.space
+        space.choices[self.attribute_count :] = root.flags
+        return space
+
+
+def _effort(constraint: Constraint) -> tuple[bool, int]:
+    body: Sequence[object] = (
+        constraint.body.nodes if isinstance(constraint.body, Program) else constraint.body
+    )
+    return isinstance(constraint.body, Program), len(body) * len(constraint.scope)
+
+
+def warm_up() -> None:
+    """Compiles the kernels, or loads them from numba's cache."""
+    solver = Solver(Product("", (Attribute("a", "", "", (Value("a", ""),)),)), [], 0)
+    root, choices, deadline = solver.orderable, solver.no_choices, Deadline()
+    solver.verdicts(root, choices, None, UNLIMITED, deadline)
+    tries = np.zeros((3, 0), dtype=np.int64)
+    solver.try_choices(root, choices[None], solver.last_point()[None], UNLIMITED, tries, deadline)
