@@ -1,16 +1,22 @@
 """Who is calling: the admin, a client with an API key, or anybody."""
 
+import hmac
 from typing import Annotated
 
 from fastapi import Depends, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from pickwell import limits
 from pickwell.access.rate_limit import RateLimit
-from pickwell.access.service import Access, Caller
+from pickwell.access.service import ADMIN_CLIENT, Access, Caller
+from pickwell.admin.sessions import Sessions
 from pickwell.context import Context, Service
 from pickwell.errors import ForbiddenError, UnauthorizedError
 from pickwell.web.services import service
+
+SESSION_COOKIE = "pickwell_admin"
+CSRF_HEADER = "X-CSRF-Token"
 
 _bearer = HTTPBearer(auto_error=False, description="The admin token or an API key.")
 
@@ -56,9 +62,24 @@ async def require_client(caller: OptionalCaller) -> Caller:
     return caller
 
 
-async def require_admin(caller: OptionalCaller) -> Caller:
-    if caller is None:
-        raise UnauthorizedError("Send the admin token as 'Authorization: Bearer ...'.")
-    if not caller.is_admin:
-        raise ForbiddenError("This needs the admin token; an API key is not enough.")
-    return caller
+def session_cookie(request: Request) -> str | None:
+    """The cookie of an open admin session. Queries the database, so keep it off the event loop."""
+    cookie = request.cookies.get(SESSION_COOKIE)
+    return cookie if cookie and service(request, Sessions).is_open(cookie) else None
+
+
+async def require_admin(request: Request, caller: OptionalCaller) -> Caller:
+    """The admin token, or the session that a login with it opened."""
+    if caller is not None:
+        if not caller.is_admin:
+            raise ForbiddenError("This needs the admin token; an API key is not enough.")
+        return caller
+    cookie = await run_in_threadpool(session_cookie, request)
+    if cookie is None:
+        raise UnauthorizedError("Send the admin token as 'Authorization: Bearer ...', or log in at /admin.")
+    if request.method not in ("GET", "HEAD"):
+        refuse_cross_site(request)
+        expected = service(request, Sessions).csrf_token(cookie)
+        if not hmac.compare_digest(request.headers.get(CSRF_HEADER, "").encode(), expected.encode()):
+            raise ForbiddenError(f"The {CSRF_HEADER} header is missing or out of date. Reload the page.")
+    return Caller(ADMIN_CLIENT, is_admin=True)

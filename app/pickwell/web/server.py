@@ -1,36 +1,72 @@
 """Runs the app under uvicorn."""
 
+import logging.config
+import os
+import signal
 import socket
+import sys
+from contextlib import ExitStack
+from tempfile import TemporaryDirectory
 
 import uvicorn
+from fastapi import FastAPI
 
 from pickwell.access.service import Access
+from pickwell.admin.child import when_parent_dies
 from pickwell.context import open_context
 from pickwell.errors import UnavailableError
 from pickwell.features import SERVICES
+from pickwell.logs import log_config
+from pickwell.web.monitoring import SHARED_FOLDER_VARIABLE
 
 SHUTDOWN_SECONDS = 20
+# Longer than the 60 s of common proxies, which would otherwise reuse a connection just as it closes.
+KEEP_ALIVE_SECONDS = 75
+# A worker that compiles the solver on a busy machine is slow to answer its supervisor.
+WORKER_SILENCE_SECONDS = 60
+# How long a request waits for a thread that is loading a new version. Python's default is 5 ms.
+THREAD_SWITCH_SECONDS = 0.0005
 
 
 def serve(host: str, port: int, workers: int) -> None:
+    # Uvicorn drains the requests under way and then calls this handler.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    logging.config.dictConfig(log_config())
     port = _free_port(host, port)
     # Seeding here, and not first in the workers, reports a fault once and as a plain message.
     with open_context(*SERVICES) as context:
         access = context.get(Access)
         if access.admin_token and context.settings.admin_token is None:
             print(f"The admin token is in {access.token_file}")
-    print(f"Pickwell is at http://{f'[{host}]' if ':' in host else host}:{port}", flush=True)
-    uvicorn.run(
-        "pickwell.web.app:create_app",
-        factory=True,
-        host=host,
-        port=port,
-        workers=workers,
-        access_log=False,
-        log_level="warning",
-        ws="none",
-        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-    )
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    print(f"Pickwell is at {address}", flush=True)
+    with ExitStack() as stack:
+        if workers > 1 and SHARED_FOLDER_VARIABLE not in os.environ:
+            os.environ[SHARED_FOLDER_VARIABLE] = stack.enter_context(
+                TemporaryDirectory(prefix="pickwell-metrics-")
+            )
+        uvicorn.run(
+            f"{__name__}:worker_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            access_log=False,
+            log_config=log_config(),
+            ws="none",
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+            timeout_worker_healthcheck=WORKER_SILENCE_SECONDS,
+        )
+
+
+def worker_app() -> FastAPI:
+    from pickwell.web.app import create_app
+
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
+    # Workers that outlived a killed supervisor would keep the port from its successor.
+    when_parent_dies(lambda: os.kill(os.getpid(), signal.SIGTERM))
+    return create_app()
 
 
 def _free_port(host: str, port: int) -> int:

@@ -1,15 +1,74 @@
 """What an operator's tools ask."""
 
-from fastapi import APIRouter, FastAPI
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from pydantic import BaseModel
+from sqlalchemy.exc import OperationalError
+
+from pickwell.catalog.service import Products
+from pickwell.context import Context
+from pickwell.errors import UnavailableError
+from pickwell.orders.service import Orders
+from pickwell.web.auth import require_client
+from pickwell.web.monitoring import Monitoring, request_metrics
+from pickwell.web.services import context_of
 
 router = APIRouter(tags=["operations"])
 
 
+class Health(BaseModel):
+    status: Literal["ready", "alive"]
+
+
 @router.get("/health", summary="Whether the server is ready")
-async def health() -> dict[str, str]:
-    # The server accepts connections only once every service has started.
-    return {"status": "ready"}
+async def health(request: Request) -> Health:
+    """The server accepts connections only once it has loaded everything. 503 while the database is away."""
+    if not context_of(request).changes.reachable:
+        raise UnavailableError("The database does not answer.", retry_after=1)
+    return Health(status="ready")
+
+
+@router.get("/health/live", summary="Whether the process answers, with or without its database")
+async def live() -> Health:
+    return Health(status="alive")
+
+
+class _Metrics:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def collect(self) -> Iterator[Metric]:
+        yield from request_metrics().collect()
+        reachable = self._context.changes.reachable
+        yield GaugeMetricFamily("pickwell_database_up", "Whether the database answers.", int(reachable))
+        products = self._context.get(Products)
+        versions = GaugeMetricFamily("pickwell_product_version", "The live version.", labels=["product"])
+        for name in products.names():
+            versions.add_metric([name], products.get(name).version)
+        yield versions
+        orders = GaugeMetricFamily("pickwell_orders", "Orders in the database.", labels=["status"])
+        with suppress(OperationalError):
+            for status, count in self._context.get(Orders).counts().items() if reachable else ():
+                orders.add_metric([status], count)
+        yield orders
+
+
+@router.get(
+    "/metrics",
+    summary="Metrics in Prometheus's text format",
+    dependencies=[Depends(require_client)],
+    response_class=PlainTextResponse,
+)
+def metrics(request: Request) -> Response:
+    return Response(generate_latest(_Metrics(context_of(request))), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 def instrument(app: FastAPI) -> None:
     """Add metrics and request logs."""
+    app.add_middleware(Monitoring)

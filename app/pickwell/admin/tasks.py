@@ -1,0 +1,72 @@
+"""The admin's heavy work. Each function runs in a child process, with a context of its own."""
+
+from dataclasses import dataclass, replace
+
+from pickwell.admin.child import Progress
+from pickwell.catalog.formats.export import workbook_of
+from pickwell.catalog.service import Products
+from pickwell.configurator.audit import Finding, check_product
+from pickwell.context import Context
+from pickwell.genesis.editing import with_probabilities
+from pickwell.genesis.service import Genesis
+from pickwell.publishing import Publishing
+
+
+@dataclass(frozen=True)
+class Changed:
+    message: str
+    version: int
+    """The product's live version."""
+
+
+@dataclass(frozen=True)
+class Reseeded:
+    message: str
+    profiles: int
+    """How many artificial profiles there now are."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    findings: list[Finding]
+
+
+def reseed(
+    context: Context, progress: Progress, *, target: str, profiles: int | None, seed: int | None
+) -> Reseeded:
+    count = context.get(Genesis).reseed(target, profiles, seed, progress)
+    return Reseeded(f"{target} now has {count:,} artificial profiles.", count)
+
+
+def check(context: Context, _: Progress, *, name: str) -> Checked:
+    return Checked(check_product(context.get(Products).get(name).product))
+
+
+def workbook(context: Context, _: Progress, *, name: str) -> bytes:
+    return workbook_of(context.get(Products).get(name).product)
+
+
+def roll_back(context: Context, _: Progress, *, name: str, version: int) -> Changed:
+    live = context.get(Publishing).roll_back(name, version)
+    return Changed(f"Version {live.version} is live, a copy of version {version}.", live.version)
+
+
+def set_cart_link(context: Context, _: Progress, *, name: str, link: str | None) -> Changed:
+    live = context.get(Products).get(name)
+    if link != live.product.cart_link:
+        note = "Set the cart link" if link else "Removed the cart link"
+        live = context.get(Publishing).publish(
+            name, replace(live.product, cart_link=link), note, live.version
+        )
+    return Changed("The cart link is saved.", live.version)
+
+
+def set_probabilities(
+    context: Context, _: Progress, *, name: str, node: str, rows: list[list[float]], version: int | None
+) -> Changed:
+    live = context.get(Products).get(name)
+    edited = with_probabilities(live.product, node, rows)
+    if edited != live.product:
+        note = f"Edited the probabilities of {node}"
+        live = context.get(Publishing).publish(name, edited, note, version or live.version)
+    return Changed(f"The probabilities are saved, in version {live.version}.", live.version)

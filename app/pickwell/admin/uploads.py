@@ -1,0 +1,141 @@
+"""An uploaded file waits in the database between its preview and its application, which read it alike."""
+
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pickwell.admin.child import Progress
+from pickwell.admin.tasks import Changed
+from pickwell.catalog.diff import diff_products
+from pickwell.catalog.formats import Imported, read_import
+from pickwell.catalog.formats.prices import read_price_list
+from pickwell.catalog.service import Products
+from pickwell.catalog.wording import counted
+from pickwell.context import Context, Service
+from pickwell.errors import NotFoundError
+from pickwell.orders.sales.service import PastSales
+from pickwell.publishing import Publishing, check_publishable
+from pickwell.recommend.service import Recommendations
+from pickwell.storage import admin as stored
+from pickwell.storage.admin import Upload, UploadKind
+
+SHOWN_CHANGES = 500
+FILENAME_BYTES = 200
+
+
+@dataclass(frozen=True)
+class Preview:
+    upload: str
+    can_apply: bool
+    """False if the file would change nothing."""
+    summary: list[str]
+    notes: list[str]
+    changes: list[str] = field(default_factory=list)
+    change_count: int = 0
+
+
+class Uploads(Service):
+    def add(self, kind: UploadKind, product: str, template: str | None, filename: str, content: bytes) -> str:
+        products = self.context.get(Products)
+        live = products.find(product) if kind == "product" else products.get(product)
+        if template is not None:
+            products.get(template)
+        version = live.version if live else 0
+        upload = Upload(
+            secrets.token_hex(16),
+            datetime.now(UTC),
+            kind,
+            product,
+            version,
+            template,
+            _safe(filename),
+            content,
+        )
+        with self.database.write() as connection:
+            stored.add_upload(connection, upload)
+        return upload.id
+
+    def require(self, upload_id: str) -> None:
+        with self.database.read() as connection:
+            if not stored.has_upload(connection, upload_id):
+                raise _gone()
+
+    def discard(self, upload_id: str) -> None:
+        with self.database.write() as connection:
+            stored.delete_upload(connection, upload_id)
+
+    @contextmanager
+    def opened(self, upload_id: str) -> Iterator[tuple[Upload, Path]]:
+        with self.database.read() as connection:
+            upload = stored.find_upload(connection, upload_id)
+        if upload is None:
+            raise _gone()
+        with TemporaryDirectory(prefix="pickwell-upload-") as folder:
+            path = Path(folder, upload.filename)
+            path.write_bytes(upload.content)
+            yield upload, path
+
+
+def preview(context: Context, progress: Progress, *, upload_id: str) -> Preview:
+    uploads, result = context.get(Uploads), None
+    try:
+        with uploads.opened(upload_id) as (upload, path):
+            result = _preview(context, upload, path, progress)
+        return result
+    finally:
+        if result is None or not result.can_apply:
+            uploads.discard(upload_id)
+
+
+def apply(context: Context, progress: Progress, *, upload_id: str) -> Changed:
+    uploads = context.get(Uploads)
+    with uploads.opened(upload_id) as (upload, path):
+        name = upload.product
+        if upload.kind == "orders":
+            report = context.get(PastSales).import_files(name, [path], apply=True, progress=progress)
+            context.get(Recommendations).learn(name)
+            live, message = context.get(Products).get(name), f"Imported {counted(report.new, 'order')}."
+        else:
+            note = f"{'Price list' if upload.kind == 'prices' else 'Imported'} {upload.filename}"
+            live = context.get(Publishing).publish(
+                name, _read(context, upload, path).product, note, upload.version
+            )
+            message = f"Version {live.version} of {name} is live."
+    uploads.discard(upload_id)
+    return Changed(message, live.version)
+
+
+def _preview(context: Context, upload: Upload, path: Path, progress: Progress) -> Preview:
+    if upload.kind == "orders":
+        report = context.get(PastSales).import_files(upload.product, [path], apply=False, progress=progress)
+        return Preview(upload.id, report.new > 0, report.summary(), report.notes)
+    imported = _read(context, upload, path)
+    check_publishable(upload.product, imported.product)
+    live = context.get(Products).find(upload.product)
+    diff = diff_products(live.product if live else None, imported.product)
+    shown = [str(change) for change in diff.changes[:SHOWN_CHANGES]]
+    return Preview(upload.id, bool(diff), diff.summary(), list(imported.notes), shown, len(diff.changes))
+
+
+def _read(context: Context, upload: Upload, path: Path) -> Imported:
+    products = context.get(Products)
+    if upload.kind == "prices":
+        return read_price_list(path, products.get(upload.product).product)
+    return read_import(path, products.template_for(upload.product, upload.template))
+
+
+def _safe(filename: str) -> str:
+    """The name serves in messages, and for a temporary file that must stay in its folder."""
+    name = re.sub(r"[^\w .,()+-]", "_", filename).encode()[-FILENAME_BYTES:].decode(errors="ignore")
+    return name.strip(". ") or "upload"
+
+
+def _gone() -> NotFoundError:
+    return NotFoundError(
+        "This upload was applied already, or is over a day old. Upload it again.", field="id"
+    )

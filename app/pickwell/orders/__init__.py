@@ -1,0 +1,1 @@
+"""Orders, the hand-off to a web shop, and past sales."""

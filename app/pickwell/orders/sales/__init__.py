@@ -1,0 +1,1 @@
+"""Past sales, read from the files that shops export."""

@@ -1,0 +1,83 @@
+"""What an import of past sales adds, in figures and in words."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pickwell.catalog.index import OPEN
+from pickwell.catalog.service import LiveProduct
+from pickwell.catalog.wording import counted, listing
+from pickwell.orders.sales.model import SalesFile
+from pickwell.recommend.batch import ConfigurationBatch
+
+ROWS_PER_BLOCK = 20_000
+
+
+@dataclass
+class SalesReport:
+    new: int = 0
+    repeated: int = 0
+    with_unknown_values: int = 0
+    breaking_rules: int = 0
+    """Of the new orders that name known values only."""
+    notes: list[str] = field(default_factory=list)
+    _unknown_values: Counter[str] = field(default_factory=Counter)
+
+    def add(
+        self, live: LiveProduct, file: SalesFile, new: ConfigurationBatch, advance: Callable[[int], None]
+    ) -> None:
+        self.new += len(new)
+        self.repeated += len(file.batch) - len(new)
+        self.notes += _file_notes(file)
+        sizes = np.array([len(ids) for ids in live.index.value_ids])
+        for start in range(0, len(new), ROWS_PER_BLOCK):
+            codes = new.codes[start : start + ROWS_PER_BLOCK].astype(np.int32)
+            unknown = codes >= sizes
+            known_rows = ~unknown.any(axis=1)
+            self.with_unknown_values += int((~known_rows).sum())
+            self.breaking_rules += int(
+                (~live.configurator.completable(codes[known_rows], ignore_stock=True)).sum()
+            )
+            for column in np.flatnonzero(unknown.any(axis=0)).tolist():
+                found, counts = np.unique(codes[unknown[:, column], column], return_counts=True)
+                for code, count in zip(found.tolist(), counts.tolist(), strict=True):
+                    self._unknown_values[f"{new.attributes[column]} = {new.vocabularies[column][code]}"] += (
+                        count
+                    )
+            advance(len(codes))
+        said = (new.codes.max(axis=0, initial=OPEN) != OPEN).sum()
+        if len(new) and said < len(sizes):
+            self.notes.append(f"{file.name}: gives {said} of the {len(sizes)} attributes.")
+
+    def summary(self) -> list[str]:
+        lines = [f"{counted(self.new, 'new order')}."]
+        if self.repeated:
+            lines.append(f"Already known, so not counted again: {counted(self.repeated, 'order')}.")
+        if self.new:
+            lines.append(f"Breaking today's rules, but kept: {counted(self.breaking_rules, 'order')}.")
+            values = f" ({_most_common(self._unknown_values)})" if self._unknown_values else ""
+            orders = counted(self.with_unknown_values, "order")
+            lines.append(f"Naming a value that the product lacks, but kept: {orders}{values}.")
+        return lines
+
+
+def _file_notes(file: SalesFile) -> list[str]:
+    notes = []
+    if file.not_sold:
+        notes.append(f"left out as cancelled, refunded or pending: {counted(file.not_sold, 'order')}.")
+    if file.without_parts:
+        notes.append(
+            f"left out, as no line names a part of this product: {counted(file.without_parts, 'order')}."
+        )
+    if file.unknown_skus:
+        lines = counted(file.unknown_skus.total(), "line")
+        notes.append(f"skipped {lines} with an unknown SKU ({_most_common(file.unknown_skus)}).")
+    if file.unused_columns:
+        notes.append(f"columns not used: {listing(file.unused_columns)}.")
+    return [f"{file.name}: {note}" for note in notes]
+
+
+def _most_common(counts: Counter[str]) -> str:
+    return listing((f"{name[:60]} ×{count:,}" for name, count in counts.most_common()), most=5)

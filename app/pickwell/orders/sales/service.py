@@ -1,0 +1,84 @@
+"""Imports past sales: all files or none, and no order twice."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pickwell.catalog.service import Products
+from pickwell.context import Service
+from pickwell.errors import FileError
+from pickwell.orders.sales.model import MARK, Marks, SalesFile, number_marks
+from pickwell.orders.sales.reader import read_sales
+from pickwell.orders.sales.report import SalesReport
+from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.service import Recommendations
+from pickwell.storage import orders as stored
+
+
+class PastSales(Service):
+    def import_files(
+        self,
+        name: str,
+        paths: Sequence[Path],
+        *,
+        apply: bool,
+        progress: Callable[[float], None] = lambda _: None,
+    ) -> SalesReport:
+        """Without `apply`, only report what would be added."""
+        live = self.context.get(Products).get(name)
+        files = [file for path in paths for file in read_sales(live.product, path)]
+        for file in files:
+            if file.unknown_skus and not len(file.batch) and not file.not_sold:
+                ((sku, _),) = file.unknown_skus.most_common(1)
+                raise FileError(
+                    file.name, f"no line names a part of {name}; the SKU {sku[:80]!r}, say, is unknown."
+                )
+        report, total, done = SalesReport(), sum(len(file.batch) for file in files), 0
+
+        def advance(rows: int) -> None:
+            nonlocal done
+            done += rows
+            progress(done / total)
+
+        # Held from the look at what is known to the commit, so that two imports of one file count once.
+        with self.database.lock(f"past sales:{name}"):
+            known = self._known(name)
+            additions: list[tuple[str, Marks, ConfigurationBatch]] = []
+            while files:
+                file = files.pop(0)
+                is_new = _new_rows(file, known)
+                batch = file.batch if is_new.all() else file.batch.take(is_new)
+                report.add(live, file, batch, advance)
+                if len(batch):
+                    marks = np.unique(file.marks[is_new])
+                    known = np.concatenate([known, marks])
+                    additions.append((file.name, marks, batch))
+            if apply and additions:
+                self._store(name, additions)
+        return report
+
+    def _known(self, name: str) -> Marks:
+        """Also the orders placed here, which come back in an export."""
+        with self.database.read() as connection:
+            imported = np.frombuffer(stored.imported_marks(connection, name), MARK)
+            return np.concatenate([imported, number_marks(stored.order_ids(connection, name))])
+
+    def _store(self, name: str, additions: list[tuple[str, Marks, ConfigurationBatch]]) -> None:
+        recommendations = self.context.get(Recommendations)
+        batches = [batch for _, _, batch in additions]
+        sales = batches[0] if len(batches) == 1 else ConfigurationBatch.concatenate(batches)
+        with self.database.write() as connection:
+            for file, marks, _ in additions:
+                stored.add_import(connection, name, file, marks.astype(MARK).tobytes())
+            recommendations.add_sales(connection, name, sales)
+
+
+def _new_rows(file: SalesFile, known: Marks) -> NDArray[np.bool_]:
+    is_new = ~np.isin(file.marks, known)
+    if file.numbered:
+        is_first = np.zeros_like(is_new)
+        is_first[np.unique(file.marks, return_index=True)[1]] = True
+        is_new &= is_first
+    return is_new

@@ -1,0 +1,16 @@
+"""The admin pages and the routes behind them."""
+
+from fastapi import APIRouter, Depends, Response
+
+from pickwell.web.auth import require_admin
+from pickwell.web.routes.admin import genesis, jobs, keys, orders, products, session, uploads
+
+
+async def _never_cached(response: Response) -> None:
+    response.headers["Cache-Control"] = "no-store"
+
+
+router = APIRouter(tags=["admin"])
+router.include_router(session.router)
+for _area in (products, uploads, jobs, orders, genesis, keys):
+    router.include_router(_area.router, dependencies=[Depends(require_admin), Depends(_never_cached)])

@@ -1,0 +1,118 @@
+"""A product's prior, and reseeding."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Request
+from pydantic import BaseModel, Field
+
+from pickwell import limits
+from pickwell.admin import tasks
+from pickwell.admin.comparison import Distribution, compare
+from pickwell.admin.service import Admin
+from pickwell.catalog.service import DEFAULT_PRODUCT, Products
+from pickwell.catalog.wording import label_for
+from pickwell.errors import NotFoundError, unknown
+from pickwell.genesis.editing import with_probabilities
+from pickwell.genesis.prior_file import read_prior
+from pickwell.genesis.service import MOVIES
+from pickwell.recommend.service import ProfileCounts, Recommendations
+from pickwell.web.routes.admin.jobs import JobReply, begin
+from pickwell.web.routes.admin.products import ProductName
+from pickwell.web.services import service
+
+router = APIRouter()
+
+
+class Reseed(BaseModel):
+    target: str = Field(description="A product's name, or 'movies'.", examples=[DEFAULT_PRODUCT])
+    profiles: int | None = Field(None, ge=0, le=limits.PROFILES, examples=[2000])
+    seed: int | None = Field(None, ge=0, lt=2**63, examples=[0])
+
+
+class Belief(BaseModel):
+    id: str
+    label: str
+    hidden: bool = Field(description="A trait of the shopper, not an attribute.")
+    states: list[str]
+    parents: list[str]
+    rows: list[list[float]] = Field(
+        description="One for each combination of the parents' states, the last fastest."
+    )
+
+
+class GenesisReply(BaseModel):
+    version: int
+    profiles: ProfileCounts
+    nodes: list[Belief]
+    distributions: list[Distribution]
+
+
+class Probabilities(BaseModel):
+    rows: list[list[Annotated[float, Field(ge=0, le=1e12)]]] = Field(
+        description="Weights, which are scaled to sum to one.", examples=[[[20, 20, 40, 20]]]
+    )
+    version: int | None = Field(None, description="Refuse if the product is no longer at this version.")
+
+
+def _check_target(request: Request, target: str) -> None:
+    if target not in (targets := [*service(request, Products).names(), MOVIES]):
+        raise unknown("target", "target", target, targets, NotFoundError)
+
+
+@router.post("/admin/genesis/reseed", summary="Replace the artificial profiles")
+def reseed(request: Request, body: Reseed) -> tasks.Reseeded:
+    """Answers when it is done. Real orders and ratings are never touched."""
+    _check_target(request, body.target)
+    result: tasks.Reseeded = service(request, Admin).run("reseed", partial(tasks.reseed, **dict(body)))
+    return result
+
+
+@router.post("/admin/genesis/jobs", status_code=202, summary="Reseed in the background, with progress")
+def begin_reseed(request: Request, body: Reseed) -> JobReply:
+    _check_target(request, body.target)
+    return begin(request, tasks.reseed, **dict(body))
+
+
+@router.get(
+    "/admin/genesis/products/{product}", summary="The belief net, and artificial against real profiles"
+)
+def read_genesis(request: Request, product: ProductName) -> GenesisReply:
+    live, recommendations = service(request, Products).get(product), service(request, Recommendations)
+    network = read_prior(live.product).network
+    labels = {attribute.id: attribute.label for attribute in live.product.attributes}
+    nodes = [
+        Belief(
+            id=node.id,
+            label=labels.get(node.id) or label_for(node.id),
+            hidden=node.id not in labels,
+            states=list(node.states),
+            parents=[network[parent].id for parent in node.parents],
+            rows=node.rows.tolist(),
+        )
+        for node in network
+    ]
+    distributions = compare(live.product, recommendations.distributions(product))
+    return GenesisReply(
+        version=live.version,
+        profiles=recommendations.counts(product),
+        nodes=nodes,
+        distributions=distributions,
+    )
+
+
+@router.put(
+    "/admin/genesis/products/{product}/nodes/{node}", status_code=202, summary="Edit a node's probabilities"
+)
+def set_probabilities(
+    request: Request,
+    product: ProductName,
+    node: Annotated[str, Path(examples=["computer_type"])],
+    body: Probabilities,
+) -> JobReply:
+    """Makes a new version of the product, with newly drawn profiles."""
+    # Faulty rows are refused at once, and not by a failed job.
+    with_probabilities(service(request, Products).get(product).product, node, body.rows)
+    return begin(
+        request, tasks.set_probabilities, name=product, node=node, rows=body.rows, version=body.version
+    )

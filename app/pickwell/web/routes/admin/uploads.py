@@ -1,0 +1,51 @@
+"""Imports by upload: a preview first, then applying it."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
+
+from pickwell import limits
+from pickwell.admin import uploads
+from pickwell.admin.uploads import Uploads
+from pickwell.catalog.service import DEFAULT_PRODUCT
+from pickwell.errors import InvalidInputError
+from pickwell.storage.admin import UploadKind
+from pickwell.web.routes.admin.jobs import JobReply, begin
+from pickwell.web.services import service
+
+router = APIRouter()
+
+_FILE = {"schema": {"type": "string", "format": "binary"}, "example": "sku,price\nryzen-5-5500,89.00\n"}
+
+
+@router.post(
+    "/admin/uploads",
+    status_code=202,
+    summary="Preview a product, a price list or past orders",
+    openapi_extra={"requestBody": {"required": True, "content": {"application/octet-stream": _FILE}}},
+)
+async def preview_upload(
+    request: Request,
+    kind: Annotated[UploadKind, Query(examples=["prices"])],
+    product: Annotated[str, Query(max_length=limits.ID_CHARACTERS)] = DEFAULT_PRODUCT,
+    template: Annotated[str | None, Query(description="The product that gives a workbook its rules.")] = None,
+    filename: Annotated[str, Query(description="What messages call the file.")] = "upload",
+) -> JobReply:
+    """The body is the file itself. The job's result is the preview, with the id of the upload to apply."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise InvalidInputError("Send the file itself as the body, not a form.", field="body")
+    # Read here, and not as a parameter, so that nothing is taken in before the caller is known.
+    if not (content := await request.body()):
+        raise InvalidInputError("The file is empty.", field="body")
+    upload_id = await run_in_threadpool(
+        service(request, Uploads).add, kind, product, template, filename, content
+    )
+    return await run_in_threadpool(lambda: begin(request, uploads.preview, upload_id=upload_id))
+
+
+@router.post("/admin/uploads/{id}/apply", status_code=202, summary="Apply a previewed upload")
+def apply_upload(request: Request, id: str) -> JobReply:
+    """All or nothing. The job fails if the product has got another version since the preview."""
+    service(request, Uploads).require(id)
+    return begin(request, uploads.apply, upload_id=id)

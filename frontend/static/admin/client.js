@@ -1,0 +1,50 @@
+// Calls to the admin routes.
+
+import { api, ApiError } from "../shared/api.js";
+import { $ } from "../shared/dom.js";
+
+const POLL_MS = 300;
+const PATIENT_POLLS = 100;
+const headers = { "X-CSRF-Token": $("meta[name=csrf-token]").content };
+
+export const path = (...steps) => `/admin/${steps.map(encodeURIComponent).join("/")}`;
+
+export async function call(address, options) {
+  try {
+    return await api(address, { ...options, headers });
+  } catch (error) {
+    if (error.status === 401) location.replace(`/admin/login${location.hash}`);
+    throw error;
+  }
+}
+
+/** Sends a file as the body. Unlike `call` it has no time limit, since uplinks can be slow. */
+export async function upload(file, query) {
+  const address = `/admin/uploads?${new URLSearchParams({ ...query, filename: file.name })}`;
+  const request = { method: "POST", body: file, headers: { ...headers, "Content-Type": "application/octet-stream" } };
+  const response = await fetch(address, request).catch(() => {
+    throw new ApiError("The file could not be sent. If you changed it, choose it again.");
+  });
+  const reply = await response.json().catch(() => ({ detail: `The server answered with error ${response.status}.` }));
+  if (!response.ok) throw new ApiError(reply.detail, response.status, reply);
+  return reply;
+}
+
+/** The result of a job that was just started. `report` gets its progress, or null while that is not known. */
+export async function finish(starting, report) {
+  let job = await starting;
+  let silences = 0;
+  while (job.state === "running") {
+    report(job.progress);
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    try {
+      job = await call(path("jobs", job.id));
+      silences = 0;
+    } catch (error) {
+      // The job goes on while a server or the database restarts.
+      if ((error.status >= 400 && error.status < 500) || ++silences > PATIENT_POLLS) throw error;
+    }
+  }
+  if (job.state === "failed") throw new ApiError(job.error);
+  return job.result;
+}

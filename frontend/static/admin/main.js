@@ -1,0 +1,47 @@
+// Shows the view that the address names: #orders, #products/pc.
+
+import { latest } from "../shared/api.js";
+import { $, fill, h } from "../shared/dom.js";
+import { notice } from "../shared/widgets.js";
+import { call } from "./client.js";
+import { genesisView } from "./genesis.js";
+import { keysView } from "./keys.js";
+import { ordersView } from "./orders.js";
+import { button } from "./parts.js";
+import { productView } from "./product.js";
+import { productsView } from "./products.js";
+
+const VIEWS = new Map([
+  ["products", (name) => (name ? productView(name) : productsView())],
+  ["orders", ordersView],
+  ["genesis", genesisView],
+  ["keys", keysView],
+]);
+const newest = latest();
+
+async function draw() {
+  const [asked, ...steps] = location.hash.slice(1).split("/");
+  const section = VIEWS.has(asked) ? asked : "products";
+  for (const tab of $("#sections").children) tab.ariaCurrent = tab.hash === `#${section}` ? "page" : null;
+  let content;
+  try {
+    content = await newest(() => VIEWS.get(section)(...steps.map(decodeURIComponent)));
+  } catch (error) {
+    content = [h("h1", "This page did not load"), notice("danger", error.message), h("p", button("Try again", draw))];
+  }
+  fill($("#view"), h(".stack", content));
+  document.title = `${$("h1").textContent} · Admin · Pickwell`;
+}
+
+addEventListener("refresh", draw);
+addEventListener("hashchange", async () => {
+  if (location.hash === "#main") return;
+  await draw();
+  scrollTo(0, 0);
+  $("h1").focus({ preventScroll: true });
+});
+$("#logout").addEventListener("click", async () => {
+  await call("/admin/session", { method: "DELETE" });
+  location.replace("/admin/login");
+});
+draw();
