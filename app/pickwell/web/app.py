@@ -6,11 +6,9 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.staticfiles import StaticFiles
 
 from pickwell.context import open_context
 from pickwell.features import SERVICES
-from pickwell.resources import resource_folder
 from pickwell.settings import Settings
 from pickwell.web.problems import MEDIA_TYPE, Problem, install_problem_handlers
 from pickwell.web.reply_headers import ReplyHeaders
@@ -27,6 +25,7 @@ from pickwell.web.routes import (
     recommend,
     shop_page,
 )
+from pickwell.web.static_files import install_static_files
 
 # Routes are tried in this order, so the busiest come first.
 FEATURES = (
@@ -58,13 +57,14 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         summary="Configure products, and recommend parts, films and news.",
         version=version("pickwell"),
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
         responses={"4XX": refusal, 503: refusal},
     )
     install_problem_handlers(app)
     for feature in FEATURES:
         app.include_router(feature.router)
-    app.mount("/static", StaticFiles(directory=resource_folder("frontend") / "static"), name="static")
+    install_static_files(app)
     app.add_middleware(RequestLimits)
     app.add_middleware(ReplyHeaders, allowed_origins=settings.allowed_origins)
     if settings.allowed_origins:
