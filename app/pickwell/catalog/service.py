@@ -1,14 +1,19 @@
 """The live products: one immutable snapshot each, swapped whole when the database has a newer one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from sqlalchemy import Connection
 
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product
+from pickwell.catalog.shelf import Shelf
 from pickwell.catalog.stock import Units, after_sales, tracked_stock, usable_stock
 from pickwell.configurator.configurator import Configurator
+from pickwell.configurator.solver import warm_up
 from pickwell.context import Context, Service
 from pickwell.errors import ConflictError, NotFoundError, unknown
 from pickwell.storage import products as stored
@@ -35,6 +40,10 @@ class LiveProduct:
         product = after_sales(edition.product, dict(edition.sold_before), sold)
         return cls(name, version, product, ProductIndex(product), Configurator(product), edition, sold)
 
+    @cached_property
+    def shelves(self) -> list[Shelf]:
+        return [Shelf(attribute) for attribute in self.product.attributes]
+
     def with_sales(self, sold: Units) -> Self:
         if sold == self.sold:
             return self
@@ -52,6 +61,7 @@ class Products(Service):
         context.changes.subscribe(TOPIC, self._changed)
 
     def start(self) -> None:
+        warm_up()
         for name in self.names():
             self.get(name)
         self._serving = True
@@ -73,18 +83,32 @@ class Products(Service):
             raise unknown("product", "product", name, self.names(), NotFoundError)
         return live
 
+    @contextmanager
+    def changing(self, name: str) -> Iterator[LiveProduct | None]:
+        """The newest version, which no other import or reseed replaces until the block ends."""
+        with self.database.lock(TOPIC + name):
+            self.context.changes.poll()
+            yield self.find(name)
+
     def versions(self, name: str) -> list[Version]:
         """Newest first. The newest is live, since a rollback stores a copy of the old one."""
         self.get(name)
         with self.database.read() as connection:
             return stored.versions_of(connection, name)
 
-    def edition(self, name: str, version: int) -> Edition:
+    def template_for(self, name: str, template: str | None = None) -> Product | None:
+        """The product whose rules a workbook takes: the one named, else its own, else the default."""
+        live = self.get(template) if template else self.find(name) or self.find(DEFAULT_PRODUCT)
+        return live.product if live else None
+
+    def require_version(self, name: str, version: int) -> None:
         newest = self.get(name).version
         if not 1 <= version <= newest:
-            raise NotFoundError(
-                f"{name} has versions 1 to {newest}, not {version}.", field="version", value=version
-            )
+            message = f"{name} has versions 1 to {newest}, not {version}."
+            raise NotFoundError(message, field="version", value=version)
+
+    def edition(self, name: str, version: int) -> Edition:
+        self.require_version(name, version)
         with self.database.read() as connection:
             return stored.read_edition(connection, name, version)
 

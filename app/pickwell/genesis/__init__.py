@@ -1,0 +1,1 @@
+"""Genesis: artificial profiles sampled from prior knowledge (Olsson 2003, Papers II and III)."""

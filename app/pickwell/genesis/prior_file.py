@@ -1,0 +1,135 @@
+"""Reads `prior.toml`, a product's belief net. docs/genesis.md has the format."""
+
+import math
+from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from pickwell import limits
+from pickwell.catalog.formats.definition import Key, Origin, Section, Text, convert, parse_toml
+from pickwell.catalog.model import Product
+from pickwell.catalog.wording import did_you_mean, quoted
+from pickwell.genesis.inference import eliminate
+from pickwell.genesis.network import Floats, Network, Node
+from pickwell.genesis.prior import Prior, prior_for
+from pickwell.text.tokens import fold
+
+PRIOR_FILE = "prior.toml"
+ANY_STATE = "*"
+MOST_TIED_NODES = 24
+"""numpy allows an array only so many axes."""
+
+
+class NodeSection(Section):
+    states: list[Text]
+    by: Text = ""
+    given: list[Text] = []  # noqa: RUF012  msgspec copies empty defaults.
+    weights: list[float] | None = None
+    when: dict[str, list[float]] = {}  # noqa: RUF012
+
+
+def read_prior(product: Product) -> Prior:
+    """Without the file, the net is empty: cheap values are preferred, and all else is uniform."""
+    origin = Origin(PRIOR_FILE, product.documents.get(PRIOR_FILE, ""))
+    sections = _read_sections(origin)
+    _check_structure(sections, origin)
+    _check_answers(product, sections, origin)
+    network = _network(sections, origin)
+    grouped_by = {
+        id_: [name.strip() for name in node.by.split(",")] for id_, node in sections.items() if node.by
+    }
+    return prior_for(product, network, grouped_by)
+
+
+def _read_sections(origin: Origin) -> dict[str, NodeSection]:
+    document = parse_toml(origin)
+    for key in document.keys() - {"nodes"}:
+        raise origin.error([key], "the file holds only [nodes.NAME] sections.")
+    bodies = convert(document.get("nodes", {}), dict[str, object], ["nodes"], origin)
+    if len(bodies) > limits.ATTRIBUTES:
+        raise origin.error(["nodes"], f"there are at most {limits.ATTRIBUTES:,} nodes.")
+    return {id_: convert(body, NodeSection, ["nodes", id_], origin) for id_, body in bodies.items()}
+
+
+def _check_structure(sections: Mapping[str, NodeSection], origin: Origin) -> None:
+    for id_, section in sections.items():
+        if not section.states or len(set(map(fold, section.states))) < len(section.states):
+            raise origin.error(["nodes", id_, "states"], "list one state or more, each once.")
+        if len(set(section.given)) < len(section.given):
+            raise origin.error(["nodes", id_, "given"], "a node is listed twice.")
+        for parent in section.given:
+            if parent not in sections:
+                cause = f"there is no node {quoted(parent)}.{did_you_mean(parent, sections)}"
+                raise origin.error(["nodes", id_, "given"], cause)
+    try:
+        TopologicalSorter({id_: section.given for id_, section in sections.items()}).prepare()
+    except CycleError as error:
+        circle = error.args[1]
+        cause = f"these nodes depend on each other in a circle: {' > '.join(circle)}."
+        raise origin.error(["nodes", circle[0], "given"], cause) from error
+
+
+def _check_answers(product: Product, sections: Mapping[str, NodeSection], origin: Origin) -> None:
+    """Parts come and go, but a requirement's answers are written beside the net and must match it."""
+    for attribute in product.attributes:
+        section = sections.get(attribute.id)
+        if section and not section.by and attribute.category is None:
+            states = set(map(fold, section.states))
+            for value in attribute.values:
+                if fold(value.id) not in states:
+                    raise origin.error(["nodes", attribute.id, "states"], f"{quoted(value.id)} is missing.")
+
+
+def _network(sections: Mapping[str, NodeSection], origin: Origin) -> Network:
+    too_dense = origin.error(["nodes"], f"the net needs more than {limits.PRIOR_CELLS:,} probabilities.")
+    positions = {id_: position for position, id_ in enumerate(sections)}
+    nodes, cells = [], 0
+    for id_, section in sections.items():
+        parents = [sections[parent].states for parent in section.given]
+        cells += math.prod(map(len, parents)) * len(section.states)
+        if cells > limits.PRIOR_CELLS or len(parents) > MOST_TIED_NODES:
+            raise too_dense
+        table = _table(section, parents, ["nodes", id_], origin)
+        nodes.append(
+            Node(id_, tuple(section.states), tuple(map(positions.__getitem__, section.given)), table)
+        )
+    buckets = eliminate(tuple(nodes))
+    if sum(b.cells for b in buckets) > limits.PRIOR_CELLS or any(
+        len(b.rest) > MOST_TIED_NODES for b in buckets
+    ):
+        raise too_dense
+    return tuple(nodes)
+
+
+def _table(section: NodeSection, parents: Sequence[Sequence[str]], key: Key, origin: Origin) -> Floats:
+    def row(weights: list[float], place: Key) -> Floats:
+        if len(weights) != len(section.states):
+            raise origin.error(place, f"there are {len(section.states)} states, but {len(weights)} weights.")
+        total = sum(weights)
+        if min(weights) < 0 or not 0 < total < math.inf:
+            raise origin.error(place, "weights are numbers from 0 up, and at least one is above 0.")
+        return np.array([weight / total for weight in weights])
+
+    def matching(pattern: str, states: Sequence[str], place: Key) -> list[int]:
+        names = states if pattern.strip() == ANY_STATE else [name.strip() for name in pattern.split("|")]
+        for name in names:
+            if name not in states:
+                raise origin.error(place, f"there is no state {quoted(name)}.{did_you_mean(name, states)}")
+        return [states.index(name) for name in names]
+
+    table = np.full([*map(len, parents), len(section.states)], np.nan)
+    if section.weights is not None:
+        table[...] = row(section.weights, [*key, "weights"])
+    for condition, weights in section.when.items():
+        place, patterns = [*key, "when", condition], condition.split(",")
+        if len(patterns) != len(parents):
+            raise origin.error(place, f"name a state for each of the {len(parents)} nodes in 'given'.")
+        axes = [matching(pattern, states, place) for pattern, states in zip(patterns, parents, strict=True)]
+        table[np.ix_(*axes)] = row(weights, place)
+    for *missing, _ in np.argwhere(np.isnan(table)).tolist():
+        condition = ", ".join(states[state] for states, state in zip(parents, missing, strict=True))
+        raise origin.error(
+            key, f"add 'weights', or a line when.\"{condition}\"." if parents else "add 'weights'."
+        )
+    return table

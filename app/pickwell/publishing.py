@@ -1,0 +1,95 @@
+"""Makes a product live: checks it, and stores it as a new version together with its artificial profiles."""
+
+import re
+
+from pickwell.catalog.model import Product
+from pickwell.catalog.service import TOPIC, LiveProduct, Products
+from pickwell.context import Service
+from pickwell.errors import ConflictError, InvalidInputError
+from pickwell.genesis.prior_file import PRIOR_FILE, read_prior
+from pickwell.genesis.service import DEFAULT_PROFILES, MOVIES, artificial_profiles
+from pickwell.help.documents import check_help
+from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.service import Recommendations
+from pickwell.resources import resource_folder
+from pickwell.storage import products as stored
+from pickwell.storage.products import Edition
+
+DEMO_PRODUCTS = ("pc", "bike")
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+
+
+class Publishing(Service):
+    def seed(self) -> None:
+        from pickwell.catalog.formats import read_product
+
+        for name in DEMO_PRODUCTS:
+            if self.context.get(Products).find(name) is None:
+                self.publish(name, read_product(resource_folder("seed") / name), "Demo product")
+
+    def publish(
+        self, name: str, product: Product, note: str, expected_version: int | None = None
+    ) -> LiveProduct:
+        """All or nothing. With `expected_version` (0 for a new product), refuse if another came first."""
+        check_publishable(name, product)
+        with self.context.get(Products).changing(name) as current:
+            newest = current.version if current else 0
+            if expected_version not in (None, newest):
+                raise ConflictError(f"{name} changed meanwhile: it is at version {newest}. Preview again.")
+            return self._store(
+                name, current, Edition(product, tuple(current.sold.items()) if current else ()), note
+            )
+
+    def roll_back(self, name: str, version: int) -> LiveProduct:
+        """Make an old version live again, as a new one. What was sold since stays sold."""
+        products = self.context.get(Products)
+        with products.changing(name) as current:
+            return self._store(
+                name, current, products.edition(name, version), f"Rolled back to version {version}"
+            )
+
+    def _store(self, name: str, current: LiveProduct | None, edition: Edition, note: str) -> LiveProduct:
+        recommendations = self.context.get(Recommendations)
+        # Compiling it first proves that every process will be able to load it.
+        live = LiveProduct.of(
+            name, current.version + 1 if current else 1, edition, current.sold if current else {}
+        )
+        profiles = self._new_profiles(current, live)
+        prepared = None if profiles is None else recommendations.prepare_artificial(profiles)
+        packed = stored.pack(edition)
+        with self.database.write() as connection:
+            self.context.changes.announce(connection, TOPIC + name)
+            stored.add_version(connection, name, live.version, note, packed)
+            if prepared is not None:
+                recommendations.replace_artificial(connection, name, prepared)
+        return live
+
+    def _new_profiles(self, current: LiveProduct | None, live: LiveProduct) -> ConfigurationBatch | None:
+        """`None` to keep the stored ones: only prices or stock changed, or no build is valid to sample."""
+        with self.database.read() as connection:
+            count = self.context.get(Recommendations).stored_counts(connection, live.name).artificial
+        if current is not None and count and _design(current.product) == _design(live.product):
+            return None
+        try:
+            return artificial_profiles(live, count or DEFAULT_PROFILES)
+        except ConflictError:
+            return None
+
+
+def check_publishable(name: str, product: Product) -> None:
+    """Raise what `publish` would, without storing anything."""
+    if not _NAME.fullmatch(name) or name == MOVIES:
+        message = (
+            f"A product's name is 1 to 64 letters, digits, dots, dashes or underscores, and not {MOVIES!r}."
+        )
+        raise InvalidInputError(message, field="product", value=name[:80])
+    read_prior(product)
+    check_help(product)
+
+
+def _design(product: Product) -> object:
+    """What decides which builds exist and which are likely, apart from price and stock."""
+    parts = [
+        (attribute.id, [(v.id, v.properties) for v in attribute.values]) for attribute in product.attributes
+    ]
+    return parts, product.rules, product.computed, product.tables, product.documents.get(PRIOR_FILE)

@@ -1,0 +1,62 @@
+"""Reseeding 10,000 PC profiles, against the same procedure written with pgmpy's queries."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from pickwell.catalog.service import Products
+from pickwell.context import open_context
+from pickwell.genesis.prior_file import read_prior
+from pickwell.genesis.service import Genesis
+from pickwell.publishing import Publishing
+from pickwell.recommend.report import print_table
+from tests.genesis.reference import PaperProcedure
+from tests.support.databases import settings_for
+
+PROFILES = 10_000
+BASELINE_PROFILES = 300
+SEED = 2027
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def main():
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        open_context(Publishing, settings=settings_for(Path(folder))) as context,
+    ):
+        live = context.get(Products).get("pc")
+        # The baseline gets the same fast solver, so only the inference and the loop around it differ.
+        procedure = PaperProcedure(
+            read_prior(live.product),
+            lambda choices, attribute: live.configurator.valid_values(choices, [attribute]).valid[attribute],
+        )
+        rng = np.random.default_rng(SEED)
+        sampled = seconds(lambda: [procedure.sample(rng) for _ in range(BASELINE_PROFILES)])
+        baseline = sampled * PROFILES / BASELINE_PROFILES
+        ours = seconds(lambda: context.get(Genesis).reseed("pc", PROFILES, SEED))
+        tenfold = seconds(lambda: context.get(Genesis).reseed("pc", 10 * PROFILES, SEED))
+    print_table(
+        "Genesis on seed/pc",
+        ["Method", "Profiles", "Seconds", "Speed-up"],
+        [
+            [f"pgmpy queries, scaled from {BASELINE_PROFILES}", f"{PROFILES:,}", f"{baseline:.0f}", "1"],
+            ["Reseed, storing included", f"{PROFILES:,}", f"{ours:.2f}", f"{baseline / ours:.0f}"],
+            [
+                "Reseed, storing included",
+                f"{10 * PROFILES:,}",
+                f"{tenfold:.1f}",
+                f"{10 * baseline / tenfold:.0f}",
+            ],
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()
