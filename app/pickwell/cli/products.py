@@ -1,0 +1,98 @@
+"""Commands that load, check and roll back products."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pickwell.cli.groups import app, import_app
+
+SHOWN_CHANGES = 20
+SHOWN_EXAMPLES = 5
+
+Name = Annotated[str, typer.Argument(help="The product's name in addresses and requests, such as 'pc'.")]
+
+
+@import_app.command("product")
+def import_product(
+    name: Name,
+    path: Annotated[
+        Path, typer.Argument(help="A product folder, workbook, XCSP 2.1 file or OpenDB checkout.")
+    ],
+    template: Annotated[
+        str | None,
+        typer.Option(help="The product that gives a workbook its rules. Default: itself, else pc."),
+    ] = None,
+    preview: Annotated[bool, typer.Option("--preview", help="Show the changes, and store nothing.")] = False,
+) -> None:
+    """Load a product as a new version. A running server shows it within a second."""
+    from pickwell.catalog.diff import diff_products
+    from pickwell.catalog.formats import read_import
+    from pickwell.catalog.service import Products
+    from pickwell.cli.progress import progress_bar
+    from pickwell.context import open_context
+    from pickwell.publishing import Publishing, check_publishable
+
+    with progress_bar(f"Importing {name}"), open_context(Publishing) as context:
+        products = context.get(Products)
+        current = products.find(name)
+        imported = read_import(path, products.template_for(name, template))
+        check_publishable(name, imported.product)
+        changes = diff_products(current.product if current else None, imported.product)
+        lines = [*(changes.lines(SHOWN_CHANGES) if current else []), *changes.summary(), *imported.notes]
+        if current and not changes:
+            lines.append(f"{name} stays at version {current.version}.")
+        elif preview:
+            lines.append("This was a preview; nothing was stored.")
+        else:
+            expected = current.version if current else 0
+            live = context.get(Publishing).publish(name, imported.product, f"Imported {path.name}", expected)
+            if not live.configurator.is_valid(live.index.encode({})):
+                lines.append(f"Warning: no complete build is valid. 'pickwell check {name}' says why.")
+            lines.append(f"{name} is at version {live.version}. Its page is /?product={name}")
+    print("\n".join(lines))
+
+
+@app.command()
+def check(name: Name) -> None:
+    """Find parts that fit no build, rules that do nothing, and missing specs. Exits 1 on an error."""
+    from pickwell.catalog.service import Products
+    from pickwell.cli.progress import progress_bar
+    from pickwell.configurator.audit import check_product
+    from pickwell.context import open_context
+    from pickwell.publishing import Publishing
+
+    with progress_bar(f"Checking {name}"), open_context(Publishing) as context:
+        findings = check_product(context.get(Products).get(name).product)
+    for finding in findings:
+        print(f"{finding.severity}: {finding.message}")
+        if finding.examples:
+            more = ", ..." if finding.count > SHOWN_EXAMPLES else ""
+            print(f"    {', '.join(finding.examples[:SHOWN_EXAMPLES])}{more}")
+    if not findings:
+        print(f"{name} has no faults.")
+    sys.exit(any(finding.severity == "error" for finding in findings))
+
+
+@app.command()
+def versions(name: Name) -> None:
+    """List a product's versions, newest first."""
+    from pickwell.catalog.service import Products
+    from pickwell.context import open_context
+    from pickwell.publishing import Publishing
+
+    with open_context(Publishing) as context:
+        for version in context.get(Products).versions(name):
+            print(f"{version.number:>4}  {version.created_at:%Y-%m-%d %H:%M} UTC  {version.note}")
+
+
+@app.command()
+def rollback(name: Name, version: Annotated[int, typer.Argument(help="See 'pickwell versions'.")]) -> None:
+    """Make an earlier version of a product live again."""
+    from pickwell.context import open_context
+    from pickwell.publishing import Publishing
+
+    with open_context(Publishing) as context:
+        live = context.get(Publishing).roll_back(name, version)
+    print(f"{name} is at version {live.version}, a copy of version {version}.")

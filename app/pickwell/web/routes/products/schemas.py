@@ -1,0 +1,108 @@
+"""Requests and replies of the product routes."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pickwell import limits
+from pickwell.catalog.model import Property, Spec
+from pickwell.catalog.shelf import Facet
+
+State = Literal["selected", "default", "valid", "undecided", "incompatible"]
+Text = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS)]
+
+
+class ProductSummary(BaseModel):
+    id: str
+    label: str
+    description: str
+
+
+class ProductList(BaseModel):
+    products: list[ProductSummary]
+
+
+class ValueReply(BaseModel):
+    id: str
+    label: str
+    price: int | None = Field(description="Minor units, VAT included; null when unknown.")
+    properties: dict[str, Property]
+    in_stock: bool
+    lead_days: int | None
+
+
+class AttributeReply(BaseModel):
+    id: str
+    label: str
+    group: str
+    settable: bool = Field(description="False for a computed attribute.")
+    description: str = ""
+    help: str | None
+    category: str | None = None
+    specs: list[Spec] = []
+    value_count: int = 0
+    values: list[ValueReply] | None = Field(None, description="Left out of long lists, which are paged.")
+
+
+class ComputedReply(BaseModel):
+    id: str
+    label: str
+    unit: str
+    limit: str | None
+    help: str | None
+
+
+class ProductReply(ProductSummary):
+    version: int
+    currency: str
+    decimals: int
+    vat_percent: float
+    price_note: str
+    credit: str
+    groups: list[str]
+    performance: str | None
+    has_cart: bool
+    legend: dict[str, str] = Field(description="The colour of each state of a value.")
+    attributes: list[AttributeReply]
+    computed: list[ComputedReply]
+
+
+class Search(BaseModel):
+    q: Text = Field("", description="Words that must all be in the name or key specs.")
+    filter: list[Text] = Field(
+        [], max_length=limits.FILTERS, description="Such as `capacity_gb>=32` or `type=DDR4|DDR5`."
+    )
+    sort: Text | None = Field(None, description="`price`, `label` or a property; `-price` reverses.")
+    offset: int = Field(0, ge=0, le=limits.VALUES_PER_ATTRIBUTE)
+    limit: int = Field(limits.PAGE_SIZE, ge=1, le=limits.PAGE_SIZE)
+
+
+class ValuePage(BaseModel):
+    total: int = Field(description="How many values match, on all pages.")
+    values: list[ValueReply]
+    facets: list[Facet]
+
+
+class OptionsRequest(Search):
+    model_config = ConfigDict(
+        extra="forbid",
+        json_schema_extra={"examples": [{"selections": {"computer_type": "games"}, "limit": 5}]},
+    )
+
+    limit: int = Field(50, ge=1, le=limits.PAGE_SIZE)
+    selections: dict[str, str] = {}
+    budget: int | None = Field(None, ge=0, le=limits.PRICE_MINOR_UNITS)
+    fitting_only: bool = False
+
+
+class OptionReply(ValueReply):
+    state: State
+    confirmed: bool = Field(description="Whether it fits with every rule checked.")
+    build_price: int | None = Field(description="The cheapest complete build with it, budget aside.")
+    price_difference: int | None = Field(description="Against the cheapest build with the selections.")
+
+
+class OptionPage(BaseModel):
+    total: int
+    values: list[OptionReply]
+    facets: list[Facet]

@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+from pickwell.catalog.model import Attribute, Product, Rule, Value
+from pickwell.configurator.audit import check_product
+
+
+def attribute(name, *sizes, **more):
+    values = [
+        Value(f"{name}{n}", "Part", 100, {"size": size, "finish": None}) for n, size in enumerate(sizes)
+    ]
+    return Attribute(name, name.title(), "Parts", (replace(values[0], **more), *values[1:]), category=name)
+
+
+def findings(attributes, *conditions):
+    rules = tuple(Rule(f"rule{n}", condition, "No.") for n, condition in enumerate(conditions))
+    return {(f.kind, *f.examples) for f in check_product(Product("Shelf", tuple(attributes), rules=rules))}
+
+
+def test_a_sound_product_has_no_findings():
+    assert findings([attribute("book", 1, 2), attribute("box", 1, 2)], "book.size <= box.size") == set()
+
+
+def test_parts_that_fit_no_build_are_told_apart_from_those_sold_out_or_unpriced():
+    parts = [attribute("book", 2, 1, 9, price=None), attribute("box", 2, 1, stock=0)]
+    assert findings(parts, "book.size <= box.size") == {
+        ("fits_no_build", "book2"),
+        ("unpriced", "book0"),
+        ("out_of_stock", "box0"),
+    }
+
+
+def test_rules_that_never_fail_or_never_pass():
+    parts = [attribute("book", 1, 2), attribute("box", 3, 4)]
+    assert findings(parts, "book.size <= box.size", "book.size > box.size") == {
+        ("no_build",),
+        ("never_fails", "rule0"),
+        ("never_passes", "rule1"),
+    }
+
+
+def test_a_rule_that_fails_one_build_in_a_billion_is_not_called_idle():
+    parts = [attribute(name, *range(10)) for name in "abcdefghi"]
+    assert findings(parts, "sum(*.size) < 81", "sum(*.size) <= 81") == {("never_fails", "rule1")}
+
+
+def test_missing_specs_and_properties_that_no_part_gives():
+    parts = [attribute("book", 1, 2, None), attribute("box", 1, 2)]
+    found = findings(parts, "book.size <= box.size", "book.finish == box.finish")
+    assert {("missing_spec", "book2"), ("unknown_property", "rule1")} <= found
