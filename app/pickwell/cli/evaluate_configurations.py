@@ -1,0 +1,83 @@
+"""`pickwell evaluate configurations`"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pickwell import limits
+from pickwell.cli.groups import evaluate_app
+
+if TYPE_CHECKING:
+    from pickwell.catalog.model import Product
+
+
+class Protocol(StrEnum):
+    UNCONSTRAINED = "unconstrained"
+    CONSTRAINED = "constrained"
+    BOTH = "both"
+
+
+@evaluate_app.command()
+def configurations(
+    product: Annotated[
+        str, typer.Argument(help="A product's folder or file, or the name of an imported one.")
+    ],
+    sales: Annotated[list[Path], typer.Argument(help="Past sales. Each of several files is a fold.")],
+    algorithm: Annotated[
+        list[str] | None, typer.Option(help="Repeat it for several; by default all five.")
+    ] = None,
+    protocol: Annotated[Protocol, typer.Option(help="Whether the product's rules apply.")] = Protocol.BOTH,
+    folds: Annotated[int, typer.Option(min=2, max=100, help="How many to split a single file into.")] = 10,
+    sample: Annotated[int | None, typer.Option(min=1, help="Replay only so many sales of each fold.")] = None,
+    k: Annotated[int, typer.Option(min=1, max=limits.NEIGHBOURS, help="Neighbours, for the voters.")] = 20,
+    seed: Annotated[int, typer.Option(min=0, help="For the folds and the order of attributes.")] = 0,
+    curve: Annotated[bool, typer.Option(help="Add a learning curve, with and without Genesis.")] = True,
+    plot: Annotated[Path | None, typer.Option(help="Save the charts as .png, .svg or .pdf.")] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print one JSON object in place of tables.")
+    ] = False,
+) -> None:
+    """Measure how often the top value is the one that a past shopper chose. Nothing is stored."""
+    from pickwell.errors import unknown
+    from pickwell.orders.sales.reader import read_sales
+    from pickwell.recommend.evaluation.study import split_into_folds
+    from pickwell.recommend.evaluation.summary import evaluate
+    from pickwell.recommend.questions import ALGORITHMS
+    from pickwell.recommend.report import to_json
+
+    for name in algorithm or ():
+        if name not in ALGORITHMS:
+            raise unknown("algorithm", "algorithm", name, ALGORITHMS)
+    model = _find_product(product)
+    files = [file.batch for path in sales for file in read_sales(model, path)]
+    summary = evaluate(
+        model,
+        split_into_folds(files, folds, seed),
+        [name for name in ALGORITHMS if not algorithm or name in algorithm],
+        ["unconstrained", "constrained"] if protocol is Protocol.BOTH else [protocol.value],
+        k=k,
+        seed=seed,
+        sales_per_fold=sample,
+        curve=curve,
+    )
+    if as_json:
+        print(to_json(summary))
+    else:
+        summary.print()
+    if plot is not None:
+        summary.plot(plot)
+
+
+def _find_product(name_or_path: str) -> "Product":
+    from pickwell.catalog.formats import read_product
+    from pickwell.catalog.service import Products
+    from pickwell.context import open_context
+    from pickwell.publishing import Publishing
+
+    path = Path(name_or_path)
+    if path.exists() or path.name != name_or_path:
+        return read_product(path)
+    with open_context(Publishing) as context:
+        return context.get(Products).get(name_or_path).product

@@ -25,3 +25,13 @@ def rank(
         scores[np.asarray(exclude, dtype=np.intp)] = -np.inf
     best = nearest(scores, len(scores) if n is None else n)
     return best[np.argsort(-scores[best], kind="stable")[:n]]
+
+
+def rank_within(
+    groups: Positions, scores: Scores, allowed: NDArray[np.bool_], n: int | None = None
+) -> Positions:
+    """`rank` for each group in turn, in one pass. `groups` gives each candidate's, in ascending order."""
+    candidates = np.flatnonzero(allowed)
+    owners = groups[candidates]
+    order = candidates[np.lexsort((-scores[candidates], owners))]
+    return order if n is None else order[np.arange(len(order)) - np.searchsorted(owners, owners) < n]

@@ -1,3 +1,87 @@
-from fastapi import APIRouter
+"""Recommended values and complete builds."""
 
-router = APIRouter()
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from pickwell import limits
+from pickwell.catalog.service import DEFAULT_PRODUCT
+from pickwell.recommend.builds import RecommendedBuild
+from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
+from pickwell.recommend.service import Recommendations, Shopper
+from pickwell.recommend.values import RecommendedValue
+from pickwell.web.replies import JsonReply
+from pickwell.web.searching import run_search
+from pickwell.web.services import service
+
+router = APIRouter(prefix="/recommend", tags=["Recommendations"])
+
+Id = Annotated[str, Field(max_length=limits.ID_CHARACTERS)]
+
+
+class RecommendRequest(BaseModel):
+    product: Id = DEFAULT_PRODUCT
+    selections: dict[Id, Id] = Field(default={}, max_length=limits.ATTRIBUTES)
+    budget: int | None = Field(default=None, ge=0, le=limits.PRICE_MINOR_UNITS)
+    algorithm: Algorithm = "auto"
+    k: int = Field(
+        default=DEFAULT_NEIGHBOURS,
+        ge=1,
+        le=limits.NEIGHBOURS,
+        description="Neighbours, for the three voters.",
+    )
+
+    def shopper(self) -> Shopper:
+        return Shopper(self.product, self.selections, self.algorithm, self.k, self.budget)
+
+
+class ValuesRequest(RecommendRequest):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"selections": {"computer_type": "games"}, "attributes": ["video_card"], "limit": 3}]
+        }
+    )
+
+    attributes: list[Id] | None = Field(
+        default=None, max_length=limits.ATTRIBUTES, description="By default, all that are not selected."
+    )
+    limit: int | None = Field(
+        default=None,
+        ge=1,
+        le=limits.VALUES_PER_ATTRIBUTE,
+        description="The most values to list for each attribute; by default, all that are valid.",
+    )
+
+
+class ValuesReply(BaseModel):
+    attributes: dict[str, list[RecommendedValue]]
+
+
+class ConfigurationsRequest(RecommendRequest):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"selections": {"computer_type": "games"}, "budget": 150_000, "n": 3}]
+        }
+    )
+
+    n: int = Field(default=3, ge=1, le=limits.CONFIGURATIONS)
+
+
+class ConfigurationsReply(BaseModel):
+    configurations: list[RecommendedBuild]
+
+
+@router.post("/values", summary="Recommend values for attributes", response_model=ValuesReply)
+async def values(request: Request, body: ValuesRequest) -> Response:
+    """Valid values, best first. An attribute's scores over all its valid values sum to one."""
+    search = partial(service(request, Recommendations).values, body.shopper(), body.attributes, body.limit)
+    return JsonReply({"attributes": await run_search(request, search, inline=False)})
+
+
+@router.post("/configurations", summary="Recommend complete builds", response_model=ConfigurationsReply)
+async def configurations(request: Request, body: ConfigurationsRequest) -> Response:
+    """Distinct builds that keep the selections, are in stock and fit the budget, best first."""
+    search = partial(service(request, Recommendations).configurations, body.shopper(), body.n)
+    return JsonReply({"configurations": await run_search(request, search, inline=False)})

@@ -1,0 +1,100 @@
+"""Chooses the model's settings by predicting each stored profile from the others."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pickwell.catalog.index import OPEN
+from pickwell.recommend.auto.matches import NEAR_MISSES, find_matches
+from pickwell.recommend.auto.model import Prediction, Settings, default_settings
+from pickwell.recommend.layout import Codes, Floats
+from pickwell.recommend.profiles import Profiles
+
+FEWEST_PROFILES = 8
+BATCH = 48
+MOST_STEPS = 400
+WORK = 400_000_000
+"""Array cells that a fit may touch. Very wide products get fewer steps, not more time."""
+LEARNING_RATE = 0.06
+SHARED_SPREAD = 1.0
+OWN_SPREAD = {"mismatch_cost": 1.0, "pair_power": 0.4}
+OTHER_OWN_SPREAD = 0.3
+"""Standard deviations of the priors: of a setting around its default, and of one attribute's around that."""
+
+
+def fit_settings(profiles: Profiles, effort: float = 1, seed: int = 0) -> Settings:
+    """Maximises the held-out likelihood with Adam. Few orders leave the settings near their defaults."""
+    settings = default_settings(len(profiles.layout.sizes))
+    if profiles.total >= FEWEST_PROFILES and len(present := profiles.present):
+        for name, fitted in _fit(profiles.narrowed(present), effort, np.random.default_rng(seed)).items():
+            settings[name][...] = fitted.mean()
+            settings[name][np.ix_(*[present] * fitted.ndim)] = fitted
+    return settings
+
+
+def _fit(profiles: Profiles, effort: float, random: np.random.Generator) -> Settings:
+    layout = profiles.layout
+    defaults = default_settings(len(layout.sizes))
+    # Shoppers can only end at a product that is valid today, so those are the ones to predict.
+    chances = profiles.weights * ~profiles.outdated
+    if profiles.counts[~profiles.outdated].sum() < FEWEST_PROFILES:
+        chances = profiles.weights
+    examples = profiles.counts[chances > 0].sum()
+    step_work = BATCH * (NEAR_MISSES * len(layout.sizes) + 4 * layout.values) + profiles.pairs.table.size
+    steps = int(max(min(60 + examples / 10, effort * MOST_STEPS, effort**2 * WORK / step_work), 10))
+    batches = _held_out_batches(profiles, chances / chances.sum(), examples, random)
+
+    shared = {name: _Adam(()) for name in defaults}
+    own = {name: _Adam(value.shape) for name, value in defaults.items() if value.ndim}
+    settings = dict(defaults)
+    for step, (others, codes) in zip(range(steps), batches, strict=False):
+        rate = LEARNING_RATE * min(1, 2 * (1 - step / steps))
+        for name, slope in _gradient(others, settings, codes, random).items():
+            offset = shared[name].climb(slope.sum() - shared[name].value / SHARED_SPREAD**2 / examples, rate)
+            if name in own:
+                spread = OWN_SPREAD.get(name, OTHER_OWN_SPREAD)
+                offset = offset + own[name].climb(
+                    slope - own[name].value / spread**2 / examples, rate * spread
+                )
+            settings[name] = np.asarray(defaults[name] + offset, dtype=np.float32)
+    return settings
+
+
+def _held_out_batches(
+    profiles: Profiles, chances: Floats, examples: float, random: np.random.Generator
+) -> Iterator[tuple[Profiles, Codes]]:
+    """Batches of sales, each with the profiles that are left when those sales are taken out."""
+    held_out = int(np.clip(examples / 10, 1, 10 * BATCH))
+    while True:
+        rows = random.choice(len(profiles), held_out, p=chances)
+        others = profiles.without(rows)
+        for start in range(0, held_out, BATCH):
+            yield others, profiles.codes(np.resize(np.roll(rows, -start), BATCH))
+
+
+def _gradient(
+    profiles: Profiles, settings: Settings, codes: Codes, random: np.random.Generator
+) -> dict[str, Floats]:
+    """Hides a random part of each sale, as if a shopper had got that far, and predicts it."""
+    known = codes != OPEN
+    hidden = known & (random.random(codes.shape) < random.random((len(codes), 1)))
+    queries = np.where(hidden | ~profiles.recorded, OPEN, codes).astype(np.int32)
+    matches = find_matches(profiles, queries, [np.flatnonzero(row) for row in hidden])
+    # Weighted so that every number of selections counts alike.
+    importance = hidden / np.maximum(hidden.sum(axis=1, keepdims=True), 1) * known.sum(axis=1, keepdims=True)
+    truth = np.maximum(codes, 0) + profiles.layout.starts
+    return Prediction(profiles, settings, matches).gradient(truth, importance / len(codes))
+
+
+class _Adam:
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.value, self.mean, self.square = (np.zeros(shape, dtype=np.float32) for _ in range(3))
+        self.steps = 0
+
+    def climb(self, slope: Floats, rate: float) -> Floats:
+        self.steps += 1
+        self.mean += 0.1 * (slope - self.mean)
+        self.square += 0.01 * (slope * slope - self.square)
+        scale = np.sqrt(self.square / (1 - 0.99**self.steps)) + 1e-8
+        self.value += rate * self.mean / (1 - 0.9**self.steps) / scale
+        return self.value

@@ -1,0 +1,74 @@
+"""Real orders and artificial profiles are scored apart and then blended, so that Genesis fades.
+
+In one pool, a single artificial profile that matched exactly would outvote hundreds of near orders.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pickwell.catalog.index import OPEN
+from pickwell.recommend.fading import artificial_share
+from pickwell.recommend.layout import Floats
+from pickwell.recommend.profiles import Profiles
+from pickwell.recommend.questions import Questions, ValueScorer
+
+GENESIS_WORTH = 10.0
+"""All artificial profiles together count as this many real orders with the selected value."""
+DEFAULT_PRIOR_WORTH = 1.0
+"""The same for a product without a network, whose profiles know only prices and rules."""
+FADED_SHARE = 0.01
+RATIO_SMOOTHING = 0.05
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Blended:
+    scores: Floats
+    """By question and flat value."""
+    artificial_share: Floats
+    """By question and attribute."""
+
+
+@dataclass(frozen=True)
+class Blend:
+    orders: Profiles
+    real: ValueScorer | None
+    artificial: ValueScorer | None
+    worth: float
+
+    def score(self, questions: Questions) -> Floats:
+        return self.blended(questions).scores
+
+    def blended(self, questions: Questions) -> Blended:
+        layout, shape = self.orders.layout, questions.selections.shape
+        if self.real is None:
+            if self.artificial is None:
+                return Blended(layout.shares(np.ones((shape[0], layout.values))), np.zeros(shape))
+            return Blended(self.artificial.score(questions), np.ones(shape))
+        recorded = Questions(np.where(self.orders.recorded, questions.selections, OPEN), questions.targets)
+        real = self.real.score(recorded)
+        if self.artificial is None:
+            return Blended(real, np.zeros(shape))
+
+        share = self._share(recorded)
+        unrecorded = (recorded.selections != questions.selections).any(axis=1, keepdims=True)
+        if not unrecorded.any() and not share[:, np.concatenate(questions.targets)].any():
+            return Blended(real, share)
+        artificial = self.artificial.score(questions)
+        steered_share = np.zeros(shape)
+        if unrecorded.any():
+            # Orders cannot say what such a selection implies, so it moves them as it moves the prior.
+            floor = RATIO_SMOOTHING / layout.spread(layout.sizes)
+            steered = layout.shares(real * (artificial + floor) / (self.artificial.score(recorded) + floor))
+            steered_share += layout.totals(np.abs(steered - real)) / 2
+            real = steered
+        return Blended(real + layout.spread(share) * (artificial - real), share + (1 - share) * steered_share)
+
+    def _share(self, questions: Questions) -> Floats:
+        """Genesis stays longer for selections that few orders have made."""
+        orders, selected = self.orders, questions.selections != OPEN
+        support = orders.value_counts.take(orders.layout.flat(questions.selections), mode="clip")
+        shares = artificial_share(support, self.worth) * selected
+        mean = shares.sum(axis=1, keepdims=True) / np.maximum(selected.sum(axis=1, keepdims=True), 1)
+        share = np.maximum(mean, artificial_share(orders.attribute_counts.astype(np.float64), self.worth))
+        return np.where(share < FADED_SHARE, 0, share)

@@ -1,0 +1,1 @@
+"""Measures the recommenders of configurations on past sales."""

@@ -1,0 +1,109 @@
+"""The loops over packed profiles. Callers allocate the results, which keeps compilation short."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Words = NDArray[np.uint64]
+Rows = NDArray[np.integer]
+Weights = NDArray[np.float64]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def _emit_popcount(_: Any, word: Any) -> Any:
+    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
+
+
+popcount = intrinsic(_emit_popcount)
+
+
+@compiled
+def count_mismatches(words: Words, fields: Words, query: NDArray[np.int32], out: NDArray[np.int16]) -> None:
+    """For each profile, how many of the query's selections it does not share."""
+    one = np.uint64(1)
+    for row in range(len(out)):
+        out[row] = 0
+    wanted = low = high = np.uint64(0)
+    for attribute in range(len(query)):
+        word, shift, mask = fields[attribute, 0], fields[attribute, 1], fields[attribute, 2]
+        if query[attribute] >= 0:
+            wanted |= np.uint64(query[attribute] + 1) << shift
+            low |= (mask >> one) << shift
+            high |= (mask ^ (mask >> one)) << shift
+        if high and (attribute + 1 == len(query) or fields[attribute + 1, 0] != word):
+            column = words[word]
+            for row in range(len(out)):
+                difference = column[row] ^ wanted
+                # Adding `low` carries any differing low bit into the top bit of its field.
+                out[row] += popcount((((difference & low) + low) | difference) & high)
+            wanted = low = high = np.uint64(0)
+
+
+@compiled
+def unpack(words: Words, fields: Words, rows: Rows, absent: int, out: NDArray[np.int32]) -> None:
+    """The flat position of each row's value in each field, or `absent`."""
+    for position in range(len(rows)):
+        row = rows[position]
+        for field in range(len(fields)):
+            code = (words[fields[field, 0], row] >> fields[field, 1]) & fields[field, 2]
+            out[position, field] = np.int64(fields[field, 3] + code) - 1 if code else absent
+
+
+@compiled
+def tally(words: Words, fields: Words, rows: Rows, weights: Weights, out: Weights) -> None:
+    """Adds each row's weight to its value in each field."""
+    one = np.uint64(1)
+    for position in range(len(rows)):
+        row, weight = np.uint64(rows[position]), weights[position]
+        for field in range(len(fields)):
+            code = (words[fields[field, 0], row] >> fields[field, 1]) & fields[field, 2]
+            if code:
+                out[fields[field, 3] + code - one] += weight
+
+
+@compiled
+def tally_pairs(slots: NDArray[np.int32], weights: Weights, out: Weights) -> None:
+    """Adds each row's weight once to every pair of its slots, in one order only. Negative is no slot."""
+    for row in range(len(slots)):
+        cells, weight = slots[row], weights[row]
+        for first in range(len(cells)):
+            if cells[first] >= 0:
+                line = out[cells[first]]
+                for second in range(first):
+                    if cells[second] >= 0:
+                        line[np.uint32(cells[second])] += weight
+
+
+@compiled
+def split_matches(mismatches: NDArray[np.int16], levels: Rows, exact: Rows, near: Rows) -> int:
+    """Lists the rows with no mismatch, and returns how many there are.
+
+    `near` gets the closest of the others, ties going to the earlier row; spare places are left as they are.
+    """
+    for level in range(len(levels)):
+        levels[level] = 0
+    for row in range(len(mismatches)):
+        levels[np.uint16(mismatches[row])] += 1
+    cutoff, room = 1, len(near)
+    while cutoff < len(levels) and levels[cutoff] < room:
+        room -= levels[cutoff]
+        cutoff += 1
+    found = kept = 0
+    for row in range(len(mismatches)):
+        level = mismatches[row]
+        if level == 0:
+            exact[found] = row
+            found += 1
+        elif level < cutoff or (level == cutoff and room > 0):
+            room -= level == cutoff
+            near[kept] = row
+            kept += 1
+    return found

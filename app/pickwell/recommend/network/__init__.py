@@ -1,0 +1,1 @@
+"""`bayesian_network`: a belief net over the attributes, learned from orders."""

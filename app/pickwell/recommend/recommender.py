@@ -1,0 +1,115 @@
+"""Everything that answers requests about one product, as an immutable value."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pickwell.catalog.model import Product
+from pickwell.genesis.network import softened
+from pickwell.genesis.prior import Prior
+from pickwell.genesis.prior_file import PRIOR_FILE, read_prior
+from pickwell.recommend.auto.model import Settings, default_settings
+from pickwell.recommend.auto.new_parts import PartLikeness
+from pickwell.recommend.auto.scorer import AutoScorer
+from pickwell.recommend.blend import DEFAULT_PRIOR_WORTH, GENESIS_WORTH, Blend
+from pickwell.recommend.layout import Floats, Layout
+from pickwell.recommend.network.observations import Observations, Structure
+from pickwell.recommend.network.scorer import NetworkScorer
+from pickwell.recommend.network.structure import affordable, starting_structure
+from pickwell.recommend.profiles import Profiles
+from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm, ValueScorer
+from pickwell.recommend.voters import MostPopularChoice, NaiveBayesVoter, WeightedMajorityVoter
+
+VOTERS = {
+    "weighted_majority_voter": WeightedMajorityVoter,
+    "naive_bayes_voter": NaiveBayesVoter,
+    "most_popular_choice": MostPopularChoice,
+}
+PRIOR_DOUBT = 0.02
+"""The prior has zeros, and a shopper may well choose what it rules out."""
+
+
+class ProductFacts:
+    """What follows from a product version alone, worked out when first needed."""
+
+    def __init__(self, product: Product) -> None:
+        self.product = product
+        self.layout = Layout(
+            [attribute.id for attribute in product.attributes],
+            [[value.id for value in attribute.values] for attribute in product.attributes],
+        )
+        self.has_network = PRIOR_FILE in product.documents
+        self.likeness = PartLikeness(product)
+
+    @cached_property
+    def prior(self) -> Prior:
+        return read_prior(self.product)
+
+    @cached_property
+    def prior_scorer(self) -> NetworkScorer:
+        return NetworkScorer(self.layout, Prior(softened(self.prior.network, PRIOR_DOUBT), self.prior.ties))
+
+    @cached_property
+    def prices(self) -> Floats:
+        """On the flat axis, "no value" included. An unknown price is NaN."""
+        prices = [value.price for attribute in self.product.attributes for value in attribute.values]
+        return np.array([*prices, 0], dtype=np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Recommender:
+    facts: ProductFacts
+    orders: Profiles
+    artificial: Profiles
+    order_settings: Settings
+    artificial_settings: Settings
+    structure: Structure | None = None
+    """The learned structure of `bayesian_network`, once there is one."""
+
+    @classmethod
+    def empty(cls, facts: ProductFacts) -> "Recommender":
+        nobody, defaults = Profiles.empty(facts.layout), default_settings(len(facts.layout.sizes))
+        return cls(facts, nobody, nobody, defaults, defaults)
+
+    def scorer(self, algorithm: Algorithm = "auto", k: int = DEFAULT_NEIGHBOURS) -> Blend:
+        real: ValueScorer | None = None
+        artificial: ValueScorer | None = None
+        if len(self.orders.present):
+            if algorithm in VOTERS:
+                real = VOTERS[algorithm](self.orders, k)
+            elif algorithm == "auto":
+                real = self._auto_scorer
+            else:
+                real = self._network_scorer
+        if len(self.artificial.present):
+            if algorithm in VOTERS:
+                artificial = VOTERS[algorithm](self.artificial, k)
+            elif algorithm == "auto":
+                artificial = self._artificial_auto_scorer
+            else:
+                artificial = self.facts.prior_scorer
+        return Blend(
+            self.orders, real, artificial, GENESIS_WORTH if self.facts.has_network else DEFAULT_PRIOR_WORTH
+        )
+
+    @cached_property
+    def _auto_scorer(self) -> AutoScorer:
+        return AutoScorer(self.orders, self.order_settings, self.facts.likeness.loans(self.orders))
+
+    @cached_property
+    def _artificial_auto_scorer(self) -> AutoScorer:
+        return AutoScorer(self.artificial, self.artificial_settings)
+
+    def search_start(self) -> tuple[Observations, Structure]:
+        cases = Observations.of(self.orders)
+        return cases, starting_structure(cases, self.facts.prior)
+
+    @cached_property
+    def _network_scorer(self) -> NetworkScorer:
+        if self.structure is None:
+            cases, structure = self.search_start()
+        else:
+            cases = Observations.of(self.orders)
+            structure = affordable(cases, self.structure)
+        return NetworkScorer(self.facts.layout, cases.fitted(structure))

@@ -1,0 +1,97 @@
+"""The stored forms of profiles and of what was learned. All name ids, so they outlive a product version."""
+
+import zlib
+from collections.abc import Sequence
+from typing import Self
+
+import msgspec
+import numpy as np
+
+from pickwell.recommend.auto.model import Settings, default_settings
+from pickwell.recommend.batch import MISSING, ConfigurationBatch
+from pickwell.recommend.network.observations import Structure
+
+encode = msgspec.msgpack.encode
+decode = msgspec.msgpack.decode
+
+
+class BatchRecord(msgspec.Struct):
+    attributes: list[str]
+    vocabularies: list[list[str]]
+    code_type: str
+    codes: bytes
+    """Column after column, compressed."""
+    days: bytes
+    """Days since 1970 as 64-bit integers, compressed."""
+
+    @classmethod
+    def of(cls, batch: ConfigurationBatch) -> Self:
+        used = {}
+        for attribute, vocabulary, column in zip(
+            batch.attributes, batch.vocabularies, batch.codes.T, strict=True
+        ):
+            if values := [vocabulary[code] for code in np.unique(column).tolist() if code != MISSING]:
+                used[attribute] = {value: position for position, value in enumerate(values)}
+        codes = batch.recode(list(used), list(used.values()))
+        days = batch.days().astype("<M8[D]")
+        return cls(
+            list(used),
+            [list(values) for values in used.values()],
+            codes.dtype.str,
+            zlib.compress(codes.T.tobytes(), 1),
+            zlib.compress(days.tobytes(), 1),
+        )
+
+    def batch(self) -> ConfigurationBatch:
+        days = np.frombuffer(zlib.decompress(self.days), "<M8[D]")
+        codes = np.frombuffer(zlib.decompress(self.codes), self.code_type)
+        shape = len(self.attributes), len(days)
+        return ConfigurationBatch(self.attributes, self.vocabularies, codes.reshape(shape).T, days)
+
+
+def joined_singles(records: Sequence[BatchRecord]) -> ConfigurationBatch:
+    """Records of one order each as one batch. Each vocabulary holds just that order's value."""
+    rows = [{id_: ids[0] for id_, ids in zip(r.attributes, r.vocabularies, strict=True)} for r in records]
+    days = np.frombuffer(b"".join(zlib.decompress(record.days) for record in records), "<M8[D]")
+    return ConfigurationBatch.from_selections(rows, days.tolist())
+
+
+class FitRecord(msgspec.Struct):
+    """The settings of `auto`, and the orders and product version that they were fitted to."""
+
+    attributes: list[str]
+    arrays: dict[str, bytes]
+    profiles: int
+    version: int = 0
+    broken_keys: bytes = b""
+
+    @classmethod
+    def of(cls, attributes: Sequence[str], settings: Settings, profiles: int) -> Self:
+        arrays = {name: array.astype("<f4").tobytes() for name, array in settings.items()}
+        return cls(list(attributes), arrays, profiles)
+
+    def settings(self, attributes: Sequence[str]) -> Settings:
+        """For today's attributes; one that is new gets the mean of the others."""
+        positions = {id_: position for position, id_ in enumerate(self.attributes)}
+        places = [positions.get(id_, len(positions)) for id_ in attributes]
+        settings = default_settings(len(attributes))
+        for name in settings.keys() & self.arrays.keys():
+            axes = settings[name].ndim
+            array = np.frombuffer(self.arrays[name], "<f4").reshape((len(positions),) * axes)
+            settings[name] = np.pad(array, (0, 1), "mean")[np.ix_(*[places] * axes)] if axes else array
+        return settings
+
+
+class StructureRecord(msgspec.Struct):
+    parents: dict[str, list[str]]
+    profiles: int
+
+    @classmethod
+    def of(cls, attributes: Sequence[str], structure: Structure, profiles: int) -> Self:
+        parents = [[attributes[parent] for parent in family] for family in structure]
+        return cls(dict(zip(attributes, parents, strict=True)), profiles)
+
+    def structure(self, attributes: Sequence[str]) -> Structure:
+        positions = {id_: position for position, id_ in enumerate(attributes)}
+        families = (self.parents.get(id_, []) for id_ in attributes)
+        return [tuple(positions[parent] for parent in family if parent in positions) for family in families]
