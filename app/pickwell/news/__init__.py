@@ -1,0 +1,1 @@
+"""A headline reader whose agents recommend peer to peer (Olsson 2003, Paper I)."""

@@ -1,0 +1,1 @@
+"""Simulated readers of a labelled corpus (Paper I, sections 5 and 6)."""

@@ -1,0 +1,89 @@
+"""From labelled articles to the documents, days and interests of a simulation."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import tril
+
+from pickwell.errors import InvalidInputError
+from pickwell.news.agents.library import Library, terms_of
+from pickwell.text.tfidf import TfIdf
+from pickwell.text.tokens import stems
+
+COPY_COSINE = 0.9
+COMPARED_AT_ONCE = 500
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledArticle:
+    date: datetime | None
+    title: str
+    body: str
+    topics: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    library: Library
+    days: list[range]
+    """The documents published on each day."""
+    topics: list[str]
+    on_topic: NDArray[np.bool_]
+    """By topic and document."""
+
+
+def prepare(articles: Sequence[LabelledArticle], days: int = 60, topics: int = 40, least: int = 20) -> Corpus:
+    """Takes the rarest `topics` that have `least` articles as the interests, and cuts equal days.
+
+    Copies are removed, or a recommender could score by repeating what was just read.
+    """
+    if all(article.date for article in articles):
+        articles = sorted(articles, key=lambda article: article.date or 0)
+    by_body: dict[str, LabelledArticle] = {}
+    for article in articles:
+        by_body.setdefault(" ".join(article.body.lower().split()), article)
+    articles = [article for body, article in by_body.items() if body]
+
+    sizes = Counter(topic for article in articles for topic in article.topics)
+    interests = [topic for size, topic in sorted((n, t) for t, n in sizes.items()) if size >= least][:topics]
+    if len(interests) < 2:
+        raise InvalidInputError(
+            f"The corpus needs two topics with at least {least} articles each, and has {len(interests)}. "
+            "Lower --min-articles, or add articles."
+        )
+    copies = _near_copies(articles, frozenset(interests))
+    articles = [article for position, article in enumerate(articles) if position not in copies]
+
+    terms = [terms_of(article.title, article.body) for article in articles]
+    # Only the columns in use are kept, which makes each of a thousand models several times smaller.
+    in_use = np.bincount(np.concatenate(terms), minlength=1) > 0
+    renumbered = (np.cumsum(in_use) - 1).astype(np.int32)
+    library = Library(max(1, int(in_use.sum())))
+    ends = [len(articles) * day // days for day in range(days + 1)]
+    # Day by day, so that no weight depends on articles that are not out yet.
+    published = [
+        library.add([renumbered[t] for t in terms[ends[day] : ends[day + 1]]]) for day in range(days)
+    ]
+    on_topic = np.array([[topic in article.topics for article in articles] for topic in interests])
+    return Corpus(library, published, interests, on_topic)
+
+
+def _near_copies(articles: Sequence[LabelledArticle], interests: frozenset[str]) -> set[int]:
+    """Positions of the articles of interest that nearly repeat an earlier one."""
+    positions = [position for position, article in enumerate(articles) if article.topics & interests]
+    # Without numbers, so that a report repeated with new figures is a copy too.
+    texts = [
+        [stem for stem in stems(f"{articles[position].title} {articles[position].body}") if stem.isalpha()]
+        for position in positions
+    ]
+    vectors = TfIdf.fit(texts).vectors(texts)
+    copies: set[int] = set()
+    for start in range(0, len(positions), COMPARED_AT_ONCE):
+        stop = start + COMPARED_AT_ONCE
+        alike = tril(vectors[start:stop] @ vectors[:stop].T > COPY_COSINE, start - 1)
+        copies.update(positions[start + row] for row in alike.row)
+    return copies

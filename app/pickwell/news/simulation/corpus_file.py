@@ -1,0 +1,95 @@
+"""Reads a labelled corpus: JSON Lines, a JSON array, CSV or xlsx, gzipped or not."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from pickwell import limits
+from pickwell.errors import FileError
+from pickwell.news.simulation.corpus import LabelledArticle
+from pickwell.tables.column import Column
+from pickwell.tables.reader import OLD_OFFICE, PDF, ZIP, read_table
+from pickwell.tables.text import name_key, open_source, read_text
+
+GZIP = b"\x1f\x8b"
+NAMES = {
+    "body": ("body", "text", "content"),
+    "topics": ("topics", "topic", "labels", "label", "categories", "category"),
+    "title": ("title", "headline"),
+    "date": ("date", "published"),
+}
+REQUIRED = ("body", "topics")
+_TOPIC_SEPARATOR = re.compile(r"[|;,]")
+_STARTS_AS_JSON = re.compile(r"\s*(\[\s*)?\{")
+
+Record = tuple[int, dict[str, str]]
+"""A line number, and the text of each of `NAMES` that is there."""
+
+
+def read_corpus(path: Path) -> list[LabelledArticle]:
+    data = _unpacked(path)
+    text = "" if data.startswith((ZIP, OLD_OFFICE, PDF)) else read_text(data, path.name, limits.FILE_BYTES)
+    records = list(_json_records(text, path.name) if _STARTS_AS_JSON.match(text) else _rows(data, path.name))
+    for name in REQUIRED:
+        if not any(fields.get(name) for _, fields in records):
+            raise FileError(path.name, f"no article has a {name!r} field.")
+    lines = [line for line, _ in records]
+    dates = Column(
+        path.name, "date", lines, [fields.get("date", "").strip() for _, fields in records]
+    ).dates()
+    return [
+        LabelledArticle(
+            date, fields.get("title", ""), fields.get("body", ""), _topics(fields.get("topics", ""))
+        )
+        for date, (_, fields) in zip(dates, records, strict=True)
+    ]
+
+
+def _topics(text: str) -> frozenset[str]:
+    # Brackets and quotes come from lists that a data frame wrote into a cell.
+    return frozenset(topic.strip("[]'\"\t\xa0 ").casefold() for topic in _TOPIC_SEPARATOR.split(text)) - {""}
+
+
+def _unpacked(path: Path) -> bytes:
+    with open_source(path, path.name) as file:
+        is_packed = file.read(len(GZIP)) == GZIP
+        file.seek(0)
+        try:
+            # One byte too many, so that the next reader refuses it.
+            return (gzip.GzipFile(fileobj=file) if is_packed else file).read(limits.FILE_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise FileError(path.name, f"the file cannot be unpacked ({error}).") from error
+
+
+def _rows(data: bytes, file: str) -> Iterator[Record]:
+    table = read_table(data, [name for names in NAMES.values() for name in names], file)
+    places = {key: (table.require if key in REQUIRED else table.find)(*names) for key, names in NAMES.items()}
+    for line, cells in table.rows():
+        yield line, {key: cells[place] for key, place in places.items() if place is not None}
+
+
+def _json_records(text: str, file: str) -> Iterator[Record]:
+    pieces = [text] if text.lstrip().startswith("[") else text.split("\n")
+    for line, piece in enumerate(pieces, 1):
+        try:
+            found = (
+                msgspec.json.decode(piece, type=dict[str, object] | list[dict[str, object]])
+                if piece.strip()
+                else []
+            )
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise FileError(file, f"this is not an article in JSON ({error}).", line) from None
+        for article in found if isinstance(found, list) else [found]:
+            given = {name_key(key): value for key, value in article.items() if value is not None}
+            known = {
+                key: given[name] for key, names in NAMES.items() for name in names[::-1] if name in given
+            }
+            yield line, {key: _as_text(value) for key, value in known.items()}
+
+
+def _as_text(value: object) -> str:
+    return "|".join(map(str, value)) if isinstance(value, list) else str(value)
