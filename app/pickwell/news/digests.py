@@ -1,0 +1,183 @@
+"""The email digest: recommended news, and new films that match the reader's keywords."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import cast
+from urllib.parse import quote, urljoin
+
+from pickwell import limits
+from pickwell.access.rate_limit import RateLimit
+from pickwell.access.service import digest as fingerprint
+from pickwell.context import Context, Service
+from pickwell.errors import InvalidInputError, NotFoundError, PickwellError, RateLimitError, UnavailableError
+from pickwell.movies.service import Movies
+from pickwell.news.feeds.markup import one_line
+from pickwell.news.mail import Mailer, email_address
+from pickwell.news.preferences import Preferences
+from pickwell.news.selection import Recommended, Selection
+from pickwell.news.settings import NewsSettings, public_url
+from pickwell.storage.news import digests, readers
+from pickwell.storage.news.tables import Record
+
+DIGESTS_TOPIC = "news.digests"
+CONFIRMATION_LIFE = timedelta(days=3)
+BETWEEN_CONFIRMATIONS = timedelta(minutes=15)
+RETRY = timedelta(minutes=15)
+DIGESTS_PER_ROUND = 20
+ITEMS = 10
+REMEMBERED_STORIES = 1_000
+
+CONFIRMATION = """\
+Someone, probably you, asked for Pickwell's news digest at this address.
+To get it, open this link within {days} days and confirm:
+
+{link}
+
+If it was not you, do nothing: no digest will be sent.
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class DigestStatus:
+    available: bool
+    """Whether this server is set up to send email."""
+    email: str | None = None
+    confirmed: bool = False
+    every_days: int = 1
+
+
+class Digests(Service):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._settings = NewsSettings.load()
+        self._rate = RateLimit("confirmation emails", limits.CONFIRMATION_EMAILS_PER_MINUTE)
+
+    @property
+    def is_available(self) -> bool:
+        return bool(
+            self._settings.smtp_host and self._settings.smtp_from and self.context.settings.public_url
+        )
+
+    def status(self, reader: str) -> DigestStatus:
+        with self.database.read() as connection:
+            row = digests.digest_of(connection, reader)
+        if row is None:
+            return DigestStatus(self.is_available)
+        return DigestStatus(self.is_available, row.email, row.due_at is not None, row.every_days)
+
+    def request(self, reader: str, typed: str, every_days: int = 1) -> DigestStatus:
+        """Sends a link to confirm a new address. Nothing is stored unless the mail server takes it."""
+        email, now = email_address(typed), datetime.now(UTC)
+        mailer, site = Mailer(self._settings), public_url(self.context.settings)
+        address = fingerprint(email.lower())
+        with self.database.write() as connection:
+            row = digests.digest_of(connection, reader)
+            if row and row.email == email and row.due_at:
+                due_at = row.covered_until + timedelta(days=every_days)
+                digests.update_digest(connection, row.token, every_days=every_days, due_at=due_at)
+                return DigestStatus(True, email, True, every_days)
+            if not digests.claim_confirmation(connection, address, now, now - BETWEEN_CONFIRMATIONS):
+                raise RateLimitError(
+                    "A confirmation went to this address a moment ago. Please look for it.",
+                    retry_after=BETWEEN_CONFIRMATIONS.seconds,
+                )
+            self._rate.count("")
+        token = secrets.token_urlsafe(24)
+        text = CONFIRMATION.format(
+            days=CONFIRMATION_LIFE.days, link=f"{site}/news/digest/confirm?token={token}"
+        )
+        try:
+            mailer.send(email, "Confirm your Pickwell digest", text)
+        except PickwellError:
+            with self.database.write() as connection:
+                digests.release_confirmation(connection, address)
+            raise
+        with self.database.write() as connection:
+            readers.save_reader(connection, reader)
+            pending = {"token": token, "covered_until": now, "due_at": None, "sent_stories": []}
+            digests.save_digest(connection, reader, email=email, every_days=every_days, **pending)
+        return DigestStatus(True, email, False, every_days)
+
+    def confirm(self, token: str) -> None:
+        now = datetime.now(UTC)
+        with self.database.write() as connection:
+            row = digests.digest_with_token(connection, token)
+            if row is None or (row.due_at is None and now - row.covered_until > CONFIRMATION_LIFE):
+                raise NotFoundError("This link has expired. Ask for the digest again.", field="token")
+            digests.update_digest(connection, token, due_at=row.due_at or now)
+            self.context.changes.announce(connection, DIGESTS_TOPIC)
+
+    def unsubscribe(self, token: str) -> None:
+        with self.database.write() as connection:
+            if row := digests.digest_with_token(connection, token):
+                digests.delete_digest(connection, row.reader)
+
+    def cancel(self, reader: str) -> None:
+        with self.database.write() as connection:
+            digests.delete_digest(connection, reader)
+
+    def send_due(self, now: datetime) -> datetime | None:
+        """Sends some of the digests that are due, and says when to come back."""
+        if not self.is_available:
+            return None
+        with self.database.read() as connection:
+            first = digests.digests_by_due_time(connection, DIGESTS_PER_ROUND)
+        for row in first:
+            if row.due_at > now:
+                return cast(datetime, row.due_at)
+            try:
+                stories = self._send(row)
+            except UnavailableError:
+                # Put back, so that one message which the mail server refuses does not hold up the rest.
+                with self.database.write() as connection:
+                    digests.update_digest(connection, row.token, due_at=now + RETRY)
+                return now
+            with self.database.write() as connection:
+                sent = [*row.sent_stories, *stories][-REMEMBERED_STORIES:]
+                due_at = now + timedelta(days=row.every_days)
+                digests.update_digest(
+                    connection, row.token, covered_until=now, due_at=due_at, sent_stories=sent
+                )
+        return now if first else None
+
+    def _send(self, row: Record) -> list[int]:
+        """The stories that were sent. With nothing to tell, there is no email."""
+        site = public_url(self.context.settings)
+        news = self.context.get(Selection).by_story(row.reader, ITEMS, row.sent_stories, sure_only=True)
+        films = self._new_films(row, site)
+        if not news and not films:
+            return []
+        unsubscribe = f"{site}/news/digest/unsubscribe?token={row.token}"
+        sections = [
+            _section("News for you", [_news_item(item, site) for item in news.values()]),
+            _section("New films that match your keywords", films),
+            f"Read more: {site}/news\nUnsubscribe: {unsubscribe}\n",
+        ]
+        headers = {
+            "List-Unsubscribe": f"<{unsubscribe}>",
+            "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
+        }
+        try:
+            Mailer(self._settings).send(row.email, "Your Pickwell digest", "".join(sections), headers)
+        except InvalidInputError:
+            return []  # The address was refused this time. The next digest tries it again.
+        return list(news)
+
+    def _new_films(self, row: Record, site: str) -> list[str]:
+        keywords = " ".join(self.context.get(Preferences).of(row.reader).keywords)
+        films = self.context.get(Movies).added_since(row.covered_until, keywords, ITEMS) if keywords else []
+        return [
+            f"{one_line(film.name)}{f' ({film.year})' if film.year else ''}\n"
+            f"  {site}/movies/{quote(film.id, '')}/page"
+            for film in films
+        ]
+
+
+def _news_item(item: Recommended, site: str) -> str:
+    return f"{item.title} ({item.source})\n  {item.reason}\n  {urljoin(site, item.url)}"
+
+
+def _section(heading: str, items: Sequence[str]) -> str:
+    return "".join([f"{heading}\n\n", *(f"* {item}\n\n" for item in items)]) if items else ""

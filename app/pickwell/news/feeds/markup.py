@@ -1,0 +1,53 @@
+"""HTML from strangers, made safe or made plain."""
+
+import html
+import re
+
+import nh3
+
+from pickwell import limits
+from pickwell.news.feeds.addresses import web_address
+
+# No images or frames: a page that loads them tells their hosts who reads what.
+_TAGS = nh3.ALLOWED_TAGS - {"img", "area", "map", "nav", "header", "footer", "aside"}
+_ATTRIBUTES = {"a": {"href"}, "td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}, "ol": {"start"}}
+_ANY_TAG = re.compile(r"<[^>]*>")
+_BLOCK_TAG = re.compile(r"</?(?:p|div|br|li|h\d|t[dh]|d[dt]|pre|blockquote|hr|figcaption)\b[^>]*>")
+_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# The parser's time grows with the square of the nesting, which the number of tags bounds.
+MOST_TAGS = 5_000
+
+
+def sanitise(markup: str, base: str = "") -> str:
+    pieces = storable(markup[: limits.ARTICLE_CHARACTERS]).split("<", MOST_TAGS + 1)
+    return nh3.clean(
+        "<".join(pieces[: MOST_TAGS + 1]),
+        tags=_TAGS,
+        attributes=_ATTRIBUTES,
+        url_schemes={"http", "https", "mailto"},
+        url_relative=lambda link: web_address(link, base),
+        link_rel="noopener noreferrer nofollow",
+        set_tag_attribute_values={"a": {"target": "_blank"}},
+    ).strip()
+
+
+def plain_text(sanitised: str) -> str:
+    return one_line(html.unescape(_ANY_TAG.sub("", _BLOCK_TAG.sub(" ", sanitised))))
+
+
+def as_html(text: str) -> str:
+    paragraphs = re.split(r"\n\s*\n", storable(text[: limits.ARTICLE_CHARACTERS]))
+    return "".join(
+        f"<p>{html.escape(paragraph.strip())}</p>" for paragraph in paragraphs if paragraph.strip()
+    )
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("", text)
+
+
+def one_line(text: str, most: int | None = None) -> str:
+    line = " ".join(storable(text).split())
+    if most is None or len(line) <= most:
+        return line
+    return (line[:most].rpartition(" ")[0] or line[: most - 1]) + "…"

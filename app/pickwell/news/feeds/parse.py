@@ -1,0 +1,183 @@
+"""RSS, Atom and JSON Feed, read into one safe form."""
+
+import io
+from calendar import timegm
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from time import struct_time
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from pickwell import limits
+from pickwell.errors import InvalidInputError
+from pickwell.news.feeds.addresses import web_address
+from pickwell.news.feeds.markup import as_html, one_line, plain_text, sanitise
+from pickwell.tables.dates import read_moment
+from pickwell.tables.text import read_text
+
+TITLE_CHARACTERS = 300
+BORROWED_TITLE_CHARACTERS = 90
+FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/json")
+PAGE_HEAD_BYTES = 300_000
+PLAUSIBLE_YEARS = range(1971, 3000)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class NotAFeedError(InvalidInputError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"This is not an RSS, Atom or JSON feed: {cause}.", field="url")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    guid: str | None
+    url: str | None
+    title: str
+    html: str
+    text: str
+    published: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Feed:
+    title: str
+    site_url: str | None
+    entries: list[Entry]
+
+
+def make_entry(guid: str | None, url: str | None, title: str, html: str, published: datetime | None) -> Entry:
+    """`html` is sanitised already. A post without a title borrows its first words."""
+    text = plain_text(html)
+    title = one_line(title, TITLE_CHARACTERS) or one_line(text, BORROWED_TITLE_CHARACTERS) or url or ""
+    return Entry(guid or None, url, title, html, text, published)
+
+
+def parse_feed(data: bytes, url: str, content_type: str = "") -> Feed:
+    """Goes by the content, since servers mislabel feeds."""
+    # Past any byte-order mark, and the zero bytes of UTF-16.
+    if data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{"):
+        return _json_feed(data, url)
+    return _xml_feed(data, url, content_type)
+
+
+def advertised_feed(page: bytes, url: str) -> str | None:
+    """The first feed that a web page links to."""
+    from bs4 import BeautifulSoup
+    from bs4.filter import SoupStrainer
+
+    if b"<link" not in page[:PAGE_HEAD_BYTES].lower():
+        return None
+    links = BeautifulSoup(page[:PAGE_HEAD_BYTES], "html.parser", parse_only=SoupStrainer("link"))
+    link = links.find("link", rel="alternate", type=list(FEED_TYPES), href=True)
+    return web_address(str(link["href"]), url) if link else None
+
+
+def _feed(title: str, site_url: str | None, entries: Iterable[Entry]) -> Feed:
+    return Feed(one_line(title, TITLE_CHARACTERS), site_url, [entry for entry in entries if entry.title])
+
+
+def _newest(dated: list[tuple[datetime | None, Any]]) -> list[tuple[datetime | None, Any]]:
+    return sorted(dated, key=lambda pair: pair[0] or _EPOCH, reverse=True)[: limits.FEED_ENTRIES]
+
+
+def _xml_feed(data: bytes, url: str, content_type: str) -> Feed:
+    import feedparser
+
+    headers = {"content-type": content_type if "charset" in content_type else "application/xml"}
+    try:
+        # A stream, as feedparser takes plain bytes for the name of a file to open.
+        parsed = feedparser.parse(
+            io.BytesIO(data.lstrip()),
+            response_headers=headers,
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except Exception as error:  # Its lenient parser fails in many ways on what is no XML at all.
+        raise NotAFeedError("it cannot be parsed") from error
+    if not parsed.get("version"):
+        raise NotAFeedError("it is a web page or another kind of file" if data.strip() else "it is empty")
+    fault = parsed.get("bozo_exception")
+    if not parsed.entries and fault and not isinstance(fault, feedparser.ThingsNobodyCaresAboutButMe):
+        raise NotAFeedError("its XML is broken")
+    dated = [
+        (_moment(dict.get(item, "published_parsed") or dict.get(item, "updated_parsed")), item)
+        for item in parsed.entries
+    ]
+    entries = (_xml_entry(item, published, url) for published, item in _newest(dated))
+    return _feed(_xml_title(parsed.feed), web_address(parsed.feed.get("link"), url), entries)
+
+
+def _xml_entry(item: Any, published: datetime | None, feed_url: str) -> Entry:
+    # feedparser offers any id as the link of an entry that has none; only a whole address is one.
+    url = web_address(item.get("link"), "" if item.get("guidislink") else feed_url)
+    url = url or web_address(next((each.get("href") for each in item.get("enclosures", ())), None), feed_url)
+    bodies = [*item.get("content", ()), item.get("summary_detail") or {"value": item.get("summary", "")}]
+    body = max(bodies, key=lambda each: len(each["value"]))
+    base = web_address(body.get("base"), feed_url)
+    is_plain = body.get("type") == "text/plain"
+    html = as_html(body["value"]) if is_plain else sanitise(body["value"], base or url or feed_url)
+    return make_entry(item.get("id"), url, _xml_title(item), html, published)
+
+
+def _xml_title(item: Any) -> str:
+    detail = item.get("title_detail") or {"type": "text/plain", "value": ""}
+    return str(detail["value"]) if detail["type"] == "text/plain" else plain_text(sanitise(detail["value"]))
+
+
+def plausible(moment: datetime) -> datetime | None:
+    """Publishing tools write the year 1 or 1970 for a date that they lack."""
+    return moment.astimezone(UTC) if moment.year in PLAUSIBLE_YEARS else None
+
+
+def _moment(parts: struct_time | None) -> datetime | None:
+    if parts is None or parts.tm_year not in PLAUSIBLE_YEARS:
+        return None
+    return _EPOCH + timedelta(seconds=timegm(parts))
+
+
+class _JsonItem(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str | None = None
+    url: str | None = None
+    external_url: str | None = None
+    title: str | None = None
+    content_html: str | None = None
+    content_text: str | None = None
+    summary: str | None = None
+    date_published: str | None = None
+    date_modified: str | None = None
+
+
+class _JsonFeed(BaseModel):
+    title: str | None = None
+    home_page_url: str | None = None
+    items: list[_JsonItem]
+
+
+def _json_feed(data: bytes, url: str) -> Feed:
+    try:
+        parsed = _JsonFeed.model_validate_json(read_text(data, "the feed"))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise NotAFeedError(" ".join([*map(str, fault["loc"]), fault["msg"]])) from None
+    dated = [(_json_date(item.date_published or item.date_modified or ""), item) for item in parsed.items]
+    entries = (_json_entry(item, published, url) for published, item in _newest(dated))
+    return _feed(parsed.title or "", web_address(parsed.home_page_url, url), entries)
+
+
+def _json_entry(item: _JsonItem, published: datetime | None, feed_url: str) -> Entry:
+    url = web_address(item.url or item.external_url, feed_url)
+    if item.content_html:
+        html = sanitise(item.content_html, url or feed_url)
+    else:
+        html = as_html(item.content_text or item.summary or "")
+    return make_entry(item.id, url, item.title or "", html, published)
+
+
+def _json_date(text: str) -> datetime | None:
+    """One that could be read in two ways counts as none."""
+    moments = set(read_moment(text.strip()).values()) if text.strip() else set()
+    return plausible(moments.pop()) if len(moments) == 1 else None

@@ -1,0 +1,151 @@
+"""A reader's feeds."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from urllib.parse import urlsplit
+
+from sqlalchemy import Connection
+
+from pickwell import limits
+from pickwell.context import Context, Service
+from pickwell.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
+from pickwell.news.feeds.addresses import feed_address, looks_private
+from pickwell.news.feeds.opml import Outline, read_opml, write_opml
+from pickwell.news.feeds.parse import NotAFeedError, advertised_feed
+from pickwell.news.feeds.poller import FEEDS_TOPIC, FETCHES_AT_ONCE, Download, Poller, parse_reply
+from pickwell.news.http import Http
+from pickwell.news.ids import row_id
+from pickwell.storage.news import feeds, readers
+from pickwell.storage.news.tables import Record
+
+SHOWN_REFUSALS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Subscription:
+    id: str
+    url: str
+    title: str
+    folder: str
+    site_url: str | None
+    private: bool
+    """Its address seems to hold a secret, so its articles reach no other reader or server."""
+    unread: int
+    error: str | None
+    checked_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    title: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    added: int
+    known: int
+    refused: int
+    refusals: list[Refusal]
+
+
+class Subscriptions(Service):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        # Slow hosts must not use up the threads that answer other requests.
+        self._fetching = threading.BoundedSemaphore(FETCHES_AT_ONCE)
+
+    def of(self, reader: str) -> list[Subscription]:
+        with self.database.read() as connection:
+            found = map(_subscription, feeds.subscriptions_of(connection, reader))
+        return sorted(found, key=lambda each: (each.folder.casefold(), each.title.casefold()))
+
+    def add(self, reader: str, typed: str) -> Subscription:
+        """Fetches the feed now, also if it is known. The address may be that of a page that links to one."""
+        url = feed_address(typed)
+        if not self._fetching.acquire(blocking=False):
+            raise RateLimitError("Too many feeds are being fetched. Try again in a moment.", retry_after=5)
+        try:
+            url, download = self._fetch(url, may_follow=True)
+        finally:
+            self._fetching.release()
+        with self.database.write() as connection:
+            [feed] = self._subscribe(connection, reader, [Outline(url)])
+            if download and (record := feeds.feed_at(connection, url)):
+                self.context.get(Poller).store(connection, record, download)
+            return _subscription(feeds.subscriptions_of(connection, reader, feed)[0])
+
+    def remove(self, reader: str, feed: str) -> None:
+        with self.database.write() as connection:
+            if not feeds.unsubscribe(connection, reader, row_id(feed)):
+                raise NotFoundError("You do not subscribe to such a feed.", field="id", value=feed)
+
+    def import_opml(self, reader: str, data: bytes) -> Imported:
+        """The poller fetches the new feeds afterwards."""
+        outlines = read_opml(data)
+        if len({outline.url for outline in outlines}) > limits.FEEDS_PER_READER:
+            raise TooLargeError(f"A reader can have at most {limits.FEEDS_PER_READER:,} feeds.")
+        wanted: dict[str, Outline] = {}
+        refusals = []
+        for outline in outlines:
+            try:
+                url = feed_address(outline.url)
+                self.context.get(Http).check(url)
+                wanted.setdefault(url, Outline(url, outline.title, outline.folder))
+            except InvalidInputError as error:
+                refusals.append(Refusal(outline.title, error.message))
+        with self.database.write() as connection:
+            known = len(wanted.keys() & feeds.subscribed_urls(connection, reader))
+            self._subscribe(connection, reader, list(wanted.values()))
+        return Imported(len(wanted) - known, known, len(refusals), refusals[:SHOWN_REFUSALS])
+
+    def export_opml(self, reader: str) -> bytes:
+        return write_opml(
+            Outline(each.url, each.title, each.folder, each.site_url) for each in self.of(reader)
+        )
+
+    def _fetch(self, url: str, may_follow: bool) -> tuple[str, Download | None]:
+        poller = self.context.get(Poller)
+        with self.database.read() as connection:
+            known = feeds.feed_at(connection, url)
+        if known:
+            poller.refresh(known)
+            return url, None
+        reply = poller.fetch(url)
+        try:
+            return url, Download(reply, parse_reply(reply))
+        except NotAFeedError:
+            if may_follow and (linked := advertised_feed(reply.body, reply.url)):
+                return self._fetch(feed_address(linked), may_follow=False)
+            raise
+
+    def _subscribe(self, connection: Connection, reader: str, outlines: Sequence[Outline]) -> list[int]:
+        self.context.changes.announce(connection, FEEDS_TOPIC)
+        readers.save_reader(connection, reader)
+        ids = feeds.add_feeds(
+            connection, {each.url: looks_private(each.url) for each in outlines}, datetime.now(UTC)
+        )
+        rows = [{"feed": ids[each.url], "title": each.title, "folder": each.folder} for each in outlines]
+        feeds.subscribe(connection, reader, rows)
+        if len(feeds.subscribed_urls(connection, reader)) > limits.FEEDS_PER_READER:
+            raise TooLargeError(f"A reader can have at most {limits.FEEDS_PER_READER:,} feeds.")
+        if feeds.polled_feeds(connection) > limits.FEEDS_PER_NODE:
+            raise TooLargeError(f"This server follows at most {limits.FEEDS_PER_NODE:,} feeds.")
+        return [ids[each.url] for each in outlines]
+
+
+def _subscription(row: Record) -> Subscription:
+    title = row.own_title or row.title or urlsplit(row.url).netloc
+    return Subscription(
+        str(row.id),
+        row.url,
+        title,
+        row.folder,
+        row.site_url,
+        row.private,
+        row.unread,
+        row.error,
+        row.tried_at,
+    )

@@ -1,0 +1,60 @@
+"""Background work, done by one worker of one replica at a time."""
+
+import logging
+import threading
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from pickwell.storage.database import Database
+
+IDLE_SECONDS = 60.0
+BUSY_SECONDS = 1.0
+FAILED_SECONDS = 5.0
+
+Work = Callable[[datetime], datetime | None]
+"""Takes the time, does one round, and returns when the next is due, if it knows."""
+
+logger = logging.getLogger(__name__)
+
+
+class Job:
+    """The lock is taken anew for each round, so any worker takes over from one that has died."""
+
+    def __init__(self, database: Database, name: str, work: Work, rest_seconds: float = 0) -> None:
+        self._database, self._name, self._work, self._rest_seconds = database, name, work, rest_seconds
+        self._woken, self._stopping = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self, _topic: str = "") -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._woken.set()
+
+    def join(self) -> None:
+        self._thread.join()
+
+    def _run(self) -> None:
+        while not self._stopping.is_set():
+            self._woken.clear()
+            wait = self._round()
+            self._stopping.wait(self._rest_seconds)
+            if not self._stopping.is_set():
+                self._woken.wait(wait)
+
+    def _round(self) -> float:
+        """The seconds until the next."""
+        try:
+            with self._database.lock(self._name, wait=False) as held:
+                if not held:
+                    return BUSY_SECONDS
+                due = self._work(datetime.now(UTC))
+        except Exception:
+            if not self._stopping.is_set():
+                logger.exception("The job %r failed", self._name)
+            return FAILED_SECONDS
+        return IDLE_SECONDS if due is None else min((due - datetime.now(UTC)).total_seconds(), IDLE_SECONDS)

@@ -1,0 +1,74 @@
+"""Sending email over SMTP."""
+
+import logging
+import re
+import smtplib
+import ssl
+from collections.abc import Mapping
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import formatdate, make_msgid, parseaddr
+
+from pickwell.errors import ConflictError, InvalidInputError, UnavailableError
+from pickwell.news.settings import NewsSettings
+
+TIMEOUT_SECONDS = 10
+ADDRESS_CHARACTERS = 254
+_ADDRESS = re.compile(r"[\w!#$&'*+/^`{|}~-]+(\.[\w!#$&'*+/^`{|}~-]+)*@[a-z\d-]+(\.[a-z\d-]+)+", re.ASCII)
+
+logger = logging.getLogger(__name__)
+
+
+def email_address(typed: str) -> str:
+    """One plain address, with nothing that a header could read as a second one."""
+    mailbox, _, domain = typed.strip().rpartition("@")
+    try:
+        address = f"{mailbox}@{domain.encode('idna').decode().lower()}"
+    except UnicodeError:
+        address = ""
+    if len(address) > ADDRESS_CHARACTERS or not _ADDRESS.fullmatch(address):
+        raise InvalidInputError("This is not an email address.", field="email")
+    return address
+
+
+class Mailer:
+    def __init__(self, settings: NewsSettings) -> None:
+        if not settings.smtp_host or not settings.smtp_from:
+            raise ConflictError(
+                "This server sends no email: PICKWELL_SMTP_HOST and PICKWELL_SMTP_FROM are not set."
+            )
+        self._settings, self._host, self._sender = settings, settings.smtp_host, settings.smtp_from
+
+    def send(self, to: str, subject: str, text: str, headers: Mapping[str, str] | None = None) -> None:
+        """Plain text only, so nothing in a headline can act as markup."""
+        # A folded List-Unsubscribe would be encoded, and so unusable.
+        message = EmailMessage(SMTP.clone(max_line_length=998))
+        standing = {
+            "From": self._sender,
+            "To": to,
+            "Subject": subject,
+            "Date": formatdate(),
+            "Message-ID": make_msgid(domain=parseaddr(self._sender)[1].rpartition("@")[2] or "localhost"),
+            "Auto-Submitted": "auto-generated",
+        }
+        for name, value in {**standing, **(headers or {})}.items():
+            message[name] = value
+        message.set_content(text, cte=None if text.isascii() else "base64")
+        try:
+            with self._connect() as server:
+                if self._settings.smtp_security == "starttls":
+                    server.starttls(context=ssl.create_default_context())
+                if self._settings.smtp_user:
+                    server.login(self._settings.smtp_user, self._settings.smtp_password.get_secret_value())
+                server.send_message(message, to_addrs=[to])
+        except smtplib.SMTPRecipientsRefused:
+            raise InvalidInputError("The mail server does not accept this address.", field="email") from None
+        except OSError as error:
+            logger.warning("Could not send email: %r", error)
+            raise UnavailableError("The mail server did not take the message. Try again later.") from None
+
+    def _connect(self) -> smtplib.SMTP:
+        place = self._host, self._settings.smtp_port
+        if self._settings.smtp_security == "tls":
+            return smtplib.SMTP_SSL(*place, timeout=TIMEOUT_SECONDS, context=ssl.create_default_context())
+        return smtplib.SMTP(*place, timeout=TIMEOUT_SECONDS)

@@ -1,0 +1,1 @@
+"""The transport between the agents of separate servers."""

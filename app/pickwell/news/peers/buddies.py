@@ -1,0 +1,94 @@
+"""Making and ending friendships between servers."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from http import HTTPStatus
+from typing import Literal
+
+from pickwell.access.service import digest
+from pickwell.context import Service
+from pickwell.errors import InvalidInputError, NotFoundError
+from pickwell.news.http import FetchError, Http
+from pickwell.news.ids import row_id
+from pickwell.news.peers.courier import refusal_in
+from pickwell.news.peers.messages import INBOX_PATH, Invitation, Join
+from pickwell.news.peers.node import Node, new_token
+from pickwell.storage.news import outbox, peers
+
+INVITATION_LIFE = timedelta(days=7)
+
+
+@dataclass(frozen=True, slots=True)
+class Peer:
+    id: str
+    name: str
+    url: str
+    relation: Literal["buddy", "introduced", "removed"]
+    role: Literal["good", "potential"] | None
+    """Its place among the agent's neighbours, who alone are sent likes."""
+    waiting: int
+    """Messages in the outbox."""
+    heard_at: datetime
+    error: str | None
+
+
+class Buddies(Service):
+    def invite(self) -> str:
+        token = new_token()
+        with self.database.write() as connection:
+            identity = self.context.get(Node).establish(connection)
+            peers.add_invitation(connection, digest(token), datetime.now(UTC) + INVITATION_LIFE)
+        return str(Invitation(url=identity.url, name=identity.name, key=identity.signer.key, token=token))
+
+    def join(self, text: str) -> Peer:
+        invitation, node = Invitation.read(text), self.context.get(Node)
+        url = invitation.url.rstrip("/")
+        with self.database.write() as connection:
+            identity = node.establish(connection)
+        if invitation.key == identity.signer.key:
+            raise InvalidInputError("This is this server's own invitation.", field="invitation")
+        letter = identity.letter(invitation.key, new_token(), Join(token=invitation.token))
+        try:
+            reply = self.context.get(Http).post_json(url + INBOX_PATH, letter)
+            if reply.status != HTTPStatus.NO_CONTENT:
+                raise FetchError(refusal_in(reply))
+        except FetchError as error:
+            raise InvalidInputError(f"Could not join {url}. {error.message}", field="invitation") from None
+        with self.database.write() as connection, node.agent(connection) as agent:
+            contact = {"url": url, "name": invitation.name, "heard_at": datetime.now(UTC), "error": None}
+            joined = peers.save_peer(connection, invitation.key, **contact, relation="buddy")
+            agent.befriend(joined)
+        return next(peer for peer in self.peers() if peer.id == str(joined))
+
+    def peers(self) -> list[Peer]:
+        with self.database.read() as connection:
+            rows, node = peers.all_peers(connection), peers.this_node(connection)
+        roles: dict[int, Literal["good", "potential"]] = {
+            each["peer"]: "good" if each["good"] else "potential"
+            for each in (node.neighbours if node else ())
+        }
+        return [
+            Peer(
+                str(row.id),
+                row.name,
+                row.url,
+                row.relation,
+                roles.get(row.id),
+                row.waiting,
+                row.heard_at,
+                row.error,
+            )
+            for row in rows
+        ]
+
+    def remove(self, peer: str) -> None:
+        number = row_id(peer)
+        with self.database.write() as connection, self.context.get(Node).agent(connection) as agent:
+            if number not in peers.relations(connection):
+                raise NotFoundError("There is no such peer.", field="id", value=peer)
+            agent.forget(number)
+            outbox.clear(connection, number)
+            peers.delete_likes_via(connection, number)
+            peers.update_peer(connection, number, relation="removed", error=None)
+            # The cards that it holds must not let it back in under a new key.
+            peers.update_node(connection, cards_from=datetime.now(UTC).timestamp())

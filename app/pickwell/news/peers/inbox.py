@@ -1,0 +1,174 @@
+"""Checks a peer's letter, and hands it to the agent."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection
+
+from pickwell import limits
+from pickwell.access.rate_limit import RateLimit
+from pickwell.access.service import digest
+from pickwell.context import Context, Service
+from pickwell.errors import ConflictError, ForbiddenError, InvalidInputError, UnauthorizedError
+from pickwell.news.agents.agent import PATIENCE_DAYS, Feedback, Recommendation
+from pickwell.news.agents.user import MonitoredUser
+from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, store_shared
+from pickwell.news.feeds.markup import as_html
+from pickwell.news.feeds.parse import make_entry, plausible
+from pickwell.news.peers.messages import Card, Join, Letter, Like, LikedToo, Recommend, Signed, parsed
+from pickwell.news.peers.node import THIS_NODE, Node, Subject
+from pickwell.news.tastes import Tastes
+from pickwell.storage.news import articles, peers, readers
+from pickwell.storage.news.tables import Record
+
+CLOCK_SKEW_SECONDS = 300
+# A like may have waited in two outboxes.
+LIKE_SECONDS = 2 * PATIENCE_DAYS * 86_400
+CARD_SECONDS = 30 * 86_400
+CONSULTED_READERS = 8
+
+
+class Inbox(Service):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._node = context.get(Node)
+        self._rate = RateLimit("messages", limits.PEER_MESSAGES_PER_MINUTE)
+
+    def receive(self, data: bytes) -> None:
+        signed, now = parsed(Signed, data), datetime.now(UTC)
+        letter = signed.open(Letter)
+        with self.database.read() as connection:
+            node, known = peers.this_node(connection), peers.peer_with_key(connection, signed.key)
+            is_replay = peers.has_receipt(connection, signed.key, letter.nonce)
+        if (
+            node is None
+            or letter.to != (own_key := self._node.identity(node).signer.key)
+            or signed.key == own_key
+        ):
+            raise ForbiddenError("The message is addressed to another server.")
+        if abs(now.timestamp() - letter.sender.issued) > CLOCK_SKEW_SECONDS:
+            raise UnauthorizedError("The message is old, or one of the two clocks is wrong.")
+        if is_replay:
+            raise _replayed()
+        if isinstance(letter.body, Join):
+            self._join(signed.key, letter, letter.body, now)
+            return
+        if not (known and known.relation == "buddy"):
+            self._check_introduction(letter, known, node, now)
+        # Keys cost nothing to make, so all who were not invited share one allowance.
+        self._rate.count(signed.key if known and known.relation == "buddy" else "introduced")
+        if isinstance(letter.body, Recommend):
+            self._recommend(signed.key, letter, letter.body, now)
+        else:
+            self._liked_too(signed.key, letter, letter.body, now)
+
+    def _check_introduction(self, letter: Letter, known: Record | None, node: Record, now: datetime) -> None:
+        """A stranger shows this server's own card, which it can only have had from a like that reached it."""
+        if self._node.settings.news_meet_peers:
+            if known and known.relation == "introduced":
+                return
+            if not known and letter.introduction and letter.introduction.key == letter.to:
+                issued = letter.introduction.open(Card).issued
+                if issued > max(node.cards_from, now.timestamp() - CARD_SECONDS):
+                    return
+        raise ForbiddenError("The sender is not a peer of this server.")
+
+    def _join(self, key: str, letter: Letter, join: Join, now: datetime) -> None:
+        with self.database.write() as connection, self._node.agent(connection) as agent:
+            known = peers.peer_with_key(connection, key)
+            # A buddy may ask again: the first answer can have been lost.
+            if not peers.use_invitation(connection, digest(join.token), now) and not (
+                known and known.relation == "buddy"
+            ):
+                raise ForbiddenError("The invitation is unknown, used or expired.")
+            self._rate.count(key)
+            peers.save_peer(connection, key, **_contact(letter.sender, now), relation="buddy")
+            agent.befriend(self._accept(connection, key, letter, now).id)
+
+    def _liked_too(self, key: str, letter: Letter, body: LikedToo, now: datetime) -> None:
+        keys = {name: [value] if value else [] for name, value in body.model_dump(exclude={"kind"}).items()}
+        with self.database.write() as connection, self._node.agent(connection) as agent:
+            sender = self._accept(connection, key, letter, now)
+            for copy in articles.identities_sharing(connection, keys)[:1]:
+                agent.receive(Feedback(sender.id, copy.story), now.timestamp())
+
+    def _recommend(self, key: str, letter: Letter, body: Recommend, now: datetime) -> None:
+        like = body.like.open(Like)
+        card = like.card.open(Card)
+        if (
+            like.card.key != body.like.key
+            or not -CLOCK_SKEW_SECONDS < now.timestamp() - card.issued < LIKE_SECONDS
+        ):
+            raise InvalidInputError("The like is too old, or bears another server's card.", field="like")
+        shared = like.article
+        entry = make_entry(None, shared.url, shared.title, as_html(shared.text), plausible(shared.published))
+        # Stored first, so that the models can be consulted with no lock held. Until the second
+        # transaction nobody is offered it, and a retry finds it again.
+        with self.database.write() as connection:
+            self.context.changes.announce(connection, ARTICLES_TOPIC)
+            if (author := peers.peer_with_key(connection, body.like.key)) and author.relation == "removed":
+                return
+            story, article = store_shared(
+                connection, Origin(None, shared.source, sample=shared.sample), entry, now
+            )
+            subject = Subject(articles.whole_article(connection, article), body.like)
+        users = self._sharing_users(story)
+
+        with self.database.write() as connection, self._node.agent(connection, users, subject) as agent:
+            sender = self._accept(connection, key, letter, now)
+            origin = THIS_NODE if body.like.key == letter.to else self._meet(connection, like.card, card, now)
+            if origin != THIS_NODE:
+                liked_at = {"origin_name": card.name, "origin_url": card.url, "received": now}
+                peers.add_peer_like(connection, article, sender.id, **liked_at)
+            if sender.relation == "buddy" and len(agent.neighbours.memories) < agent.neighbours.size:
+                agent.befriend(sender.id)
+            hops_made = 1 if body.like.key == key else 2
+            ttl = min(body.ttl, agent.policy.ttl - hops_made)
+            agent.receive(
+                Recommendation(sender.id, sender.id if origin is None else origin, story, ttl),
+                now.timestamp(),
+            )
+
+    def _sharing_users(self, story: int) -> list[MonitoredUser]:
+        """Only readers who share may sway which peers this node turns to, since the peers can see that."""
+        with self.database.read() as connection:
+            sharers = readers.latest_sharers(connection, CONSULTED_READERS)
+        if not sharers:
+            return []
+        tastes = self.context.get(Tastes)
+        shelf = tastes.shelf([story])
+        return [tastes.of(reader.id, reader.marked_at, shelf).user for reader in sharers]
+
+    def _accept(self, connection: Connection, key: str, letter: Letter, now: datetime) -> Record:
+        """Records the letter as received, and its sender as alive."""
+        if not peers.add_receipt(connection, key, letter.nonce, now):
+            raise _replayed()
+        if not peers.peer_with_key(connection, key):
+            self._add_stranger(connection, key, letter.sender, now)
+        sender = peers.peer_with_key(connection, key)
+        if sender is None or sender.relation == "removed":
+            raise ForbiddenError("This server takes no more peers.")
+        peers.update_peer(connection, sender.id, **_contact(letter.sender, now), retry_at=None)
+        return sender
+
+    def _meet(self, connection: Connection, signed: Signed, card: Card, now: datetime) -> int | None:
+        """The peer that a like came from, if the agent may turn to it."""
+        known = peers.peer_with_key(connection, signed.key)
+        if not self._node.settings.news_meet_peers:
+            return known.id if known and known.relation == "buddy" else None
+        peer = known.id if known else self._add_stranger(connection, signed.key, card, now)
+        if peer is not None:
+            peers.update_peer(connection, peer, card=signed.model_dump_json())
+        return peer
+
+    def _add_stranger(self, connection: Connection, key: str, card: Card, now: datetime) -> int | None:
+        if len(peers.relations(connection)) >= limits.PEERS:
+            return None
+        return peers.save_peer(connection, key, **_contact(card, now), relation="introduced")
+
+
+def _contact(card: Card, now: datetime) -> dict[str, object]:
+    return {"url": card.url.rstrip("/"), "name": card.name, "heard_at": now}
+
+
+def _replayed() -> ConflictError:
+    return ConflictError("This message was received before.")

@@ -1,0 +1,175 @@
+"""The survey's router: what peers, other readers and collectors offer, through the reader's own model."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+import numpy as np
+from sqlalchemy import Connection
+
+from pickwell.context import Context, Service
+from pickwell.news.keywords import matching
+from pickwell.news.reading import Headline, headline_fields
+from pickwell.news.settings import NewsSettings
+from pickwell.news.tastes import Shelf, Taste, Tastes
+from pickwell.recommend.ranking import rank
+from pickwell.storage.news import headlines, offers, readers
+from pickwell.storage.news.tables import Record
+
+Channel = Literal["peer", "readers", "collector", "feeds", "keyword"]
+
+# Until a reader has this many favourites, weaker matches and others' likes fill the list.
+FAVOURITES_TO_TRUST = 5
+WEAK_MATCH = 0.03
+ENDORSEMENT = 0.05
+KEYWORD_BONUS = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    name: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Recommended(Headline):
+    score: float
+    reason: str
+    channel: Channel
+    peer: Server | None
+    """Where it was liked, by that server's own signed word."""
+    via: Server | None
+    """The peer that passed it on, if that is another."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Offer:
+    article: int
+    channel: Channel
+    row: Record
+    keyword: str | None = None
+
+    @property
+    def is_endorsed(self) -> bool:
+        return self.channel in ("peer", "readers")
+
+
+class Selection(Service):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._window = timedelta(days=NewsSettings.load().policy.offer_days)
+
+    def recommend(self, reader: str, n: int = 20) -> list[Recommended]:
+        return list(self.by_story(reader, n).values())
+
+    def by_story(
+        self, reader: str, n: int, exclude: Collection[int] = (), sure_only: bool = False
+    ) -> dict[int, Recommended]:
+        """Unread stories, best first. `sure_only` leaves out samples and a new reader's weak matches."""
+        since = datetime.now(UTC) - self._window
+        with self.database.read() as connection:
+            record = readers.reader_record(connection, reader)
+            offered = _gather(connection, reader, since, with_samples=not sure_only)
+            keywords = record.keywords if record else []
+            pool = offers.recently_added(connection, since, reader) if keywords else ()
+        searched = {row.story: _Offer(row.article, "keyword", row) for row in pool} | offered
+        tastes = self.context.get(Tastes)
+        shelf = tastes.shelf(searched)
+        if keywords:
+            stories = list(searched)
+            for position, keyword in matching(keywords, shelf.vectors(stories)).items():
+                offered[stories[position]] = replace(searched[stories[position]], keyword=keyword)
+        for story in exclude:
+            offered.pop(story, None)
+        taste = tastes.of(reader if record else "", record.marked_at if record else None, shelf)
+
+        fits, scores = _scores(
+            offered, taste, is_lenient=not sure_only and len(taste.favourites) < FAVOURITES_TO_TRUST
+        )
+        stories = list(scores)
+        best = [stories[position] for position in rank(np.array(list(scores.values())), n)]
+        alike = _closest_favourites([story for story in best if story in fits], taste, shelf)
+        wanted = {offered[story].article for story in best} | {
+            taste.favourites[story] for story in alike.values()
+        }
+        with self.database.read() as connection:
+            rows = headlines.headlines_by_id(connection, reader, wanted)
+        return {
+            story: _explained(
+                offered[story], row, scores[story], rows.get(taste.favourites.get(alike.get(story, 0), 0))
+            )
+            for story in best
+            if (row := rows.get(offered[story].article)) and not (sure_only and row.sample)
+        }
+
+
+def _gather(connection: Connection, reader: str, since: datetime, with_samples: bool) -> dict[int, _Offer]:
+    """For each story, the first channel that offers it."""
+    own = offers.in_feeds(connection, reader, headlines.feeds_of(connection, reader))
+    with_samples = with_samples and any(row.sample for row in own)
+    liked = offers.liked_here(connection, reader, since)
+    channels: dict[Channel, Iterable[Record]] = {
+        "peer": offers.liked_by_peers(connection, reader, since),
+        "readers": (row for row in liked if with_samples or not row.sample),
+        "collector": offers.found_by_collectors(connection, reader, since),
+        "feeds": (row for row in own if with_samples or not row.sample),
+    }
+    offered: dict[int, _Offer] = {}
+    for channel, rows in channels.items():
+        for row in rows:
+            story, article, *_ = row
+            if story not in offered:
+                offered[story] = _Offer(article, channel, row)
+    return offered
+
+
+def _scores(
+    offered: dict[int, _Offer], taste: Taste, is_lenient: bool
+) -> tuple[Collection[int], dict[int, float]]:
+    """The stories that the model chose, and the scores of all that are worth showing."""
+    threshold = min(WEAK_MATCH, taste.user.model.threshold) if is_lenient else None
+    fits = taste.user.select(offered, threshold)
+    scores = {
+        story: fits.get(story, 0) + ENDORSEMENT * offer.is_endorsed + KEYWORD_BONUS * bool(offer.keyword)
+        for story, offer in offered.items()
+        if story in fits or offer.keyword or (is_lenient and offer.is_endorsed)
+    }
+    if is_lenient and not scores:
+        scores = {story: 0 for story, offer in offered.items() if offer.channel == "feeds"}
+    return fits.keys(), scores
+
+
+def _closest_favourites(stories: list[int], taste: Taste, shelf: Shelf) -> dict[int, int]:
+    if not stories:
+        return {}
+    favourites = list(taste.favourites)
+    closest = (shelf.vectors(stories) @ shelf.vectors(favourites).T).toarray().argmax(axis=1)
+    return {story: favourites[position] for story, position in zip(stories, closest, strict=True)}
+
+
+def _explained(offer: _Offer, row: Record, score: float, favourite: Record | None) -> Recommended:
+    reasons, peer, via = [], None, None
+    if offer.channel == "peer":
+        peer, via = Server(offer.row.origin_name, offer.row.origin_url), Server(offer.row.name, offer.row.url)
+        via = None if via == peer else via
+        reasons.append(f"Liked on {peer.name}" + (f", passed on by {via.name}." if via else "."))
+    elif offer.channel == "readers":
+        reasons.append("Liked by another reader here.")
+    elif offer.channel == "collector":
+        reasons.append(f"Collected for the topic “{offer.row.label}”.")
+    if offer.keyword:
+        reasons.append(f"Matches your keyword “{offer.keyword}”.")
+    if favourite:
+        reasons.append(
+            f"Close to “{favourite.title}”, which you {'liked' if favourite.liked else 'read at length'}."
+        )
+    reason = " ".join(reasons) or "Among the newest in your feeds."
+    return Recommended(
+        **headline_fields(row),
+        score=round(score, 4),
+        reason=reason,
+        channel=offer.channel,
+        peer=peer,
+        via=via,
+    )

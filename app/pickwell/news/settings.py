@@ -1,0 +1,39 @@
+"""Settings of the news reader. docs/news.md describes them."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, IPvAnyNetwork, SecretStr
+from pydantic_settings import NoDecode
+
+from pickwell.errors import ConflictError
+from pickwell.news.agents.agent import Policy
+from pickwell.news.agents.learners import LearnerName
+from pickwell.settings import COMMA_SEPARATED, EnvironmentSettings, Settings
+
+
+class NewsSettings(EnvironmentSettings):
+    allowed_networks: Annotated[list[IPvAnyNetwork], NoDecode, COMMA_SEPARATED] = Field(default=[])
+    news_poll_minutes: float = Field(default=30, gt=0, le=1440)
+    news_learner: LearnerName = "svm"
+    news_neighbours: int = Field(default=6, ge=1, le=100)
+    news_meet_peers: bool = True
+    news_name: str | None = Field(default=None, max_length=80)
+    smtp_host: str | None = None
+    smtp_port: int = Field(default=587, ge=1, le=65535)
+    smtp_security: Literal["starttls", "tls", "none"] = "starttls"
+    smtp_user: str | None = None
+    smtp_password: SecretStr = SecretStr("")
+    smtp_from: str | None = None
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(
+            self.news_learner, self.news_neighbours, potential=max(1, self.news_neighbours * 2 // 3)
+        )
+
+
+def public_url(settings: Settings) -> str:
+    """Never taken from a request, whose Host header anyone can choose."""
+    if not settings.public_url:
+        raise ConflictError("Set PICKWELL_PUBLIC_URL to the address at which others reach this server.")
+    return settings.public_url.rstrip("/")

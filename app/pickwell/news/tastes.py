@@ -1,0 +1,113 @@
+"""Readers' models, trained from their stored marks. On a server, an agent's documents are stories."""
+
+import threading
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from time import monotonic
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from pickwell.context import Context, Service
+from pickwell.news.agents.learners import LEARNERS, LIKED, READ_AT_LENGTH, Learner
+from pickwell.news.agents.library import Documents, Library
+from pickwell.news.agents.user import MonitoredUser
+from pickwell.news.settings import NewsSettings
+from pickwell.recommend.scorer import Scores
+from pickwell.storage.database import Database
+from pickwell.storage.news import articles, readers
+
+NEWEST_STORIES = 5_000
+SHELF_SECONDS = 600
+LATEST_LIKES = 500
+LATEST_PASSED_OVER = 2_000
+CACHED_MODELS = 24
+
+
+class Shelf:
+    """A library of the newest stories, which takes in any other that is asked for."""
+
+    def __init__(self, database: Database) -> None:
+        self.library = Library()
+        self._database = database
+        self._rows: dict[int, int] = {}
+        self._lock = threading.Lock()
+        with database.read() as connection:
+            stories = articles.newest_stories(connection, NEWEST_STORIES)
+        self.rows(stories)
+        self._made, self._size, self._newest = monotonic(), len(stories), max(stories, default=0)
+
+    def is_stale(self, stories: Collection[int]) -> bool:
+        """Whether edits may be missing, or so much is new that the words' weights are off."""
+        is_old = monotonic() - self._made > SHELF_SECONDS
+        return is_old or sum(story > self._newest for story in stories) > self._size / 4
+
+    def rows(self, stories: Sequence[int]) -> Documents:
+        with self._lock:
+            if missing := list(set(stories).difference(self._rows)):
+                with self._database.read() as connection:
+                    found = articles.terms_by_story(connection, missing)
+                added = self.library.add([np.frombuffer(found.get(story, b""), "<i4") for story in missing])
+                self._rows.update(zip(missing, added, strict=True))
+        return np.array([self._rows[story] for story in stories], np.int64)
+
+    def vectors(self, stories: Sequence[int]) -> csr_array:
+        return self.library.vectors(self.rows(stories))
+
+
+@dataclass(frozen=True, slots=True)
+class _ByStory:
+    model: Learner
+    shelf: Shelf
+
+    @property
+    def threshold(self) -> float:
+        return self.model.threshold
+
+    def learn(self, documents: Sequence[int], interest: float) -> None:
+        self.model.learn(self.shelf.rows(documents).tolist(), interest)
+
+    def score(self, documents: Documents, /) -> Scores:
+        return self.model.score(self.shelf.rows(documents.tolist()))
+
+
+@dataclass(frozen=True, slots=True)
+class Taste:
+    """Shared between threads, so only to be read."""
+
+    user: MonitoredUser
+    favourites: dict[int, int]
+    """The article of each story that was liked or read at length."""
+
+
+class Tastes(Service):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._learner = LEARNERS[NewsSettings.load().news_learner]
+        self._shelf: Shelf | None = None
+        self._lock = threading.Lock()
+        self.of = lru_cache(CACHED_MODELS)(self._train)
+
+    def shelf(self, stories: Collection[int]) -> Shelf:
+        """One fit for these stories, with them loaded."""
+        with self._lock:
+            if self._shelf is None or self._shelf.is_stale(stories):
+                self._shelf = Shelf(self.database)
+                self.of.cache_clear()
+            shelf = self._shelf
+        shelf.rows(list(stories))
+        return shelf
+
+    def _train(self, reader: str, _marked_at: datetime | None, shelf: Shelf) -> Taste:
+        """The time of the reader's last mark is there to date the cached model."""
+        with self.database.read() as connection:
+            favourites = readers.latest_marks(connection, reader, True, LATEST_LIKES)
+            passed_over = readers.latest_marks(connection, reader, False, LATEST_PASSED_OVER)
+        user = MonitoredUser(_ByStory(self._learner(shelf.library), shelf))
+        user.remember([mark.story for mark in passed_over])
+        user.remember([mark.story for mark in favourites if not mark.liked], READ_AT_LENGTH)
+        user.remember([mark.story for mark in favourites if mark.liked], LIKED)
+        user.select([])  # Trains now, before another thread can see it.
+        return Taste(user, {mark.story: mark.article for mark in favourites})

@@ -1,0 +1,70 @@
+"""Feeds and who subscribes to them."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, delete, exists, func, select, update
+
+from pickwell.storage.news.tables import Record, articles, feeds, marks, subscriptions
+from pickwell.storage.schema import upsert
+
+_IS_SUBSCRIBED = exists().where(subscriptions.c.feed == feeds.c.id)
+
+
+def feed_at(connection: Connection, url: str) -> Record | None:
+    return connection.execute(select(feeds).where(feeds.c.url == url)).first()
+
+
+def add_feeds(connection: Connection, private_by_url: Mapping[str, bool], now: datetime) -> dict[str, int]:
+    """The id of each, whether new or known."""
+    rows = [{"url": url, "private": private, "due_at": now} for url, private in private_by_url.items()]
+    if rows:
+        connection.execute(upsert(connection, feeds).on_conflict_do_nothing(), rows)
+    found = connection.execute(select(feeds.c.url, feeds.c.id).where(feeds.c.url.in_(private_by_url)))
+    return {row.url: row.id for row in found}
+
+
+def update_feed(connection: Connection, feed: int, **values: object) -> None:
+    connection.execute(update(feeds).where(feeds.c.id == feed).values(values))
+
+
+def polled_feeds(connection: Connection) -> int:
+    return connection.execute(select(func.count(subscriptions.c.feed.distinct()))).scalar_one()
+
+
+def feeds_by_due_time(connection: Connection, limit: int) -> Sequence[Record]:
+    return connection.execute(select(feeds).where(_IS_SUBSCRIBED).order_by(feeds.c.due_at).limit(limit)).all()
+
+
+def subscribe(connection: Connection, reader: str, rows: Sequence[Mapping[str, object]]) -> None:
+    """Each row has `feed`, `title` and `folder`. An existing subscription is left as it is."""
+    if rows:
+        added = upsert(connection, subscriptions).on_conflict_do_nothing()
+        connection.execute(added, [{"reader": reader, **row} for row in rows])
+
+
+def unsubscribe(connection: Connection, reader: str, feed: int) -> bool:
+    mine = delete(subscriptions).where(subscriptions.c.reader == reader, subscriptions.c.feed == feed)
+    return connection.execute(mine).rowcount > 0
+
+
+def subscribed_urls(connection: Connection, reader: str) -> set[str]:
+    return set(
+        connection.scalars(select(feeds.c.url).join(subscriptions).where(subscriptions.c.reader == reader))
+    )
+
+
+def subscriptions_of(connection: Connection, reader: str, feed: int | None = None) -> Sequence[Record]:
+    is_read = exists().where(marks.c.reader == reader, marks.c.story == articles.c.story)
+    unread = select(func.count()).select_from(articles).where(articles.c.feed == feeds.c.id, ~is_read)
+    query = (
+        select(
+            feeds,
+            subscriptions.c.title.label("own_title"),
+            subscriptions.c.folder,
+            unread.scalar_subquery().label("unread"),
+        )
+        .join(subscriptions)
+        .where(subscriptions.c.reader == reader)
+    )
+    return connection.execute(query if feed is None else query.where(feeds.c.id == feed)).all()

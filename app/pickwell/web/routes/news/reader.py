@@ -1,0 +1,79 @@
+"""Sharing, keywords and the email digest."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from pickwell import limits
+from pickwell.errors import NotFoundError
+from pickwell.news.digests import Digests, DigestStatus
+from pickwell.news.mail import ADDRESS_CHARACTERS
+from pickwell.news.preferences import Choices, Preferences
+from pickwell.web.replies import page
+from pickwell.web.services import service
+from pickwell.web.users import CurrentUser
+
+router = APIRouter()
+
+Keyword = Annotated[str, Field(max_length=limits.ID_CHARACTERS)]
+Token = Annotated[str, Query(max_length=limits.ID_CHARACTERS)]
+
+
+class ChangedChoices(BaseModel):
+    sharing: bool | None = Field(None, description="Whether later likes go to this server's peers.")
+    keywords: list[Keyword] | None = Field(
+        None, max_length=limits.KEYWORDS_PER_READER, examples=[["solar power"]]
+    )
+
+
+class WantedDigest(BaseModel):
+    email: str = Field(max_length=ADDRESS_CHARACTERS, examples=["reader@example.org"])
+    every_days: int = Field(1, ge=1, le=7)
+
+
+@router.get("/news/reader", summary="Get the user's sharing and keywords")
+def get_choices(request: Request, user: CurrentUser) -> Choices:
+    return service(request, Preferences).of(user)
+
+
+@router.patch("/news/reader", summary="Change the user's sharing or keywords")
+def change_choices(request: Request, user: CurrentUser, changed: ChangedChoices) -> Choices:
+    return service(request, Preferences).change(user, changed.sharing, changed.keywords)
+
+
+@router.delete("/news/reader", status_code=204, summary="Delete all that the news reader holds on the user")
+def forget(request: Request, user: CurrentUser) -> None:
+    service(request, Preferences).forget(user)
+
+
+@router.get("/news/digest", summary="Get the user's email digest")
+def get_digest(request: Request, user: CurrentUser) -> DigestStatus:
+    return service(request, Digests).status(user)
+
+
+@router.put("/news/digest", summary="Ask for the email digest")
+def request_digest(request: Request, user: CurrentUser, wanted: WantedDigest) -> DigestStatus:
+    """A new address is sent a link to confirm, and nothing else until then."""
+    return service(request, Digests).request(user, wanted.email, wanted.every_days)
+
+
+@router.delete("/news/digest", status_code=204, summary="Stop the email digest")
+def cancel_digest(request: Request, user: CurrentUser) -> None:
+    service(request, Digests).cancel(user)
+
+
+@router.api_route("/news/digest/{action}", methods=["GET", "POST"], include_in_schema=False)
+def follow_link(request: Request, action: Literal["confirm", "unsubscribe"], token: Token) -> Response:
+    """A GET only shows the button, since mail scanners open every link."""
+    digests = service(request, Digests)
+    if request.method == "GET":
+        return page(request, "news/digest.html", state=action)
+    if action == "unsubscribe":
+        digests.unsubscribe(token)
+        return page(request, "news/digest.html", state="unsubscribed")
+    try:
+        digests.confirm(token)
+    except NotFoundError as error:
+        return page(request, "news/digest.html", error.status, state="expired")
+    return page(request, "news/digest.html", state="confirmed")

@@ -1,0 +1,129 @@
+// The list of feeds, and adding to it.
+
+import { api, latest } from "../shared/api.js";
+import { $, fill, h } from "../shared/dom.js";
+import { number, plural } from "../shared/format.js";
+import { icon } from "../shared/icons.js";
+import { notice, toast } from "../shared/widgets.js";
+import { when } from "./headline.js";
+
+const PENDING_CHECK_MS = 3000;
+
+function say(tone, ...content) {
+  $("#feed-notice").hidden = !tone;
+  fill($("#feed-notice"), tone && notice(tone, ...content));
+}
+
+/** `on` has choose(id or null) and changed(), for when articles may have come or gone. */
+export function feedPanel(on) {
+  const newest = latest();
+  let feeds = [];
+  let chosen = null;
+  let timer;
+  const pending = () => feeds.filter((feed) => !feed.checked_at).length;
+
+  const button = (feed) =>
+    h(
+      "button.feed",
+      { type: "button", "aria-current": feed.id === chosen, "data-key": `feed-${feed.id}`, onclick: () => on.choose(feed.id) },
+      h("span.grow", feed.title),
+      feed.error && h("span.badge.danger", { title: feed.error }, icon("alert"), "Error"),
+      feed.checked_at === null ? h("span.badge", "Waiting") : feed.unread > 0 && h("span.badge", number(feed.unread)),
+    );
+
+  function draw() {
+    const rows = feeds.map((feed, at) => [feed.folder && feed.folder !== feeds[at - 1]?.folder && h("h2", feed.folder), button(feed)]);
+    const none = h("p.muted.small", "None yet. Until you add one, you see sample articles.");
+    fill($("#feeds"), feeds.length ? [button({ id: null, title: "All feeds" }), rows] : none);
+  }
+
+  async function load() {
+    const before = pending();
+    ({ items: feeds } = await newest((signal) => api("/news/feeds", { signal })));
+    draw();
+    clearTimeout(timer);
+    if (pending()) timer = setTimeout(reload, PENDING_CHECK_MS);
+    else if (before) on.changed();
+  }
+
+  const reload = () => load().catch((error) => say("danger", error.message));
+
+  async function attempt(control, action) {
+    control.disabled = true;
+    say();
+    try {
+      await action();
+    } catch (error) {
+      say("danger", error.message);
+    }
+    control.disabled = false;
+  }
+
+  async function subscribe(url) {
+    const feed = await api("/news/feeds", { body: { url } });
+    await reload();
+    on.choose(feed.id);
+  }
+
+  async function unsubscribe(feed) {
+    await api(`/news/feeds/${feed.id}`, { method: "DELETE" });
+    toast(`Unsubscribed from ${feed.title}.`);
+    await reload();
+    on.choose(null);
+  }
+
+  async function importOpml(body) {
+    const response = await fetch("/news/opml", { method: "POST", headers: { "Content-Type": "text/x-opml" }, body });
+    const reply = await response.json();
+    if (!response.ok) throw new Error(reply.detail);
+    say(
+      reply.refused ? "warning" : "success",
+      `Added ${plural(reply.added, "feed")}.`,
+      reply.known > 0 && ` You had ${number(reply.known)} already.`,
+      reply.refused > 0 && h("details", h("summary", `${number(reply.refused)} left out`), reply.refusals.map((each) => h("p.small", `${each.title}: ${each.reason}`))),
+    );
+    await reload();
+    on.changed();
+  }
+
+  $("#subscribe").addEventListener("submit", (event) => {
+    event.preventDefault();
+    const form = event.target;
+    attempt($("button", form), () => subscribe(form.url.value).then(() => form.reset()));
+  });
+  $("#import").addEventListener("click", () => $("#opml").click());
+  $("#opml").addEventListener("change", async ({ target }) => {
+    if (target.files.length) await attempt($("#import"), () => importOpml(target.files[0]));
+    target.value = "";
+  });
+
+  /** The chosen feed's state and actions, to stand above its articles. */
+  function heading() {
+    const feed = feeds.find((each) => each.id === chosen);
+    const action = (label, act) => h("button.button.small", { type: "button", onclick: ({ target }) => attempt(target, act) }, label);
+    return (
+      feed && [
+        h(
+          ".row",
+          h(".grow", h("h2", feed.title), feed.checked_at && h("p.small.muted", `Checked ${when(feed.checked_at)}`)),
+          action("Refresh", () => subscribe(feed.url)),
+          action("Unsubscribe", () => unsubscribe(feed)),
+        ),
+        feed.error && notice("warning", feed.error),
+        feed.private && notice("info", "This feed’s address seems to hold a secret, so its articles are never shared."),
+      ]
+    );
+  }
+
+  return {
+    reload,
+    heading,
+    get isEmpty() {
+      return !feeds.length;
+    },
+    select(id) {
+      chosen = id;
+      draw();
+    },
+  };
+}

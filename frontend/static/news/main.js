@@ -1,0 +1,101 @@
+// The news page: which list is shown, and loading it.
+
+import { api, debounce, latest } from "../shared/api.js";
+import { $, fill, h } from "../shared/dom.js";
+import { arrowKeys, notice, toast } from "../shared/widgets.js";
+import { openArticle } from "./article.js";
+import { feedPanel } from "./feeds.js";
+import { headline } from "./headline.js";
+import { openSettings } from "./settings.js";
+
+const PAGE = 50;
+const EMPTY = {
+  recommended: "Nothing to recommend right now. Like a few more articles, or add a keyword or a feed.",
+  unread: "You have read everything.",
+  all: "No articles yet.",
+  liked: "Articles that you like are kept here.",
+};
+
+const newest = latest();
+const rows = new Map();
+const unsaved = () => Promise.all([...rows.keys()].map((item) => item.saving));
+const complain = (error) => toast(error.message);
+const feeds = feedPanel({ choose: (feed) => go(place().view === "all" ? "all" : "unread", feed), changed: show });
+
+const on = {
+  open: (item) => openArticle(item, on).catch(complain),
+  saved: debounce(feeds.reload, 400),
+  redraw(item) {
+    if (rows.has(item)) fill(rows.get(item), headline(item, on)).classList.toggle("is-read", item.read);
+  },
+};
+
+function place() {
+  const query = new URLSearchParams(location.search);
+  return { view: Object.hasOwn(EMPTY, query.get("view")) ? query.get("view") : "unread", feed: query.get("feed") };
+}
+
+function go(view, feed) {
+  history.pushState(null, "", `/news?${new URLSearchParams({ view, ...(feed && view !== "recommended" && { feed }) })}`);
+  show();
+}
+
+function request(after) {
+  const { view, feed } = place();
+  const [path, query] = view === "recommended" ? ["/recommend/news", { n: 30 }] : ["/news/articles", { show: view, feed, after, limit: PAGE }];
+  return newest((signal) => api(path, { query, signal }));
+}
+
+function row(item) {
+  rows.set(item, h("li.headline"));
+  on.redraw(item);
+  return rows.get(item);
+}
+
+async function markShownRead() {
+  const ids = [...rows.keys()].filter((item) => !item.read).map((item) => item.id);
+  while (ids.length) await api("/news/read", { body: { ids: ids.splice(0, PAGE) } });
+  await Promise.all([show(), feeds.reload()]);
+}
+
+function listOf(first, view) {
+  const list = h("ul.headlines.card.plain");
+  const footer = h(".row.spread");
+  const button = (label, action) => h("button.button", { type: "button", "data-key": label, onclick: () => action().catch(complain) }, label);
+  function append({ items, next }) {
+    list.append(...items.map(row));
+    fill(footer, next && button("Show older", () => request(next).then(append)), view === "unread" && button("Mark these as read", markShownRead));
+  }
+  append(first);
+  return [list, footer];
+}
+
+async function show() {
+  const { view, feed } = place();
+  for (const tab of $("#views").children) {
+    tab.setAttribute("aria-selected", tab.dataset.view === view);
+    tab.tabIndex = tab.dataset.view === view ? 0 : -1;
+  }
+  $("#headlines").setAttribute("aria-labelledby", `view-${view}`);
+  feeds.select(feed);
+  try {
+    await unsaved();
+    const reply = await request();
+    rows.clear();
+    const welcome = feeds.isEmpty && view === "unread" && notice("info", "These are sample articles. Like one or two, then look under “For you”, or add a feed of your own.");
+    fill($("#headlines"), feeds.heading(), reply.items.length ? [welcome, listOf(reply, view)] : h("p.card.empty", EMPTY[view]));
+  } catch (error) {
+    fill($("#headlines"), notice("danger", error.message, " ", h("button.link", { type: "button", onclick: show }, "Try again")));
+  }
+}
+
+$("#views").addEventListener("click", ({ target }) => target.dataset.view && go(target.dataset.view, place().feed));
+arrowKeys($("#views"));
+$("#settings").addEventListener("click", () => openSettings(show).catch(complain));
+$("#feed-panel").open = matchMedia("(min-width: 52.01rem)").matches;
+addEventListener("popstate", show);
+
+await feeds.reload();
+await show();
+const linked = new URLSearchParams(location.search).get("article");
+if (/^\d+$/.test(linked)) on.open([...rows.keys()].find((item) => item.id === linked) ?? { id: linked });

@@ -1,0 +1,94 @@
+// The dialog for keywords, sharing and the email digest.
+
+import { api } from "../shared/api.js";
+import { fill, h } from "../shared/dom.js";
+import { icon } from "../shared/icons.js";
+import { notice, openDialog } from "../shared/widgets.js";
+
+/** A part of the dialog. `draw(state, save)` gives its content; `save(request)` sends one and draws its reply. */
+function section(title, explanation, state, draw) {
+  const content = h(".stack");
+  const fault = h("div", { hidden: true });
+  async function save(request) {
+    try {
+      state = await request();
+      fault.hidden = true;
+      fill(content, draw(state, save));
+    } catch (error) {
+      fill(fault, notice("danger", error.message)).hidden = false;
+    }
+  }
+  fill(content, draw(state, save));
+  return h("section.stack.preference", h("h3", title), h("p.muted.small", explanation), content, fault);
+}
+
+const submitting = (action) => (event) => {
+  event.preventDefault();
+  action(event.target.elements);
+};
+
+const change = (body) => () => api("/news/reader", { method: "PATCH", body });
+
+const drawKeywords = ({ keywords }, save) => [
+  h(
+    "form.row",
+    { onsubmit: submitting(({ keyword }) => save(change({ keywords: [...keywords, ...keyword.value.split(",")] }))) },
+    h("label.field.grow", h("span", "New keyword"), h("input", { name: "keyword", required: true, placeholder: "solar power", "data-key": "keyword" })),
+    h("button.button", { "data-key": "add-keyword" }, "Add"),
+  ),
+  keywords.length > 0 &&
+    h(
+      ".row",
+      keywords.map((keyword) => {
+        const onclick = () => save(change({ keywords: keywords.filter((other) => other !== keyword) }));
+        return h("button.chip", { type: "button", "aria-label": `Remove ${keyword}`, "data-key": "keyword", onclick }, keyword, icon("close"));
+      }),
+    ),
+];
+
+function drawSharing({ sharing }, save) {
+  // The tick changes only once the server has it, since it decides what leaves the server.
+  const onclick = (event) => {
+    event.preventDefault();
+    save(change({ sharing: !sharing }));
+  };
+  return h("label.tick", h("input", { type: "checkbox", checked: sharing, "data-key": "sharing", onclick }), "Share my likes from now on");
+}
+
+function drawDigest(digest, save) {
+  if (!digest.available && !digest.email) return notice("info", "This server is not set up to send email.");
+  const request = ({ email, days }) =>
+    save(() => api("/news/digest", { method: "PUT", body: { email: email.value, every_days: Number(days.value) } }));
+  const stop = () => save(() => api("/news/digest", { method: "DELETE" }).then(() => api("/news/digest")));
+  const option = (value, label) => h("option", { value, selected: value === digest.every_days }, label);
+  return [
+    h(
+      "form.row",
+      { onsubmit: submitting(request) },
+      h("label.field.grow", h("span", "Email address"), h("input", { name: "email", type: "email", required: true, autocomplete: "email", value: digest.email })),
+      h("label.field", h("span", "How often"), h("select", { name: "days" }, option(1, "Daily"), option(7, "Weekly"))),
+      h("button.button", { "data-key": "digest" }, digest.email ? "Save" : "Subscribe"),
+      digest.email && h("button.button.danger", { type: "button", "data-key": "digest", onclick: stop }, "Stop"),
+    ),
+    digest.email && (digest.confirmed ? notice("success", "Your digest is on.") : notice("info", `Open the link that was sent to ${digest.email} to confirm.`)),
+  ];
+}
+
+function drawErasing(_, save) {
+  const erase = () => api("/news/reader", { method: "DELETE" }).then(() => location.assign("/news"));
+  const onclick = () => confirm("Delete your feeds, likes, keywords and email address for good?") && save(erase);
+  return h("p", h("button.button.small.danger", { type: "button", onclick }, "Delete my news data"));
+}
+
+export async function openSettings(onClose) {
+  const [choices, digest] = await Promise.all([api("/news/reader"), api("/news/digest")]);
+  openDialog({
+    title: "Keywords, sharing and email",
+    body: [
+      section("Keywords", "Articles with these words are recommended to you, from any feed on this server.", choices, drawKeywords),
+      section("Sharing", "The articles that you like go to this server’s peers, without your name. Nothing else about you leaves it.", choices, drawSharing),
+      section("Email digest", "Your recommendations, and new films that match your keywords.", digest, drawDigest),
+      section("Your data", "It is tied to a cookie in this browser.", null, drawErasing),
+    ],
+  }).addEventListener("close", onClose);
+}
