@@ -1,0 +1,132 @@
+"""`pickwell import movies` and `pickwell evaluate movies`"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast, get_args
+
+import typer
+
+from pickwell.cli.groups import evaluate_app, import_app
+from pickwell.errors import InvalidInputError, unknown
+
+if TYPE_CHECKING:
+    from pickwell.movies.readers.dataset import Dataset
+
+USUAL_SCHEMES = ("random", "random_ranks", "constant_clusters", "informed")
+MOST_RATERS = 1000
+
+Source = Annotated[
+    Path,
+    typer.Argument(help="A MovieLens folder, a folder with items.csv and ratings.csv, or a file of films."),
+]
+RatingsFile = Annotated[Path | None, typer.Option(help="The file of ratings, if it is not in the folder.")]
+ScaleEnds = Annotated[
+    tuple[float, float] | None,
+    typer.Option(
+        metavar="LOW HIGH", help="The rating scale; by default, the usual one that fits the ratings."
+    ),
+]
+
+
+class Protocol(StrEnum):
+    ALL = "all"
+    GIVEN_5 = "given-5"
+    FIVE_FOLD = "five-fold"
+
+
+def _read(path: Path, ratings: Path | None, ends: tuple[float, float] | None) -> "Dataset":
+    from pickwell.movies.readers.dataset import read_dataset
+    from pickwell.movies.scale import Scale
+
+    if ends and not -1e9 < ends[0] < ends[1] < 1e9:
+        raise InvalidInputError("--scale takes the lowest rating and then the highest, such as: --scale 1 7")
+    return read_dataset(path, ratings, Scale(*ends) if ends else None)
+
+
+@import_app.command("movies")
+def import_movies(
+    path: Source,
+    ratings: RatingsFile = None,
+    scale: ScaleEnds = None,
+    client: Annotated[str, typer.Option(help="The API client whose user ids the ratings hold.")] = "admin",
+) -> None:
+    """Replace the films and the imported ratings. What users have entered here is kept."""
+    from pickwell.cli.progress import progress_bar
+    from pickwell.context import open_context
+    from pickwell.movies.service import Movies
+
+    with progress_bar("Importing and training") as report:
+        dataset = _read(path, ratings, scale)
+        with open_context() as context:
+            context.get(Movies).replace_catalogue(dataset, client, report)
+    informed = sum(film.average is not None for film in dataset.films)
+    print(
+        f"Imported {len(dataset.films):,} films ({informed:,} with an outside average) and "
+        f"{len(dataset.values):,} ratings by {len(dataset.user_ids):,} users.",
+        f"Ratings run from {dataset.scale}.",
+        *dataset.notes,
+        sep="\n",
+    )
+
+
+@evaluate_app.command("movies")
+def evaluate_movies(
+    path: Source,
+    ratings: RatingsFile = None,
+    scale: ScaleEnds = None,
+    protocol: Annotated[
+        Protocol, typer.Option(help="New users as real ones arrive, or all data.")
+    ] = Protocol.ALL,
+    runs: Annotated[int, typer.Option(min=1, max=1000, help="Repetitions of Given 5.")] = 10,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    scheme: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Artificial profiles for kNN; may be repeated: informed, random or constant, "
+            "the last two also with _ranks or _clusters."
+        ),
+    ] = None,
+    profiles: Annotated[int, typer.Option(min=1, max=MOST_RATERS, help="How many of each scheme.")] = 50,
+    clusters: Annotated[int, typer.Option(min=2, max=MOST_RATERS, help="Clusters of plots.")] = 75,
+    default_voting: Annotated[bool, typer.Option("--default-voting", help="For kNN in Given 5.")] = False,
+    plot: Annotated[Path | None, typer.Option(help="Draw Given 5 to this PNG, SVG or PDF file.")] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print one JSON object instead of tables.")] = False,
+) -> None:
+    """Measure the film recommenders on held-out ratings. The database is not touched."""
+    from pickwell.movies.evaluation import cold, splits, tables, warm
+    from pickwell.movies.model import Learner
+    from pickwell.movies.settings import MovieSettings, Scheme
+    from pickwell.recommend.report import progress, to_json
+
+    for name in scheme or ():
+        if name not in get_args(Scheme):
+            raise unknown("scheme", "scheme", name, get_args(Scheme))
+    if plot and protocol == Protocol.FIVE_FOLD:
+        raise InvalidInputError("--plot draws Given 5, so it does not go with --protocol five-fold.")
+    dataset = _read(path, ratings, scale)
+    learner, real = Learner(dataset.films, dataset.scale, MovieSettings.load(), clusters), dataset.ratings()
+    points, standings = [], []
+    if protocol != Protocol.FIVE_FOLD:
+        with progress("Given 5", runs * len(cold.SIZES)) as advance:
+            points = cold.cold_start(
+                learner,
+                real,
+                dataset.scale,
+                cast(list[Scheme], scheme or USUAL_SCHEMES),
+                runs=runs,
+                seed=seed,
+                profiles=profiles,
+                default_voting=default_voting,
+                advance=advance,
+            )
+    if protocol != Protocol.GIVEN_5:
+        with progress("Five folds", splits.FOLDS * len(warm.ALGORITHMS)) as advance:
+            standings = warm.warm_standings(learner, real, dataset.scale, seed, advance)
+    if json:
+        print(to_json({"given_5": points, "five_fold": standings}))
+    if points and not json:
+        tables.print_cold(points)
+    if standings and not json:
+        tables.print_warm(standings)
+    if plot:
+        tables.plot_cold(points, plot)

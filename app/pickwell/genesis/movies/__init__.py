@@ -1,0 +1,1 @@
+"""Artificial film viewers (Olsson and Rudström, 2003)."""

@@ -1,0 +1,72 @@
+"""Linear algebra that the film models share.
+
+scikit-learn has much of it, but takes a second to import, and the first start trains a model.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from pickwell.movies.ratings import Floats
+
+POWER_ITERATIONS = 3
+SPARE_AXES = 16
+TINY = 1e-9
+# Below this many entries, setting up a scipy product takes longer than summing them.
+FEW_ENTRIES = 12_000
+
+
+def principal_axes(matrix: csr_array, rank: int) -> tuple[Floats, Floats]:
+    """The leading eigenvectors (columns) and eigenvalues of `matrix @ matrix.T`, largest first.
+
+    By subspace iteration from a fixed random start (Halko, Martinsson and Tropp, 2011).
+    """
+    rows = matrix.shape[0]
+    basis = np.random.default_rng(0).standard_normal((rows, min(rank + SPARE_AXES, rows)), np.float32)
+    for _ in range(POWER_ITERATIONS):
+        basis = np.linalg.qr(matrix @ (matrix.T @ basis))[0]
+    projected = matrix.T @ basis
+    values, vectors = np.linalg.eigh(projected.T @ projected)
+    leading = np.ascontiguousarray(vectors[:, ::-1][:, :rank])
+    return basis @ leading, np.maximum(values[::-1][:rank], 0)
+
+
+def ridge(features: NDArray[Any], targets: NDArray[Any], penalty: NDArray[Any] | float) -> NDArray[Any]:
+    """Least squares with a penalty on each squared weight. Leading axes are separate problems."""
+    *problems, samples, width = features.shape
+    penalties = np.broadcast_to(np.asarray(penalty, features.dtype), (*problems, width))
+    transposed = np.swapaxes(features, -1, -2)
+    if samples < width:
+        scaled = transposed / penalties[..., None]
+        kernel = features @ scaled + np.eye(samples, dtype=features.dtype)
+        return np.asarray(scaled @ np.linalg.solve(kernel, targets[..., None]))[..., 0]
+    normal = transposed @ features
+    normal[..., np.arange(width), np.arange(width)] += penalties
+    return np.linalg.solve(normal, transposed @ targets[..., None])[..., 0]
+
+
+def sum_rows(matrix: csr_array, rows: NDArray[np.integer], weights: NDArray[np.floating]) -> Floats:
+    """The weighted sum of some rows, in time proportional to their entries."""
+    starts = matrix.indptr[rows]
+    lengths = matrix.indptr[rows + 1] - starts
+    ends = np.cumsum(lengths)
+    total = int(ends[-1]) if len(ends) else 0
+    if total > FEW_ENTRIES:
+        return np.asarray(matrix[rows].T @ weights.astype(np.float32), np.float32)
+    entries = np.arange(total) + np.repeat(starts - ends + lengths, lengths)
+    terms = matrix.data[entries] * np.repeat(weights, lengths)
+    return np.bincount(matrix.indices[entries], terms, matrix.shape[1]).astype(np.float32)
+
+
+def largest(values: Floats, count: int) -> NDArray[np.intp]:
+    """Positions of up to `count` of the largest positive values, in no order."""
+    positive = np.flatnonzero(values > 0)
+    if len(positive) <= count:
+        return positive
+    return positive[np.argpartition(values[positive], -count)[-count:]]
+
+
+def unit_length(rows: NDArray[np.floating]) -> Floats:
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), TINY), np.float32)

@@ -1,0 +1,110 @@
+"""What the films are about, as numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from pickwell.movies.algebra import TINY, largest, principal_axes, sum_rows, unit_length
+from pickwell.movies.films import Film
+from pickwell.movies.ratings import Floats, Indices, Mask
+from pickwell.text.tfidf import TfIdf, count_terms, unit_rows
+from pickwell.text.tokens import fold, stems
+
+MAIN_GENRES = 40
+TOPICS = 32
+ERA_YEARS = 10
+ERA_CENTRES = np.arange(1930, 2040, ERA_YEARS)
+UNDATED_YEAR = 2000
+TELLING_TERMS = 60
+GENRE_LIKENESS, TOPIC_LIKENESS, ERA_LIKENESS = 0.55, 0.35, 0.1
+
+
+@dataclass(frozen=True)
+class Content:
+    """Every array has a row for each film, apart from `postings`."""
+
+    genre_names: tuple[str, ...]
+    genres: csr_array
+    """Rows of length one."""
+    main_genres: Floats
+    """The columns of the most used ones, since a catalogue may have thousands."""
+    dated: Mask
+    years: Indices
+    """The median stands in for an unknown year."""
+    eras: Floats
+    tfidf: TfIdf
+    terms: csr_array
+    postings: csr_array
+    """`terms` transposed."""
+    topics: Floats
+    """Latent semantic analysis of the terms, with a mean squared length of one."""
+    profile: Floats
+    """Genres, topics and era together, in rows of length one whose dot product is likeness."""
+
+    @classmethod
+    def of(cls, films: Sequence[Film]) -> Self:
+        names = sorted({genre for film in films for genre in film.genres})
+        marks = count_terms([film.genres for film in films], {name: i for i, name in enumerate(names)})
+        genres = unit_rows(marks)
+        main_genres = genres[:, np.sort(largest(marks.sum(axis=0), MAIN_GENRES))].toarray()
+        years = np.array([film.year or 0 for film in films], np.int32)
+        dated = years > 0
+        years[~dated] = np.median(years[dated]) if dated.any() else UNDATED_YEAR
+        eras = np.exp(-np.square((years[:, None] - ERA_CENTRES) / ERA_YEARS)).astype(np.float32)
+        documents = [_terms_of(film) for film in films]
+        tfidf = TfIdf.fit(documents)
+        terms = tfidf.vectors(documents)
+        topics = _topics(terms)
+        parts = ((main_genres, GENRE_LIKENESS), (topics, TOPIC_LIKENESS), (eras, ERA_LIKENESS))
+        profile = unit_length(np.hstack([unit_length(part) * share**0.5 for part, share in parts]))
+        return cls(
+            tuple(names),
+            genres,
+            main_genres,
+            dated,
+            years,
+            eras,
+            tfidf,
+            terms,
+            terms.T.tocsr(),
+            topics,
+            profile,
+        )
+
+    def share_of_genres(self, names: Sequence[str]) -> Floats:
+        """Zero for a film with none of these genres, and highest for one with just these."""
+        return np.asarray(self.genres @ np.array([name in names for name in self.genre_names], np.float32))
+
+    def match_words(self, text: str) -> Floats:
+        """Each film's tf-idf cosine with the text."""
+        query = self.tfidf.vectors([stems(text)])
+        return sum_rows(self.postings, query.indices, query.data)
+
+    def with_all_words(self, text: str) -> Mask:
+        wanted = set(stems(text))
+        rows = [self.tfidf.vocabulary[term] for term in wanted if term in self.tfidf.vocabulary]
+        hits = np.bincount(self.postings[rows].indices, minlength=len(self.years))
+        return np.asarray(hits == max(len(wanted), 1))
+
+    def match_films(self, films: Indices, weights: Floats) -> Floats:
+        """Each film's dot product with the most telling terms of a weighted sum of films."""
+        wanted = sum_rows(self.terms, films, weights)
+        telling = largest(wanted, TELLING_TERMS)
+        return sum_rows(self.postings, telling, wanted[telling])
+
+
+def _terms_of(film: Film) -> list[str]:
+    text = " ".join([*film.names, *film.genres, film.director, film.plot])
+    # The whole name is a term too, since a shared first name says nothing.
+    return stems(text) + ([f"by {fold(film.director)}"] * 2 if film.director else [])
+
+
+def _topics(terms: csr_array) -> Floats:
+    shared = terms[:, np.flatnonzero(np.bincount(terms.indices, minlength=terms.shape[1]) > 1)]
+    axes, values = principal_axes(shared, TOPICS)
+    topics = axes * np.sqrt(values)
+    topics -= topics.mean(axis=0)
+    return np.asarray(topics / max(float(np.sqrt(np.square(topics).sum(axis=1).mean())), TINY**0.5))

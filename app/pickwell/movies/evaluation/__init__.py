@@ -1,0 +1,1 @@
+"""Measures the film recommenders on held-out ratings."""

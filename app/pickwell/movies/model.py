@@ -1,0 +1,124 @@
+"""Everything that is learned from the films and ratings, and the algorithms that stand on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+from typing import Literal
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from pickwell.genesis.movies import schemes
+from pickwell.genesis.movies.informed import Prior
+from pickwell.movies.content import Content
+from pickwell.movies.films import Film
+from pickwell.movies.ratings import Floats, History, Ratings
+from pickwell.movies.scale import LIKED_STARS, Scale
+from pickwell.movies.scorers.blend import Blend
+from pickwell.movies.scorers.content_based import LearnedProfile
+from pickwell.movies.scorers.item_to_item import ItemToItem
+from pickwell.movies.scorers.predictor import Predictor
+from pickwell.movies.scorers.rating_model import RatingModel
+from pickwell.movies.scorers.signals import PRIOR_WORTH, Signals
+from pickwell.movies.scorers.user_knn import KnnConfig, UserKnn
+from pickwell.movies.scorers.virtual_users import VirtualUsers
+from pickwell.movies.settings import MovieSettings
+from pickwell.recommend.fading import artificial_share
+from pickwell.recommend.scorer import Scorer
+
+PredictorName = Literal["auto", "user_knn", "user_knn_default_voting", "latent_factors", "virtual_users"]
+RankerName = Literal[PredictorName, "content", "item_to_item"]
+
+DEFAULT_PROFILES = 2000
+
+
+@dataclass(frozen=True)
+class Model:
+    blend: Blend
+    latent: RatingModel
+    stars: csr_array
+    """Real users by films."""
+    raters: Floats
+    """The artificial neighbours of user kNN, by films."""
+    real_likes: csr_array
+    artificial_likes: csr_array
+
+    @property
+    def content(self) -> Content:
+        return self.blend.signals.content
+
+    def predictor(self, name: PredictorName = "auto") -> Predictor:
+        match name:
+            case "auto":
+                return self.blend.signals.predictor
+            case "latent_factors":
+                return self.latent
+            case "user_knn":
+                return self._pearson
+            case "user_knn_default_voting":
+                return self._default_voting
+            case "virtual_users":
+                return self._virtual_users
+
+    def ranker(self, name: RankerName = "auto") -> Scorer[History]:
+        match name:
+            case "auto":
+                return self.blend
+            case "content":
+                return LearnedProfile(self.content)
+            case "item_to_item":
+                return self._item_to_item
+            case _:
+                return self.predictor(name)
+
+    @cached_property
+    def real_fans(self) -> ItemToItem:
+        return ItemToItem(self.real_likes)
+
+    @cached_property
+    def _item_to_item(self) -> ItemToItem:
+        return ItemToItem(vstack([self.real_likes, self.artificial_likes], format="csr"))
+
+    @cached_property
+    def _pearson(self) -> UserKnn:
+        return UserKnn(with_raters(self.stars, self.raters))
+
+    @cached_property
+    def _default_voting(self) -> UserKnn:
+        return UserKnn(with_raters(self.stars, self.raters), KnnConfig(default_voting=True))
+
+    @cached_property
+    def _virtual_users(self) -> VirtualUsers:
+        return VirtualUsers(self.stars, self.content)
+
+
+class Learner:
+    """Trains models of one catalogue, whose content and prior are worked out once."""
+
+    def __init__(
+        self, films: Sequence[Film], scale: Scale, settings: MovieSettings, clusters: int = schemes.CLUSTERS
+    ) -> None:
+        self.content = Content.of(films)
+        self.prior = Prior.of(films, self.content)
+        self.raters = schemes.Raters(films, scale, self.prior, settings.movie_list_weights, clusters)
+        self._scheme = settings.movie_knn_scheme
+
+    def train(self, real: Ratings, profiles: int = DEFAULT_PROFILES, seed: int = 0) -> Model:
+        random = np.random.default_rng(seed)
+        share = artificial_share(float(real.user_count), PRIOR_WORTH)
+        # As their weight fades, fewer of the profiles are needed to carry it.
+        artificial = self.prior.sample(self.content, ceil(profiles * share), random)
+        rated = real.rated()
+        return Model(
+            Blend(Signals.fit(real, artificial, self.content, self.prior), share),
+            RatingModel.latent(real.followed_by(artificial)),
+            rated.matrix(rated.stars),
+            self.raters.sample(self._scheme, min(profiles, schemes.PROFILES), random),
+            real.take(real.stars >= LIKED_STARS).matrix(),
+            artificial.take(artificial.stars >= LIKED_STARS).matrix(),
+        )
+
+
+def with_raters(stars: csr_array, raters: Floats) -> csr_array:
+    return vstack([stars, csr_array(raters)], format="csr")

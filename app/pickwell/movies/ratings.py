@@ -1,0 +1,107 @@
+"""Opinions as arrays: one user's, which is every scorer's query, and everybody's."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int32]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    films: Indices
+    """Positions in the catalogue, each at most once."""
+    stars: Floats
+    explicit: Mask
+    """False where the stars were inferred from events."""
+
+    @classmethod
+    def of(cls, films: ArrayLike, stars: ArrayLike, explicit: ArrayLike = True) -> Self:
+        positions = np.asarray(films, np.int32)
+        return cls(positions, np.asarray(stars, np.float32), np.full(len(positions), explicit, bool))
+
+    def rated(self) -> "History":
+        return History(self.films[self.explicit], self.stars[self.explicit], self.explicit[self.explicit])
+
+    def __len__(self) -> int:
+        return len(self.films)
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """Sorted by user, then film. Users are numbered from 0 without gaps."""
+
+    users: Indices
+    films: Indices
+    stars: Floats
+    explicit: Mask
+    times: NDArray[np.float64]
+    """Seconds since 1970, or 0 where unknown."""
+    film_count: int
+
+    @classmethod
+    def of(
+        cls,
+        users: ArrayLike,
+        films: ArrayLike,
+        stars: ArrayLike,
+        film_count: int,
+        times: ArrayLike = 0.0,
+        explicit: ArrayLike = True,
+    ) -> Self:
+        """From any order and any numbering of the users. A user has at most one opinion of a film."""
+        numbered = np.unique(np.asarray(users), return_inverse=True)[1].astype(np.int32)
+        positions = np.asarray(films, np.int32)
+        order = np.argsort(numbered.astype(np.int64) * film_count + positions, kind="stable")
+        return cls(
+            numbered[order],
+            positions[order],
+            np.asarray(stars, np.float32)[order],
+            np.full(len(order), explicit, bool)[order],
+            np.full(len(order), times, np.float64)[order],
+            film_count,
+        )
+
+    @property
+    def user_count(self) -> int:
+        return int(self.users[-1]) + 1 if len(self.users) else 0
+
+    def starts(self) -> Indices:
+        """Where each user's ratings start, and where the last one's end."""
+        return np.searchsorted(self.users, np.arange(self.user_count + 1)).astype(np.int32)
+
+    def take(self, chosen: Mask) -> "Ratings":
+        """Users who are left without a rating drop out, and the rest are numbered anew."""
+        users, films, stars = self.users[chosen], self.films[chosen], self.stars[chosen]
+        return Ratings.of(users, films, stars, self.film_count, self.times[chosen], self.explicit[chosen])
+
+    def rated(self) -> "Ratings":
+        return self if self.explicit.all() else self.take(self.explicit)
+
+    def followed_by(self, other: "Ratings") -> "Ratings":
+        return Ratings(
+            np.concatenate([self.users, other.users + self.user_count]),
+            np.concatenate([self.films, other.films]),
+            np.concatenate([self.stars, other.stars]),
+            np.concatenate([self.explicit, other.explicit]),
+            np.concatenate([self.times, other.times]),
+            self.film_count,
+        )
+
+    def matrix(self, values: ArrayLike = 1.0) -> csr_array:
+        """Users by films, holding one of `values` for each rating."""
+        data = np.full(len(self.films), values, np.float32)
+        return csr_array((data, self.films, self.starts()), shape=(self.user_count, self.film_count))
+
+    def per_film(self, weights: NDArray[np.floating] | Mask | None = None) -> Floats:
+        """The number of ratings of each film, or the sum of their weights."""
+        return np.bincount(self.films, weights, self.film_count).astype(np.float32)
+
+    def history(self, rows: NDArray[np.integer]) -> History:
+        """From rows of one user."""
+        return History(self.films[rows], self.stars[rows], self.explicit[rows])

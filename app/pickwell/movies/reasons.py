@@ -1,0 +1,95 @@
+"""Why a film is on a list, in a few words."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from pickwell.movies.films import Film
+from pickwell.movies.model import RankerName
+from pickwell.movies.ratings import Floats, History, Indices
+from pickwell.movies.scale import HIGHEST_STARS, LIKED_STARS, MIDDLE_STARS
+from pickwell.movies.snapshot import Snapshot
+
+FAVOURITES_TRIED = 100
+PULL_LIKENESS = 8.0
+CLEAR_LIKENESS = 0.33
+CLEAR_FIT = 0.5
+WELL_RATED_STARS = 3.8
+SHOWN_GENRES = 2
+FROM_OTHER_VIEWERS: Mapping[RankerName, str] = {
+    "user_knn": "Predicted from profiles that rate as you do",
+    "user_knn_default_voting": "Predicted from profiles that see and rate as you do",
+    "latent_factors": "Predicted from the pattern of your ratings",
+    "virtual_users": "Predicted from real and virtual viewers with your taste",
+}
+
+
+def personal(
+    snapshot: Snapshot,
+    history: History,
+    films: Indices,
+    algorithm: RankerName,
+    fit: Floats | None,
+    picks: Mapping[int, str],
+) -> list[str]:
+    """`fit` is how well each film of the catalogue suits the stated taste."""
+    sources = _closest_liked(snapshot, history, films)
+
+    def reason(film: int, source: int | None) -> str:
+        if algorithm in FROM_OTHER_VIEWERS:
+            return FROM_OTHER_VIEWERS[algorithm]
+        if film in picks:
+            return pick(picks[film])
+        if source is not None:
+            liked = snapshot.films[history.films[source]]
+            loved = history.stars[source] >= LIKED_STARS
+            verb = ("liked" if loved else "rated") if history.explicit[source] else "showed interest in"
+            same_hand = liked.director and liked.director == snapshot.films[film].director
+            return f"Because you {verb} {liked.name}" + (f", also by {liked.director}" if same_hand else "")
+        if fit is not None and fit[film] >= CLEAR_FIT:
+            return "Matches the taste that you described"
+        return _standing(snapshot, film)
+
+    return [reason(film, source) for film, source in zip(films.tolist(), sources, strict=True)]
+
+
+def pick(note: str) -> str:
+    return f"Editor's pick: {note}" if note else "Editor's pick"
+
+
+def fans(liked: Film, count: float) -> str:
+    return f"{count:,.0f} people who liked {liked.name} liked this too"
+
+
+def likeness(film: Film, other: Film) -> str:
+    if film.director and film.director == other.director:
+        return f"Also directed by {film.director}"
+    if shared := [genre for genre in other.genres if genre in film.genres]:
+        return f"{' and '.join(shared[:SHOWN_GENRES])}, like {film.name}"
+    return f"Among the closest to {film.name} in story, era and audience"
+
+
+def _closest_liked(snapshot: Snapshot, history: History, films: Indices) -> list[int | None]:
+    """For each film, the entry of the history that is most like it in content and audience, if any is."""
+    best = np.argsort(-history.stars, kind="stable")[:FAVOURITES_TRIED]
+    best = best[history.stars[best] >= MIDDLE_STARS]
+    if not len(best):
+        return [None] * len(films)
+    blend, liked = snapshot.model.blend, history.films[best]
+    profile = blend.signals.content.profile
+    company = (1 - blend.artificial_share) * blend.signals.sessions.pull(liked, films)
+    alike = (
+        (profile[liked] @ profile[films].T + PULL_LIKENESS * company)
+        * history.stars[best, None]
+        / HIGHEST_STARS
+    )
+    closest = zip(best[alike.argmax(axis=0)].tolist(), alike.max(axis=0).tolist(), strict=True)
+    return [entry if strength >= CLEAR_LIKENESS else None for entry, strength in closest]
+
+
+def _standing(snapshot: Snapshot, film: int) -> str:
+    signals = snapshot.model.blend.signals
+    well_rated = signals.predictor.means[film] >= WELL_RATED_STARS
+    if signals.popularity[film] > 0:
+        return "Well known and well rated" if well_rated else "Well known"
+    return "Less known, and expected to please" if well_rated else "The next best match in the catalogue"

@@ -1,0 +1,194 @@
+"""Reads back what users have entered: about one film for everybody, or all of it for its owner."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+import numpy as np
+from sqlalchemy import Connection
+
+from pickwell.context import Service
+from pickwell.errors import NotFoundError
+from pickwell.movies.events import EventType
+from pickwell.movies.films import Film
+from pickwell.movies.lists import DIGITS
+from pickwell.movies.scale import Scale
+from pickwell.movies.scorers.content_based import Taste
+from pickwell.movies.service import Movies
+from pickwell.movies.viewers import Viewers, film_key, taste_in
+from pickwell.recommend.ranking import rank
+from pickwell.storage.movies import tables
+from pickwell.storage.movies import viewers as stored
+from pickwell.storage.movies.catalogue import read_films
+
+KEYS_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    id: int
+    author: str
+    text: str
+    at: datetime
+    own: bool
+
+
+@dataclass(frozen=True, slots=True)
+class FilmDetails:
+    id: str
+    title: str
+    name: str
+    year: int | None
+    genres: tuple[str, ...]
+    director: str
+    plot: str
+    average_rating: float | None
+    """Of real users only."""
+    rating_count: int
+    editors_pick: str | None
+    predicted_rating: float
+    own_rating: float | None
+    own_comment: Comment | None
+    hidden: bool
+
+
+@dataclass(frozen=True, slots=True)
+class NamedFilm:
+    id: str
+    name: str
+    year: int | None
+    listed: bool
+    """False if the film has left the catalogue."""
+
+
+@dataclass(frozen=True, slots=True)
+class OwnRating:
+    movie: NamedFilm
+    rating: float
+    """On the catalogue's scale."""
+    given: float
+    given_scale: Scale
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class OwnEvent:
+    movie: NamedFilm
+    id: str
+    type: EventType
+    seconds: float
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class OwnComment:
+    movie: NamedFilm
+    author: str
+    text: str
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class OwnData:
+    ratings: list[OwnRating] = field(default_factory=list)
+    events: list[OwnEvent] = field(default_factory=list)
+    comments: list[OwnComment] = field(default_factory=list)
+    hidden: list[NamedFilm] = field(default_factory=list)
+    taste: Taste = field(default_factory=Taste)
+
+
+@dataclass(frozen=True, slots=True)
+class Catalogue:
+    scale: Scale
+    step: float
+    genres: tuple[str, ...]
+    film_count: int
+    real_users: int
+    artificial_profiles: int
+    items: list[Film]
+
+
+class Records(Service):
+    def catalogue(self, title: str, offset: int, limit: int) -> Catalogue:
+        """Films whose title starts like this, or all: an exact title first, and then the best known."""
+        snapshot = self.context.get(Movies).snapshot
+        order = snapshot.model.blend.signals.popularity
+        if title.strip():
+            order = np.where(
+                np.isin(np.arange(len(order)), list(snapshot.titles.typed(title))), order, np.nan
+            )
+            order[snapshot.titles.match([title], None)] = np.inf
+        films = [snapshot.films[position] for position in rank(order, offset + limit)[offset:]]
+        counts = (len(snapshot.films), snapshot.real_users, snapshot.profiles)
+        return Catalogue(
+            snapshot.scale, snapshot.scale.step, snapshot.model.content.genre_names, *counts, films
+        )
+
+    def details(self, user: str | None, film_id: str) -> FilmDetails:
+        lists = self.context.get(Viewers).lists(user)
+        snapshot = lists.snapshot
+        position = snapshot.position(film_id, "id", NotFoundError)
+        key, film = snapshot.keys[position], snapshot.films[position]
+        with self.database.read() as connection:
+            ratings = stored.film_ratings(connection, key, snapshot.scale)
+            viewer = _key_of(connection, user)
+            rated, commented, hidden = (
+                stored.own_rows(connection, table, viewer, key) if viewer else ()
+                for table in (tables.ratings, tables.comments, tables.hidden)
+            )
+        count = sum(times for _, times in ratings)
+        return FilmDetails(
+            *(film.id, film.title, film.name, film.year, film.genres, film.director, film.plot),
+            round(sum(rating * times for rating, times in ratings) / count, DIGITS) if count else None,
+            count,
+            lists.picks.get(position),
+            lists.predict([position])[0],
+            next((snapshot.scale.convert(row.rating, Scale(row.low, row.high)) for row in rated), None),
+            next((Comment(row.id, row.author, row.text, _moment(row.at), True) for row in commented), None),
+            bool(hidden),
+        )
+
+    def comments(self, user: str | None, film_id: str, before: int | None, limit: int) -> list[Comment]:
+        key = film_key(self.context.get(Movies).snapshot, film_id)
+        with self.database.read() as connection:
+            viewer, rows = _key_of(connection, user), stored.film_comments(connection, key, before, limit)
+        return [Comment(row.id, row.author, row.text, _moment(row.at), row.viewer == viewer) for row in rows]
+
+    def own_data(self, user: str | None) -> OwnData:
+        scale = self.context.get(Movies).snapshot.scale
+        with self.database.read() as connection:
+            viewer = stored.find_viewer(connection, user) if user else None
+            if viewer is None:
+                return OwnData()
+            ratings, events, comments, hidden = (
+                stored.own_rows(connection, table, viewer.key)
+                for table in (tables.ratings, tables.events, tables.comments, tables.hidden)
+            )
+            films = _named(connection, list({row.film for row in (*ratings, *events, *comments, *hidden)}))
+        given = [(row, Scale(row.low, row.high)) for row in sorted(ratings, key=lambda row: -row.at)]
+        return OwnData(
+            [
+                OwnRating(films[row.film], scale.convert(row.rating, own), row.rating, own, _moment(row.at))
+                for row, own in given
+            ],
+            [OwnEvent(films[row.film], row.id, row.type, row.seconds, _moment(row.at)) for row in events],
+            [OwnComment(films[row.film], row.author, row.text, _moment(row.at)) for row in comments],
+            [films[row.film] for row in hidden],
+            taste_in(viewer),
+        )
+
+
+def _key_of(connection: Connection, user: str | None) -> int | None:
+    viewer = stored.find_viewer(connection, user) if user else None
+    return viewer.key if viewer else None
+
+
+def _named(connection: Connection, keys: list[int]) -> dict[int, NamedFilm]:
+    return {
+        row.key: NamedFilm(row.film.id, row.film.name, row.film.year, row.position is not None)
+        for start in range(0, len(keys), KEYS_AT_ONCE)
+        for row in read_films(connection, keys[start : start + KEYS_AT_ONCE])
+    }
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

@@ -1,0 +1,1 @@
+"""Ways to score every film for one history. Each follows `recommend.scorer.Scorer[History]`."""

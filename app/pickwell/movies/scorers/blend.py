@@ -1,0 +1,47 @@
+"""The default ranker: a weighted sum of signals. It orders films; it does not predict ratings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pickwell.movies.ratings import Floats, History
+from pickwell.movies.scale import MIDDLE_STARS
+from pickwell.movies.scorers.signals import NAMES, Signals
+
+# The weight of each signal when nothing is liked, for a short history, for a long one, and in addition
+# while there are few real users. `python -m benchmarks.movie_weights` fits the middle two.
+WEIGHTS = {
+    "sharp_ease": (0, -0.17, 0.69, 0),
+    "smooth_ease": (0, 0.6, 0.48, 0),
+    "lookalikes": (0, 0.64, 0.07, 0),
+    "session_ease": (0, 0.2, 1.26, 0),
+    "words": (0, 0.24, 0.5, 0.2),
+    "genres": (0, 1.46, 2.15, 1.0),
+    "era": (0, 0.16, 0.17, 0),
+    "too_recent": (0, -0.11, -1.06, 0),
+    "taste": (4, 0.62, 0.64, 0.5),
+    "mainstream": (0, 0.06, 0.22, 0),
+    "generosity": (0, -0.29, -0.2, 0),
+    "popularity": (1, -0.02, -0.63, 0),
+    "mean_rating": (1.5, 0.57, 0.23, 0),
+    "quality": (0, 0.1, 0.12, 0),
+}
+_SETS = np.array([WEIGHTS[name] for name in NAMES], np.float32)
+SHORT_HISTORY = 5
+HALF_LONG = 15
+"""This many films beyond a short history, the weights are halfway to those of a long one."""
+
+
+@dataclass(frozen=True)
+class Blend:
+    signals: Signals
+    artificial_share: float
+
+    def score(self, history: History) -> Floats:
+        """The logarithm, up to a constant, of the chance that a film is the next one to be liked."""
+        # Someone who has only disliked films must not be offered more of their kind.
+        fond = min(max(float(history.stars.max(initial=0)) - MIDDLE_STARS + 1, 0), 1)
+        beyond = max(len(history) - SHORT_HISTORY, 0)
+        long = beyond / (beyond + HALF_LONG)
+        mix = np.array([1 - fond, fond * (1 - long), fond * long, fond * self.artificial_share], np.float32)
+        return np.asarray(_SETS @ mix @ self.signals.of(history))

@@ -1,0 +1,154 @@
+"""Predicted ratings from a Bayesian factor model.
+
+A rating is the film's mean, plus the viewer's taste times the film's traits, plus noise. Some traits
+are known, and the rest are latent factors. Variational Bayes (Lim and Teh, 2007) learns the means and
+factors, starting from the prior: with no ratings, the model is the prior, as if infinitely many
+artificial profiles had been sampled from it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import diags_array
+
+from pickwell.genesis.movies.informed import GENEROSITY_SPREAD, NOISE_VARIANCE, USUAL_STARS, Prior
+from pickwell.movies.algebra import TINY, principal_axes, ridge
+from pickwell.movies.ratings import Floats, History, Ratings
+from pickwell.movies.scorers.predictor import Predictor, Selection
+
+RATINGS_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class RatingConfig:
+    factors: int = 16
+    factor_variance: float = 0.005
+    mean_worth: float = 20
+    """How many ratings a film's expected mean counts as."""
+    fact_penalty: float = 200
+    audience_traits: int = 24
+    audience_spread: float = 0.22
+    mean_spread: float = 0.2
+    iterations: int = 6
+
+
+@dataclass(frozen=True)
+class RatingModel(Predictor):
+    means: Floats
+    traits: Floats
+    """The first is the same for all films: its weight is the viewer's generosity."""
+
+    def predict(self, history: History, films: Selection) -> Floats:
+        return np.asarray(self.means[films] + self.traits[films] @ self.taste(history))
+
+    def taste(self, history: History) -> Floats:
+        rated = history.rated()
+        return ridge(self.traits[rated.films], rated.stars - self.means[rated.films], NOISE_VARIANCE)
+
+    @classmethod
+    def informed(cls, ratings: Ratings, prior: Prior, config: RatingConfig | None = None) -> Self:
+        """The default predictor. Who sees a film, and how many, are traits as well as its content."""
+        config = config or RatingConfig()
+        if not ratings.user_count:
+            return cls(prior.stars, prior.traits)
+        audience = _audience_traits(ratings, config.audience_traits)
+        seen = np.log1p(ratings.per_film())
+        reach = (seen - seen[ratings.films].mean()) / 2
+        traits = np.column_stack([prior.traits, audience * config.audience_spread, reach / 10])
+        facts = np.column_stack([prior.facts, audience, reach])
+        return cls(*_learn(ratings.rated(), prior.stars, traits, facts, config))
+
+    @classmethod
+    def latent(cls, ratings: Ratings) -> Self:
+        """Biases and latent factors alone, with no prior knowledge of any film."""
+        stars = np.full(ratings.film_count, USUAL_STARS, np.float32)
+        generosity = np.full((ratings.film_count, 1), GENEROSITY_SPREAD, np.float32)
+        config = RatingConfig(mean_worth=5)
+        return cls(*_learn(ratings.rated(), stars, generosity, generosity[:, :0], config))
+
+
+def _audience_traits(ratings: Ratings, count: int) -> Floats:
+    """Films that the same people see lie close together. Little seen films lie near the origin."""
+    seen, audience = ratings.matrix(), ratings.per_film()
+    activity = np.diff(seen.indptr).astype(np.float32)
+    by_user = diags_array((activity + 10) ** -0.5) @ seen
+    axes, _ = principal_axes((by_user @ diags_array((audience + 3) ** -0.5)).tocsr(), count + 1)
+    # The first axis only says that a film was seen.
+    traits = by_user.T @ axes[:, 1:] / (audience[:, None] + 3)
+    length = np.sqrt(audience @ np.square(traits).sum(axis=1) / audience.sum())
+    # A handful of users says little about audiences.
+    return np.asarray(traits / max(length, TINY**0.5) * ratings.user_count / (ratings.user_count + 100))
+
+
+def _learn(
+    ratings: Ratings, expected: Floats, known: Floats, facts: Floats, config: RatingConfig
+) -> tuple[Floats, Floats]:
+    """The films' means and traits."""
+    if not ratings.user_count:
+        return expected, known
+    width = config.factors
+    seen, counts = ratings.matrix(), ratings.per_film()
+    facts = np.column_stack([np.ones(len(facts), np.float32), facts])
+    # The square root of how far each film's observed mean can be trusted.
+    trust = np.sqrt(counts * config.mean_worth / (counts + config.mean_worth))
+    precision = np.array([config.mean_worth, *[NOISE_VARIANCE / config.factor_variance] * width], np.float32)
+    means = expected
+    factors = np.random.default_rng(0).standard_normal((len(means), width), np.float32) / 30
+    doubt = np.zeros_like(factors)
+
+    def all_traits() -> Floats:
+        return np.column_stack([known, (means - means[ratings.films].mean()) * config.mean_spread, factors])
+
+    for _ in range(config.iterations):
+        penalties = np.full((ratings.user_count, known.shape[1] + 1 + width), NOISE_VARIANCE, np.float32)
+        penalties[:, -width:] += seen @ doubt
+        tastes, errors = _fit_tastes(ratings, means, all_traits(), penalties)
+        latent = tastes[:, -width:]
+        variances = NOISE_VARIANCE / (penalties[:, -width:] + seen @ np.square(factors))
+
+        observed = means + ratings.per_film(errors) / np.maximum(counts, 1)
+        slopes = ridge(facts * trust[:, None], (observed - expected) * trust, config.fact_penalty)
+
+        # What is left of each rating for the film's mean and factors to explain.
+        targets = errors + means[ratings.films]
+        targets += np.einsum("ij,ij->i", latent[ratings.users], factors[ratings.films])
+        design = np.column_stack([np.ones(len(latent), np.float32), latent])
+        moments = design[:, :, None] * design[:, None, :]
+        moments[:, np.arange(1, width + 1), np.arange(1, width + 1)] += variances
+        normal = (seen.T @ moments.reshape(len(design), -1)).reshape(-1, width + 1, width + 1)
+        normal += np.diag(precision)
+        right = ratings.matrix(targets).T @ design
+        right[:, 0] += config.mean_worth * (expected + facts @ slopes)
+        solved = np.linalg.solve(normal, right[..., None])[..., 0]
+        means, factors = solved[:, 0].copy(), solved[:, 1:]
+        # Only variances are tracked, which holds once the factors are turned to be uncorrelated.
+        turn = np.linalg.eigh(factors.T @ (factors * counts[:, None]))[1]
+        factors = factors @ turn
+        spread = np.square(latent @ turn) + variances @ np.square(turn)
+        doubt = NOISE_VARIANCE / (precision[1:] + seen.T @ spread)
+    return means, all_traits()
+
+
+def _fit_tastes(ratings: Ratings, means: Floats, traits: Floats, penalties: Floats) -> tuple[Floats, Floats]:
+    """Each user's taste, and the error that is left in each rating."""
+    tastes, errors = np.empty_like(penalties), np.empty_like(ratings.stars)
+    starts = ratings.starts()
+    for users in _equally_active(np.diff(starts)):
+        rows = starts[users, None] + np.arange(starts[users[0] + 1] - starts[users[0]])
+        films = ratings.films[rows]
+        features, targets = traits[films], ratings.stars[rows] - means[films]
+        tastes[users] = ridge(features, targets, penalties[users])
+        errors[rows] = targets - (features @ tastes[users, :, None])[..., 0]
+    return tastes, errors
+
+
+def _equally_active(lengths: NDArray[np.integer]) -> Iterator[NDArray[np.intp]]:
+    """Groups of users with the same number of ratings, whose systems can be solved in one call."""
+    order = np.argsort(lengths, kind="stable")
+    for users in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
+        size = max(RATINGS_AT_ONCE // int(lengths[users[0]]), 1)
+        for first in range(0, len(users), size):
+            yield users[first : first + size]

@@ -1,0 +1,50 @@
+"""The survey's hybrid (Pagano, 2000): virtual users, each fond of one cluster of films, beside real ones."""
+
+import warnings
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from pickwell.movies.algebra import TINY, unit_length
+from pickwell.movies.content import Content
+from pickwell.movies.ratings import Floats, History
+from pickwell.movies.scorers.predictor import Predictor, Selection, own_mean
+from pickwell.movies.scorers.user_knn import KnnConfig, UserKnn
+from pickwell.recommend.fading import artificial_share
+from pickwell.recommend.neighbours import nearest
+
+VIRTUAL_USERS = 40
+VIRTUAL_NEIGHBOURS = 5
+VIRTUAL_WORTH = 10
+"""At this many real ratings of a film, the virtual users have half the say."""
+
+
+class VirtualUsers(Predictor):
+    def __init__(self, stars: csr_array, content: Content) -> None:
+        """`stars` is real users by films."""
+        self._real = UserKnn(stars, KnnConfig(default_voting=True))
+        likeness = content.profile @ _cluster_centres(content).T
+        # Each virtual user's ratings, as stars above their own mean.
+        self._opinions = likeness - likeness.mean(axis=0)
+        counts = np.bincount(stars.indices, minlength=stars.shape[1]).astype(np.float32)
+        self.virtual_share = artificial_share(counts, VIRTUAL_WORTH)
+
+    def predict(self, history: History, films: Selection) -> Floats:
+        rated = history.rated()
+        mean, theirs = own_mean(rated), self._opinions[rated.films]
+        ours = rated.stars - mean
+        correlations = ours @ theirs / (np.linalg.norm(ours) * np.linalg.norm(theirs, axis=0) + TINY)
+        chosen = nearest(np.where(correlations > 0, correlations, np.nan), VIRTUAL_NEIGHBOURS)
+        weights = correlations[chosen]
+        virtual = mean + self._opinions[films][:, chosen] @ weights / (weights.sum() + TINY)
+        share = self.virtual_share[films]
+        return np.asarray(share * virtual + (1 - share) * self._real.predict(rated, films), np.float32)
+
+
+def _cluster_centres(content: Content) -> Floats:
+    from scipy.cluster.vq import kmeans2
+
+    films = len(content.profile)
+    seeds = np.random.default_rng(0).choice(films, min(VIRTUAL_USERS, films), replace=False)
+    with warnings.catch_warnings(action="ignore"):  # An empty cluster keeps its seed, which does no harm.
+        return unit_length(kmeans2(content.profile, content.profile[seeds], minit="matrix")[0])

@@ -1,0 +1,180 @@
+"""The film catalogue and its model: importing, reseeding, and the snapshot that requests are served from."""
+
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import count
+
+import numpy as np
+
+from pickwell import limits
+from pickwell.access.service import ADMIN_CLIENT, client_user
+from pickwell.context import Context, Service
+from pickwell.errors import InvalidInputError, NotFoundError
+from pickwell.movies import training
+from pickwell.movies.films import Film
+from pickwell.movies.model import DEFAULT_PROFILES
+from pickwell.movies.readers.dataset import Dataset, read_dataset
+from pickwell.movies.retraining import Retrainer
+from pickwell.movies.snapshot import FORMAT, Snapshot, unpack
+from pickwell.movies.succession import predecessors
+from pickwell.movies.training import Progress
+from pickwell.recommend.ranking import rank
+from pickwell.resources import resource_folder
+from pickwell.storage.movies import catalogue as stored
+from pickwell.storage.movies.bulk import replace_imported
+from pickwell.storage.movies.catalogue import EVIDENCE, Recipe, StoredFilm
+
+PICKS = "movies:picks"
+
+
+def _silent(_: float) -> None:
+    pass
+
+
+class Movies(Service):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._snapshot: Snapshot | None = None
+        self._picks: Mapping[int, str] | None = None
+        self._retrainer: Retrainer | None = None
+        self._loading = threading.RLock()
+        context.changes.subscribe(training.TOPIC, self._changed)
+        context.changes.subscribe(PICKS, self._changed)
+
+    def seed(self) -> None:
+        with self.database.read() as connection:
+            imported = stored.read_recipe(connection) is not None
+        if not imported:
+            self.replace_catalogue(read_dataset(resource_folder("seed") / "movies"))
+
+    def start(self) -> None:
+        self._load()
+        self._load_picks()
+        self._retrainer = Retrainer(self.context)
+
+    def stop(self) -> None:
+        if self._retrainer:
+            self._retrainer.stop()
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._snapshot or self._load()
+
+    def picks(self, snapshot: Snapshot) -> dict[int, str]:
+        """The editor's note by film position, newest first."""
+        picks = self._load_picks() if self._picks is None else self._picks
+        return {snapshot.by_key[key]: note for key, note in picks.items() if key in snapshot.by_key}
+
+    def pick(self, film_id: str, note: str | None) -> None:
+        """Makes a film an editor's pick, or, without a note, no longer."""
+        snapshot = self.snapshot
+        key = snapshot.keys[snapshot.position(film_id, "id", NotFoundError)]
+        with self.database.write() as connection:
+            self.context.changes.announce(connection, PICKS)
+            stored.write_pick(connection, key, note, time.time())
+
+    def added_since(self, since: datetime, keywords: str, limit: int = 10) -> list[Film]:
+        """Films that joined the catalogue after `since` and match any of the keywords, best match first."""
+        snapshot = self.snapshot
+        matches = snapshot.model.content.match_words(keywords)
+        best = rank(matches, limit, allowed=(matches > 0) & (snapshot.added > since.timestamp()))
+        return [snapshot.films[position] for position in best]
+
+    def replace_catalogue(
+        self, dataset: Dataset, client: str = ADMIN_CLIENT, progress: Progress = _silent
+    ) -> None:
+        """The dataset's users become `client`'s users. What people have entered here is kept."""
+        with self.database.lock("movie catalogue"):
+            with self.database.read() as connection:
+                old = stored.read_films(connection)
+            listed = sum(row.position is not None for row in old)
+            earlier = predecessors(dataset.films, [row.film for row in old], listed)
+            rows = _placed(dataset.films, [None if at is None else old[at] for at in earlier], old)
+            rows = [replace(row, position=position) for position, row in enumerate(rows)]
+            keys = np.array([row.key for row in rows])[dataset.rated]
+            users = [client_user(client, user) for user in dataset.user_ids]
+            with self.database.write() as connection:
+                self.context.changes.announce(connection, EVIDENCE)
+                recipe = stored.read_recipe(connection) or Recipe(dataset.scale, DEFAULT_PROFILES, 0)
+                stored.write_recipe(connection, replace(recipe, scale=dataset.scale))
+                stored.write_films(connection, rows, only=True)
+                replace_imported(
+                    connection, users, dataset.users, keys, dataset.values, dataset.times, dataset.scale
+                )
+        progress(0.25)
+        self._train(lambda share: progress(0.25 + 0.75 * share))
+
+    def add_films(self, films: Sequence[Film]) -> None:
+        """A film whose id is known replaces that film's details."""
+        if len({film.id for film in films}) < len(films):
+            raise InvalidInputError("Two of the films have the same id.", field="films")
+        with self.database.lock("movie catalogue"):
+            with self.database.read() as connection:
+                old = stored.read_films(connection)
+            by_id = {row.film.id: row for row in old if row.position is not None}
+            if len(by_id.keys() | {film.id for film in films}) > limits.FILMS:
+                raise InvalidInputError(f"A catalogue has at most {limits.FILMS:,} films.", field="films")
+            rows = _placed(films, [by_id.get(film.id) for film in films], old)
+            with self.database.write() as connection:
+                self.context.changes.announce(connection, EVIDENCE)
+                stored.write_films(connection, rows, only=False)
+        self._train(_silent)
+
+    def reseed(self, profiles: int | None, seed: int, progress: Progress = _silent) -> int:
+        profiles = DEFAULT_PROFILES if profiles is None else profiles
+        with self.database.write() as connection:
+            self.context.changes.announce(connection, EVIDENCE)
+            recipe = stored.read_recipe(connection)
+            if recipe is None:
+                raise NotFoundError("There are no films yet.")
+            stored.write_recipe(connection, replace(recipe, profiles=profiles, seed=seed))
+        self._train(progress)
+        return profiles
+
+    def _train(self, progress: Progress) -> None:
+        if self._retrainer:
+            self._retrainer.train_now()
+        else:
+            training.train(self.context, progress)
+
+    def _changed(self, topic: str) -> None:
+        if topic == PICKS:
+            self._load_picks()
+        elif self._snapshot:
+            self._load()
+
+    def _load(self) -> Snapshot:
+        with self.database.read() as connection:
+            last = stored.read_training(connection)
+        if last is None or last.format != FORMAT:
+            # A server in service keeps what it has: the snapshot is from a copy of another release.
+            if self._snapshot:
+                return self._snapshot
+            self.seed()
+            training.train(self.context, _silent)
+        with self._loading:
+            with self.database.read() as connection:
+                packed = stored.read_snapshot(connection)
+            self._snapshot = unpack(packed)
+            return self._snapshot
+
+    def _load_picks(self) -> Mapping[int, str]:
+        with self.database.read() as connection:
+            self._picks = stored.read_picks(connection)
+        return self._picks
+
+
+def _placed(
+    films: Sequence[Film], earlier: Sequence[StoredFilm | None], old: Sequence[StoredFilm]
+) -> list[StoredFilm]:
+    """Each film in its earlier row, or in a new one at the end of the catalogue."""
+    keys = count(max((row.key for row in old), default=0) + 1)
+    positions = count(sum(row.position is not None for row in old))
+    now = time.time()
+    return [
+        replace(row, film=film) if row else StoredFilm(next(keys), next(positions), now, film)
+        for film, row in zip(films, earlier, strict=True)
+    ]

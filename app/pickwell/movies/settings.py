@@ -1,0 +1,23 @@
+"""Settings of the film recommender."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveFloat
+
+from pickwell.settings import EnvironmentSettings
+
+Scheme = Literal[
+    "informed",
+    "random",
+    "constant",
+    "random_ranks",
+    "constant_ranks",
+    "random_clusters",
+    "constant_clusters",
+]
+
+
+class MovieSettings(EnvironmentSettings):
+    movie_retrain_seconds: float = Field(default=30, gt=0, le=7 * 24 * 3600)
+    movie_knn_scheme: Scheme = "informed"
+    movie_list_weights: dict[str, PositiveFloat] = Field(default_factory=dict)

@@ -1,0 +1,78 @@
+"""A catalogue with its trained model: what a process serves from, and how the database stores it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from pickwell.errors import InvalidInputError, PickwellError, unknown
+from pickwell.movies.films import Film
+from pickwell.movies.model import Model
+from pickwell.movies.scale import Scale
+from pickwell.movies.titles import Titles
+
+FORMAT = 1
+"""Raise it when the model's classes change: a snapshot in another format is trained anew."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    films: list[Film]
+    keys: list[int]
+    """The database's number for each film, which stays the same from one catalogue to the next."""
+    added: NDArray[np.float64]
+    """When each film first came, in seconds since 1970."""
+    scale: Scale
+    profiles: int
+    real_users: int
+    model: Model
+
+    @cached_property
+    def by_id(self) -> dict[str, int]:
+        return {film.id: position for position, film in enumerate(self.films)}
+
+    @cached_property
+    def by_key(self) -> dict[int, int]:
+        return {key: position for position, key in enumerate(self.keys)}
+
+    @cached_property
+    def titles(self) -> Titles:
+        return Titles(self.films)
+
+    def position(self, film_id: str, field: str, kind: type[PickwellError] = InvalidInputError) -> int:
+        if film_id not in self.by_id:
+            raise unknown("film", field, film_id, self.by_id, kind)
+        return self.by_id[film_id]
+
+    def genres(self, names: tuple[str, ...], field: str) -> tuple[str, ...]:
+        """As the catalogue spells them."""
+        known = {name.casefold(): name for name in self.model.content.genre_names}
+        for name in names:
+            if name.casefold() not in known:
+                raise unknown("genre", field, name, known.values())
+        return tuple(known[name.casefold()] for name in names)
+
+
+def pack(snapshot: Snapshot) -> bytes:
+    return msgspec.msgpack.encode(snapshot, enc_hook=_encode)
+
+
+def unpack(packed: bytes) -> Snapshot:
+    return msgspec.msgpack.decode(packed, type=Snapshot, dec_hook=_decode)
+
+
+def _encode(value: Any) -> object:
+    if isinstance(value, csr_array):
+        return value.shape, value.data, value.indices, value.indptr
+    return value.shape, value.dtype.str, value.tobytes()
+
+
+def _decode(kind: Any, value: Any) -> object:
+    shape, *parts = value
+    if kind is csr_array:
+        return csr_array(tuple(_decode(np.ndarray, part) for part in parts), shape=tuple(shape))
+    return np.frombuffer(parts[1], parts[0]).reshape(shape)

@@ -1,0 +1,1 @@
+"""Films, what users think of them, and the trained model."""

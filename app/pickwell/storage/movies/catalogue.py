@@ -1,0 +1,109 @@
+"""The films, the editor's picks and the trained snapshot."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+
+import msgspec
+from sqlalchemy import Connection, delete, select, update
+
+from pickwell.movies.films import Film
+from pickwell.movies.scale import Scale
+from pickwell.storage.changes import revisions
+from pickwell.storage.movies.tables import catalogue, films, picks, snapshots
+from pickwell.storage.schema import upsert
+
+EVIDENCE = "movies:evidence"
+"""Announces a change to anything that the model is trained on."""
+
+_decode_film = msgspec.json.Decoder(Film).decode
+
+
+@dataclass(frozen=True, slots=True)
+class StoredFilm:
+    key: int
+    position: int | None
+    added_at: float
+    film: Film
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    scale: Scale
+    profiles: int
+    seed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    format: int
+    revision: int
+    """Of the evidence."""
+    trained_at: float
+    seconds: float
+
+
+def read_films(connection: Connection, keys: Sequence[int] | None = None) -> list[StoredFilm]:
+    """In catalogue order, and then those that have left it."""
+    query = select(films).order_by(films.c.position.nulls_last(), films.c.key)
+    rows = connection.execute(query if keys is None else query.where(films.c.key.in_(keys)))
+    return [StoredFilm(row.key, row.position, row.added_at, _decode_film(row.document)) for row in rows]
+
+
+def write_films(connection: Connection, written: Sequence[StoredFilm], *, only: bool) -> None:
+    """With `only`, all other films leave the catalogue."""
+    if only:
+        connection.execute(update(films).values(position=None))
+    statement = upsert(connection, films)
+    changed = {"position": statement.excluded.position, "document": statement.excluded.document}
+    rows = [
+        {
+            "key": row.key,
+            "position": row.position,
+            "added_at": row.added_at,
+            "document": msgspec.json.encode(row.film).decode(),
+        }
+        for row in written
+    ]
+    connection.execute(statement.on_conflict_do_update(index_elements=["key"], set_=changed), rows)
+
+
+def read_recipe(connection: Connection) -> Recipe | None:
+    row = connection.execute(select(catalogue)).first()
+    return Recipe(Scale(row.low, row.high), row.profiles, row.seed) if row else None
+
+
+def write_recipe(connection: Connection, recipe: Recipe) -> None:
+    values = asdict(recipe.scale) | {"profiles": recipe.profiles, "seed": recipe.seed}
+    statement = upsert(connection, catalogue).values(only=1, **values)
+    connection.execute(statement.on_conflict_do_update(index_elements=["only"], set_=values))
+
+
+def evidence_revision(connection: Connection) -> int:
+    return connection.scalar(select(revisions.c.number).where(revisions.c.topic == EVIDENCE)) or 0
+
+
+def read_training(connection: Connection) -> Training | None:
+    columns = snapshots.c
+    row = connection.execute(select(columns.format, columns.revision, columns.trained_at, columns.seconds))
+    return next((Training(*values) for values in row), None)
+
+
+def read_snapshot(connection: Connection) -> bytes:
+    packed: bytes = connection.execute(select(snapshots.c.packed)).scalar_one()
+    return packed
+
+
+def write_snapshot(connection: Connection, training: Training, packed: bytes) -> None:
+    connection.execute(delete(snapshots))
+    connection.execute(snapshots.insert(), {"only": 1, "packed": packed, **asdict(training)})
+
+
+def read_picks(connection: Connection) -> Mapping[int, str]:
+    """The note on each picked film, newest first."""
+    return {row.film: row.note for row in connection.execute(select(picks).order_by(picks.c.at.desc()))}
+
+
+def write_pick(connection: Connection, film: int, note: str | None, at: float) -> None:
+    connection.execute(delete(picks).where(picks.c.film == film))
+    if note is not None:
+        connection.execute(picks.insert().values(film=film, note=note, at=at))

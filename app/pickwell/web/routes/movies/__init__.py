@@ -1,0 +1,10 @@
+"""The film routes."""
+
+from fastapi import APIRouter
+
+from pickwell.web.routes.movies import admin, films, lists, own, pages
+
+router = APIRouter(tags=["Movies"])
+# An id may hold a slash, so the route that ends in one is in the last of these.
+for _part in (lists, pages, own, admin, films):
+    router.include_router(_part.router)

@@ -1,0 +1,65 @@
+// A film as a card, and lists of cards.
+
+import { fill, h } from "../shared/dom.js";
+import { ratingControl } from "./stars.js";
+import { filmPath, reporting, saveHidden, viewer } from "./viewer.js";
+
+export const oneDecimal = (value) =>
+  value.toLocaleString(undefined, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+
+export const filmLink = (film) => h("a.film-name", { href: filmPath(film.id, "page") }, film.name);
+
+function cover(film) {
+  const element = h("span.cover", { "aria-hidden": true }, [...film.name.replace(/^(The|An?) /, "")][0]);
+  const hue = [...film.id].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 0);
+  element.style.setProperty("--hue", hue);
+  return element;
+}
+
+export function hideButton(film, hidden = false, changed = () => {}) {
+  const label = () => (hidden ? "Show again" : "Not for me");
+  const button = h("button.button.quiet.small", { type: "button" }, label());
+  button.onclick = reporting(async () => {
+    await saveHidden(film.id, !hidden);
+    hidden = !hidden;
+    button.textContent = label();
+    changed(hidden);
+  });
+  return button;
+}
+
+/** A card stays where it is when it is rated or hidden, so that a slip can be undone. */
+function filmCard(film) {
+  const recommended = "reason" in film;
+  const prediction = recommended && `${oneDecimal(film.predicted_rating)} of ${viewer.catalogue.scale.high}`;
+  const card = h(
+    "li.card.film",
+    h(
+      ".top",
+      cover(film),
+      h(
+        ".grow",
+        filmLink(film),
+        h("p.muted.small", [film.year, film.director].filter(Boolean).join(" · ")),
+        h("p.muted.small", film.genres.slice(0, 3).join(", ")),
+      ),
+    ),
+    recommended && h("p.small", h("span.reason", film.reason), h("span.muted", ` · Predicted ${prediction}`)),
+    h(
+      ".row.spread",
+      ratingControl(film),
+      recommended && hideButton(film, false, (hidden) => card.classList.toggle("dismissed", hidden)),
+    ),
+  );
+  return card;
+}
+
+export function showFilms(list, films, { append = false, empty = "" } = {}) {
+  const cards = films.map(filmCard);
+  if (append) {
+    list.append(...cards);
+    cards[0]?.querySelector("a").focus();
+  } else {
+    fill(list, cards.length ? cards : h("li.empty", empty));
+  }
+}

@@ -1,0 +1,86 @@
+// One film's page: its average, the visitor's rating, comments and related films.
+
+import { api } from "../shared/api.js";
+import { $, fill, h } from "../shared/dom.js";
+import { plural } from "../shared/format.js";
+import { iconButton, notice } from "../shared/widgets.js";
+import { hideButton, oneDecimal, showFilms } from "./cards.js";
+import { ratingControl } from "./stars.js";
+import { filmPath, loadViewer, reporting, showTrouble, viewer } from "./viewer.js";
+
+const COMMENTS = 10;
+const RELATED = 8;
+const id = $("#film").dataset.id;
+const figures = h(".figures");
+const form = $("#comment");
+let oldestComment = null;
+
+function showFigures(film) {
+  const figure = (value, caption) => h("p", h("strong", value), h("span.muted.small", caption));
+  const outOf = (value) => `${oneDecimal(value)} / ${viewer.catalogue.scale.high}`;
+  fill(
+    figures,
+    film.rating_count
+      ? figure(outOf(film.average_rating), `Average of ${plural(film.rating_count, "rating")}`)
+      : figure("–", "No ratings here yet"),
+    film.own_rating === null &&
+      figure(outOf(film.predicted_rating), viewer.ratings.size ? "Predicted for you" : "Predicted for most people"),
+  );
+}
+
+function commentLine({ author, text, at, own }) {
+  const withdraw = reporting(async () => {
+    await api(filmPath(id, "comment"), { method: "DELETE" });
+    form.reset();
+    form.elements.text.focus();
+    await showComments();
+  });
+  const day = new Date(at).toLocaleDateString(undefined, { dateStyle: "medium" });
+  return h(
+    "li",
+    h(
+      ".row.spread",
+      h("span.muted.small", `${author || "Anonymous"}${own ? " (you)" : ""} · ${day}`),
+      own && iconButton("trash", "Delete your comment", { onclick: withdraw }),
+    ),
+    h("p.comment", text),
+  );
+}
+
+async function showComments(before = null) {
+  const { comments } = await api(filmPath(id, "comments"), { query: { before, limit: COMMENTS + 1 } });
+  const shown = comments.slice(0, COMMENTS);
+  if (before) $("#comments").append(...shown.map(commentLine));
+  else fill($("#comments"), shown.length ? shown.map(commentLine) : h("li.muted", "No comments yet."));
+  oldestComment = shown.at(-1)?.id;
+  $("#older").hidden = comments.length <= COMMENTS;
+}
+
+async function showRelated(kind) {
+  const { items, fallback } = await api(filmPath(id, kind), { query: { n: RELATED } });
+  showFilms($(`#${kind} ul`), items);
+  $(`#${kind}`).hidden = fallback || !items.length;
+}
+
+async function start() {
+  const [film] = await Promise.all([api(filmPath(id)), loadViewer()]);
+  showFigures(film);
+  fill(
+    $("#standing"),
+    film.editors_pick !== null && notice("info", h("strong", "Editor's pick. "), film.editors_pick),
+    figures,
+    h(".row.spread", h(".row", h("span", "Your rating"), ratingControl(film)), hideButton(film, film.hidden)),
+  );
+  form.elements.text.value = film.own_comment?.text ?? "";
+  form.elements.author.value = film.own_comment?.author ?? "";
+  form.onsubmit = reporting(async (event) => {
+    event.preventDefault();
+    await api(filmPath(id, "comment"), { method: "PUT", body: Object.fromEntries(new FormData(form)) });
+    await showComments();
+  });
+  $("#older").onclick = reporting(() => showComments(oldestComment));
+  document.addEventListener("rated", reporting(async () => showFigures(await api(filmPath(id)))));
+  await Promise.all([showComments(), showRelated("also-liked"), showRelated("similar")]);
+}
+
+start().catch(showTrouble);

@@ -1,0 +1,109 @@
+// The visitor's ratings, uploads, stated taste and deletion.
+
+import { api } from "../shared/api.js";
+import { $, fill, h } from "../shared/dom.js";
+import { plural } from "../shared/format.js";
+import { notice, openDialog, toast } from "../shared/widgets.js";
+import { filmLink, hideButton } from "./cards.js";
+import { ratingControl } from "./stars.js";
+import { afterWrites, loadViewer, reporting, viewer } from "./viewer.js";
+
+const PAGE = 50;
+const GENRE_GROUPS = ["genres", "avoided_genres"];
+
+const line = (film, control) =>
+  h(
+    "li.row.spread",
+    h("span.grow", film.listed ? filmLink(film) : film.name, h("span.muted.small", ` ${film.year ?? ""}`)),
+    film.listed ? control(film) : h("span.badge", "No longer in the catalogue"),
+  );
+
+function moreRatings() {
+  const list = $("#own-ratings");
+  const shown = list.children.length;
+  list.append(...viewer.own.ratings.slice(shown, shown + PAGE).map(({ movie }) => line(movie, ratingControl)));
+  $("#all-ratings").hidden = list.children.length >= viewer.own.ratings.length;
+}
+
+function genreChip(genre, group) {
+  const pressed = viewer.own.taste[group].includes(genre);
+  const chip = h("button.chip", { type: "button", value: genre, "aria-pressed": pressed }, genre);
+  chip.onclick = () => {
+    const press = chip.ariaPressed !== "true";
+    for (const other of $("#taste").querySelectorAll(".chip")) if (other.value === genre) other.ariaPressed = false;
+    chip.ariaPressed = press;
+  };
+  return chip;
+}
+
+export async function showOwnData() {
+  await loadViewer();
+  const { ratings, hidden, taste } = viewer.own;
+  fill($("#own-ratings"));
+  moreRatings();
+  if (!ratings.length) fill($("#own-ratings"), h("li.empty", "You have not rated a film yet."));
+  const hiddenLines = hidden.map((film) => line(film, () => hideButton(film, true)));
+  fill($("#own-hidden"), hidden.length > 0 && [h("h2", "Hidden films"), h("ul.plain.lines", hiddenLines)]);
+  for (const group of GENRE_GROUPS) fill($(`#${group}`), viewer.catalogue.genres.map((genre) => genreChip(genre, group)));
+  $("#taste").elements.keywords.value = taste.keywords;
+}
+
+function uploadReport({ source, rated, watched, unmatched }) {
+  const seen = watched ? ` and ${plural(watched, "film")} watched without one` : "";
+  const rows = unmatched.map(({ title, year, reason }) => h("tr", h("td", title), h("td", year), h("td", reason)));
+  return [
+    notice(rated + watched ? "success" : "warning", `Added ${plural(rated, "rating")}${seen} from ${source}.`),
+    rows.length > 0 && [
+      h("h3", `${plural(rows.length, "row")} did not match`),
+      h(
+        ".unmatched",
+        { tabindex: 0, role: "group", "aria-label": "Rows that did not match" },
+        h("table", h("thead", h("tr", h("th", "Title"), h("th", "Year"), h("th", "Why"))), h("tbody", rows)),
+      ),
+    ],
+  ];
+}
+
+$("#all-ratings").onclick = moreRatings;
+
+$("#upload").onchange = async ({ target }) => {
+  if (!target.files.length) return;
+  const body = new FormData();
+  body.append("file", target.files[0]);
+  fill($("#upload-report"), h("p.muted", "Reading…"));
+  try {
+    fill($("#upload-report"), uploadReport(await afterWrites(() => api("/me/movies/uploads", { body }))));
+    await showOwnData();
+  } catch (error) {
+    fill($("#upload-report"), notice("danger", error.message));
+  }
+  target.value = "";
+};
+
+$("#taste").onsubmit = reporting(async (event) => {
+  event.preventDefault();
+  const body = { keywords: event.target.elements.keywords.value };
+  for (const group of GENRE_GROUPS) {
+    body[group] = [...$(`#${group}`).querySelectorAll("[aria-pressed=true]")].map((chip) => chip.value);
+  }
+  await afterWrites(() => api("/me/movies/taste", { method: "PUT", body }));
+  toast("Your taste is saved, and counts in your list.");
+});
+
+$("#forget").onclick = () => {
+  const forget = reporting(async () => {
+    dialog.close();
+    await afterWrites(() => api("/me/movies", { method: "DELETE" }));
+    fill($("#upload-report"));
+    await showOwnData();
+    toast("Your film data is deleted.");
+  });
+  const dialog = openDialog({
+    title: "Delete all your film data?",
+    body: h("p", "Your ratings, comments, hidden films and taste will be gone for good."),
+    footer: [
+      h("button.button", { type: "button", onclick: () => dialog.close() }, "Keep it"),
+      h("button.button.danger", { type: "button", onclick: forget }, "Delete"),
+    ],
+  });
+};
