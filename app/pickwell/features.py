@@ -1,32 +1,24 @@
 """The services that a server runs, in the order in which they seed and start."""
 
-import importlib
-import importlib.util
-
+from pickwell.access.service import Access
+from pickwell.admin.service import Admin
+from pickwell.catalog.service import Products
 from pickwell.context import Service
+from pickwell.help.service import Help
+from pickwell.movies.service import Movies
+from pickwell.news.service import News
+from pickwell.orders.service import Orders
+from pickwell.publishing import Publishing
+from pickwell.recommend.service import Recommendations
 
-_NAMES = (
-    "access.service.Access",
-    "catalog.service.Products",
-    "publishing.Publishing",
-    "recommend.service.Recommendations",
-    "help.service.Help",
-    "orders.service.Orders",
-    "admin.service.Admin",
-    "movies.service.Movies",
-    "news.service.News",
+SERVICES: tuple[type[Service], ...] = (
+    Access,
+    Products,
+    Publishing,
+    Recommendations,
+    Help,
+    Orders,
+    Admin,
+    Movies,
+    News,
 )
-
-
-def _services() -> list[type[Service]]:
-    found = []
-    for name in _NAMES:
-        module, _, kind = f"pickwell.{name}".rpartition(".")
-        try:
-            found.append(getattr(importlib.import_module(module), kind))
-        except ModuleNotFoundError as error:
-            print("not built yet:", name, error)
-    return found
-
-
-SERVICES = _services()
