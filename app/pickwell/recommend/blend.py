@@ -70,5 +70,6 @@ class Blend:
         support = orders.value_counts.take(orders.layout.flat(questions.selections), mode="clip")
         shares = artificial_share(support, self.worth) * selected
         mean = shares.sum(axis=1, keepdims=True) / np.maximum(selected.sum(axis=1, keepdims=True), 1)
-        share = np.maximum(mean, artificial_share(orders.attribute_counts.astype(np.float64), self.worth))
+        # Squared, so that one rare part among well-known selections does not bring the prior back.
+        share = np.maximum(mean**2, artificial_share(orders.attribute_counts.astype(np.float64), self.worth))
         return np.where(share < FADED_SHARE, 0, share)

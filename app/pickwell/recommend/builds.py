@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import islice
 
 import numpy as np
@@ -18,11 +19,21 @@ from pickwell.recommend.questions import Algorithm
 from pickwell.recommend.ranking import rank
 from pickwell.recommend.recommender import Recommender
 
-PRICE_APART = 0.25
+SPEND_APART = 0.25
 """Two builds are usefully different when parts worth this share of the open ones differ."""
 ATTRIBUTES_APART = 3
 """Where parts have no prices: when this many attributes differ, or a quarter of the open ones."""
-TRIES_PER_BUILD = 4
+PRICE_STEP = 0.25
+TRIES_PER_BUILD = 3
+
+
+class Apart(Enum):
+    """What is demanded of each further build, in the order in which the demands are given up."""
+
+    IN_PRICE = auto()
+    """As well as in parts. A build that has been chosen more than once need not differ in price."""
+    IN_PARTS = auto()
+    AT_ALL = auto()
 
 
 @dataclass(slots=True)
@@ -55,41 +66,51 @@ class BuildFinder:
         factors = fit_factors(configurator, layout, choices, self._open, budget, deadline)
         self.candidates = Candidates(recommender, choices, factors, algorithm, k, budget)
 
+        self._prices = np.nan_to_num(recommender.facts.prices)
         undecided = layout.totals(np.sign(factors)) > 1
-        spend = undecided * layout.totals(
-            self.candidates.shares * np.nan_to_num(recommender.facts.prices[:-1])
-        )
+        spend = undecided * layout.totals(self.candidates.shares * self._prices)
         if spend.any():
-            self._weights, self._apart = spend, PRICE_APART * spend.sum()
+            self._weights, self._least_apart = spend, SPEND_APART * spend.sum()
         else:
-            self._weights, self._apart = undecided.astype(float), min(ATTRIBUTES_APART, undecided.sum() / 4)
+            self._weights, self._least_apart = (
+                undecided.astype(float),
+                min(ATTRIBUTES_APART, undecided.sum() / 4),
+            )
 
     def best(self, n: int) -> list[tuple[Choices, float]]:
         """Builds and their scores, best first. Fewer than `n` only if no more exist."""
         found: dict[bytes, tuple[Choices, float]] = {}
-        drafts = self.candidates.drafts
-        untried = np.ones(len(drafts), dtype=np.bool_)
-        for must_differ in (True, False):
-            usable = untried.copy()
+        candidates = self.candidates
+        untried = np.ones(len(candidates.drafts), dtype=np.bool_)
+        for demand in Apart:
+            usable, compared = untried.copy(), 0
             for _ in range(TRIES_PER_BUILD * n):
-                if len(found) == n or not usable.any():
+                if len(found) == n:
                     break
-                position = int(usable.argmax())
+                for build, _ in islice(found.values(), compared, None):
+                    usable &= self._are_apart(candidates.drafts, build, demand, candidates.repeated)
+                if not usable.any():
+                    break
+                position, compared = int(usable.argmax()), len(found)
                 usable[position] = False
-                build = self._made_valid(self.candidates.known[position])
-                others = np.array([other for other, _ in found.values()]).reshape(-1, len(build))
-                if not must_differ or self._far(others, build).all():
+                build, repeated = self._made_valid(candidates.known[position]), candidates.repeated[position]
+                if all(self._are_apart(other, build, demand, repeated) for other, _ in found.values()):
                     untried[position] = False
-                    found.setdefault(build.tobytes(), (build, self.candidates.score(position, build)))
-                    usable &= self._far(drafts, build) if must_differ else True
+                    found[build.tobytes()] = build, candidates.score(position, build)
         unseen = (build for build in self._every_build(self._choices) if build.tobytes() not in found)
         for build in islice(unseen, n - len(found)):
             found[build.tobytes()] = build, self.candidates.score(None, build)
         return sorted(found.values(), key=lambda pair: -pair[1])
 
-    def _far(self, builds: Codes, build: Choices) -> Flags:
-        far: Flags = (builds != build) @ self._weights >= self._apart
-        return far
+    def _are_apart(self, builds: Codes, build: Choices, demand: Apart, repeated: Flags) -> Flags:
+        differs = builds != build
+        apart: Flags = np.asarray(differs.any(axis=-1))
+        if demand is not Apart.AT_ALL:
+            apart &= differs @ self._weights >= self._least_apart
+        if demand is Apart.IN_PRICE:
+            prices, price = (self._prices[self._layout.flat(codes)].sum(axis=-1) for codes in (builds, build))
+            apart &= repeated | (np.abs(prices - price) >= PRICE_STEP * np.maximum(prices, price))
+        return apart
 
     def _made_valid(self, known: Codes) -> Choices:
         """Keeps what it can of a profile's values, and fills the rest by score."""

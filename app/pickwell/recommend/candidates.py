@@ -114,6 +114,7 @@ class Candidates:
             (-logs, -1.0 * affordable, -(chances + affordable * self._unstored * np.exp(logs)))
         )
         self.known, self.drafts, self._chances = known[order], drafts[order], chances[order]
+        self.repeated = (np.concatenate([real.counts, artificial.counts, [0]]) > 1)[order]
 
     def score(self, position: int | None, build: Choices) -> float:
         """Of the build that came from the candidate at this position, if any."""

@@ -75,10 +75,10 @@ class Basis(NamedTuple):
                 many = f"Fewer than {FEWEST_QUOTED}" if orders < FEWEST_QUOTED else "Most"
             return f"{many} of {self.matching_orders:,} real orders{among} chose {thing}."
         if artificial and self.matching_artificial > 1 and self.artificial_share >= 0.5:
-            verb = "has" if artificial == 1 else "have"
-            return (
-                f"{artificial:,} of {self.matching_artificial:,} artificial profiles{among} {verb} {thing}."
-            )
+            profiles = f"{self.matching_artificial:,} artificial profiles{among}"
+            if artificial > 1:
+                return f"{artificial:,} of {profiles} have {thing}."
+            return f"One of {profiles} has this." if thing == "this" else f"Picked from {profiles}."
         if self.has_orders or self.artificial_share:
             return "Estimated from similar configurations."
         return "There are no orders or artificial profiles to go by yet."

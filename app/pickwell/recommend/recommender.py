@@ -52,9 +52,9 @@ class ProductFacts:
 
     @cached_property
     def prices(self) -> Floats:
-        """On the flat axis, "no value" included. An unknown price is NaN."""
+        """On the flat axis. An unknown price is NaN."""
         prices = [value.price for attribute in self.product.attributes for value in attribute.values]
-        return np.array([*prices, 0], dtype=np.float64)
+        return np.array(prices, dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)
