@@ -30,10 +30,11 @@ def pickwell_top_three(library):
 
 
 def tfidf_top_three(library):
-    """The same articles and stems, with titles and questions counted three times."""
+    """The same articles and stems, with titles, questions and keywords counted three times."""
     vectorizer = TfidfVectorizer(analyzer=stems, sublinear_tf=True)
     vectors = vectorizer.fit_transform(
-        " ".join([*[article.title, *article.questions] * 3, article.text]) for article in library.articles
+        " ".join([*[article.title, *article.questions, *article.keywords] * 3, article.text])
+        for article in library.articles
     )
 
     def top_three(question):

@@ -141,8 +141,11 @@ def _spread(library: Library, steps: list[Step], rows: Rows) -> list[int]:
     if not steps:
         return []
     hierarchy = library.hierarchy
+    if not len(rows):
+        # Nothing was found, so offer the top of the hierarchy.
+        return [term for term, _ in hierarchy.narrower([], np.arange(len(library)))]
     terms = terms_of(steps)
-    if not terms and len(rows):
+    if not terms:
         # The best document stands in for the query. A sheet's first term is its category.
         terms = hierarchy.terms_of(rows[0])[: None if rows[0] < len(library.articles) else 1]
     own = [] if len(steps) == 1 and steps[0].is_topic else terms

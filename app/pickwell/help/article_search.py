@@ -1,9 +1,10 @@
 """Scores articles against a query, by their words and by the terms that those words stand for."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from pickwell.help.documents import Manual
-from pickwell.help.query import Step
+from pickwell.help.query import FILLERS, Step
 from pickwell.help.spelling import pieces
 from pickwell.help.text_index import Field, Scores, TextIndex
 from pickwell.text.tokens import STOP_WORDS, stem, words
@@ -11,10 +12,13 @@ from pickwell.text.tokens import STOP_WORDS, stem, words
 # Set on the tuning questions of benchmarks/help_accuracy.py.
 TITLE_WEIGHT = 4.0
 QUESTION_WEIGHT = 2.0
-TAG_WEIGHT = 2.0
+KEYWORD_WEIGHT = 2.5
+TAG_WEIGHT = 3.0
 TERM_WEIGHT = 1.0
 TERM_WORD_WEIGHT = 0.5
 """For a query word that also counts through its term."""
+IMPLIED_TERM_WEIGHT = 0.7
+FILLER_WEIGHT = 0.4
 
 
 def _token(term: int) -> str:
@@ -32,31 +36,36 @@ class ArticleSearch:
             [token for question in article.questions for token in self._tokens(question)]
             for article in manual.articles
         ]
-        self._headline_tokens = {token for tokens in (*titles, *questions) for token in tokens}
+        keywords = [
+            [token for keyword in article.keywords for token in self._tokens(keyword)]
+            for article in manual.articles
+        ]
+        self._headline_tokens = {token for tokens in (*titles, *questions, *keywords) for token in tokens}
         self._index = TextIndex(
             [
                 Field(titles, TITLE_WEIGHT),
                 Field(questions, QUESTION_WEIGHT),
+                Field(keywords, KEYWORD_WEIGHT),
                 Field([list(map(_token, article.terms)) for article in manual.articles], TAG_WEIGHT),
                 Field([self._tokens(article.text) for article in manual.articles], 1.0),
             ]
         )
 
-    def scores(self, steps: list[Step]) -> Scores:
-        query: dict[str, float] = {}
+    def scores(self, steps: list[Step], implied_terms: Iterable[int] = ()) -> Scores:
+        query = {_token(term): IMPLIED_TERM_WEIGHT for term in implied_terms}
         for step in steps:
             query |= {stem(word): TERM_WORD_WEIGHT for word in step.words if word not in STOP_WORDS}
             query |= {_token(mention.term): TERM_WEIGHT for mention in step.mentions}
             for word in step.loose_words:
                 parts = [word] if self.uses(word) else [piece for piece in pieces(word) if len(piece) > 1]
-                query |= dict.fromkeys(map(stem, parts), 1.0)
+                query |= dict.fromkeys(map(stem, parts), FILLER_WEIGHT if word in FILLERS else 1.0)
         return self._index.scores(query)
 
     def uses(self, word: str) -> bool:
         return stem(word) in self._index
 
     def is_about(self, word: str) -> bool:
-        """Whether the word stands in some article's title or questions."""
+        """Whether the word stands in some article's title, questions or keywords."""
         return stem(word) in self._headline_tokens
 
     def _tokens(self, text: str) -> list[str]:

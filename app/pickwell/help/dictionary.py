@@ -21,6 +21,10 @@ def phrase_of(text: str) -> Phrase:
     return tuple(map(stem, words(text)))
 
 
+def _singular(found: Sequence[str]) -> str:
+    return " ".join(found).removesuffix("s")
+
+
 class Dictionary:
     def __init__(self, synonyms: Mapping[str, Sequence[str]]) -> None:
         self.synonyms = synonyms
@@ -31,7 +35,7 @@ class Dictionary:
             for text in (name, *synonyms[name])
             if phrase_of(text)
         }
-        self._names = list(map(phrase_of, self.terms))
+        self._names = [_singular(words(name)) for name in self.terms]
         self._longest: dict[str, int] = {}
         for phrase in self._meanings:
             self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
@@ -51,13 +55,11 @@ class Dictionary:
                         free = end
                         break
 
-    def namings(self, stems: Phrase) -> Iterator[Mention]:
-        """Mentions by a term's own name. A synonym such as "slow" is too loose to link or tag by."""
-        return (
-            found
-            for found in self.mentions(stems)
-            if stems[found.start : found.end] == self._names[found.term]
-        )
+    def namings(self, found: Sequence[str]) -> Iterator[Mention]:
+        """Mentions by a term's own name or its plural. Synonyms and stems are too loose to link or tag by."""
+        for mention in self.mentions(tuple(map(stem, found))):
+            if _singular(found[mention.start : mention.end]) == self._names[mention.term]:
+                yield mention
 
     def terms_in(self, text: str) -> list[int]:
         return [mention.term for mention in self.mentions(phrase_of(text))]

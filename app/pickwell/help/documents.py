@@ -1,16 +1,17 @@
 """Reads a product's `help/` folder: the dictionary and the Markdown articles."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 
 from pickwell import limits
+from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, convert, parse_toml
 from pickwell.catalog.model import Attribute, Computed, Product, Rule
-from pickwell.errors import SHOWN_CHARACTERS, FileError, nearest
+from pickwell.catalog.wording import did_you_mean
+from pickwell.errors import SHOWN_CHARACTERS, FileError
 from pickwell.help.dictionary import Dictionary, Phrase, phrase_of
 
 DICTIONARY_FILE = "help/dictionary.toml"
@@ -35,10 +36,8 @@ class _FrontMatter(msgspec.Struct, forbid_unknown_fields=True):
     title: str
     terms: list[str] = []
     questions: list[str] = []
+    keywords: list[str] = []
     featured: Annotated[int, msgspec.Meta(ge=1, le=MOST_FEATURED)] | None = None
-
-
-_Fields = TypeVar("_Fields", _DictionaryFile, _FrontMatter)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +46,8 @@ class Article:
     title: str
     terms: tuple[int, ...]
     questions: tuple[str, ...]
-    """Other ways of asking for this article. They are searched, but not shown."""
+    keywords: tuple[str, ...]
+    """Other ways of asking for this article. Both are searched, but not shown."""
     featured: int | None
     """Its place on the front page."""
     body: str
@@ -99,7 +99,8 @@ def read_manual(product: Product) -> Manual:
 
 
 def _read_dictionary(text: str) -> _DictionaryFile:
-    fields = _read_toml(DICTIONARY_FILE, text, 0, _DictionaryFile)
+    origin = Origin(DICTIONARY_FILE, text)
+    fields = convert(parse_toml(origin), _DictionaryFile, (), origin)
     owners: dict[Phrase, str] = {}
     for term, synonyms in fields.terms.items():
         for spelling in (term, *synonyms):
@@ -110,57 +111,46 @@ def _read_dictionary(text: str) -> _DictionaryFile:
                 cause = f"{spelling!r} cannot stand for {term!r}: it already stands for {owners[phrase]!r}."
             else:
                 continue
-            raise FileError(DICTIONARY_FILE, cause, _line_of_key(text, term))
+            raise origin.error(("terms", term), cause)
     return fields
 
 
 def _read_article(id_: str, path: str, text: str, dictionary: Dictionary) -> Article:
     if len(text) > limits.HELP_ARTICLE_CHARACTERS:
-        raise FileError(path, f"An article has at most {limits.HELP_ARTICLE_CHARACTERS:,} characters.")
+        raise FileError(path, f"an article has at most {limits.HELP_ARTICLE_CHARACTERS:,} characters.")
     if ":" in id_:
-        raise FileError(path, "An article's name cannot hold a colon, which marks a spec sheet.")
+        raise FileError(path, "an article's name cannot hold a colon, which marks a spec sheet.")
     front = _FRONT_MATTER.match(text)
     if front is None:
-        raise FileError(path, 'Start with a line +++, then title = "..." and terms = [...], then +++.', 1)
-    fields = _read_toml(path, front[1], text.count("\n", 0, front.start(1)), _FrontMatter)
+        raise FileError(path, 'start with a line +++, then title = "..." and terms = [...], then +++.', 1)
+    origin = Origin(path, front[1], text.count("\n", 0, front.start(1)) + 1)
+    fields = convert(parse_toml(origin), _FrontMatter, (), origin)
     if not fields.title.strip():
-        raise FileError(path, "The title is empty.", _line_of_key(text, "title"))
+        raise origin.error(("title",), "this is empty.")
     terms = []
     for tag in fields.terms:
         if (term := dictionary.meaning(tag)) is None:
-            cause = f"The term {tag[:SHOWN_CHARACTERS]!r} is not in {DICTIONARY_FILE}."
-            raise FileError(path, cause + _hint(tag, dictionary.terms), _line_of_key(text, "terms"))
+            cause = f"{tag[:SHOWN_CHARACTERS]!r} is not in {DICTIONARY_FILE}."
+            raise origin.error(("terms",), cause + did_you_mean(tag, dictionary.terms))
         terms.append(term)
     body = text[front.end() :].strip()
     return Article(
-        id_, fields.title, tuple(dict.fromkeys(terms)), tuple(fields.questions), fields.featured, body
+        id_,
+        fields.title,
+        tuple(dict.fromkeys(terms)),
+        tuple(fields.questions),
+        tuple(fields.keywords),
+        fields.featured,
+        body,
     )
-
-
-def _read_toml(path: str, text: str, lines_before: int, kind: type[_Fields]) -> _Fields:
-    try:
-        # The padding makes the parser's line numbers those of the file.
-        return msgspec.convert(tomllib.loads("\n" * lines_before + text), kind)
-    except tomllib.TOMLDecodeError as error:
-        cause, _, place = str(error).rpartition(" (at ")
-        line = re.match(r"line (\d+)", place)
-        last_line = lines_before + len(text.splitlines())
-        raise FileError(path, f"{cause}.", int(line[1]) if line else last_line) from error
-    except RecursionError as error:
-        raise FileError(path, "Lists or tables are nested too deeply.") from error
-    except msgspec.ValidationError as error:
-        key = re.search(r"`\$\.(\w+)|field `([^`]*)`", str(error))
-        line_number = _line_of_key(text, key[1] or key[2]) if key else 1
-        keys = ", ".join(kind.__struct_fields__)
-        raise FileError(path, f"{error}. The keys are: {keys}.", lines_before + line_number) from error
 
 
 def _check_links(path: str, text: str, articles: dict[str, str]) -> None:
     for target in _LINK_TARGET.finditer(text):
         if (link := ARTICLE_LINK.fullmatch(target[1])) and link[1] not in articles:
-            cause = f"The link to {link[0][:SHOWN_CHARACTERS]} leads to no article."
+            cause = f"the link to {link[0][:SHOWN_CHARACTERS]} leads to no article."
             line = text.count("\n", 0, target.start()) + 1
-            raise FileError(path, cause + _hint(link[1], list(articles)), line)
+            raise FileError(path, cause + did_you_mean(link[1], articles), line)
 
 
 def _check_references(product: Product, articles: dict[str, str]) -> None:
@@ -173,13 +163,4 @@ def _check_references(product: Product, articles: dict[str, str]) -> None:
         for item in items:
             if item.help is not None and item.help not in articles:
                 cause = f"{section}.{item.id} has help = {item.help!r}, but there is no help/{item.help}.md."
-                raise FileError("product.toml", cause + _hint(item.help, list(articles)))
-
-
-def _hint(name: str, known: list[str]) -> str:
-    return f" Did you mean {nearest(name, known)!r}?" if known else ""
-
-
-def _line_of_key(text: str, key: str) -> int:
-    found = re.search(rf"""^[ \t]*\[?["']?{re.escape(key)}["']?[ \t]*[=\]]""", text, re.MULTILINE)
-    return text.count("\n", 0, found.start()) + 1 if found else 1
+                raise FileError(DEFINITION_FILE, cause + did_you_mean(item.help, articles))

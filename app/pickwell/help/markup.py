@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from pickwell.help.dictionary import Dictionary
 from pickwell.help.documents import ARTICLE_LINK
-from pickwell.text.tokens import fold, stem
+from pickwell.text.tokens import fold
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -66,9 +66,8 @@ def _point_link(link: "Token") -> None:
 
 def _link_terms(text: str, dictionary: Dictionary, unlinked: set[int]) -> str:
     found = list(_WORD.finditer(text))
-    stems = tuple(stem(fold(word[0])) for word in found)
     html, done = [], 0
-    for term, first, end in dictionary.namings(stems):
+    for term, first, end in dictionary.namings([fold(word[0]) for word in found]):
         name = dictionary.terms[term]
         if term in unlinked:
             unlinked.remove(term)

@@ -8,6 +8,15 @@ from pickwell.help.documents import STEP_SEPARATOR
 from pickwell.help.spelling import Speller
 from pickwell.text.tokens import STOP_WORDS, stem, words
 
+_FILLER_TEXT = """
+    actually anything cant choose dont doesnt else even get getting give go going good got hello help hi im
+    isnt ive just kind know let like little look looking lot lots make many may maybe mostly much need needs
+    no not ok okay one ones pick please possible really say says should something sort still stuff sure take
+    tell thanks thing things think type use using want wanted wants way whats will wont yes
+"""
+FILLERS = frozenset(_FILLER_TEXT.split())
+"""Common in questions but rare in articles, so that their rarity would pass for meaning."""
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -18,7 +27,9 @@ class Step:
 
     @classmethod
     def of(cls, typed: str, dictionary: Dictionary, speller: Speller) -> Self:
-        mended = tuple(known for word in words(typed) for known in speller.mend(word))
+        mended = tuple(
+            known for word in words(typed) for known in ([word] if word in FILLERS else speller.mend(word))
+        )
         return cls(typed.strip(), mended, tuple(dictionary.mentions(tuple(map(stem, mended)))))
 
     @property

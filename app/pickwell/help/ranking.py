@@ -1,16 +1,20 @@
 """Which documents answer a query, best first."""
 
+from itertools import chain
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from pickwell.help.hierarchy import Mask, Rows
 from pickwell.help.library import Library
-from pickwell.help.query import Step, terms_of
+from pickwell.help.query import FILLERS, Step, terms_of
 from pickwell.help.text_index import Scores
 from pickwell.text.tokens import STOP_WORDS, words
 
 SELECTION_BOOST = 0.4
 FEATURED_BOOST = 0.05
-CLUSTER_BOOST = 0.1
+CLUSTER_BOOST = 0.15
 CLOSE_SHARE = 0.35
 """An article outside the cluster is listed if it has this share of the best score."""
 CLOSE_MATCHES = 10
@@ -40,36 +44,42 @@ def _front_page(library: Library, boost: Scores) -> Rows:
 def _browse(library: Library, steps: list[Step], cluster: Mask, boost: Scores) -> Rows:
     split = len(library.articles)
     if split and cluster[:split].all():
+        # The root term tells no article from another.
         return _front_page(library, boost)
     articles = _best_first(library.article_search.scores(steps) * boost[:split], cluster[:split])
     # "Ryzen" stands for all processors, but those that bear the word come first.
-    typed = library.sheet_search.having_all(word for step in steps for word in step.words)
-    return np.concatenate([articles, split + _best_first(boost[split:] + typed, cluster[split:])])
+    synonyms = [step.words for step in steps if not any(library.dictionary.namings(step.words))]
+    scores = (1 + library.sheet_search.scores(chain.from_iterable(synonyms))) * boost[split:]
+    return np.concatenate([articles, split + _best_first(scores, cluster[split:])])
 
 
 def _search(library: Library, steps: list[Step], boost: Scores) -> Rows:
     split = len(library.articles)
-    articles = _articles(library, steps, boost[:split])
+    loose_words = [word for step in steps for word in step.loose_words]
+    names = _part_names(library, loose_words)
+    articles = _articles(library, steps, names, boost[:split])
     query_words = [word for step in steps for word in step.words if word not in STOP_WORDS]
     if not query_words:
         return articles
-    loose_words = [word for step in steps for word in step.loose_words]
     scores = library.sheet_search.scores(query_words) * boost[split:]
     sheets = _best_first(scores, _whole_matches(library, steps))
     if not len(sheets):
-        return _insert(articles, split + _mentioned_parts(library, loose_words, scores), sheets)
+        mentioned = _best_first(scores, library.sheet_search.scores(names) > 0)
+        return _insert(articles, split + mentioned[: MENTIONED_PARTS if split else CLOSE_MATCHES], sheets)
     _, best = library.sheets[sheets[0]].subject(library.product)
     is_full_name = best is not None and tuple(words(best.label)) == steps[0].words
+    # Parts lead where the query names one; articles, where it asks what they are about.
     if is_full_name or not all(map(library.article_search.is_about, loose_words)):
         return np.concatenate([split + sheets, articles])
     return _insert(articles, split + sheets[:MENTIONED_PARTS], split + sheets[MENTIONED_PARTS:])
 
 
-def _articles(library: Library, steps: list[Step], boost: Scores) -> Rows:
+def _articles(library: Library, steps: list[Step], names: list[str], boost: Scores) -> Rows:
     """The monothetic cluster, and the close matches outside it."""
     terms = [term for term in terms_of(steps) if library.hierarchy.article_counts[term] < len(boost)]
     cluster = library.hierarchy.cluster(terms)[: len(boost)] & bool(terms)
-    scores = library.article_search.scores(steps) * boost * (1 + CLUSTER_BOOST * cluster)
+    implied_terms = library.sheet_search.implied_terms(names)
+    scores = library.article_search.scores(steps, implied_terms) * boost * (1 + CLUSTER_BOOST * cluster)
     close = _best_first(scores, scores > CLOSE_SHARE * scores.max(initial=0))[:CLOSE_MATCHES]
     cluster[close] = True
     return _best_first(scores, cluster)
@@ -88,19 +98,17 @@ def _whole_matches(library: Library, steps: list[Step]) -> Mask:
     return matches
 
 
-def _mentioned_parts(library: Library, loose_words: list[str], scores: Scores) -> Rows:
-    """The parts that a longer question names, by a model number or a word that no article uses."""
+def _part_names(library: Library, loose_words: list[str]) -> list[str]:
+    """The words that may name a part: model numbers, and words that no article uses."""
     articles = library.article_search
-    names = [
+    return [
         word
         for word in loose_words
-        if not articles.uses(word) or not (word.isalpha() or articles.is_about(word))
+        if word not in FILLERS and not (articles.uses(word) if word.isalpha() else articles.is_about(word))
     ]
-    named = library.sheet_search.scores(names) > 0
-    return _best_first(scores, named)[: MENTIONED_PARTS if library.articles else CLOSE_MATCHES]
 
 
-def _best_first(scores: Scores, among: Mask) -> Rows:
+def _best_first(scores: NDArray[np.floating[Any]], among: Mask) -> Rows:
     rows = np.flatnonzero(among)
     return rows[np.argsort(-scores[rows], kind="stable")]
 

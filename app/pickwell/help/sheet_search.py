@@ -1,13 +1,13 @@
 """Finds spec sheets by a part's name, SKU, category and the specs that are words."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
 
 from pickwell.catalog.model import Product
-from pickwell.help.dictionary import Dictionary, phrase_of
+from pickwell.help.dictionary import Dictionary
 from pickwell.help.hierarchy import Mask
 from pickwell.help.sheets import Sheet, descriptions
 from pickwell.help.spelling import pieces
@@ -23,6 +23,7 @@ class SheetSearch:
         self.tags: list[list[int]] = []
         # Thousands of parts repeat a few hundred specs.
         spec_tokens, spec_terms = cache(self._tokens), cache(dictionary.terms_in)
+        self._categories: defaultdict[str, set[int]] = defaultdict(set)
         names, details = [], []
         for sheet in sheets:
             attribute, value = sheet.subject(product)
@@ -32,9 +33,11 @@ class SheetSearch:
             tags = spec_terms(attribute.label)[-1:] + [
                 term for spec in specs[1:] for term in spec_terms(spec)
             ]
-            tags += [mention.term for mention in dictionary.namings(phrase_of(name))]
+            tags += [mention.term for mention in dictionary.namings(words(name))]
             self.tags.append(list(dict.fromkeys(tags)))
             names.append(self._tokens(name))
+            for token in names[-1]:
+                self._categories[token].update(spec_terms(attribute.label)[-1:])
             sku = list(map(stem, words((value or attribute).id)))
             details.append(list({token: None for spec in specs for token in spec_tokens(spec)}) + sku)
         self._index = TextIndex([Field(names, NAME_WEIGHT), Field(details, 1.0)])
@@ -45,6 +48,11 @@ class SheetSearch:
         for word in query_words:
             query |= dict.fromkeys(map(stem, [word] if stem(word) in self._index else pieces(word)), 1.0)
         return self._index.scores(query)
+
+    def implied_terms(self, query_words: Iterable[str]) -> list[int]:
+        """The category of each word that stands in the names of one kind of part, as "5080" does."""
+        found = (self._categories.get(stem(word), ()) for word in query_words)
+        return [term for terms in found if len(terms) == 1 for term in terms]
 
     def having_all(self, query_words: Iterable[str]) -> Mask:
         found = np.ones(self._sheets, np.bool_)

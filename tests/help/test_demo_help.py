@@ -1,0 +1,88 @@
+"""The articles that ship with the demo products."""
+
+from functools import cache
+
+import pytest
+
+from benchmarks.help_accuracy import pickwell_top_three, questions
+from pickwell.catalog.formats import read_product
+from pickwell.help.library import Library
+from pickwell.resources import resource_folder
+from tests.help.shop import ask, ids, topics
+
+
+@cache
+def demo(name):
+    return Library(read_product(resource_folder("seed") / name))
+
+
+def test_every_attribute_rule_and_figure_of_the_pc_has_an_article():
+    library = demo("pc")
+    product = library.product
+    assert len(library.articles) >= 50
+    for item in (*product.attributes, *product.rules, *product.computed):
+        assert item.help in library.article_rows, item.id
+
+
+@pytest.mark.parametrize("name", ["pc", "bike"])
+def test_every_term_tags_an_article_and_the_articles_are_marked_as_samples(name):
+    library = demo(name)
+    assert library.hierarchy.article_counts.all()
+    assert library.note.startswith("Sample article")
+
+
+@pytest.mark.parametrize("name", ["pc", "bike"])
+def test_browsing_reaches_every_article_in_a_short_list_and_never_a_dead_end(name):
+    library = demo(name)
+    reached, queries = set(), [""]
+    for _ in range(3):
+        narrowed = [topic for query in queries for topic in ask(library, query).narrow_topics]
+        queries = []
+        for topic in narrowed:
+            results = ask(library, topic.query)
+            assert results.total == topic.count > 0
+            articles = [document.id for document in results.documents if document.kind == "article"]
+            if len(articles) <= 8:
+                reached.update(articles)
+            else:
+                queries.append(topic.query)
+        reached.update(id_ for query in queries for id_ in ids(ask(library, query, limit=3)))
+    assert library.article_rows.keys() - reached == set()
+
+
+def test_the_motherboard_lies_under_pc_as_in_the_paper():
+    assert topics(ask(demo("pc"), "motherboard").spread_topics) == ["PC"]
+    assert "motherboard" in topics(ask(demo("pc"), "PC").narrow_topics)
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("how much ram for games", "how-much-memory"),
+        ("hwo much rma for gmaes", "how-much-memory"),
+        ("AM5 BIOS", "bios-update"),
+        ("9800x3d", "part:cpu:ryzen-7-9800x3d"),
+        ("samsung 990 2tb", "part:drive:samsung-990-pro-2tb"),
+    ],
+)
+def test_novices_and_experts_get_their_answer_first(query, first):
+    assert ids(ask(demo("pc"), query))[0] == first
+
+
+def test_every_part_is_first_for_its_own_name():
+    library = demo("pc")
+    for parts in library.product.parts().values():
+        for part in parts:
+            assert part.label in [document.title for document in ask(library, part.label, limit=1).documents]
+
+
+def test_a_warning_brings_its_article_to_the_top():
+    library = demo("pc")
+    assert ids(ask(library, "memory"))[0] != "dual-channel"
+    assert ids(ask(library, "memory", memory="crucial-16gb-ddr5-single"))[0] == "dual-channel"
+
+
+def test_the_tuning_questions_stay_answered():
+    top_three = pickwell_top_three(demo("pc"))
+    hits = [row["article"] in top_three(row["question"]) for row in questions("tuning")]
+    assert sum(hits) / len(hits) >= 0.95

@@ -1,0 +1,77 @@
+from urllib.parse import quote
+
+import pytest
+from pydantic import TypeAdapter
+
+from pickwell.catalog.model import Value
+from pickwell.catalog.service import Products
+from pickwell.errors import FileError
+from pickwell.help.answers import HelpDocument, HelpResults
+from pickwell.publishing import Publishing
+from tests.help.shop import DOCUMENTS, KETTLES, article, shop
+
+
+def publish(client, name, product):
+    return client.app.state.context.get(Publishing).publish(name, product, "Test")
+
+
+def found(client, **query):
+    reply = client.get("/help", params=query)
+    assert reply.status_code == 200
+    return [document.id for document in TypeAdapter(HelpResults).validate_json(reply.content).documents]
+
+
+def test_every_document_that_is_listed_can_be_read(client):
+    listed = found(client, product="bike")
+    assert len(listed) > 50
+    for id_ in listed:
+        reply = client.get(f"/help/{quote(id_, safe='')}", params={"product": "bike"})
+        assert TypeAdapter(HelpDocument).validate_json(reply.content).id == id_
+
+
+def test_selections_are_repeated_and_results_are_paged(client):
+    selected = ["cpu:ryzen-5-9600x", "motherboard:msi-b650-tomahawk-wifi"]
+    assert found(client, selected=selected, limit=1) == ["bios-update"]
+    assert found(client, q="memory", limit=2, offset=3) == found(client, q="memory")[3:5]
+
+
+@pytest.mark.parametrize(
+    ("address", "status", "nearest"),
+    [
+        ("/help?product=pcc", 404, "pc"),
+        ("/help?selected=cpus:x", 422, "cpu"),
+        ("/help?selected=cpu:ryzen-5-760", 422, "ryzen-5-7600"),
+        ("/help?selected=cpu", 422, None),
+        ("/help?q=" + "a" * 501, 422, None),
+        ("/help/bios-updat", 404, "bios-update"),
+        ("/help/part:cpu:ryzen-5-760", 404, "ryzen-5-7600"),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_bad_input_is_named(client, address, status, nearest):
+    reply = client.get(address)
+    assert (reply.status_code, reply.json().get("nearest")) == (status, nearest)
+    assert reply.json()["field"]
+
+
+def test_a_newly_imported_part_is_findable_at_once(client):
+    publish(client, "kitchen", shop())
+    assert found(client, product="kitchen", q="zephyr") == []
+    publish(client, "kitchen", shop(kettles=(*KETTLES, Value("z/9", "Zephyr 9", 100, {"litres": 3}))))
+    assert found(client, product="kitchen", q="zephyr") == ["part:kettle:z/9"]
+    assert client.get("/help/part:kettle:z%2F9?product=kitchen").json()["title"] == "Zephyr 9"
+
+
+def test_a_sheet_follows_the_stock(client):
+    context = client.app.state.context
+    publish(client, "stocked", shop(kettles=(Value("k", "K", 1, {"litres": 3}, stock=1),)))
+    assert "<td>yes</td>" in client.get("/help/part:kettle:k?product=stocked").json()["html"]
+    with context.database.write() as connection:
+        context.get(Products).adjust_stock(connection, "stocked", {("kettle", "k"): -1})
+    assert "<td>no</td>" in client.get("/help/part:kettle:k?product=stocked").json()["html"]
+
+
+def test_faulty_help_is_refused_on_import(client):
+    with pytest.raises(FileError, match=r"help/x\.md, line 3"):
+        publish(client, "faulty", shop(DOCUMENTS | {"help/x.md": article("X", ["milk"])}))
+    assert client.get("/help?product=faulty").status_code == 404

@@ -1,0 +1,123 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pickwell import limits
+from pickwell.catalog.model import Product
+from pickwell.help.library import Library
+from tests.help.shop import ask, ids, shop, topics
+
+LIBRARY = Library(shop())
+
+
+def test_a_term_gives_its_cluster_and_its_place_in_the_hierarchy():
+    results = ask(LIBRARY, "tea")
+    assert set(ids(results)) == {"steeping", "sencha", "whisking"}
+    assert [(topic.term, topic.query) for topic in results.spread_topics] == [("drink", "drink")]
+    assert [(topic.query, topic.count) for topic in results.narrow_topics] == [
+        ("tea > green tea", 2),
+        ("tea > water", 1),
+    ]
+    assert topics(results.related_topics) == ["coffee"]
+
+
+def test_the_front_page_offers_only_the_top_terms():
+    assert topics(ask(LIBRARY, "").narrow_topics) == ["tea", "coffee", "water"]
+
+
+def test_a_narrowed_query_can_be_spread_or_lose_a_term():
+    results = ask(LIBRARY, "cuppa > water")
+    assert ids(results) == ["steeping"]
+    assert topics(results.spread_topics) == ["water", "tea", "drink"]
+    assert [(term.term, term.query) for term in results.terms] == [("tea", "water"), ("water", "cuppa")]
+
+
+def test_a_synonym_and_the_longest_phrase_decide_the_term():
+    assert topics(ask(LIBRARY, "Green teas").terms) == topics(ask(LIBRARY, "MATCHA").terms) == ["green tea"]
+
+
+def test_free_text_marks_which_articles_have_all_its_terms():
+    results = ask(LIBRARY, "coffee water")
+    assert (
+        [document.id for document in results.documents if document.in_cluster]
+        == ids(results)[:1]
+        == ["boiling"]
+    )
+    assert "grinding" in ids(results)
+
+
+def test_topics_that_share_no_article_still_give_close_matches():
+    assert {"sencha", "grinding"} <= set(ids(ask(LIBRARY, "green tea > coffee")))
+
+
+@pytest.mark.parametrize(
+    ("typed", "corrected", "first"),
+    [
+        ("grindign benas", "grinding beans", "grinding"),
+        ("temprature", "temperature", "boiling"),
+        ("bamboowhisk", "bamboo whisk", "whisking"),
+        ("Sencha?", None, "sencha"),
+    ],
+)
+def test_typing_mistakes_are_mended(typed, corrected, first):
+    results = ask(LIBRARY, typed)
+    assert (results.corrected, ids(results)[0]) == (corrected, first)
+
+
+def test_a_short_unknown_word_is_left_alone_and_the_top_topics_are_offered():
+    results = ask(LIBRARY, "coal")
+    assert (results.corrected, results.documents) == (None, [])
+    assert topics(results.spread_topics) == ["tea", "coffee", "water"]
+
+
+def test_selections_move_their_help_up():
+    assert ids(ask(LIBRARY, "water", use="tea")) == ["steeping", "boiling"]
+    assert ids(ask(LIBRARY, "", use="tea"))[0] == "steeping"
+    assert ids(ask(LIBRARY, "", use="coffee"))[0] in ("grinding", "boiling")
+
+
+def test_the_article_on_a_broken_rule_and_the_selected_part_come_early():
+    found = ids(ask(LIBRARY, "", use="coffee", kettle="k/1"))
+    assert (found[0], found[3]) == ("boiling", "part:kettle:k/1")
+
+
+@pytest.mark.parametrize("query", ["acme turbo", "KX200", "kx 200", "acmee", "steel kettle", "k/1"])
+def test_a_part_is_found_by_name_spec_or_sku(query):
+    assert ids(ask(LIBRARY, query))[0] == "part:kettle:k/1"
+
+
+def test_a_product_without_articles_has_its_attributes_as_topics():
+    library = Library(replace(shop(), documents={}))
+    assert [(topic.term, topic.count) for topic in ask(library, "").narrow_topics] == [
+        ("Kettle", 3),
+        ("Use", 1),
+    ]
+    assert ids(ask(library, "kettles")) == ["attribute:kettle", "part:kettle:k/1", "part:kettle:k2"]
+    assert ids(ask(library, "is the hearth any good")) == ["part:kettle:k2"]
+
+
+def test_a_product_with_nothing_to_find_answers_with_nothing():
+    assert ask(Library(Product("Empty", ())), "anything at all").total == 0
+
+
+def test_no_narrow_topic_makes_a_query_too_long():
+    query = "tea" + " " * (limits.QUERY_CHARACTERS - len("tea brewing > water")) + " brewing"
+    assert [len(topic.query) for topic in ask(LIBRARY, query).narrow_topics if topic.term == "water"] == [
+        limits.QUERY_CHARACTERS
+    ]
+    assert "green tea" not in topics(ask(LIBRARY, query).narrow_topics)
+
+
+WORDS = "tea green coffee water drink cuppa kettle acme steel whisk cofee the > > , 200 é \0"
+
+
+@given(st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=5), max_size=6).map(" ".join))
+def test_every_topic_gives_as_many_documents_as_it_says(query):
+    results = ask(LIBRARY, query)
+    assert len(set(ids(results))) == results.total
+    for topic in results.spread_topics + results.related_topics + results.narrow_topics:
+        assert ask(LIBRARY, topic.query).total == topic.count > 0
+    for topic in results.narrow_topics:
+        assert set(ids(ask(LIBRARY, topic.query))) < set(ids(results))
