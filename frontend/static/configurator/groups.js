@@ -8,14 +8,20 @@ import { createRow, notesOn } from "./row.js";
 import { state, view } from "./store.js";
 
 const FINDER_FROM = 25;
-const LEGEND = { selected: "your choice", default: "cheapest that fits", valid: "", incompatible: "we offer a fix" };
+const LEGEND = [
+  [status("selected")],
+  [status("default"), "(until you choose)"],
+  [status("valid")],
+  [status("incompatible"), "(choose it to see fixes)"],
+  [h("span.share", icon("sparkle"), "Recommendation share")],
+];
 
 const tablist = h(".tabs", { role: "tablist", "aria-label": "Steps" });
 const list = h("ul.plain.attributes");
 const finder = h("input", { type: "search", placeholder: "Find an attribute", "aria-label": "Find an attribute", oninput: drawGroups });
 const nothingFound = h("p.empty", "No attribute has that name.");
 const onward = h(".onward");
-const legend = h("ul.plain.legend", { "aria-label": "Colours" }, Object.entries(LEGEND).map(([look, words]) => h("li", status(look), words && ` ${words}`)));
+const legend = h("ul.plain.legend", { "aria-label": "Colours" }, LEGEND.map(([sample, words]) => h("li", sample, words && h("span.gloss", ` ${words}`))));
 const panel = h(".stack", { id: "panel" }, h(".row.spread", legend, finder), list, nothingFound, onward);
 const heading = h("h2.visually-hidden");
 arrowKeys(tablist);

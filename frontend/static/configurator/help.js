@@ -4,7 +4,8 @@ import { api, debounce, latest } from "../shared/api.js";
 import { $, fill, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { notice, openDialog } from "../shared/widgets.js";
+import { openDialog } from "../shared/widgets.js";
+import { refusal } from "./notes.js";
 import { state } from "./store.js";
 
 const PAGE = 12;
@@ -55,7 +56,7 @@ export function openHelp(start = { q: "" }) {
       if (place.article) drawArticle(await newest((signal) => read(place.article, signal)));
       else drawResults(await newest((signal) => find(place.q, 0, signal)), place.q);
     } catch (error) {
-      fill(content, notice("danger", error.message));
+      fill(content, refusal(error));
     }
     $(".dialog-body", dialog).scrollTo(0, 0);
     if (!typing) (place === start && !place.article ? input : $("h3", content) ?? input).focus({ preventScroll: true });
@@ -83,7 +84,7 @@ export function openHelp(start = { q: "" }) {
         added[0]?.firstChild.focus();
         more.hidden = list.children.length >= reply.total;
       } catch (error) {
-        more.replaceWith(notice("danger", error.message));
+        more.replaceWith(refusal(error));
       }
     }
     const lists = TOPICS.map(([key, heading, symbol]) => topicList(q.trim() || key !== "narrow_topics" ? heading : "Topics", symbol, reply[key]));

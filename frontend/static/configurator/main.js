@@ -3,18 +3,26 @@
 import { $ } from "../shared/dom.js";
 import { drawAlerts } from "./alerts.js";
 import { drawGroups } from "./groups.js";
+import { afterPresses } from "./presses.js";
 import { drawQuote } from "./quote.js";
 import { openAddress, state, subscribe, undo } from "./store.js";
 import { drawSummary } from "./summary.js";
 import { drawToolbar } from "./toolbar.js";
 
-subscribe(() => {
+let shown = {};
+
+function draw() {
+  // A toast's Undo is about the step that it announced.
+  if (shown.selections !== state.selections || shown.budget !== state.budget) $("#toasts").replaceChildren();
+  shown = { ...state };
   $("#page").dataset.pending = state.pending && !state.failure;
   drawToolbar();
   drawAlerts();
   drawGroups();
   drawSummary();
-});
+}
+
+subscribe(afterPresses(draw));
 
 addEventListener("popstate", (event) => {
   // An open dialog is about the build that is being left.

@@ -1,5 +1,6 @@
 // Warnings, "not checked" notes and conflicts, each with its way into the help.
 
+import { ApiError } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { notice } from "../shared/widgets.js";
 import { openHelp } from "./help.js";
@@ -7,13 +8,19 @@ import { openHelp } from "./help.js";
 const KINDS = {
   warning: ["gold", "Warning: "],
   not_checked: ["info", "Not checked: "],
-  conflict: ["warning", "Conflict: "],
+  error: ["warning", "Conflict: "],
 };
 
-export function note({ severity = "conflict", message, help }, place = "") {
+export function note({ severity = "error", message, help }, place = "") {
   const [tone, heading] = KINDS[severity];
   const link = help && h("button.link", { "data-key": `why:${place}:${help}`, onclick: () => openHelp({ article: help }) }, "Learn more");
   return notice(tone, h("b", heading), message, " ", link);
+}
+
+/** The server's refusal as a notice. Any other error is a fault of the page, and goes on to the console. */
+export function refusal(error, ...more) {
+  if (!(error instanceof ApiError)) throw error;
+  return notice("danger", error.message, more);
 }
 
 /** One note for each rule in the conflict, or the conflict's own words where it names no rule. */

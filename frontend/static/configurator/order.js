@@ -3,10 +3,10 @@
 import { api } from "../shared/api.js";
 import { $, fill, h, safeUrl } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
-import { notice, openDialog } from "../shared/widgets.js";
+import { openDialog } from "../shared/widgets.js";
 import { lookUp } from "./catalogue.js";
 import { price } from "./describe.js";
-import { note } from "./notes.js";
+import { note, refusal } from "./notes.js";
 import { buildTable } from "./quote.js";
 import { question, refresh, state } from "./store.js";
 
@@ -69,7 +69,7 @@ export async function openOrder() {
       fill(body, h(".stack", notes, buildTable(build), h("p.small.muted", state.product.price_note)), ordering && form);
       confirm.hidden = false;
     } catch (error) {
-      fill(body, notice("danger", error.message));
+      fill(body, refusal(error));
       confirm.hidden = true;
     }
   }
@@ -86,7 +86,7 @@ export async function openOrder() {
       confirm.hidden = true;
       $("h3", body).focus();
     } catch (error) {
-      fill(problem, notice("danger", error.message));
+      fill(problem, refusal(error));
       form.elements[error.problem?.field?.replace("customer.", "")]?.focus();
       // A price or the stock has changed: show the build as it is now, to be confirmed anew.
       if (error.status === 409 && ordering) await refresh().then(review);

@@ -3,10 +3,10 @@
 import { api, debounce, latest } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
 import { number, plural } from "../shared/format.js";
-import { notice } from "../shared/widgets.js";
 import { productPath, remember } from "./catalogue.js";
 import { filterControls } from "./filters.js";
 import { listbox, lookOf, option, setTabStop, share, shareOf } from "./listbox.js";
+import { refusal } from "./notes.js";
 import { state } from "./store.js";
 
 const PAGE = 30;
@@ -35,7 +35,7 @@ export function createPicker(attribute, close) {
       controls?.offer?.(reply.facets);
       show(reply, offset);
     } catch (error) {
-      fill(count, notice("danger", error.message, " ", h("button.link", { onclick: () => load(offset) }, "Try again")));
+      fill(count, refusal(error, " ", h("button.link", { onclick: () => load(offset) }, "Try again")));
     }
     loading = false;
   }

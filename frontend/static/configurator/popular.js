@@ -2,11 +2,13 @@
 
 import { api, latest } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
-import { notice, openDialog, toast } from "../shared/widgets.js";
+import { openDialog } from "../shared/widgets.js";
 import { merged } from "./address.js";
 import { lookUp, valueOf } from "./catalogue.js";
 import { evidence, price } from "./describe.js";
-import { change, question, state, view } from "./store.js";
+import { refusal } from "./notes.js";
+import { question, state, view } from "./store.js";
+import { sweepingChange } from "./sweeping-change.js";
 
 const BUILDS = 3;
 const ALGORITHMS = {
@@ -43,7 +45,7 @@ export function openPopular() {
       draw();
     } catch (error) {
       builds = [];
-      fill(results, notice("danger", error.message));
+      fill(results, refusal(error));
     }
     results.ariaBusy = false;
   }
@@ -51,8 +53,7 @@ export function openPopular() {
   function heading(build, at) {
     function apply() {
       dialog.close();
-      change({ selections: merged(build.selections) });
-      toast(`Build ${at + 1} is yours now. Undo takes it back.`);
+      sweepingChange({ selections: merged(build.selections) }, `Build ${at + 1} is selected.`);
     }
     return h(
       "th",

@@ -23,10 +23,11 @@ export function buildTable({ selections, price: total, price_excl_vat: net }) {
       h("td.number", (value.price > 0 || (part && total != null)) && price(value.price)),
     );
   };
+  const without = attributes.filter((attribute) => attribute.category && !isPart(attribute, selections[attribute.id]));
   const sum = (label, words) => h("tr", h("th", { scope: "row", colspan: 2 }, label), h("td.number", words));
   return h(
     "table.build",
-    h("tbody", attributes.map(line)),
+    h("tbody", attributes.map(line), without.length > 0 && h("tr", h("th", { scope: "row" }, "Left out"), h("td.muted", { colspan: 2 }, without.map(({ label }) => label).join(", ")))),
     h(
       "tfoot",
       total != null && vat > 0 && [sum("Without VAT", price(net)), sum(`VAT ${number(vat)}%`, price(total - net))],

@@ -4,12 +4,13 @@ import { api } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { notice, openDialog, toast } from "../shared/widgets.js";
+import { openDialog } from "../shared/widgets.js";
 import { merged } from "./address.js";
 import { lookUp, valueOf } from "./catalogue.js";
 import { difference, price } from "./describe.js";
-import { note, reasons } from "./notes.js";
-import { change, question, state } from "./store.js";
+import { note, reasons, refusal } from "./notes.js";
+import { question, state } from "./store.js";
+import { sweepingChange } from "./sweeping-change.js";
 
 /** With no attribute, repairs selections that already contradict each other. */
 export async function openRepair(attribute, value, onAccepted) {
@@ -27,9 +28,8 @@ export async function openRepair(attribute, value, onAccepted) {
   function offer(heading, lines, cost, choices) {
     function accept() {
       dialog.close();
-      change(choices);
+      sweepingChange(choices, "Your choices fit again.");
       onAccepted?.();
-      toast(`Done: ${heading.toLowerCase()}. Undo takes it back.`);
     }
     return h("li.card.fix", h(".grow", h("h4", heading), lines), h(".fix-action", cost, h("button.button.primary", { onclick: accept }, "Accept")));
   }
@@ -43,36 +43,33 @@ export async function openRepair(attribute, value, onAccepted) {
     );
   }
 
+  /** A repair that costs more than the budget, or an unknown sum, moves the budget too. */
   function repair({ changes, price: total, price_difference: extra }) {
     const swaps = Object.entries(changes);
     const cost = total != null && h("p.number", extra != null && h("b", difference(extra)), h("span.small.muted", `${price(total)} in all`));
-    const heading = swaps.length ? `Change ${plural(swaps.length, "choice")}` : "Keep all your other choices";
-    return offer(heading, swaps.map(swap), cost, { selections: merged(wanted, changes) });
+    const steps = swaps.length ? `Change ${plural(swaps.length, "choice")}` : "Keep your other choices";
+    const choices = { selections: merged(wanted, changes) };
+    if (!overBudget(total)) return offer(steps, swaps.map(swap), cost, choices);
+    const heading = `${steps} and ${total == null ? "drop the budget" : `raise the budget to ${price(total)}`}`;
+    return offer(heading, swaps.map(swap), cost, { ...choices, budget: total });
   }
 
-  async function higherBudget() {
-    const unlimited = question({ selections: wanted, budget: null, lists: false, attributes: [] });
-    const { price: total } = await api("/configurator/check", { body: unlimited });
-    const words = h("p.small.muted", `Keep every choice, with ${price(total)} instead of ${price(budget)}.`);
-    return total > budget && offer("Raise the budget", words, null, { selections: wanted, budget: total });
-  }
+  const overBudget = (total) => budget != null && (total == null || total > budget);
+  const ask = (limit) => api("/configurator/repair", { body: question({ keep, budget: limit }) });
 
   try {
-    const [{ conflicts, repairs }, raise] = await Promise.all([
-      api("/configurator/repair", { body: question({ keep }) }),
-      budget != null && higherBudget(),
-    ]);
+    const [{ conflicts, repairs, undecided }, unlimited] = await Promise.all([ask(budget), budget != null && ask(null)]);
+    const best = unlimited?.repairs?.[0];
+    if (best && overBudget(best.price)) repairs.push(best);
     await lookUp(product, repairs.flatMap(({ changes }) => Object.entries(changes)));
-    const offers = [...repairs.map(repair), raise].filter(Boolean);
     fill(
       body,
       conflicts.map(explain),
-      offers.length
-        ? [h("h3", attribute ? "Ways to keep it" : "Ways to fix it"), h("ul.plain.stack", offers)]
-        : h("p", "No change to your other choices makes this possible."),
+      repairs.length > 0 && [h("h3", attribute ? "Ways to keep it" : "Ways to fix it"), h("ul.plain.stack", repairs.map(repair))],
+      undecided ? h("p.muted", "The search ran out of time, so there may be other ways.") : !repairs.length && h("p", "No change to your other choices makes this possible."),
     );
   } catch (error) {
-    fill(body, notice("danger", error.message));
+    fill(body, refusal(error));
   }
 
   function explain(conflict) {

@@ -88,6 +88,9 @@ export function createRow(attribute) {
       icon("sparkle"),
       h("span", "Recommend"),
     ),
+    current &&
+      isPart(attribute, current) &&
+      iconButton("info", `Spec sheet of ${label}`, { "data-key": `sheet:${id}`, onclick: () => openHelp({ article: `part:${id}:${current}` }) }),
     iconButton(locked ? "lock" : "unlock", `${locked ? "Unlock" : "Lock"} ${label}`, {
       class: locked && "locked",
       disabled: !current,

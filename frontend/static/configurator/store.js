@@ -1,12 +1,12 @@
 // What the shopper has chosen, what the server last said about it, and the browser's history of both.
 
-import { api, latest } from "../shared/api.js";
+import { api, ApiError, latest } from "../shared/api.js";
 import { inThisFrame, merged, readAddress, writeAddress } from "./address.js";
 import { loadProduct, lookUp } from "./catalogue.js";
 
 const UNDO_STEPS = 50;
 const RETRY_MS = 4000;
-const SHARES_PER_ATTRIBUTE = 12;
+const SHARES_PER_ATTRIBUTE = 50;
 
 export const state = {
   name: document.getElementById("page").dataset.product,
@@ -48,16 +48,17 @@ function record(method, search, past = undoSteps()) {
   history[method]({ past, tab: state.tab, algorithm: state.algorithm }, "", inThisFrame(search));
 }
 
-/** Sets `selections` or `budget`, as one step that Undo and Back take back. */
+/** Sets `selections` or `budget`, as one step that Undo and Back take back. False if nothing differs. */
 export function change(choices) {
   const past = [...undoSteps(), location.search].slice(-UNDO_STEPS);
   const before = writeAddress({ ...state, pending: true });
   const after = writeAddress({ ...state, ...choices, pending: true });
-  if (after === before) return;
+  if (after === before) return false;
   const removed = state.outdated?.removed.filter(([id]) => state.product.byId.has(id) && !choices.selections?.[id]);
   Object.assign(state, choices, { outdated: removed?.length ? { removed } : null });
   record("pushState", after, past);
   refresh();
+  return true;
 }
 
 export const select = (changes) => change({ selections: merged(state.selections, changes) });
@@ -97,6 +98,7 @@ async function attempt(task, again) {
   try {
     return await newestCheck(task);
   } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
     if (!error.status || error.status >= 500) retry = setTimeout(again, RETRY_MS);
     update({ failure: { error, again } });
   }
@@ -104,6 +106,7 @@ async function attempt(task, again) {
 
 /** Shows the build in the address. Selections that the catalogue no longer has are set aside and reported. */
 export async function openAddress(product = state.product) {
+  update({ pending: true });
   const opened = await attempt(
     async (signal) => {
       product ??= await loadProduct(state.name, signal);

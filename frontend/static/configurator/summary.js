@@ -10,10 +10,12 @@ import { budgetField } from "./budget.js";
 import { lookUp, valueOf } from "./catalogue.js";
 import { figure, figures, isPart, price } from "./describe.js";
 import { goTo } from "./groups.js";
+import { openHelp } from "./help.js";
 import { openOrder } from "./order.js";
 import { region } from "./region.js";
 import { openRepair } from "./repair.js";
-import { change, chosen, question, state } from "./store.js";
+import { chosen, question, state } from "./store.js";
+import { sweepingChange } from "./sweeping-change.js";
 
 const GOALS = { cheapest: "Cheapest", popular: "Popular", fastest: "Fastest" };
 
@@ -22,7 +24,8 @@ const [total, gauges, parts, goals, checkout] = [h(".total", { role: "status" })
 const budget = budgetField();
 const toggle = h("button.button.toggle", { "aria-expanded": false, "aria-controls": "details", onclick: () => expand(toggle.ariaExpanded !== "true") }, "Summary", icon("up"));
 const finish = h(".finish", { role: "group", "aria-label": "Finish it for me" }, h("h3", "Finish it for me"), goals);
-const details = h(".details", { id: "details" }, budget.element, gauges, h(".part-list", h("h3", "Your build"), parts), finish);
+const priceNote = h("p.price-note");
+const details = h(".details", { id: "details" }, budget.element, gauges, h(".part-list", h("h3", "Your build"), parts), finish, priceNote);
 fill(summary, h("h2.visually-hidden", "Summary"), total, toggle, details, checkout);
 summary.addEventListener("keydown", ({ key }) => {
   if (key !== "Escape" || toggle.ariaExpanded !== "true") return;
@@ -50,8 +53,7 @@ async function complete(goal) {
     });
     // The shopper has chosen something else meanwhile, and that stands.
     if (state.selections !== selections || state.budget !== limit) return;
-    change({ selections: merged(build.selections) });
-    toast(`Filled in ${plural(open, "choice")}. Undo takes it back.`);
+    sweepingChange({ selections: merged(build.selections) }, `Filled in ${plural(open, "choice")}.`);
   } catch (error) {
     toast(error.message);
   }
@@ -67,10 +69,11 @@ const drawTotal = region(total, ({ amount, net, consistent, stale }) => {
 });
 
 const drawGauges = region(gauges, (items) =>
-  items.map(({ label, unit, value, most }) => {
-    if (value == null || !most) return h("div", h("dt", label), h("dd", figure(value, unit)));
+  items.map(({ id, label, unit, value, most, help }) => {
+    const term = h("dt", help ? h("button.link", { "data-key": `figure:${id}`, onclick: () => openHelp({ article: help }) }, label) : label);
+    if (value == null || !most) return h("div", term, h("dd", figure(value, unit)));
     const words = `${number(value)} of ${figure(most, unit)}`;
-    return h(".gauge", h("dt", label), h("dd", words), h("dd.bar", h("progress", { value, max: most, "aria-label": label })));
+    return h(".gauge", term, h("dd", words), h("dd.bar", h("progress", { value, max: most, "aria-label": label })));
   }),
 );
 
@@ -94,12 +97,12 @@ const drawParts = region(parts, (lines) => {
   });
 });
 
-const drawGoals = region(goals, ({ blocked, capped, fastest }) =>
+const drawGoals = region(goals, ({ blocked, capped, fastest, priced }) =>
   Object.entries(GOALS)
     .filter(([goal]) => goal !== "fastest" || fastest)
     .map(([goal, label]) => {
       const title = goal === "fastest" && (capped ? "The fastest build within your budget" : "The fastest build at any price: set a budget to cap it");
-      return h("button.button.small", { title, "aria-disabled": blocked, "data-key": `goal:${goal}`, onclick: () => blocked || complete(goal) }, label);
+      return h("button.button.small", { title, "aria-disabled": blocked, "data-key": `goal:${goal}`, onclick: () => blocked || complete(goal) }, goal === "cheapest" && !priced ? "Defaults" : label);
     }),
 );
 
@@ -113,6 +116,7 @@ export function drawSummary() {
   summary.hidden = false;
   const { consistent } = check;
   drawTotal({ amount: check.price, net: check.price_excl_vat, consistent, stale: Boolean(state.failure) });
+  priceNote.textContent = product.price_note;
   budget.draw();
   drawGauges(consistent ? figures(check).sort((a, b) => Boolean(b.most) - Boolean(a.most)) : []);
   const lines = product.attributes.map((attribute) => [attribute.id, chosen(attribute), attribute.id in selections]);
@@ -122,6 +126,6 @@ export function drawSummary() {
   };
   drawParts(lines.filter(listed).map((line) => [...line, product.version]));
   const finished = Object.keys(selections).length === product.attributes.length;
-  drawGoals({ blocked: !consistent || finished, capped: state.budget != null, fastest: Boolean(product.performance) });
+  drawGoals({ blocked: !consistent || finished, capped: state.budget != null, fastest: Boolean(product.performance), priced: !consistent || check.price != null });
   drawCheckout({ conflicting: consistent === false });
 }

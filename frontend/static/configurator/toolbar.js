@@ -8,7 +8,8 @@ import { openHelp } from "./help.js";
 import { openPopular } from "./popular.js";
 import { shareableLink } from "./quote.js";
 import { region } from "./region.js";
-import { change, state, undo, undoSteps } from "./store.js";
+import { state, undo, undoSteps } from "./store.js";
+import { sweepingChange } from "./sweeping-change.js";
 
 async function share() {
   try {
@@ -30,7 +31,7 @@ const draw = region($("#toolbar"), ({ undoable, started, consistent }) => [
   h("button.button.small.featured", { "data-key": "tool:popular", onclick: openPopular }, icon("sparkle"), "Popular builds"),
   tool("help", "Help", openHelp),
   tool("undo", "Undo", undo, undoable),
-  tool("reset", "Reset", () => change({ selections: merged(), budget: null }), started),
+  tool("reset", "Reset", () => sweepingChange({ selections: merged(), budget: null }, "All choices are cleared."), started),
   tool("link", "Share", share),
   tool("print", "Print quote", () => print(), consistent),
 ]);

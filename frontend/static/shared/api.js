@@ -11,18 +11,19 @@ export class ApiError extends Error {
   }
 }
 
-/** api("/help", {query: {q, selected: ["a", "b"]}}), or api("/orders", {body}), which implies POST. */
+/** api("/help", {query: {q, selected: ["a", "b"]}}), or api("/orders", {body}), which implies POST. A body goes as JSON unless it is FormData. */
 export async function api(path, { method, query = {}, body, headers, signal } = {}) {
   const search = new URLSearchParams();
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values].flat()) if (value != null) search.append(name, value);
   }
+  const json = body && !(body instanceof FormData);
   let response, text;
   try {
     response = await fetch(search.size ? `${path}?${search}` : path, {
       method: method ?? (body ? "POST" : "GET"),
-      headers: { Accept: "application/json", ...(body && { "Content-Type": "application/json" }), ...headers },
-      body: body && JSON.stringify(body),
+      headers: { Accept: "application/json", ...(json && { "Content-Type": "application/json" }), ...headers },
+      body: json ? JSON.stringify(body) : body,
       signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), signal].filter(Boolean)),
     });
     text = await response.text();

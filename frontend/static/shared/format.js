@@ -2,13 +2,13 @@
 
 const currencies = new Map();
 
-/** An amount in minor units, which have `decimals` digits (by default, as the browser has it). `signed` writes a difference: +€20.00. */
+/** An amount in minor units, which have `decimals` digits (by default, as the browser has it). `signed` writes a difference: +€20. */
 export function money(amount, currency, { decimals, signed = false } = {}) {
   if (amount == null) return "No price";
   const key = `${currency} ${decimals} ${signed}`;
   if (!currencies.has(key)) {
-    const options = { style: "currency", currency, minimumFractionDigits: decimals, signDisplay: signed ? "exceptZero" : "auto" };
-    currencies.set(key, new Intl.NumberFormat(undefined, options));
+    const sign = signed && { signDisplay: "exceptZero", trailingZeroDisplay: "stripIfInteger" };
+    currencies.set(key, new Intl.NumberFormat(undefined, { style: "currency", currency, minimumFractionDigits: decimals, ...sign }));
   }
   const format = currencies.get(key);
   return format.format(amount / 10 ** (decimals ?? format.resolvedOptions().maximumFractionDigits));

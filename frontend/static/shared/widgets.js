@@ -3,11 +3,11 @@
 import { $, byKey, h } from "./dom.js";
 import { icon } from "./icons.js";
 
-const TOAST_MS = 5000;
+const TOAST_MS = 6000;
 
 /** A short message that screen readers announce too. */
-export function toast(message) {
-  const element = h("p.toast", message);
+export function toast(...content) {
+  const element = h("p.toast", ...content);
   $("#toasts").replaceChildren(element);
   setTimeout(() => element.remove(), TOAST_MS);
 }
