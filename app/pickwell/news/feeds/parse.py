@@ -1,10 +1,12 @@
 """RSS, Atom and JSON Feed, read into one safe form."""
 
 import io
+import re
 from calendar import timegm
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from time import struct_time
 from typing import Any
 
@@ -14,13 +16,16 @@ from pickwell import limits
 from pickwell.errors import InvalidInputError
 from pickwell.news.feeds.addresses import web_address
 from pickwell.news.feeds.markup import as_html, one_line, plain_text, sanitise
+from pickwell.news.feeds.time_limit import within
 from pickwell.tables.dates import read_moment
 from pickwell.tables.text import read_text
 
 TITLE_CHARACTERS = 300
 BORROWED_TITLE_CHARACTERS = 90
-FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/json")
+FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
+MOST_FEED_TAGS, MOST_OBJECTS = 300_000, 50_000
 PAGE_HEAD_BYTES = 300_000
+_LINK_TAG = re.compile(rb"<link\s[^<>]{1,2000}>", re.IGNORECASE)
 PLAUSIBLE_YEARS = range(1971, 3000)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -58,20 +63,29 @@ def parse_feed(data: bytes, url: str, content_type: str = "") -> Feed:
     """Goes by the content, since servers mislabel feeds."""
     # Past any byte-order mark, and the zero bytes of UTF-16.
     if data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{"):
-        return _json_feed(data, url)
-    return _xml_feed(data, url, content_type)
+        read = partial(_json_feed, data, url)
+    else:
+        read = partial(_xml_feed, data, url, content_type)
+    # Each tag or object costs hundreds of bytes to parse, and feedparser is quadratic in some of them.
+    if data.count(b"<") > MOST_FEED_TAGS or data.count(b"{") > MOST_OBJECTS:
+        raise InvalidInputError(
+            f"The feed has over {MOST_FEED_TAGS:,} tags or {MOST_OBJECTS:,} objects.", field="url"
+        )
+    try:
+        return within(limits.FEED_SECONDS, read)
+    except TimeoutError:
+        raise InvalidInputError(f"Reading the feed took over {limits.FEED_SECONDS} s.", field="url") from None
 
 
 def advertised_feed(page: bytes, url: str) -> str | None:
     """The first feed that a web page links to."""
     from bs4 import BeautifulSoup
-    from bs4.filter import SoupStrainer
 
-    if b"<link" not in page[:PAGE_HEAD_BYTES].lower():
-        return None
-    links = BeautifulSoup(page[:PAGE_HEAD_BYTES], "html.parser", parse_only=SoupStrainer("link"))
-    link = links.find("link", rel="alternate", type=list(FEED_TYPES), href=True)
-    return web_address(str(link["href"]), url) if link else None
+    # Tag by tag, since the parser takes minutes over some malformed pages.
+    for tag in [tag for tag in _LINK_TAG.findall(page[:PAGE_HEAD_BYTES]) if b"alternate" in tag][:200]:
+        if link := BeautifulSoup(tag, "html.parser").find("link", type=list(FEED_TYPES), href=True):
+            return web_address(str(link["href"]), url)
+    return None
 
 
 def _feed(title: str, site_url: str | None, entries: Iterable[Entry]) -> Feed:
