@@ -1,0 +1,150 @@
+import re
+from datetime import UTC, datetime, timedelta
+from email import message_from_bytes, policy
+
+import pytest
+from aiosmtpd.controller import Controller
+from fastapi.testclient import TestClient
+
+from pickwell.errors import InvalidInputError, NotFoundError, RateLimitError, UnavailableError
+from pickwell.movies.films import Film
+from pickwell.movies.service import Movies
+from pickwell.news import digests as digests_module
+from pickwell.news.digests import Digests
+from pickwell.news.mail import email_address
+from pickwell.news.preferences import Preferences
+from pickwell.web.app import create_app
+from tests.news.support import COCOA, COPPER, feed_of, subscribe
+from tests.support.server import eventually, free_port
+
+PUBLIC_URL = "https://pickwell.example"
+
+
+class Mailbox:
+    def __init__(self):
+        self.messages, self.answer = [], "250 OK"
+
+    async def handle_DATA(self, _server, _session, envelope):  # noqa: N802
+        if self.answer.startswith("250"):
+            self.messages.append(message_from_bytes(envelope.content, policy=policy.default))
+        return self.answer
+
+    def link(self, action):
+        return re.search(rf"{PUBLIC_URL}(/news/digest/{action}\S+)", self.messages[-1].get_content())[1]
+
+
+@pytest.fixture
+def mailbox(monkeypatch):
+    controller = Controller(Mailbox(), hostname="127.0.0.1", port=free_port(), ready_timeout=60)
+    settings = {
+        "HOST": "127.0.0.1",
+        "PORT": controller.port,
+        "SECURITY": "none",
+        "FROM": "News <news@pickwell.example>",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(f"PICKWELL_SMTP_{name}", str(value))
+    controller.start()
+    yield controller.handler
+    controller.stop()
+
+
+@pytest.fixture
+def digests(context, site, mailbox):
+    context.settings = context.settings.model_copy(update={"public_url": PUBLIC_URL})
+    subscribe(context, site, "bob", feed_of(COCOA[:1] + COPPER))
+    context.get(Preferences).change("ann", keywords=["cocoa"])
+    return context.get(Digests)
+
+
+def send(digests, **ahead):
+    digests.send_due(datetime.now(UTC) + timedelta(**ahead))
+
+
+def film(name):
+    return Film(name.replace(" ", "-"), name, name, 2020)
+
+
+def confirmed(digests, mailbox):
+    digests.request("ann", "ann@example.org")
+    digests.confirm(mailbox.link("confirm").partition("=")[2])
+    mailbox.messages.clear()
+
+
+def test_from_asking_to_unsubscribing(demo_settings, site, mailbox):
+    site.pages["/feed"] = feed_of([("Cocoa <b>café</b>", "Beans."), *COPPER])
+    with TestClient(create_app(demo_settings.model_copy(update={"public_url": PUBLIC_URL}))) as client:
+        client.post("/news/feeds", json={"url": f"{site.url}/feed"})
+        add_films = client.app.state.context.get(Movies).add_films
+        add_films([film("Old Cocoa")])
+        client.patch("/news/reader", json={"keywords": ["cocoa"]})
+        client.put("/news/digest", json={"email": "ann@example.org"})
+        add_films([film("Cocoa Road"), film("Tin Road")])
+        assert "Confirm" in client.get(mailbox.link("confirm")).text
+        assert not client.get("/news/digest").json()["confirmed"]
+
+        assert "You are subscribed" in client.post(mailbox.link("confirm")).text
+        [digest] = eventually(lambda: mailbox.messages[1:], 120)
+        assert (digest["To"], digest.get_content_type()) == ("ann@example.org", "text/plain")
+        assert "Cocoa café" in digest.get_content()
+        assert "Cocoa Road (2020)" in digest.get_content()
+        assert not re.search("Copper|Old Cocoa|Tin Road", digest.get_content())
+        assert digest["List-Unsubscribe"] == f"<{PUBLIC_URL}{mailbox.link('unsubscribe')}>"
+
+        client.get(mailbox.link("unsubscribe"))
+        assert client.get("/news/digest").json()["confirmed"]
+        client.post(mailbox.link("unsubscribe"), data={"List-Unsubscribe": "One-Click"})
+        assert client.get("/news/digest").json()["email"] is None
+
+
+def test_an_unconfirmed_address_gets_one_email_whose_link_expires(digests, mailbox, monkeypatch):
+    digests.request("ann", "ann@example.org")
+    with pytest.raises(RateLimitError):
+        digests.request("someone else", "ANN@example.org")
+    send(digests, days=2)
+    assert len(mailbox.messages) == 1
+    monkeypatch.setattr(digests_module, "CONFIRMATION_LIFE", timedelta(0))
+    with pytest.raises(NotFoundError):
+        digests.confirm(mailbox.link("confirm").partition("=")[2])
+
+
+def test_a_digest_comes_when_due_and_only_with_something_new(digests, mailbox, site):
+    confirmed(digests, mailbox)
+    send(digests)
+    send(digests, days=1.1)
+    subscribe(digests.context, site, "bob", feed_of(COCOA[:2]))
+    send(digests, days=1.5)
+    assert len(mailbox.messages) == 1
+    send(digests, days=2.2)
+    told = [[title for title, _ in COCOA if title in message.get_content()] for message in mailbox.messages]
+    assert told == [[COCOA[0][0]], [COCOA[1][0]]]
+
+
+def test_a_failing_mail_server_loses_nothing(digests, mailbox):
+    mailbox.answer = "451 Later"
+    with pytest.raises(UnavailableError):
+        digests.request("ann", "ann@example.org")
+    assert digests.status("ann").email is None
+    mailbox.answer = "250 OK"
+    confirmed(digests, mailbox)
+    mailbox.answer = "451 Later"
+    send(digests)
+    mailbox.answer = "250 OK"
+    send(digests, minutes=16)
+    assert COCOA[0][0] in mailbox.messages[0].get_content()
+
+
+def test_by_default_nothing_is_sent_without_encryption(context, mailbox, monkeypatch):
+    monkeypatch.delenv("PICKWELL_SMTP_SECURITY")
+    context.settings = context.settings.model_copy(update={"public_url": PUBLIC_URL})
+    with pytest.raises(UnavailableError):
+        context.get(Digests).request("ann", "ann@example.org")
+    assert mailbox.messages == []
+
+
+@pytest.mark.parametrize(
+    "typed", ["ann", "a@b.example\r\nBcc: c@d.example", "a@b.example, c@d.example", "<a@b.example>"]
+)
+def test_what_is_not_one_address_is_refused(typed):
+    with pytest.raises(InvalidInputError):
+        email_address(typed)

@@ -1,0 +1,193 @@
+import json
+import re
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pickwell import limits
+from pickwell.errors import PickwellError
+from pickwell.news.feeds.addresses import feed_address, looks_private
+from pickwell.news.feeds.markup import plain_text, sanitise
+from pickwell.news.feeds.opml import Outline, read_opml, write_opml
+from pickwell.news.feeds.parse import parse_feed
+from tests.news.support import item, rss
+
+URL = "https://blog.example/feeds/main"
+
+
+def only_entry(data, content_type=""):
+    [entry] = parse_feed(data, URL, content_type).entries
+    return entry
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "first_words"),
+    [
+        ("DaringFireball.atom", "Daring Fireball", "The Talk Show: ‘I Do"),
+        ("DaringFireball.json", "Daring Fireball", "The Talk Show: ‘I Do"),
+        ("EMarley.rss", "Stories by Liz Marley on Medium", "UI Automation & screenshots"),
+        ("allthis.atom", "And now it’s all this", "Last thoughts on"),
+        ("bio.rdf", "bioRxiv Subject Collection: Plant Biology", "Wheat inositol"),
+        ("manton.rss", "Manton Reece", ""),
+        ("miniflux_encoding_ISO-8859-1.xml", "Golem.de", "Red Dead Redemption 2"),
+        ("miniflux_small_atom.xml", "Recent Commits to v2:main", "Parse podcast categories"),
+        ("scriptingNews.rss", "Scripting News", ""),
+    ],
+)
+def test_real_feeds(shared_data, name, title, first_words):
+    data = (shared_data / "news" / "feeds" / name).read_bytes()
+    feed = parse_feed(data, URL, "text/xml")
+    listed = len(
+        json.loads(data)["items"] if name.endswith("json") else re.findall(rb"<(?:item|entry)[ >]", data)
+    )
+    assert (feed.title, len(feed.entries)) == (title, listed)
+    assert any(entry.title.startswith(first_words) for entry in feed.entries)
+    for entry in feed.entries:
+        assert entry.title.strip()
+        assert entry.published
+        assert re.match("https?://(?!blog.example)", entry.url)
+        assert not re.search("\ufffd|Ã|â€|&#?\\w+;|</?[ap]\\b", entry.title + entry.text[:200])
+        assert not re.search("<(script|img|iframe)", entry.html)
+
+
+def test_the_real_opml_file_survives_a_round_trip(shared_data):
+    data = (shared_data / "news" / "feeds" / "Subs.opml").read_bytes()
+    outlines = read_opml(data)
+    assert len({feed_address(outline.url) for outline in outlines}) == data.count(b"xmlUrl=")
+    assert {outline.folder for outline in outlines} == {"", "Programming", "Macintosh", "Weblogs", "Writers"}
+    assert set(read_opml(write_opml(outlines))) == set(outlines)
+
+
+def test_markup_is_cut_down_to_what_is_safe():
+    dirty = (
+        '<p onclick="x()" style="color:red">Hi<script>x()</script><img src="//t.example/p.gif"></p>'
+        '<a href="javascript:x()">one</a><iframe src="/a"></iframe><input><a href="../two">two</a>'
+    )
+    html = only_entry(rss(item("T", dirty, link="https://blog.example/a/b/post"))).html
+    assert re.findall(r"<(\w+)", html) == ["p", "a", "a"]
+    assert re.findall(r'href="(.*?)"', html) == ["https://blog.example/a/two"]
+    assert "x()" not in html
+    assert "color" not in html
+
+
+def test_plain_text_keeps_blocks_apart_and_escaped_markup_as_text():
+    assert plain_text(sanitise("<p>a<b>b</b></p><p>1 &lt;i&gt; 2</p>")) == "ab 1 <i> 2"
+
+
+def test_a_script_address_is_no_link():
+    assert only_entry(rss(item("T", link="javascript:alert(1)"))).url is None
+
+
+def test_a_relative_link_is_resolved_but_an_id_is_not_taken_for_one():
+    assert only_entry(rss(item("T", link="/post"))).url == "https://blog.example/post"
+    assert only_entry(rss(item("T", guid="1234"))).url is None
+    assert only_entry(rss(item("T", guid="https://blog.example/p"))).url == "https://blog.example/p"
+
+
+def test_a_post_without_a_title_borrows_its_first_words():
+    assert only_entry(rss(item(None, "<p>Good morning.</p>"))).title == "Good morning."
+
+
+def test_a_bare_ampersand_and_a_blank_first_line_are_tolerated():
+    assert only_entry(b'\n<?xml version="1.0"?>' + rss("<item><title>Q & A</title></item>")).title == "Q & A"
+
+
+def test_the_charset_of_the_reply_is_used():
+    data = rss(item("Привет")).decode().encode("windows-1251")
+    assert only_entry(data, "text/xml; charset=windows-1251").title == "Привет"
+
+
+def test_a_json_feed_may_have_numeric_ids_and_plain_text():
+    items = [{"id": 7, "content_text": "a <b>\u0000", "date_published": "2020-01-02T03:00:00+01:00"}]
+    entry = only_entry(json.dumps({"items": items}).encode("utf-8-sig"))
+    assert (entry.guid, entry.html, entry.published) == (
+        "7",
+        "<p>a &lt;b&gt;</p>",
+        datetime(2020, 1, 2, 2, tzinfo=UTC),
+    )
+
+
+def test_entities_neither_read_files_nor_multiply(tmp_path):
+    (tmp_path / "secret").write_text("hidden")
+    laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">\n' for n in range(9))
+    secret = (tmp_path / "secret").as_uri()
+    doctype = f'<!DOCTYPE rss [\n<!ENTITY f SYSTEM "{secret}">\n<!ENTITY e0 "ha">\n{laughs}]>'
+    title = only_entry(doctype.encode() + rss("<item><title>a &f; &e9;</title></item>")).title
+    assert "hidden" not in title
+    assert "haha" not in title
+
+
+def test_a_feed_that_would_take_minutes_to_parse_is_broken_off(monkeypatch):
+    assert only_entry(rss(item("T")))
+    monkeypatch.setattr(limits, "FEED_SECONDS", 0.1)
+    categories = "".join(f"<category>{number}</category>" for number in range(140_000))
+    with pytest.raises(PickwellError, match="took over"):
+        parse_feed(rss(f"<item>{categories}</item>"), URL)
+    with pytest.raises(PickwellError, match="tags"):
+        parse_feed(rss("<item/>" * 400_000), URL)
+
+
+def test_a_body_that_names_a_file_is_not_opened(tmp_path):
+    (tmp_path / "feed").write_bytes(rss(item("T")))
+    with pytest.raises(PickwellError, match="not an RSS"):
+        parse_feed(str(tmp_path / "feed").encode(), URL)
+
+
+@settings(max_examples=150)
+@given(
+    st.integers(0, 160),
+    st.integers(0, 9),
+    st.one_of(st.binary(max_size=6), st.sampled_from([b"<![", b"&#0;", b"&#xd800;"])),
+)
+def test_a_damaged_file_is_read_or_refused(start, length, junk):
+    feed = rss(
+        item("Title", "<p>Text</p>", link="https://a.example/b", pubDate="Mon, 01 Jan 2024 10:00:00 GMT")
+    )
+    opml = write_opml([Outline(URL, "Title", "Folder")])
+    for data, read in ((feed, lambda data: parse_feed(data, URL).entries), (opml, read_opml)):
+        try:
+            found = read(data[:start] + junk + data[start + length :])
+        except PickwellError:
+            continue
+        assert all(b"\0" not in each.title.encode() for each in found)
+
+
+def test_opml_as_other_programs_write_it():
+    text = """<opml><body><outline text="Café">
+        <OUTLINE TEXT="Q & A" xmlurl=" feed://a.example/?x=1&y=2 "></OUTLINE>
+        <outline title="Inner"><outline xmlUrl="https://b.example/"/></outline></outline></body></opml>"""
+    assert read_opml(text.encode("windows-1252")) == [
+        Outline("feed://a.example/?x=1&y=2", "Q & A", "Café"),
+        Outline("https://b.example/", "", "Café / Inner"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"), [(b"<opml><body>", "cut short"), (b"<opml>" + b"<outline>" * 99, "nested")]
+)
+def test_a_bad_opml_file_is_refused(data, cause):
+    with pytest.raises(PickwellError, match=cause):
+        read_opml(data)
+
+
+@pytest.mark.parametrize(
+    "typed", [" Blog.Example/feed ", "feed://blog.example/feed", "feed:https://blog.example/feed#a"]
+)
+def test_addresses_as_people_type_them(typed):
+    assert feed_address(typed) == "https://blog.example/feed"
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "file:///etc/hosts", "not a url", "https://me:pw@a.example/", "http://a:b/", "http://["]
+)
+def test_what_is_no_feed_address(typed):
+    with pytest.raises(PickwellError):
+        feed_address(typed)
+
+
+def test_which_addresses_look_private():
+    assert looks_private("https://a.example/rss?auth_token=x")
+    assert looks_private("https://a.example/rss/0a1b2c3d4e5f60718293a4b5c6d7e8f9.xml")
+    assert not looks_private("https://a.example/2024/a-rather-long-name-for-a-public-feed?format=rss")

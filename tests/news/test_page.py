@@ -1,0 +1,86 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from pickwell.news.feeds.opml import Outline, write_opml
+from tests.news.support import COCOA, feed_of, item, rss
+from tests.support.databases import copy_sqlite
+from tests.support.server import Server
+
+PATIENCE_MS = 60_000
+
+
+@pytest.fixture(scope="module")
+def news_server(demo_sqlite, tmp_path_factory):
+    with Server(
+        copy_sqlite(demo_sqlite, tmp_path_factory.mktemp("news")).data_dir, allowed_networks="127.0.0.1/32"
+    ) as server:
+        yield server
+
+
+@pytest.fixture
+def page(browser, news_server):
+    expect.set_options(timeout=PATIENCE_MS)
+    with browser.new_context(viewport={"width": 1200, "height": 800}) as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
+            "request", lambda request: request.url.startswith(news_server.url) or faults.append(request.url)
+        )
+        page.clock.install()
+        page.goto(f"{news_server.url}/news")
+        expect(page.locator(".headline").first).to_contain_text("Sample")
+        yield page
+        assert faults == []
+
+
+def row(page, text):
+    return page.locator(".headline").filter(has=page.get_by_role("heading", name=text))
+
+
+def test_likes_reading_time_and_keywords_all_lead_to_recommendations(page):
+    row(page, "sourdough").get_by_role("button", name="Like").click()
+    page.get_by_role("link", name="Why space telescopes").click()
+    expect(page.get_by_role("dialog")).to_contain_text("sunshield")
+    page.clock.fast_forward(60_000)
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Keywords").click()
+    page.get_by_label("New keyword").fill("bicycle")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Remove bicycle")).to_be_visible()
+    assert Axe().run(page).violations_count == 0
+    page.keyboard.press("Escape")
+
+    page.get_by_role("tab", name="For you").click()
+    expect(row(page, "Steam gives")).to_contain_text("which you liked")
+    expect(row(page, "Finding planets")).to_contain_text("which you read at length")
+    expect(row(page, "Wider tyres")).to_contain_text("your keyword")
+    assert Axe().run(page).violations_count == 0
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_feeds_markup_stays_harmless_and_its_error_shows(page, site):
+    markup = '<img src="/x" onerror="document.title=1">'
+    site.pages["/feed"] = rss(item("1 < 2 &lt;img src=x&gt;", f"<b>Bold</b>{markup}"))
+    page.get_by_label("Add a feed").fill(f"{site.url}/feed")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="1 < 2").click()
+    expect(page.locator("dialog b")).to_have_text("Bold")
+    assert page.locator("main img, dialog img").count() == 0
+    page.keyboard.press("Escape")
+
+    del site.pages["/feed"]
+    page.get_by_role("button", name="Refresh").click()
+    expect(page.get_by_role("tabpanel")).to_contain_text("status 404")
+    page.get_by_role("button", name="Unsubscribe").click()
+    expect(page.locator(".headline").first).to_contain_text("Sample")
+
+
+def test_imported_feeds_fill_in_by_themselves(page, site):
+    site.pages["/feed"] = feed_of(COCOA)
+    opml = write_opml([Outline(f"{site.url}/feed", "Cocoa news", "Food")])
+    page.locator("#opml").set_input_files({"name": "feeds.opml", "mimeType": "text/xml", "buffer": opml})
+    expect(page.locator(".headline")).to_have_count(3)
+    page.get_by_role("button", name="Mark these as read").click()
+    expect(page.get_by_role("tabpanel")).to_contain_text("You have read everything")
