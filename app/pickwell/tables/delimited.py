@@ -5,8 +5,9 @@ import io
 import re
 from collections.abc import Generator, Iterator
 
+from pickwell import limits
 from pickwell.errors import FileError
-from pickwell.tables.text import BLOCK_BYTES, Source, open_source, tidy
+from pickwell.tables.text import Source, open_source, tidy
 
 DELIMITERS = ",;\t|"
 
@@ -21,13 +22,13 @@ def delimited_rows(
     source: Source, name: str, encoding: str, delimiter: str, after: int = 0, strict: bool = True
 ) -> Generator[Row, None, None]:
     """The rows below line `after`, with their cells stripped."""
-    protected = False
+    protected, longest = False, limits.TABLE_LINE_CHARACTERS
 
     def lines(text: io.TextIOWrapper) -> Iterator[str]:
         nonlocal protected
-        for number, line in enumerate(iter(lambda: text.readline(BLOCK_BYTES), ""), start=1):
-            if len(line) == BLOCK_BYTES:
-                raise FileError(name, f"the line is longer than {BLOCK_BYTES:,} characters.", number)
+        for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), start=1):
+            if len(line) > longest:
+                raise FileError(name, f"the line is longer than {longest:,} characters.", number)
             if number > after:
                 protected = protected or "'" in line or "=" in line
                 yield tidy(line)

@@ -39,7 +39,7 @@ def encoding_of(file: BinaryIO) -> str:
     return UnicodeDammit(block, user_encodings=["utf-8", "windows-1252"]).original_encoding or "utf-8"
 
 
-def read_text(source: Source, name: str, limit: int = limits.UPLOAD_BYTES) -> str:
+def read_text(source: Source, name: str, limit: int = limits.PRODUCT_TEXT_BYTES) -> str:
     """A whole text file, with plain line ends and composed accents."""
     with open_source(source, name, limit) as file:
         encoding = encoding_of(file)

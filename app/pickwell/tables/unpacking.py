@@ -13,8 +13,6 @@ from pickwell import limits
 from pickwell.errors import FileError
 from pickwell.tables.text import BLOCK_BYTES
 
-WORKBOOK_CELLS = 25_000_000
-
 FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,7})([0-9]{1,10})["'][^<>/]{0,200}+>""", re.IGNORECASE)
 SHARED_TEXT_CELL = re.compile(rb"""t=["']s["'][^<>]{0,200}+>\s{0,200}+<[\w:]{1,20}>([0-9]{1,10})<""")
 SHARED_TEXT_END = re.compile(rb"</(?:\w{1,20}:)?si>|<(?:\w{1,20}:)?si ?/>")
@@ -42,11 +40,11 @@ def check_size(file: BinaryIO, name: str) -> None:
                     size += sum(long_texts.get(int(index), 0) for index in SHARED_TEXT_CELL.findall(block))
                 if size > limits.UNPACKED_WORKBOOK_BYTES:
                     raise too_large
-                if cells + rows * columns > WORKBOOK_CELLS:
+                if cells + rows * columns > limits.WORKBOOK_CELLS:
                     raise FileError(
                         name,
                         f"a sheet reaches to row {rows:,} and column {columns:,}, which makes over "
-                        f"{WORKBOOK_CELLS:,} cells in all. Delete stray cells, or save the table as CSV.",
+                        f"{limits.WORKBOOK_CELLS:,} cells in all. Delete stray cells, or save it as CSV.",
                     )
             cells += rows * columns
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from pickwell import limits
 from pickwell.catalog.formats.answers import read_answers
 from pickwell.catalog.formats.checks import check_definition, parse_all
 from pickwell.catalog.formats.definition import AttributeSection, ColumnType, Definition, Origin, TableSection
@@ -18,7 +19,6 @@ from pickwell.catalog.wording import did_you_mean, label_for, quoted
 from pickwell.tables.text import tidy
 
 DEFAULT_GROUP = "Options"
-VALUES_PER_PRODUCT = 2_000_000
 
 
 def from_tables(
@@ -126,8 +126,8 @@ def _product(definition: Definition, origin: Origin, parts: Mapping[str, Sequenc
             if any(value.id == NONE_ID for value in values):
                 raise origin.error(key, f"'optional' adds the value {NONE_ID!r}, so do not list it.")
             values = [_none(section, values, definition.columns.get(section.parts or "", {})), *values]
-        if (count := count + len(values)) > VALUES_PER_PRODUCT:
-            raise origin.error(key[:2], f"a product has at most {VALUES_PER_PRODUCT:,} values in all.")
+        if (count := count + len(values)) > limits.VALUES_PER_PRODUCT:
+            raise origin.error(key[:2], f"a product has at most {limits.VALUES_PER_PRODUCT:,} values in all.")
         attributes.append(_attribute(id_, section, values, definition.groups))
     groups = dict.fromkeys([*definition.groups, *(attribute.group for attribute in attributes)])
     return replace(product, attributes=tuple(attributes), groups=tuple(groups))

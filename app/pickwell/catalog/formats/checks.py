@@ -14,9 +14,12 @@ from pickwell.catalog.terms import NUMERIC, RuleError, expect
 from pickwell.catalog.wording import did_you_mean, quoted
 
 VAT_DECIMALS = 4
-PRODUCT_RULE_TERMS = 1_000_000
 CATEGORY = re.compile(r"[^\W_][\w-]{0,30}")
 """A name that can be given to a file and to a sheet."""
+
+
+def is_cart_link(link: str) -> bool:
+    return link.startswith(("https://", "http://")) and "{items}" in link and link.isprintable()
 
 
 def check_settings(definition: Definition, origin: Origin) -> None:
@@ -30,8 +33,7 @@ def check_settings(definition: Definition, origin: Origin) -> None:
         raise origin.error(
             ["vat_percent"], f"write a number from 0 to 100, with at most {VAT_DECIMALS} decimals."
         )
-    link = definition.cart_link
-    if link is not None and not (link.startswith(("https://", "http://")) and "{items}" in link):
+    if definition.cart_link is not None and not is_cart_link(definition.cart_link):
         raise origin.error(["cart_link"], "write a web address with {items} where the parts go.")
 
 
@@ -86,10 +88,8 @@ def parse_all(product: Product, origin: Origin) -> tuple[list[Expression], list[
 def _located(key: Key, origin: Origin, parser: Parser) -> Iterator[None]:
     try:
         yield
-        if parser.terms_read > PRODUCT_RULE_TERMS:
-            raise RuleError(
-                f"A product's rules and formulas have at most {PRODUCT_RULE_TERMS:,} terms in all."
-            )
+        if parser.terms_read > limits.PRODUCT_RULE_TERMS:
+            raise RuleError(f"A product's rules have at most {limits.PRODUCT_RULE_TERMS:,} terms in all.")
     except RuleError as error:
         inner = error.details.get("computed")
         raise origin.error(["computed", str(inner), "formula"] if inner else key, error.message) from error

@@ -14,8 +14,6 @@ from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.column import Column
 from pickwell.tables.reader import Table
 
-PARTS_TABLE_CELLS = 10_000_000
-
 
 @dataclass(frozen=True, slots=True)
 class Layout:
@@ -38,9 +36,12 @@ class Layout:
 def find_layout(table: Table, currency: str, specs: Mapping[str, int | None]) -> Layout:
     """Finds the offer's columns among those that `specs` has not claimed."""
     rest = table.without(set(specs.values()))
-    offer = {"sku": rest.require(*offers.SKU), "name": rest.require(*offers.NAME)}
+    offer = {}
+    for field, names in (("sku", offers.SKU), ("name", offers.NAME)):
+        position = rest.find(*names)
+        offer[field] = table.require(*names) if position is None else position
     price = offers.find_price(rest, currency)
-    offer["price"] = price.position if price else rest.require("price")
+    offer["price"] = price.position if price else table.require("price")
     for field, names in offers.OPTIONAL.items():
         if (position := rest.find(*names)) is not None:
             offer[field] = position
@@ -91,7 +92,9 @@ def read_parts(layouts: Sequence[Layout], readings: Mapping[str, Reading], produ
 
 def _read_table(layout: Layout, readings: Mapping[str, Reading], product: Product) -> list[tuple[int, Value]]:
     table = layout.table
-    most = min(limits.VALUES_PER_ATTRIBUTE, PARTS_TABLE_CELLS // max(len(layout.specs), len(table.header)))
+    most = min(
+        limits.VALUES_PER_ATTRIBUTE, limits.PARTS_TABLE_CELLS // max(len(layout.specs), len(table.header))
+    )
     rows = list(islice(table.rows(), most + 1))
     if len(rows) > most:
         raise table.error(f"a category with this many columns has at most {most:,} parts.")

@@ -9,6 +9,7 @@ from pickwell.catalog.formats import offers
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.matching import category_named
+from pickwell.catalog.formats.specs import LEADING_ZERO
 from pickwell.catalog.model import Product, Value
 from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.column import Column
@@ -17,6 +18,9 @@ from pickwell.tables.reader import Table, read_tables
 
 Part = tuple[str, str]
 """A category and a SKU."""
+
+SKU = (*offers.SKU, "article", "artikel", "item", "part")
+"""Beside a column of SKUs, the last few head a part's name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +36,8 @@ def read_price_list(path: Path, product: Product, name: str | None = None) -> Im
     catalogue = _Catalogue(product)
     updates: dict[Part, dict[str, Any]] = {}
     notes: list[str] = []
-    for sheet in _sheets(read_tables(path, offers.known_names(product.currency), name or path.name), product):
+    tables = read_tables(path, offers.known_names(product.currency), name or path.name)
+    for sheet in _sheets(tables, product, notes):
         for part, changes, place in _read(sheet, catalogue, notes):
             earlier = updates.setdefault(part, {})
             if any(earlier.get(field, setting) != setting for field, setting in changes.items()):
@@ -56,6 +61,7 @@ class _Catalogue:
         self.parts: dict[Part, Value] = {
             (category, part.id): part for category, parts in product.parts().items() for part in parts
         }
+        self._has_zeros = any(LEADING_ZERO.match(sku) for _, sku in self.parts)
         self._by_sku: dict[str, list[Part]] = {}
         self._by_digits: dict[str, list[Part]] = {}
         for part in self.parts:
@@ -66,10 +72,12 @@ class _Catalogue:
     def find(self, skus: Column, category: str | None, notes: list[str]) -> list[list[Part]]:
         """The parts that each row stands for. Spreadsheets drop leading zeros, so those may differ."""
         listed = {sku.casefold() for sku in skus.cells}
+        # Only a side with no leading zero at all can have lost them.
+        zeros_lost = not self._has_zeros or not any(map(LEADING_ZERO.match, skus.cells))
         found, padded = [], []
         for row, sku in enumerate(skus.cells):
             parts = self._by_sku.get(sku.casefold(), [])
-            if not parts and sku.isdigit():
+            if not parts and zeros_lost and sku.isdigit():
                 parts = [p for p in self._by_digits.get(sku.lstrip("0"), ()) if p[1] not in listed]
                 padded += [f"{sku} for {part[1]}" for part in parts[:1]]
             parts = [part for part in parts if part[0] == category] or parts
@@ -83,18 +91,20 @@ class _Catalogue:
         return found
 
 
-def _sheets(tables: list[Table], product: Product) -> list[_Sheet]:
+def _sheets(tables: list[Table], product: Product, notes: list[str]) -> list[_Sheet]:
     sheets = []
     for table in tables:
         price = offers.find_price(table, product.currency)
         found = {field: table.find(*names) for field, names in offers.OPTIONAL.items()}
         found["price"] = price.position if price else None
         fields = {field: position for field, position in found.items() if position is not None}
-        if fields and (sku := table.find(*offers.SKU)) is not None:
+        if (sku := table.find(*SKU)) is not None and fields:
             sheets.append(_Sheet(table, sku, fields, price is None or price.includes_vat))
+        elif sku is not None or fields:
+            notes.append(f"{table.file}: skipped, as it has no column {'sku' if fields else 'price'!r}.")
     if not sheets:
         likeliest = max(tables, key=lambda table: table.recognised)
-        likeliest.require(*offers.SKU)
+        likeliest.require(*SKU)
         likeliest.require("price")
     return sheets
 

@@ -9,16 +9,13 @@ from pickwell import limits
 from pickwell.catalog.formats.assembly import DEFAULT_GROUP
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.model import Attribute, Product, Table, Value
-from pickwell.catalog.wording import did_you_mean, quoted
+from pickwell.catalog.wording import LISTED, did_you_mean, quoted
 from pickwell.errors import FileError
 from pickwell.tables.text import open_source
 
 SPAN = re.compile(r"([-+]?[0-9]{1,18})(?:\.\.([-+]?[0-9]{1,18}))?")
 KEPT = ("presentation", "domain", "variable", "relation", "predicate", "function", "constraint")
 SEMANTICS = {"supports": True, "conflicts": False}
-ALL_VALUES = 10 * limits.VALUES_PER_ATTRIBUTE
-ALL_CELLS = 10 * limits.TABLE_ROWS
-"""Ranges and shared relations let a small file describe far more than it holds."""
 
 
 @dataclass(slots=True)
@@ -37,11 +34,6 @@ class _Element:
     def error(self, cause: str) -> FileError:
         name = f" {quoted(self.attributes['name'])}" if "name" in self.attributes else ""
         return FileError(self.file, f"the {self.tag}{name} {cause}", self.line)
-
-    def check_count(self, name: str, count: int) -> None:
-        """A count that disagrees shows that part of the file was lost or mistyped."""
-        if name in self.attributes and self[name] != str(count):
-            raise self.error(f"says {name}={quoted(self[name])}, but has {count}.")
 
     def look_up(self, name: str, known: dict[str, "_Element"], what: str) -> "_Element":
         if name not in known:
@@ -64,7 +56,20 @@ def read_xcsp(path: Path, name: str) -> Imported:
     )
     title = presentation.attributes.get("name", "").strip("? ") if presentation else ""
     tables = _tables(elements, variables, domains)
-    return Imported(Product(title or Path(name).stem, attributes, (DEFAULT_GROUP,), tables=tables))
+    return Imported(
+        Product(title or Path(name).stem, attributes, (DEFAULT_GROUP,), tables=tables),
+        _miscounts(elements["relation"]),
+    )
+
+
+def _miscounts(relations: list[_Element]) -> tuple[str, ...]:
+    """A count that disagrees may be a slip in a hand-written file, or a sign that tuples were lost."""
+    notes = []
+    for relation in relations:
+        count = sum(not text.isspace() for text in "".join(relation.pieces).split("|") if text)
+        if (stated := relation.attributes.get("nbTuples", str(count))).strip() != str(count):
+            notes.append(relation.error(f"says nbTuples={quoted(stated)}, but has {count:,}.").message)
+    return tuple(notes[:LISTED])
 
 
 def _elements(path: Path, name: str) -> dict[str, list[_Element]]:
@@ -97,7 +102,7 @@ def _elements(path: Path, name: str) -> dict[str, list[_Element]]:
     parser.EndElementHandler = lambda _: open_elements.pop()
     parser.CharacterDataHandler = lambda text: open_elements[-1].pieces.append(text)
     parser.EntityDeclHandler = refuse_entity
-    with open_source(path, name, limits.UNPACKED_WORKBOOK_BYTES) as file:
+    with open_source(path, name, limits.XCSP_BYTES) as file:
         try:
             parser.Parse(file.read(), True)
         except expat.ExpatError as error:
@@ -123,8 +128,8 @@ def _domains(variables: dict[str, _Element], elements: dict[str, _Element]) -> d
     domains, count = {}, 0
     for id_, variable in variables.items():
         domains[id_] = _domain(variable.look_up(variable["domain"], elements, "domain"))
-        if (count := count + len(domains[id_])) > ALL_VALUES:
-            raise variable.error(f"takes the model past {ALL_VALUES:,} values.")
+        if (count := count + len(domains[id_])) > limits.VALUES_PER_PRODUCT:
+            raise variable.error(f"takes the model past {limits.VALUES_PER_PRODUCT:,} values.")
     return domains
 
 
@@ -163,10 +168,13 @@ def _tables(
             constraint.look_up(variable, variables, "variable")
         if not scope or len(set(scope)) < len(scope):
             raise constraint.error("needs a scope of one or more variables, each once.")
-        constraint.check_count("arity", len(scope))
+        if constraint.attributes.get("arity", str(len(scope))).strip() != str(len(scope)):
+            raise constraint.error(
+                f"says arity={quoted(constraint['arity'])}, but has {len(scope)} variables."
+            )
         rows = _rows(relation, [domains[variable] for variable in scope])
-        if (cells := cells + sum(map(len, relation.pieces)) // 2) > ALL_CELLS:
-            raise constraint.error(f"takes the model past {ALL_CELLS:,} values in tuples.")
+        if (cells := cells + sum(map(len, relation.pieces)) // 2) > limits.MODEL_TUPLE_VALUES:
+            raise constraint.error(f"takes the model past {limits.MODEL_TUPLE_VALUES:,} values in tuples.")
         tables.append(Table(id_, tuple(scope), rows, SEMANTICS[relation["semantics"]]))
     return tuple(tables)
 

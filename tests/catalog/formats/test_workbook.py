@@ -1,0 +1,158 @@
+from decimal import Decimal
+
+import pytest
+
+from pickwell.catalog.formats import read_import, read_product
+from pickwell.catalog.rulebook import Rulebook
+from pickwell.errors import FileError
+from pickwell.resources import resource_folder
+from tests.catalog.samples import part, write_workbook
+
+PROCESSORS = [
+    ["Our processors"],
+    [],
+    ["Art. no", "Product", "Selling price", "Cost", "Qty", "Socket", "Graphics", "TDP (W)"],
+    ["0042", "Fast", "1.299,50 €", 800, ">10", "am 5", "Yes", "120 W"],
+    [77, "Slow", 99.9, 50, "sold out", "lga-1700", "no", 65],
+]
+BOARDS = [["SKU", "Name", "Price", "Socket", "Max card"], ["m1", "Board", 100, "AM4 / AM5", "30 cm"]]
+CARDS = [["SKU", "Name", "Price", "Size", "VRAM", "Power"], ["v1", "Card", 300, 250, "8 GB", 150]]
+SHOP = {"1. Processors": PROCESSORS, "Mainboards": BOARDS, "VIDEO CARDS": CARDS}
+
+
+@pytest.fixture
+def load(tmp_path, small):
+    return lambda sheets, template=small: read_import(
+        write_workbook(tmp_path / "shop.xlsx", sheets), template
+    )
+
+
+def test_a_shops_own_names_and_habits(load, small):
+    product = load(SHOP).product
+    assert [(p.id, p.price, p.stock, *p.properties.values()) for p in product.parts()["cpu"]] == [
+        ("0042", 129950, 10, "AM5", True, 120),
+        ("77", 9990, 0, "LGA1700", False, 65),
+    ]
+    assert part(product, "board", "m1").properties == {"sockets": ("AM4", "AM5"), "max_card_mm": 300}
+    assert part(product, "card", "v1").properties == {"length_mm": 250, "vram_gb": 8, "power_w": 150}
+    assert (product.rules, product.documents) == (small.rules, small.documents)
+    assert product.price_note == ""
+
+
+def test_unknown_columns_and_sheets_stay_private(load):
+    imported = load(SHOP | {"Discontinued": [["sku", "name", "price"], ["old", "Old", 1]]})
+    assert "cost" not in part(imported.product, "cpu", "77").properties
+    assert len(imported.product.attributes) == 4
+    assert "Sheet Discontinued is left out" in imported.notes[0]
+    assert "left out Cost" in imported.notes[1]
+
+
+def test_columns_and_sheets_can_be_added_and_imported_again(load):
+    sheets = SHOP | {"Case fans (add)": [["sku", "name", "price", "Size mm (add)"], ["f", "Fan", 9, 120]]}
+    product = load(sheets).product
+    assert [(v.id, v.properties) for v in product.attributes[-1].values] == [
+        ("none", {}),
+        ("f", {"size_mm": 120}),
+    ]
+    assert load(sheets, product).product == product
+
+
+def test_a_missing_column_leaves_its_rules_unchecked(load):
+    imported = load(SHOP | {"VIDEO CARDS": [row[:3] + row[4:] for row in CARDS]})
+    length = Rulebook(imported.product).rules[2]
+    assert str([length.check([0, 0, 0, card]) for card in (0, 1)]) == "[1.0, nan]"
+    assert any("VIDEO CARDS has no column length_mm" in note for note in imported.notes)
+
+
+def test_without_an_optional_category_other_parts_must_do_without_it(load):
+    imported = load({"CPU": PROCESSORS, "Board": BOARDS})
+    assert [rule.id for rule in imported.product.rules] == ["socket", "video"]
+    video = Rulebook(imported.product).rules[1]
+    assert [video.check([0, cpu, 0, 0]) for cpu in (0, 1)] == [1, 0]
+    assert imported.notes[0] == "No parts for card. So these rules are left out: length, games."
+
+
+def test_without_a_required_category_its_rules_go(load):
+    product = load({"CPU": PROCESSORS, "Card": CARDS}).product
+    assert [attribute.id for attribute in product.attributes] == ["use", "cpu", "card"]
+    assert [rule.id for rule in product.rules] == ["video", "games"]
+
+
+def test_a_sheet_is_recognised_by_its_columns_or_refused_if_in_doubt(load):
+    assert load({"CPU": PROCESSORS, "Moderkort": BOARDS}).product.parts()["board"][0].id == "m1"
+    with pytest.raises(
+        FileError, match="sheet Moderkort: no category has this name, but the columns suggest board"
+    ):
+        load({"CPU": PROCESSORS, "Moderkort": [row[:4] for row in BOARDS]})
+
+
+def test_two_sheets_may_fill_one_category(load):
+    more = [["sku", "name", "price"], ["m2", "Second", 5]]
+    assert [board.id for board in load(SHOP | {"Board": more}).product.parts()["board"]] == ["m1", "m2"]
+    with pytest.raises(
+        FileError, match="sheet Board, line 2, column SKU: the SKU 'm1' is also on an earlier"
+    ):
+        load(SHOP | {"Board": BOARDS})
+
+
+def test_settings_and_prices_without_vat(load):
+    settings = [["Setting", "Value"], ["Name", "Corner PC"], ["Currency", "gbp"], ["VAT", "20%"]]
+    boards = [["SKU", "Name", "Price excl. VAT"], ["m1", "Board", "£10.02"]]
+    product = load({"Board": boards, "Settings": settings}).product
+    assert (product.label, product.currency, product.vat_percent) == ("Corner PC", "GBP", Decimal(20))
+    assert part(product, "board", "m1").price == 1202
+
+
+@pytest.mark.parametrize(
+    ("sheets", "message"),
+    [
+        ({"Sheet1": [["sku", "name", "price"]]}, "Name them cpu, board, card."),
+        (SHOP | {"Mainboards": BOARDS[:1]}, "sheet Mainboards, line 1: there are no parts"),
+        (SHOP | {"Mainboards": [*BOARDS, [None, "Lost", 5]]}, "line 3, column SKU: the row has no SKU"),
+        (SHOP | {"Mainboards": [*BOARDS, ["m2", "B", 5, "AM4", "long"]]}, "line 3, column Max card: 'long'"),
+        (
+            SHOP | {"Settings": [["setting", "value"], ["vat", 0.21]]},
+            "line 2, column value: write the percentage",
+        ),
+        (SHOP | {"Settings": [["setting", "value"], ["curency", "USD"]]}, "Did you mean 'currency'?"),
+    ],
+)
+def test_faults_say_what_to_fix(load, sheets, message):
+    with pytest.raises(FileError) as caught:
+        load(sheets)
+    assert message in caught.value.message
+
+
+def test_a_workbook_without_rules_needs_a_template(load):
+    with pytest.raises(FileError, match="Name a template"):
+        load(SHOP, None)
+
+
+def test_a_typical_shop_on_the_pc_template(load):
+    offer = ["SKU", "Name", "Price"]
+    imported = load(
+        {
+            "CPUs": [
+                [*offer, "Socket", "TDP", "iGPU", "Cooler included"],
+                ["c", "C", 200, "AM5", 65, "y", "y"],
+            ],
+            "Motherboards": [
+                [*offer, "Socket", "Form factor", "RAM type"],
+                ["m", "M", 99, "am5", "mATX", "DDR5"],
+            ],
+            "RAM": [[*offer, "Type", "Capacity"], ["r", "R", 80, "ddr5", "32GB"]],
+            "SSD": [[*offer, "Capacity"], ["s", "S", 70, "1 TB"]],
+            "Cases": [[*offer, "Form factors", "Max GPU length (mm)"], ["k", "K", 60, "ATX, Micro ATX", 330]],
+            "PSU": [[*offer, "Wattage"], ["p", "P", 60, "650W"]],
+        },
+        read_product(resource_folder("seed") / "pc"),
+    )
+    product = imported.product
+    build = [0] * len(product.attributes)
+    verdicts = {rule.rule.id: rule.check(build) for rule in Rulebook(product).rules}
+    assert [verdicts[id_] for id_ in ("cpu_socket", "memory_type_board", "board_format", "power_load")] == [
+        1
+    ] * 4
+    assert 0 not in verdicts.values()
+    assert part(product, "drive", "s").properties["capacity_gb"] == 1000
+    assert {"service", "os", "keyboard", "speakers"}.isdisjoint(a.id for a in product.attributes)

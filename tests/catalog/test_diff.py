@@ -1,0 +1,53 @@
+from dataclasses import fields, replace
+from decimal import Decimal
+
+from pickwell.catalog.diff import diff_products
+from pickwell.catalog.formats import read_product
+from pickwell.catalog.model import Product, Table
+from tests.catalog.samples import write_folder
+
+
+def test_changes_are_listed_and_counted(tmp_path):
+    changes = {
+        "parts/cpu.csv": ("c2,Two,99,,LGA1700,no,65", "c3,\x1b[31mThree,99,,LGA1700,no,65"),
+        "parts/card.csv": ("500,336.5", ",300"),
+        "product.toml": ("<= board", "< board"),
+    }
+    diff = diff_products(read_product(write_folder(tmp_path)), read_product(write_folder(tmp_path, changes)))
+    assert diff.lines() == [
+        "- part cpu/c2 (Two)",
+        "+ part cpu/c3 ( [31mThree)",
+        "~ part card/g1 (Long): price 500.00 EUR -> unknown",
+        "~ part card/g1 (Long): length_mm 336.5 -> 300",
+        "~ rule length: require card.length_mm <= board.max_card_mm -> card.length_mm < board.max_card_mm",
+    ]
+    assert diff.lines(1) == ["- part cpu/c2 (Two)", "... and 4 more changes"]
+    assert diff.summary()[:3] == ["1 part removed", "1 part added", "1 part changed (price 1, length_mm 1)"]
+
+
+def test_no_change_goes_unnoticed(tmp_path):
+    """An import without differences stores nothing, so a blind spot here would lose an edit."""
+    product = read_product(write_folder(tmp_path))
+    use, cpu, board, card = product.attributes
+    edits = [
+        *(
+            (name, "x")
+            for name in ("label", "description", "performance", "price_note", "credit", "cart_link")
+        ),
+        ("currency", "USD"),
+        ("vat_percent", Decimal(9)),
+        ("groups", product.groups[::-1]),
+        ("computed", ()),
+        ("rules", product.rules[::-1]),
+        ("tables", (Table("t", ("cpu",), ((0,),)),)),
+        ("documents", {"help/sockets.md": "x"}),
+        ("aliases", {}),
+        ("spellings", {"AM5": ("x",)}),
+        ("attributes", (use, replace(cpu, values=cpu.values[::-1]), board, card)),
+        ("attributes", (use, cpu, board, replace(card, values=card.values[1:]))),
+        ("attributes", (use, cpu, board, replace(card, specs=()))),
+    ]
+    assert {name for name, _ in edits} == {field.name for field in fields(Product)}
+    assert not diff_products(product, product)
+    for name, setting in edits:
+        assert diff_products(product, replace(product, **{name: setting})), name
