@@ -1,15 +1,15 @@
 """How often the help of seed/pc ranks the right article first, and in the top three.
 
-    python -m benchmarks.help_accuracy [tuning|held_out] [--misses]
+    python -m benchmarks.help_accuracy [tuning|held_out|blind] [--misses] [--no-keywords]
 
 The questions are model-labelled, with one right article each. Change the help with `tuning` in view only.
 """
 
 import argparse
 import csv
+import re
+from dataclasses import replace
 from pathlib import Path
-
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import ProductIndex
@@ -31,6 +31,8 @@ def pickwell_top_three(library):
 
 def tfidf_top_three(library):
     """The same articles and stems, with titles, questions and keywords counted three times."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
     vectorizer = TfidfVectorizer(analyzer=stems, sublinear_tf=True)
     vectors = vectorizer.fit_transform(
         " ".join([*[article.title, *article.questions, *article.keywords] * 3, article.text])
@@ -46,10 +48,17 @@ def tfidf_top_three(library):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("questions", nargs="?", choices=["tuning", "held_out"], default="held_out")
+    parser.add_argument("questions", nargs="?", choices=["tuning", "held_out", "blind"], default="blind")
     parser.add_argument("--misses", action="store_true")
+    parser.add_argument("--no-keywords", action="store_true")
     options = parser.parse_args()
-    library = Library(read_product(resource_folder("seed") / "pc"))
+    product = read_product(resource_folder("seed") / "pc")
+    if options.no_keywords:
+        keywords = re.compile(r"^keywords = \[.*?^\]\n", re.DOTALL | re.MULTILINE)
+        product = replace(
+            product, documents={path: keywords.sub("", text) for path, text in product.documents.items()}
+        )
+    library = Library(product)
     asked = questions(options.questions)
     print("| Search | Asker | Questions | First | Top 3 |\n|---|---|---|---|---|")
     for name, engine in (("Pickwell", pickwell_top_three), ("scikit-learn tf-idf", tfidf_top_three)):

@@ -1,8 +1,12 @@
+import shutil
+
 import pytest
 
 from pickwell import limits
+from pickwell.catalog.formats import read_product
 from pickwell.errors import FileError
 from pickwell.help.documents import check_help, read_manual
+from pickwell.resources import resource_folder
 from tests.help.shop import DICTIONARY, DOCUMENTS, article, shop
 
 FAULTS = {
@@ -46,6 +50,15 @@ def test_a_rule_that_names_a_missing_article_is_refused():
 def test_windows_line_ends_and_a_leading_blank_line_change_nothing():
     saved = {path: "\r\n" + text.replace("\n", "\r\n") for path, text in DOCUMENTS.items()}
     assert read_manual(shop(saved)).articles == read_manual(shop()).articles
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "windows-1252"])
+def test_an_article_saved_in_another_encoding_reads_the_same(tmp_path, encoding):
+    folder = shutil.copytree(resource_folder("seed") / "bike", tmp_path / "bike")
+    clean = read_manual(read_product(folder)).articles
+    path = folder / "help" / "gears.md"
+    path.write_bytes(path.read_text(encoding="utf-8").encode(encoding))
+    assert read_manual(read_product(folder)).articles == clean
 
 
 def test_tags_may_be_synonyms_in_any_letter_case():

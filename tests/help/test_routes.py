@@ -71,6 +71,12 @@ def test_a_sheet_follows_the_stock(client):
     assert "<td>no</td>" in client.get("/help/part:kettle:k?product=stocked").json()["html"]
 
 
+def test_an_attribute_without_an_article_has_an_overview(client):
+    publish(client, "plain", shop(documents={}))
+    assert found(client, product="plain", q="use") == ["attribute:use"]
+    assert "<li>Tea</li><li>Coffee</li>" in client.get("/help/attribute:use?product=plain").json()["html"]
+
+
 def test_faulty_help_is_refused_on_import(client):
     with pytest.raises(FileError, match=r"help/x\.md, line 3"):
         publish(client, "faulty", shop(DOCUMENTS | {"help/x.md": article("X", ["milk"])}))

@@ -98,6 +98,12 @@ def test_a_product_without_articles_has_its_attributes_as_topics():
     assert ids(ask(library, "is the hearth any good")) == ["part:kettle:k2"]
 
 
+def test_without_a_dictionary_the_aliases_of_an_attribute_are_its_synonyms():
+    library = Library(replace(shop(), documents={}, aliases={"kettle": ("Boiler", "Use")}))
+    assert topics(ask(library, "boilers").terms) == ["Kettle"]
+    assert topics(ask(library, "use").terms) == ["Use"]
+
+
 def test_a_product_with_nothing_to_find_answers_with_nothing():
     assert ask(Library(Product("Empty", ())), "anything at all").total == 0
 

@@ -29,12 +29,10 @@ class Dictionary:
     def __init__(self, synonyms: Mapping[str, Sequence[str]]) -> None:
         self.synonyms = synonyms
         self.terms = list(synonyms)
-        self._meanings = {
-            phrase_of(text): term
-            for term, name in enumerate(self.terms)
-            for text in (name, *synonyms[name])
-            if phrase_of(text)
-        }
+        spellings = [(term, text) for term, name in enumerate(self.terms) for text in synonyms[name]]
+        # Names come last, so that each stands for its own term.
+        spellings += enumerate(self.terms)
+        self._meanings = {phrase: term for term, text in spellings if (phrase := phrase_of(text))}
         self._names = [_singular(words(name)) for name in self.terms]
         self._longest: dict[str, int] = {}
         for phrase in self._meanings:

@@ -83,11 +83,11 @@ def check_help(product: Product) -> None:
 
 def read_manual(product: Product) -> Manual:
     texts = {path: text.replace("\r\n", "\n") for path, text in sorted(product.documents.items())}
-    if DICTIONARY_FILE in texts:
-        fields = _read_dictionary(texts[DICTIONARY_FILE])
-    else:
-        labels = (attribute.label.replace(STEP_SEPARATOR, " ") for attribute in product.attributes)
-        fields = _DictionaryFile({label: [] for label in labels})
+    fields = (
+        _read_dictionary(texts[DICTIONARY_FILE])
+        if DICTIONARY_FILE in texts
+        else _attributes_as_terms(product)
+    )
     dictionary = Dictionary(fields.terms)
     paths = {match[1]: path for path in texts if (match := _ARTICLE_FILE.fullmatch(path))}
     articles = [_read_article(id_, path, texts[path], dictionary) for id_, path in paths.items()]
@@ -96,6 +96,14 @@ def read_manual(product: Product) -> Manual:
     if paths:
         _check_references(product, paths)
     return Manual(dictionary, articles, fields.note)
+
+
+def _attributes_as_terms(product: Product) -> _DictionaryFile:
+    terms = {}
+    for attribute in product.attributes:
+        name = attribute.label.replace(STEP_SEPARATOR, " ").strip()
+        terms[name] = [attribute.id, *product.aliases.get(attribute.id, ())]
+    return _DictionaryFile(terms)
 
 
 def _read_dictionary(text: str) -> _DictionaryFile:

@@ -23,23 +23,25 @@ class SheetSearch:
         self.tags: list[list[int]] = []
         # Thousands of parts repeat a few hundred specs.
         spec_tokens, spec_terms = cache(self._tokens), cache(dictionary.terms_in)
-        self._categories: defaultdict[str, set[int]] = defaultdict(set)
+        # The last term says what a part is: a "processor cooler" is no processor.
+        categories = [dictionary.terms_in(attribute.label)[-1:] for attribute in product.attributes]
+        category_terms = {term for sheet in sheets for term in categories[sheet.attribute]}
+        self._categories_of_token: defaultdict[str, set[int]] = defaultdict(set)
         names, details = [], []
         for sheet in sheets:
             attribute, value = sheet.subject(product)
-            name = (value or attribute).label
-            specs = [attribute.label, *(descriptions(value) if value else ())]
-            # The last term says what a part is: a "processor cooler" is no processor.
-            tags = spec_terms(attribute.label)[-1:] + [
-                term for spec in specs[1:] for term in spec_terms(spec)
-            ]
-            tags += [mention.term for mention in dictionary.namings(words(name))]
-            self.tags.append(list(dict.fromkeys(tags)))
+            name, sku = (value or attribute).label, (value or attribute).id
+            specs = list(descriptions(value)) if value else []
+            traits = {term: None for spec in specs for term in spec_terms(spec)}
+            traits |= {mention.term: None for mention in dictionary.namings(words(name))}
+            self.tags.append(
+                categories[sheet.attribute] + [term for term in traits if term not in category_terms]
+            )
             names.append(self._tokens(name))
             for token in names[-1]:
-                self._categories[token].update(spec_terms(attribute.label)[-1:])
-            sku = list(map(stem, words((value or attribute).id)))
-            details.append(list({token: None for spec in specs for token in spec_tokens(spec)}) + sku)
+                self._categories_of_token[token].update(categories[sheet.attribute])
+            tokens = {token: None for spec in (attribute.label, *specs) for token in spec_tokens(spec)}
+            details.append([*tokens, *map(stem, words(sku))])
         self._index = TextIndex([Field(names, NAME_WEIGHT), Field(details, 1.0)])
         self._sheets = len(sheets)
 
@@ -51,7 +53,7 @@ class SheetSearch:
 
     def implied_terms(self, query_words: Iterable[str]) -> list[int]:
         """The category of each word that stands in the names of one kind of part, as "5080" does."""
-        found = (self._categories.get(stem(word), ()) for word in query_words)
+        found = (self._categories_of_token.get(stem(word), ()) for word in query_words)
         return [term for terms in found if len(terms) == 1 for term in terms]
 
     def having_all(self, query_words: Iterable[str]) -> Mask:

@@ -1,0 +1,167 @@
+"""Help search on the demo PC, on generated manuals and on OpenDB, beside SQLite's FTS5.
+
+python -m benchmarks.help_speed [--articles 5000]
+"""
+
+import argparse
+import http.client
+import json
+import os
+import random
+import shutil
+import sqlite3
+import tarfile
+import tempfile
+import time
+from itertools import accumulate
+from pathlib import Path
+from urllib.parse import urlencode
+
+import numpy as np
+
+from benchmarks.help_accuracy import questions
+from pickwell.catalog.formats import read_product
+from pickwell.catalog.index import ProductIndex
+from pickwell.help.answers import search
+from pickwell.help.library import Library
+from pickwell.resources import resource_folder
+from pickwell.text.tokens import STOP_WORDS, words
+from tests.support.server import Server, pickwell
+
+PC = resource_folder("seed") / "pc"
+QUERIES = 1000
+SHOWN = 10
+
+
+def made_up_words(count, rng):
+    syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+    return list(dict.fromkeys("".join(rng.choices(syllables, k=4)) for _ in range(count)))
+
+
+def write_manual(folder, articles, rng):
+    """The demo PC with more articles: its own sentences, rarer words by Zipf's law, and a deeper tree."""
+    shutil.copytree(PC, folder)
+    demo = Library(read_product(PC))
+    sentences = [sentence for article in demo.articles for sentence in article.text.split(". ")]
+    invented = made_up_words(articles * 6, rng)
+    terms, rare = invented[: articles // 10], invented[articles // 10 :]
+    zipf = list(accumulate(1 / rank for rank in range(1, len(rare) + 1)))
+    with (folder / "help" / "dictionary.toml").open("a", encoding="utf-8") as file:
+        file.writelines(f'{term} = ["{term}x"]\n' for term in terms)
+    for number in range(articles - len(demo.articles)):
+        leaf = rng.randrange(len(terms))
+        model = demo.articles[leaf // 8 % len(demo.articles)]
+        tags = [*(demo.dictionary.terms[term] for term in model.terms), terms[leaf], terms[leaf // 8]]
+        own = rng.choices(rare, cum_weights=zipf, k=40)
+        fields = {
+            "title": f"{model.title} {own[0]} {own[1]}",
+            "terms": tags,
+            "questions": model.questions[:2],
+        }
+        front = "".join(f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
+        body = ". ".join([*rng.sample(sentences, 10), " ".join(own)])
+        (folder / "help" / f"more-{number}.md").write_text(f"+++\n{front}+++\n{body}", encoding="utf-8")
+    return folder
+
+
+def workload(library, rng):
+    """Questions, titles and topics in equal parts; a third has a typing mistake, and all have selections."""
+    product = library.product
+    asked = [row["question"] for row in questions("held_out")]
+    titles = [article.title for article in library.articles]
+    titles = titles or [value.label for attribute in product.attributes for value in attribute.values]
+    nothing = ProductIndex(product).encode({})
+    for _ in range(QUERIES):
+        query = rng.choice(rng.choice([asked, titles, library.dictionary.terms]))
+        if rng.random() < 0.3 and (narrow := search(library, query, nothing, 1).narrow_topics):
+            query = rng.choice(narrow).query
+        if rng.random() < 1 / 3:
+            slip = rng.randrange(len(query))
+            query = query[:slip] + query[slip + 1 :]
+        attributes = rng.sample(product.attributes, rng.randint(1, 12))
+        yield query, {attribute.id: rng.choice(attribute.values).id for attribute in attributes}
+
+
+def fts5(library):
+    """Ranking alone, with stems, weighted fields and no stop words: no topics, spelling or selections."""
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE VIRTUAL TABLE help USING fts5(title, hints, body, tokenize = porter)")
+    rows = [(each.title, " ".join(each.questions + each.keywords), each.text) for each in library.articles]
+    for sheet in library.sheets:
+        attribute, value = sheet.subject(library.product)
+        rows.append(((value or attribute).label, attribute.label, ""))
+    database.executemany("INSERT INTO help VALUES (?, ?, ?)", rows)
+    database.execute("INSERT INTO help(help) VALUES ('optimize')")
+
+    def ask(query, _):
+        match = " OR ".join(f'"{word}"' for word in words(query) if word not in STOP_WORDS) or '""'
+        select = "SELECT rowid FROM help WHERE help MATCH ? ORDER BY bm25(help, 4, 2, 1) LIMIT ?"
+        return database.execute(select, (match, SHOWN)).fetchall()
+
+    return ask
+
+
+def over_http(connection, name):
+    def ask(query, selections):
+        selected = [f"{attribute}:{value}" for attribute, value in selections.items()]
+        fields = {"product": name, "q": query, "selected": selected, "limit": SHOWN}
+        connection.request("GET", f"/help?{urlencode(fields, doseq=True)}")
+        reply = connection.getresponse()
+        assert reply.status == 200, reply.read()
+        reply.read()
+
+    return ask
+
+
+def milliseconds(ask, load, clock):
+    ask("warm up", {})
+    times = []
+    for query, selections in load:
+        start = clock()
+        ask(query, selections)
+        times.append(1000 * (clock() - start))
+    return "{:.2f} / {:.2f}".format(*np.percentile(times, [50, 99]))
+
+
+def measure(name, path, server):
+    product = read_product(path)
+    start = time.process_time()
+    library, index = Library(product), ProductIndex(product)
+    indexing = time.process_time() - start
+    load = list(workload(library, random.Random(2)))
+    connection = http.client.HTTPConnection("127.0.0.1", server.port)
+    cells = [
+        milliseconds(
+            lambda q, chosen: search(library, q, index.encode(chosen), SHOWN), load, time.process_time
+        ),
+        milliseconds(fts5(library), load, time.process_time),
+        milliseconds(over_http(connection, name), load, time.perf_counter),
+    ]
+    sizes = f"{len(library.articles):,} | {len(library.sheets):,}"
+    print(f"| {name} | {sizes} | {indexing:.2f} | {' | '.join(cells)} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--articles", type=int, default=5000)
+    articles = parser.parse_args().articles
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        products = {"generated": write_manual(folder / "generated", articles, random.Random(1))}
+        if shared := os.environ.get("PICKWELL_TEST_DATA"):
+            with tarfile.open(Path(shared) / "opendb" / "opendb.tar.gz") as archive:
+                archive.extractall(folder / "opendb", filter="data")
+            products["opendb"] = folder / "opendb"
+        for name, path in products.items():
+            imported = pickwell(folder / "data", "import", "product", name, path)
+            assert imported.returncode == 0, imported.stderr
+        print("Milliseconds, median / p99.\n")
+        print("| Product | Articles | Sheets | Indexing, s | Search, CPU | FTS5, CPU | GET /help, wall |")
+        print("|---|---|---|---|---|---|---|")
+        with Server(folder / "data") as server:
+            for name, path in {"pc": PC, **products}.items():
+                measure(name, path, server)
+
+
+if __name__ == "__main__":
+    main()
