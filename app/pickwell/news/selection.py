@@ -1,9 +1,9 @@
 """The survey's router: what peers, other readers and collectors offer, through the reader's own model."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
@@ -43,8 +43,7 @@ class Recommended(Headline):
     """The peer that passed it on, if that is another."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Offer:
+class _Offer(NamedTuple):
     article: int
     channel: Channel
     row: Record
@@ -73,35 +72,42 @@ class Selection(Service):
             offered = _gather(connection, reader, since, with_samples=not sure_only)
             keywords = record.keywords if record else []
             pool = offers.recently_added(connection, since, reader) if keywords else ()
-        searched = {row.story: _Offer(row.article, "keyword", row) for row in pool} | offered
         tastes = self.context.get(Tastes)
-        shelf = tastes.shelf(searched)
+        searched = {row[0]: row for row in pool}
+        shelf = tastes.shelf(offered.keys() | searched.keys())
         if keywords:
-            stories = list(searched)
-            for position, keyword in matching(keywords, shelf.vectors(stories)).items():
-                offered[stories[position]] = replace(searched[stories[position]], keyword=keyword)
+            offered |= _keyword_offers(keywords, offered, searched, shelf)
         for story in exclude:
             offered.pop(story, None)
-        taste = tastes.of(reader if record else "", record.marked_at if record else None, shelf)
 
-        fits, scores = _scores(
-            offered, taste, is_lenient=not sure_only and len(taste.favourites) < FAVOURITES_TO_TRUST
-        )
+        # Readers with nothing stored share one empty model.
+        taste = tastes.of(reader, record.marked_at, shelf) if record else tastes.of("", None, shelf)
+        is_lenient = not sure_only and len(taste.favourites) < FAVOURITES_TO_TRUST
+        fits, scores = _scores(offered, taste, is_lenient)
         stories = list(scores)
         best = [stories[position] for position in rank(np.array(list(scores.values())), n)]
-        alike = _closest_favourites([story for story in best if story in fits], taste, shelf)
-        wanted = {offered[story].article for story in best} | {
-            taste.favourites[story] for story in alike.values()
-        }
+        favourites = _closest_favourites([story for story in best if story in fits], taste, shelf)
+
         with self.database.read() as connection:
+            wanted = [*(offered[story].article for story in best), *favourites.values()]
             rows = headlines.headlines_by_id(connection, reader, wanted)
         return {
-            story: _explained(
-                offered[story], row, scores[story], rows.get(taste.favourites.get(alike.get(story, 0), 0))
-            )
+            story: _explained(offered[story], row, scores[story], rows.get(favourites.get(story, 0)))
             for story in best
             if (row := rows.get(offered[story].article)) and not (sure_only and row.sample)
         }
+
+
+def _keyword_offers(
+    keywords: list[str], offered: dict[int, _Offer], searched: dict[int, Record], shelf: Shelf
+) -> dict[int, _Offer]:
+    stories = list(offered | searched)
+    found = {}
+    for position, keyword in matching(keywords, shelf.vectors(stories)).items():
+        story = stories[position]
+        offer = offered.get(story) or _Offer(searched[story].article, "keyword", searched[story])
+        found[story] = offer._replace(keyword=keyword)
+    return found
 
 
 def _gather(connection: Connection, reader: str, since: datetime, with_samples: bool) -> dict[int, _Offer]:
@@ -118,7 +124,7 @@ def _gather(connection: Connection, reader: str, since: datetime, with_samples: 
     offered: dict[int, _Offer] = {}
     for channel, rows in channels.items():
         for row in rows:
-            story, article, *_ = row
+            story, article = row[0], row[1]
             if story not in offered:
                 offered[story] = _Offer(article, channel, row)
     return offered
@@ -141,11 +147,15 @@ def _scores(
 
 
 def _closest_favourites(stories: list[int], taste: Taste, shelf: Shelf) -> dict[int, int]:
+    """For each story, the article among the reader's favourites that it is most like."""
     if not stories:
         return {}
     favourites = list(taste.favourites)
     closest = (shelf.vectors(stories) @ shelf.vectors(favourites).T).toarray().argmax(axis=1)
-    return {story: favourites[position] for story, position in zip(stories, closest, strict=True)}
+    return {
+        story: taste.favourites[favourites[position]]
+        for story, position in zip(stories, closest, strict=True)
+    }
 
 
 def _explained(offer: _Offer, row: Record, score: float, favourite: Record | None) -> Recommended:

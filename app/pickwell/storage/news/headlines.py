@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Select, and_, exists, func, select, tuple_
 
 from pickwell.storage.news.tables import SAMPLES_URL, Record, articles, feeds, marks, subscriptions
 
@@ -18,6 +18,13 @@ def feeds_of(connection: Connection, reader: str) -> list[int]:
     """A reader without subscriptions reads the samples."""
     own = list(connection.scalars(select(subscriptions.c.feed).where(subscriptions.c.reader == reader)))
     return own or list(connection.scalars(select(feeds.c.id).where(feeds.c.url == SAMPLES_URL)))
+
+
+def is_in_feeds(connection: Connection, own: Collection[int]) -> ColumnElement[bool]:
+    """For a query by date. With many of the node's feeds, the index of dates finds a page soonest."""
+    is_wide = len(own) * 10 > connection.execute(select(func.count()).select_from(feeds)).scalar_one()
+    # Adding 0 hides the index of feeds, which SQLite would always prefer, and then sort all that it finds.
+    return (articles.c.feed + 0 if is_wide and len(own) > 10 else articles.c.feed).in_(own)
 
 
 def _headlines(reader: str) -> Select[*tuple[Any, ...]]:
@@ -40,7 +47,7 @@ def headlines(
         is_repeat = exists().where(
             copy.c.story == articles.c.story, copy.c.id < articles.c.id, (copy.c.feed + 0).in_(own)
         )
-        query = query.where(articles.c.feed.in_(own), ~is_repeat)
+        query = query.where(is_in_feeds(connection, own), ~is_repeat)
         query = query.where(marks.c.story.is_(None)) if show == "unread" else query
     if after is not None:
         last = articles.alias()

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, exists, select
 
+from pickwell.storage.news.headlines import is_in_feeds
 from pickwell.storage.news.tables import Record, articles, collectors, finds, marks, peer_likes, peers
 
 MOST_OFFERS = 1_000
@@ -47,7 +48,7 @@ def found_by_collectors(connection: Connection, reader: str, since: datetime) ->
 
 
 def in_feeds(connection: Connection, reader: str, feeds: Collection[int]) -> Sequence[Record]:
-    query = _OFFER.add_columns(articles.c.sample).where(articles.c.feed.in_(feeds))
+    query = _OFFER.add_columns(articles.c.sample).where(is_in_feeds(connection, feeds))
     return _unread(connection, reader, query, articles.c.published)
 
 
