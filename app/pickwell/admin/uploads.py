@@ -126,7 +126,7 @@ def _read(context: Context, upload: Upload, path: Path) -> Imported:
     products = context.get(Products)
     if upload.kind == "prices":
         return read_price_list(path, products.get(upload.product).product)
-    return read_import(path, products.template_for(upload.product, upload.template))
+    return read_import(path, products.template_for(upload.product, upload.template), label=upload.product)
 
 
 def _safe(filename: str) -> str:

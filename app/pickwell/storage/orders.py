@@ -85,7 +85,7 @@ class OrderFilter:
 
 
 def _order(row: Row[Any]) -> Order:
-    fields = row._asdict()
+    fields = {str(name): cell for name, cell in row._asdict().items()}
     fields |= {name: fields[name] and msgspec.json.decode(fields[name]) for name in _JSON_COLUMNS}
     return msgspec.convert(fields, Order)
 

@@ -37,7 +37,8 @@ function checkCard(name) {
   return card("Product check", "Finds parts that fit no build, missing specs and prices, and rules that do nothing.", h("p", run), status);
 }
 
-const finding = ({ severity, message }) => notice({ error: "danger", warning: "warning" }[severity] ?? "info", message);
+const finding = ({ severity, message, examples }) =>
+  notice(severity === "error" ? "danger" : "warning", message, examples.length > 0 && h("p.small.muted", examples.join(", ")));
 
 function cartCard(product) {
   const status = h("div");

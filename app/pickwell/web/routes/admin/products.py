@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from pickwell import limits
 from pickwell.admin import tasks
 from pickwell.admin.service import Admin
+from pickwell.catalog.formats.checks import is_cart_link
 from pickwell.catalog.service import DEFAULT_PRODUCT, LiveProduct, Products
 from pickwell.errors import InvalidInputError
 from pickwell.orders.cart import ITEMS
@@ -108,7 +109,7 @@ def roll_back(request: Request, product: ProductName, body: Rollback) -> JobRepl
 @router.put("/admin/products/{product}/cart-link", status_code=202, summary="Set or remove the cart link")
 def set_cart_link(request: Request, product: ProductName, body: CartLink) -> JobReply:
     name, link = service(request, Products).get(product).name, body.cart_link
-    if link is not None and ITEMS not in link:
+    if link is not None and not is_cart_link(link):
         message = f"Write a web address with {ITEMS} where the parts go."
         raise InvalidInputError(message, field="cart_link", value=link)
     return begin(request, tasks.set_cart_link, name=name, link=link)

@@ -13,7 +13,23 @@ from pickwell.orders.model import Customer, Line, Order, Status
 _Short = Annotated[str, StringConstraints(strip_whitespace=True, max_length=limits.ID_CHARACTERS)]
 _Long = Annotated[str, StringConstraints(strip_whitespace=True, max_length=limits.COMMENT_CHARACTERS)]
 
-EXAMPLE_BUILD: dict[str, Any] = {"product": "bike", "selections": {}}
+EXAMPLE_BUILD: dict[str, Any] = {
+    "product": "bike",
+    "selections": {
+        "riding": "commute",
+        "height": "170",
+        "max_weight": "any",
+        "frame": "town-steel",
+        "wheels": "town-rim",
+        "tyres": "town-35",
+        "gears": "town-1x8",
+        "brakes": "rim",
+        "handlebar": "flat",
+        "mudguards": "none",
+        "rack": "none",
+        "lights": "battery-town",
+    },
+}
 
 
 class CustomerDetails(BaseModel):
