@@ -87,6 +87,8 @@ def test_dates_are_the_days_that_the_shop_wrote(read, dates):
         ("date,cpu\n2024-01-05,slow\n01/02/2024,fast\n", "line 3, column date: '01/02/2024' is ambiguous"),
         ("date,cpu\nsoon,slow\n", "line 2, column date: 'soon' is not a date"),
         ("order,cpu\n1,slow\n,fast\n", "line 3, column order: this order has no number"),
+        ("order,cpu\n5.12E+12,slow\n", "line 2: '5.12E.12' is no order number"),
+        ("order,sku\n#REF!,slow\n", "line 2, column order: '#REF!' is no order number"),
         ("colour,size\nred,9\n", "no column is named after an attribute"),
         ("sku,quantity\nslow,1\n", "there is no column 'order number'"),
         ("order,sku\n,slow\n", "line 2, column order: this line has no order number"),
@@ -97,6 +99,12 @@ def test_dates_are_the_days_that_the_shop_wrote(read, dates):
 def test_a_fault_names_its_place(read, text, message):
     with pytest.raises(FileError, match=message):
         read(text)
+
+
+def test_an_order_number_is_the_same_however_a_spreadsheet_writes_it(read):
+    numbers = ["1042", "#01042", "1.042", "1 042", "1042.0", "1042-2", "10.42"]
+    marks = read("order;cpu\n" + "".join(f"{number};slow\n" for number in numbers)).marks
+    assert (marks == marks[0]).tolist() == [True] * 5 + [False] * 2
 
 
 def test_order_lines_are_grouped_wherever_they_stand(read):
@@ -122,10 +130,10 @@ def test_three_of_everything_is_not_a_build_with_two_drives(read):
     assert builds(read("order,sku,qty\n1,slow,3\n,007,3\n,ssd,3\n,hdd,-3\n")) == [parts(OFFICE)]
 
 
-def test_a_part_counts_as_left_out_only_in_a_whole_build_without_unknown_lines(read):
-    spare, with_unknown = builds(read("order,sku\n1,hdd\n2,slow\n2,007\n2,ssd\n2,retired-disk\n"))
+def test_a_part_counts_as_left_out_of_a_build_but_not_of_an_order_for_spares(read):
+    spare, with_unknown = builds(read("order,sku\n1,hdd\n2,retired-cpu\n2,007\n2,ssd\n2,shipping\n"))
     assert spare == {"drive": "hdd"}
-    assert with_unknown == {"cpu": "slow", "board": "007", "drive": "ssd"}
+    assert with_unknown == {"board": "007", "drive": "ssd", "second_drive": "none"}
 
 
 def test_lines_may_name_their_attribute(read):

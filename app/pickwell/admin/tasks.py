@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from pickwell.admin.child import Progress
 from pickwell.catalog.formats.export import workbook_of
-from pickwell.catalog.service import Products
+from pickwell.catalog.service import LiveProduct, Products
 from pickwell.configurator.audit import Finding, check_product
 from pickwell.context import Context
 from pickwell.genesis.editing import with_probabilities
@@ -31,6 +31,11 @@ class Checked:
     findings: list[Finding]
 
 
+def as_seen(live: LiveProduct, version: int | None) -> LiveProduct:
+    """For `Publishing.revise`, which then refuses if the admin was looking at an older version."""
+    return live if version is None else replace(live, version=version)
+
+
 def reseed(
     context: Context, progress: Progress, *, target: str, profiles: int | None, seed: int | None
 ) -> Reseeded:
@@ -55,9 +60,7 @@ def set_cart_link(context: Context, _: Progress, *, name: str, link: str | None)
     live = context.get(Products).get(name)
     if link != live.product.cart_link:
         note = "Set the cart link" if link else "Removed the cart link"
-        live = context.get(Publishing).publish(
-            name, replace(live.product, cart_link=link), note, live.version
-        )
+        live = context.get(Publishing).revise(live, replace(live.product, cart_link=link), note)
     return Changed("The cart link is saved.", live.version)
 
 
@@ -68,5 +71,5 @@ def set_probabilities(
     edited = with_probabilities(live.product, node, rows)
     if edited != live.product:
         note = f"Edited the probabilities of {node}"
-        live = context.get(Publishing).publish(name, edited, note, version or live.version)
+        live = context.get(Publishing).revise(as_seen(live, version), edited, note)
     return Changed(f"The probabilities are saved, in version {live.version}.", live.version)

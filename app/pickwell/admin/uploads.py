@@ -10,11 +10,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pickwell.admin.child import Progress
-from pickwell.admin.tasks import Changed
+from pickwell.admin.tasks import Changed, as_seen
 from pickwell.catalog.diff import diff_products
 from pickwell.catalog.formats import Imported, read_import
 from pickwell.catalog.formats.prices import read_price_list
-from pickwell.catalog.service import Products
+from pickwell.catalog.service import LiveProduct, Products
 from pickwell.catalog.wording import counted
 from pickwell.context import Context, Service
 from pickwell.errors import NotFoundError
@@ -101,13 +101,18 @@ def apply(context: Context, progress: Progress, *, upload_id: str) -> Changed:
             context.get(Recommendations).learn(name)
             live, message = context.get(Products).get(name), f"Imported {counted(report.new, 'order')}."
         else:
-            note = f"{'Price list' if upload.kind == 'prices' else 'Imported'} {upload.filename}"
-            live = context.get(Publishing).publish(
-                name, _read(context, upload, path).product, note, upload.version
-            )
+            live = _publish(context, upload, path)
             message = f"Version {live.version} of {name} is live."
     uploads.discard(upload_id)
     return Changed(message, live.version)
+
+
+def _publish(context: Context, upload: Upload, path: Path) -> LiveProduct:
+    publishing, product = context.get(Publishing), _read(context, upload, path).product
+    if upload.kind == "prices":
+        live = as_seen(context.get(Products).get(upload.product), upload.version)
+        return publishing.revise(live, product, f"Price list {upload.filename}")
+    return publishing.publish(upload.product, product, f"Imported {upload.filename}", upload.version)
 
 
 def _preview(context: Context, upload: Upload, path: Path, progress: Progress) -> Preview:

@@ -13,7 +13,7 @@ from pickwell.catalog.model import Product
 from pickwell.errors import InvalidInputError
 from pickwell.orders.sales.cells import DistinctCells, ValueCodes
 from pickwell.orders.sales.header import NOT_SOLD, Header
-from pickwell.orders.sales.model import MARK, SalesFile, number_marks
+from pickwell.orders.sales.model import MARK, SalesFile, number_key, number_marks
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.tables.reader import Table
 
@@ -39,14 +39,15 @@ def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
             continue
         try:
             block.extend(map(getitem, used_coders, values))
+            number = header.number is not None and cells[header.number] and number_key(cells[header.number])
         except InvalidInputError as error:
             raise table.error(error.message, line) from None
         if len(block) >= CELLS_PER_BLOCK:
             blocks.append(_narrowed(block, len(columns)))
             block = array("i")
         date_codes.append(dates.day_code(line, cells))
-        if header.number is not None and cells[header.number]:
-            numbers.append(cells[header.number])
+        if number:
+            numbers.append(number)
         else:
             line_without_number = line_without_number or line
             whole_file.update(("\x1f".join(cells) + "\n").encode())

@@ -85,7 +85,10 @@ def read_by_line(product: Product, table: Table, header: Header) -> SalesFile:
         number, sku = cells[header.number], cells[header.sku]
         # Printed lists give the number on an order's first line only.
         if number:
-            order = numbers.setdefault(number_key(number), len(numbers))
+            try:
+                order = numbers.setdefault(number_key(number), len(numbers))
+            except InvalidInputError as error:
+                raise table.error(error.message, line, header.number) from None
             if order == len(date_codes):
                 date_codes.append(0)
             date_codes[order] = date_codes[order] or dates.day_code(line, cells)
@@ -110,7 +113,6 @@ def read_by_line(product: Product, table: Table, header: Header) -> SalesFile:
     lines = _Lines(orders, part_of_line, units[quantity_codes])
     codes = _builds(product, parts.coders, places, lines, len(numbers))
     sold = ~np.isin(np.arange(len(numbers)), list(not_sold))
-    has_lines = np.bincount(orders, minlength=len(numbers)) > 0
     has_parts = (codes != OPEN).any(axis=1)
     batch = ConfigurationBatch(
         [attribute.id for attribute in product.attributes],
@@ -129,7 +131,7 @@ def read_by_line(product: Product, table: Table, header: Header) -> SalesFile:
         numbered=True,
         unused_columns=header.unused(table),
         not_sold=len(not_sold),
-        without_parts=int((sold & has_lines & ~has_parts).sum()),
+        without_parts=int((sold & ~has_parts).sum()),
         unknown_skus=unknown_skus,
     )
 
@@ -158,8 +160,7 @@ def _builds(
                 cells[order, slot] = code
                 units -= 1
 
-    # A whole build without a video card says "none". An unknown line might be that card, so it says nothing.
-    whole = (codes[:, required] != OPEN).all(axis=1) & (codes != OPEN).any(axis=1)
-    whole[lines.orders[np.array([not found for found in places], bool)[lines.parts]]] = False
-    np.copyto(codes, nones.astype(kind), where=whole[:, None] & (codes == OPEN))
+    # A build without a sound card says "none"; an order for a spare disk says nothing about sound cards.
+    is_build = (2 * (codes[:, required] != OPEN).sum(axis=1) >= required.sum()) & (codes != OPEN).any(axis=1)
+    np.copyto(codes, nones.astype(kind), where=is_build[:, None] & (codes == OPEN))
     return codes

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from pickwell.catalog.formats import offers
 from pickwell.catalog.model import Product
 from pickwell.tables.reader import Table
 from pickwell.tables.text import name_key
@@ -19,10 +20,14 @@ DATE = (
     "bestelldatum",
 )
 STATUS = ("order status", "status", "financial status")
-SKU = (
-    *("sku", "lineitem sku", "item sku", "product sku", "part number", "article number", "item number"),
-    *("artikelnummer", "part", "value", "article", "item"),
+_VAGUE = ("reference", "référence", "ref", "code", "part", "value", "article", "item")
+PLAIN_SKU = (
+    "lineitem sku",
+    "item sku",
+    "product sku",
+    *(n for n in offers.SKU if n not in (*_VAGUE, *LINE_NUMBER)),
 )
+SKU = (*PLAIN_SKU, *_VAGUE)
 QUANTITY = ("quantity", "qty", "lineitem quantity", "item quantity", "units", "menge", "anzahl")
 ATTRIBUTE = ("attribute", "category")
 
@@ -72,13 +77,16 @@ def read_header(product: Product, table: Table) -> Header:
     def find(names: Iterable[str]) -> int | None:
         return next((at for at in map(table.find, names) if at is not None and at not in taken), None)
 
-    # An export of order lines may well have one column named like a part, such as "Service".
-    is_lines = sum(product.attributes[at].category is not None for at in attributes) < 2
-    if is_lines and (sku := find(SKU)) is not None:
+    # Order lines may have a column named like an attribute, such as "Service" or "Delivery", and a row per
+    # order may have a "Reference" or the finished product's SKU.
+    part_columns = sum(product.attributes[at].category is not None for at in attributes)
+    could_be_lines = not attributes or (
+        part_columns < 2 and len(attributes) < 4 and find(PLAIN_SKU) is not None
+    )
+    if could_be_lines and (sku := find(SKU)) is not None:
         number = find(LINE_NUMBER)
-        if number is not None or not attributes:
-            number = table.require(*NUMBER) if number is None else number
-            return Header(number, find(DATE), find(STATUS), {}, sku, find(QUANTITY), find(ATTRIBUTE))
+        number = table.require(*NUMBER) if number is None else number
+        return Header(number, find(DATE), find(STATUS), {}, sku, find(QUANTITY), find(ATTRIBUTE))
     if not attributes:
         examples = ", ".join(attribute.id for attribute in product.attributes[:4])
         raise table.error(

@@ -1,6 +1,8 @@
 """What a sales file holds, and the marks by which its orders are recognised when they come again."""
 
 import hashlib
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,12 +10,17 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.errors import InvalidInputError
 from pickwell.recommend.batch import ConfigurationBatch
 
 MARK = np.dtype("<u8")
 """Two of a million order numbers share a 64-bit mark once in 37 million such imports."""
 
 Marks = NDArray[np.uint64]
+
+_AS_FIGURE = re.compile(r"([0-9]{1,3}(?:[., '][0-9]{3})+|[0-9]+)(?:[.,]00?)?")
+# Many different orders would share one of these, and count as one.
+_LOST = re.compile(r"[0-9](?:[.,][0-9]+)?e\+[0-9]+|n/a|nan|null|-+|(?:ref|value|num|div/0)!|name\?")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,12 +41,21 @@ class SalesFile:
 
 
 def number_key(number: str) -> str:
-    """Exports and spreadsheets write one order as #0042, 0042 or 42."""
-    return number.casefold().lstrip("# 0") or number
+    """Exports and spreadsheets write one order as #01042, 1042, 1,042 or 1042.0."""
+    if number.isascii() and number.isdigit():
+        return number.lstrip("0") or "0"
+    key = unicodedata.normalize("NFKC", number).casefold().lstrip("# ")
+    if _LOST.fullmatch(key):
+        raise InvalidInputError(
+            f"{number!r} is no order number. If a spreadsheet changed it, export the orders again."
+        )
+    if whole := _AS_FIGURE.fullmatch(key):
+        key = re.sub("[^0-9]", "", whole[1])
+    return key.lstrip("0") or "0"
 
 
-def number_marks(numbers: Iterable[str]) -> Marks:
+def number_marks(keys: Iterable[str]) -> Marks:
     digests = bytearray()
-    for number in numbers:
-        digests += hashlib.blake2b(number_key(number).encode(), digest_size=MARK.itemsize).digest()
+    for key in keys:
+        digests += hashlib.blake2b(key.encode(), digest_size=MARK.itemsize).digest()
     return np.frombuffer(digests, MARK)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pickwell.catalog.service import Products
 from pickwell.context import Service
 from pickwell.errors import FileError
-from pickwell.orders.sales.model import MARK, Marks, SalesFile, number_marks
+from pickwell.orders.sales.model import MARK, Marks, SalesFile, number_key, number_marks
 from pickwell.orders.sales.reader import read_sales
 from pickwell.orders.sales.report import SalesReport
 from pickwell.recommend.batch import ConfigurationBatch
@@ -63,7 +63,9 @@ class PastSales(Service):
         """Also the orders placed here, which come back in an export."""
         with self.database.read() as connection:
             imported = np.frombuffer(stored.imported_marks(connection, name), MARK)
-            return np.concatenate([imported, number_marks(stored.order_ids(connection, name))])
+            return np.concatenate(
+                [imported, number_marks(map(number_key, stored.order_ids(connection, name)))]
+            )
 
     def _store(self, name: str, additions: list[tuple[str, Marks, ConfigurationBatch]]) -> None:
         recommendations = self.context.get(Recommendations)
