@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from pickwell.recommend.auto.fitting import fit_settings
+from pickwell.recommend.auto.gradient import gradient
 from pickwell.recommend.auto.matches import find_matches
-from pickwell.recommend.auto.model import DEFAULTS, Prediction, default_settings
+from pickwell.recommend.auto.model import Model, Prediction
 from pickwell.recommend.auto.scorer import AutoScorer
+from pickwell.recommend.auto.settings import DEFAULTS, default_settings
 from pickwell.recommend.metrics import calibration_error
 from pickwell.recommend.questions import Questions
 from tests.recommend.examples import chained_rows, profiles_of
@@ -25,10 +27,10 @@ def test_gradient_equals_finite_differences(name):
     direction = 0.01 * (0.5 + random.random(settings[name].shape))
 
     def likelihood(sign):
-        moved = Prediction(profiles, {**settings, name: settings[name] + sign * direction}, matches)
+        moved = Prediction(Model(profiles, {**settings, name: settings[name] + sign * direction}), matches)
         return np.log(np.take_along_axis(moved.probabilities, truth, axis=1))[hidden].sum()
 
-    slope = Prediction(profiles, settings, matches).gradient(truth, hidden.astype(float))[name]
+    slope = gradient(Prediction(Model(profiles, settings), matches), truth, hidden.astype(float))[name]
     assert np.sum(slope * direction) == pytest.approx((likelihood(1) - likelihood(-1)) / 2, rel=0.02)
 
 

@@ -35,7 +35,7 @@ class Layout:
                 word, shift = word + 1, 0
             fields.append((word, shift, (1 << bits) - 1, start))
             shift += bits
-        self.fields = np.array(fields, dtype=np.uint64)
+        self.fields = np.array(fields, dtype=np.uint64).reshape(-1, 4)
         """For each attribute: word, shift, mask and flat start. A field holds position + 1, or 0."""
         self.words = word + 1
 

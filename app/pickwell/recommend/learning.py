@@ -6,7 +6,7 @@ import numpy as np
 
 from pickwell.configurator.configurator import Configurator
 from pickwell.recommend.auto.fitting import FEWEST_PROFILES, fit_settings
-from pickwell.recommend.auto.model import Settings
+from pickwell.recommend.auto.settings import Settings
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.ranking import rank
 

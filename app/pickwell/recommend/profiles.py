@@ -184,7 +184,7 @@ class Profiles:
         return replace(self, **{name: column.compress(kept, axis=-1) for name, column in columns.items()})
 
     def matching(self, query: Choices) -> Rows:
-        return np.flatnonzero(self.mismatches(query) == 0)
+        return (self.mismatches(query) == 0).nonzero()[0]
 
     def mismatches(self, query: Choices) -> NDArray[np.int16]:
         found = np.empty(len(self), dtype=np.int16)
@@ -193,7 +193,7 @@ class Profiles:
 
     def flat(self, rows: Rows, attributes: Rows | None = None) -> NDArray[np.int32]:
         """The rows' values as positions on the flat axis."""
-        fields = self.layout.fields if attributes is None else self.layout.fields[attributes]
+        fields = self.layout.fields if attributes is None else self.layout.fields.take(attributes, axis=0)
         values = np.empty((len(rows), len(fields)), dtype=np.int32)
         kernels.unpack(self.words, fields, rows, self.layout.values, values)
         return values
@@ -204,7 +204,7 @@ class Profiles:
 
     def tally(self, rows: Rows, weights: Weights, attributes: Rows | None = None) -> Weights:
         """For each value on the flat axis, the weight of the rows that hold it."""
-        fields = self.layout.fields if attributes is None else self.layout.fields[attributes]
+        fields = self.layout.fields if attributes is None else self.layout.fields.take(attributes, axis=0)
         votes = np.zeros(self.layout.values)
         kernels.tally(self.words, fields, rows, weights, votes)
         return votes

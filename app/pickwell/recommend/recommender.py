@@ -9,9 +9,9 @@ from pickwell.catalog.model import Product
 from pickwell.genesis.network import softened
 from pickwell.genesis.prior import Prior
 from pickwell.genesis.prior_file import PRIOR_FILE, read_prior
-from pickwell.recommend.auto.model import Settings, default_settings
 from pickwell.recommend.auto.new_parts import PartLikeness
 from pickwell.recommend.auto.scorer import AutoScorer
+from pickwell.recommend.auto.settings import Settings, default_settings
 from pickwell.recommend.blend import DEFAULT_PRIOR_WORTH, GENESIS_WORTH, Blend
 from pickwell.recommend.layout import Floats, Layout
 from pickwell.recommend.network.observations import Observations, Structure

@@ -7,7 +7,7 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from pickwell.recommend.auto.model import Settings, default_settings
+from pickwell.recommend.auto.settings import Settings, default_settings
 from pickwell.recommend.batch import MISSING, ConfigurationBatch
 from pickwell.recommend.network.observations import Structure
 
@@ -75,7 +75,7 @@ class FitRecord(msgspec.Struct):
         positions = {id_: position for position, id_ in enumerate(self.attributes)}
         places = [positions.get(id_, len(positions)) for id_ in attributes]
         settings = default_settings(len(attributes))
-        for name in settings.keys() & self.arrays.keys():
+        for name in settings.keys() & self.arrays.keys() if positions else ():
             axes = settings[name].ndim
             array = np.frombuffer(self.arrays[name], "<f4").reshape((len(positions),) * axes)
             settings[name] = np.pad(array, (0, 1), "mean")[np.ix_(*[places] * axes)] if axes else array

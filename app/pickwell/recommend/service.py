@@ -97,7 +97,7 @@ class Recommendations(Service):
             asked = np.array(
                 [live.index.attribute(id_, "attributes") for id_ in dict.fromkeys(attributes)], np.int64
             )
-        recommender = self._recommender(live, shopper.algorithm)
+        recommender = self.recommender(live, shopper.algorithm)
         factors = fit_factors(
             live.configurator, recommender.facts.layout, choices, asked, shopper.budget, deadline
         )
@@ -110,7 +110,7 @@ class Recommendations(Service):
         live = self._products.get(shopper.product)
         choices, recommender = (
             live.index.encode(shopper.selections),
-            self._recommender(live, shopper.algorithm),
+            self.recommender(live, shopper.algorithm),
         )
         finder = BuildFinder(
             recommender, live.configurator, choices, shopper.algorithm, shopper.k, shopper.budget, deadline
@@ -129,7 +129,7 @@ class Recommendations(Service):
         self, live: LiveProduct, choices: Choices, budget: int | None = None, deadline: Deadline | None = None
     ) -> Choices | None:
         """The completion goal `popular`. None if no valid product has these choices."""
-        recommender = self._recommender(live)
+        recommender = self.recommender(live)
         try:
             finder = BuildFinder(
                 recommender, live.configurator, choices, "auto", DEFAULT_NEIGHBOURS, budget, deadline
@@ -165,12 +165,12 @@ class Recommendations(Service):
         return ProfileCounts(real, stored.profiles_in_part(connection, name, ARTIFICIAL))
 
     def counts(self, name: str) -> ProfileCounts:
-        recommender = self._recommender(self._products.get(name))
+        recommender = self.recommender(self._products.get(name))
         return ProfileCounts(recommender.orders.total, recommender.artificial.total)
 
     def distributions(self, name: str) -> dict[str, dict[str, ProfileCounts]]:
         """How many profiles hold each value, by attribute id and value id."""
-        recommender = self._recommender(self._products.get(name))
+        recommender = self.recommender(self._products.get(name))
         layout, pools = recommender.facts.layout, (recommender.orders, recommender.artificial)
         counts = [ProfileCounts(*pair) for pair in np.array([p.value_counts for p in pools], int).T.tolist()]
         return {
@@ -205,7 +205,7 @@ class Recommendations(Service):
             revision = self.context.changes.announce(connection, TOPIC + name)
             stored.write_part(connection, name, part, revision, profiles, data)
 
-    def _recommender(self, live: LiveProduct, algorithm: Algorithm = "auto") -> Recommender:
+    def recommender(self, live: LiveProduct, algorithm: Algorithm = "auto") -> Recommender:
         snapshot = self._snapshots.get(live.name)
         if snapshot is None or snapshot.version != live.version:
             snapshot = self._load(live)
@@ -221,7 +221,7 @@ class Recommendations(Service):
 
     def _product_changed(self, topic: str) -> None:
         if self._learner is not None and (live := self._products.find(topic.removeprefix(catalog.TOPIC))):
-            self._recommender(live)
+            self.recommender(live)
 
     def _load(self, live: LiveProduct, *, may_learn: bool = True) -> Snapshot:
         with self._locks.setdefault(live.name, threading.Lock()):

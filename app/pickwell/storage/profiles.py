@@ -46,7 +46,7 @@ def read_sales(connection: Connection, product: str, after: int) -> Iterator[tup
         select(columns.revision, columns.sales, columns.data)
         .where(columns.product == product, columns.revision > after)
         .order_by(columns.revision, columns.piece)
-    ).tuples()
+    )
 
 
 def summarise_sales(connection: Connection, product: str, after: int = 0) -> tuple[int, date | None]:

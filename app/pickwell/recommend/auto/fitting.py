@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from pickwell.catalog.index import OPEN
+from pickwell.recommend.auto.gradient import gradient
 from pickwell.recommend.auto.matches import NEAR_MISSES, find_matches
-from pickwell.recommend.auto.model import Prediction, Settings, default_settings
+from pickwell.recommend.auto.model import Model, Prediction
+from pickwell.recommend.auto.settings import Settings, default_settings
 from pickwell.recommend.layout import Codes, Floats
 from pickwell.recommend.profiles import Profiles
 
@@ -49,7 +51,7 @@ def _fit(profiles: Profiles, effort: float, random: np.random.Generator) -> Sett
     settings = dict(defaults)
     for step, (others, codes) in zip(range(steps), batches, strict=False):
         rate = LEARNING_RATE * min(1, 2 * (1 - step / steps))
-        for name, slope in _gradient(others, settings, codes, random).items():
+        for name, slope in _slopes(others, settings, codes, random).items():
             offset = shared[name].climb(slope.sum() - shared[name].value / SHARED_SPREAD**2 / examples, rate)
             if name in own:
                 spread = OWN_SPREAD.get(name, OTHER_OWN_SPREAD)
@@ -72,7 +74,7 @@ def _held_out_batches(
             yield others, profiles.codes(np.resize(np.roll(rows, -start), BATCH))
 
 
-def _gradient(
+def _slopes(
     profiles: Profiles, settings: Settings, codes: Codes, random: np.random.Generator
 ) -> dict[str, Floats]:
     """Hides a random part of each sale, as if a shopper had got that far, and predicts it."""
@@ -83,7 +85,7 @@ def _gradient(
     # Weighted so that every number of selections counts alike.
     importance = hidden / np.maximum(hidden.sum(axis=1, keepdims=True), 1) * known.sum(axis=1, keepdims=True)
     truth = np.maximum(codes, 0) + profiles.layout.starts
-    return Prediction(profiles, settings, matches).gradient(truth, importance / len(codes))
+    return gradient(Prediction(Model(profiles, settings), matches), truth, importance / len(codes))
 
 
 class _Adam:

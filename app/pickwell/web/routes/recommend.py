@@ -1,30 +1,24 @@
 """Recommended values and complete builds."""
 
 from functools import partial
-from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from pickwell import limits
-from pickwell.catalog.service import DEFAULT_PRODUCT
 from pickwell.recommend.builds import RecommendedBuild
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
 from pickwell.recommend.service import Recommendations, Shopper
 from pickwell.recommend.values import RecommendedValue
 from pickwell.web.replies import JsonReply
+from pickwell.web.routes.configurator.schemas import Selected
 from pickwell.web.searching import run_search
 from pickwell.web.services import service
 
 router = APIRouter(prefix="/recommend", tags=["Recommendations"])
 
-Id = Annotated[str, Field(max_length=limits.ID_CHARACTERS)]
 
-
-class RecommendRequest(BaseModel):
-    product: Id = DEFAULT_PRODUCT
-    selections: dict[Id, Id] = Field(default={}, max_length=limits.ATTRIBUTES)
-    budget: int | None = Field(default=None, ge=0, le=limits.PRICE_MINOR_UNITS)
+class RecommendRequest(Selected):
     algorithm: Algorithm = "auto"
     k: int = Field(
         default=DEFAULT_NEIGHBOURS,
@@ -39,19 +33,20 @@ class RecommendRequest(BaseModel):
 
 class ValuesRequest(RecommendRequest):
     model_config = ConfigDict(
+        extra="forbid",
         json_schema_extra={
             "examples": [{"selections": {"computer_type": "games"}, "attributes": ["video_card"], "limit": 3}]
-        }
+        },
     )
 
-    attributes: list[Id] | None = Field(
+    attributes: list[str] | None = Field(
         default=None, max_length=limits.ATTRIBUTES, description="By default, all that are not selected."
     )
-    limit: int | None = Field(
-        default=None,
+    limit: int = Field(
+        default=limits.PAGE_SIZE,
         ge=1,
         le=limits.VALUES_PER_ATTRIBUTE,
-        description="The most values to list for each attribute; by default, all that are valid.",
+        description="The most values to list for each attribute.",
     )
 
 
@@ -61,9 +56,10 @@ class ValuesReply(BaseModel):
 
 class ConfigurationsRequest(RecommendRequest):
     model_config = ConfigDict(
+        extra="forbid",
         json_schema_extra={
             "examples": [{"selections": {"computer_type": "games"}, "budget": 150_000, "n": 3}]
-        }
+        },
     )
 
     n: int = Field(default=3, ge=1, le=limits.CONFIGURATIONS)

@@ -1,0 +1,113 @@
+"""A million generated orders of Renault big: the import, the server's memory, and requests over HTTP."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+import numpy as np
+import psutil
+
+from benchmarks.recommend_accuracy import renault
+from benchmarks.recommend_speed import click_states
+from pickwell.catalog.index import OPEN, ProductIndex
+from pickwell.configurator.configurator import Configurator
+from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.report import print_table
+from tests.support.server import ADMIN_TOKEN, COMMAND, Server, environment, pickwell
+
+CHUNK = 20_000
+MUTATED = 0.1
+REQUESTS = 500
+
+
+def write_orders(path, sales, count):
+    """Real sales with a tenth of their cells taken from other sales, so that nearly all are distinct."""
+    random = np.random.default_rng(0)
+    columns = np.flatnonzero((sales.codes != OPEN).any(axis=0))
+    cells = np.column_stack([np.array(sales.vocabularies[c], object)[sales.codes[:, c]] for c in columns])
+    with path.open("w") as file:
+        print(",".join(sales.attributes[column] for column in columns), file=file)
+        for start in range(0, count, CHUNK):
+            shape = min(CHUNK, count - start), len(columns)
+            own, others = (
+                random.integers(len(cells), size=(shape[0], 1)),
+                random.integers(len(cells), size=shape),
+            )
+            rows = cells[np.where(random.random(shape) < MUTATED, others, own), np.arange(len(columns))]
+            file.writelines(",".join(row) + "\n" for row in rows.tolist())
+
+
+def timed_import(data_dir, path):
+    start = time.perf_counter()
+    command = [*COMMAND, "import", "orders", "big", str(path)]
+    process = subprocess.Popen(command, env=environment(data_dir), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("The import failed.")
+    seconds, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+    return f"{seconds:.0f} s, {cpu:.0f} s of CPU, peak {usage.ru_maxrss / 1024:.0f} MB"
+
+
+def valid_selections(product, sales):
+    index = ProductIndex(product)
+    rows = sales.recode(index.attribute_ids, index.value_positions).astype(np.int32)
+    columns = np.flatnonzero((rows != OPEN).any(axis=0))
+    rows = rows[Configurator(product).completable(rows) & (rows[:, columns] != OPEN).all(axis=1)]
+    states = np.full((REQUESTS, rows.shape[1]), OPEN, dtype=np.int32)
+    states[:, columns] = click_states(rows[:, columns], REQUESTS, seed=2)
+    return [index.decode(state) for state in states]
+
+
+def timed_requests(server, path, bodies):
+    times, replies, process = [], [], psutil.Process(server.process.pid)
+    cpu = sum(process.cpu_times()[:2])
+    with httpx.Client(
+        base_url=server.url, headers={"Authorization": f"Bearer {ADMIN_TOKEN}"}, timeout=300
+    ) as client:
+        for body in bodies:
+            start = time.perf_counter()
+            replies.append(client.post(path, json={"product": "big", **body}).raise_for_status())
+            times.append(1000 * (time.perf_counter() - start))
+    cpu = 1000 * (sum(process.cpu_times()[:2]) - cpu) / len(bodies)
+    return (
+        f"median {np.median(times):.1f} ms, p99 {np.percentile(times, 99):.1f} ms, {cpu:.1f} ms of CPU",
+        replies,
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--orders", type=int, default=1_000_000)
+    count = parser.parse_args().orders
+    product, (held_out, *folds) = renault("big")
+    bodies = [{"selections": selections} for selections in valid_selections(product, held_out)]
+    with tempfile.TemporaryDirectory() as folder:
+        data_dir, path = Path(folder) / "data", Path(folder) / "orders.csv"
+        write_orders(path, ConfigurationBatch.concatenate(folds), count)
+        model = Path(os.environ["PICKWELL_TEST_DATA"]) / "renault" / "big" / "model.xml"
+        pickwell(data_dir, "import", "product", "big", model).check_returncode()
+        rows = [("Import, with learning", timed_import(data_dir, path))]
+        with Server(data_dir) as server:
+            rows.append(
+                ("Values of all open attributes", timed_requests(server, "/recommend/values", bodies)[0])
+            )
+            figures, replies = timed_requests(server, "/recommend/configurations", bodies[:50])
+            rows.append(("Three builds", figures))
+            orders = [
+                {"selections": reply.json()["configurations"][0]["selections"]} for reply in replies[:10]
+            ]
+            rows.append(("A confirmed order", timed_requests(server, "/orders", orders)[0]))
+            status = Path(f"/proc/{server.process.pid}/status").read_text()
+            rows.append(
+                ("Server's peak memory", f"{int(status.split('VmHWM:')[1].split()[0]) / 1024:.0f} MB")
+            )
+    print_table(f"{count:,} generated orders of Renault big", ["Step", "Measured"], rows)
+
+
+if __name__ == "__main__":
+    main()
