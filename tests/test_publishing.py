@@ -67,6 +67,13 @@ def test_sales_come_off_the_stock_and_stay_off_after_a_rollback(context):
     assert oak_left(context) == 2
 
 
+def test_a_sale_made_during_an_edit_is_not_forgotten(context):
+    live = context.get(Publishing).publish("desk", with_oak(stock=5), "Counted 5")
+    sell_oak(context, 2)
+    context.get(Publishing).revise(live, replace(live.product, label="Table"), "Renamed")
+    assert oak_left(context) == 3
+
+
 def test_the_last_unit_is_sold_once_even_from_a_stale_snapshot(context):
     context.get(Publishing).publish("desk", with_oak(stock=1), "One left")
     with open_context(settings=context.settings) as other:

@@ -4,6 +4,7 @@ import re
 
 from pickwell.catalog.model import Product
 from pickwell.catalog.service import TOPIC, LiveProduct, Products
+from pickwell.catalog.stock import Units
 from pickwell.context import Service
 from pickwell.errors import ConflictError, InvalidInputError
 from pickwell.genesis.prior_file import PRIOR_FILE, read_prior
@@ -31,14 +32,11 @@ class Publishing(Service):
         self, name: str, product: Product, note: str, expected_version: int | None = None
     ) -> LiveProduct:
         """All or nothing. With `expected_version` (0 for a new product), refuse if another came first."""
-        check_publishable(name, product)
-        with self.context.get(Products).changing(name) as current:
-            newest = current.version if current else 0
-            if expected_version not in (None, newest):
-                raise ConflictError(f"{name} changed meanwhile: it is at version {newest}. Preview again.")
-            return self._store(
-                name, current, Edition(product, tuple(current.sold.items()) if current else ()), note
-            )
+        return self._publish(name, product, note, expected_version, None)
+
+    def revise(self, live: LiveProduct, product: Product, note: str) -> LiveProduct:
+        """Publish an edit of `live.product`. Units sold since that snapshot still come off its stock."""
+        return self._publish(live.name, product, note, live.version, live.sold)
 
     def roll_back(self, name: str, version: int) -> LiveProduct:
         """Make an old version live again, as a new one. What was sold since stays sold."""
@@ -47,6 +45,18 @@ class Publishing(Service):
             return self._store(
                 name, current, products.edition(name, version), f"Rolled back to version {version}"
             )
+
+    def _publish(
+        self, name: str, product: Product, note: str, expected_version: int | None, sold: Units | None
+    ) -> LiveProduct:
+        check_publishable(name, product)
+        with self.context.get(Products).changing(name) as current:
+            newest = current.version if current else 0
+            if expected_version not in (None, newest):
+                raise ConflictError(f"{name} changed meanwhile: it is at version {newest}. Preview again.")
+            if sold is None:
+                sold = current.sold if current else {}
+            return self._store(name, current, Edition(product, tuple(sold.items())), note)
 
     def _store(self, name: str, current: LiveProduct | None, edition: Edition, note: str) -> LiveProduct:
         recommendations = self.context.get(Recommendations)

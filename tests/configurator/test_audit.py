@@ -46,4 +46,4 @@ def test_a_rule_that_fails_one_build_in_a_billion_is_not_called_idle():
 def test_missing_specs_and_properties_that_no_part_gives():
     parts = [attribute("book", 1, 2, None), attribute("box", 1, 2)]
     found = findings(parts, "book.size <= box.size", "book.finish == box.finish")
-    assert {("missing_spec", "book2"), ("unknown_property", "rule1")} <= found
+    assert found == {("missing_spec", "book2"), ("unknown_property", "rule1")}

@@ -37,7 +37,7 @@ def import_product(
     with progress_bar(f"Importing {name}"), open_context(Publishing) as context:
         products = context.get(Products)
         current = products.find(name)
-        imported = read_import(path, products.template_for(name, template))
+        imported = read_import(path, products.template_for(name, template), label=name)
         check_publishable(name, imported.product)
         changes = diff_products(current.product if current else None, imported.product)
         lines = [*(changes.lines(SHOWN_CHANGES) if current else []), *changes.summary(), *imported.notes]

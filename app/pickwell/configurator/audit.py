@@ -9,7 +9,7 @@ import numpy as np
 
 from pickwell.catalog.expression import references
 from pickwell.catalog.index import OPEN, Choices
-from pickwell.catalog.model import Attribute, Product
+from pickwell.catalog.model import Attribute, Product, Rule
 from pickwell.catalog.rulebook import ParsedRule
 from pickwell.configurator.configurator import Configurator
 
@@ -23,7 +23,7 @@ Kind = Literal[
     "unpriced",
     "out_of_stock",
 ]
-FAULTS: tuple[Kind, ...] = ("no_build", "fits_no_build", "never_passes", "unknown_property")
+FAULTS: tuple[Kind, ...] = ("no_build", "fits_no_build", "never_passes")
 
 EXAMPLES = 20
 TRIAL_BUILDS = 20_000
@@ -95,19 +95,25 @@ def _idle_rules(product: Product, configurator: Configurator) -> Iterator[Findin
         outcomes = configurator.rulebook.evaluator.grid(parsed.expression, trials)
         # Random builds show both outcomes of nearly every rule; a search settles the rest.
         rule = parsed.rule
-        if not (outcomes == 1).any() and not _can_hold(product, parsed, rule.require):
+        if (outcomes == 0).all() and not _alone(product, rule, rule.require).is_valid(
+            _nothing_chosen(product)
+        ):
             yield _finding("never_passes", f"No choice of parts passes the rule {rule.id}.", [rule.id])
-        elif not (outcomes == 0).any() and not _can_hold(product, parsed, f"not (\n{rule.require}\n)"):
+        elif (outcomes == 1).any() and not (outcomes == 0).any() and not _can_fail(product, parsed):
             yield _finding("never_fails", f"No choice of parts fails the rule {rule.id}.", [rule.id])
 
 
-def _can_hold(product: Product, parsed: ParsedRule, condition: str) -> bool:
-    """Whether some choice of parts makes the condition true, and not merely undecided."""
-    if not parsed.scope:
-        return False
-    alone = replace(product, rules=(replace(parsed.rule, require=condition, severity="error"),), tables=())
-    first = parsed.scope[0]
-    return bool(Configurator(alone).confirmed_values(_nothing_chosen(product), [first])[first].any())
+def _alone(product: Product, rule: Rule, condition: str) -> Configurator:
+    return Configurator(
+        replace(product, rules=(replace(rule, require=condition, severity="error"),), tables=())
+    )
+
+
+def _can_fail(product: Product, parsed: ParsedRule) -> bool:
+    """Whether some choice of parts makes the rule false, and not merely undecided."""
+    opposite = _alone(product, parsed.rule, f"not (\n{parsed.rule.require}\n)")
+    confirmed = opposite.confirmed_values(_nothing_chosen(product), parsed.scope[:1])
+    return any(mask.any() for mask in confirmed.values())
 
 
 def _missing_specs(product: Product, configurator: Configurator) -> Iterator[Finding]:
