@@ -28,7 +28,7 @@ DOCUMENTS = {
     "help/boiling.md": article("Kettle temperature", ["drink", "coffee", "water"], "Let it cool a little."),
 }
 KETTLES = (
-    Value("k/1", "Acme Turbo KX200", 4999, {"litres": 2, "body": "Steel"}, stock=0),
+    Value("k/1", "Acme Turbo KX200", 4999, {"litres": 2, "body": "Steel", "peak_power_w": 2200}, stock=0),
     Value("k2", "Hearth Mini", None, {"litres": None, "body": "Glass"}),
 )
 

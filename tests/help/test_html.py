@@ -52,6 +52,7 @@ def test_a_sheet_shows_the_data_and_says_what_is_unknown():
         return {row.th.text: row.td.text for row in sheet(kettle).find_all("tr")}
 
     assert facts(KETTLES[0]).items() >= {"Holds": "2 l", "Body": "Steel", "In stock": "no"}.items()
+    assert facts(KETTLES[0])["Peak power"] == "2200 W"
     assert "49.99" in facts(KETTLES[0])["Price"]
     assert facts(KETTLES[1]).items() >= {"Holds": "unknown", "Price": "unknown"}.items()
 

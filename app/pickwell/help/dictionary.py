@@ -21,10 +21,6 @@ def phrase_of(text: str) -> Phrase:
     return tuple(map(stem, words(text)))
 
 
-def _singular(found: Sequence[str]) -> str:
-    return " ".join(found).removesuffix("s")
-
-
 class Dictionary:
     def __init__(self, synonyms: Mapping[str, Sequence[str]]) -> None:
         self.synonyms = synonyms
@@ -33,7 +29,7 @@ class Dictionary:
         # Names come last, so that each stands for its own term.
         spellings += enumerate(self.terms)
         self._meanings = {phrase: term for term, text in spellings if (phrase := phrase_of(text))}
-        self._names = [_singular(words(name)) for name in self.terms]
+        self._names = [" ".join(words(name)) for name in self.terms]
         self._longest: dict[str, int] = {}
         for phrase in self._meanings:
             self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
@@ -56,7 +52,8 @@ class Dictionary:
     def namings(self, found: Sequence[str]) -> Iterator[Mention]:
         """Mentions by a term's own name or its plural. Synonyms and stems are too loose to link or tag by."""
         for mention in self.mentions(tuple(map(stem, found))):
-            if _singular(found[mention.start : mention.end]) == self._names[mention.term]:
+            name = self._names[mention.term]
+            if " ".join(found[mention.start : mention.end]) in (name, f"{name}s"):
                 yield mention
 
     def terms_in(self, text: str) -> list[int]:

@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
-from pickwell.catalog.model import NONE_ID, Attribute, Product, Value
+from pickwell.catalog.formats.specs import UNITS
+from pickwell.catalog.model import NONE_ID, Attribute, Product, Property, Spec, Value
+from pickwell.catalog.properties import kind_of
 from pickwell.catalog.rulebook import show
 from pickwell.help.markup import article_link, small_print
+from pickwell.tables.numbers import unit_key
 
 LISTED_CHOICES = 30
 
@@ -88,10 +91,17 @@ def _facts(product: Product, attribute: Attribute, value: Value) -> list[tuple[s
     specs = {spec.property: spec for spec in attribute.specs}
     for name in dict.fromkeys([*specs, *value.properties]):
         figure = value.properties.get(name)
-        label = specs[name].label if name in specs else name.replace("_", " ").capitalize()
-        unit = specs[name].unit if name in specs and figure is not None else ""
-        facts.append((label, f"{show(figure)} {unit}".rstrip()))
+        spec = specs.get(name) or _spec_from_name(name, figure)
+        facts.append((spec.label, show(figure) if figure is None else f"{show(figure)} {spec.unit}".rstrip()))
     return facts
+
+
+def _spec_from_name(name: str, figure: Property) -> Spec:
+    """`max_memory_gb` reads "Max memory", in GB."""
+    label, _, suffix = name.rpartition("_")
+    if label and kind_of(figure) == "number" and (units := UNITS.get(unit_key(suffix))):
+        return Spec(name, label.replace("_", " ").capitalize(), next(iter(units)))
+    return Spec(name, name.replace("_", " ").capitalize())
 
 
 def _table(facts: Sequence[tuple[str, str]]) -> str:
