@@ -15,8 +15,10 @@
   script.after(frame);
 
   addEventListener("message", ({ source, origin, data }) => {
-    if (source !== frame.contentWindow || origin !== address.origin || data?.type !== "pickwell:build") return;
+    if (source !== frame.contentWindow || origin !== address.origin || data?.type !== "pickwell:build")
+      return;
     const event = new CustomEvent(data.type, { detail: data.build, bubbles: true, cancelable: true });
-    if (frame.dispatchEvent(event) && /^https?:/i.test(data.build.cart_url)) location.assign(data.build.cart_url);
+    if (frame.dispatchEvent(event) && /^https?:/i.test(data.build.cart_url))
+      location.assign(data.build.cart_url);
   });
 })();

@@ -18,7 +18,12 @@ export function readAddress(search, { decimals }) {
   for (const [name, value] of query) {
     if (name.startsWith(SELECTION)) selections[name.slice(SELECTION.length)] = value;
   }
-  return { selections, budget: amount("budget"), total: amount("total"), version: Number(query.get("version")) };
+  return {
+    selections,
+    budget: amount("budget"),
+    total: amount("total"),
+    version: Number(query.get("version")),
+  };
 }
 
 export function writeAddress({ name, product, selections, budget, check, pending }) {

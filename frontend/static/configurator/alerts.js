@@ -17,34 +17,66 @@ function removedPart([id, value]) {
   const attribute = state.product.byId.get(id);
   if (!attribute) return h("li", `“${id}” is no longer a choice.`);
   const best = state.advice[id]?.[0] && valueOf(attribute, state.advice[id][0].value);
-  const replace = best && action(`Use ${best.label}${best.price > 0 ? `, ${price(best.price)}` : ""}`, () => select({ [id]: best.id }));
+  const replace =
+    best &&
+    action(`Use ${best.label}${best.price > 0 ? `, ${price(best.price)}` : ""}`, () =>
+      select({ [id]: best.id }),
+    );
   return h("li", `${attribute.label}: “${value}” is no longer sold. `, replace);
 }
 
 function outdatedBanner({ removed, total }) {
-  const now = state.check?.price;
+  const now = state.pending ? null : state.check.price;
   const repriced = total != null && now != null && total !== now;
-  const lines = [...removed.map(removedPart), repriced && h("li", `The total was ${price(total)} and is now ${price(now)}.`)].filter(Boolean);
-  const unharmed = !lines.length && state.check?.consistent;
-  const words = [h("b", "The catalogue has changed since this build was made."), unharmed ? " Your choices still fit." : h("ul.changes", lines)];
+  const lines = [
+    ...removed.map(removedPart),
+    repriced && h("li", `The total was ${price(total)} and is now ${price(now)}.`),
+  ].filter(Boolean);
+  const unharmed = !lines.length && !state.pending && state.check.consistent;
+  const words = [
+    h("b", "The catalogue has changed since this build was made."),
+    unharmed ? " Your choices still fit." : h("ul.changes", lines),
+  ];
   return banner("info", words, iconButton("close", "Dismiss", { onclick: dismissOutdated }));
 }
 
 const draw = region($("#alerts"), ({ failure, outdated, conflicts, undecided }) => [
-  failure && banner("danger", [h("b", failure), " Your selections are kept."], action("Try again", () => state.failure.again())),
+  failure &&
+    banner(
+      "danger",
+      [h("b", failure), " Your selections are kept."],
+      action("Try again", () => state.failure.again()),
+    ),
   outdated && outdatedBanner(outdated),
   conflicts &&
-    h("div", { role: "alert" }, banner("warning", [h("b", "No build fits these choices. "), conflicts.join(" ")], action("Show fixes", () => openRepair()))),
-  undecided && banner("info", "The check ran out of time, so some options are undecided.", action("Check again", refresh)),
+    h(
+      "div",
+      { role: "alert" },
+      banner(
+        "warning",
+        [h("b", "No build fits these choices. "), conflicts.join(" ")],
+        action("Show fixes", () => openRepair()),
+      ),
+    ),
+  undecided &&
+    banner(
+      "info",
+      "The check ran out of time, so some options are undecided.",
+      action("Check again", refresh),
+    ),
 ]);
 
 export function drawAlerts() {
   const { failure, outdated, trouble, check, advice, pending } = state;
   draw({
     failure: failure?.error.message,
-    outdated: !pending && outdated,
+    outdated,
     conflicts: trouble?.conflicts.flatMap(reasons).map(({ message }) => message),
     undecided: check?.undecided,
-    outdatedDetails: outdated && [check?.price, outdated.removed.map(([id]) => advice[id]?.[0]?.value)],
+    outdatedDetails: outdated && [
+      pending,
+      check?.price,
+      outdated.removed.map(([id]) => advice[id]?.[0]?.value),
+    ],
   });
 }

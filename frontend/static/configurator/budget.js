@@ -6,7 +6,15 @@ import { price } from "./describe.js";
 import { change, state } from "./store.js";
 
 export function budgetField() {
-  const input = h("input", { id: "budget", type: "number", min: 0, step: "any", inputmode: "decimal", placeholder: "No limit", "aria-describedby": "budget-left" });
+  const input = h("input", {
+    id: "budget",
+    type: "number",
+    min: 0,
+    step: "any",
+    inputmode: "decimal",
+    placeholder: "No limit",
+    "aria-describedby": "budget-left",
+  });
   const left = h("span.small.muted", { id: "budget-left" });
   const element = h("form.budget", h("div", h("label", { for: "budget" }, "Budget"), left), input);
   let shown;
@@ -14,7 +22,9 @@ export function budgetField() {
   function apply(event) {
     event.preventDefault();
     if (!input.reportValidity()) return;
-    change({ budget: input.value === "" ? null : Math.round(input.valueAsNumber * 10 ** state.product.decimals) });
+    change({
+      budget: input.value === "" ? null : Math.round(input.valueAsNumber * 10 ** state.product.decimals),
+    });
   }
   input.addEventListener("change", apply);
   element.addEventListener("submit", apply);

@@ -10,8 +10,8 @@ export async function loadProduct(name, signal) {
   const product = await api(productPath(name), { signal });
   product.attributes = product.attributes.filter((attribute) => attribute.settable);
   product.byId = new Map(product.attributes.map((attribute) => [attribute.id, attribute]));
-  product.groups = [...new Set([...product.groups, ...product.attributes.map(({ group }) => group)])].filter((group) =>
-    product.attributes.some((attribute) => attribute.group === group),
+  product.groups = [...new Set([...product.groups, ...product.attributes.map(({ group }) => group)])].filter(
+    (group) => product.attributes.some((attribute) => attribute.group === group),
   );
   for (const attribute of product.attributes) {
     attribute.known = new Map();
@@ -39,4 +39,5 @@ export async function lookUp(product, pairs, signal) {
   for (const [id, values] of Object.entries(reply)) remember(product.byId.get(id), values);
 }
 
-export const valueOf = (attribute, id) => attribute.known.get(id) ?? { id, label: id, price: null, properties: {}, in_stock: true };
+export const valueOf = (attribute, id) =>
+  attribute.known.get(id) ?? { id, label: id, price: null, properties: {}, in_stock: true };

@@ -20,7 +20,8 @@ export function status(look) {
   return h(`span.status.${tone}`, icon(symbol), words);
 }
 
-export const price = (amount, signed) => money(amount, state.product.currency, { decimals: state.product.decimals, signed });
+export const price = (amount, signed) =>
+  money(amount, state.product.currency, { decimals: state.product.decimals, signed });
 
 export const difference = (amount) => price(amount, true);
 
@@ -50,7 +51,9 @@ export function specs(attribute, value) {
 /** Says what a recommendation rests on. Artificial profiles are never passed off as customers. */
 export function evidence({ sentence, real_share: real }) {
   const share = Math.round(real * 100);
-  const source = { 0: "Artificial profiles", 100: "Real orders" }[share] ?? `${share}% real orders, ${100 - share}% artificial`;
+  const source =
+    { 0: "Artificial profiles", 100: "Real orders" }[share] ??
+    `${share}% real orders, ${100 - share}% artificial`;
   return h(".evidence", h("span.badge", source), h("p.small.muted", sentence));
 }
 
@@ -59,5 +62,7 @@ export function figures({ computed, price: total, price_excl_vat: net }) {
   const all = state.product.computed;
   const repeats = ({ id, unit }) =>
     all.some(({ limit }) => limit === id) || (unit === "money" && [total, net].includes(computed[id]));
-  return all.filter((item) => !repeats(item)).map((item) => ({ ...item, value: computed[item.id], most: computed[item.limit] }));
+  return all
+    .filter((item) => !repeats(item))
+    .map((item) => ({ ...item, value: computed[item.id], most: computed[item.limit] }));
 }

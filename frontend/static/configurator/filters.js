@@ -9,27 +9,67 @@ const choice = (value, label) => h("option", { value }, label);
 
 function range({ property, label, unit, minimum, maximum }) {
   const bound = (word, sign, placeholder) =>
-    h("input", { type: "number", step: "any", placeholder: number(placeholder), "aria-label": `${label} ${word}`, "data-filter": property + sign });
-  return h(".field", h("span", unit ? `${label} (${unit})` : label), h(".row", bound("from", ">=", minimum), "–", bound("to", "<=", maximum)));
+    h("input", {
+      type: "number",
+      step: "any",
+      placeholder: number(placeholder),
+      "aria-label": `${label} ${word}`,
+      "data-filter": property + sign,
+    });
+  return h(
+    ".field",
+    h("span", unit ? `${label} (${unit})` : label),
+    h(".row", bound("from", ">=", minimum), "–", bound("to", "<=", maximum)),
+  );
 }
 
 function menu({ property, label, choices }) {
   const options = choices.map(({ value, count }) => choice(value, `${value} (${number(count)})`));
-  return h("label.field", h("span", label), h("select", { "data-filter": `${property}=` }, choice("", "Any"), options));
+  return h(
+    "label.field",
+    h("span", label),
+    h("select", { "data-filter": `${property}=` }, choice("", "Any"), options),
+  );
 }
 
 export function filterControls(attribute, changed) {
-  const search = h("input", { type: "search", maxlength: MOST_QUERY_CHARACTERS, placeholder: "Search", "aria-label": `Search ${attribute.label}` });
+  const search = h("input", {
+    type: "search",
+    maxlength: MOST_QUERY_CHARACTERS,
+    placeholder: "Search",
+    "aria-label": `Search ${attribute.label}`,
+  });
   const priced = [...attribute.known.values()].some(({ price }) => price > 0);
   const byPrice = priced && [choice("price", "Lowest price"), choice("-price", "Highest price")];
-  const sort = h("select", { "aria-label": "Sort by" }, choice("", "Catalogue order"), byPrice, choice("label", "Name"));
+  const sort = h(
+    "select",
+    { "aria-label": "Sort by" },
+    choice("", "Catalogue order"),
+    byPrice,
+    choice("label", "Name"),
+  );
   const fitting = h("input", { type: "checkbox" });
   const facets = h(".grid.facets", { hidden: true });
-  const toggle = h("button.button.small", { "aria-expanded": false, hidden: true, onclick: toggleFacets }, "Filters");
-  const element = h(".row.filters", { oninput: edited }, search, sort, toggle, h("label.row", fitting, "Only what fits"), facets);
+  const toggle = h(
+    "button.button.small",
+    { "aria-expanded": false, hidden: true, onclick: toggleFacets },
+    "Filters",
+  );
+  const element = h(
+    ".row.filters",
+    { oninput: edited },
+    search,
+    sort,
+    toggle,
+    h("label.row", fitting, "Only what fits"),
+    facets,
+  );
   let offered = false;
 
-  const filters = () => [...facets.querySelectorAll("[data-filter]")].filter(({ value }) => value).map(({ dataset, value }) => dataset.filter + value);
+  const filters = () =>
+    [...facets.querySelectorAll("[data-filter]")]
+      .filter(({ value }) => value)
+      .map(({ dataset, value }) => dataset.filter + value);
 
   function toggleFacets() {
     toggle.ariaExpanded = facets.hidden;
@@ -46,11 +86,24 @@ export function filterControls(attribute, changed) {
     if (offered) return;
     offered = true;
     const ranges = all.filter(({ minimum, maximum }) => minimum < maximum);
-    fill(facets, all.map((facet) => (ranges.includes(facet) ? range(facet) : facet.choices.length > 1 && menu(facet))));
+    fill(
+      facets,
+      all.map((facet) => (ranges.includes(facet) ? range(facet) : facet.choices.length > 1 && menu(facet))),
+    );
     toggle.hidden = !facets.children.length;
-    sort.append(...ranges.flatMap(({ property, label }) => [choice(`-${property}`, `${label}: high to low`), choice(property, `${label}: low to high`)]));
+    sort.append(
+      ...ranges.flatMap(({ property, label }) => [
+        choice(`-${property}`, `${label}: high to low`),
+        choice(property, `${label}: low to high`),
+      ]),
+    );
   }
 
-  const query = () => ({ q: search.value, sort: sort.value || null, fitting_only: fitting.checked, filter: filters() });
+  const query = () => ({
+    q: search.value,
+    sort: sort.value || null,
+    fitting_only: fitting.checked,
+    filter: filters(),
+  });
   return { element, offer, query };
 }

@@ -18,10 +18,19 @@ const LEGEND = [
 
 const tablist = h(".tabs", { role: "tablist", "aria-label": "Steps" });
 const list = h("ul.plain.attributes");
-const finder = h("input", { type: "search", placeholder: "Find an attribute", "aria-label": "Find an attribute", oninput: drawGroups });
+const finder = h("input", {
+  type: "search",
+  placeholder: "Find an attribute",
+  "aria-label": "Find an attribute",
+  oninput: drawGroups,
+});
 const nothingFound = h("p.empty", "No attribute has that name.");
 const onward = h(".onward");
-const legend = h("ul.plain.legend", { "aria-label": "Colours" }, LEGEND.map(([sample, words]) => h("li", sample, words && h("span.gloss", ` ${words}`))));
+const legend = h(
+  "ul.plain.legend",
+  { "aria-label": "Colours" },
+  LEGEND.map(([sample, words]) => h("li", sample, words && h("span.gloss", ` ${words}`))),
+);
 const panel = h(".stack", { id: "panel" }, h(".row.spread", legend, finder), list, nothingFound, onward);
 const heading = h("h2.visually-hidden");
 arrowKeys(tablist);
@@ -38,9 +47,22 @@ function tab(group, at) {
   const open = at === state.tab;
   return h(
     "button",
-    { role: "tab", id: `tab-${at}`, "aria-selected": open, "aria-controls": "panel", tabindex: open ? 0 : -1, "data-key": `tab:${at}`, onclick: () => view({ tab: at }) },
+    {
+      role: "tab",
+      id: `tab-${at}`,
+      "aria-selected": open,
+      "aria-controls": "panel",
+      tabindex: open ? 0 : -1,
+      "data-key": `tab:${at}`,
+      onclick: () => view({ tab: at }),
+    },
     group,
-    h("span.badge", noted && [icon("alert"), h("span.visually-hidden", "has notes, ")], `${done}/${attributes.length}`, h("span.visually-hidden", " selected")),
+    h(
+      "span.badge",
+      noted && [icon("alert"), h("span.visually-hidden", "has notes, ")],
+      `${done}/${attributes.length}`,
+      h("span.visually-hidden", " selected"),
+    ),
   );
 }
 
@@ -54,7 +76,10 @@ function buildPanel() {
   const { groups } = state.product;
   const tabbed = groups.length > 1;
   rows = members(groups[state.tab]).map(createRow);
-  fill(list, rows.map(({ element }) => element));
+  fill(
+    list,
+    rows.map(({ element }) => element),
+  );
   fill(heading, groups[state.tab]);
   finder.value = "";
   finder.hidden = rows.length < FINDER_FROM;
@@ -62,7 +87,10 @@ function buildPanel() {
   panel.role = tabbed ? "tabpanel" : null;
   panel.ariaLabel = tabbed ? groups[state.tab] : null;
   const next = groups[state.tab + 1];
-  fill(onward, next && h("button.button", { onclick: () => openTab(state.tab + 1) }, `Next: ${next}`, icon("next")));
+  fill(
+    onward,
+    next && h("button.button", { onclick: () => openTab(state.tab + 1) }, `Next: ${next}`, icon("next")),
+  );
 }
 
 export function drawGroups() {

@@ -22,12 +22,25 @@ const TOPICS = [
 export function openHelp(start = { q: "" }) {
   const newest = latest();
   const trail = [];
-  const input = h("input.grow", { type: "search", maxlength: MOST_QUERY_CHARACTERS, "aria-label": "Search the help", placeholder: "Ask in your own words" });
-  const back = h("button.button.icon-only", { type: "button", "aria-label": "Back", disabled: true, onclick: () => show(trail.splice(-2)[0]) }, icon("back"));
+  const input = h("input.grow", {
+    type: "search",
+    maxlength: MOST_QUERY_CHARACTERS,
+    "aria-label": "Search the help",
+    placeholder: "Ask in your own words",
+  });
+  const back = h(
+    "button.button.icon-only",
+    { type: "button", "aria-label": "Back", disabled: true, onclick: () => show(trail.splice(-2)[0]) },
+    icon("back"),
+  );
   const form = h("form.row", { role: "search" }, back, input);
   const topics = h("nav.stack.topics", { "aria-label": "Help topics" });
   const content = h(".stack.help-content");
-  const dialog = openDialog({ title: "Help", className: "drawer help", body: [form, h(".help-columns", topics, content)] });
+  const dialog = openDialog({
+    title: "Help",
+    className: "drawer help",
+    body: [form, h(".help-columns", topics, content)],
+  });
   let typed = false;
 
   const search = () => show({ q: input.value }, true);
@@ -41,10 +54,13 @@ export function openHelp(start = { q: "" }) {
   });
 
   const find = (q, offset, signal) => {
-    const selected = Object.entries(state.selections).slice(-MOST_SELECTIONS).map((pair) => pair.join(":"));
+    const selected = Object.entries(state.selections)
+      .slice(-MOST_SELECTIONS)
+      .map((pair) => pair.join(":"));
     return api("/help", { query: { product: state.name, q, selected, offset, limit: PAGE }, signal });
   };
-  const read = (id, signal) => api(`/help/${encodeURIComponent(id)}`, { query: { product: state.name }, signal });
+  const read = (id, signal) =>
+    api(`/help/${encodeURIComponent(id)}`, { query: { product: state.name }, signal });
 
   async function show(place, typing = false) {
     // A query is one step back, however many keys it took.
@@ -59,24 +75,53 @@ export function openHelp(start = { q: "" }) {
       fill(content, refusal(error));
     }
     $(".dialog-body", dialog).scrollTo(0, 0);
-    if (!typing) (place === start && !place.article ? input : $("h3", content) ?? input).focus({ preventScroll: true });
+    if (!typing)
+      (place === start && !place.article ? input : ($("h3", content) ?? input)).focus({
+        preventScroll: true,
+      });
     back.disabled = trail.length < 2;
   }
 
   function topicList(heading, symbol, list) {
     const chip = ({ term, query, count }) =>
-      h("li", h("button.chip", { onclick: () => show({ q: query }) }, icon(symbol), term, count && h("span.muted", count)));
-    return list.length > 0 && h("div", h("h3.small", heading), h("ul.plain.row", { "aria-label": heading }, list.map(chip)));
+      h(
+        "li",
+        h(
+          "button.chip",
+          { onclick: () => show({ q: query }) },
+          icon(symbol),
+          term,
+          count && h("span.muted", count),
+        ),
+      );
+    return (
+      list.length > 0 &&
+      h("div", h("h3.small", heading), h("ul.plain.row", { "aria-label": heading }, list.map(chip)))
+    );
   }
 
   function result({ id, title, summary, kind, in_cluster: exact }) {
     const remark = kind === "part" ? "Spec sheet" : !exact && "Close match";
-    return h("li", h("button.result", { onclick: () => show({ article: id }) }, h("b", title), " ", remark && h("span.badge", remark), h("span.small.muted", summary)));
+    return h(
+      "li",
+      h(
+        "button.result",
+        { onclick: () => show({ article: id }) },
+        h("b", title),
+        " ",
+        remark && h("span.badge", remark),
+        h("span.small.muted", summary),
+      ),
+    );
   }
 
   function drawResults(reply, q) {
     const list = h("ul.plain.results", reply.documents.map(result));
-    const more = h("button.button", { hidden: list.children.length >= reply.total, onclick: showMore }, "Show more");
+    const more = h(
+      "button.button",
+      { hidden: list.children.length >= reply.total, onclick: showMore },
+      "Show more",
+    );
     async function showMore() {
       try {
         const added = (await newest((signal) => find(q, list.children.length, signal))).documents.map(result);
@@ -87,11 +132,18 @@ export function openHelp(start = { q: "" }) {
         more.replaceWith(refusal(error));
       }
     }
-    const lists = TOPICS.map(([key, heading, symbol]) => topicList(q.trim() || key !== "narrow_topics" ? heading : "Topics", symbol, reply[key]));
+    const lists = TOPICS.map(([key, heading, symbol]) =>
+      topicList(q.trim() || key !== "narrow_topics" ? heading : "Topics", symbol, reply[key]),
+    );
     fill(topics, reply.terms.length > 1 && topicList("Leave out", "close", reply.terms), lists);
     fill(
       content,
-      h("div", { role: "status" }, h("h3", { tabindex: -1 }, q.trim() ? plural(reply.total, "result") : "Start here"), reply.corrected && h("p.small.muted", `Showing results for “${reply.corrected}”.`)),
+      h(
+        "div",
+        { role: "status" },
+        h("h3", { tabindex: -1 }, q.trim() ? plural(reply.total, "result") : "Start here"),
+        reply.corrected && h("p.small.muted", `Showing results for “${reply.corrected}”.`),
+      ),
       reply.total ? [list, more] : h("p.muted", "Nothing found. Try other words."),
     );
   }
@@ -101,7 +153,11 @@ export function openHelp(start = { q: "" }) {
     const text = new DOMParser().parseFromString(html, "text/html").body;
     for (const link of text.querySelectorAll("a:not([data-query], [data-article])")) link.target = "_blank";
     for (const old of text.querySelectorAll("h2, h3")) old.replaceWith(h("h4", [...old.childNodes]));
-    fill(topics, topicList("Broader topics", "up", tags), h("button.link.small", { onclick: () => show({ q: "" }) }, "All topics"));
+    fill(
+      topics,
+      topicList("Broader topics", "up", tags),
+      h("button.link.small", { onclick: () => show({ q: "" }) }, "All topics"),
+    );
     fill(content, h("article.prose", h("h3", { tabindex: -1 }, title), [...text.childNodes]));
   }
 

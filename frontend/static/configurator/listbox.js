@@ -7,7 +7,16 @@ import { difference, isPart, LOOKS, price, specs, status } from "./describe.js";
 import { openRepair } from "./repair.js";
 import { select, state } from "./store.js";
 
-const STEPS = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, PageDown: 8, PageUp: -8, Home: -Infinity, End: Infinity };
+const STEPS = {
+  ArrowDown: 1,
+  ArrowRight: 1,
+  ArrowUp: -1,
+  ArrowLeft: -1,
+  PageDown: 8,
+  PageUp: -8,
+  Home: -Infinity,
+  End: Infinity,
+};
 
 export function listbox(attribute, className) {
   const box = h(`.${className}`, { role: "listbox", "aria-label": attribute.label });
@@ -39,11 +48,15 @@ export function lookOf(attribute, id, detail) {
   return detail.confirmed ? "valid" : "unconfirmed";
 }
 
-export const shareOf = (attribute, id) => state.advice[attribute.id]?.find(({ value }) => value === id)?.score;
+export const shareOf = (attribute, id) =>
+  state.advice[attribute.id]?.find(({ value }) => value === id)?.score;
 
 export function share(score) {
   const title = "Recommendation share";
-  return score >= 0.005 && h("span.share", { title }, icon("sparkle"), percent(score), h("span.visually-hidden", " recommended"));
+  return (
+    score >= 0.005 &&
+    h("span.share", { title }, icon("sparkle"), percent(score), h("span.visually-hidden", " recommended"))
+  );
 }
 
 /** `offer` holds the option's `look`, its recommendation `score`, and the `change` to the build's price. */
@@ -53,7 +66,9 @@ export function option(attribute, value, { look, score, change }, onChosen) {
     select({ [attribute.id]: value.id });
     onChosen?.();
   }
-  const priced = isPart(attribute, value.id) ? value.price != null || state.check?.price != null : value.price > 0;
+  const priced = isPart(attribute, value.id)
+    ? value.price != null || state.check?.price != null
+    : value.price > 0;
   return h(
     `button.option.${LOOKS[look][0]}`,
     {
@@ -67,6 +82,10 @@ export function option(attribute, value, { look, score, change }, onChosen) {
     h("span.name", value.label),
     specs(attribute, value),
     h("span.verdict", status(look), look !== "incompatible" && h("span.share-slot", share(score))),
-    h("span.cost", priced && h("b", price(value.price)), change ? h("span", difference(change), h("span.total", " total")) : null),
+    h(
+      "span.cost",
+      priced && h("b", price(value.price)),
+      change ? h("span", difference(change), h("span.total", " total")) : null,
+    ),
   );
 }

@@ -13,7 +13,13 @@ const KINDS = {
 
 export function note({ severity = "error", message, help }, place = "") {
   const [tone, heading] = KINDS[severity];
-  const link = help && h("button.link", { "data-key": `why:${place}:${help}`, onclick: () => openHelp({ article: help }) }, "Learn more");
+  const link =
+    help &&
+    h(
+      "button.link",
+      { "data-key": `why:${place}:${help}`, onclick: () => openHelp({ article: help }) },
+      "Learn more",
+    );
   return notice(tone, h("b", heading), message, " ", link);
 }
 

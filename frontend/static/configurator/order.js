@@ -20,9 +20,20 @@ const form = h(
   { id: "customer" },
   h("h3", "Your details"),
   field("Name", "input", { name: "name", autocomplete: "name", required: true, maxlength: 200 }),
-  field("Email", "input", { name: "email", type: "email", autocomplete: "email", required: true, maxlength: 200 }),
+  field("Email", "input", {
+    name: "email",
+    type: "email",
+    autocomplete: "email",
+    required: true,
+    maxlength: 200,
+  }),
   field("Phone (optional)", "input", { name: "phone", type: "tel", autocomplete: "tel", maxlength: 50 }),
-  field("Delivery address (optional)", "textarea", { name: "address", autocomplete: "street-address", rows: 2, maxlength: 500 }),
+  field("Delivery address (optional)", "textarea", {
+    name: "address",
+    autocomplete: "street-address",
+    rows: 2,
+    maxlength: 500,
+  }),
   field("Note to the shop (optional)", "textarea", { name: "note", rows: 2, maxlength: 2000 }),
   h("p.small.muted", "Nothing is paid here. The shop confirms your order first."),
 );
@@ -32,7 +43,8 @@ let unanswered = {};
 /** The same order gets the same key until it is answered, so that trying again cannot place it twice. */
 function idempotencyKey(body) {
   const request = JSON.stringify(body);
-  if (unanswered.request !== request) unanswered = { request, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+  if (unanswered.request !== request)
+    unanswered = { request, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
   return unanswered.key;
 }
 
@@ -41,8 +53,13 @@ async function placeOrder(build) {
   const body = { product: state.name, selections: build.selections, customer, expected_price: build.price };
   const order = await api("/orders", { body, headers: { "Idempotency-Key": idempotencyKey(body) } });
   unanswered = {};
-  const total = order.price == null ? "The shop will tell you the price." : `The total is ${price(order.price)}.`;
-  return ["Thank you for your order", h("p", `${total} The shop still has to confirm it.`), h("p", "Your order number is ", h("code", order.id))];
+  const total =
+    order.price == null ? "The shop will tell you the price." : `The total is ${price(order.price)}.`;
+  return [
+    "Thank you for your order",
+    h("p", `${total} The shop still has to confirm it.`),
+    h("p", "Your order number is ", h("code", order.id)),
+  ];
 }
 
 async function handOff({ selections }) {
@@ -57,16 +74,31 @@ export async function openOrder() {
   const body = h(".order", h("p.muted", "Checking your build…"));
   const problem = h(".problem");
   const cancel = h("button.button", { onclick: () => dialog.close() }, "Keep editing");
-  const confirm = h("button.button.primary", { hidden: true, form: ordering && "customer" }, icon("cart"), ordering ? "Place order" : "Add to cart");
-  const dialog = openDialog({ title: "Review your order", className: ordering ? "ordering" : null, body, footer: [problem, cancel, confirm] });
+  const confirm = h(
+    "button.button.primary",
+    { hidden: true, form: ordering && "customer" },
+    icon("cart"),
+    ordering ? "Place order" : "Add to cart",
+  );
+  const dialog = openDialog({
+    title: "Review your order",
+    className: ordering ? "ordering" : null,
+    body,
+    footer: [problem, cancel, confirm],
+  });
   let build;
 
   async function review() {
     try {
       build = await api("/configurator/complete", { body: question({ goal: "cheapest" }) });
+      if (build.version !== state.product.version) await refresh();
       await lookUp(state.product, Object.entries(build.selections));
       const notes = build.notes.map((item) => note(item, "order"));
-      fill(body, h(".stack", notes, buildTable(build), h("p.small.muted", state.product.price_note)), ordering && form);
+      fill(
+        body,
+        h(".stack", notes, buildTable(build), h("p.small.muted", state.product.price_note)),
+        ordering && form,
+      );
       confirm.hidden = false;
     } catch (error) {
       fill(body, refusal(error));
@@ -87,9 +119,10 @@ export async function openOrder() {
       $("h3", body).focus();
     } catch (error) {
       fill(problem, refusal(error));
-      form.elements[error.problem?.field?.replace("customer.", "")]?.focus();
-      // A price or the stock has changed: show the build as it is now, to be confirmed anew.
-      if (error.status === 409 && ordering) await refresh().then(review);
+      const faulty = error.problem.field?.match(/^customer\.(.+)/)?.[1];
+      if (faulty) form.elements[faulty].focus();
+      // The catalogue or the stock may have changed: show the build as it is now, to be confirmed anew.
+      else if ([409, 422].includes(error.status)) await refresh().then(review);
     }
     confirm.ariaDisabled = false;
   }

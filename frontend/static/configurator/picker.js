@@ -17,7 +17,12 @@ export function createPicker(attribute, close) {
   const newest = latest();
   const box = listbox(attribute, "options");
   const count = h("p.small.muted", { role: "status" }, "Loading…");
-  const controls = attribute.value_count >= SEARCHABLE_FROM && filterControls(attribute, debounce(() => load(0), 120));
+  const controls =
+    attribute.value_count >= SEARCHABLE_FROM &&
+    filterControls(
+      attribute,
+      debounce(() => load(0), 120),
+    );
   const element = h(".picker", controls?.element, box, count);
   let shown = [];
   let total = 0;
@@ -42,7 +47,11 @@ export function createPicker(attribute, close) {
 
   function show(reply, offset) {
     const options = reply.values.map((value) => {
-      const offer = { look: lookOf(attribute, value.id, value), score: shareOf(attribute, value.id), change: value.price_difference };
+      const offer = {
+        look: lookOf(attribute, value.id, value),
+        score: shareOf(attribute, value.id),
+        change: value.price_difference,
+      };
       return option(attribute, value, offer, close);
     });
     if (offset) box.append(...options);

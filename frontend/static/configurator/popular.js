@@ -22,14 +22,23 @@ const ALGORITHMS = {
 export function openPopular() {
   const { product } = state;
   const newest = latest();
-  const options = Object.entries(ALGORITHMS).map(([value, label]) => h("option", { value, selected: value === state.algorithm }, label));
+  const options = Object.entries(ALGORITHMS).map(([value, label]) =>
+    h("option", { value, selected: value === state.algorithm }, label),
+  );
   const algorithm = h("select", { onchange: () => (view({ algorithm: algorithm.value }), load()) }, options);
   const differencesOnly = h("input", { type: "checkbox", checked: true, onchange: draw });
   const results = h(".stack", h("p.empty", "Looking for builds…"));
   const dialog = openDialog({
     title: "Popular builds",
     className: "popular",
-    body: [h(".row.spread", h("label.row.small", "Algorithm", algorithm), h("label.row.small", differencesOnly, "Differences only")), results],
+    body: [
+      h(
+        ".row.spread",
+        h("label.row.small", "Algorithm", algorithm),
+        h("label.row.small", differencesOnly, "Differences only"),
+      ),
+      results,
+    ],
   });
   let builds = [];
 
@@ -39,7 +48,11 @@ export function openPopular() {
       builds = await newest(async (signal) => {
         const body = question({ n: BUILDS, algorithm: state.algorithm });
         const { configurations } = await api("/recommend/configurations", { body, signal });
-        await lookUp(product, configurations.flatMap(({ selections }) => Object.entries(selections)), signal);
+        await lookUp(
+          product,
+          configurations.flatMap(({ selections }) => Object.entries(selections)),
+          signal,
+        );
         return configurations;
       });
       draw();
@@ -70,16 +83,33 @@ export function openPopular() {
     const cell = (id) => {
       const { label, price: cost } = valueOf(attribute, id);
       const content = [label, cost > 0 && h("span.small.muted", price(cost))];
-      return id === values[0] ? h("td", content) : h("td.differs", h("span.visually-hidden", "Differs from build 1: "), content);
+      return id === values[0]
+        ? h("td", content)
+        : h("td.differs", h("span.visually-hidden", "Differs from build 1: "), content);
     };
     return h("tr", h("th", { scope: "row" }, attribute.label), values.map(cell));
   }
 
   function draw() {
     if (!builds.length) return;
-    const sources = h("tr", h("th", { scope: "row" }, "Based on"), builds.map((build) => h("td", evidence(build.evidence))));
-    const words = builds.length > 1 ? "Each keeps your choices so far. ≠ marks a difference from build 1." : "Your choices leave one build. Unlock some to see more.";
-    fill(results, h("p.small.muted", words), h("table.comparison", h("thead", h("tr", h("td"), builds.map(heading))), h("tbody", sources, product.attributes.map(line))));
+    const sources = h(
+      "tr",
+      h("th", { scope: "row" }, "Based on"),
+      builds.map((build) => h("td", evidence(build.evidence))),
+    );
+    const words =
+      builds.length > 1
+        ? "Each keeps your choices so far. ≠ marks a difference from build 1."
+        : "Your choices leave one build. Unlock some to see more.";
+    fill(
+      results,
+      h("p.small.muted", words),
+      h(
+        "table.comparison",
+        h("thead", h("tr", h("td"), builds.map(heading))),
+        h("tbody", sources, product.attributes.map(line)),
+      ),
+    );
   }
 
   load();

@@ -21,6 +21,7 @@ export function afterPresses(draw) {
 
   for (const type of ["mousedown", "keydown"]) addEventListener(type, press, true);
   addEventListener("click", release, true);
-  for (const type of ["mouseup", "keyup", "contextmenu", "blur"]) addEventListener(type, () => setTimeout(release));
+  for (const type of ["mouseup", "keyup", "contextmenu", "blur"])
+    addEventListener(type, () => setTimeout(release));
   return request;
 }

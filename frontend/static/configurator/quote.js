@@ -23,14 +23,26 @@ export function buildTable({ selections, price: total, price_excl_vat: net }) {
       h("td.number", (value.price > 0 || (part && total != null)) && price(value.price)),
     );
   };
-  const without = attributes.filter((attribute) => attribute.category && !isPart(attribute, selections[attribute.id]));
+  const without = attributes.filter(
+    (attribute) => attribute.category && !isPart(attribute, selections[attribute.id]),
+  );
   const sum = (label, words) => h("tr", h("th", { scope: "row", colspan: 2 }, label), h("td.number", words));
   return h(
     "table.build",
-    h("tbody", attributes.map(line), without.length > 0 && h("tr", h("th", { scope: "row" }, "Left out"), h("td.muted", { colspan: 2 }, without.map(({ label }) => label).join(", ")))),
+    h(
+      "tbody",
+      attributes.map(line),
+      without.length > 0 &&
+        h(
+          "tr",
+          h("th", { scope: "row" }, "Left out"),
+          h("td.muted", { colspan: 2 }, without.map(({ label }) => label).join(", ")),
+        ),
+    ),
     h(
       "tfoot",
-      total != null && vat > 0 && [sum("Without VAT", price(net)), sum(`VAT ${number(vat)}%`, price(total - net))],
+      total != null &&
+        vat > 0 && [sum("Without VAT", price(net)), sum(`VAT ${number(vat)}%`, price(total - net))],
       sum("Total", total == null ? "On request" : price(total)),
     ),
   );
@@ -41,14 +53,22 @@ export const shareableLink = () => new URL(writeAddress(state), location.href).h
 /** Fills the section that takes the page's place in print. */
 export function drawQuote() {
   const { product, check, pending } = state;
-  if (!check?.consistent || pending) return fill($("#quote"), h("p", "There is no quote: these choices are not confirmed to fit together."));
-  const selections = Object.fromEntries(product.attributes.map((attribute) => [attribute.id, chosen(attribute)]));
+  if (!check?.consistent || pending)
+    return fill($("#quote"), h("p", "There is no quote: these choices are not confirmed to fit together."));
+  const selections = Object.fromEntries(
+    product.attributes.map((attribute) => [attribute.id, chosen(attribute)]),
+  );
   fill(
     $("#quote"),
     h("h1", `Quote for your ${product.label}`),
     h("p.muted", new Date().toLocaleDateString(undefined, { dateStyle: "long" })),
     buildTable({ ...check, selections }),
-    h("p", figures(check).map(({ label, value, unit }) => `${label}: ${figure(value, unit)}`).join(" · ")),
+    h(
+      "p",
+      figures(check)
+        .map(({ label, value, unit }) => `${label}: ${figure(value, unit)}`)
+        .join(" · "),
+    ),
     check.notes.map(({ severity, message }) => note({ severity, message })),
     h("p.small", "Open this build again: ", h("a", { href: shareableLink() }, shareableLink())),
   );

@@ -31,7 +31,11 @@ export async function openRepair(attribute, value, onAccepted) {
       sweepingChange(choices, "Your choices fit again.");
       onAccepted?.();
     }
-    return h("li.card.fix", h(".grow", h("h4", heading), lines), h(".fix-action", cost, h("button.button.primary", { onclick: accept }, "Accept")));
+    return h(
+      "li.card.fix",
+      h(".grow", h("h4", heading), lines),
+      h(".fix-action", cost, h("button.button.primary", { onclick: accept }, "Accept")),
+    );
   }
 
   function swap([id, replacement]) {
@@ -39,14 +43,28 @@ export async function openRepair(attribute, value, onAccepted) {
     return h(
       "p.swap",
       h("span.small.muted", changed.label),
-      h("span", h("del", valueOf(changed, selections[id]).label), " ", icon("next"), h("span.visually-hidden", "becomes"), " ", h("b", valueOf(changed, replacement).label)),
+      h(
+        "span",
+        h("del", valueOf(changed, selections[id]).label),
+        " ",
+        icon("next"),
+        h("span.visually-hidden", "becomes"),
+        " ",
+        h("b", valueOf(changed, replacement).label),
+      ),
     );
   }
 
   /** A repair that costs more than the budget, or an unknown sum, moves the budget too. */
   function repair({ changes, price: total, price_difference: extra }) {
     const swaps = Object.entries(changes);
-    const cost = total != null && h("p.number", extra != null && h("b", difference(extra)), h("span.small.muted", `${price(total)} in all`));
+    const cost =
+      total != null &&
+      h(
+        "p.number",
+        extra != null && h("b", difference(extra)),
+        h("span.small.muted", `${price(total)} in all`),
+      );
     const steps = swaps.length ? `Change ${plural(swaps.length, "choice")}` : "Keep your other choices";
     const choices = { selections: merged(wanted, changes) };
     if (!overBudget(total)) return offer(steps, swaps.map(swap), cost, choices);
@@ -58,23 +76,42 @@ export async function openRepair(attribute, value, onAccepted) {
   const ask = (limit) => api("/configurator/repair", { body: question({ keep, budget: limit }) });
 
   try {
-    const [{ conflicts, repairs, undecided }, unlimited] = await Promise.all([ask(budget), budget != null && ask(null)]);
+    const [{ conflicts, repairs, undecided }, unlimited] = await Promise.all([
+      ask(budget),
+      budget != null && ask(null),
+    ]);
     const best = unlimited?.repairs?.[0];
     if (best && overBudget(best.price)) repairs.push(best);
-    await lookUp(product, repairs.flatMap(({ changes }) => Object.entries(changes)));
+    await lookUp(
+      product,
+      repairs.flatMap(({ changes }) => Object.entries(changes)),
+    );
     fill(
       body,
       conflicts.map(explain),
-      repairs.length > 0 && [h("h3", attribute ? "Ways to keep it" : "Ways to fix it"), h("ul.plain.stack", repairs.map(repair))],
-      undecided ? h("p.muted", "The search ran out of time, so there may be other ways.") : !repairs.length && h("p", "No change to your other choices makes this possible."),
+      repairs.length > 0 && [
+        h("h3", attribute ? "Ways to keep it" : "Ways to fix it"),
+        h("ul.plain.stack", repairs.map(repair)),
+      ],
+      undecided
+        ? h("p.muted", "The search ran out of time, so there may be other ways.")
+        : !repairs.length && h("p", "No change to your other choices makes this possible."),
     );
   } catch (error) {
     fill(body, refusal(error));
   }
 
   function explain(conflict) {
-    const earlier = conflict.attributes.filter((id) => id in selections && id !== attribute?.id).map((id) => product.byId.get(id));
-    const names = earlier.map((other) => h("span.badge.gold", icon("lock"), `${other.label}: ${valueOf(other, selections[other.id]).label}`));
-    return h(".stack.conflict", reasons(conflict).map((reason) => note(reason, "repair")), names.length > 0 && h("p.row.small.muted", "Because you chose", names));
+    const earlier = conflict.attributes
+      .filter((id) => id in selections && id !== attribute?.id)
+      .map((id) => product.byId.get(id));
+    const names = earlier.map((other) =>
+      h("span.badge.gold", icon("lock"), `${other.label}: ${valueOf(other, selections[other.id]).label}`),
+    );
+    return h(
+      ".stack.conflict",
+      reasons(conflict).map((reason) => note(reason, "repair")),
+      names.length > 0 && h("p.row.small.muted", "Because you chose", names),
+    );
   }
 }

@@ -20,14 +20,25 @@ let closeOpenPicker;
 export function createRow(attribute) {
   const { id, label } = attribute;
   const choice = attribute.tiled ? listbox(attribute, "tiles") : h(".current");
-  const [actions, recommendation, notes] = [h(".actions"), h(".recommendation", { role: "status" }), h(".notes")];
+  const [actions, recommendation, notes] = [
+    h(".actions"),
+    h(".recommendation", { role: "status" }),
+    h(".notes"),
+  ];
   const article = attribute.help ?? `attribute:${id}`;
   const element = h(
     "li.attribute",
     { "data-attribute": id, "data-kind": attribute.tiled ? "tiles" : "list" },
     h(
       ".label",
-      h(".row", h("h3", label), iconButton("help", `Help with ${label}`, { "data-key": `help:${id}`, onclick: () => openHelp({ article }) })),
+      h(
+        ".row",
+        h("h3", label),
+        iconButton("help", `Help with ${label}`, {
+          "data-key": `help:${id}`,
+          onclick: () => openHelp({ article }),
+        }),
+      ),
       attribute.description && h("p.small.muted", attribute.description),
     ),
     actions,
@@ -65,7 +76,9 @@ export function createRow(attribute) {
     draw();
   }
 
-  const drawTiles = region(choice, (offers) => offers.map((offer) => option(attribute, valueOf(attribute, offer.value), offer)));
+  const drawTiles = region(choice, (offers) =>
+    offers.map((offer) => option(attribute, valueOf(attribute, offer.value), offer)),
+  );
 
   const drawCurrent = region(choice, ({ current, look, counts, open }) => {
     const value = current && valueOf(attribute, current);
@@ -75,7 +88,11 @@ export function createRow(attribute) {
       h("span.visually-hidden", `${label}: `),
       h("span.name", value ? value.label : "Choose…"),
       value && specs(attribute, value),
-      h("span.verdict", value && status(look), counts && h("span.muted", `${number(counts.valid)} of ${number(attribute.value_count)} fit`)),
+      h(
+        "span.verdict",
+        value && status(look),
+        counts && h("span.muted", `${number(counts.valid)} of ${number(attribute.value_count)} fit`),
+      ),
       h("span.cost", value?.price != null && isPart(attribute, current) && h("b", price(value.price))),
       icon(open ? "up" : "down"),
     );
@@ -84,13 +101,21 @@ export function createRow(attribute) {
   const drawActions = region(actions, ({ locked, current, advising }) => [
     h(
       "button.button.quiet.small",
-      { "aria-expanded": advising, "aria-label": `Recommend ${label}`, "data-key": `advise:${id}`, onclick: toggleAdvice },
+      {
+        "aria-expanded": advising,
+        "aria-label": `Recommend ${label}`,
+        "data-key": `advise:${id}`,
+        onclick: toggleAdvice,
+      },
       icon("sparkle"),
       h("span", "Recommend"),
     ),
     current &&
       isPart(attribute, current) &&
-      iconButton("info", `Spec sheet of ${label}`, { "data-key": `sheet:${id}`, onclick: () => openHelp({ article: `part:${id}:${current}` }) }),
+      iconButton("info", `Spec sheet of ${label}`, {
+        "data-key": `sheet:${id}`,
+        onclick: () => openHelp({ article: `part:${id}:${current}` }),
+      }),
     iconButton(locked ? "lock" : "unlock", `${locked ? "Unlock" : "Lock"} ${label}`, {
       class: locked && "locked",
       disabled: !current,
@@ -99,7 +124,7 @@ export function createRow(attribute) {
     }),
   ]);
 
-  const drawAdvice = region(recommendation, ({ advising, best, selected, failure }) => {
+  const drawAdvice = region(recommendation, ({ advising, best, fresh, selected, failure }) => {
     if (!advising) return null;
     if (!best) return h(".notice.accent", icon("sparkle"), failure ?? "Looking for a recommendation…");
     const value = valueOf(attribute, best.value);
@@ -113,10 +138,18 @@ export function createRow(attribute) {
       icon("sparkle"),
       h(
         ".grow",
-        h("p", h("b", value.label), value.price > 0 && ` · ${price(value.price)}`, ` · ${percent(best.score)} recommended`),
+        h(
+          "p",
+          h("b", value.label),
+          value.price > 0 && ` · ${price(value.price)}`,
+          ` · ${percent(best.score)} recommended`,
+        ),
         evidence(best.evidence),
       ),
-      selected === value.id ? status("selected") : h("button.button.primary.small", { "data-key": `follow:${id}`, onclick: follow }, "Choose this"),
+      selected === value.id
+        ? status("selected")
+        : fresh &&
+            h("button.button.primary.small", { "data-key": `follow:${id}`, onclick: follow }, "Choose this"),
     );
   });
 
@@ -142,7 +175,17 @@ export function createRow(attribute) {
       drawCurrent({ current, look, counts: answer?.counts, open: Boolean(picker) });
     }
     drawActions({ locked: Boolean(selected), current, advising });
-    drawAdvice(advising ? { advising, selected, best: state.advice[id]?.[0], failure: state.adviceFailure } : {});
+    drawAdvice(
+      advising
+        ? {
+            advising,
+            selected,
+            best: state.advice[id]?.[0],
+            fresh: state.advised,
+            failure: state.adviceFailure,
+          }
+        : {},
+    );
     drawNotes(notesOn(id));
     picker?.draw();
   }
@@ -153,6 +196,7 @@ export function createRow(attribute) {
 /** The conflicts, warnings and "not checked" notes that concern an attribute. */
 export function notesOn(id) {
   const concerns = ({ attributes }) => attributes.includes(id);
-  const conflicts = state.trouble?.conflicts.filter((conflict) => concerns(conflict) && !conflict.over_budget) ?? [];
+  const conflicts =
+    state.trouble?.conflicts.filter((conflict) => concerns(conflict) && !conflict.over_budget) ?? [];
   return [...conflicts.flatMap(reasons).filter(concerns), ...(state.check?.notes.filter(concerns) ?? [])];
 }

@@ -22,6 +22,8 @@ export const state = {
   trouble: null,
   /** Attribute id -> recommended values, best first. */
   advice: merged(),
+  /** The advice is about the present choices. */
+  advised: false,
   adviceFailure: null,
   /** How the catalogue has changed since the address was made. */
   outdated: null,
@@ -37,7 +39,12 @@ export function update(changes) {
 }
 
 /** The part of a request body that every configurator and recommender call shares. */
-export const question = (more) => ({ product: state.name, selections: state.selections, budget: state.budget, ...more });
+export const question = (more) => ({
+  product: state.name,
+  selections: state.selections,
+  budget: state.budget,
+  ...more,
+});
 
 /** The shopper's selection, or else the configurator's default. */
 export const chosen = ({ id }) => state.selections[id] ?? state.check?.attributes[id]?.default;
@@ -54,7 +61,9 @@ export function change(choices) {
   const before = writeAddress({ ...state, pending: true });
   const after = writeAddress({ ...state, ...choices, pending: true });
   if (after === before) return false;
-  const removed = state.outdated?.removed.filter(([id]) => state.product.byId.has(id) && !choices.selections?.[id]);
+  const removed = state.outdated?.removed.filter(
+    ([id]) => state.product.byId.has(id) && !choices.selections?.[id],
+  );
   Object.assign(state, choices, { outdated: removed?.length ? { removed } : null });
   record("pushState", after, past);
   refresh();
@@ -128,7 +137,9 @@ export async function openAddress(product = state.product) {
 
 async function ask(signal) {
   const { product } = state;
-  const tiles = product.attributes.filter(({ tiled }) => tiled).map(({ id, known }) => [id, [...known.keys()]]);
+  const tiles = product.attributes
+    .filter(({ tiled }) => tiled)
+    .map(({ id, known }) => [id, [...known.keys()]]);
   const body = question({ lists: false, details: Object.fromEntries(tiles) });
   let check, refusal;
   try {
@@ -142,16 +153,25 @@ async function ask(signal) {
     if (newer.version !== product.version) return { newer };
     if (refusal) throw refusal;
   }
-  await lookUp(product, Object.entries(check.attributes).map(([id, answer]) => [id, answer.default]), signal);
+  await lookUp(
+    product,
+    Object.entries(check.attributes).map(([id, answer]) => [id, answer.default]),
+    signal,
+  );
   const contradictory = check.consistent === false;
-  return { check, trouble: contradictory ? await api("/configurator/repair", { body: question({ keep: {} }), signal }) : null };
+  return {
+    check,
+    trouble: contradictory
+      ? await api("/configurator/repair", { body: question({ keep: {} }), signal })
+      : null,
+  };
 }
 
 export async function refresh() {
   // Drops the recommendations that are still on their way for earlier choices.
   newestAdvice(() => {});
   const asking = attempt(ask, refresh);
-  update({ pending: true });
+  update({ pending: true, advised: false });
   const answer = await asking;
   if (!answer) return;
   if (answer.newer) return openAddress(answer.newer);
@@ -164,17 +184,22 @@ export async function refresh() {
 export async function advise() {
   const { product, check, pending, outdated } = state;
   if (pending) return;
-  const wanted = ({ id, group }) => group === product.groups[state.tab] || outdated?.removed.some(([gone]) => gone === id);
+  const wanted = ({ id, group }) =>
+    group === product.groups[state.tab] || outdated?.removed.some(([gone]) => gone === id);
   const attributes = product.attributes.filter(wanted).map(({ id }) => id);
   try {
     const advice = await newestAdvice(async (signal) => {
       if (!check.consistent) throw new Error("Recommendations return once your choices fit together.");
       const body = question({ attributes, algorithm: state.algorithm, limit: SHARES_PER_ATTRIBUTE });
       const reply = await api("/recommend/values", { body, signal });
-      await lookUp(product, Object.entries(reply.attributes).map(([id, values]) => [id, values[0]?.value]), signal);
+      await lookUp(
+        product,
+        Object.entries(reply.attributes).map(([id, values]) => [id, values[0]?.value]),
+        signal,
+      );
       return merged(reply.attributes);
     });
-    update({ advice, adviceFailure: null });
+    update({ advice, advised: true, adviceFailure: null });
   } catch (error) {
     update({ advice: merged(), adviceFailure: error.message });
   }

@@ -20,12 +20,40 @@ import { sweepingChange } from "./sweeping-change.js";
 const GOALS = { cheapest: "Cheapest", popular: "Popular", fastest: "Fastest" };
 
 const summary = $("#summary");
-const [total, gauges, parts, goals, checkout] = [h(".total", { role: "status" }), h("dl.figures"), h("ul.plain.parts"), h(".goals"), h(".checkout")];
+const [total, gauges, parts, goals, checkout] = [
+  h(".total", { role: "status" }),
+  h("dl.figures"),
+  h("ul.plain.parts"),
+  h(".goals"),
+  h(".checkout"),
+];
 const budget = budgetField();
-const toggle = h("button.button.toggle", { "aria-expanded": false, "aria-controls": "details", onclick: () => expand(toggle.ariaExpanded !== "true") }, "Summary", icon("up"));
-const finish = h(".finish", { role: "group", "aria-label": "Finish it for me" }, h("h3", "Finish it for me"), goals);
+const toggle = h(
+  "button.button.toggle",
+  {
+    "aria-expanded": false,
+    "aria-controls": "details",
+    onclick: () => expand(toggle.ariaExpanded !== "true"),
+  },
+  "Summary",
+  icon("up"),
+);
+const finish = h(
+  ".finish",
+  { role: "group", "aria-label": "Finish it for me" },
+  h("h3", "Finish it for me"),
+  goals,
+);
 const priceNote = h("p.price-note");
-const details = h(".details", { id: "details" }, budget.element, gauges, h(".part-list", h("h3", "Your build"), parts), finish, priceNote);
+const details = h(
+  ".details",
+  { id: "details" },
+  budget.element,
+  gauges,
+  h(".part-list", h("h3", "Your build"), parts),
+  finish,
+  priceNote,
+);
 fill(summary, h("h2.visually-hidden", "Summary"), total, toggle, details, checkout);
 summary.addEventListener("keydown", ({ key }) => {
   if (key !== "Escape" || toggle.ariaExpanded !== "true") return;
@@ -63,17 +91,31 @@ const drawTotal = region(total, ({ amount, net, consistent, stale }) => {
   if (stale) return [h("b.plain-words", "Not up to date"), h("span", "Waiting for the server")];
   if (consistent === false) return [h("b.plain-words", "No build fits"), h("span", "Some choices conflict")];
   if (!consistent) return [h("b.plain-words", "Undecided"), h("span", "The check ran out of time")];
-  if (amount == null) return [h("b.plain-words", "Price on request"), h("span", "Not every part has a price")];
+  if (amount == null)
+    return [h("b.plain-words", "Price on request"), h("span", "Not every part has a price")];
   const vat = state.product.vat_percent;
-  return [h("b", { id: "price" }, price(amount)), vat > 0 && h("span", `${price(net)} without ${number(vat)}% VAT`)];
+  return [
+    h("b", { id: "price" }, price(amount)),
+    vat > 0 && h("span", `${price(net)} without ${number(vat)}% VAT`),
+  ];
 });
 
 const drawGauges = region(gauges, (items) =>
   items.map(({ id, label, unit, value, most, help }) => {
-    const term = h("dt", help ? h("button.link", { "data-key": `figure:${id}`, onclick: () => openHelp({ article: help }) }, label) : label);
+    const term = h(
+      "dt",
+      help
+        ? h("button.link", { "data-key": `figure:${id}`, onclick: () => openHelp({ article: help }) }, label)
+        : label,
+    );
     if (value == null || !most) return h("div", term, h("dd", figure(value, unit)));
     const words = `${number(value)} of ${figure(most, unit)}`;
-    return h(".gauge", term, h("dd", words), h("dd.bar", h("progress", { value, max: most, "aria-label": label })));
+    return h(
+      ".gauge",
+      term,
+      h("dd", words),
+      h("dd.bar", h("progress", { value, max: most, "aria-label": label })),
+    );
   }),
 );
 
@@ -87,7 +129,11 @@ const drawParts = region(parts, (lines) => {
       "li",
       h(
         `button.${locked ? "gold" : "info"}`,
-        { "data-key": `part:${id}`, title: `${attribute.label}: ${value.label}`, onclick: () => goTo(attribute) },
+        {
+          "data-key": `part:${id}`,
+          title: `${attribute.label}: ${value.label}`,
+          onclick: () => goTo(attribute),
+        },
         icon(locked ? "lock" : "dot"),
         h("span.visually-hidden", locked ? "Selected " : "Default "),
         h("span.grow", h(part ? "span.visually-hidden" : "span.muted", `${attribute.label}: `), value.label),
@@ -101,13 +147,30 @@ const drawGoals = region(goals, ({ blocked, capped, fastest, priced }) =>
   Object.entries(GOALS)
     .filter(([goal]) => goal !== "fastest" || fastest)
     .map(([goal, label]) => {
-      const title = goal === "fastest" && (capped ? "The fastest build within your budget" : "The fastest build at any price: set a budget to cap it");
-      return h("button.button.small", { title, "aria-disabled": blocked, "data-key": `goal:${goal}`, onclick: () => blocked || complete(goal) }, goal === "cheapest" && !priced ? "Defaults" : label);
+      const title =
+        goal === "fastest" &&
+        (capped
+          ? "The fastest build within your budget"
+          : "The fastest build at any price: set a budget to cap it");
+      return h(
+        "button.button.small",
+        {
+          title,
+          "aria-disabled": blocked,
+          "data-key": `goal:${goal}`,
+          onclick: () => blocked || complete(goal),
+        },
+        goal === "cheapest" && !priced ? "Defaults" : label,
+      );
     }),
 );
 
 const drawCheckout = region(checkout, ({ conflicting }) =>
-  h("button.button.primary", { "data-key": "checkout", onclick: () => (conflicting ? openRepair() : openOrder()) }, conflicting ? "Show fixes" : "Review order"),
+  h(
+    "button.button.primary",
+    { "data-key": "checkout", onclick: () => (conflicting ? openRepair() : openOrder()) },
+    conflicting ? "Show fixes" : "Review order",
+  ),
 );
 
 export function drawSummary() {
@@ -119,13 +182,22 @@ export function drawSummary() {
   priceNote.textContent = product.price_note;
   budget.draw();
   drawGauges(consistent ? figures(check).sort((a, b) => Boolean(b.most) - Boolean(a.most)) : []);
-  const lines = product.attributes.map((attribute) => [attribute.id, chosen(attribute), attribute.id in selections]);
+  const lines = product.attributes.map((attribute) => [
+    attribute.id,
+    chosen(attribute),
+    attribute.id in selections,
+  ]);
   const listed = ([id, value, locked]) => {
     const attribute = product.byId.get(id);
     return value && (attribute.category ? isPart(attribute, value) : locked);
   };
   drawParts(lines.filter(listed).map((line) => [...line, product.version]));
   const finished = Object.keys(selections).length === product.attributes.length;
-  drawGoals({ blocked: !consistent || finished, capped: state.budget != null, fastest: Boolean(product.performance), priced: !consistent || check.price != null });
+  drawGoals({
+    blocked: !consistent || finished,
+    capped: state.budget != null,
+    fastest: Boolean(product.performance),
+    priced: !consistent || check.price != null,
+  });
   drawCheckout({ conflicting: consistent === false });
 }

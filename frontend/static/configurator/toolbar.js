@@ -25,18 +25,43 @@ async function share() {
 }
 
 const tool = (symbol, label, onclick, enabled = true) =>
-  h("button.button.quiet.small.tool", { title: label, "aria-disabled": !enabled, "data-key": `tool:${label}`, onclick: () => enabled && onclick() }, icon(symbol), h("span", label));
+  h(
+    "button.button.quiet.small.tool",
+    {
+      title: label,
+      "aria-disabled": !enabled,
+      "data-key": `tool:${label}`,
+      onclick: () => enabled && onclick(),
+    },
+    icon(symbol),
+    h("span", label),
+  );
 
 const draw = region($("#toolbar"), ({ undoable, started, consistent }) => [
-  h("button.button.small.featured", { "data-key": "tool:popular", onclick: openPopular }, icon("sparkle"), "Popular builds"),
+  h(
+    "button.button.small.featured",
+    { "data-key": "tool:popular", onclick: openPopular },
+    icon("sparkle"),
+    "Popular builds",
+  ),
   tool("help", "Help", openHelp),
   tool("undo", "Undo", undo, undoable),
-  tool("reset", "Reset", () => sweepingChange({ selections: merged(), budget: null }, "All choices are cleared."), started),
+  tool(
+    "reset",
+    "Reset",
+    () => sweepingChange({ selections: merged(), budget: null }, "All choices are cleared."),
+    started,
+  ),
   tool("link", "Share", share),
   tool("print", "Print quote", () => print(), consistent),
 ]);
 
 export function drawToolbar() {
   const { check, selections, budget } = state;
-  if (check) draw({ undoable: undoSteps().length > 0, started: budget != null || Object.keys(selections).length > 0, consistent: Boolean(check.consistent) });
+  if (check)
+    draw({
+      undoable: undoSteps().length > 0,
+      started: budget != null || Object.keys(selections).length > 0,
+      consistent: Boolean(check.consistent),
+    });
 }

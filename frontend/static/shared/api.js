@@ -22,7 +22,11 @@ export async function api(path, { method, query = {}, body, headers, signal } = 
   try {
     response = await fetch(search.size ? `${path}?${search}` : path, {
       method: method ?? (body ? "POST" : "GET"),
-      headers: { Accept: "application/json", ...(json && { "Content-Type": "application/json" }), ...headers },
+      headers: {
+        Accept: "application/json",
+        ...(json && { "Content-Type": "application/json" }),
+        ...headers,
+      },
       body: json ? JSON.stringify(body) : body,
       signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), signal].filter(Boolean)),
     });

@@ -8,7 +8,15 @@ export function money(amount, currency, { decimals, signed = false } = {}) {
   const key = `${currency} ${decimals} ${signed}`;
   if (!currencies.has(key)) {
     const sign = signed && { signDisplay: "exceptZero", trailingZeroDisplay: "stripIfInteger" };
-    currencies.set(key, new Intl.NumberFormat(undefined, { style: "currency", currency, minimumFractionDigits: decimals, ...sign }));
+    currencies.set(
+      key,
+      new Intl.NumberFormat(undefined, {
+        style: "currency",
+        currency,
+        minimumFractionDigits: decimals,
+        ...sign,
+      }),
+    );
   }
   const format = currencies.get(key);
   return format.format(amount / 10 ** (decimals ?? format.resolvedOptions().maximumFractionDigits));

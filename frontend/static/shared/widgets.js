@@ -19,7 +19,11 @@ export function notice(tone, ...content) {
 }
 
 export const iconButton = (name, label, attributes) =>
-  h("button.button.quiet.small.icon-only", { type: "button", "aria-label": label, title: label, ...attributes }, icon(name));
+  h(
+    "button.button.quiet.small.icon-only",
+    { type: "button", "aria-label": label, title: label, ...attributes },
+    icon(name),
+  );
 
 /** Opens a modal dialog, which removes itself on closing and gives focus back. Returns the <dialog>. */
 export function openDialog({ title, body, footer, className }) {

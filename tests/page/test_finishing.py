@@ -1,0 +1,112 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.page.shopper import euros, link
+from tests.support.server import ADMIN
+
+GAMES = {"computer_type": "games"}
+
+
+def fill_in_details(shopper):
+    shopper.press(shopper.button("Review order"))
+    shopper.write(shopper.dialog.get_by_label("Name"), "Test Customer")
+    shopper.write(shopper.dialog.get_by_label("Email"), "customer@example.com")
+
+
+def test_the_fastest_build_within_a_budget_is_finished_and_ordered(anyone):
+    page, summary = anyone.visit(link(selections=GAMES)).page, anyone.page.locator("#summary")
+    build = anyone.ask("/configurator/complete", selections=GAMES, budget=150_050, goal="fastest")
+    page.keyboard.press("End")
+    expect(anyone.price).to_be_in_viewport()
+
+    anyone.open_summary()
+    anyone.write(page.get_by_label("Budget", exact=True), "1500.50")
+    anyone.press(anyone.button("Fastest"))
+    expect(anyone.price).to_have_text(euros(build["price"]))
+    assert anyone.selections == build["selections"]
+    expect(summary).to_contain_text(f"{euros(build['price_excl_vat'])} without 21% VAT")
+    expect(summary).to_contain_text(f"{euros(150_050 - build['price'])} left")
+    expect(summary).to_contain_text(f"{build['computed']['days_to_delivery']} days")
+    bar = page.get_by_role("progressbar", name="Power draw")
+    expect(bar).to_have_attribute("value", str(build["computed"]["power_draw_w"]))
+    expect(bar).to_have_attribute("max", str(build["computed"]["power_supply_w"]))
+
+    fill_in_details(anyone)
+    anyone.press(anyone.button("Place order"))
+    expect(anyone.dialog).to_contain_text("Thank you")
+    order = page.request.get(f"/orders/{anyone.dialog.locator('code').inner_text()}", headers=ADMIN).json()
+    assert (order["selections"], order["price"]) == (build["selections"], build["price"])
+    assert (order["status"], order["customer"]["email"]) == ("pending", "customer@example.com")
+
+
+def test_the_other_goals_finish_as_the_api_does(shopper):
+    for goal in ("cheapest", "popular"):
+        shopper.visit(link(selections=GAMES)).press(shopper.button(goal.title()))
+        expect(shopper.page.locator("#toasts")).to_contain_text("Filled in")
+        build = shopper.ask("/configurator/complete", selections=GAMES, goal=goal)
+        assert shopper.selections == build["selections"]
+
+
+def test_a_budget_that_is_too_low_offers_to_raise_it(shopper):
+    least = shopper.visit(link(selections=GAMES)).expect_price_of(GAMES)["price"]
+    shopper.write(shopper.page.get_by_label("Budget", exact=True), "10\n")
+    expect(shopper.page.get_by_role("alert")).to_contain_text("No build fits")
+    assert shopper.selections == GAMES
+
+    shopper.press(shopper.button("Show fixes").first)
+    shopper.use(shopper.button("Accept", shopper.dialog.locator(".fix", has_text="raise the budget")))
+    expect(shopper.price).to_have_text(euros(least))
+    expect(shopper.page.locator("#budget-left")).to_have_text("€0.00 left")
+
+
+def test_an_order_whose_reply_was_lost_is_not_placed_twice(shopper):
+    placed = []
+
+    def lose_the_reply(route):
+        placed.append(route.fetch().json()["id"])
+        route.abort()
+
+    fill_in_details(shopper.visit())
+    shopper.page.route("**/orders", lose_the_reply, times=1)
+    shopper.press(shopper.button("Place order"))
+    expect(shopper.dialog.get_by_role("alert")).to_contain_text("cannot be reached")
+    shopper.press(shopper.button("Place order"))
+
+    expect(shopper.dialog.locator("code")).to_have_text(placed[0])
+    assert "ERR_FAILED" in shopper.console.pop()
+
+
+def test_popular_builds_are_compared_and_one_is_applied(anyone):
+    anyone.visit(link(selections=GAMES)).press(anyone.button("Popular builds"))
+    dialog, algorithm = anyone.dialog, "weighted_majority_voter"
+    builds = anyone.ask("/recommend/configurations", selections=GAMES, algorithm=algorithm)["configurations"]
+
+    anyone.pick_from_menu(dialog.get_by_label("Algorithm"), "Weighted Majority Voter")
+    expect(dialog.locator("thead b")).to_have_text([euros(build["price"]) for build in builds])
+    expect(dialog.locator(".evidence p")).to_have_text([build["evidence"]["sentence"] for build in builds])
+    expect(dialog.locator(".evidence .badge")).to_have_text(["Artificial profiles"] * 3)
+    first, *others = (build["selections"].items() for build in builds)
+    expect(dialog.locator(".differs")).to_have_count(sum(len(other - first) for other in others))
+
+    anyone.use(anyone.button("Use build 2"))
+    assert anyone.selections == builds[1]["selections"]
+    expect(anyone.price).to_have_text(euros(builds[1]["price"]))
+
+
+def test_the_printed_quote_takes_the_place_of_the_page(shopper):
+    selections = GAMES | {"cpu": "ryzen-5-7600"}
+    check = shopper.visit(link(selections=selections)).expect_price_of(selections)
+    shopper.page.emulate_media(media="print")
+    assert shopper.page.pdf().startswith(b"%PDF")
+
+    quote = shopper.page.locator("#quote")
+    expect(shopper.page.locator("#page")).to_be_hidden()
+    expect(quote.get_by_role("row", name="Processor AMD Ryzen 5 7600")).to_be_visible()
+    amounts = [
+        int(re.sub(r"\D", "", text) or 0) for text in quote.locator("tbody .number").all_text_contents()
+    ]
+    assert sum(amounts) == check["price"]
+    net, total = check["price_excl_vat"], check["price"]
+    expect(quote.locator("tfoot .number")).to_have_text([euros(net), euros(total - net), euros(total)])
+    expect(shopper.page.get_by_role("contentinfo")).to_contain_text("illustrative")
