@@ -74,7 +74,7 @@ def test_a_price_list_is_previewed_applied_once_and_rolled_back(admin):
     assert admin.post("/admin/products/small/rollback", json={"version": 999}).status_code == 404
 
 
-def test_a_faulty_upload_names_its_place_and_is_not_kept(admin):
+def test_a_faulty_or_discarded_upload_is_not_kept(admin):
     def kept():
         with admin.app.state.context.database.read() as connection:
             return connection.scalar(select(func.count()).select_from(admin_uploads))
@@ -82,6 +82,10 @@ def test_a_faulty_upload_names_its_place_and_is_not_kept(admin):
     before = kept()
     job = preview(admin, "prices", b'sku,price\nslow,"1,800"\n', filename="week 7.csv")
     assert (job["state"], job["error"].startswith("week 7.csv, line 2, column price")) == ("failed", True)
+    assert kept() == before
+    unwanted = preview(admin, "prices", b"sku,price\nslow,1\n")["result"]["upload"]
+    assert kept() == before + 1
+    admin.delete(f"/admin/uploads/{unwanted}")
     assert kept() == before
 
 
@@ -107,6 +111,7 @@ def test_genesis_shows_uploaded_orders_against_edited_beliefs(admin):
     assert genesis["distributions"][0] == {
         "attribute": "use",
         "label": "Use",
+        "orders": 4,
         "distance": 0.75,
         "values": [
             {"label": "Games", "artificial": 1, "real": 0.25},

@@ -7,6 +7,7 @@ from pickwell.catalog.model import Attribute, Product
 from pickwell.recommend.service import ProfileCounts
 
 SHOWN_VALUES = 6
+FEW_ORDERS = 10
 
 
 @dataclass(frozen=True)
@@ -20,15 +21,20 @@ class Shares:
 class Distribution:
     attribute: str
     label: str
+    orders: int
+    """How many real orders give this attribute."""
     distance: float
     """Total variation: 0 where the two agree or one has no data, 1 where they share no value."""
     values: list[Shares]
 
 
 def compare(product: Product, counts: Mapping[str, Mapping[str, ProfileCounts]]) -> list[Distribution]:
-    """The attributes that differ most come first."""
+    """The attributes that differ most come first; a difference counts less while it rests on few orders."""
     found = [_distribution(attribute, counts.get(attribute.id, {})) for attribute in product.attributes]
-    return sorted((entry for entry in found if entry.values), key=lambda entry: -entry.distance)
+    return sorted(
+        (entry for entry in found if entry.values),
+        key=lambda entry: -entry.distance * entry.orders / (entry.orders + FEW_ORDERS),
+    )
 
 
 def _distribution(attribute: Attribute, counts: Mapping[str, ProfileCounts]) -> Distribution:
@@ -46,4 +52,4 @@ def _distribution(attribute: Attribute, counts: Mapping[str, ProfileCounts]) -> 
         rest = shares[SHOWN_VALUES - 1 :]
         totals = sum(share.artificial for share in rest), sum(share.real for share in rest)
         shares[SHOWN_VALUES - 1 :] = [Shares(f"{len(rest):,} others", *totals)]
-    return Distribution(attribute.id, attribute.label, distance, shares)
+    return Distribution(attribute.id, attribute.label, real, distance, shares)

@@ -142,5 +142,5 @@ def _safe(filename: str) -> str:
 
 def _gone() -> NotFoundError:
     return NotFoundError(
-        "This upload was applied already, or is over a day old. Upload it again.", field="id"
+        "This upload was applied or discarded, or is over a day old. Upload it again.", field="id"
     )

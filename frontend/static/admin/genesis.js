@@ -21,6 +21,8 @@ export async function genesisView(asked) {
   );
   if (target === "movies") return [title, reseedCard(target, "Draws new artificial film fans. Real ratings are not touched.")];
   const genesis = await call(path("genesis", "products", target));
+  // A template's prior also has nodes for parts that this shop does not sell.
+  const matters = (node) => !node.hidden || genesis.nodes.some((child) => child.parents.includes(node.id) && matters(child));
   const { artificial, real } = genesis.profiles;
   return [
     title,
@@ -29,7 +31,7 @@ export async function genesisView(asked) {
       ? card(
           "Belief net",
           "An arrow leads from a belief to what it influences. Dashed nodes are traits of the shopper, not attributes. Choose a node to edit its probabilities.",
-          networkPicture(genesis.nodes, (node) => editNode(target, genesis, node)),
+          networkPicture(genesis.nodes.filter(matters), (node) => editNode(target, genesis, node)),
         )
       : card("Belief net", "This product has no prior.toml. Cheap parts are preferred, and otherwise all values are equally likely."),
     distributionsCard(genesis.distributions, real > 0),
@@ -88,13 +90,13 @@ function editNode(product, { nodes, version }, node) {
 function distributionsCard(distributions, hasReal) {
   const bar = (tone, kind, share) =>
     h(".bar", h(`progress.${tone}`, { value: share, "aria-hidden": true }), h("span.number.small", h("span.visually-hidden", `${kind} `), percent(share)));
-  const chart = ({ label, values }) =>
+  const chart = ({ label, orders, values }) =>
     h(
       "section.stack.tight",
-      h("h3", label),
+      h(".row.spread", h("h3", label), hasReal && h("span.muted.small", plural(orders, "order"))),
       h("dl.bars", values.map((value) => [
         h("dt.small", { title: value.label }, value.label),
-        h("dd", bar("accent", "artificial", value.artificial), hasReal && bar("success", "real", value.real)),
+        h("dd", bar("accent", "artificial", value.artificial), orders > 0 && bar("success", "real", value.real)),
       ])),
     );
   const charts = h(".grid.charts", distributions.slice(0, SHOWN_ATTRIBUTES).map(chart));

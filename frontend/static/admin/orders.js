@@ -88,13 +88,14 @@ function actions(order, size, before = () => {}) {
   }
   return [
     order.status === "pending" && button("Confirm", confirm, `${size}.primary`, named("Confirm")),
-    order.status !== "cancelled" && button("Cancel order", cancel, `${size}.danger`, named("Cancel")),
+    order.status !== "cancelled" && button("Cancel", cancel, `${size}.danger`, named("Cancel")),
   ];
 }
 
 function showOrder(order) {
   const price = (amount) => money(amount, order.currency);
   const details = Object.entries(filled(order.customer ?? {}));
+  const [parts, answers] = [true, false].map((isPart) => order.lines.filter((line) => Boolean(line.category) === isPart));
   async function erase() {
     if (!(await agree("Erase the customer's details?", "The parts and prices stay. This cannot be undone.", "Erase"))) return;
     dialog.close();
@@ -109,17 +110,22 @@ function showOrder(order) {
       details.length > 0 && h("dl.examples.customer", details.map(([name, text]) => [h("dt", capital(name)), h("dd", text)])),
       h(
         "table",
-        { tabindex: 0, "aria-label": "The build" },
+        { "aria-label": "Parts" },
         h(
           "tbody",
-          order.lines.map((line) =>
-            row(line.attribute_label, [line.label, line.category && h(".muted.small", line.value)], line.price !== 0 && price(line.price)),
-          ),
+          parts.map((line) => row(line.attribute_label, [line.label, h(".muted.small", line.value)], price(line.price))),
           row("Without VAT", null, price(order.price_excl_vat)),
           row(`VAT ${number(order.vat_percent)}%`, null, price(order.vat)),
           row("Total", null, price(order.price), ".total"),
         ),
       ),
+      answers.length > 0 &&
+        h(
+          "details",
+          { open: !parts.length },
+          h("summary", "Requirements and other choices"),
+          h("dl.examples.answers.small", answers.map((line) => [h("dt", line.attribute_label), h("dd", line.label)])),
+        ),
     ],
     footer: [details.length > 0 && button("Erase details", erase, ".quiet"), actions(order, "", () => dialog.close())],
   });

@@ -10,7 +10,7 @@ export async function productsView() {
   const { products } = await call("/admin/products");
   return [
     heading("Products"),
-    h("ul.grid.plain", products.map(productCard)),
+    h("ul.grid.plain.products", products.map(productCard)),
     card(
       "Add a product",
       "Upload a workbook with a sheet for each kind of part. The rules, help and prior come from the template. You see a preview first.",

@@ -41,7 +41,11 @@ function uploadForm(fileField, otherFields, query) {
 
 function showPreview(filename, product, preview) {
   const status = h("div");
-  const start = () => call(path("uploads", preview.upload, "apply"), { method: "POST" });
+  let started = false;
+  function start() {
+    started = true;
+    return call(path("uploads", preview.upload, "apply"), { method: "POST" });
+  }
   const apply = button("Apply", async () => {
     if (!(await changing(status, [apply], "Applying", start))) return status.scrollIntoView();
     dialog.close();
@@ -60,4 +64,6 @@ function showPreview(filename, product, preview) {
     ],
     footer: [button(preview.can_apply ? "Discard" : "Close", () => dialog.close()), preview.can_apply && apply],
   });
+  // The file may hold customers' details. Should this call fail, the upload expires by itself.
+  dialog.addEventListener("close", () => started || call(path("uploads", preview.upload), { method: "DELETE" }).catch(() => {}));
 }

@@ -56,10 +56,13 @@ class SalesReport:
         if self.repeated:
             lines.append(f"Already known, so not counted again: {counted(self.repeated, 'order')}.")
         if self.new:
-            lines.append(f"Breaking today's rules, but kept: {counted(self.breaking_rules, 'order')}.")
+            lines.append(f"Breaking today's rules: {counted(self.breaking_rules, 'order')}.")
             values = f" ({_most_common(self._unknown_values)})" if self._unknown_values else ""
             orders = counted(self.with_unknown_values, "order")
-            lines.append(f"Naming a value that the product lacks, but kept: {orders}{values}.")
+            lines.append(f"Naming a value that the product lacks: {orders}{values}.")
+        if self.breaking_rules or self.with_unknown_values:
+            together = counted(self.breaking_rules + self.with_unknown_values, "order")
+            lines.append(f"Not orderable today, but kept for the recommender: {together}.")
         return lines
 
 

@@ -49,3 +49,8 @@ def apply_upload(request: Request, id: str) -> JobReply:
     """All or nothing. The job fails if the product has got another version since the preview."""
     service(request, Uploads).require(id)
     return begin(request, uploads.apply, upload_id=id)
+
+
+@router.delete("/admin/uploads/{id}", status_code=204, summary="Discard a previewed upload")
+def discard_upload(request: Request, id: str) -> None:
+    service(request, Uploads).discard(id)
