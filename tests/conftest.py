@@ -21,6 +21,10 @@ hypothesis_settings.load_profile("seeded")
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--api-examples", type=int, default=8, help="Generated requests for each route.")
+
+
 def _from_environment(name, meaning):
     return os.environ.get(name) or pytest.skip(f"{name} is not set ({meaning})")
 

@@ -1,0 +1,61 @@
+"""The request that the OpenAPI document gives as each route's example."""
+
+from dataclasses import dataclass
+
+JSON = "application/json"
+
+
+@dataclass(frozen=True)
+class Example:
+    method: str
+    template: str
+    path_values: dict
+    """`None` for an id that only an earlier reply can give."""
+    options: dict
+    """Keyword arguments for httpx."""
+
+    @property
+    def name(self):
+        return f"{self.method} {self.template}"
+
+    def send(self, client, headers, **path_values):
+        options = self.options | {"headers": headers | self.options.get("headers", {})}
+        return client.request(self.method, self.template.format(**self.path_values | path_values), **options)
+
+
+def examples_of(document, user="example"):
+    """In the order of the document."""
+    return [
+        _example(document, method, template, operation, user)
+        for template, operations in document["paths"].items()
+        for method, operation in operations.items()
+    ]
+
+
+def _example(document, method, template, operation, user):
+    parameters = operation.get("parameters", [])
+    path_values = {p["name"]: _first(document, p["schema"]) for p in parameters if p["in"] == "path"}
+    query = {p["name"]: _first(document, p["schema"]) for p in parameters if p["in"] == "query"}
+    if "user" in query:
+        query["user"] = user
+    options = {"params": {name: value for name, value in query.items() if value is not None}}
+    for media_type, content in operation.get("requestBody", {}).get("content", {}).items():
+        body = content.get("example") or _first(document, content.get("schema", {}))
+        if media_type == JSON:
+            options["json"] = body
+        else:
+            options |= {"content": body, "headers": {"Content-Type": media_type}}
+        break
+    return Example(method.upper(), template, path_values, options)
+
+
+def _first(document, schema):
+    """A schema's first example, or an object made of its properties' examples, as /docs shows it."""
+    if schema.get("examples"):
+        return schema["examples"][0]
+    if "$ref" in schema:
+        return _first(document, document["components"]["schemas"][schema["$ref"].rpartition("/")[2]])
+    if "anyOf" in schema:
+        return _first(document, schema["anyOf"][0])
+    values = {name: _first(document, part) for name, part in schema.get("properties", {}).items()}
+    return {name: value for name, value in values.items() if value is not None} or None
