@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from pickwell.movies.algebra import TINY, largest, principal_axes, sum_rows, unit_length
 from pickwell.movies.films import Film
 from pickwell.movies.ratings import Floats, Indices, Mask
+from pickwell.recommend.ranking import rank_within
 from pickwell.text.tfidf import TfIdf, count_terms, unit_rows
 from pickwell.text.tokens import fold, stems
 
@@ -18,7 +19,7 @@ TOPICS = 32
 ERA_YEARS = 10
 ERA_CENTRES = np.arange(1930, 2040, ERA_YEARS)
 UNDATED_YEAR = 2000
-TELLING_TERMS = 60
+TELLING_TERMS = 16
 GENRE_LIKENESS, TOPIC_LIKENESS, ERA_LIKENESS = 0.55, 0.35, 0.1
 
 
@@ -39,6 +40,9 @@ class Content:
     terms: csr_array
     postings: csr_array
     """`terms` transposed."""
+    telling_terms: Indices
+    """Each film's weightiest terms among those that other films have too."""
+    telling_weights: Floats
     topics: Floats
     """Latent semantic analysis of the terms, with a mean squared length of one."""
     profile: Floats
@@ -70,6 +74,7 @@ class Content:
             tfidf,
             terms,
             terms.T.tocsr(),
+            *_telling(terms),
             topics,
             profile,
         )
@@ -89,17 +94,27 @@ class Content:
         hits = np.bincount(self.postings[rows].indices, minlength=len(self.years))
         return np.asarray(hits == max(len(wanted), 1))
 
-    def match_films(self, films: Indices, weights: Floats) -> Floats:
-        """Each film's dot product with the most telling terms of a weighted sum of films."""
-        wanted = sum_rows(self.terms, films, weights)
-        telling = largest(wanted, TELLING_TERMS)
-        return sum_rows(self.postings, telling, wanted[telling])
+    def telling_terms_of(self, films: Indices, weights: Floats) -> tuple[Indices, Floats]:
+        """The rows of `postings`, and their weights, whose sum matches other films against these."""
+        return self.telling_terms[films].ravel(), (self.telling_weights[films] * weights[:, None]).ravel()
 
 
 def _terms_of(film: Film) -> list[str]:
     text = " ".join([*film.names, *film.genres, film.director, film.plot])
     # The whole name is a term too, since a shared first name says nothing.
-    return stems(text) + ([f"by {fold(film.director)}"] * 2 if film.director else [])
+    return (stems(text) or [fold(film.name)]) + ([f"by {fold(film.director)}"] * 2 if film.director else [])
+
+
+def _telling(terms: csr_array) -> tuple[Indices, Floats]:
+    """A film with too few is padded with weightless terms."""
+    films_per_term = np.bincount(terms.indices, minlength=terms.shape[1])
+    films = np.repeat(np.arange(terms.shape[0]), np.diff(terms.indptr))
+    best = rank_within(films, terms.data, films_per_term[terms.indices] > 1, TELLING_TERMS)
+    places = films[best], np.arange(len(best)) - np.searchsorted(films[best], films[best])
+    shape = (terms.shape[0], TELLING_TERMS)
+    columns, weights = np.full(shape, films_per_term.argmin(), np.int32), np.zeros(shape, np.float32)
+    columns[places], weights[places] = terms.indices[best], terms.data[best]
+    return columns, weights
 
 
 def _topics(terms: csr_array) -> Floats:

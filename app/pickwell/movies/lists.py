@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pickwell.errors import InvalidInputError
 from pickwell.movies import reasons
+from pickwell.movies.algebra import sum_rows
 from pickwell.movies.films import Film
 from pickwell.movies.model import PredictorName, RankerName
 from pickwell.movies.ratings import History, Mask
@@ -20,9 +21,10 @@ from pickwell.recommend.scorer import Scores
 
 STATED_TASTE_WEIGHT = 3.0
 PICK_BONUS = 0.7
+FEW_RATINGS, SHORT_LIST = 10, 50
 FEWEST_FANS = 2
 """With one fan, a list of what else was liked would be that person's profile."""
-WORDS_LIKENESS, COMPANY_LIKENESS, POPULARITY_LIKENESS = 1.5, 1.0, 0.04
+WORDS_LIKENESS, COMPANY_LIKENESS, POPULARITY_LIKENESS = 2.0, 1.0, 0.04
 DIGITS = 4
 
 
@@ -85,24 +87,37 @@ class Lists:
         model, history, taste = self.snapshot.model, self.profile.history, self.profile.taste
         if not len(history) and not (taste and algorithm == "content"):
             algorithm = "auto"
-        scores = model.ranker(algorithm).score(history)
+        quick = algorithm == "auto" and self._common_films_suffice(wanted)
+        scores = model.blend.score_common(history) if quick else model.ranker(algorithm).score(history)
         fallback = not len(history) and not taste
         fit = StatedProfile(model.content).score(taste) if taste else None
         if fit is not None:
             scores = scores + fit * (STATED_TASTE_WEIGHT if algorithm == "auto" else 1)
         if self.picks and algorithm == "auto":
-            scores[list(self.picks)] += np.ptp(scores) + 1 if fallback else PICK_BONUS
+            scores[list(self.picks)] += np.nanmax(scores) - np.nanmin(scores) + 1 if fallback else PICK_BONUS
 
         def explain(films: NDArray[np.int32]) -> list[str]:
             return reasons.personal(self.snapshot, history, films, algorithm, fit, self.picks)
 
         return self._page(scores, wanted, explain, fallback)
 
+    def _common_films_suffice(self, wanted: Wanted) -> bool:
+        """A few ratings do not lift a little seen film to the top of an unfiltered list."""
+        profile, sessions = self.profile, self.snapshot.model.blend.signals.sessions
+        return (
+            wanted == Wanted(wanted.n)
+            and not profile.taste
+            and len(profile.history) <= FEW_RATINGS
+            and wanted.n + len(profile.excluded) <= SHORT_LIST
+            and (not self.picks or bool(sessions.rows_of(np.array(list(self.picks)))[1].all()))
+        )
+
     def similar(self, film: int, wanted: Wanted, *, fallback: bool = False) -> Page:
         model, content = self.snapshot.model, self.snapshot.model.content
         scores = (
             content.profile @ content.profile[film]
-            + WORDS_LIKENESS * content.match_films(np.array([film], np.int32), np.ones(1, np.float32))
+            + WORDS_LIKENESS
+            * sum_rows(content.postings, content.telling_terms[film], content.telling_weights[film])
             + COMPANY_LIKENESS * model.real_fans.with_film(film)[1]
             + POPULARITY_LIKENESS * model.blend.signals.popularity
         )

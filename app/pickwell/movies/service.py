@@ -157,9 +157,10 @@ class Movies(Service):
             training.train(self.context, _silent)
         with self._loading:
             with self.database.read() as connection:
-                packed = stored.read_snapshot(connection)
-            self._snapshot = unpack(packed)
-            return self._snapshot
+                snapshot = unpack(stored.read_snapshot(connection))
+            snapshot.warm_up()
+            self._snapshot = snapshot
+            return snapshot
 
     def _load_picks(self) -> Mapping[int, str]:
         with self.database.read() as connection:

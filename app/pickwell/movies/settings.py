@@ -1,8 +1,8 @@
 """Settings of the film recommender."""
 
-from typing import Literal
+from typing import Any, Literal, cast
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, Json, PositiveFloat
 
 from pickwell.settings import EnvironmentSettings
 
@@ -20,4 +20,4 @@ Scheme = Literal[
 class MovieSettings(EnvironmentSettings):
     movie_retrain_seconds: float = Field(default=30, gt=0, le=7 * 24 * 3600)
     movie_knn_scheme: Scheme = "informed"
-    movie_list_weights: dict[str, PositiveFloat] = Field(default_factory=dict)
+    movie_list_weights: Json[dict[str, PositiveFloat]] = Field(default_factory=lambda: cast(Any, "{}"))

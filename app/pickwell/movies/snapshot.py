@@ -12,7 +12,8 @@ from scipy.sparse import csr_array
 from pickwell.errors import InvalidInputError, PickwellError, unknown
 from pickwell.movies.films import Film
 from pickwell.movies.model import Model
-from pickwell.movies.scale import Scale
+from pickwell.movies.ratings import History
+from pickwell.movies.scale import MIDDLE_STARS, Scale
 from pickwell.movies.titles import Titles
 
 FORMAT = 1
@@ -42,6 +43,15 @@ class Snapshot:
     @cached_property
     def titles(self) -> Titles:
         return Titles(self.films)
+
+    def warm_up(self) -> None:
+        """Builds the indexes that are otherwise built by the first request to need them."""
+        history = History.of([self.by_key[self.keys[0]]], [MIDDLE_STARS])
+        self.model.blend.score(history)
+        self.model.blend.score_common(history)
+        self.model.real_fans.with_film(self.by_id[self.films[0].id])
+        self.titles.typed("")
+        self.titles.match([""], None)
 
     def position(self, film_id: str, field: str, kind: type[PickwellError] = InvalidInputError) -> int:
         if film_id not in self.by_id:

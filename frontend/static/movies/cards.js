@@ -44,7 +44,7 @@ function filmCard(film) {
         h("p.muted.small", film.genres.slice(0, 3).join(", ")),
       ),
     ),
-    recommended && h("p.small", h("span.reason", film.reason), h("span.muted", ` · Predicted ${prediction}`)),
+    recommended && h(".small", h("p.reason", film.reason), h("p.muted", `Predicted rating: ${prediction}`)),
     h(
       ".row.spread",
       ratingControl(film),

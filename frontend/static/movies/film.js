@@ -28,10 +28,13 @@ function showFigures(film) {
   );
 }
 
+const showWhetherPosted = (posted) => ($("button", form).textContent = posted ? "Update" : "Post");
+
 function commentLine({ author, text, at, own }) {
   const withdraw = reporting(async () => {
     await api(filmPath(id, "comment"), { method: "DELETE" });
     form.reset();
+    showWhetherPosted(false);
     form.elements.text.focus();
     await showComments();
   });
@@ -73,9 +76,11 @@ async function start() {
   );
   form.elements.text.value = film.own_comment?.text ?? "";
   form.elements.author.value = film.own_comment?.author ?? "";
+  showWhetherPosted(film.own_comment !== null);
   form.onsubmit = reporting(async (event) => {
     event.preventDefault();
     await api(filmPath(id, "comment"), { method: "PUT", body: Object.fromEntries(new FormData(form)) });
+    showWhetherPosted(true);
     await showComments();
   });
   $("#older").onclick = reporting(() => showComments(oldestComment));

@@ -11,24 +11,24 @@ from pickwell.movies.scorers.signals import NAMES, Signals
 # The weight of each signal when nothing is liked, for a short history, for a long one, and in addition
 # while there are few real users. `python -m benchmarks.movie_weights` fits the middle two.
 WEIGHTS = {
-    "sharp_ease": (0, -0.17, 0.69, 0),
-    "smooth_ease": (0, 0.6, 0.48, 0),
-    "lookalikes": (0, 0.64, 0.07, 0),
-    "session_ease": (0, 0.2, 1.26, 0),
-    "words": (0, 0.24, 0.5, 0.2),
-    "genres": (0, 1.46, 2.15, 1.0),
-    "era": (0, 0.16, 0.17, 0),
-    "too_recent": (0, -0.11, -1.06, 0),
-    "taste": (4, 0.62, 0.64, 0.5),
-    "mainstream": (0, 0.06, 0.22, 0),
-    "generosity": (0, -0.29, -0.2, 0),
-    "popularity": (1, -0.02, -0.63, 0),
-    "mean_rating": (1.5, 0.57, 0.23, 0),
-    "quality": (0, 0.1, 0.12, 0),
+    "sharp_ease": (0, -0.2, 0.39, 0),
+    "smooth_ease": (0, 0.52, 0.03, 0),
+    "lookalikes": (0, 0.66, -0.04, 0),
+    "session_ease": (0, 0.26, 2.07, 0),
+    "words": (0, 0.15, 0.53, 0.2),
+    "genres": (0, 1.55, 2.01, 1.0),
+    "era": (0, 0.13, 0.17, 0),
+    "too_recent": (0, -0.09, -1.34, 0),
+    "taste": (4, 0.62, 0.54, 0.5),
+    "mainstream": (0, 0.08, 0.21, 0),
+    "generosity": (0, -0.25, -0.17, 0),
+    "popularity": (1, -0.01, -0.53, 0),
+    "mean_rating": (1.5, 0.22, 0.06, 0),
+    "quality": (0, 0.21, 0.16, 0),
 }
 _SETS = np.array([WEIGHTS[name] for name in NAMES], np.float32)
 SHORT_HISTORY = 5
-HALF_LONG = 15
+HALF_LONG = 5
 """This many films beyond a short history, the weights are halfway to those of a long one."""
 
 
@@ -39,9 +39,20 @@ class Blend:
 
     def score(self, history: History) -> Floats:
         """The logarithm, up to a constant, of the chance that a film is the next one to be liked."""
+        return np.asarray(self._weights(history) @ self.signals.of(history))
+
+    def score_common(self, history: History) -> Floats:
+        """As `score` for the most seen films, and NaN for the rest, which is several times quicker."""
+        scores = np.full(len(self.signals.quality), np.nan, np.float32)
+        scores[self.signals.sessions.common] = self._weights(history) @ self.signals.of(
+            history, common_only=True
+        )
+        return scores
+
+    def _weights(self, history: History) -> Floats:
         # Someone who has only disliked films must not be offered more of their kind.
         fond = min(max(float(history.stars.max(initial=0)) - MIDDLE_STARS + 1, 0), 1)
         beyond = max(len(history) - SHORT_HISTORY, 0)
         long = beyond / (beyond + HALF_LONG)
         mix = np.array([1 - fond, fond * (1 - long), fond * long, fond * self.artificial_share], np.float32)
-        return np.asarray(_SETS @ mix @ self.signals.of(history))
+        return np.asarray(_SETS @ mix)

@@ -20,6 +20,7 @@ from pickwell.movies.ratings import Floats, History, Ratings
 from pickwell.movies.scorers.predictor import Predictor, Selection
 
 RATINGS_AT_ONCE = 20_000
+SPREAD_WORTH = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,15 +99,19 @@ def _learn(
     means = expected
     factors = np.random.default_rng(0).standard_normal((len(means), width), np.float32) / 30
     doubt = np.zeros_like(factors)
+    stretch = np.ones(known.shape[1], np.float32)
 
     def all_traits() -> Floats:
-        return np.column_stack([known, (means - means[ratings.films].mean()) * config.mean_spread, factors])
+        return np.column_stack(
+            [known * stretch, (means - means[ratings.films].mean()) * config.mean_spread, factors]
+        )
 
     for _ in range(config.iterations):
         penalties = np.full((ratings.user_count, known.shape[1] + 1 + width), NOISE_VARIANCE, np.float32)
         penalties[:, -width:] += seen @ doubt
         tastes, errors = _fit_tastes(ratings, means, all_traits(), penalties)
         latent = tastes[:, -width:]
+        stretch = _stretched(stretch, tastes[:, : len(stretch)], seen @ np.square(known * stretch))
         variances = NOISE_VARIANCE / (penalties[:, -width:] + seen @ np.square(factors))
 
         observed = means + ratings.per_film(errors) / np.maximum(counts, 1)
@@ -129,7 +134,18 @@ def _learn(
         factors = factors @ turn
         spread = np.square(latent @ turn) + variances @ np.square(turn)
         doubt = NOISE_VARIANCE / (precision[1:] + seen.T @ spread)
+        # As with the known traits, the data may show that a factor varies more than was expected.
+        learned = (1 - doubt * precision[1:] / NOISE_VARIANCE).sum(axis=0)
+        found = np.square(factors).sum(axis=0) / (learned + 1)
+        precision[1:] = NOISE_VARIANCE / np.maximum(found, config.factor_variance)
     return means, all_traits()
+
+
+def _stretched(stretch: Floats, tastes: Floats, evidence: Floats) -> Floats:
+    """Widens the traits on which real users differ more than the prior expects (MacKay's update)."""
+    learned = (evidence / (evidence + NOISE_VARIANCE)).sum(axis=0)
+    variances = (np.square(tastes).sum(axis=0) + SPREAD_WORTH) / (learned + SPREAD_WORTH)
+    return np.asarray(np.maximum(stretch * np.sqrt(variances), 1))
 
 
 def _fit_tastes(ratings: Ratings, means: Floats, traits: Floats, penalties: Floats) -> tuple[Floats, Floats]:

@@ -1,20 +1,23 @@
 """The evidence that a viewer will see and like each film, one row for each kind."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from pickwell.genesis.movies.informed import FILMS_SEEN, Prior
 from pickwell.movies.algebra import TINY, sum_rows
 from pickwell.movies.content import Content
 from pickwell.movies.ratings import Floats, History, Indices, Ratings
 from pickwell.movies.scale import LIKED_STARS
-from pickwell.movies.scorers.ease import Ease
-from pickwell.movies.scorers.lookalikes import Lookalikes
+from pickwell.movies.scorers.audiences import Audiences
+from pickwell.movies.scorers.predictor import EVERY_FILM, Selection
 from pickwell.movies.scorers.rating_model import RatingModel
 from pickwell.movies.scorers.sessions import Sessions
 from pickwell.recommend.fading import artificial_share
+from pickwell.recommend.ranking import rank
 
 NAMES = (
     "sharp_ease",
@@ -34,6 +37,7 @@ NAMES = (
 )
 PRIOR_WORTH = 20
 """How many real viewers the prior counts as."""
+COMMON_FILMS = 1600
 EASE_PENALTIES = (150, 2000)
 FLOORS = np.array([[0.1], [0.03], [0.02], [0.1]], np.float32)
 """The first signals enter as logarithms, so no evidence must count as a little."""
@@ -42,16 +46,32 @@ YEAR_BLUR = 3
 
 
 @dataclass(frozen=True)
+class _Scored:
+    """The films to be scored, with what the signals need of them laid out side by side."""
+
+    common: Selection
+    """Which of them are the common films."""
+    coordinates: Floats
+    ease_gains: Floats
+    postings: csr_array
+    genres: Floats
+    year_slots: Indices
+    traits: Floats
+    fixed: Floats
+
+
+@dataclass(frozen=True)
 class Signals:
     content: Content
     predictor: RatingModel
-    ease: Ease
-    lookalikes: Lookalikes
+    audiences: Audiences
+    ease_gains: Floats
     sessions: Sessions
     popularity: Floats
-    """The logarithm of the audience, real and expected."""
+    """The logarithm of the audience, real and expected, over that of a usual viewing."""
     quality: Floats
     usual_genres: Floats
+    years: Floats
     year_slots: Indices
     year_lift: Floats
     """Years by years: how much a film of one year suggests films of the other."""
@@ -62,62 +82,89 @@ class Signals:
         together = PRIOR_WORTH * artificial_share(float(real.user_count), PRIOR_WORTH)
         weights = np.ones(everyone.user_count, np.float32)
         weights[real.user_count :] = together / max(artificial.user_count, 1)
-        # A row's weight enters EASE squared.
-        valued = everyone.matrix(_interest(everyone.stars) * np.sqrt(weights)[everyone.users])
         audience = real.per_film() + PRIOR_WORTH * FILMS_SEEN * np.exp(prior.fame)
         shares = audience / audience.sum()
         popularity = np.log(audience + 0.5)
+        interest = _interest(everyone.stars)
+        audiences = Audiences.fit(everyone, interest, weights, shares, EASE_PENALTIES)
         years, slots = np.unique(content.years, return_inverse=True)
         blur = np.exp(-np.abs(years[:, None] - years) / YEAR_BLUR)
         return cls(
             content,
             RatingModel.informed(real, prior),
-            Ease.fit(valued, EASE_PENALTIES),
-            Lookalikes.fit(everyone, weights, shares),
-            Sessions.fit(everyone, weights),
+            audiences,
+            audiences.ease_gains(),
+            Sessions.fit(everyone, interest, weights, rank(audience, COMMON_FILMS).astype(np.int32)),
             popularity - shares @ popularity,
             prior.stars,
-            shares @ content.genres,
+            shares @ content.main_genres,
+            years.astype(np.float32),
             slots.astype(np.int32),
             (blur / (np.bincount(slots, shares) @ blur + 1e-4)).astype(np.float32),
         )
 
-    def of(self, history: History) -> Floats:
-        """A row for each of `NAMES`, and a column for each film."""
-        rows = np.zeros((len(NAMES), len(self.quality)), np.float32)
-        rows[-3:] = self.popularity, self.predictor.means, self.quality
+    def of(self, history: History, *, common_only: bool = False) -> Floats:
+        """A row for each of `NAMES`, and a column for each film, or for each of `sessions.common`."""
+        scored = self._common_films if common_only else self._all_films
+        rows = np.zeros((len(NAMES), len(scored.year_slots)), np.float32)
+        rows[-len(scored.fixed) :] = scored.fixed
         if not len(history):
             return rows
-        content, films, interest = self.content, history.films, _interest(history.stars)
-        rows[:2] = self.ease.scores(films, interest)
-        rows[2] = self.lookalikes.votes(films, np.minimum(interest * 1.5, 1))
-        rows[3] = self.sessions.regress(films, interest)
-        rows[4] = content.match_films(films, interest)
-        _relative_to_leaders(rows[:5], films)
-        np.log(rows[: len(FLOORS)] + FLOORS, out=rows[: len(FLOORS)])
+        films, interest = history.films, _interest(history.stars)
+        self._company(rows[:5], scored, films, interest)
+
+        genres = interest @ (self.content.main_genres[films] - self.usual_genres) / (len(films) + 5)
+        rows[5] = scored.genres @ genres
+        slots = self.year_slots[films]
+        rows[6] = np.log((self.year_lift[slots].sum(axis=0) + 3) / (len(films) + 3)).take(scored.year_slots)
+        rows[7] = np.log1p(np.maximum(self.years - self.years[slots.max()], 0)).take(scored.year_slots)
+        taste = self.predictor.taste(history)
+        rows[8] = scored.traits @ taste
+        rows[9] = scored.fixed[0] * (self.popularity[films].sum() / (len(films) + 1))
+        # Whoever rates everything highly also likes lesser films.
+        rows[10] = scored.fixed[1] * taste[0]
+        return rows
+
+    def _company(self, rows: Floats, scored: _Scored, films: Indices, interest: Floats) -> None:
+        """Fills in the first five signals, each relative to its leading unseen common films."""
+        lookalikes = self.audiences.lookalikes(films, np.minimum(interest * 1.5, 1))
+        for row, direction in zip(rows, (*self.audiences.ease(films, interest), lookalikes), strict=False):
+            np.matmul(scored.coordinates, direction, out=row)
+        rows[:2] *= scored.ease_gains
+        seen, found = self.sessions.rows_of(films)
+        rows[3, scored.common] = interest[found] @ self.sessions.regression[seen]
+        rows[4] = sum_rows(scored.postings, *self.content.telling_terms_of(films, interest))
+        np.maximum(rows, 0, out=rows)
+        leaders = rows[:, scored.common].copy()
+        leaders[:, seen] = 0
+        count = min(LEADERS, leaders.shape[1])
+        leaders.partition(-count)
+        rows /= leaders[:, -count:].sum(axis=1, keepdims=True) / count + TINY**0.5
+        np.log(rows[:4] + FLOORS, out=rows[:4])
         np.minimum(rows[4], 2, out=rows[4])
 
-        genres = sum_rows(content.genres, films, interest) - interest.sum() * self.usual_genres
-        rows[5] = content.genres @ (genres / (len(films) + 5))
-        slots = self.year_slots[films]
-        rows[6] = np.log((self.year_lift[slots].sum(axis=0) + 3) / (len(films) + 3)).take(self.year_slots)
-        rows[7] = np.log1p(np.maximum(content.years - content.years[films].max(), 0).astype(np.float32))
-        taste = self.predictor.taste(history)
-        rows[8] = self.predictor.traits @ taste
-        rows[9] = self.popularity * (self.popularity[films].sum() / (len(films) + 1))
-        # Whoever rates everything highly also likes lesser films.
-        rows[10] = self.predictor.means * taste[0]
-        return rows
+    @cached_property
+    def _all_films(self) -> _Scored:
+        return self._scored(EVERY_FILM, self.sessions.common, self.content.postings)
+
+    @cached_property
+    def _common_films(self) -> _Scored:
+        common = self.sessions.common
+        return self._scored(common, EVERY_FILM, self.content.terms[common].T.tocsr())
+
+    def _scored(self, films: Selection, common: Selection, postings: csr_array) -> _Scored:
+        return _Scored(
+            common,
+            self.audiences.coordinates[films],
+            np.ascontiguousarray(self.ease_gains[:, films]),
+            postings,
+            self.content.main_genres[films],
+            self.year_slots[films],
+            self.predictor.traits[films],
+            np.stack([self.popularity[films], self.predictor.means[films], self.quality[films]]),
+        )
 
 
 def _interest(stars: Floats) -> Floats:
     """Even a disliked film tells what someone watches, so its weight is small but positive."""
     return np.asarray((stars / LIKED_STARS) ** 1.5, np.float32)
-
-
-def _relative_to_leaders(rows: Floats, seen: Indices) -> None:
-    """Scales each row so that its best unseen films average one, whatever the history's length."""
-    rows[:, seen] = 0
-    np.maximum(rows, 0, out=rows)
-    count = min(LEADERS, rows.shape[1])
-    rows /= np.partition(rows, -count, axis=1)[:, -count:].mean(axis=1, keepdims=True) + TINY

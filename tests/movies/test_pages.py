@@ -1,0 +1,69 @@
+"""The film pages in Chromium."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def page(browser, server):
+    with browser.new_context(base_url=server.url, viewport={"width": 375, "height": 800}) as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        assert not errors
+
+
+def check_layout(page):
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert [violation["id"] for violation in Axe().run(page).response["violations"]] == []
+
+
+def test_five_ratings_lead_to_a_list(page):
+    page.goto("/movies")
+    for title in ("Toy Story", "Shrek", "Finding Nemo", "Coco", "Ratatouille"):
+        page.get_by_label("Find a film by title").fill(title)
+        expect(page.locator("#to-rate a").first).to_have_text(title)
+        expect(page.locator("#more-to-rate")).to_be_hidden()
+        page.get_by_role("slider", name=f"Your rating of {title}", exact=True).press("End")
+    page.get_by_role("link", name="See your list").click()
+    cards = page.locator("#recommended > li")
+    expect(cards.first).to_contain_text("Because you liked")
+    expect(cards.first).to_contain_text("Animation")
+    check_layout(page)
+
+    unwanted = cards.first.get_by_role("link").inner_text()
+    cards.first.get_by_role("button", name="Not for me").click()
+    expect(cards.first).to_contain_text("Show again")
+    page.reload()
+    page.get_by_role("button", name="Show more", exact=True).click()
+    expect(cards).to_have_count(24)
+    assert len(set(page.locator("#recommended a").all_inner_texts()) - {unwanted}) == 24
+
+
+def test_a_films_page_takes_a_rating_and_a_comment_as_text(page):
+    page.goto("/movies/brazil-1985/page")
+    stars = page.get_by_role("slider", name="Your rating of Brazil")
+    stars.click(position={"x": stars.bounding_box()["width"] * 0.65, "y": 10})
+    expect(page.locator(".figures")).to_contain_text("3.5 / 5Average of 1 rating")
+    page.get_by_label("Your comment").fill("<img src=x> Ducts!")
+    page.get_by_role("button", name="Post").click()
+    expect(page.locator(".comment")).to_have_text("<img src=x> Ducts!")
+    expect(page.locator("#similar li")).to_have_count(8)
+    check_layout(page)
+
+
+def test_an_upload_reports_what_did_not_match_and_all_can_be_deleted(page):
+    page.goto("/movies#data")
+    export = b"Date,Name,Year,Rating\n2024-01-01,Jaws,1975,4\n2024-01-01,<b>Obscure</b>,1999,3\n"
+    expect(page.locator("#own-ratings")).to_contain_text("not rated a film yet")
+    page.locator("#upload").set_input_files({"name": "ratings.csv", "mimeType": "text/csv", "buffer": export})
+    expect(page.locator("#upload-report")).to_contain_text("Added 1 rating from Letterboxd")
+    expect(page.locator("#upload-report td").first).to_have_text("<b>Obscure</b>")
+    expect(page.locator("#own-ratings")).to_contain_text("Jaws")
+    check_layout(page)
+    page.get_by_role("button", name="Delete it all").click()
+    page.get_by_role("button", name="Delete", exact=True).click()
+    expect(page.locator("#own-ratings")).to_contain_text("not rated a film yet")

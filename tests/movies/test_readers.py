@@ -1,0 +1,176 @@
+"""Files of films and ratings."""
+
+import io
+import zipfile
+
+import numpy as np
+import pytest
+
+from pickwell import limits
+from pickwell.errors import FileError
+from pickwell.movies.readers.dataset import read_dataset
+from pickwell.movies.readers.exports import read_export
+from pickwell.movies.scale import HALF_STARS, OUT_OF_TEN, WHOLE_STARS, Scale, scale_of
+from pickwell.movies.succession import predecessors
+from pickwell.movies.titles import Titles
+from pickwell.resources import resource_folder
+from tests.movies.samples import film, write_files
+
+TITLE = "Misérables, Les (a.k.a. The Wretched) (1995)"
+LAYOUTS = {
+    "latest": {
+        "movies.csv": f'movieId,title,genres\n007,"{TITLE}",Drama|War\n8,Up (2009),(no genres listed)\n',
+        "ratings.csv": "userId,movieId,rating,timestamp\n1,007,4.0,964982703\n2,8,2.0,964982704\n",
+    },
+    "1M": {
+        "movies.dat": f"007::{TITLE}::Drama|War\n8::Up (2009)::\n".encode("latin-1"),
+        "ratings.dat": "1::007::4::964982703\r\n2::8::2::964982704\r\n",
+    },
+    "100K": {
+        "u.item": (
+            f"007|{TITLE}|01-Jan-1995||http://x|0|0|0|0|0|0|0|0|1|0|0|0|0|0|0|0|0|1|0\n"
+            "8|Up (2009)||||1|0|0|0|0|0|0|0|0|0|0|0|0|0|0|0|0|0|0\n"
+        ).encode("latin-1"),
+        "u.data": "1\t007\t4\t964982703\n2\t8\t2\t964982704\n",
+    },
+    "a client's": {
+        "Items.csv": f"Our films\n\nItem ID;Name;Genre\n007;{TITLE};Drama, War\n;;\n8;Up (2009);\n",
+        "ratings.csv": "Customer;Item;Stars;Date\n1;007;4,0;2000-07-30 18:45:03\n2;8;2;30.07.2000 18:45:04\n",
+    },
+}
+LETTERBOXD = b"Date,Name,Year,Letterboxd URI,Rating\n2024-01-02,Alien,1979,x,4.5\n"
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_reads_alike(tmp_path, layout):
+    dataset = read_dataset(write_files(tmp_path, LAYOUTS[layout]))
+    assert [(f.id, f.title, f.names, f.year, f.genres) for f in dataset.films] == [
+        ("007", TITLE, ("Les Misérables", "The Wretched"), 1995, ("Drama", "War")),
+        ("8", "Up (2009)", ("Up",), 2009, ()),
+    ]
+    assert dataset.scale == (HALF_STARS if layout == "latest" else WHOLE_STARS)
+    assert (dataset.user_ids, dataset.rated.tolist(), dataset.values.tolist()) == (["1", "2"], [0, 1], [4, 2])
+    assert dataset.times.tolist() == [964982703, 964982704]
+
+
+def test_priors_and_links_add_to_the_films(tmp_path):
+    priors = "movieId,average,votes,top_rank,female_rank,plot\n8,8.3,900,12,3,A house flies.\n99,5,5,,,\n"
+    files = LAYOUTS["latest"] | {"priors.csv": priors, "links.csv": "movieId,imdbId\n8,49413\n"}
+    first, up = read_dataset(write_files(tmp_path, files)).films
+    assert (up.average, up.votes, up.plot, up.imdb_id) == (8.3, 900, "A house flies.", "tt0049413")
+    assert (up.ranks, first.average) == ({"top": 12, "female": 3}, None)
+
+
+def test_the_latest_of_repeated_ratings_counts_and_skipped_rows_are_reported(tmp_path):
+    ratings = "user,film,rating,date\n1,8,5,2024-03-01\n1,8,1,2024-01-01\n1,007,,\n"
+    dataset = read_dataset(write_files(tmp_path, LAYOUTS["latest"] | {"ratings.csv": ratings}))
+    assert dataset.values.tolist() == [5]
+    assert len(dataset.notes) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        (
+            "ratings.csv",
+            "userId,movieId,rating\n1,9,4\n",
+            "line 2, column movieId: there is no film with the id '9'",
+        ),
+        ("ratings.csv", "userId,movieId,rating\n1,8,good\n", "line 2, column rating: 'good' is not a number"),
+        ("ratings.csv", "userId,movieId,rating\n,8,4\n", "line 2, column userId: an id has 1 to"),
+        ("ratings.csv", "userId,movieId\n1,8\n", "there is no column 'rating'"),
+        (
+            "movies.csv",
+            "movieId,title\n8,Up\n8,Down\n",
+            "line 3, column movieId: the id '8' is on line 2 too",
+        ),
+        ("movies.csv", "movieId,title\n8,\n", "line 2, column title: the film has no title"),
+        ("movies.csv", "movieId,title\n", "a catalogue has 1 to"),
+        ("movies.csv", "movieId,title,year\n8,Up,09\n", "'09' is not from 1800 to 2200"),
+        ("priors.csv", "movieId,average\n8,83\n", "'83' is not from 0 to 10"),
+    ],
+)
+def test_a_fault_is_named_with_its_place(tmp_path, name, text, message):
+    with pytest.raises(FileError, match=f"{name}.*{message}"):
+        read_dataset(write_files(tmp_path, LAYOUTS["latest"] | {name: text}))
+
+
+def test_a_stated_scale_is_enforced(tmp_path):
+    with pytest.raises(FileError, match="is not from 1 to 3"):
+        read_dataset(write_files(tmp_path, LAYOUTS["1M"]), scale=Scale(1, 3))
+
+
+@pytest.mark.parametrize(
+    ("values", "ends"),
+    [
+        ([3, 4], (1, 5)),
+        ([3.5], (0.5, 5)),
+        ([0, 4], (0, 5)),
+        ([2, 8], (1, 10)),
+        ([1], (0, 1)),
+        ([-3, 9], (-3, 9)),
+    ],
+)
+def test_the_scale_is_taken_from_the_data(values, ends):
+    assert scale_of(np.array(values, float)) == Scale(*ends)
+
+
+def test_ratings_convert_as_people_would_say():
+    assert [HALF_STARS.convert(rating, OUT_OF_TEN) for rating in (1, 7, 10)] == [0.5, 3.5, 5]
+    assert WHOLE_STARS.convert(0.5, HALF_STARS) == 1
+
+
+def test_the_demo_films_are_complete():
+    films = read_dataset(resource_folder("seed") / "movies").films
+    assert len(films) >= 300
+    assert all(f.year and f.genres and f.director and f.plot and f.average and f.votes for f in films)
+
+
+def test_titles_match_however_they_are_spelt_but_never_by_guess():
+    titles = Titles(
+        [film(0, "Thelma & Louise", year=1991), film(1, "Dune", year=1984), film(2, "Dune", year=2021)]
+    )
+    assert titles.match(["THELMA AND LOUISE"], 1992) == [0]
+    assert titles.match(["Dune"], 2021) == [2]
+    assert titles.match(["Dune"], None) == [1, 2]
+    assert titles.match(["Dune"], 2000) == []
+    assert titles.typed("lou the") == {0}
+
+
+def test_films_carry_over_by_id_only_between_catalogues_that_number_alike():
+    old = [film(1, "Heat", year=1995), film(2, "Casino", year=1995), film(3, "Sevn", year=1995)]
+    assert predecessors([*old[:2], film(3, "Seven", year=1995)], old, 3) == [0, 1, 2]
+    assert predecessors([film(1, "Casino", year=1995), film(2, "Jumanji", year=1995)], old, 3) == [1, None]
+
+
+def zipped(content):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("deleted/ratings.csv", "other")
+        archive.writestr("ratings.csv", content)
+    return buffer.getvalue()
+
+
+def test_letterboxds_zip_file_reads_as_its_ratings():
+    assert read_export(zipped(LETTERBOXD), "a.zip") == read_export(LETTERBOXD, "a.csv")
+
+
+def test_exports_past_the_limits_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "UPLOADED_RATINGS", 2)
+    with pytest.raises(FileError, match="more than 2 rows"):
+        read_export(LETTERBOXD + b"2024-01-02,Up,2009,x,4\n" * 2, "a.csv")
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", 1000)
+    with pytest.raises(FileError, match="larger than 1,000 bytes"):
+        read_export(zipped(b" " * 2000), "a.zip")
+
+
+def test_a_watchlist_is_not_taken_for_films_seen():
+    with pytest.raises(FileError, match="not Letterboxd's ratings"):
+        read_export(b"Date,Name,Year,Letterboxd URI\n2024-01-02,Alien,1979,x\n", "watchlist.csv")
+
+
+def test_the_real_export_headers_are_recognised(shared_data):
+    paths = sorted((shared_data / "movies" / "export-headers").iterdir())
+    assert [read_export(path.read_bytes(), path.name).source for path in paths] == ["IMDb"] * 2 + [
+        "Letterboxd"
+    ] * 2

@@ -1,0 +1,146 @@
+"""Importing, reseeding and retraining."""
+
+from datetime import UTC, datetime
+
+import pytest
+from sqlalchemy import update
+
+from pickwell.access.service import client_user
+from pickwell.context import open_context
+from pickwell.movies.events import Event
+from pickwell.movies.lists import Wanted
+from pickwell.movies.readers.dataset import read_dataset
+from pickwell.movies.records import Records
+from pickwell.movies.service import Movies
+from pickwell.movies.viewers import Viewers
+from pickwell.storage.movies.tables import snapshots
+from tests.movies import samples
+from tests.support.server import ADMIN, eventually
+
+RATINGS = {"1": 5, "2": 4, "25": 1}
+
+
+@pytest.fixture
+def movies(context, tmp_path):
+    context.get(Movies).replace_catalogue(read_dataset(samples.write_folder(tmp_path / "world")))
+    return context.get(Movies)
+
+
+def replace_with(movies, folder, **files):
+    texts = {f"{name}.csv": text for name, text in files.items()}
+    movies.replace_catalogue(read_dataset(samples.write_files(folder, texts)))
+
+
+def top(context, user=None, ratings=RATINGS):
+    return context.get(Viewers).lists(user, ratings).top(Wanted(40)).items
+
+
+def test_an_import_outlives_demo_seeding_and_a_restart(context, movies, empty_settings):
+    with open_context(Movies, settings=empty_settings) as restarted:
+        assert top(restarted) == top(context)
+
+
+def test_imported_users_are_the_clients_and_their_own_changes_survive_the_next_import(
+    context, movies, tmp_path
+):
+    user, records = client_user("admin", "u0"), context.get(Records)
+    film = records.own_data(user).ratings[0].movie.id
+    context.get(Viewers).rate(user, film, 3.5)
+    before = records.details(user, film)
+    movies.replace_catalogue(read_dataset(tmp_path / "world"))
+    after = records.details(user, film)
+    assert (after.own_rating, after.rating_count) == (3.5, before.rating_count)
+    assert len(top(context, user, None)) == 40 - 16
+    assert records.own_data(client_user("other", "u0")).ratings == []
+
+
+def test_opinions_follow_their_film_to_another_catalogue_and_back(context, movies, tmp_path):
+    viewers, records = context.get(Viewers), context.get(Records)
+    viewers.rate("ann", "1", 4.5)
+    viewers.rate("ann", "2", 0.5)
+    replace_with(
+        movies,
+        tmp_path / "other",
+        items="id,title,year\n2,Film 1,1981\n1,Other,1981\n",
+        ratings="user,item,rating\nb,1,10\n",
+    )
+    assert [records.details("ann", film).own_rating for film in "21"] == [9, None]
+    assert records.details("ann", "2").average_rating == 9
+    assert {rating.movie.name: rating.movie.listed for rating in records.own_data("ann").ratings} == {
+        "Film 1": True,
+        "Film 2": False,
+    }
+    movies.replace_catalogue(read_dataset(tmp_path / "world"))
+    assert [records.details("ann", film).own_rating for film in "12"] == [4.5, 0.5]
+
+
+def test_a_failed_import_changes_nothing(context, movies, tmp_path, monkeypatch):
+    before = top(context)
+    monkeypatch.setattr("pickwell.movies.service.replace_imported", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        replace_with(movies, tmp_path / "other", items="id,title\n1,Other\n")
+    movies.reseed(None, 0)
+    assert top(context) == before
+
+
+def test_reseeding_is_repeatable_and_keeps_real_ratings(context, movies):
+    lists = []
+    for seed in (1, 2, 1):
+        assert movies.reseed(30, seed) == 30
+        lists.append(top(context))
+    assert lists[0] == lists[2] != lists[1]
+    assert movies.reseed(0, 0) == 0
+    assert (movies.snapshot.profiles, movies.snapshot.real_users) == (0, 60)
+
+
+def test_the_papers_schemes_can_serve_user_knn(movies, monkeypatch):
+    monkeypatch.setenv("PICKWELL_MOVIE_KNN_SCHEME", "constant")
+    movies.reseed(None, 0)
+    raters = movies.snapshot.model.raters
+    assert raters.shape == (50, 40)
+    assert (raters == raters[:, :1]).all()
+
+
+def test_also_liked_counts_real_fans(context, movies):
+    ratings = samples.ratings()
+    liked = ratings.matrix(ratings.stars >= 4).toarray()
+    page = context.get(Viewers).lists(None).also_liked(0, Wanted())
+    assert not page.fallback
+    for item in page.items:
+        assert item.reason.startswith(f"{liked[:, 0] @ liked[:, int(item.id)]:.0f} people who liked Film 0")
+
+
+def test_a_new_film_is_recommended_and_reported_as_added(context, movies):
+    since = datetime.now(UTC)
+    movies.add_films([samples.film("new", genres=("Sci-Fi",), year=1990, plot="A robot in orbit.")])
+    assert [film.id for film in movies.added_since(since, "robots volcano")] == ["new"]
+    assert movies.added_since(since, "wedding") == []
+    page = context.get(Viewers).lists(None, RATINGS).top(Wanted(20), "virtual_users")
+    assert "new" in [item.id for item in page.items]
+
+
+def test_a_snapshot_of_another_format_is_trained_anew(context, movies, empty_settings):
+    with context.database.write() as connection:
+        connection.execute(update(snapshots).values(format=0, packed=b"?"))
+    with open_context(settings=empty_settings) as upgraded:
+        assert top(upgraded) == top(context)
+
+
+def test_a_running_service_learns_from_new_users_by_itself(context, movies, monkeypatch):
+    monkeypatch.setenv("PICKWELL_MOVIE_RETRAIN_SECONDS", "0.05")
+    monkeypatch.setattr("pickwell.movies.retraining.REST_FACTOR", 0)
+    viewers = context.get(Viewers)
+    viewers.rate("ann", "1", 5)
+    viewers.record("bob", [Event("1", "bought")])
+    viewers.record("cat", [Event("1", "time_spent", 1)])
+    with context.running(Movies):
+        assert eventually(lambda: movies.snapshot.real_users == 62, 120)
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_the_admin_adds_a_film_whose_id_needs_escaping(fresh_client):
+    film = {"id": "a/b c", "title": "<i>Moon</i>", "year": 2009, "genres": ["Sci-Fi"]}
+    assert fresh_client.post("/admin/movies", json={"films": [film]}).status_code == 401
+    assert fresh_client.post("/admin/movies", json={"films": [film]}, headers=ADMIN).status_code == 204
+    assert fresh_client.put("/movies/a%2Fb%20c/rating", json={"rating": 4}).json()["id"] == "a/b c"
+    assert "&lt;i&gt;Moon" in fresh_client.get("/movies/a%2Fb%20c/page").text
