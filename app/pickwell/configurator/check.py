@@ -13,7 +13,7 @@ from pickwell.configurator.notes import Description
 
 STATES = {VALID: "valid", INCOMPATIBLE: "incompatible", UNDECIDED: "undecided"}
 
-GRACE_WORK = 50_000
+GRACE_WORK = 20_000
 """When the values have used up the deadline, the price is still worth a millisecond or two."""
 
 _ONLY = {verdict: bytes(code == verdict for code in range(256)) for verdict in STATES}

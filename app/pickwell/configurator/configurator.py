@@ -136,7 +136,7 @@ class Configurator:
                 position for position, flag in self._fit_flags.items() if attribute in flag.lacks_spec
             )
             by_rules.setdefault(rules, []).append(attribute)
-        confirmed = {}
+        confirmed: dict[int, Mask] = {}
         for rules, alike in by_rules.items():
             root = self._confirming(rules, NOTED) if rules else solver.orderable
             verdicts = solver.verdicts(root, choices, alike, solver.costs.limit(budget), deadline)
@@ -172,7 +172,10 @@ class Configurator:
     def fastest(
         self, choices: Choices, *, budget: int | None = None, deadline: Deadline | None = None
     ) -> Choices | None:
-        """Of the completions whose fit is best confirmed, the cheapest with the top performance."""
+        """Of the completions whose fit is best confirmed, the cheapest with the top performance.
+
+        If the deadline passes after a build was found, the fastest so far.
+        """
         search, deadline = self._performance_search, deadline or Deadline()
         limit = self.solver.costs.limit(budget)
         root = self._most_confirmed(choices, limit, deadline)
@@ -271,7 +274,8 @@ class Configurator:
     def faults(self, build: Choices) -> list[Note]:
         """The stock that a complete build exceeds, and the rules and tables that it breaks."""
         values = build.tolist()
-        return [note for cause in self._describer.causes() if (note := self._describer.fault(cause, values))]
+        faults = (self._describer.fault(cause, values) for cause in self._describer.causes())
+        return list(dict.fromkeys(filter(None, faults)))
 
     @cached_property
     def _ignoring_stock(self) -> Root:

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.catalog.expression import Binary, Expression
+from pickwell.catalog.expression import Binary, Call, Expression, Operator
 from pickwell.catalog.model import Product, Table
 from pickwell.catalog.rulebook import Rulebook
 from pickwell.configurator import rows
@@ -26,6 +26,7 @@ CLEAN, NOTED = range(2)
 _TABLE_LIMITS = {False: (20_000, 64), True: (1_000_000, 4_096)}
 _MOST_PREFIXES = 30_000
 _MOST_CONJUNCTS = 64
+_MIRRORED: dict[Operator, Operator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class Cause(NamedTuple):
@@ -152,16 +153,35 @@ class Constraints:
             return [expression]
         if expression.operator == "and":
             return self._conjuncts(expression.left) + self._conjuncts(expression.right)
+        if pieces := self._extremes(expression):
+            return [conjunct for piece in pieces for conjunct in self._conjuncts(piece)]
         if expression.operator == "or":
             left, right = self._conjuncts(expression.left), self._conjuncts(expression.right)
             if min(len(left), len(right)) == 1 and 1 < len(left) * len(right) <= _MOST_CONJUNCTS:
                 return [Binary("or", first, second) for first in left for second in right]
         return [expression]
 
+    def _extremes(self, comparison: Binary) -> list[Expression]:
+        """`max(a, b) <= c` as `a <= c` and `b <= c`, and likewise for its mirror images."""
+        operator, left, right = comparison.operator, comparison.left, comparison.right
+        if operator not in _MIRRORED:
+            return []
+        if operator in (">", ">="):
+            operator, left, right = _MIRRORED[operator], right, left
+        lefts = left.arguments if isinstance(left, Call) and left.function == "max" else (left,)
+        rights = right.arguments if isinstance(right, Call) and right.function == "min" else (right,)
+        # One missing spec excuses the whole rule, but would excuse only one of the pieces.
+        if (
+            not 1 < len(lefts) * len(rights) <= _MOST_CONJUNCTS
+            or self._translator.translate(comparison).may_be_unknown
+        ):
+            return []
+        return [Binary(operator, first, second) for first in lefts for second in rights]
+
 
 def _short_table(allowed: NDArray[np.bool_], program: Program) -> list[rows.Row] | None:
     body = rows.from_grid(allowed) if allowed.size else []
-    return body if len(body) <= _TABLE_LIMITS[program.has_gaps][1] else None
+    return body if allowed.ndim == 1 or len(body) <= _TABLE_LIMITS[program.has_gaps][1] else None
 
 
 def _flagged_table(whole: Constraint, body: list[rows.Row], flag: int) -> Constraint:

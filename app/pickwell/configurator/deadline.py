@@ -5,7 +5,7 @@ import numpy as np
 from pickwell.configurator.kernels.search import EXPIRED, WORK_LEFT
 from pickwell.errors import UnavailableError
 
-DEFAULT_WORK = 2_000_000_000
+DEFAULT_WORK = 600_000_000
 """About a minute. A unit of work is one small step of propagation."""
 
 

@@ -116,7 +116,7 @@ class Describer:
             for other, chosen in zip(self._attributes, build, strict=True)
             if other.category == attribute.category and other.values[chosen].id == value.id
         )
-        if attribute.category is None or len(users) <= value.stock or users[-1] != attribute.id:
+        if attribute.category is None or users.index(attribute.id) < value.stock:
             return None
         message = f"{value.label} is needed {len(users)} times, but the stock is {value.stock}."
         return Note("error", message, users)

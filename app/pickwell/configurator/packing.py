@@ -18,10 +18,14 @@ from pickwell.configurator.rows import Row, column_members
 MOST_LEVELS = 1_024
 """Beyond this many distinct numbers, a leaf's bounds are rounded outwards to save memory."""
 
+PATIENCE = 300
+"""The steps after which a search for costs turns to the relaxation, whose steps take far longer."""
+
 _GROWING = (
     *("value_class", "value_cost", "cost", "dearest", "representative", "column_variable", "masks"),
     *("row_words", "rows_at", "column_classes", "column_rows", "operation", "left", "right", "third"),
     *("steps", "paths", "column_groups", "groups", "leaf_node", "leaf_numbers", "leaf_classes"),
+    "column_shifts",
 )
 _GROWING_FLOATS = ("level_low", "level_high", "numbers", "set_items", "low", "high")
 _STARTS = ("value", "column", "node", "step", "path", "leaf", "level", "set")
@@ -41,7 +45,7 @@ class Layout:
         self._classes = classes
         self._pieces: dict[str, list[Any]] = defaultdict(list)
         self._lengths: dict[str, int] = defaultdict(int)
-        self._group_count = 0
+        self._group_count = self._shift_count = 0
         self._words = sum(variable.words for variable in classes)
         self._constraint_words = len(constraints) // 64 + 1
         self.first_at = self._words
@@ -94,7 +98,10 @@ class Layout:
         depths = variables + 4
         lengths = {
             ("clock", "charged"): 1,
-            ("choices", "changed_at", "weight", "guess"): variables,
+            ("choices", "changed_at", "weight", "guess", "next_swap", "promising"): variables,
+            ("member_start",): variables + 1,
+            ("shifts",): self._shift_count,
+            ("row_total", "row_least"): 64 * int(self.arrays["row_words"].max(initial=0)),
             ("revised_at",): self._lengths["row_words"],
             ("pending", "unverified", "broken"): self._constraint_words,
             ("branch_variable", "branch_class", "outer_part", "outer_limit", "found_cost"): depths,
@@ -103,11 +110,12 @@ class Layout:
             ("found",): depths * variables,
             ("queue",): self._lengths["column_variable"] + self._lengths["rows"] + 1,
             ("asked", "unproven", "unsettled", "union", "candidates"): self._words,
-            ("rest",): self._words * 64,
-            ("needed_low", "needed_high", "needed_known"): nodes,
+            ("rest", "members", "shifted_cost"): self._words * 64,
+            ("needed_low", "needed_high", "needed_known", "factor"): nodes,
             ("group_seen",): self._group_count,
         }
         scratch = {name: np.zeros(length, np.int64) for names, length in lengths.items() for name in names}
+        scratch["patience"] = np.array([PATIENCE, PATIENCE])
         low, high = self.arrays["low"].copy(), self.arrays["high"].copy()
         return Space(
             self.arrays | self._numbers | scratch | {"low": low, "high": high, "unknown": low > high}
@@ -142,6 +150,9 @@ class Layout:
     def _add_constraint(self, constraint: Constraint) -> None:
         self._add("column_variable", constraint.scope)
         self._close("column", "column_variable")
+        for variable in constraint.scope:
+            self._add("column_shifts", [self._shift_count - self._classes[variable].first_bit])
+            self._shift_count += len(self._classes[variable].representatives)
         self._add("rows_at", [self._rows_at + self._lengths["rows"]])
         if isinstance(constraint.body, Program):
             self._add_program(constraint, constraint.body)

@@ -1,14 +1,15 @@
 """The completion with the best performance value."""
 
+from collections.abc import Iterator
 from math import inf, isfinite, ulp
 
 import numpy as np
 
 from pickwell.catalog.evaluator import TOLERANCE
-from pickwell.catalog.index import Choices
+from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.rulebook import Rulebook
-from pickwell.configurator.constraints import CLEAN, Cause, Constraints, flagged, program_constraint
-from pickwell.configurator.deadline import Deadline
+from pickwell.configurator.constraints import CLEAN, NOTED, Cause, Constraints, flagged, program_constraint
+from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.kernels.native import Ints
 from pickwell.configurator.program import Translator
 from pickwell.configurator.solver import Root, Solver
@@ -40,31 +41,44 @@ class PerformanceSearch:
     def fastest(
         self, choices: Choices, flags: Ints | int, budget: int | None, deadline: Deadline
     ) -> Choices | None:
-        """The cheapest of the fastest builds. `None` if no build has a known performance."""
-        solver = self._solver
+        """The cheapest of the fastest builds or, past the deadline, the fastest found by then.
+
+        `None` if no build has a known performance.
+        """
+        solver, build = self._solver, None
         root = Root(self._state, np.append(np.broadcast_to(flags, solver.flag_count - 1), CLEAN))
         limit = solver.costs.limit(budget)
-
-        def reach(threshold: float) -> float | None:
-            self._set_threshold(threshold)
-            if not solver.has_build(root, choices, limit, deadline):
+        try:
+            for faster in self._ever_faster(root, choices, limit, deadline):
+                build = faster
+            if build is None:
                 return None
-            return self._measure(solver.last_build(choices).tolist())
+            self._set_threshold(self._measure(build.tolist()))
+            return solver.cheapest(root, choices, limit, deadline)
+        except DeadlineError:
+            if build is None:
+                raise
+            return build
 
-        best = reach(-1e300)
-        if best is None:
-            return None
-        ceiling, stride = inf, max(abs(best), 1.0)
-        # Only "nothing is better" ends the search. The leaps in between keep the number of rounds small.
-        while (better := reach(best + max(2 * TOLERANCE, 4 * ulp(best)))) is not None:
-            target = (better + ceiling) / 2 if isfinite(ceiling) else better + stride
-            best, stride = better, 2 * stride
-            if (leap := reach(target)) is None:
-                ceiling = target
+    def _ever_faster(self, root: Root, choices: Choices, limit: int, deadline: Deadline) -> Iterator[Choices]:
+        # Notes play no part until the performance is settled.
+        solver, root = self._solver, Root(root.state, np.where(root.flags == OPEN, NOTED, root.flags))
+        threshold, ceiling, stride, is_leap = -1e300, inf, 0.0, False
+        while True:
+            self._set_threshold(threshold)
+            if solver.has_build(root, choices, limit, deadline):
+                build = solver.last_build(choices)
+                best = self._measure(build.tolist())
+                yield build
+            elif is_leap:
+                ceiling = threshold
             else:
-                best = max(best, leap)
-        self._set_threshold(best)
-        return solver.cheapest(root, choices, limit, deadline)
+                return
+            # Only "nothing is better" ends the search. The leaps in between keep the rounds few.
+            threshold, is_leap = best + max(2 * TOLERANCE, 4 * ulp(best)), not is_leap
+            if is_leap:
+                stride = max(2 * stride, abs(best), 1.0)
+                threshold = max(threshold, (best + ceiling) / 2 if isfinite(ceiling) else best + stride)
 
     def _set_threshold(self, threshold: float) -> None:
         space = self._solver.space

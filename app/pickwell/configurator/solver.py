@@ -16,7 +16,7 @@ from pickwell.configurator.costs import Costs
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.kernels.completing import ANY, FIRST_CHEAPEST, NARROW, complete, try_choices
 from pickwell.configurator.kernels.exploring import explore
-from pickwell.configurator.kernels.native import Ints
+from pickwell.configurator.kernels.native import Ints, link
 from pickwell.configurator.kernels.space import ANY_COST, DEAD, NOTHING, TIMED_OUT, UNLIMITED, Space
 from pickwell.configurator.packing import Layout
 from pickwell.configurator.program import Program
@@ -54,6 +54,7 @@ class Solver:
         try:
             space: Space = self._local.space
         except AttributeError:
+            link()
             space = self._local.space = self.layout.new_space()
         return space
 
@@ -85,7 +86,8 @@ class Solver:
         """For each row of choices, the cost of a build that meets the goal, `NOTHING` or `TIMED_OUT`."""
         if rows.shape[1:] != (self.attribute_count,):
             raise ValueError(f"Expected rows of {self.attribute_count} choices, not {rows.shape}.")
-        rows = np.require(rows, np.int32, "CW")
+        # A copy has the one type that the kernel is compiled for, whatever the caller's array is like.
+        rows = rows.astype(np.int32, order="C")
         costs = np.empty(len(rows), dtype=np.int64)
         complete(self._prepared(root), root.state, rows, limit, goal, costs, deadline.words)
         return costs
@@ -110,8 +112,9 @@ class Solver:
 
     def last_build(self, choices: Choices) -> Choices:
         space = self.space
-        values = space.representative[space.found[: self.attribute_count]]
-        return np.where(choices == OPEN, values, choices).astype(np.int32)
+        build = space.representative.take(space.found[: self.attribute_count]).astype(np.int32)
+        np.copyto(build, choices, where=choices != OPEN)
+        return build
 
     def verdicts(
         self,

@@ -13,7 +13,7 @@ from pickwell.web.services import context_of
 
 Result = TypeVar("Result")
 
-INLINE_WORK = 150_000
+INLINE_WORK = 80_000
 """A few milliseconds. Most searches need less, and would take twice as long with a hop to a thread."""
 
 # Apart from the shared pool, so that hard searches cannot hold up the routes that wait for the database.

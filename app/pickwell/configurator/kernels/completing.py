@@ -107,7 +107,7 @@ def try_choices(
         if limit == UNLIMITED and not fits:
             for word in range(s.word_start[attribute], s.word_start[attribute + 1]):
                 s.candidates[word] = 1 << (chosen & 63) if word == chosen >> 6 else 0
-            obstacle = keep_swappable(s, origin, attribute, witness, s.candidates)
+            obstacle = keep_swappable(s, shifted(origin, s.active_at), attribute, witness, s.candidates)
             fits = obstacle < 0
             if not fits and not _is_open_elsewhere(s, obstacle, attribute):
                 continue

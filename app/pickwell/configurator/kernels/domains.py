@@ -1,10 +1,10 @@
 """The classes that each variable can still take in a state."""
 
-from pickwell.configurator.kernels.native import Ints, bit_count, lowest_bit, routine
+from pickwell.configurator.kernels.native import Ints, bit_count, highest_bit, inlined, lowest_bit, routine
 from pickwell.configurator.kernels.space import Space
 
 
-@routine
+@inlined
 def has(bits: Ints, position: int) -> bool:
     return bool(bits[position >> 6] >> (position & 63) & 1)
 
@@ -35,7 +35,7 @@ def assign(s: Space, state: Ints, variable: int, chosen: int) -> None:
         changed(s, state, variable)
 
 
-@routine
+@inlined
 def intersect(s: Space, classes: Ints, variable: int, allowed: Ints) -> bool:
     """Keep only the allowed classes of one variable. True if any were removed."""
     removed = 0
@@ -45,10 +45,12 @@ def intersect(s: Space, classes: Ints, variable: int, allowed: Ints) -> bool:
     return removed != 0
 
 
-@routine
-def first_shared(s: Space, variable: int, classes: Ints, others: Ints) -> int:
-    """The variable's first class that is in both sets, or -1."""
-    for word in range(s.word_start[variable], s.word_start[variable + 1]):
+@inlined
+def last_shared(s: Space, variable: int, classes: Ints, others: Ints) -> int:
+    """The variable's last class that is in both sets, or -1."""
+    word = int(s.word_start[variable + 1])
+    while word > s.word_start[variable]:
+        word -= 1
         if classes[word] & others[word]:
-            return word * 64 + lowest_bit(classes[word] & others[word])
+            return word * 64 + highest_bit(classes[word] & others[word])
     return -1

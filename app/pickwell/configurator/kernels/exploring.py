@@ -7,7 +7,7 @@ The search then looks for a build with a class still unproven, until there is no
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.configurator.kernels.domains import assign, changed, first_shared, has, intersect
+from pickwell.configurator.kernels.domains import assign, changed, has, intersect, last_shared
 from pickwell.configurator.kernels.native import Ints, kernel, lowest_bit, routine, shifted
 from pickwell.configurator.kernels.propagation import keep_swappable, load, propagate, surcharge
 from pickwell.configurator.kernels.search import begin, fork, search
@@ -15,17 +15,23 @@ from pickwell.configurator.kernels.space import ANY_COST, NOTHING, TIMED_OUT, UN
 
 INCOMPATIBLE, VALID, UNDECIDED = range(3)
 
+_WORK_PER_WITNESS = 200
+
 
 @routine
-def _harvest(s: Space, state: Ints, variable: int, cost: int, limit: int) -> None:
+def _harvest(s: Space, state: Ints, constraints: Ints, variable: int, cost: int, limit: int) -> None:
     """Prove the variable's classes that fit into the build found, which costs `cost`."""
     rest = 0 if limit == UNLIMITED else cost - s.cost[s.found[variable]]
-    left = 0
+    started, own = s.clock[0], s.found[variable]
+    left = proven = 0
     for word in range(s.word_start[variable], s.word_start[variable + 1]):
         s.candidates[word] = s.unproven[word] & state[word]
+        if started < s.next_swap[variable]:
+            s.candidates[word] &= 1 << (own & 63) if word == own >> 6 else 0
         left |= s.candidates[word]
-    if left == 0 or keep_swappable(s, state, variable, s.found, s.candidates) >= 0:
+    if left == 0:
         return
+    keep_swappable(s, constraints, variable, s.found, s.candidates)
     for word in range(s.word_start[variable], s.word_start[variable + 1]):
         remaining = s.candidates[word]
         while remaining:
@@ -34,6 +40,30 @@ def _harvest(s: Space, state: Ints, variable: int, cost: int, limit: int) -> Non
             if rest + s.cost[word * 64 + bit] <= limit:
                 s.rest[word * 64 + bit] = rest
                 s.unproven[word] ^= 1 << bit
+                proven += 1
+    # Where each class needs a witness of its own, swapping in thousands of them only wastes time.
+    if s.clock[0] - started > _WORK_PER_WITNESS * (proven + 1):
+        s.next_swap[variable] = s.clock[0] + 8 * (s.clock[0] - started)
+
+
+@routine
+def _judge_switches(s: Space, root: Ints, cost: int, limit: int) -> None:
+    """Decide what the build found can tell of the selected attributes, to spare them a view each."""
+    # A constraint on selected attributes alone has the last word. The others can only prove.
+    closed, loose = s.part, shifted(s.part, s.constraint_words)
+    for word in range(s.constraint_words):
+        closed[word] = root[s.active_at + word]
+    for variable in range(s.attribute_count):
+        for word in range(s.constraint_words if s.choices[variable] < 0 else 0):
+            closed[word] &= ~s.watchers[variable * s.constraint_words + word]
+    for word in range(s.constraint_words):
+        loose[word] = root[s.active_at + word] ^ closed[word]
+    for variable in range(s.attribute_count):
+        value = s.choices[variable]
+        if value >= 0 and last_shared(s, variable, root, s.unproven) >= 0:
+            intersect(s, s.unproven, variable, root)
+            keep_swappable(s, closed, variable, s.found, s.unproven)
+            _harvest(s, root, loose, variable, cost - surcharge(s, variable, value, limit), limit)
 
 
 @routine
@@ -62,15 +92,17 @@ def _explore_view(s: Space, root: Ints, limit: int, released: int, deadline: Int
     state = s.states
     start, stop = (0, s.attribute_count) if released < 0 else (released, released + 1)
     extra = load(s, root, limit, released)
-    is_first_witness = released < 0
+    is_first_witness, doubtful = released < 0, s.unproven if limit == UNLIMITED else s.asked
     for variable in range(start, stop):
-        if released < 0 and s.choices[variable] >= 0:
+        if (released < 0 and s.choices[variable] >= 0) or last_shared(s, variable, doubtful, doubtful) < 0:
             continue
-        while extra != NOTHING and first_shared(s, variable, state, s.unproven) >= 0:
-            trial = fork(s)
+        trial = fork(s)
+        while extra != NOTHING and last_shared(s, variable, state, s.unproven) >= 0:
+            # What the last search ruled out at its top stays ruled out, unless it settled on one class.
+            if trial[s.count_at + variable] == 1:
+                fork(s)
             intersect(s, trial, variable, s.unproven)
-            changed(s, trial, variable)
-            cost = search(s, limit - extra, UNLIMITED, deadline)
+            cost = search(s, limit - extra, UNLIMITED, deadline) if changed(s, trial, variable) else NOTHING
             if cost == TIMED_OUT:
                 for word in range(s.word_start[variable], s.word_start[variable + 1]):
                     s.unsettled[word] = state[word] & s.unproven[word]
@@ -81,12 +113,11 @@ def _explore_view(s: Space, root: Ints, limit: int, released: int, deadline: Int
                 if not changed(s, state, variable) or propagate(s, state, limit - extra) == NOTHING:
                     extra = NOTHING
                 break
-            for other in range(0 if is_first_witness else variable, stop):
-                value = s.choices[other]
-                if value < 0 or other == released:
-                    _harvest(s, state, other, cost + extra, limit)
-                elif is_first_witness:
-                    _harvest(s, root, other, cost + extra - surcharge(s, other, value, limit), limit)
+            for other in range(variable, stop):
+                if s.choices[other] < 0 or other == released:
+                    _harvest(s, state, shifted(state, s.active_at), other, cost + extra, limit)
+            if is_first_witness:
+                _judge_switches(s, root, cost + extra, limit)
             is_first_witness = False
         for word in range(s.word_start[variable], s.word_start[variable + 1]):
             s.unproven[word] = 0
@@ -110,11 +141,11 @@ def explore(s: Space, root: Ints, limit: int, verdicts: NDArray[np.uint8], deadl
             s.rest[word * 64 + bit] = NOTHING
     for released in range(-1, s.attribute_count):
         doubtful = s.unproven if limit == UNLIMITED else s.asked
-        if released < 0 or (s.choices[released] >= 0 and first_shared(s, released, doubtful, doubtful) >= 0):
+        if released < 0 or (s.choices[released] >= 0 and last_shared(s, released, doubtful, doubtful) >= 0):
             _explore_view(s, origin, limit, released, time)
 
     for attribute in range(s.attribute_count):
-        if first_shared(s, attribute, s.asked, s.asked) >= 0:
+        if last_shared(s, attribute, s.asked, s.asked) >= 0:
             for value in range(s.value_start[attribute], s.value_start[attribute + 1]):
                 chosen = s.value_class[value]
                 if has(s.asked, chosen):

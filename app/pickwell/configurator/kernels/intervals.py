@@ -10,7 +10,7 @@ from math import inf, isfinite
 import numpy as np
 
 from pickwell.catalog.evaluator import TOLERANCE
-from pickwell.configurator.kernels.native import Ints, routine
+from pickwell.configurator.kernels.native import Ints, inlined, routine, shared
 from pickwell.configurator.kernels.space import Space
 
 GIVEN, AND, OR, CONFIRMED, IF, ADD, SUBTRACT, WITHIN, MIN, MAX, MULTIPLY, DIVIDE, ROUND, SUBSET = range(14)
@@ -22,7 +22,7 @@ LEFT_IS_NUMBER, RIGHT_IS_NUMBER = 1, 2
 _SLACK = 1e-14
 
 
-@routine
+@shared
 def evaluate(s: Space, steps: Ints, start: int, stop: int) -> None:
     s.clock[0] += (stop - start) >> 3
     for step in range(start, stop):
@@ -61,7 +61,7 @@ def evaluate(s: Space, steps: Ints, start: int, stop: int) -> None:
         s.low[node], s.high[node], s.unknown[node] = low, high, unknown
 
 
-@routine
+@inlined
 def _calculate(
     s: Space, node: int, a_low: float, a_high: float, b_low: float, b_high: float
 ) -> tuple[float, float]:
@@ -122,14 +122,14 @@ def _is_subset(s: Space, node: int, wanted: float, offered: float) -> bool:
     return True
 
 
-@routine
+@inlined
 def _need(s: Space, node: int, low: float, high: float, known: int) -> None:
     s.needed_low[node] = max(s.needed_low[node], low)
     s.needed_high[node] = min(s.needed_high[node], high)
     s.needed_known[node] |= known
 
 
-@routine
+@inlined
 def is_pressed(s: Space, node: int) -> bool:
     """Whether the node could take a value that its need rules out."""
     return bool(
@@ -144,7 +144,7 @@ def _can_meet(s: Space, node: int, low: float, high: float, known: int) -> bool:
     return bool((s.low[node] <= high and low <= s.high[node]) or (s.unknown[node] and not known))
 
 
-@routine
+@shared
 def derive_needs(s: Space, program: int) -> None:
     """After `evaluate`: what each node must be if the result is not to be false.
 

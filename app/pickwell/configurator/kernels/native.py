@@ -5,14 +5,16 @@ sixty arrays, so they get one pointer to a table of addresses instead. They inde
 and without wrapping negative indices.
 """
 
+import threading
 from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
+from types import NoneType
 from typing import Any, TypeVar, cast, get_type_hints
 
 import numpy as np
-from llvmlite import ir
-from numba import extending, njit, types
+from llvmlite import binding, ir
+from numba import cfunc, extending, njit, types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
 from numpy.typing import NDArray
@@ -22,19 +24,52 @@ Floats = NDArray[np.float64]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
 _WORD = ir.IntType(64)
 _DEFINED_AT_ZERO = ir.Constant(ir.IntType(1), 0)
-_FIELD_TYPES = {int: types.int64, Ints: types.CPointer(types.int64), Floats: types.CPointer(types.float64)}
+_NATIVE_TYPES = {
+    NoneType: types.none,
+    int: types.int64,
+    Ints: types.CPointer(types.int64),
+    Floats: types.CPointer(types.float64),
+}
+
+_unlinked: list[tuple[str, Callable[..., Any], Any]] = []
+_linked: list[Any] = []
+_link_lock = threading.Lock()
 
 
 def kernel(function: Function) -> Function:
     """An entry point: compiled on first use, cached on disk, and run without the GIL."""
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
 def routine(function: Function) -> Function:
     """A function that only kernels call."""
-    return cast(Function, extending.register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+    return cast(Function, extending.register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A routine too small to be worth a call."""
+    return cast(Function, extending.register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def shared(function: Function) -> Function:
+    """A large routine, compiled once and called by its address. Numba would compile it into every caller."""
+    hints = [_NATIVE_TYPES.get(hint) or hint._numba_type_ for hint in get_type_hints(function).values()]
+    signature = hints[-1](*hints[:-1])
+    symbol = f"{function.__module__}.{function.__name__}"
+    _unlinked.append((symbol, function, signature))
+    return cast(Function, types.ExternalFunction(symbol, signature))
+
+
+def link() -> None:
+    """Compile or load the shared routines. No kernel may run before this."""
+    with _link_lock:
+        # Each was defined after those that it calls.
+        for symbol, function, signature in _unlinked[len(_linked) :]:
+            _linked.append(cfunc(signature, cache=True, error_model="numpy")(function))
+            binding.add_symbol(symbol, _linked[-1].address)
 
 
 def lowest_bit(word: int) -> int:
@@ -78,7 +113,7 @@ def _emit_copy(context: Any, builder: Any, signature: Any, arguments: Any) -> An
 _on_word(lowest_bit, lambda builder, word: builder.cttz(word, _DEFINED_AT_ZERO))
 _on_word(highest_bit, lambda builder, word: builder.sub(_WORD(63), builder.ctlz(word, _DEFINED_AT_ZERO)))
 _on_word(bit_count, lambda builder, word: builder.ctpop(word))
-extending.type_callable(shifted)(lambda context: lambda array, start: _FIELD_TYPES[Ints])
+extending.type_callable(shifted)(lambda context: lambda array, start: _NATIVE_TYPES[Ints])
 extending.lower_builtin(shifted, types.Any, types.Integer)(_emit_shifted)
 extending.type_callable(copy)(lambda context: lambda source, target, count: types.none)
 extending.lower_builtin(copy, types.CPointer, types.CPointer, types.Integer)(_emit_copy)
@@ -100,7 +135,7 @@ class Bundle:
 
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls).items()
-        cls._numba_type_ = _BundleType({name: _FIELD_TYPES[hint] for name, hint in hints if name[0] != "_"})
+        cls._numba_type_ = _BundleType({name: _NATIVE_TYPES[hint] for name, hint in hints if name[0] != "_"})
 
     def __init__(self, contents: dict[str, Any]) -> None:
         table = []

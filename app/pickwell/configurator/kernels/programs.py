@@ -7,7 +7,7 @@ from math import inf, isnan
 
 from pickwell.configurator.kernels.domains import changed, intersect
 from pickwell.configurator.kernels.intervals import derive_needs, evaluate, is_pressed
-from pickwell.configurator.kernels.native import Ints, lowest_bit, routine, shifted
+from pickwell.configurator.kernels.native import Ints, inlined, lowest_bit, routine, shared, shifted
 from pickwell.configurator.kernels.space import Space
 
 # A leaf's span in a state: its lowest level, the level after its highest, and two marks.
@@ -17,7 +17,7 @@ _MAY_BE_UNKNOWN = 1 << 2 * _LEVEL_BITS
 _FIXED = 2 * _MAY_BE_UNKNOWN
 
 
-@routine
+@inlined
 def _read_class(s: Space, column: int, chosen: int) -> None:
     for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
         node, number = s.leaf_node[leaf], s.numbers[s.leaf_numbers[leaf] + chosen]
@@ -34,7 +34,7 @@ def program_holds(s: Space, program: int, point: Ints) -> bool:
     return bool(s.low[s.node_start[program + 1] - 1] > 0)
 
 
-@routine
+@shared
 def keep_fitting_program(s: Space, program: int, column: int, point: Ints, candidates: Ints) -> None:
     """Keep the candidates that could replace the point's class in this column."""
     variable, result = s.column_variable[column], s.node_start[program + 1] - 1
@@ -83,18 +83,21 @@ def _span(s: Space, state: Ints, variable: int, leaf: int) -> int:
     return span | low << _LEVEL_BITS
 
 
-@routine
-def _read_domain(s: Space, state: Ints, column: int) -> None:
-    variable = s.column_variable[column]
-    if state[s.count_at + variable] == 1:
-        _read_class(s, column, state[s.first_at + variable])
-        return
-    for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
-        node, span = s.leaf_node[leaf], state[s.leaves_at + leaf]
-        start, stop = span & _LEVEL_MASK, span >> _LEVEL_BITS & _LEVEL_MASK
-        s.unknown[node] = span & _MAY_BE_UNKNOWN != 0
-        s.low[node] = s.level_low[s.level_start[leaf] + start] if start < stop else inf
-        s.high[node] = s.level_high[s.level_start[leaf] + stop - 1] if start < stop else -inf
+@shared
+def evaluate_in(s: Space, state: Ints, program: int) -> None:
+    """Give each node its interval, from the spans that the state holds."""
+    for column in range(s.column_start[program], s.column_start[program + 1]):
+        variable = s.column_variable[column]
+        if state[s.count_at + variable] == 1:
+            _read_class(s, column, state[s.first_at + variable])
+            continue
+        for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
+            node, span = s.leaf_node[leaf], state[s.leaves_at + leaf]
+            start, stop = span & _LEVEL_MASK, span >> _LEVEL_BITS & _LEVEL_MASK
+            s.unknown[node] = span & _MAY_BE_UNKNOWN != 0
+            s.low[node] = s.level_low[s.level_start[leaf] + start] if start < stop else inf
+            s.high[node] = s.level_high[s.level_start[leaf] + stop - 1] if start < stop else -inf
+    evaluate(s, s.steps, s.step_start[program], s.step_start[program + 1])
 
 
 @routine
@@ -134,9 +137,7 @@ def revise_program(s: Space, state: Ints, program: int) -> bool:
     if not has_moved:
         return True
 
-    for column in range(start, stop):
-        _read_domain(s, state, column)
-    evaluate(s, s.steps, s.step_start[program], s.step_start[program + 1])
+    evaluate_in(s, state, program)
     result = s.node_start[program + 1] - 1
     if s.low[result] > 0:
         state[s.active_at + (program >> 6)] &= ~(1 << (program & 63))

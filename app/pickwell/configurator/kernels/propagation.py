@@ -1,7 +1,7 @@
 """Narrows a state until neither a constraint nor the cost limit removes anything more."""
 
-from pickwell.configurator.kernels.domains import assign, changed, first_shared, has
-from pickwell.configurator.kernels.native import Ints, copy, highest_bit, lowest_bit, routine, shifted
+from pickwell.configurator.kernels.domains import assign, changed, has, last_shared
+from pickwell.configurator.kernels.native import Ints, copy, highest_bit, lowest_bit, routine, shared, shifted
 from pickwell.configurator.kernels.programs import keep_fitting_program, revise_program
 from pickwell.configurator.kernels.space import DEAD, NOTHING, PROPAGATED, UNLIMITED, UNPROPAGATED, Space
 from pickwell.configurator.kernels.tables import keep_fitting_table, revise_table
@@ -24,7 +24,7 @@ def _drop_dearer(s: Space, state: Ints, variable: int, ceiling: int) -> None:
         changed(s, state, variable)
 
 
-@routine
+@shared
 def propagate(s: Space, state: Ints, limit: int) -> int:
     """The lowest cost that a build in this state could have (0 if `UNLIMITED`), or `NOTHING`."""
     applied = NOTHING
@@ -69,7 +69,7 @@ def surcharge(s: Space, variable: int, value: int, limit: int) -> int:
     return int(s.value_cost[position] - s.cost[s.value_class[position]])
 
 
-@routine
+@shared
 def load(s: Space, root: Ints, limit: int, ignored: int) -> int:
     """Make state 0 from a root and the choices but one. Gives their total surcharge, or `NOTHING`."""
     state, status = s.states, s.state_size - 1
@@ -95,15 +95,15 @@ def load(s: Space, root: Ints, limit: int, ignored: int) -> int:
     return extra
 
 
-@routine
-def keep_swappable(s: Space, state: Ints, variable: int, point: Ints, candidates: Ints) -> int:
-    """Keep the candidates, all possible in the state, that could replace the point's class.
+@shared
+def keep_swappable(s: Space, constraints: Ints, variable: int, point: Ints, candidates: Ints) -> int:
+    """Keep the candidates that could replace the point's class, as far as these constraints go.
 
     Gives the constraint that removed the last of them, or -1 if some are left.
     """
     watchers = shifted(s.watchers, variable * s.constraint_words)
     for word in range(s.constraint_words):
-        remaining = watchers[word] & state[s.active_at + word]
+        remaining = watchers[word] & constraints[word]
         while remaining:
             constraint = word * 64 + lowest_bit(remaining)
             remaining ^= 1 << (constraint & 63)
@@ -114,6 +114,6 @@ def keep_swappable(s: Space, state: Ints, variable: int, point: Ints, candidates
                 keep_fitting_table(s, constraint, column, point, candidates)
             else:
                 keep_fitting_program(s, constraint, column, point, candidates)
-            if first_shared(s, variable, candidates, candidates) < 0:
+            if last_shared(s, variable, candidates, candidates) < 0:
                 return constraint
     return -1

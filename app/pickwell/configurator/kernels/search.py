@@ -5,10 +5,11 @@ constraint it is a build, and the cheapest below this step. Otherwise the search
 a broken constraint. Parts of the network that no longer touch are optimised one after another.
 """
 
-from pickwell.configurator.kernels.domains import assign, changed, first_shared, has
-from pickwell.configurator.kernels.native import Ints, copy, lowest_bit, routine, shifted
+from pickwell.configurator.kernels.domains import assign, changed, has, last_shared
+from pickwell.configurator.kernels.native import Ints, copy, inlined, lowest_bit, routine, shared, shifted
 from pickwell.configurator.kernels.programs import program_holds
 from pickwell.configurator.kernels.propagation import propagate
+from pickwell.configurator.kernels.relaxation import NARROWED, NO_HELP, REFUTED, relax
 from pickwell.configurator.kernels.space import NOTHING, TIMED_OUT, UNLIMITED, Space
 from pickwell.configurator.kernels.tables import table_holds
 
@@ -17,14 +18,16 @@ WORK_LEFT, EXPIRED = range(2)
 
 _PART = -1
 """In place of a branch variable: the next depth optimises one part."""
+_STEPS_AFTER_NO_HELP = 16
 
 
 @routine
 def begin(s: Space) -> None:
     """Forget what earlier calls learned, so that the work of a call does not depend on them."""
     s.charged[0] = s.clock[0]
+    s.patience[1] = s.patience[0]
     for variable in range(s.variable_count):
-        s.weight[variable] = 1
+        s.weight[variable], s.next_swap[variable] = 1, 0
         s.guess[variable] = s.word_start[variable] * 64
     for word in range(s.constraint_words):
         s.unverified[word] = -1
@@ -37,7 +40,7 @@ def is_late(s: Space, deadline: Ints) -> bool:
     return bool(deadline[WORK_LEFT] < 0 or deadline[EXPIRED])
 
 
-@routine
+@inlined
 def set_guess(s: Space, variable: int, chosen: int) -> None:
     if s.guess[variable] != chosen:
         s.guess[variable] = chosen
@@ -47,12 +50,15 @@ def set_guess(s: Space, variable: int, chosen: int) -> None:
 
 @routine
 def _guess(s: Space, state: Ints, cheapest: bool) -> None:
-    """Where costs play no part, guess a class that awaits proof, or else keep the last guess."""
+    """Where costs play no part, keep the last guess, unless a dearer class awaits proof.
+
+    Dear parts tend to be roomy, so that many other classes can be swapped in beside them.
+    """
     for variable in range(s.variable_count):
         chosen = state[s.first_at + variable]
         if not cheapest and state[s.count_at + variable] > 1:
-            unproven = first_shared(s, variable, state, s.unproven)
-            if unproven >= 0:
+            unproven = last_shared(s, variable, state, s.unproven)
+            if unproven >= 0 and s.cost[unproven] > s.cost[chosen]:
                 chosen = unproven
             elif has(state, s.guess[variable]):
                 chosen = s.guess[variable]
@@ -81,6 +87,17 @@ def _most_constrained(s: Space, state: Ints) -> int:
                 count = state[s.count_at + variable]
                 if count > 1 and s.weight[variable] * best_count > best_weight * count:
                     best, best_count, best_weight = variable, count, s.weight[variable]
+    return best
+
+
+@routine
+def _most_underrated(s: Space, state: Ints, fallback: int) -> int:
+    """The variable on which the relaxation spends most above the guess."""
+    best, best_gap = fallback, 0
+    for variable in range(s.variable_count):
+        gap = s.cost[s.promising[variable]] - s.cost[s.guess[variable]]
+        if gap > best_gap and state[s.count_at + variable] > 1:
+            best, best_gap = variable, gap
     return best
 
 
@@ -133,14 +150,15 @@ def fork(s: Space) -> Ints:
     return state
 
 
-@routine
+@shared
 def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
     """The cost of the cheapest build within the limit, or of the first that costs at most `enough`.
 
     The build is left in `found`. Gives `NOTHING` or `TIMED_OUT` otherwise.
     """
     costs_matter = limit != UNLIMITED
-    depth, owner = 1, 0
+    depth, owner, first_limit = 1, 0, limit
+    wait, is_relaxing, is_relaxed = s.patience[1], False, False
     s.found_cost[0] = NOTHING
     while not is_late(s, deadline):
         state = shifted(s.states, depth * s.state_size)
@@ -148,7 +166,29 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
         if floor != NOTHING:
             _guess(s, state, costs_matter)
             variable = _most_constrained(s, state)
-            if variable >= 0:
+            if variable < 0:
+                copy(s.guess, shifted(s.found, owner * s.variable_count), s.variable_count)
+                s.found_cost[owner] = floor
+                if owner == 0 and floor <= enough:
+                    return floor
+                limit, floor = floor - 1, NOTHING
+            elif costs_matter and not is_relaxed:
+                wait -= 1
+                if wait < 0 and not is_relaxing:
+                    # Start again from the top, where the stronger bound gains most. Later searches of
+                    # this call are likely to be as hard.
+                    depth, owner, is_relaxing = 1, 0, True
+                    limit = first_limit if s.found_cost[0] == NOTHING else s.found_cost[0] - 1
+                    s.patience[1] -= s.patience[1] >> 2
+                    continue
+                if wait < 0:
+                    outcome, is_relaxed = relax(s, state, floor, limit), True
+                    wait = _STEPS_AFTER_NO_HELP if outcome == NO_HELP else 0
+                    if outcome == NARROWED:
+                        continue
+                    if outcome == REFUTED:
+                        floor = NOTHING
+            if floor != NOTHING:
                 child, part = shifted(state, s.state_size), shifted(s.part, depth * s.constraint_words)
                 copy(state, child, s.state_size)
                 if costs_matter and _split_off(s, state, variable, part):
@@ -157,19 +197,18 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
                     s.outer_limit[depth], s.outer_part[depth] = limit, owner
                     owner = depth
                 else:
-                    s.branch_variable[depth], s.branch_class[depth] = variable, s.guess[variable]
-                    assign(s, child, variable, s.guess[variable])
-                depth += 1
+                    if is_relaxed:
+                        variable = _most_underrated(s, state, variable)
+                    is_promising = is_relaxed and has(state, s.promising[variable])
+                    chosen = s.promising[variable] if is_promising else s.guess[variable]
+                    s.branch_variable[depth], s.branch_class[depth] = variable, chosen
+                    assign(s, child, variable, chosen)
+                depth, is_relaxed = depth + 1, False
                 continue
-            copy(s.guess, shifted(s.found, owner * s.variable_count), s.variable_count)
-            s.found_cost[owner] = floor
-            if owner == 0 and floor <= enough:
-                return floor
-            limit = floor - 1
 
         for word in range(s.constraint_words):
             s.pending[word] = 0
-        depth -= 1
+        depth, is_relaxed = depth - 1, False
         while depth > 0 and s.branch_variable[depth] == _PART:
             limit, owner = s.outer_limit[depth], s.outer_part[depth]
             if s.found_cost[depth] != NOTHING:

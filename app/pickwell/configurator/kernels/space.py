@@ -8,7 +8,8 @@ A *state* is one row of words: the classes still possible, then the sections tha
 The search copies a state at each decision, so it has nothing to undo.
 
 A `*_start` array has one more entry than there are items: item `i` owns `start[i]` up to `start[i + 1]`.
-Offsets into `masks`, `numbers` and `groups` are set so that adding a class, or its word, finds the entry.
+Offsets into `masks`, `numbers`, `groups` and `shifts` are such that adding a class, or its word, finds
+the entry.
 """
 
 from pickwell.configurator.kernels.native import Bundle, Floats, Ints
@@ -45,6 +46,7 @@ class Space(Bundle):
     """By variable: the bit set of its constraints."""
     column_start: Ints
     column_variable: Ints
+    column_shifts: Ints
     masks: Ints
 
     row_words: Ints
@@ -133,3 +135,17 @@ class Space(Bundle):
     needed_high: Floats
     needed_known: Ints
     group_seen: Ints
+    next_swap: Ints
+    """By variable: the time before which swapping is not worth another try."""
+    patience: Ints
+    """The steps after which a search turns to the relaxation: at the start of a call, and by now."""
+    member_start: Ints
+    members: Ints
+    """By variable: its classes in the state that is being relaxed."""
+    shifted_cost: Floats
+    shifts: Floats
+    promising: Ints
+    """By variable: the class with the lowest shifted cost."""
+    row_total: Floats
+    row_least: Floats
+    factor: Floats

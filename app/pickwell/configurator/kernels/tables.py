@@ -1,18 +1,18 @@
 """Constraints held as rows. A row has a set of classes in each column, and allows any combination."""
 
-from pickwell.configurator.kernels.domains import changed, first_shared, intersect
-from pickwell.configurator.kernels.native import Ints, bit_count, lowest_bit, routine, shifted
+from pickwell.configurator.kernels.domains import changed, intersect, last_shared
+from pickwell.configurator.kernels.native import Ints, bit_count, inlined, lowest_bit, routine, shifted
 from pickwell.configurator.kernels.space import UNPROPAGATED, Space
 
 
-@routine
+@inlined
 def _row_classes(s: Space, column: int, row: int) -> Ints:
     variable = s.column_variable[column]
     words = s.word_start[variable + 1] - s.word_start[variable]
     return shifted(s.masks, s.column_classes[column] + row * words)
 
 
-@routine
+@inlined
 def _matching_rows(s: Space, table: int, word: int, point: Ints, ignored: int) -> int:
     """One word of the rows that agree with the point in all variables but the ignored one."""
     rows = -1
@@ -45,7 +45,7 @@ def _keep_supported(s: Space, column: int, rows: Ints, row_words: int, classes: 
     return intersect(s, classes, variable, s.union)
 
 
-@routine
+@inlined
 def table_holds(s: Space, table: int, point: Ints) -> bool:
     rows = 0
     for word in range(s.row_words[table]):
@@ -81,7 +81,7 @@ def revise_table(s: Space, state: Ints, table: int) -> bool:
             while remaining:
                 bit = lowest_bit(remaining)
                 remaining ^= 1 << bit
-                if first_shared(s, variable, state, _row_classes(s, column, word * 64 + bit)) >= 0:
+                if last_shared(s, variable, state, _row_classes(s, column, word * 64 + bit)) >= 0:
                     doubtful ^= 1 << bit
             rows[word] ^= doubtful
             lost |= doubtful

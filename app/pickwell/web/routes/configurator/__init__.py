@@ -12,6 +12,7 @@ from pickwell.configurator.check import Question, check, difference
 from pickwell.configurator.deadline import Deadline
 from pickwell.errors import ConflictError
 from pickwell.recommend.service import Recommendations
+from pickwell.web.lean_route import LeanRoute
 from pickwell.web.replies import JsonReply
 from pickwell.web.routes.configurator.schemas import (
     SHORT_LIST,
@@ -25,7 +26,7 @@ from pickwell.web.routes.configurator.schemas import (
 from pickwell.web.searching import run_search
 from pickwell.web.services import service
 
-router = APIRouter(prefix="/configurator", tags=["Configurator"])
+router = APIRouter(prefix="/configurator", tags=["Configurator"], route_class=LeanRoute)
 
 
 @router.post("/check", response_model=CheckReply, summary="Tell which values still fit")
@@ -86,7 +87,8 @@ async def complete_selections(request: Request, body: CompleteRequest) -> JsonRe
             conflict = configurator.conflicts(choices, budget=budget, deadline=deadline)[0]
             field = "budget" if conflict.over_budget else "selections"
             raise ConflictError(conflict.message, field=field, attributes=conflict.attributes)
-        return {"selections": live.index.decode(build), **asdict(configurator.describe(build))}
+        description = asdict(configurator.describe(build))
+        return {"selections": live.index.decode(build), "undecided": deadline.has_passed, **description}
 
     # The other goals do work that no deadline counts: scoring orders, or setting up a second network.
     reply = await run_search(request, search, inline=body.goal == "cheapest")

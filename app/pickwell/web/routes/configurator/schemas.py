@@ -97,6 +97,7 @@ class CheckReply(Described):
 
 class CompleteReply(Described):
     selections: dict[str, str]
+    undecided: bool = Field(description="The deadline passed, so a faster build may exist.")
 
 
 class RepairOption(BaseModel):
