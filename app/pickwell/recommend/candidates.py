@@ -18,7 +18,7 @@ from pickwell.recommend.voters import MostPopularChoice
 FEWEST, MOST = 200, 2_000
 """Candidates from each kind of profile."""
 DISCOUNT = 0.75
-"""Taken off each build's count, since one that sold once will rarely sell again (Ney, Essen and Kneser)."""
+"""Taken off each build's count, since one that sold once will rarely sell again."""
 INVALID_SHARE = 1e-9
 
 

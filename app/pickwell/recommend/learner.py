@@ -36,7 +36,10 @@ class Learner:
         with self._lock:
             if self._stopped:
                 return None
-            self._search = search = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            # In a session of its own, so that Ctrl-C reaches only the server, which then ends it.
+            self._search = search = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            )
         output, _ = search.communicate(pickle.dumps((cases, start)))
         if search.returncode and not self._stopped:
             logger.error("The search for a network ended with status %d", search.returncode)

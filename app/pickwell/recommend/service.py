@@ -108,10 +108,8 @@ class Recommendations(Service):
         self, shopper: Shopper, n: int, deadline: Deadline | None = None
     ) -> list[RecommendedBuild]:
         live = self._products.get(shopper.product)
-        choices, recommender = (
-            live.index.encode(shopper.selections),
-            self.recommender(live, shopper.algorithm),
-        )
+        choices = live.index.encode(shopper.selections)
+        recommender = self.recommender(live, shopper.algorithm)
         finder = BuildFinder(
             recommender, live.configurator, choices, shopper.algorithm, shopper.k, shopper.budget, deadline
         )
