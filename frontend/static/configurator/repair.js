@@ -28,7 +28,7 @@ export async function openRepair(attribute, value, onAccepted) {
   function offer(heading, lines, cost, choices) {
     function accept() {
       dialog.close();
-      sweepingChange(choices, "Your choices fit again.");
+      sweepingChange(choices, "The fix is applied.");
       onAccepted?.();
     }
     return h(

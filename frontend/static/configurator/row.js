@@ -99,6 +99,12 @@ export function createRow(attribute) {
   });
 
   const drawActions = region(actions, ({ locked, current, advising }) => [
+    current &&
+      isPart(attribute, current) &&
+      iconButton("info", `Spec sheet of ${label}`, {
+        "data-key": `sheet:${id}`,
+        onclick: () => openHelp({ article: `part:${id}:${current}` }),
+      }),
     h(
       "button.button.quiet.small",
       {
@@ -110,12 +116,6 @@ export function createRow(attribute) {
       icon("sparkle"),
       h("span", "Recommend"),
     ),
-    current &&
-      isPart(attribute, current) &&
-      iconButton("info", `Spec sheet of ${label}`, {
-        "data-key": `sheet:${id}`,
-        onclick: () => openHelp({ article: `part:${id}:${current}` }),
-      }),
     iconButton(locked ? "lock" : "unlock", `${locked ? "Unlock" : "Lock"} ${label}`, {
       class: locked && "locked",
       disabled: !current,
