@@ -7,14 +7,11 @@ from typing import Any
 
 from pickwell.catalog.index import OPEN, Choices, ProductIndex
 from pickwell.configurator.configurator import Configurator, ValidValues
-from pickwell.configurator.deadline import Deadline, DeadlineError
+from pickwell.configurator.deadline import GRACE_WORK, Deadline, DeadlineError
 from pickwell.configurator.kernels.exploring import INCOMPATIBLE, UNDECIDED, VALID
 from pickwell.configurator.notes import Description
 
 STATES = {VALID: "valid", INCOMPATIBLE: "incompatible", UNDECIDED: "undecided"}
-
-GRACE_WORK = 20_000
-"""When the values have used up the deadline, the price is still worth a millisecond or two."""
 
 _ONLY = {verdict: bytes(code == verdict for code in range(256)) for verdict in STATES}
 

@@ -21,11 +21,10 @@ from pickwell.configurator.kernels.native import Ints
 from pickwell.configurator.kernels.space import TIMED_OUT, UNLIMITED
 from pickwell.configurator.notes import Describer, Description, Note
 from pickwell.configurator.performance import PerformanceSearch
-from pickwell.configurator.repairs import RepairSearch
+from pickwell.configurator.repairs import Repair, best_repairs
 from pickwell.configurator.solver import Root, Solver, Verdicts
 from pickwell.errors import InvalidInputError
 
-MOST_REPAIRS = 3
 BATCH_ROWS = 10_000
 
 Mask = NDArray[np.bool_]
@@ -58,18 +57,9 @@ class ValidValues:
 
 
 @dataclass(frozen=True)
-class Repair:
-    changed: list[int]
-    build: Choices
-    """The cheapest completion, which holds the replacements."""
-
-
-@dataclass(frozen=True)
 class Diagnosis:
     conflicts: list[Conflict]
     repairs: list[Repair]
-    is_cut_short: bool
-    """The deadline passed before the search for further repairs ended."""
 
 
 class Configurator:
@@ -225,21 +215,13 @@ class Configurator:
     def repair(
         self, choices: Choices, keep: Choices, *, budget: int | None = None, deadline: Deadline | None = None
     ) -> Diagnosis:
-        """Why the choices do not fit with `keep` laid over them, and the best ways to change the others."""
+        """Why the choices do not fit with `keep` laid over them, and the best ways to change the others.
+
+        If the deadline passes among the repairs, those given are minimal but may not be the best.
+        """
         selections = Selections(self.solver, choices, keep, deadline or Deadline())
-        limit = self.solver.costs.limit(budget)
         conflicts = self._explainer.conflicts(selections, budget)
-        repairs = []
-        try:
-            for changed in islice(RepairSearch(selections, limit), MOST_REPAIRS):
-                remaining = selections.only({*selections.kept, *selections.earlier} - changed)
-                if (build := self.cheapest(remaining, deadline=selections.deadline)) is not None:
-                    repairs.append(Repair(sorted(changed), build))
-        except DeadlineError:
-            if not repairs:
-                raise
-            return Diagnosis(conflicts, repairs, is_cut_short=True)
-        return Diagnosis(conflicts, repairs, is_cut_short=False)
+        return Diagnosis(conflicts, best_repairs(selections, self.solver.costs.limit(budget)))
 
     def is_valid(
         self, choices: Choices, *, budget: int | None = None, deadline: Deadline | None = None

@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 MOST_CONFLICTS = 5
 MOST_SENTENCES = 4
 MOST_EXAMPLE_PARTS = 3
-CALL_WORK = 500
+CALL_WORK = 200
 """What the Python around one search costs, in a deadline's units."""
 
 

@@ -7,6 +7,8 @@ from pickwell.errors import UnavailableError
 
 DEFAULT_WORK = 600_000_000
 """About a minute. A unit of work is one small step of propagation."""
+GRACE_WORK = 50_000
+"""The few milliseconds that a plain answer is still worth once the deadline has passed."""
 
 
 class DeadlineError(UnavailableError):

@@ -66,7 +66,7 @@ async def repair_selections(request: Request, body: RepairRequest) -> JsonReply:
             }
             for repair in diagnosis.repairs
         ]
-        return {"conflicts": diagnosis.conflicts, "repairs": repairs, "undecided": diagnosis.is_cut_short}
+        return {"conflicts": diagnosis.conflicts, "repairs": repairs, "undecided": deadline.has_passed}
 
     return JsonReply({"version": live.version, **await run_search(request, search)})
 

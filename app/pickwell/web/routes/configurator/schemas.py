@@ -110,4 +110,4 @@ class RepairReply(BaseModel):
     version: int
     conflicts: list[Conflict]
     repairs: list[RepairOption]
-    undecided: bool = Field(description="The deadline passed, so there may be further repairs.")
+    undecided: bool = Field(description="The deadline passed, so there may be more or better repairs.")
