@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from pickwell.context import Context
     from pickwell.settings import Settings
 
-NICENESS = 10
+NICENESS = 5
+"""Requests come first, yet a job still gets a quarter of a core that they keep busy."""
 STOP_POLL_SECONDS = 0.2
 INTERRUPTED = (
     "The work was interrupted. It took effect either whole or not at all: look, and run it again if need be."

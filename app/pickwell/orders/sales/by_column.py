@@ -8,7 +8,6 @@ from operator import getitem
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.catalog.index import OPEN
 from pickwell.catalog.model import Product
 from pickwell.errors import InvalidInputError
 from pickwell.orders.sales.cells import DistinctCells, ValueCodes
@@ -21,9 +20,9 @@ CELLS_PER_BLOCK = 1 << 20
 
 
 def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
-    coders = [ValueCodes(attribute) for attribute in product.attributes]
-    used_coders = [coders[position] for position in header.attributes]
-    columns = list(header.attributes.values())
+    positions, columns = zip(*sorted(header.attributes.items()), strict=True)
+    attributes = [product.attributes[position] for position in positions]
+    coders = [ValueCodes(attribute) for attribute in attributes]
     dates, date_codes = DistinctCells(table, header.date), array("i")
     blocks, block = [], array("i")
     numbers: list[str] = []
@@ -38,7 +37,7 @@ def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
             not_sold += 1
             continue
         try:
-            block.extend(map(getitem, used_coders, values))
+            block.extend(map(getitem, coders, values))
             number = header.number is not None and cells[header.number] and number_key(cells[header.number])
         except InvalidInputError as error:
             raise table.error(error.message, line) from None
@@ -56,9 +55,9 @@ def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
         raise table.error(cause, line_without_number, header.number)
     blocks.append(_narrowed(block, len(columns)))
     batch = ConfigurationBatch(
-        [attribute.id for attribute in product.attributes],
+        [attribute.id for attribute in attributes],
         [coder.vocabulary for coder in coders],
-        _joined(blocks, list(header.attributes), len(coders)),
+        np.concatenate(blocks),
         None if header.date is None else dates.days()[np.asarray(date_codes)],
     )
     marks = number_marks(numbers) if numbers else np.frombuffer(whole_file.digest(), MARK).repeat(len(batch))
@@ -68,16 +67,3 @@ def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
 def _narrowed(block: Sequence[int], width: int) -> NDArray[np.signedinteger]:
     codes = np.asarray(block)
     return codes.astype(np.min_scalar_type(-1 - int(codes.max(initial=0)))).reshape(-1, width)
-
-
-def _joined(
-    blocks: list[NDArray[np.signedinteger]], positions: list[int], width: int
-) -> NDArray[np.signedinteger]:
-    codes = np.empty((sum(map(len, blocks)), width), np.result_type(*{block.dtype for block in blocks}))
-    end = len(codes)
-    while blocks:
-        block = blocks.pop()
-        codes[end - len(block) : end] = OPEN
-        codes[end - len(block) : end, positions] = block
-        end -= len(block)
-    return codes

@@ -27,7 +27,7 @@ _LOST = re.compile(r"[0-9](?:[.,][0-9]+)?e\+[0-9]+|n/a|nan|null|-+|(?:ref|value|
 class SalesFile:
     name: str
     batch: ConfigurationBatch
-    """Has every attribute of the product. Each vocabulary starts with the product's values, in order."""
+    """Each vocabulary starts with the product's values, in order."""
     marks: Marks
     """For each order, the mark of its number, or of the whole file if that has no numbers."""
     numbered: bool

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pickwell.catalog.index import OPEN
 from pickwell.catalog.service import LiveProduct
@@ -31,25 +32,26 @@ class SalesReport:
         self.new += len(new)
         self.repeated += len(file.batch) - len(new)
         self.notes += _file_notes(file)
-        sizes = np.array([len(ids) for ids in live.index.value_ids])
+        index = live.index
+        sizes = np.array([len(index.value_ids[index.attribute(id_)]) for id_ in new.attributes])
         for start in range(0, len(new), ROWS_PER_BLOCK):
-            codes = new.codes[start : start + ROWS_PER_BLOCK].astype(np.int32)
-            unknown = codes >= sizes
-            known_rows = ~unknown.any(axis=1)
-            self.with_unknown_values += int((~known_rows).sum())
-            self.breaking_rules += int(
-                (~live.configurator.completable(codes[known_rows], ignore_stock=True)).sum()
-            )
-            for column in np.flatnonzero(unknown.any(axis=0)).tolist():
-                found, counts = np.unique(codes[unknown[:, column], column], return_counts=True)
-                for code, count in zip(found.tolist(), counts.tolist(), strict=True):
-                    self._unknown_values[f"{new.attributes[column]} = {new.vocabularies[column][code]}"] += (
-                        count
-                    )
-            advance(len(codes))
-        said = (new.codes.max(axis=0, initial=OPEN) != OPEN).sum()
-        if len(new) and said < len(sizes):
-            self.notes.append(f"{file.name}: gives {said} of the {len(sizes)} attributes.")
+            block = new.take(slice(start, start + ROWS_PER_BLOCK))
+            unknown = block.codes >= sizes
+            self._count_unknown(block, unknown)
+            known = block.take(~unknown.any(axis=1)).recode(index.attribute_ids, index.value_positions)
+            fitting = live.configurator.completable(np.ascontiguousarray(known, np.int32), ignore_stock=True)
+            self.breaking_rules += int((~fitting).sum())
+            advance(len(block))
+        given = (new.codes.max(axis=0, initial=OPEN) != OPEN).sum()
+        if len(new) and given < len(index.attribute_ids):
+            self.notes.append(f"{file.name}: gives {given} of the {len(index.attribute_ids)} attributes.")
+
+    def _count_unknown(self, block: ConfigurationBatch, unknown: NDArray[np.bool_]) -> None:
+        self.with_unknown_values += int(unknown.any(axis=1).sum())
+        for column in np.flatnonzero(unknown.any(axis=0)).tolist():
+            attribute, vocabulary = block.attributes[column], block.vocabularies[column]
+            for code, count in Counter(block.codes[unknown[:, column], column].tolist()).items():
+                self._unknown_values[f"{attribute} = {vocabulary[code]}"] += count
 
     def summary(self) -> list[str]:
         lines = [f"{counted(self.new, 'new order')}."]
