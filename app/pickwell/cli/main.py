@@ -1,5 +1,6 @@
 """The `pickwell` command."""
 
+import gc
 import sys
 
 from pickwell.cli import (  # noqa: F401  Importing a module adds its commands.
@@ -16,8 +17,12 @@ from pickwell.cli import (  # noqa: F401  Importing a module adds its commands.
 from pickwell.cli.groups import app
 from pickwell.errors import PickwellError
 
+# With the default of 700, a tenth of every start goes on collections that find nothing.
+OBJECTS_PER_COLLECTION = 20_000
+
 
 def run() -> None:
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
         app(prog_name="pickwell")
     except PickwellError as error:
