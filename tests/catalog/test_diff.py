@@ -22,7 +22,16 @@ def test_changes_are_listed_and_counted(tmp_path):
         "~ rule length: require card.length_mm <= board.max_card_mm -> card.length_mm < board.max_card_mm",
     ]
     assert diff.lines(1) == ["- part cpu/c2 (Two)", "... and 4 more changes"]
-    assert diff.summary()[:3] == ["1 part removed", "1 part added", "1 part changed (price 1, length_mm 1)"]
+    assert diff.summary()[:3] == [
+        "1 part removed (cpu 1)",
+        "1 part added (cpu 1)",
+        "1 part changed (price 1, length_mm 1)",
+    ]
+
+
+def test_a_new_product_is_summed_up_by_category(tmp_path):
+    summary = diff_products(None, read_product(write_folder(tmp_path))).summary()
+    assert summary == ["4 attributes added", "5 parts added (cpu 2, board 2, card 1)", "4 rules added"]
 
 
 def test_no_change_goes_unnoticed(tmp_path):

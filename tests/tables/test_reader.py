@@ -64,7 +64,7 @@ def test_lines_count_titles_blanks_and_breaks_in_cells():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b"", "list: the file is empty."),
+        (b"", "list: the file is empty"),
         (b"sku,name,cost\n", "list, line 1: there is no column 'price'. The header has: sku, name, cost."),
         (b"sku,name,price\na,b,12,5\n", "line 2: the row has 4 cells, but the header has 3."),
         (b"sku,name,price,\na,b,12,5\n", "line 2: the row has 4 cells"),
@@ -84,9 +84,11 @@ def test_faults_name_their_place_and_cause(data, message):
 
 
 def test_too_many_rows_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "TABLE_ROWS", 1)
-    with pytest.raises(FileError, match="more than 1 rows"):
-        contents(CLEAN.encode())
+    monkeypatch.setattr(limits, "TABLE_ROWS", 2)
+    with pytest.raises(FileError, match="more than 2 rows"):
+        contents(CLEAN.encode() + b"c,Three,3")
+    with pytest.raises(FileError, match="more than 4 lines"):
+        contents(CLEAN.encode() + b"\n" * 10)
 
 
 def test_a_workbook_keeps_its_numbers_dates_and_row_numbers(tmp_path):

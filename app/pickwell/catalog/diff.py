@@ -23,8 +23,10 @@ SETTINGS = (
     "credit",
 )
 UNSHOWN_SETTINGS = ("aliases", "spellings")
+NEW_PRODUCT_SECTIONS = ("attribute", "part", "rule", "table")
 FIELD_NAMES = {"label": "name", "lead_days": "lead time", "shop_id": "shop id"}
 SHOWN_CHARACTERS = 200
+SHOWN_HEADINGS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +58,14 @@ class ProductDiff:
         return bool(self.changes)
 
     def summary(self) -> list[str]:
-        """Counts, such as "3 parts added" and "12 parts changed (price 12, stock 3)"."""
+        """Counts, such as "3 parts added (cpu 3)" and "12 parts changed (price 12, stock 3)"."""
         groups: dict[tuple[Section, Kind], list[Change]] = {}
         for change in self.changes:
             groups.setdefault((change.section, change.kind), []).append(change)
         lines = []
         for (section, kind), changes in groups.items():
             line = f"{counted(len({change.id for change in changes}), section)} {kind}"
-            common = Counter(change.field for change in changes if change.field).most_common(8)
+            common = Counter(filter(None, map(_heading, changes))).most_common(SHOWN_HEADINGS)
             details = ", ".join(f"{field} {count:,}" for field, count in common)
             lines.append(f"{line} ({details})" if details else line)
         return lines or ["No changes"]
@@ -79,7 +81,7 @@ def diff_products(old: Product | None, new: Product) -> ProductDiff:
     changes = []
     for section, entries in _contents(new).items():
         earlier = before.get(section, {})
-        if old is None and section == "setting":
+        if old is None and section not in NEW_PRODUCT_SECTIONS:
             continue
         changes += [
             Change("removed", section, id_, _label(e)) for id_, e in earlier.items() if id_ not in entries
@@ -94,6 +96,11 @@ def diff_products(old: Product | None, new: Product) -> ProductDiff:
         if [id_ for id_ in earlier if id_ in entries] != [id_ for id_ in entries if id_ in earlier]:
             changes.append(Change("changed", "setting", f"order of {section}s", ""))
     return ProductDiff(tuple(changes))
+
+
+def _heading(change: Change) -> str:
+    """What the summary counts a change under: its field, or else a part's category."""
+    return change.field or (change.id.partition("/")[0] if change.section == "part" else "")
 
 
 def _contents(product: Product) -> dict[Section, Mapping[str, Any]]:

@@ -35,7 +35,7 @@ def import_prices(
         )
         if diff and apply:
             note = f"Price list {typer.format_filename(file.name)}"
-            published = context.get(Publishing).publish(name, imported.product, note, live.version)
+            published = context.get(Publishing).revise(live, imported.product, note)
             typer.echo(f"Applied: {name} is at version {published.version}.")
         elif diff:
             typer.echo("Nothing was written. Repeat with --apply to make these changes.")

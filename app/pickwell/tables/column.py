@@ -123,7 +123,7 @@ class Column:
     def _exact(self, cell: Exact) -> Decimal:
         number = Decimal(cell)
         if not number.is_finite() or abs(number) >= LARGEST:
-            raise self._refuse(cell, "is too large.")
+            raise self._refuse(cell, "is too large, or no number.")
         return number
 
     def _settle(self, readings: Mapping[str, Mapping[str, T]], fallback: str | None) -> dict[str, T]:

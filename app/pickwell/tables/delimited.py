@@ -22,14 +22,19 @@ def delimited_rows(
     source: Source, name: str, encoding: str, delimiter: str, after: int = 0, strict: bool = True
 ) -> Generator[Row, None, None]:
     """The rows below line `after`, with their cells stripped."""
-    protected, longest = False, limits.TABLE_LINE_CHARACTERS
+    longest, most_lines = limits.TABLE_LINE_CHARACTERS, 2 * limits.TABLE_ROWS
+    # What the lines of the current row call for. Work on single cells takes most of the time.
+    padded = protected = False
 
     def lines(text: io.TextIOWrapper) -> Iterator[str]:
-        nonlocal protected
+        nonlocal padded, protected
         for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), start=1):
             if len(line) > longest:
                 raise FileError(name, f"the line is longer than {longest:,} characters.", number)
+            if number > most_lines:
+                raise FileError(name, f"the file has more than {most_lines:,} lines.")
             if number > after:
+                padded = padded or " " in line or '"' in line or "\t" in line or not line.isascii()
                 protected = protected or "'" in line or "=" in line
                 yield tidy(line)
 
@@ -38,9 +43,9 @@ def delimited_rows(
         line = after + 1
         try:
             for raw in reader:
-                cells = list(map(str.strip, raw))
+                cells = list(map(str.strip, raw)) if padded else raw
                 yield line, [_unprotected(cell) for cell in cells] if protected else cells
-                line, protected = after + reader.line_num + 1, False
+                line, padded, protected = after + reader.line_num + 1, False, False
         except csv.Error as error:
             cause = f"a quotation mark is out of place or never closed, or a cell is too long ({error})."
             raise FileError(name, cause, line) from error

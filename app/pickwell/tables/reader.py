@@ -12,8 +12,8 @@ from pickwell.tables.column import Column
 from pickwell.tables.delimited import DELIMITERS, Row, delimited_rows
 from pickwell.tables.text import Source, encoding_of, name_key, open_source
 
-HEADER_ROWS = 50
-"""How many filled rows are searched for the header."""
+HEADER_ROWS, HEADER_LINES = 50, 10_000
+"""How many filled rows, within how many lines, are searched for the header."""
 SHOWN_COLUMNS = 12
 ZIP, OLD_OFFICE, PDF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF"
 
@@ -138,7 +138,7 @@ def read_tables(
             found = [_delimited_table(source, name, encoding_of(file), keys)]
     tables = [table for table in found if table]
     if not tables:
-        raise FileError(name, "the file is empty.")
+        raise FileError(name, f"the file is empty, or its first {HEADER_LINES:,} lines are.")
     for table in tables:
         if len(table.header) > limits.TABLE_COLUMNS:
             raise table.error(f"the table has more than {limits.TABLE_COLUMNS:,} columns.", table.header_line)
@@ -164,7 +164,7 @@ class _Candidate:
 
 def _candidates(rows: Generator[Row, None, None], keys: frozenset[str]) -> Iterator[_Candidate]:
     with closing(rows):
-        for line, cells in islice((row for row in rows if any(row[1])), HEADER_ROWS):
+        for line, cells in islice((row for row in islice(rows, HEADER_LINES) if any(row[1])), HEADER_ROWS):
             names = {name_key(cell[: limits.ID_CHARACTERS]) for cell in cells[: limits.TABLE_COLUMNS]}
             yield _Candidate(line, cells, len(keys & names))
 

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
+from functools import lru_cache
 from typing import BinaryIO
 
 from python_calamine import (
@@ -42,10 +43,11 @@ def sheet_rows(sheet: CalamineSheet, verbatim: bool, after: int) -> Generator[Ro
         return
     # Calamine yields the empty rows above the data, but not the empty columns to its left.
     margin = [""] * sheet.start[1]
+    text = _verbatim if verbatim else _text
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     for line, cells in enumerate(rows, start=1):
         if line > after:
-            yield line, [*margin, *map(_verbatim if verbatim else _text, cells)]
+            yield line, [*margin, *map(text, cells)]
 
 
 def _verbatim(cell: object) -> str:
@@ -53,16 +55,23 @@ def _verbatim(cell: object) -> str:
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return _number(cell)
     if isinstance(cell, str):
         return tidy(cell).strip()
     if isinstance(cell, bool):
         return "true" if cell else "false"
-    if isinstance(cell, float | int):
-        # Excel shows 15 digits, which hides what a formula's rounding left behind.
-        return Exact(int(cell) if cell % 1 == 0 and abs(cell) < 1e18 else f"{cell:.15g}")
+    if isinstance(cell, int):
+        return Exact(cell)
     if isinstance(cell, date | datetime):
         return cell.isoformat()
     return cell.value if isinstance(cell, CellError) else str(cell)
+
+
+@lru_cache(maxsize=4096)
+def _number(cell: float) -> Exact:
+    # Excel shows 15 digits, which hides what a formula's rounding left behind.
+    return Exact(int(cell) if cell % 1 == 0 and abs(cell) < 1e18 else f"{cell:.15g}")
 
 
 @contextmanager

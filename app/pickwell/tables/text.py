@@ -1,6 +1,7 @@
 """Files and their text, as people save them."""
 
 import io
+import logging
 import unicodedata
 from functools import lru_cache
 from pathlib import Path
@@ -34,6 +35,8 @@ def encoding_of(file: BinaryIO) -> str:
         return "utf-8"
     from bs4 import UnicodeDammit
 
+    # Undecodable files get an error of our own, with their name.
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
     # End the block between characters. UTF-16, which is full of zero bytes, has to keep its even length.
     block += b"" if b"\0" in block[:4] else file.readline(BLOCK_BYTES)
     return UnicodeDammit(block, user_encodings=["utf-8", "windows-1252"]).original_encoding or "utf-8"

@@ -5,6 +5,7 @@ text into every cell that refers to it.
 """
 
 import re
+import string
 from collections.abc import Iterator
 from typing import BinaryIO
 from zipfile import ZipFile, ZipInfo
@@ -13,7 +14,8 @@ from pickwell import limits
 from pickwell.errors import FileError
 from pickwell.tables.text import BLOCK_BYTES
 
-FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,7})([0-9]{1,10})["'][^<>/]{0,200}+>""", re.IGNORECASE)
+LETTERS, DIGITS = string.ascii_letters.encode(), string.digits.encode()
+FILLED_CELL = re.compile(rb""" r=["']([A-Za-z]{1,7}+[0-9]{1,10}+)["'][^<>/]{0,200}+>""")
 SHARED_TEXT_CELL = re.compile(rb"""t=["']s["'][^<>]{0,200}+>\s{0,200}+<[\w:]{1,20}>([0-9]{1,10})<""")
 SHARED_TEXT_END = re.compile(rb"</(?:\w{1,20}:)?si>|<(?:\w{1,20}:)?si ?/>")
 LONG_TEXT_BYTES = 200
@@ -33,8 +35,10 @@ def check_size(file: BinaryIO, name: str) -> None:
         for member in members:
             rows = columns = 0
             for block in _blocks(archive, member):
-                if found := FILLED_CELL.findall(block):
-                    letters, digits = map(set, zip(*found, strict=True))
+                if found := b" ".join(FILLED_CELL.findall(block)):
+                    digits, letters = (
+                        set(found.translate(None, other).split()) for other in (LETTERS, DIGITS)
+                    )
                     rows, columns = max(rows, *map(int, digits)), max(columns, *map(_column_number, letters))
                 if long_texts:
                     size += sum(long_texts.get(int(index), 0) for index in SHARED_TEXT_CELL.findall(block))

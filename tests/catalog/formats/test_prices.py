@@ -43,7 +43,9 @@ def test_dropped_leading_zeros_are_matched_and_reported(load):
 
 
 def test_a_list_that_kept_its_zeros_means_what_it_says(load, small):
-    assert load("sku,price\n7,10\n008,20\n").product == small
+    imported = load("sku,price\n7,10\n008,20\n")
+    assert imported.product == small
+    assert "did not take 7 for 007" in imported.notes[0]
 
 
 def test_a_sheet_without_prices_is_pointed_out(tmp_path, small):

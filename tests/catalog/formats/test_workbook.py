@@ -45,6 +45,7 @@ def test_unknown_columns_and_sheets_stay_private(load):
     assert len(imported.product.attributes) == 4
     assert "Sheet Discontinued is left out" in imported.notes[0]
     assert "left out Cost" in imported.notes[1]
+    assert imported.notes[2] == "Sheet 1. Processors: read TDP (W) as power_w."
 
 
 def test_columns_and_sheets_can_be_added_and_imported_again(load):
@@ -62,6 +63,11 @@ def test_a_missing_column_leaves_its_rules_unchecked(load):
     length = Rulebook(imported.product).rules[2]
     assert str([length.check([0, 0, 0, card]) for card in (0, 1)]) == "[1.0, nan]"
     assert any("VIDEO CARDS has no column length_mm" in note for note in imported.notes)
+
+
+def test_a_mistyped_heading_gets_a_suggestion(load):
+    notes = load(SHOP | {"VIDEO CARDS": [["SKU", "Name", "Price", "Lenght"], ["v", "V", 1, 250]]}).notes
+    assert any("left out Lenght (is it length_mm?)" in note for note in notes)
 
 
 def test_without_an_optional_category_other_parts_must_do_without_it(load):

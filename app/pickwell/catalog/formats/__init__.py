@@ -21,10 +21,13 @@ HINTS = {
 }
 
 
-def read_import(path: Path, template: Product | None = None, name: str | None = None) -> Imported:
+def read_import(
+    path: Path, template: Product | None = None, name: str | None = None, label: str | None = None
+) -> Imported:
     """Reads a product folder, a workbook, an XCSP 2.1 file or an OpenDB checkout. Faults are `FileError`s.
 
     `template` gives the rules for a workbook that has none of its own. `name` is what errors call an upload.
+    `label` names an XCSP model, whose own name is not meant for shoppers.
     """
     if path.name == DEFINITION_FILE and path.is_file():
         return read_folder(path.parent)
@@ -38,7 +41,7 @@ def read_import(path: Path, template: Product | None = None, name: str | None = 
     with open_source(path, name) as file:
         start = file.read(1024)
     if start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"<"):
-        return read_xcsp(path, name)
+        return read_xcsp(path, name, label)
     if start.startswith((ZIP, OLD_OFFICE)):
         return read_workbook(path, name, template)
     cause = "this is no product folder, xlsx workbook, XCSP 2.1 file or OpenDB checkout."

@@ -12,6 +12,7 @@ from pickwell.tables.text import name_key
 
 ADD = re.compile(r"\s*\(add\)\s*$", re.IGNORECASE)
 """Marks a sheet or column that the definition lacks as meant for shoppers. Others may hold costs or notes."""
+LIKENESS = 78
 
 
 def category_named(sheet: str, definition: Definition) -> str | None:
@@ -39,6 +40,20 @@ def match_columns(table: Table, category: str, definition: Definition) -> Layout
             specs[name] = table.without({*layout.offer.values(), *specs.values()}).find(*headings)
     layout = replace(layout, specs=specs)
     return with_columns(layout, [position for position in layout.unclaimed() if position in added])
+
+
+def likely_spec(heading: str, layout: Layout, category: str, definition: Definition) -> str | None:
+    """The missing spec that an unknown column most resembles, if any does."""
+    from rapidfuzz import fuzz, process
+
+    owners = {
+        name_key(known): name
+        for name, headings in _headings(category, definition).items()
+        if layout.specs[name] is None
+        for known in headings
+    }
+    match = process.extractOne(name_key(heading), list(owners), scorer=fuzz.ratio, score_cutoff=LIKENESS)
+    return owners[match[0]] if match else None
 
 
 def telling_columns(table: Table, definition: Definition, used: Mapping[str, set[str]]) -> dict[str, int]:

@@ -13,7 +13,7 @@ from pickwell.catalog.formats.specs import LEADING_ZERO
 from pickwell.catalog.model import Product, Value
 from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.column import Column
-from pickwell.tables.numbers import BLANKS, read_figure
+from pickwell.tables.numbers import BLANKS, Exact, read_figure
 from pickwell.tables.reader import Table, read_tables
 
 Part = tuple[str, str]
@@ -72,14 +72,17 @@ class _Catalogue:
     def find(self, skus: Column, category: str | None, notes: list[str]) -> list[list[Part]]:
         """The parts that each row stands for. Spreadsheets drop leading zeros, so those may differ."""
         listed = {sku.casefold() for sku in skus.cells}
-        # Only a side with no leading zero at all can have lost them.
+        # They may be lost from a cell stored as a number, or from a side that has none at all.
         zeros_lost = not self._has_zeros or not any(map(LEADING_ZERO.match, skus.cells))
-        found, padded = [], []
+        found: list[list[Part]] = []
+        padded: list[str] = []
+        doubtful: list[str] = []
         for row, sku in enumerate(skus.cells):
             parts = self._by_sku.get(sku.casefold(), [])
-            if not parts and zeros_lost and sku.isdigit():
-                parts = [p for p in self._by_digits.get(sku.lstrip("0"), ()) if p[1] not in listed]
-                padded += [f"{sku} for {part[1]}" for part in parts[:1]]
+            if not parts and sku.isdigit():
+                similar = [p for p in self._by_digits.get(sku.lstrip("0"), ()) if p[1] not in listed]
+                parts = similar if zeros_lost or isinstance(sku, Exact) else []
+                (padded if parts else doubtful).extend(f"{sku} for {part[1]}" for part in similar[:1])
             parts = [part for part in parts if part[0] == category] or parts
             if len({(part[1].casefold(), self.parts[part].label) for part in parts}) > 1:
                 options = listing(f"{part[1]} in {part[0]}" for part in parts)
@@ -88,6 +91,8 @@ class _Catalogue:
             found.append(parts)
         if padded:
             notes.append(f"{skus.file}: leading zeros aside, took {listing(padded)}.")
+        if doubtful:
+            notes.append(f"{skus.file}: other SKUs kept their zeros, so did not take {listing(doubtful)}.")
         return found
 
 

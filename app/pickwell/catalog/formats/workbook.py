@@ -11,7 +11,7 @@ from pickwell.catalog.formats.checks import CATEGORY
 from pickwell.catalog.formats.definition import AttributeSection, Definition, Origin, read_definition
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.imported import Imported
-from pickwell.catalog.formats.matching import ADD, category_named, match_columns, telling_columns
+from pickwell.catalog.formats.matching import ADD, category_named, likely_spec, match_columns, telling_columns
 from pickwell.catalog.formats.parts import Layout, price_notes, property_name
 from pickwell.catalog.formats.pruning import without_categories
 from pickwell.catalog.formats.usage import Usage
@@ -49,7 +49,7 @@ def read_workbook(path: Path, name: str, template: Product | None) -> Imported:
     if template:
         product = _without_borrowed_claims(product, template)
     for category, group in layouts.items():
-        notes += [note for layout in group for note in _column_notes(layout, category, usage)]
+        notes += [note for layout in group for note in _column_notes(layout, category, definition, usage)]
     notes += price_notes([layout for group in layouts.values() for layout in group], product)
     return Imported(product, (*dropped, *notes))
 
@@ -116,7 +116,7 @@ def _with_category(definition: Definition, table: Table) -> tuple[Definition, st
     return structs.replace(definition, attributes=definition.attributes | {id_: section}), id_
 
 
-def _column_notes(layout: Layout, category: str, usage: Usage) -> list[str]:
+def _column_notes(layout: Layout, category: str, definition: Definition, usage: Usage) -> list[str]:
     table, notes = layout.table, []
     missing = [name for name, at in layout.specs.items() if at is None and (category, name) in usage.types]
     if missing:
@@ -124,11 +124,22 @@ def _column_notes(layout: Layout, category: str, usage: Usage) -> list[str]:
             f"Sheet {table.sheet} has no column {listing(missing, most=50)}: "
             "rules that read them are reported as not checked."
         )
-    if ignored := [table.header[position] for position in layout.unclaimed()]:
+    ignored = [
+        f"{heading} (is it {spec}?)"
+        if (spec := likely_spec(heading, layout, category, definition))
+        else heading
+        for heading in (table.header[position] for position in layout.unclaimed())
+    ]
+    if ignored:
         notes.append(
             f"Sheet {table.sheet}: left out {listing(ignored)}. Rename a column to the spec that it holds, "
             "or end its heading with (add) to publish it."
         )
+    headings = {name: table.header[at] for name, at in layout.specs.items() if at is not None}
+    if renamed := [
+        f"{h} as {name}" for name, h in headings.items() if not name_key(name).startswith(name_key(h))
+    ]:
+        notes.append(f"Sheet {table.sheet}: read {listing(renamed, most=50)}.")
     return notes
 
 

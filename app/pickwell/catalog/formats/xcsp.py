@@ -41,7 +41,7 @@ class _Element:
         return known[name]
 
 
-def read_xcsp(path: Path, name: str) -> Imported:
+def read_xcsp(path: Path, name: str, label: str | None) -> Imported:
     elements = _elements(path, name)
     presentation = next(iter(elements["presentation"]), None)
     if presentation and presentation.attributes.get("type", "CSP").upper() != "CSP":
@@ -57,7 +57,7 @@ def read_xcsp(path: Path, name: str) -> Imported:
     title = presentation.attributes.get("name", "").strip("? ") if presentation else ""
     tables = _tables(elements, variables, domains)
     return Imported(
-        Product(title or Path(name).stem, attributes, (DEFAULT_GROUP,), tables=tables),
+        Product(label or title or Path(name).stem, attributes, (DEFAULT_GROUP,), tables=tables),
         _miscounts(elements["relation"]),
     )
 

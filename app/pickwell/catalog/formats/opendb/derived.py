@@ -7,8 +7,11 @@ They rank parts sensibly; they are not benchmark results.
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from statistics import median
 from typing import Any
+
+from pickwell.catalog.model import Property, Value
 
 Record = dict[str, Any]
 Specs = dict[str, Any]
@@ -76,6 +79,14 @@ def _memory(specs: Specs, record: Record) -> None:
     specs["score"] = capacity and speed and round((min(capacity, 128) * speed) ** 0.5 / 9)
 
 
+def _video_card(specs: Specs, _: Record) -> None:
+    # Shader counts are missing for many chips and do not compare between makers; watts times clock does.
+    power, clock = specs["power_w"], specs["boost_mhz"]
+    specs["score"] = (
+        power and clock and WORK_PER_WATT.get(specs["vram_type"], OLD_CARD) * power * clock / 15_000
+    )
+
+
 def _drive(specs: Specs, _: Record) -> None:
     interface, kind = specs["interface"] or "", specs["kind"]
     specs["connection"] = interface.split()[0] if interface else None
@@ -102,22 +113,18 @@ PER_PART: dict[str, Callable[[Specs, Record], None]] = {
     "cpu": _cpu,
     "motherboard": _motherboard,
     "memory": _memory,
+    "video_card": _video_card,
     "drive": _drive,
     "cooler": _cooler,
     "monitor": _monitor,
 }
 
 
-def score_video_cards(cards: list[Specs]) -> None:
-    """All cards with one chip get its median, so that a mistyped figure makes no champion.
-
-    Shader counts are missing for half the chips and do not compare between makers; watts times clock does.
-    """
-    estimates: dict[str | None, list[float]] = defaultdict(list)
+def with_chip_scores(cards: list[Value]) -> list[Value]:
+    """All cards with one chip get its median, so that a mistyped figure makes no champion."""
+    estimates: dict[Property, list[float]] = defaultdict(list)
     for card in cards:
-        if card["chip"] and card["power_w"] and card["boost_mhz"]:
-            work = WORK_PER_WATT.get(card["vram_type"], OLD_CARD)
-            estimates[card["chip"]].append(work * card["power_w"] * card["boost_mhz"] / 15_000)
+        if card.properties["chip"] and isinstance(score := card.properties["score"], float):
+            estimates[card.properties["chip"]].append(score)
     scores = {chip: max(1, round(median(found))) for chip, found in estimates.items()}
-    for card in cards:
-        card["score"] = scores.get(card["chip"])
+    return [replace(c, properties={**c.properties, "score": scores.get(c.properties["chip"])}) for c in cards]

@@ -4,6 +4,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from pickwell.catalog.formats.answers import as_number
 from pickwell.catalog.formats.assembly import assemble, outline_of
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, read_definition
 from pickwell.catalog.formats.imported import Imported
-from pickwell.catalog.formats.opendb.derived import PER_PART, Record, Specs, look_up, score_video_cards
+from pickwell.catalog.formats.opendb.derived import PER_PART, Record, Specs, look_up, with_chip_scores
 from pickwell.catalog.formats.pruning import without_categories
 from pickwell.catalog.formats.spelling import unify_spellings
 from pickwell.catalog.model import NONE_ID, Property, Value
@@ -45,8 +46,9 @@ def read_opendb(root: Path) -> Imported:
     readers = {
         category: _spec_reader(category, fields | COMMON_FIELDS) for category, fields in mapping.items()
     }
-    columns = {category: dict.fromkeys(read([{}])[0], "any") for category, read in readers.items()}
+    columns = {category: dict.fromkeys(read({}), "any") for category, read in readers.items()}
     parts = {category: _parts(root, folders[category], read) for category, read in readers.items()}
+    parts["video_card"] = with_chip_scores(parts["video_card"])
     definition, notes = without_categories(
         structs.replace(read_definition(origin), columns=columns), origin, [c for c in parts if not parts[c]]
     )
@@ -57,22 +59,23 @@ def read_opendb(root: Path) -> Imported:
     return Imported(assemble(definition, origin, parts), tuple(notes))
 
 
-def _parts(root: Path, folder: str, read_specs: Callable[[list[Record]], list[Specs]]) -> list[Value]:
+def _parts(root: Path, folder: str, read_specs: Callable[[Record], Specs]) -> list[Value]:
     paths = sorted((root / folder).glob("[!.]*.json"), key=str)
     if len(paths) > limits.VALUES_PER_ATTRIBUTE:
         raise FileError(folder, f"a category has at most {limits.VALUES_PER_ATTRIBUTE:,} parts.")
     parts: list[Value] = []
     files: dict[str, str] = {}
     details = []
-    records = [_record(path, folder) for path in paths]
-    for path, record, specs in zip(paths, records, read_specs(records), strict=True):
-        file = path.name
+    for path in paths:
+        file, record = path.name, _record(path, folder)
         id_ = _text(record.get("opendb_id")) or path.stem
         if len(id_) > limits.ID_CHARACTERS or id_.casefold() == NONE_ID or not id_.isprintable():
             raise FileError(f"{folder}/{file}", "the opendb_id is not usable as an id.")
         if files.setdefault(id_.casefold(), file) != file:
             raise FileError(f"{folder}/{file}", f"{files[id_.casefold()]} has the same opendb_id.")
-        parts.append(Value(id_, _text(look_up(record, ["metadata", "name"])) or id_, None, specs))
+        parts.append(
+            Value(id_, _text(look_up(record, ["metadata", "name"])) or id_, None, read_specs(record))
+        )
         details.append((_list(look_up(record, ["metadata", "part_numbers"])) or (id_[:8],))[0])
     namesakes = Counter(part.label for part in parts)
     parts = [
@@ -99,17 +102,14 @@ def _record(path: Path, folder: str) -> Record:
     return record
 
 
-def _spec_reader(category: str, fields: dict[str, Any]) -> Callable[[list[Record]], list[Specs]]:
+def _spec_reader(category: str, fields: dict[str, Any]) -> Callable[[Record], Specs]:
     readers = {name: _field_reader(field) for name, field in fields.items()}
 
-    def read(records: list[Record]) -> list[Specs]:
-        parts = [{name: reader(record) for name, reader in readers.items()} for record in records]
+    def read(record: Record) -> Specs:
+        specs = {name: reader(record) for name, reader in readers.items()}
         if category in PER_PART:
-            for specs, record in zip(parts, records, strict=True):
-                PER_PART[category](specs, record)
-        if category == "video_card":
-            score_video_cards(parts)
-        return parts
+            PER_PART[category](specs, record)
+        return specs
 
     return read
 
@@ -140,7 +140,13 @@ def _field_reader(field: dict[str, Any]) -> Callable[[Record], Property]:
 
 
 def _text(found: object) -> str | None:
-    text = " ".join(tidy(found).split()) if isinstance(found, str) else ""
+    return _tidied(found) if isinstance(found, str) else None
+
+
+@lru_cache(maxsize=4096)
+def _tidied(found: str) -> str | None:
+    """Cached, so that parts also share their equal texts in memory."""
+    text = " ".join(tidy(found).split())
     return None if text.casefold() in BLANKS else text
 
 
