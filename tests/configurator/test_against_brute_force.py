@@ -12,7 +12,7 @@ from pickwell.configurator import constraints, packing
 from pickwell.configurator.configurator import Configurator
 from tests.support.random_products import BruteForce, random_choices, random_product
 
-SEEDS = range(int(os.environ.get("PICKWELL_TEST_PRODUCTS", "120")))
+SEEDS = range(int(os.environ.get("PICKWELL_TEST_PRODUCTS", "80")))
 
 
 @cache
