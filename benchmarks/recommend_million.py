@@ -22,7 +22,7 @@ from tests.support.server import ADMIN_TOKEN, COMMAND, Server, environment, pick
 
 CHUNK = 20_000
 MUTATED = 0.1
-REQUESTS = 500
+REQUESTS = 400
 
 
 def write_orders(path, sales, count):

@@ -63,7 +63,7 @@ def test_a_sale_of_a_discontinued_value_still_counts_for_the_rest():
 def test_thinning_keeps_the_total_and_the_heavy_rows():
     weights = np.ones(1000)
     weights[7] = 1001
-    rows, thinned = thin(np.arange(1000), weights, 100)
+    rows, thinned = thin(np.arange(1000), weights, 200)
     assert len(rows) <= 100
     assert thinned.sum() == pytest.approx(2000)
     assert thinned[rows == 7] == pytest.approx(1001, abs=20)

@@ -37,7 +37,7 @@ class Support:
         if len(rows) == len(profiles):
             asked = np.bincount(targets, minlength=len(selections))
             return cls(profiles.value_counts * profiles.layout.spread(asked), sampled=False)
-        counts = profiles.tally(*thin(rows, profiles.counts[rows]), targets)
+        counts = profiles.tally(*thin(rows, profiles.counts), targets[profiles.attribute_counts[targets] > 0])
         return cls(np.rint(counts), sampled=len(rows) > VOTING_ROWS)
 
 

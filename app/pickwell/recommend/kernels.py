@@ -107,3 +107,21 @@ def split_matches(mismatches: NDArray[np.int16], levels: Rows, exact: Rows, near
             near[kept] = row
             kept += 1
     return found
+
+
+@compiled
+def sample_by_weight(rows: Rows, weights: Weights, kept: Rows, kept_weights: Weights) -> int:
+    """Takes the row at each of `len(kept)` even steps through the total weight; returns how many differ."""
+    total = 0.0
+    for position in range(len(rows)):
+        total += weights[np.uint64(rows[position])]
+    step = total / len(kept)
+    ahead, found = step / 2, 0
+    for position in range(len(rows)):
+        ahead -= weights[np.uint64(rows[position])]
+        if ahead < 0 and found < len(kept):
+            taken = step * (np.int64(-ahead / step) + 1)
+            kept[found], kept_weights[found] = rows[position], taken
+            ahead += taken
+            found += 1
+    return found

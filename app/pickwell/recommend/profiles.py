@@ -14,7 +14,7 @@ from pickwell.recommend.kernels import Rows, Weights, Words
 from pickwell.recommend.layout import Codes, Flags, Floats, Layout
 from pickwell.recommend.pairs import PairCounts
 
-VOTING_ROWS = 16_384
+VOTING_ROWS = 8_192
 """Above this many distinct configurations, a vote is taken on a sample."""
 CHUNK_ROWS = 16_384
 ENOUGH_RECORDS = 200
@@ -38,13 +38,12 @@ def row_keys(batch: ConfigurationBatch) -> Words:
 
 
 def thin(rows: Rows, weights: Weights, limit: int = VOTING_ROWS) -> tuple[Rows, Weights]:
-    """At most `limit` rows with the same total weight, by systematic sampling in proportion to weight."""
+    """The rows with their weights or, above `limit`, a sample of half that size with the same total."""
     if len(rows) <= limit:
-        return rows, weights
-    running = np.cumsum(weights)
-    step = running[-1] / limit
-    hit, times = np.unique(np.searchsorted(running, (np.arange(limit) + 0.5) * step), return_counts=True)
-    return rows[hit], times * step
+        return rows, weights[rows]
+    kept, kept_weights = np.empty(limit // 2, dtype=np.int64), np.empty(limit // 2)
+    found = kernels.sample_by_weight(rows, weights, kept, kept_weights)
+    return kept[:found], kept_weights[:found]
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,13 +174,14 @@ class Profiles:
         )
 
     def _without_empty_rows(self) -> "Profiles":
-        kept = self.counts > 0
+        return self.keeping(self.counts > 0)
+
+    def keeping(self, kept: Flags) -> "Profiles":
+        """Only these rows vote. The counts of values and pairs stay as they are."""
         if kept.all():
             return self
-        columns = {
-            name: getattr(self, name) for name in ("keys", "words", "counts", "weights", "discontinued")
-        }
-        return replace(self, **{name: column.compress(kept, axis=-1) for name, column in columns.items()})
+        names = "keys", "words", "counts", "weights", "discontinued"
+        return replace(self, **{name: getattr(self, name).compress(kept, axis=-1) for name in names})
 
     def matching(self, query: Choices) -> Rows:
         return (self.mismatches(query) == 0).nonzero()[0]

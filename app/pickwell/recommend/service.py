@@ -21,7 +21,7 @@ from pickwell.recommend.fit import fit_factors
 from pickwell.recommend.layout import Layout
 from pickwell.recommend.learner import Learner
 from pickwell.recommend.learning import fit_artificial, with_rules_checked
-from pickwell.recommend.profiles import Profiles
+from pickwell.recommend.profiles import Profiles, thin
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
 from pickwell.recommend.recommender import Recommender
 from pickwell.recommend.records import BatchRecord, FitRecord, StructureRecord, encode
@@ -245,3 +245,4 @@ def _warm_up() -> None:
     batch = ConfigurationBatch.from_selections([{"attribute": "value"}])
     profiles = Profiles.of(Layout(batch.attributes, batch.vocabularies), batch)
     find_matches(profiles, np.zeros((1, 1), dtype=np.int32), [profiles.present])
+    thin(np.zeros(3, dtype=np.int64), profiles.counts, limit=2)

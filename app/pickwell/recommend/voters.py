@@ -37,7 +37,7 @@ class Voter:
         """Their rows, how many profiles each stands for, and how many selections each does not share."""
         mismatches = self.profiles.mismatches(choices)
         rows = nearest(-mismatches, self.k, self.profiles.counts)
-        rows, counts = thin(rows, self.profiles.counts[rows])
+        rows, counts = thin(rows, self.profiles.counts)
         return rows, counts, mismatches[rows].astype(np.int64)
 
 

@@ -13,6 +13,7 @@ from pickwell.recommend.layout import Codes, Floats
 from pickwell.recommend.profiles import Profiles
 
 FEWEST_PROFILES = 8
+MOST_ROWS = 30_000
 BATCH = 48
 MOST_STEPS = 400
 WORK = 400_000_000
@@ -27,6 +28,8 @@ OTHER_OWN_SPREAD = 0.3
 def fit_settings(profiles: Profiles, effort: float = 1, seed: int = 0) -> Settings:
     """Maximises the held-out likelihood with Adam. Few orders leave the settings near their defaults."""
     settings = default_settings(len(profiles.layout.sizes))
+    # Rows stand in the order of their hashes, so the first ones are a fair sample.
+    profiles = profiles.keeping(np.arange(len(profiles)) < MOST_ROWS)
     if profiles.total >= FEWEST_PROFILES and len(present := profiles.present):
         for name, fitted in _fit(profiles.narrowed(present), effort, np.random.default_rng(seed)).items():
             settings[name][...] = fitted.mean()
