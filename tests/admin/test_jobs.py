@@ -120,6 +120,17 @@ def test_genesis_shows_uploaded_orders_against_edited_beliefs(admin):
     }
 
 
+def test_a_reseed_answers_with_its_count_and_keeps_real_orders(admin):
+    admin.post("/orders", json={"product": "small", "selections": OFFICE})
+    real = admin.get("/admin/products/small").json()["real_profiles"]
+    assert (
+        admin.post("/admin/genesis/reseed", json={"target": "small", "profiles": 30}).json()["profiles"] == 30
+    )
+    assert admin.get("/admin/genesis/products/small").json()["profiles"] == {"real": real, "artificial": 30}
+    refused = admin.post("/admin/genesis/reseed", json={"target": "smal"})
+    assert (refused.status_code, refused.json()["nearest"]) == (404, "small")
+
+
 def test_the_cart_link_can_be_set(admin):
     address, link = "/admin/products/small/cart-link", "https://shop.example/checkout-link/?products={items}"
     assert admin.put(address, json={"cart_link": "javascript:{items}"}).status_code == 422

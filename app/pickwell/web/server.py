@@ -33,6 +33,8 @@ def serve(host: str, port: int, workers: int) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     logging.config.dictConfig(log_config())
     port = _free_port(host, port)
+    if sys.stdout.isatty():
+        print("Starting. The first start compiles and seeds, which takes up to half a minute.")
     # Seeding here, and not first in the workers, reports a fault once and as a plain message.
     with open_context(*SERVICES) as context:
         access = context.get(Access)

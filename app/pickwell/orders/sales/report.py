@@ -38,7 +38,9 @@ class SalesReport:
             block = new.take(slice(start, start + ROWS_PER_BLOCK))
             unknown = block.codes >= sizes
             self._count_unknown(block, unknown)
-            known = block.take(~unknown.any(axis=1)).recode(index.attribute_ids, index.value_positions)
+            known = block.take(np.flatnonzero(~unknown.any(axis=1))).recode(
+                index.attribute_ids, index.value_positions
+            )
             fitting = live.configurator.completable(np.ascontiguousarray(known, np.int32), ignore_stock=True)
             self.breaking_rules += int((~fitting).sum())
             advance(len(block))
