@@ -84,12 +84,14 @@ def _attributes(
             "selected": None if selected[attribute] == OPEN else ids[selected[attribute]],
             "default": None if defaults is None else ids[defaults[attribute]],
         }
-        if question.lists:
-            state["valid"] = [*compress(ids, valid[own])]
+        if not question.lists:
+            state["counts"] = {name: verdicts[own].count(verdict) for verdict, name in STATES.items()}
+        elif False not in (is_valid := valid[own]):
+            state["valid"], state["incompatible"], state["undecided"] = ids, (), ()
+        else:
+            state["valid"] = [*compress(ids, is_valid)]
             state["incompatible"] = [*compress(ids, incompatible[own])]
             state["undecided"] = [*compress(ids, undecided[own])] if has_undecided else ()
-        else:
-            state["counts"] = {name: verdicts[own].count(verdict) for verdict, name in STATES.items()}
         attributes[index.attribute_ids[attribute]] = state
     return attributes
 

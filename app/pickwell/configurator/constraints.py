@@ -114,8 +114,8 @@ class Constraints:
         for conjunct in self._conjuncts(parsed.expression):
             program = self._translator.translate(conjunct)
             for attribute, leaves in program.leaves.items():
-                lacking = np.isnan(list(leaves.values())).any(axis=0)
-                flag.lacks_spec[attribute] = flag.lacks_spec.get(attribute, False) | lacking
+                lacking = flag.lacks_spec.setdefault(attribute, np.zeros(self._sizes[attribute], np.bool_))
+                lacking |= np.isnan(list(leaves.values())).any(axis=0)
             whole = program_constraint(cause, program)
             if not whole.scope:
                 whole = Constraint(cause, (0,), (np.zeros(self._sizes[0], dtype=np.int64),), program)

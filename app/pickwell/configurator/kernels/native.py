@@ -13,7 +13,7 @@ from types import NoneType
 from typing import Any, TypeVar, cast, get_type_hints
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import binding, ir  # type: ignore[import-untyped]
 from numba import cfunc, extending, njit, types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate

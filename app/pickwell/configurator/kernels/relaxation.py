@@ -104,7 +104,7 @@ def _linear_part(s: Space, program: int) -> float:
         elif operation != GIVEN or s.low[node] == s.high[node]:
             capacity -= factor * (s.low[node] if factor > 0 else s.high[node])
             s.factor[node] = 0.0
-    return capacity + _ROUNDING * scale * (result - first)
+    return float(capacity + _ROUNDING * scale * (result - first))
 
 
 @routine
