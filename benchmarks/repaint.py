@@ -1,6 +1,6 @@
 """Time from a click in Chromium until the new colours and price are painted.
 
-`python -m benchmarks.repaint` uses seed/pc; `python -m benchmarks.repaint large` adds Renault big and OpenDB.
+`python -m benchmarks.repaint` uses seed/pc; `python -m benchmarks.repaint large` uses Renault big and OpenDB.
 """
 
 import os
@@ -82,7 +82,7 @@ def main():
                 executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
             )
             page = browser.new_page(base_url=server.url, viewport={"width": 1440, "height": 900})
-            for product in CLICKS if large else ["pc"]:
+            for product in ["renault", "opendb"] if large else ["pc"]:
                 for name, times in zip(
                     ("choose", "open a list"), shop(page, product, random.Random(1)), strict=True
                 ):
@@ -90,7 +90,7 @@ def main():
                         p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
                         figures = (len(times), statistics.median(times), p95, max(times))
                         table.add_row(product, name, *(f"{figure:.0f}" for figure in figures))
-    Console().print(table)
+        Console().print(table)
 
 
 if __name__ == "__main__":
