@@ -15,6 +15,10 @@ DEFAULT = Policy(exploration=0)
 PAPER = replace(PAPER_POLICY, exploration=0)
 
 
+def memories(neighbours):
+    return {peer: neighbours.documents(peer) for peer in neighbours.memories}
+
+
 def cocoa_agent(policy, neighbours=(1, 2, 3), users=1):
     library = Library()
     library.add([terms_of(*story) for story in COCOA + COPPER])
@@ -63,7 +67,7 @@ def test_feedback_is_remembered_of_neighbours_only():
     agent, _ = cocoa_agent(DEFAULT, [1])
     agent.receive(Feedback(1, 5), 0)
     agent.receive(Feedback(8, 5), 0)
-    assert agent.neighbours.memories == {1: {5}}
+    assert memories(agent.neighbours) == {1: {5}}
 
 
 @pytest.mark.parametrize(
@@ -74,7 +78,7 @@ def test_an_origin_is_adopted_for_relevance_or_by_exploration(exploration, neigh
     agent.receive(Recommendation(7, 8, ON_TOPIC, 0), 0)
     agent.receive(Recommendation(7, 9, OFF_TOPIC, 0), 0)
     agent.receive(Recommendation(7, 0, 2, 0), 0)
-    assert agent.neighbours.memories == neighbours
+    assert memories(agent.neighbours) == neighbours
 
 
 def test_one_agent_serves_all_its_users_without_a_message_while_the_offer_lasts():
@@ -89,8 +93,8 @@ def test_one_agent_serves_all_its_users_without_a_message_while_the_offer_lasts(
 
 
 def test_similarity_is_the_cosine_of_two_memories():
-    assert similarity({1, 2, 3, 4}, {4}) == 0.5
-    assert similarity(set(), {1}) == 0
+    assert similarity(0b1111, 0b1000) == 0.5
+    assert similarity(0, 0b1) == 0
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -101,7 +105,7 @@ def test_making_room_promotes_the_best_and_merges_the_two_most_alike(seed):
     [merged] = set(neighbours.potential) - {1, 5}
     assert merged == (4 if Random(seed).random() <= 0.5 else 3)
     assert neighbours.good == [2]
-    assert neighbours.memories == {1: {7}, 2: {1, 2}, merged: {4, 5, 6}, 5: {9}}
+    assert memories(neighbours) == {1: {7}, 2: {1, 2}, merged: {4, 5, 6}, 5: {9}}
 
 
 @pytest.mark.parametrize(("size", "potential"), [(6, 4), (6, 6), (3, 2), (2, 1), (1, 1)])

@@ -63,7 +63,7 @@ class Mailer:
                 server.send_message(message, to_addrs=[to])
         except smtplib.SMTPRecipientsRefused:
             raise InvalidInputError("The mail server does not accept this address.", field="email") from None
-        except OSError as error:
+        except (OSError, UnicodeError) as error:
             logger.warning("Could not send email: %r", error)
             raise UnavailableError("The mail server did not take the message. Try again later.") from None
 

@@ -1,32 +1,40 @@
 """An agent's good and potentially good neighbours (Paper I, section 4.5)."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 from itertools import combinations
 from math import sqrt
 from random import Random
 
 
-def similarity(first: set[int], second: set[int]) -> float:
-    """The cosine of two document memories."""
-    return len(first & second) / sqrt(len(first) * len(second)) if first and second else 0.0
+def similarity(first: int, second: int) -> float:
+    """The cosine of two document memories, which are sets of bits."""
+    common = (first & second).bit_count()
+    return common / sqrt(first.bit_count() * second.bit_count()) if common else 0.0
 
 
-@dataclass(slots=True)
 class Neighbourhood:
-    size: int
-    most_potential: int
-    good: list[int] = field(default_factory=list)
-    potential: list[int] = field(default_factory=list)
-    memories: dict[int, set[int]] = field(default_factory=dict)
-    """For each neighbour, the documents known to be relevant there."""
+    """Merged memories grow with the network, so they are kept as bits, which compare at a steady cost."""
+
+    def __init__(self, size: int, most_potential: int) -> None:
+        self.size, self.most_potential = size, most_potential
+        self.good: list[int] = []
+        self.potential: list[int] = []
+        self.memories: dict[int, int] = {}
+        """For each neighbour, a bit for each document known to be relevant there."""
+        self._places: dict[int, int] = {}
+        self._tastes: list[int] = []
+        self._likes_in_tastes = -1
+
+    def documents(self, peer: int) -> set[int]:
+        memory = self.memories[peer]
+        return {document for document, place in self._places.items() if memory >> place & 1}
 
     def note(self, peer: int, document: int) -> None:
         if peer in self.memories:
-            self.memories[peer].add(document)
+            self.memories[peer] |= 1 << self._places.setdefault(document, len(self._places))
 
     def add(self, peer: int, documents: Iterable[int], tastes: Collection[set[int]], random: Random) -> None:
-        """Takes in a peer, making room if need be. `tastes` holds what each monitored user likes."""
+        """Takes in a peer, making room if need be. `tastes` holds each user's likes, which only grow."""
         if peer in self.memories:
             return
         if len(self.good) < self.size - self.most_potential:
@@ -36,19 +44,25 @@ class Neighbourhood:
                 self._promote(tastes)
                 self._merge(random)
             self.potential.append(peer)
-        self.memories[peer] = set(documents)
+        self.memories[peer] = self._bits(documents)
 
     def drop(self, peer: int) -> None:
         if self.memories.pop(peer, None) is not None:
             (self.good if peer in self.good else self.potential).remove(peer)
 
+    def _bits(self, documents: Iterable[int]) -> int:
+        places = self._places
+        return sum(1 << places.setdefault(document, len(places)) for document in set(documents))
+
     def _promote(self, tastes: Collection[set[int]]) -> None:
         if not self.good or not tastes:
             return
-        closeness = {
-            peer: max([similarity(memory, taste) for taste in tastes])
-            for peer, memory in self.memories.items()
-        }
+        if (likes := sum(map(len, tastes))) != self._likes_in_tastes:
+            self._tastes, self._likes_in_tastes = [self._bits(taste) for taste in tastes], likes
+        closeness = dict.fromkeys(self.memories, 0.0)
+        for taste in self._tastes:
+            for peer, memory in self.memories.items():
+                closeness[peer] = max(closeness[peer], similarity(memory, taste))
         worst = min(self.good, key=closeness.__getitem__)
         best = max(self.potential, key=closeness.__getitem__)
         if closeness[best] > closeness[worst]:
@@ -66,7 +80,5 @@ class Neighbourhood:
         )
         if random.random() <= 0.5:
             kept, dropped = dropped, kept
-        smaller, larger = sorted((memories[kept], memories[dropped]), key=len)
-        larger |= smaller
-        memories[kept] = larger
+        memories[kept] |= memories[dropped]
         self.drop(dropped)

@@ -117,9 +117,9 @@ class Node(Service):
             {
                 "peer": peer,
                 "good": peer in agent.neighbours.good,
-                "stories": sorted(memory)[-REMEMBERED_STORIES:],
+                "stories": sorted(agent.neighbours.documents(peer))[-REMEMBERED_STORIES:],
             }
-            for peer, memory in agent.neighbours.memories.items()
+            for peer in agent.neighbours.memories
         ]
         peers.update_node(connection, neighbours=neighbours)
         for story, trail in agent.trails.items():
