@@ -35,7 +35,7 @@ def fit_factors(
     if not asked and not configurator.is_valid(choices, budget=budget, deadline=deadline):
         raise nothing_fits(budget)
     verdicts = configurator.valid_values(choices, asked, budget=budget, deadline=deadline)
-    factors = (verdicts.verdicts == VALID).astype(np.float64)
+    factors: Floats = (verdicts.verdicts == VALID).astype(np.float64)
     lost = attributes[layout.totals(factors)[attributes] == 0].tolist()
     if lost:
         raise DeadlineError if verdicts.undecided[lost[0]].any() else nothing_fits(budget)

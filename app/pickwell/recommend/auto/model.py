@@ -46,7 +46,8 @@ class Prediction:
         self.near_votes = self._near_votes(matches, selected) + model.near_floor
         self.log_near = np.log(self.near_votes)
         logits = model.near_power * self.log_near + model.popularity_logits
-        logits[:, model.profiles.pairs.values] += self._pair_logits(selected)
+        self.pair_logits = self._pair_logits(selected)
+        logits[:, model.profiles.pairs.values] += self.pair_logits
         self.guess = layout.softmax(logits)
 
         self.outdated_votes = model.outdated_exact * matches.exact[:, 1]
@@ -80,9 +81,9 @@ class Prediction:
         slots = self.model.profiles.pairs.slots[selected]
         chosen = np.zeros((len(slots), len(self.model.pair_terms) + 1), dtype=np.float32)
         chosen[np.arange(len(slots))[:, None], slots] = 1
-        self.used = chosen[:, :-1].any(axis=0).nonzero()[0]
+        self.used = np.nonzero(chosen[:, :-1].any(axis=0))[0]
         chosen = chosen.take(self.used, axis=1)
         self.log_selections = np.log(np.maximum(chosen.sum(axis=1, keepdims=True), 1))
         self.chosen = chosen * np.exp(-self.model.settings["pair_damping"] * self.log_selections)
-        self.pair_logits: Floats = self.chosen @ self.model.pair_terms.take(self.used, axis=0)
-        return self.pair_logits
+        logits: Floats = self.chosen @ self.model.pair_terms.take(self.used, axis=0)
+        return logits

@@ -33,7 +33,7 @@ class AutoScorer:
         selections = questions.selections if loans is None else loans.with_stand_ins(questions.selections)
         if self._is_narrowed:
             targets = [places[places >= 0] for places in map(self._places.take, questions.targets)]
-            scores = np.repeat(self._even[None], len(selections), axis=0)
+            scores: Floats = np.repeat(self._even[None], len(selections), axis=0)
             scores[:, self._values] = self._predict(selections.take(self._present, axis=1), targets)
         else:
             scores = self._predict(selections, questions.targets)
