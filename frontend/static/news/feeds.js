@@ -1,6 +1,6 @@
 // The list of feeds, and adding to it.
 
-import { api, latest } from "../shared/api.js";
+import { api } from "../shared/api.js";
 import { $, fill, h } from "../shared/dom.js";
 import { number, plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
@@ -16,7 +16,7 @@ function say(tone, ...content) {
 
 /** `on` has choose(id or null) and changed(), for when articles may have come or gone. */
 export function feedPanel(on) {
-  const newest = latest();
+  let loading = Promise.resolve();
   let feeds = [];
   let chosen = null;
   let timer;
@@ -39,14 +39,15 @@ export function feedPanel(on) {
 
   async function load() {
     const before = pending();
-    ({ items: feeds } = await newest((signal) => api("/news/feeds", { signal })));
+    ({ items: feeds } = await api("/news/feeds"));
     draw();
     clearTimeout(timer);
     if (pending()) timer = setTimeout(reload, PENDING_CHECK_MS);
     else if (before) on.changed();
   }
 
-  const reload = () => load().catch((error) => say("danger", error.message));
+  // In turn, not latest-wins: a caller goes on afterwards, so each must finish.
+  const reload = () => (loading = loading.then(load).catch((error) => say("danger", error.message)));
 
   async function attempt(control, action) {
     control.disabled = true;
