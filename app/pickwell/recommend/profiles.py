@@ -184,7 +184,7 @@ class Profiles:
         return replace(self, **{name: getattr(self, name).compress(kept, axis=-1) for name in names})
 
     def matching(self, query: Choices) -> Rows:
-        return (self.mismatches(query) == 0).nonzero()[0]
+        return np.nonzero(self.mismatches(query) == 0)[0]
 
     def mismatches(self, query: Choices) -> NDArray[np.int16]:
         found = np.empty(len(self), dtype=np.int16)

@@ -31,8 +31,8 @@ def find_matches(profiles: Profiles, queries: NDArray[np.int32], targets: Sequen
     near = np.full((len(queries), NEAR_MISSES), -1)
     levels, found = np.empty(queries.shape[1] + 1, dtype=np.int64), np.empty(len(profiles), dtype=np.int64)
     for position, (query, attributes) in enumerate(zip(queries, targets, strict=True)):
-        rows = found[: kernels.split_matches(profiles.mismatches(query), levels, found, near[position])]
-        rows, weights = thin(rows, profiles.weights)
+        count = kernels.split_matches(profiles.mismatches(query), levels, found, near[position])
+        rows, weights = thin(found[:count], profiles.weights)
         if profiles.any_outdated:
             outdated = profiles.outdated[rows]
             exact[position, 1] = profiles.tally(rows[outdated], weights[outdated], attributes)
