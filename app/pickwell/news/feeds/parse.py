@@ -23,7 +23,6 @@ from pickwell.tables.text import read_text
 TITLE_CHARACTERS = 300
 BORROWED_TITLE_CHARACTERS = 90
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
-MOST_FEED_TAGS, MOST_OBJECTS = 300_000, 50_000
 PAGE_HEAD_BYTES = 300_000
 _LINK_TAG = re.compile(rb"<link\s[^<>]{1,2000}>", re.IGNORECASE)
 PLAUSIBLE_YEARS = range(1971, 3000)
@@ -67,9 +66,9 @@ def parse_feed(data: bytes, url: str, content_type: str = "") -> Feed:
     else:
         read = partial(_xml_feed, data, url, content_type)
     # Each tag or object costs hundreds of bytes to parse, and feedparser is quadratic in some of them.
-    if data.count(b"<") > MOST_FEED_TAGS or data.count(b"{") > MOST_OBJECTS:
+    if data.count(b"<") > limits.FEED_TAGS or data.count(b"{") > limits.FEED_OBJECTS:
         raise InvalidInputError(
-            f"The feed has over {MOST_FEED_TAGS:,} tags or {MOST_OBJECTS:,} objects.", field="url"
+            f"The feed has over {limits.FEED_TAGS:,} tags or {limits.FEED_OBJECTS:,} objects.", field="url"
         )
     try:
         return within(limits.FEED_SECONDS, read)

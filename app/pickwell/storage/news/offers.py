@@ -54,7 +54,7 @@ def in_feeds(connection: Connection, reader: str, feeds: Collection[int]) -> Seq
 
 def recently_added(connection: Connection, since: datetime, unread_by: str = "") -> Sequence[Record]:
     """From all the feeds and peers of this node, but for private feeds and samples."""
-    newest = select(articles.c["id", "story", "added", "public", "sample"]).order_by(articles.c.id.desc())
+    newest = select(*articles.c["id", "story", "added", "public", "sample"]).order_by(articles.c.id.desc())
     pool = newest.limit(MOST_RECENT).subquery()
     query = select(pool.c.story, pool.c.id.label("article")).where(
         pool.c.added >= since, pool.c.public, ~pool.c.sample
