@@ -3,6 +3,7 @@
 import argparse
 import os
 import random
+import sys
 import tempfile
 import time
 from contextlib import ExitStack
@@ -78,7 +79,10 @@ def main():
         )
         admin = Client(server)
         builds = pc_builds(admin)
-        results = {name: measure(server, builds, work) for name, work in phases(admin, builds).items()}
+        results = {}
+        for name, work in phases(admin, builds).items():
+            results[name] = measure(server, builds, work)
+            print(f"{name}: {results[name][2]} failed, p99 {results[name][4]:.1f} ms", file=sys.stderr)
     normal = results["Nothing"][4]
     print_table(
         f"{PER_SECOND} requests a second on {'PostgreSQL' if on_postgres else 'SQLite'}",

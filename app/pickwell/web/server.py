@@ -1,11 +1,13 @@
 """Runs the app under uvicorn."""
 
+import gc
 import logging.config
 import os
 import signal
 import socket
 import sys
-from contextlib import ExitStack
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
 from tempfile import TemporaryDirectory
 
 import uvicorn
@@ -68,7 +70,19 @@ def worker_app() -> FastAPI:
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     # Workers that outlived a killed supervisor would keep the port from its successor.
     when_parent_dies(lambda: os.kill(os.getpid(), signal.SIGTERM))
-    return create_app()
+    app = create_app()
+    started = app.router.lifespan_context
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with started(app):
+            # A full collection would otherwise walk all modules and snapshots in the middle of a request.
+            gc.collect()
+            gc.freeze()
+            yield
+
+    app.router.lifespan_context = lifespan
+    return app
 
 
 def _free_port(host: str, port: int) -> int:
