@@ -90,11 +90,12 @@ def lenskit_ranker(kind, **fixed):
         frame = training_frame(split)
         frame = frame[INPUTS[told](frame.rating.to_numpy()) > 0]
         pipeline = lenskit_pipeline(kind(**fixed, **settings), frame)
-        found = []
+        known, found = frame.item_id.unique(), []
         for case in split.cases:
-            given = case.given.films[INPUTS[told](case.given.stars) > 0]
+            # LensKit's item kNN fails on a history with a film that it was not trained on.
+            given = np.intersect1d(case.given.films[INPUTS[told](case.given.stars) > 0], known)
             query = RecQuery(history_items=ItemList(item_ids=given))
-            unseen = ItemList(item_ids=np.setdiff1d(frame.item_id.unique(), case.given.films))
+            unseen = ItemList(item_ids=np.setdiff1d(known, case.given.films))
             found.append(lenskit.recommend(pipeline, query, LIST_LENGTH, unseen).ids())
         return found
 

@@ -31,14 +31,14 @@ class Retrainer:
         self._thread = threading.Thread(target=self._watch, name="movie retraining", daemon=True)
         self._thread.start()
 
-    def train_now(self) -> None:
+    def train_now(self, *options: str) -> None:
         """Returns once this process serves the new snapshot."""
         with self._spawning:
             if self._stopping.is_set():
                 raise UnavailableError(
                     "The server is stopping. The change is stored, and counts from its restart."
                 )
-            command = [sys.executable, "-P", "-m", training.__name__]
+            command = [sys.executable, "-P", "-m", training.__name__, *options]
             child = subprocess.Popen(command, env=self._environment(), stderr=subprocess.PIPE, text=True)
             self._children.add(child)
         complaint = child.communicate()[1]
@@ -72,7 +72,7 @@ class Retrainer:
             try:
                 with self._context.database.lock("movie retraining", wait=False) as held:
                     if held and self._is_due():
-                        self.train_now()
+                        self.train_now(training.IN_BACKGROUND)
             except (SQLAlchemyError, UnavailableError, OSError) as error:
                 logger.warning("The film model was not retrained: %s", type(error).__name__)
 

@@ -1,6 +1,7 @@
 """Trains a snapshot on what the database holds. Run as a program, it does so once."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 
@@ -18,6 +19,7 @@ from pickwell.storage.movies.bulk import all_ratings
 from pickwell.storage.movies.viewers import activities
 
 TOPIC = "movies:snapshot"
+IN_BACKGROUND = "--in-background"
 NICENESS = 5
 
 Progress = Callable[[float], None]
@@ -70,7 +72,7 @@ def _read_ratings(connection: Connection, keys: list[int], scale: Scale) -> Rati
 
 
 if __name__ == "__main__":
-    if hasattr(os, "nice"):
+    if IN_BACKGROUND in sys.argv and hasattr(os, "nice"):
         os.nice(NICENESS)
     with open_context() as opened:
         train(opened, lambda _: None)
