@@ -26,8 +26,8 @@ SHUTDOWN_SECONDS = 20
 KEEP_ALIVE_SECONDS = 75
 # A worker that compiles the solver on a busy machine is slow to answer its supervisor.
 WORKER_SILENCE_SECONDS = 60
-# How long a request waits for a thread that is loading a new version. Python's default is 5 ms.
-THREAD_SWITCH_SECONDS = 0.0005
+# A request waits this long for a thread that loads a new version, each time numpy lets go of the GIL.
+THREAD_SWITCH_SECONDS = 0.00005
 
 
 def serve(host: str, port: int, workers: int) -> None:
