@@ -11,7 +11,8 @@ from pickwell.news.simulation.corpus_file import read_corpus
 from pickwell.news.simulation.experiments import Experiment, churn, run_all
 from pickwell.news.simulation.report import print_experiment
 from pickwell.news.simulation.simulator import Setup
-from pickwell.recommend.report import print_table, progress
+from pickwell.progress import progress
+from pickwell.recommend.report import print_table
 
 SEEDS = range(10)
 SETUPS = {

@@ -13,10 +13,11 @@ from pickwell.configurator.configurator import Configurator
 from pickwell.genesis.prior_file import read_prior
 from pickwell.genesis.sampler import sample_profiles
 from pickwell.orders.sales.reader import read_sales
+from pickwell.progress import progress
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.evaluation.study import Entrant, Study
 from pickwell.recommend.questions import ALGORITHMS
-from pickwell.recommend.report import print_table, progress
+from pickwell.recommend.report import print_table
 from pickwell.recommend.statistics import estimate
 from pickwell.resources import resource_folder
 

@@ -11,8 +11,8 @@ from pickwell.cli.groups import app
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(help="The file to write.")]) -> None:
     """Copy the whole database to one file, also while serving."""
-    from pickwell.cli.progress import progress_bar
     from pickwell.context import open_context
+    from pickwell.progress import progress_bar
     from pickwell.storage.backup import write_backup
 
     with open_context() as context, progress_bar("Backing up") as progress:
@@ -26,8 +26,8 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite a database that holds data.")] = False,
 ) -> None:
     """Load a backup into the database. Stop the servers first."""
-    from pickwell.cli.progress import progress_bar
     from pickwell.context import open_context
+    from pickwell.progress import progress_bar
     from pickwell.storage.backup import restore_backup
 
     with open_context() as context, progress_bar("Restoring") as progress:

@@ -24,18 +24,21 @@ def import_prices(
     from pickwell.catalog.formats.prices import read_price_list
     from pickwell.catalog.service import Products
     from pickwell.context import open_context
+    from pickwell.progress import progress_bar
     from pickwell.publishing import Publishing
 
     with open_context(Publishing) as context:
-        live = context.get(Products).get(name)
-        imported = read_price_list(file, live.product)
-        diff = diff_products(live.product, imported.product)
+        with progress_bar("Reading prices"):
+            live = context.get(Products).get(name)
+            imported = read_price_list(file, live.product)
+            diff = diff_products(live.product, imported.product)
         typer.echo(
             "\n".join([*diff.lines(None if show_all else SHOWN_CHANGES), *imported.notes, *diff.summary()])
         )
         if diff and apply:
             note = f"Price list {typer.format_filename(file.name)}"
-            published = context.get(Publishing).revise(live, imported.product, note)
+            with progress_bar("Applying them"):
+                published = context.get(Publishing).revise(live, imported.product, note)
             typer.echo(f"Applied: {name} is at version {published.version}.")
         elif diff:
             typer.echo("Nothing was written. Repeat with --apply to make these changes.")
@@ -52,10 +55,11 @@ def export_product(
     from pickwell.catalog.formats import export
     from pickwell.catalog.service import Products
     from pickwell.context import open_context
+    from pickwell.progress import progress_bar
     from pickwell.publishing import Publishing
 
-    with open_context(Publishing) as context:
+    with progress_bar(f"Exporting {name}"), open_context(Publishing) as context:
         products = context.get(Products)
         product = products.get(name).product if version is None else products.edition(name, version).product
-    export.export_product(product, path, overwrite=force)
+        export.export_product(product, path, overwrite=force)
     typer.echo(f"Wrote {path}.")

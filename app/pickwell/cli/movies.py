@@ -51,9 +51,9 @@ def import_movies(
     client: Annotated[str, typer.Option(help="The API client whose user ids the ratings hold.")] = "admin",
 ) -> None:
     """Replace the films and the imported ratings. What users have entered here is kept."""
-    from pickwell.cli.progress import progress_bar
     from pickwell.context import open_context
     from pickwell.movies.service import Movies
+    from pickwell.progress import progress_bar
 
     with progress_bar("Importing and training") as report:
         dataset = _read(path, ratings, scale)
@@ -96,7 +96,8 @@ def evaluate_movies(
     from pickwell.movies.evaluation import cold, splits, tables, warm
     from pickwell.movies.model import Learner
     from pickwell.movies.settings import MovieSettings, Scheme
-    from pickwell.recommend.report import progress, to_json
+    from pickwell.progress import progress
+    from pickwell.recommend.report import to_json
 
     for name in scheme or ():
         if name not in get_args(Scheme):

@@ -19,9 +19,9 @@ def import_orders(
     ] = False,
 ) -> None:
     """Teach the recommender with past sales. Orders that it already has are not counted again."""
-    from pickwell.cli.progress import progress_bar
     from pickwell.context import open_context
     from pickwell.orders.sales.service import PastSales
+    from pickwell.progress import progress_bar
     from pickwell.publishing import Publishing
     from pickwell.recommend.service import Recommendations
 

@@ -30,8 +30,8 @@ def import_product(
     from pickwell.catalog.diff import diff_products
     from pickwell.catalog.formats import read_import
     from pickwell.catalog.service import Products
-    from pickwell.cli.progress import progress_bar
     from pickwell.context import open_context
+    from pickwell.progress import progress_bar
     from pickwell.publishing import Publishing, check_publishable
 
     with progress_bar(f"Importing {name}"), open_context(Publishing) as context:
@@ -58,9 +58,9 @@ def import_product(
 def check(name: Name) -> None:
     """Find parts that fit no build, rules that do nothing, and missing specs. Exits 1 on an error."""
     from pickwell.catalog.service import Products
-    from pickwell.cli.progress import progress_bar
     from pickwell.configurator.audit import check_product
     from pickwell.context import open_context
+    from pickwell.progress import progress_bar
     from pickwell.publishing import Publishing
 
     with progress_bar(f"Checking {name}"), open_context(Publishing) as context:

@@ -14,9 +14,9 @@ def reseed(
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same profiles.")] = None,
 ) -> None:
     """Replace the artificial profiles. Real orders and ratings stay."""
-    from pickwell.cli.progress import progress_bar
     from pickwell.context import open_context
     from pickwell.genesis.service import Genesis
+    from pickwell.progress import progress_bar
     from pickwell.publishing import Publishing
 
     with progress_bar("Sampling profiles") as report, open_context(Publishing) as context:

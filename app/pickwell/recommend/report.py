@@ -1,14 +1,12 @@
-"""Progress bars, tables, JSON and plots for the `evaluate` commands and the benchmarks."""
+"""Tables, JSON and plots for the `evaluate` commands and the benchmarks."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 from rich import box
 from rich.console import Console
-from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
@@ -16,15 +14,6 @@ from pickwell.errors import FileError
 from pickwell.recommend.statistics import Estimate
 
 PIPED_WIDTH = 200
-
-
-@contextmanager
-def progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Shows a bar on standard error, if that is a terminal, and yields `advance(steps)`."""
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(description, total=total)
-        yield lambda steps: bar.advance(task, steps)
 
 
 def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

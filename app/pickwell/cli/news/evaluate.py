@@ -45,7 +45,8 @@ def evaluate_news(
     from pickwell.news.simulation.corpus_file import read_corpus
     from pickwell.news.simulation.experiments import EXPERIMENTS, Experiment, run_all
     from pickwell.news.simulation.simulator import Setup
-    from pickwell.recommend.report import progress, to_json
+    from pickwell.progress import progress
+    from pickwell.recommend.report import to_json
 
     policy = PAPER_POLICY if agent == "paper" else Policy()
     policy = replace(policy, neighbours=neighbours, potential=potential, exploration=exploration, ttl=ttl)

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pickwell.catalog.model import Product
+from pickwell.progress import progress
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.evaluation.protocol import Result
 from pickwell.recommend.evaluation.study import Entrant, Study
 from pickwell.recommend.questions import Algorithm
-from pickwell.recommend.report import Chart, print_table, progress, save_plot
+from pickwell.recommend.report import Chart, print_table, save_plot
 from pickwell.recommend.statistics import Estimate
 
 CURVE_ORDERS = (0, 5, 20, 200, 1_000)

@@ -14,3 +14,17 @@ def progress_bar(description: str) -> Iterator[Callable[[float], None]]:
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(description, total=None)
         yield lambda share: bar.update(task, total=1, completed=share)
+
+
+@contextmanager
+def progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
+    """The same bar for work in steps: yields `advance(steps)`."""
+    done = 0
+
+    def advance(steps: int) -> None:
+        nonlocal done
+        done += steps
+        report(done / max(total, 1))
+
+    with progress_bar(description) as report:
+        yield advance
