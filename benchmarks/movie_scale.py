@@ -4,8 +4,6 @@ python -m benchmarks.movie_scale [USERS]
 """
 
 import csv
-import os
-import subprocess
 import sys
 import tempfile
 import threading
@@ -15,11 +13,12 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from benchmarks.commands import cost_of
 from benchmarks.movie_speed import COLUMNS, as_request, caller, timings
 from pickwell.movies.evaluation.splits import given_five
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.recommend.report import print_table
-from tests.support.server import COMMAND, Server, environment
+from tests.support.server import Server
 
 FILMS, RATINGS, USERS = 30_000, 1_000_000, 10_000
 GENRES, WORDS, PLOT_WORDS, FACTORS = 20, 20_000, 40, 8
@@ -64,15 +63,6 @@ def generate(folder, user_count):
             csv.writer(file).writerows([header.split(","), *rows])
 
 
-def timed_import(folder, data_dir):
-    """Seconds, CPU seconds, and peak resident megabytes."""
-    started = time.perf_counter()
-    child = subprocess.Popen([*COMMAND, "import", "movies", folder], env=environment(data_dir))
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 def while_retraining(server, call, requests):
     """Milliseconds for each request during a reseed, and the peak megabytes of server and trainer."""
     process = psutil.Process(server.process.pid)
@@ -99,7 +89,12 @@ def main():
         with Server(data_dir):
             pass  # So that the restart below seeds nothing.
         generate(folder, int(sys.argv[1]) if sys.argv[1:] else USERS)
-        rows = [["Import and training", *(f"{value:.0f}" for value in timed_import(folder, data_dir))]]
+        rows = [
+            [
+                "Import and training",
+                *(f"{value:.0f}" for value in cost_of(data_dir, "import", "movies", folder)),
+            ]
+        ]
         dataset = read_dataset(folder)
         cases = given_five(dataset.ratings(), np.random.default_rng(0)).cases[:200]
         requests = [as_request(dataset, case.given) for case in cases]

@@ -2,15 +2,14 @@
 
 import argparse
 import os
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.commands import cost_of
 from pickwell.recommend.report import print_table
-from tests.support.server import COMMAND, environment, pickwell
+from tests.support.server import pickwell
 
 BLOCK = 10_000
 CHANGED_CELLS = 2
@@ -33,15 +32,6 @@ def write_orders(renault, path, count):
             file.writelines(f"A{number},{moment},{','.join(row)}\n" for number, moment, row in lines)
 
 
-def timed_import(folder, path):
-    start = time.perf_counter()
-    process = subprocess.Popen([*COMMAND, "import", "orders", "car", path], env=environment(folder))
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    seconds = time.perf_counter() - start
-    return [f"{seconds:.1f}", f"{usage.ru_utime + usage.ru_stime:.1f}", f"{usage.ru_maxrss * 1024 / 1e6:.0f}"]
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--orders", type=int, default=1_000_000)
@@ -52,7 +42,10 @@ def main():
         write_orders(renault, path, count)
         pickwell(folder, "import", "product", "car", renault / "model.xml").check_returncode()
         title = f"{count:,} orders, {path.stat().st_size / 1e6:.0f} MB"
-        rows = [[name, *timed_import(folder, path)] for name in ("First import", "The same file again")]
+        rows = [
+            [name, *(f"{value:.0f}" for value in cost_of(folder, "import", "orders", "car", path))]
+            for name in ("First import", "The same file again")
+        ]
     print_table(title, ["", "Seconds", "CPU seconds", "Peak MB"], rows)
 
 

@@ -2,8 +2,6 @@
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -12,13 +10,14 @@ import httpx
 import numpy as np
 import psutil
 
+from benchmarks.commands import cost_of
 from benchmarks.recommend_accuracy import renault
 from benchmarks.recommend_speed import click_states
 from pickwell.catalog.index import OPEN, ProductIndex
 from pickwell.configurator.configurator import Configurator
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.report import print_table
-from tests.support.server import ADMIN_TOKEN, COMMAND, Server, environment, pickwell
+from tests.support.server import ADMIN_TOKEN, Server, pickwell
 
 CHUNK = 20_000
 MUTATED = 0.1
@@ -40,17 +39,6 @@ def write_orders(path, sales, count):
             )
             rows = cells[np.where(random.random(shape) < MUTATED, others, own), np.arange(len(columns))]
             file.writelines(",".join(row) + "\n" for row in rows.tolist())
-
-
-def timed_import(data_dir, path):
-    start = time.perf_counter()
-    command = [*COMMAND, "import", "orders", "big", str(path)]
-    process = subprocess.Popen(command, env=environment(data_dir), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("The import failed.")
-    seconds, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    return f"{seconds:.0f} s, {cpu:.0f} s of CPU, peak {usage.ru_maxrss / 1024:.0f} MB"
 
 
 def valid_selections(product, sales):
@@ -91,7 +79,8 @@ def main():
         write_orders(path, ConfigurationBatch.concatenate(folds), count)
         model = Path(os.environ["PICKWELL_TEST_DATA"]) / "renault" / "big" / "model.xml"
         pickwell(data_dir, "import", "product", "big", model).check_returncode()
-        rows = [("Import, with learning", timed_import(data_dir, path))]
+        seconds, cpu, peak = cost_of(data_dir, "import", "orders", "big", path)
+        rows = [("Import, with learning", f"{seconds:.0f} s, {cpu:.0f} s of CPU, peak {peak:.0f} MB")]
         with Server(data_dir) as server:
             rows.append(
                 ("Values of all open attributes", timed_requests(server, "/recommend/values", bodies)[0])

@@ -1,9 +1,7 @@
 """Times starting, the commands, the pages and each route's example, on the demo data and on a larger shop."""
 
 import argparse
-import os
 import random
-import subprocess
 import tempfile
 import time
 from dataclasses import replace
@@ -12,13 +10,14 @@ from pathlib import Path
 import httpx
 import numpy as np
 
+from benchmarks.commands import cost_of
 from benchmarks.traffic import Client, past_orders, pc_builds
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.formats.export import workbook_of
 from pickwell.recommend.report import print_table
 from pickwell.resources import resource_folder
 from tests.support.examples import examples_of
-from tests.support.server import ADMIN, COMMAND, Server, environment
+from tests.support.server import ADMIN, Server
 
 PAGES = ("/", "/movies", "/news", "/admin/login", "/docs", "/openapi.json")
 REPEATS = 15
@@ -40,14 +39,9 @@ def start(name, server):
 
 
 def command(name, data_dir, *arguments):
-    began = time.perf_counter()
-    child = subprocess.Popen(
-        [*COMMAND, *map(str, arguments)], env=environment(data_dir), stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(child.pid, 0)
     # The check also exits with 1 when it finds a part that fits no build.
-    assert status == 0 or arguments[0] == "check", name
-    return [name, f"{time.perf_counter() - began:.2f}", f"{usage.ru_maxrss / 1024:.0f}"]
+    cost = cost_of(data_dir, *arguments, exit_codes=(0, 1) if arguments[0] == "check" else (0,))
+    return [name, f"{cost.seconds:.2f}", f"{cost.peak_megabytes:.0f}"]
 
 
 def enlarged_pc(copies, rng):
