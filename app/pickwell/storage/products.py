@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import msgspec
@@ -19,7 +19,8 @@ from sqlalchemy import (
     select,
 )
 
-from pickwell.catalog.model import Product
+from pickwell.catalog import model
+from pickwell.catalog.model import Attribute, Product
 from pickwell.catalog.stock import Units
 from pickwell.storage.schema import UtcDateTime, metadata, upsert
 
@@ -59,7 +60,22 @@ class Edition:
 
 
 def pack(edition: Edition) -> bytes:
-    return zlib.compress(msgspec.json.encode(edition), 1)
+    """Compressed JSON Lines: the edition's outline, each attribute, an empty line, and each table.
+
+    Decoding holds the GIL, so a large product in one piece would stall requests while it loads.
+    """
+    product, encode = edition.product, msgspec.json.encode
+    outline = replace(edition, product=replace(product, attributes=(), tables=()))
+    lines = [encode(outline), *map(encode, product.attributes), b"", *map(encode, product.tables)]
+    return zlib.compress(b"\n".join(lines), 1)
+
+
+def _unpack(packed: bytes) -> Edition:
+    first, *lines = zlib.decompress(packed).split(b"\n")
+    outline, gap = msgspec.json.decode(first, type=Edition), lines.index(b"")
+    attributes = tuple(msgspec.json.decode(line, type=Attribute) for line in lines[:gap])
+    tables = tuple(msgspec.json.decode(line, type=model.Table) for line in lines[gap + 1 :])
+    return replace(outline, product=replace(outline.product, attributes=attributes, tables=tables))
 
 
 def add_version(connection: Connection, name: str, number: int, note: str, packed: bytes) -> None:
@@ -88,7 +104,7 @@ def versions_of(connection: Connection, name: str) -> list[Version]:
 def read_edition(connection: Connection, name: str, number: int) -> Edition:
     columns = product_versions.c
     document = select(columns.document).where(columns.product == name, columns.number == number)
-    return msgspec.json.decode(zlib.decompress(connection.execute(document).scalar_one()), type=Edition)
+    return _unpack(connection.execute(document).scalar_one())
 
 
 def read_sold(connection: Connection, name: str) -> Units:
