@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -56,6 +57,7 @@ def own_server(demo_sqlite, tmp_path_factory):
         yield server
 
 
+@pytest.mark.skipif(not shutil.which("curl"), reason="no curl on PATH")
 @pytest.mark.parametrize("example", list(curl_examples()), ids=lambda example: example.split()[1])
 def test_the_curl_examples_work(own_server, example):
     script = f'curl() {{ command curl -sS --fail-with-body "$@"; }}; set -o pipefail\n{example}'

@@ -14,7 +14,7 @@ from pickwell.help.service import Help
 from pickwell.web.replies import JsonReply
 from pickwell.web.services import service
 
-router = APIRouter(tags=["help"])
+router = APIRouter(tags=["Help"])
 
 
 @router.get("/help", response_model=HelpResults, summary="Search the help, or browse it by topic")

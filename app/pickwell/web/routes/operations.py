@@ -19,7 +19,7 @@ from pickwell.web.auth import require_client
 from pickwell.web.monitoring import Monitoring, request_metrics
 from pickwell.web.services import context_of
 
-router = APIRouter(tags=["operations"])
+router = APIRouter(tags=["Operations"])
 
 
 class Health(BaseModel):

@@ -10,7 +10,7 @@ async def _never_cached(response: Response) -> None:
     response.headers["Cache-Control"] = "no-store"
 
 
-router = APIRouter(tags=["admin"])
+router = APIRouter(tags=["Admin"])
 router.include_router(session.router)
 for _area in (products, uploads, jobs, orders, genesis, keys):
     router.include_router(_area.router, dependencies=[Depends(require_admin), Depends(_never_cached)])

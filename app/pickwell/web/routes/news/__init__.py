@@ -6,4 +6,4 @@ from pickwell.web.routes.news import articles, feeds, peers, reader
 
 router = APIRouter()
 for part in (articles, feeds, reader, peers):
-    router.include_router(part.router, tags=["news"])
+    router.include_router(part.router, tags=["News"])

@@ -13,7 +13,7 @@ from pickwell.web.auth import OptionalCaller, RateLimits, address_of, require_cl
 from pickwell.web.routes.orders.schemas import BuildRequest, CartReply, OrderReply, OrderRequest
 from pickwell.web.services import service
 
-router = APIRouter(tags=["orders"])
+router = APIRouter(tags=["Orders"])
 
 IdempotencyKey = Annotated[
     str | None,

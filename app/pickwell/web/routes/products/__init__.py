@@ -32,7 +32,7 @@ ValueIds = Annotated[
     Body(examples=[{"cpu": ["ryzen-5-7600"]}]),
 ]
 
-router = APIRouter(prefix="/products", tags=["products"])
+router = APIRouter(prefix="/products", tags=["Products"])
 
 
 @router.get("", response_model=ProductList, summary="All products")
