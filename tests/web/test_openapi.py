@@ -1,8 +1,7 @@
 """Every route against its own OpenAPI description: its example works, and generated input breaks nothing."""
 
-from urllib.parse import urlencode
-
 import pytest
+import requests
 import schemathesis
 from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, Phase, assume, given, settings
@@ -110,14 +109,12 @@ def test_generated_requests_get_no_server_error(offline, example, request):
     @given(cases)
     def send(case):
         arguments = case.as_transport_kwargs(base_url=str(offline.base_url), headers=ADMIN)
-        arguments.pop("cookies", None)
-        if isinstance(arguments.get("data"), str | bytes):
-            arguments["content"] = arguments.pop("data")
+        generated = requests.Request(**arguments).prepare()
         # The test client refuses to build a longer address.
-        assume(len(urlencode(arguments["params"] or {}, doseq=True)) < 60_000)
-        generated = offline.build_request(**arguments)
-        generated.read()
-        reply = offline.send(generated)
+        assume(len(generated.url) < 60_000)
+        reply = offline.request(
+            generated.method, generated.url, headers=generated.headers, content=generated.body
+        )
         case.validate_response(reply, checks=CHECKS)
         if reply.status_code == 202:
             assert "log has the cause" not in (finished(offline, reply.json())["error"] or "")
