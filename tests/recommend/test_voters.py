@@ -68,10 +68,17 @@ def plain_votes(voter, sales, shopper, target, size, k):
     def estimate(group, j):
         return Fraction(sum(sale[j] == shopper[j] for sale in group) + 1, len(group) + k)
 
+    def places(group):
+        """For Most Popular Choice, those that tie with the k-th neighbour share the places left."""
+        tied = sum(weight(sale) == least for sale in near)
+        share = min(Fraction(1), Fraction(k - (len(near) - tied), tied))
+        return sum(share if weight(sale) == least else Fraction(1) for sale in group)
+
     def popularity(sale):
         alike = [other for other in near if all(other[u] == sale[u] for u in sought)]
-        prior = prod(Fraction(sum(other[u] == sale[u] for other in near), k) for u in sought)
-        return prior * prod(estimate(alike, j) for j in chosen)
+        prior = prod(places(other for other in near if other[u] == sale[u]) / k for u in sought)
+        agreeing = [places(other for other in alike if other[j] == shopper[j]) for j in chosen]
+        return prior * prod((count + 1) / (places(alike) + k) for count in agreeing)
 
     holders = [[sale for sale in near if sale[target] == value] for value in range(size)]
     if voter is WeightedMajorityVoter:

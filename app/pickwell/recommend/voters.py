@@ -88,11 +88,16 @@ class MostPopularChoice(Voter):
         """The neighbours, and the logarithm of each one's score."""
         profiles, layout = self.profiles, self.profiles.layout
         rows, counts, mismatches = self.neighbours(choices)
+        counts = self._within_k(counts, mismatches)
         selected, sought = np.flatnonzero(choices != OPEN), np.flatnonzero(choices == OPEN)
         holders = profiles.tally(rows, counts, sought)
         values = profiles.flat(rows, sought)
         # A cell that a sale lacks counts as the rarest value possible, or gaps would make it popular.
-        logs = np.log(np.append(np.maximum(holders, 1), 1) / self.k).take(values).sum(axis=1)
+        logs = (
+            np.log(np.append(np.maximum(holders, counts.min()), counts.min()) / self.k)
+            .take(values)
+            .sum(axis=1)
+        )
         if not mismatches.any():
             # Distinct rows that share all selections differ in what is sought, so each is its own group.
             return rows, logs + len(selected) * np.log((counts + 1) / (counts + self.k))
@@ -104,3 +109,9 @@ class MostPopularChoice(Voter):
         cells = groups[:, None] * len(selected) + np.arange(len(selected))
         agreeing = np.bincount(cells.ravel(), (counts[:, None] * shares).ravel()).reshape(len(alike), -1)
         return rows, logs + np.log((agreeing + 1) / (alike[:, None] + self.k)).sum(axis=1)[groups]
+
+    def _within_k(self, counts: Weights, mismatches: Rows) -> Weights:
+        """Tied neighbours share the places left of k, as the m-estimates assume k neighbours in all."""
+        tied = mismatches == mismatches.max()
+        share = min(1.0, max(1.0, self.k - counts[~tied].sum()) / counts[tied].sum())
+        return np.where(tied, share * counts, counts)
