@@ -6,7 +6,7 @@ from pickwell.catalog.model import Product
 from pickwell.catalog.service import TOPIC, LiveProduct, Products
 from pickwell.catalog.stock import Units
 from pickwell.context import Service
-from pickwell.errors import ConflictError, InvalidInputError
+from pickwell.errors import SHOWN_CHARACTERS, ConflictError, InvalidInputError
 from pickwell.genesis.prior_file import PRIOR_FILE, read_prior
 from pickwell.genesis.service import DEFAULT_PROFILES, MOVIES, artificial_profiles
 from pickwell.help.documents import check_help
@@ -92,7 +92,7 @@ def check_publishable(name: str, product: Product) -> None:
         message = (
             f"A product's name is 1 to 64 letters, digits, dots, dashes or underscores, and not {MOVIES!r}."
         )
-        raise InvalidInputError(message, field="product", value=name[:80])
+        raise InvalidInputError(message, field="product", value=name[:SHOWN_CHARACTERS])
     read_prior(product)
     check_help(product)
 

@@ -5,16 +5,14 @@ from typing import Annotated
 
 import typer
 
-from pickwell.cli.groups import export_app, import_app
+from pickwell.cli.groups import ProductName, export_app, import_app
 
 SHOWN_CHANGES = 100
-
-Name = Annotated[str, typer.Argument(help="The product's name, such as pc.")]
 
 
 @import_app.command("prices")
 def import_prices(
-    name: Name,
+    name: ProductName,
     file: Annotated[Path, typer.Argument(help="CSV or xlsx, with a SKU column and prices, stock or both.")],
     apply: Annotated[bool, typer.Option("--apply", help="Write the changes as a new version.")] = False,
     show_all: Annotated[bool, typer.Option("--all", help=f"List all changes, not {SHOWN_CHANGES}.")] = False,
@@ -46,7 +44,7 @@ def import_prices(
 
 @export_app.command("product")
 def export_product(
-    name: Name,
+    name: ProductName,
     path: Annotated[Path, typer.Argument(help="A file ending in .xlsx, or a new folder.")],
     version: Annotated[int | None, typer.Option(help="An earlier version, instead of the live one.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite an existing workbook.")] = False,

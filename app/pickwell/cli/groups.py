@@ -1,6 +1,10 @@
 """The command groups, to which each feature adds its commands."""
 
+from typing import Annotated
+
 import typer
+
+ProductName = Annotated[str, typer.Argument(help="The product's name in addresses and requests, such as pc.")]
 
 app = typer.Typer(
     help="Pickwell helps people choose: a product configurator, and film and news recommenders.",

@@ -5,14 +5,12 @@ from typing import Annotated
 
 import typer
 
-from pickwell.cli.groups import export_app, import_app
-
-Name = Annotated[str, typer.Argument(help="The product's name, such as pc.")]
+from pickwell.cli.groups import ProductName, export_app, import_app
 
 
 @import_app.command("orders")
 def import_orders(
-    name: Name,
+    name: ProductName,
     files: Annotated[list[Path], typer.Argument(help="CSV or xlsx: a column per attribute, or order lines.")],
     preview: Annotated[
         bool, typer.Option("--preview", "--dry-run", help="Report, and write nothing.")
@@ -41,7 +39,7 @@ def import_orders(
 
 @export_app.command("orders")
 def export_orders(
-    name: Name,
+    name: ProductName,
     file: Annotated[Path, typer.Argument(help="The CSV file to write.")],
     force: Annotated[bool, typer.Option("--force", help="Overwrite an existing file.")] = False,
 ) -> None:

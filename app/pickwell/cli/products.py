@@ -6,17 +6,15 @@ from typing import Annotated
 
 import typer
 
-from pickwell.cli.groups import app, import_app
+from pickwell.cli.groups import ProductName, app, import_app
 
 SHOWN_CHANGES = 20
 SHOWN_EXAMPLES = 5
 
-Name = Annotated[str, typer.Argument(help="The product's name in addresses and requests, such as 'pc'.")]
-
 
 @import_app.command("product")
 def import_product(
-    name: Name,
+    name: ProductName,
     path: Annotated[
         Path, typer.Argument(help="A product folder, workbook, XCSP 2.1 file or OpenDB checkout.")
     ],
@@ -55,7 +53,7 @@ def import_product(
 
 
 @app.command()
-def check(name: Name) -> None:
+def check(name: ProductName) -> None:
     """Find parts that fit no build, rules that do nothing, and missing specs. Exits 1 on an error."""
     from pickwell.catalog.service import Products
     from pickwell.configurator.audit import check_product
@@ -76,7 +74,7 @@ def check(name: Name) -> None:
 
 
 @app.command()
-def versions(name: Name) -> None:
+def versions(name: ProductName) -> None:
     """List a product's versions, newest first."""
     from pickwell.catalog.service import Products
     from pickwell.context import open_context
@@ -88,7 +86,9 @@ def versions(name: Name) -> None:
 
 
 @app.command()
-def rollback(name: Name, version: Annotated[int, typer.Argument(help="See 'pickwell versions'.")]) -> None:
+def rollback(
+    name: ProductName, version: Annotated[int, typer.Argument(help="See 'pickwell versions'.")]
+) -> None:
     """Make an earlier version of a product live again."""
     from pickwell.context import open_context
     from pickwell.publishing import Publishing

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.catalog.index import OPEN, Choices
+from pickwell.configurator.check import difference
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline
 
@@ -54,7 +55,7 @@ def list_options(
             STATES[states[value]],
             bool(confirmed[value]),
             price,
-            None if price is None or base is None else price - base,
+            difference(price, base),
         )
         for value, price in zip(shown, prices, strict=True)
     }

@@ -7,7 +7,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
 
-from pickwell.errors import InvalidInputError, UnauthorizedError
+from pickwell.errors import SHOWN_CHARACTERS, InvalidInputError, UnauthorizedError
 from pickwell.news.agents.library import LEADING_CHARACTERS
 from pickwell.news.feeds.addresses import web_address
 from pickwell.news.feeds.markup import one_line
@@ -48,7 +48,7 @@ def parsed(kind: type[Statement], data: str | bytes) -> Statement:
         return kind.model_validate_json(data)
     except ValidationError as error:
         fault = error.errors()[0]
-        field = ".".join(map(str, fault["loc"]))[:80] or "body"
+        field = ".".join(map(str, fault["loc"]))[:SHOWN_CHARACTERS] or "body"
         raise InvalidInputError(f"{field}: {fault['msg'][:200]}", field=field) from None
 
 

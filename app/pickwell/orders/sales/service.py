@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pickwell.catalog.service import Products
 from pickwell.context import Service
-from pickwell.errors import FileError
+from pickwell.errors import SHOWN_CHARACTERS, FileError
 from pickwell.orders.sales.model import MARK, Marks, SalesFile, number_key, number_marks
 from pickwell.orders.sales.reader import read_sales
 from pickwell.orders.sales.report import SalesReport
@@ -33,7 +33,8 @@ class PastSales(Service):
             if file.unknown_skus and not len(file.batch) and not file.not_sold:
                 ((sku, _),) = file.unknown_skus.most_common(1)
                 raise FileError(
-                    file.name, f"no line names a part of {name}; the SKU {sku[:80]!r}, say, is unknown."
+                    file.name,
+                    f"no line names a part of {name}; the SKU {sku[:SHOWN_CHARACTERS]!r}, say, is unknown.",
                 )
         report, total, done = SalesReport(), sum(len(file.batch) for file in files), 0
 
