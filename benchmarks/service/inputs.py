@@ -63,14 +63,15 @@ def write_price_list(path, skus, seed=SEED):
     path.write_text("Week 12\n\nSKU;Price;Stock\n" + "".join(rows), "cp1252")
 
 
-def write_sales(path, folds, count, seed=SEED):
+def write_sales(path, folds, count, first=0, seed=SEED):
     """Past sales with numbers and timestamps, drawn from the Renault files `folds` (sales-*.csv).
 
-    A tenth of each sale's cells come from other sales, so that nearly all rows are distinct.
+    A tenth of each sale's cells come from other sales, so that nearly all rows are distinct. Order numbers
+    run from `first`.
     """
     files = [fold.read_text().splitlines() for fold in folds]
     real = np.array([line.split(",") for lines in files for line in lines[1:]], object)
-    rng, columns = np.random.default_rng(seed), np.arange(real.shape[1])
+    rng, columns = np.random.default_rng([seed, first]), np.arange(real.shape[1])
     with path.open("w") as file:
         file.write(f"order,date,{files[0][0]}\n")
         for start in range(0, count, SALES_BLOCK):
@@ -81,5 +82,6 @@ def write_sales(path, folds, count, seed=SEED):
             moments = np.datetime64("2023-01-01T00:00:00") + rng.integers(10**8, size=size)
             lines = zip(moments.astype(str).tolist(), real[sources, columns].tolist(), strict=True)
             file.writelines(
-                f"A{number},{moment},{','.join(row)}\n" for number, (moment, row) in enumerate(lines, start)
+                f"A{number},{moment},{','.join(row)}\n"
+                for number, (moment, row) in enumerate(lines, first + start)
             )
