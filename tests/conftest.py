@@ -1,7 +1,6 @@
 """Fixtures for all tests. Those built on `database_kind` run on SQLite and on PostgreSQL."""
 
 import os
-import shutil
 import tarfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,13 +11,12 @@ from hypothesis import settings as hypothesis_settings
 
 from pickwell.context import open_context
 from pickwell.web.app import create_app
+from tests.support.browser import EXECUTABLE, chromium
 from tests.support.databases import copy_sqlite, postgres_database, seed_demo, settings_for
 from tests.support.server import Server
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
-
-CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
 def pytest_addoption(parser):
@@ -121,10 +119,7 @@ def server(demo_sqlite, tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     # Module scope, as Playwright keeps an event loop running in this thread while it is open.
-    from playwright.sync_api import sync_playwright
-
-    executable = (
-        shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("no chromium on PATH")
-    )
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=CHROMIUM_FLAGS)
+    if not EXECUTABLE:
+        pytest.skip("no chromium on PATH")
+    with chromium() as browser:
+        yield browser

@@ -1,17 +1,24 @@
-"""A progress bar for commands."""
+"""How long work reports its progress, and the bar that commands show for it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
-from rich.progress import Progress
+Progress = Callable[[float], None]
+"""Called with the share of the work that is done."""
+
+
+def silent(_share: float) -> None:
+    """For callers that show no progress."""
 
 
 @contextmanager
-def progress_bar(description: str) -> Iterator[Callable[[float], None]]:
+def progress_bar(description: str) -> Iterator[Progress]:
     """Yields `report(share_done)`; the bar pulses until the first report. Shown on a terminal only."""
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(description, total=None)
         yield lambda share: bar.update(task, total=1, completed=share)
 

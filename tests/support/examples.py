@@ -1,6 +1,6 @@
 """The request that the OpenAPI document gives as each route's example."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 JSON = "application/json"
 
@@ -18,9 +18,15 @@ class Example:
     def name(self):
         return f"{self.method} {self.template}"
 
-    def send(self, client, headers, **path_values):
-        options = self.options | {"headers": headers | self.options.get("headers", {})}
-        return client.request(self.method, self.template.format(**self.path_values | path_values), **options)
+    def changed(self, **changes):
+        """With other path values, or other keyword arguments for httpx. `params` add to the example's."""
+        path_values = {name: changes.pop(name, value) for name, value in self.path_values.items()}
+        params = self.options["params"] | changes.pop("params", {})
+        kept = {} if changes.keys() & {"json", "files"} else self.options
+        return replace(self, path_values=path_values, options=kept | changes | {"params": params})
+
+    def send(self, client):
+        return client.request(self.method, self.template.format(**self.path_values), **self.options)
 
 
 def examples_of(document, user="example"):

@@ -40,11 +40,11 @@ def free_port():
 class Server:
     """`pickwell serve` on loopback. Use it in a `with` block; it can be stopped and started again."""
 
-    def __init__(self, data_dir, *arguments, command=COMMAND, **settings):
+    def __init__(self, data_dir, *arguments, command=COMMAND, variables=None, **settings):
         self.data_dir = data_dir
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.environment = environment(data_dir, **{"public_url": self.url, **settings})
+        self.environment = environment(data_dir, **{"public_url": self.url, **settings}) | (variables or {})
         self._command = [*command, "serve", "--port", str(self.port), *map(str, arguments)]
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
         self.process = None

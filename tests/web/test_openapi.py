@@ -59,7 +59,8 @@ def offline(demo_sqlite, tmp_path_factory):
         patch.setattr(Http, "post_json", lambda _, url, body: Reply(url, 204, {}, b""))
         # A process for each job would take a second each.
         patch.setattr(admin_service, "run_in_child", run_here)
-        with TestClient(create_app(settings_for(data_dir, public_url="https://shop.example"))) as client:
+        app = create_app(settings_for(data_dir, public_url="https://shop.example"))
+        with TestClient(app, headers=ADMIN) as client:
             yield client
 
 
@@ -75,7 +76,7 @@ def id_for(client, example):
     maker = next((name for prefix, name in MADE_BY.items() if example.template.startswith(prefix)), None)
     if maker is None:
         return "unknown"
-    made = next(other for other in EXAMPLES if other.name == maker).send(client, ADMIN).json()
+    made = next(other for other in EXAMPLES if other.name == maker).send(client).json()
     if maker == "POST /admin/uploads":
         result = finished(client, made)["result"]
         return result["upload"] if example.template.startswith("/admin/uploads/") else made["id"]
@@ -85,7 +86,7 @@ def id_for(client, example):
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
 def test_the_example_of_each_route_works(offline, example):
     ids = {name: id_for(offline, example) for name, value in example.path_values.items() if value is None}
-    reply = example.send(offline, ADMIN, **ids)
+    reply = example.changed(**ids).send(offline)
     if example.name in REFUSED_WITHOUT_SET_UP:
         assert reply.status_code == REFUSED_WITHOUT_SET_UP[example.name]
     else:

@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Table, delete, func, insert, select, text
 from sqlalchemy.exc import DatabaseError
 
 from pickwell.errors import ConflictError, FileError
+from pickwell.progress import Progress, silent
 from pickwell.settings import Settings
 from pickwell.storage.database import SQLITE_FILE, Database
 from pickwell.storage.migrate import migrate
@@ -19,10 +20,8 @@ from pickwell.storage.schema import whole_schema
 
 ROWS_PER_BATCH = 500
 
-Progress = Callable[[float], None]
 
-
-def write_backup(database: Database, path: Path, progress: Progress = lambda _: None) -> int:
+def write_backup(database: Database, path: Path, progress: Progress = silent) -> int:
     """Copy one moment of the database, which may be in use, and return the number of rows."""
     if path.is_dir() or not path.parent.is_dir():
         raise FileError(str(path), "give a file name in a folder that exists.")
@@ -37,9 +36,7 @@ def write_backup(database: Database, path: Path, progress: Progress = lambda _: 
     return rows
 
 
-def restore_backup(
-    database: Database, path: Path, *, replace: bool, progress: Progress = lambda _: None
-) -> int:
+def restore_backup(database: Database, path: Path, *, replace: bool, progress: Progress = silent) -> int:
     """Make the database equal to the backup, all or nothing, and return the number of rows."""
     with TemporaryDirectory(prefix="pickwell-restore-") as folder:
         _check(shutil.copyfile(path, Path(folder, SQLITE_FILE)), path.name)
