@@ -12,7 +12,7 @@ export class ApiError extends Error {
 }
 
 /** api("/help", {query: {q, selected: ["a", "b"]}}), or api("/orders", {body}), which implies POST. A body goes as JSON unless it is FormData. */
-export async function api(path, { method, query = {}, body, headers, signal } = {}) {
+export async function api(path, { method, query = {}, body, headers, signal, keepalive } = {}) {
   const search = new URLSearchParams();
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values].flat()) if (value != null) search.append(name, value);
@@ -28,6 +28,7 @@ export async function api(path, { method, query = {}, body, headers, signal } = 
         ...headers,
       },
       body: json ? JSON.stringify(body) : body,
+      keepalive,
       signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), signal].filter(Boolean)),
     });
     text = await response.text();
