@@ -64,11 +64,31 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key", name=op.f("pk_movie_films")),
     )
     op.create_table(
+        "movie_imported_ratings",
+        sa.Column("user_id", sa.String(), nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("user_id", name=op.f("pk_movie_imported_ratings")),
+    )
+    op.create_table(
+        "movie_imported_totals",
+        sa.Column("film", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("ratings", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("film", name=op.f("pk_movie_imported_totals")),
+    )
+    op.create_table(
         "movie_picks",
         sa.Column("film", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("note", sa.String(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("film", name=op.f("pk_movie_picks")),
+    )
+    op.create_table(
+        "movie_snapshot_parts",
+        sa.Column("generation", sa.BigInteger(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("generation", "number", name=op.f("pk_movie_snapshot_parts")),
     )
     op.create_table(
         "movie_snapshots",
@@ -77,7 +97,7 @@ def upgrade() -> None:
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("trained_at", sa.Double(), nullable=False),
         sa.Column("seconds", sa.Double(), nullable=False),
-        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.Column("generation", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("only", name=op.f("pk_movie_snapshots")),
     )
     op.create_table(
@@ -267,6 +287,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_movie_comments")),
         sa.UniqueConstraint("viewer", "film", name=op.f("uq_movie_comments_viewer_film")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_movie_comments_film"), "movie_comments", ["film"], unique=False)
     op.create_table(
@@ -299,7 +320,6 @@ def upgrade() -> None:
         sa.Column("low", sa.Double(), nullable=False),
         sa.Column("high", sa.Double(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
-        sa.Column("imported", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["viewer"], ["movie_viewers.key"], name=op.f("fk_movie_ratings_viewer"), ondelete="CASCADE"
         ),
