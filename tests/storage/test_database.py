@@ -1,3 +1,4 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -72,6 +73,18 @@ def test_a_subscriber_that_fails_is_called_again(context):
     context.changes.poll()
     context.changes.poll()
     assert calls == ["topic", "topic"]
+
+
+def test_a_slow_topic_does_not_hold_up_another(context):
+    began, other_arrived, waits = threading.Event(), threading.Event(), []
+    context.changes.subscribe("slow", lambda _: waits.append((began.set(), other_arrived.wait(30))))
+    context.changes.subscribe("quick", lambda _: other_arrived.set())
+    with open_context(settings=context.settings) as writer, context.running():
+        for topic, sign in (("slow", began), ("quick", other_arrived)):
+            with writer.database.write() as connection:
+                writer.changes.announce(connection, topic)
+            sign.wait(30)
+    assert waits == [(None, True)]
 
 
 def test_concurrent_writers_get_each_number_once(context):

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 from sqlalchemy import BigInteger, Column, Connection, String, Table, select
@@ -12,6 +13,7 @@ from pickwell.storage.database import Database, after_commit
 from pickwell.storage.schema import metadata, upsert
 
 POLL_SECONDS = 0.4
+LOADING_THREADS = 8
 
 logger = logging.getLogger(__name__)
 
@@ -39,8 +41,8 @@ class Changes:
     def subscribe(self, prefix: str, callback: Callable[[str], None]) -> None:
         """Call `callback(topic)` after changes to topics with this prefix.
 
-        Several changes may arrive as one call, and a call that raises is made again. Other topics wait
-        for it, so hand slow work to a thread.
+        Several changes may arrive as one call, and a call that raises is made again. Calls for one topic
+        take turns; calls for different topics may run at once.
         """
         self._subscribers.append((prefix, callback))
 
@@ -62,9 +64,8 @@ class Changes:
 
     def poll(self) -> None:
         """Deliver now what other processes have changed."""
-        for topic, number in self._current().items():
-            if number > self._delivered.get(topic, 0):
-                self._deliver(topic, number)
+        for topic, number in self._waiting():
+            self._deliver(topic, number)
 
     def start(self) -> None:
         self._poller.start()
@@ -77,6 +78,9 @@ class Changes:
     def _current(self) -> dict[str, int]:
         with self._database.read() as connection:
             return {row.topic: row.number for row in connection.execute(select(revisions))}
+
+    def _waiting(self) -> list[tuple[str, int]]:
+        return [(topic, n) for topic, n in self._current().items() if n > self._delivered.get(topic, 0)]
 
     def _deliver(self, topic: str, number: int) -> None:
         with self._locks.setdefault(topic, threading.RLock()):
@@ -93,12 +97,18 @@ class Changes:
                 self._delivered[topic] = number
 
     def _poll_until_stopped(self) -> None:
-        while not self._stopping.wait(POLL_SECONDS):
-            try:
-                self.poll()
-            except SQLAlchemyError as error:
-                if self.reachable:
-                    logger.warning("The database does not answer: %s", type(error).__name__)
-                self.reachable = False
-            else:
+        # Each topic loads in its own thread, so that a large import does not hold up news of an order.
+        loading: dict[str, Future[None]] = {}
+        with ThreadPoolExecutor(LOADING_THREADS, "changes") as threads:
+            while not self._stopping.wait(POLL_SECONDS):
+                try:
+                    waiting = self._waiting()
+                except SQLAlchemyError as error:
+                    if self.reachable:
+                        logger.warning("The database does not answer: %s", type(error).__name__)
+                    self.reachable = False
+                    continue
                 self.reachable = True
+                for topic, number in waiting:
+                    if topic not in loading or loading[topic].done():
+                        loading[topic] = threads.submit(self._deliver, topic, number)
