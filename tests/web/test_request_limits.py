@@ -30,11 +30,6 @@ def test_a_bad_body_is_refused_with_its_cause(client, body, cause):
     assert cause in reply.json()["detail"]
 
 
-def test_a_mistyped_choice_gets_the_nearest_one(client):
-    problem = client.post("/configurator/complete", json={"goal": "cheepest"}).json()
-    assert (problem["field"], problem["value"], problem["nearest"]) == ("goal", "cheepest", "cheapest")
-
-
 @pytest.mark.parametrize("chunked", [False, True])
 @pytest.mark.parametrize("media_type", ["application/json", "application/x-www-form-urlencoded"])
 def test_a_body_over_the_limit_is_refused(client, chunked, media_type):

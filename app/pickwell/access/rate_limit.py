@@ -17,6 +17,7 @@ class RateLimit:
     def __init__(self, what: str, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
         self._what, self._per_minute, self._clock = what, per_minute, clock
         self._counts: Counter[str] = Counter()
+        self._counted: set[tuple[str, int]] = set()
         self._window_end = -math.inf
         self._lock = threading.RLock()
 
@@ -26,6 +27,7 @@ class RateLimit:
             now = self._clock()
             if now >= self._window_end:
                 self._counts.clear()
+                self._counted.clear()
                 self._window_end = now + WINDOW_SECONDS
             if self._counts[key] >= self._per_minute:
                 wait = math.ceil(self._window_end - now)
@@ -38,3 +40,11 @@ class RateLimit:
         with self._lock:
             self.check(key)
             self._counts[key] += 1
+
+    def count_once(self, key: str, event: str) -> None:
+        """As `count`, but an event that recurs within the minute is not counted again."""
+        with self._lock:
+            self.check(key)
+            if (key, hash(event)) not in self._counted:
+                self._counted.add((key, hash(event)))
+                self._counts[key] += 1

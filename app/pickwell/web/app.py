@@ -10,7 +10,10 @@ from fastapi.middleware.cors import CORSMiddleware
 from pickwell.context import open_context
 from pickwell.features import SERVICES
 from pickwell.settings import Settings
-from pickwell.web.problems import MEDIA_TYPE, Problem, install_problem_handlers
+from pickwell.web.head import HeadAsGet
+from pickwell.web.monitoring import Monitoring
+from pickwell.web.problems import install_problem_handlers
+from pickwell.web.reference import REFUSALS, install_reference, operation_id
 from pickwell.web.reply_headers import ReplyHeaders
 from pickwell.web.request_limits import RequestLimits
 from pickwell.web.routes import (
@@ -51,7 +54,6 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             app.state.context = context
             yield
 
-    refusal = {"description": "Refused", "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
     app = FastAPI(
         title="Pickwell",
         summary="Configure products, and recommend parts, films and news.",
@@ -59,11 +61,13 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
-        responses={"4XX": refusal, 503: refusal},
+        responses=REFUSALS,
+        generate_unique_id_function=operation_id,
     )
     install_problem_handlers(app)
     for feature in FEATURES:
         app.include_router(feature.router)
+    install_reference(app)
     install_static_files(app)
     app.add_middleware(RequestLimits)
     app.add_middleware(ReplyHeaders, allowed_origins=settings.allowed_origins)
@@ -71,5 +75,6 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         app.add_middleware(
             CORSMiddleware, allow_origins=settings.allowed_origins, allow_methods=["*"], allow_headers=["*"]
         )
-    operations.instrument(app)
+    app.add_middleware(Monitoring)
+    app.add_middleware(HeadAsGet)
     return app

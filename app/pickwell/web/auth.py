@@ -29,6 +29,7 @@ class RateLimits(Service):
         self.writes = RateLimit("changes", limits.ANONYMOUS_WRITES_PER_MINUTE)
         self.orders = RateLimit("orders", limits.ANONYMOUS_ORDERS_PER_MINUTE)
         self.logins = RateLimit("failed logins", limits.FAILED_LOGINS_PER_MINUTE)
+        self.wrong_tokens = RateLimit("different wrong tokens", limits.WRONG_TOKENS_PER_MINUTE)
 
 
 def address_of(request: Request) -> str:
@@ -48,8 +49,14 @@ async def optional_caller(
     if credentials is None:
         return None
     caller = service(request, Access).identify(credentials.credentials)
+    guesses = service(request, RateLimits).wrong_tokens
     if caller is None:
+        # A client that keeps sending one revoked key must not lock the admin out.
+        guesses.count_once(address_of(request), credentials.credentials)
         raise UnauthorizedError("The token or API key is wrong or revoked.")
+    if caller.is_admin:
+        # Or a right guess would stand out. API keys are too long to guess, so they keep working.
+        guesses.check(address_of(request))
     return caller
 
 
@@ -77,7 +84,7 @@ async def require_admin(request: Request, caller: OptionalCaller) -> Caller:
     cookie = await run_in_threadpool(session_cookie, request)
     if cookie is None:
         raise UnauthorizedError("Send the admin token as 'Authorization: Bearer ...', or log in at /admin.")
-    if request.method not in ("GET", "HEAD"):
+    if request.method != "GET":
         refuse_cross_site(request)
         expected = service(request, Sessions).csrf_token(cookie)
         if not hmac.compare_digest(request.headers.get(CSRF_HEADER, "").encode(), expected.encode()):

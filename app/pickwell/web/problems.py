@@ -1,20 +1,26 @@
-"""Every failure as `application/problem+json` (RFC 9457)."""
+"""Every failure as `application/problem+json` (RFC 9457), or as a page when a browser opens the address."""
 
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
+from urllib.parse import urlencode
 
 from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 
-from pickwell.errors import SHOWN_CHARACTERS, InvalidInputError, PickwellError, UnavailableError, nearest
-from pickwell.web.replies import JsonReply
+from pickwell.catalog.service import Products
+from pickwell.errors import PickwellError, UnavailableError
+from pickwell.web.mistakes import first_fault, unknown_path
+from pickwell.web.replies import JsonReply, page
+from pickwell.web.services import service
 
 MEDIA_TYPE = "application/problem+json"
+_SECTIONS = {"movies": "Find a film", "news": "Read the news", "admin": "Go to the admin pages"}
 
 logger = logging.getLogger(__name__)
 
@@ -30,57 +36,74 @@ class Problem(BaseModel):
     nearest: str | None = None
 
 
-def problem_reply(error: PickwellError) -> Response:
+def problem_reply(request: Request, error: PickwellError) -> Response:
     headers = {}
     if error.status == HTTPStatus.UNAUTHORIZED:
         headers["WWW-Authenticate"] = "Bearer"
     if "retry_after" in error.details:
         headers["Retry-After"] = str(error.details["retry_after"])
-    return _reply(error.status, error.message, error.details, headers)
+    return _reply(request, error.status, error.message, error.details, headers)
 
 
 def _reply(
-    status: int, detail: str, details: Mapping[str, object], headers: Mapping[str, str] | None
+    request: Request, status: int, detail: str, details: Mapping[str, object], headers: Mapping[str, str]
 ) -> Response:
+    if _is_browsing(request):
+        reply = _refusal_page(request, status, detail)
+        reply.headers.update(headers)
+        return reply
     body = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail, **details}
     return JsonReply(body, status, headers, MEDIA_TYPE)
 
 
-def _first_fault(error: RequestValidationError) -> InvalidInputError:
-    fault = error.errors()[0]
-    source, *path = fault["loc"]
-    field = ".".join(str(step)[:SHOWN_CHARACTERS] for step in path) or source
-    value = fault.get("input")
-    if isinstance(value, bytes):
-        return InvalidInputError("Send the body as JSON, with 'Content-Type: application/json'.", field=field)
-    details: dict[str, object] = {"field": field}
-    if isinstance(value, str | int | float):
-        details["value"] = value[:SHOWN_CHARACTERS] if isinstance(value, str) else value
-    if fault["type"] in ("literal_error", "enum") and isinstance(value, str):
-        # Pydantic gives the choices only as prose: 'a', 'b' or 'c'.
-        details["nearest"] = nearest(value, fault["ctx"]["expected"].split("'")[1::2])
-    return InvalidInputError(f"{field}: {fault['msg']}", **details)
+def _is_browsing(request: Request) -> bool:
+    # Java's HTTP client also asks for text/html first, but not for XHTML next, as browsers do.
+    return request.headers.get("accept", "").startswith("text/html,application/xhtml+xml")
+
+
+def _refusal_page(request: Request, status: int, message: str) -> Response:
+    section = request.scope["path"].split("/")[1]
+    if section in _SECTIONS:
+        ways_on = [(f"/{section}", _SECTIONS[section])]
+    else:
+        products = service(request, Products)
+        ways_on = [
+            (f"/?{urlencode({'product': name})}", f"Configure {products.get(name).product.label}")
+            for name in products.names()
+        ]
+    heading = "This page does not exist" if status == HTTPStatus.NOT_FOUND else "This page is not available"
+    return page(request, "refused.html", status, heading=heading, message=message, ways_on=ways_on)
 
 
 def install_problem_handlers(app: FastAPI) -> None:
     @app.exception_handler(PickwellError)
-    async def refused(_: Request, error: PickwellError) -> Response:
-        return problem_reply(error)
+    async def refused(request: Request, error: PickwellError) -> Response:
+        return problem_reply(request, error)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> Response:
-        return problem_reply(_first_fault(error))
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        return problem_reply(request, first_fault(request, error))
 
     @app.exception_handler(HTTPException)
-    async def not_routed(_: Request, error: HTTPException) -> Response:
-        return _reply(error.status_code, error.detail, {}, error.headers)
+    async def not_routed(request: Request, error: HTTPException) -> Response:
+        if error.status_code == HTTPStatus.NOT_FOUND:
+            if _is_browsing(request):
+                return _refusal_page(request, error.status_code, "Check the address, or start again here.")
+            return problem_reply(request, await run_in_threadpool(unknown_path, request))
+        detail = error.detail
+        if error.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+            detail = f"This route does not take {request.method}. /docs lists the methods of each."
+        return _reply(request, error.status_code, detail, {}, error.headers or {})
 
     @app.exception_handler(exc.OperationalError)
     @app.exception_handler(exc.TimeoutError)
-    async def database_down(_: Request, error: Exception) -> Response:
+    async def database_down(request: Request, error: Exception) -> Response:
         logger.warning("The database refused a request: %s", getattr(error, "orig", error))
-        return problem_reply(UnavailableError("The database does not answer. Try again.", retry_after=1))
+        return problem_reply(
+            request, UnavailableError("The database does not answer. Try again.", retry_after=1)
+        )
 
     @app.exception_handler(Exception)
-    async def crashed(_: Request, __: Exception) -> Response:
-        return _reply(HTTPStatus.INTERNAL_SERVER_ERROR, "The server failed; its log has the cause.", {}, None)
+    async def crashed(request: Request, _: Exception) -> Response:
+        detail = "The server failed; its log has the cause."
+        return _reply(request, HTTPStatus.INTERNAL_SERVER_ERROR, detail, {}, {})

@@ -1,4 +1,4 @@
-"""Security headers on every reply, and the cookie of a new visitor."""
+"""Security headers on every reply, and the visitor's cookie."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,8 @@ SET_COOKIE = "set_cookie"
 """The key in `request.state` of a cookie to send, whatever reply the route returns."""
 
 EMBEDDABLE_PATH = "/"
+# A proxy that kept such a reply would hand one visitor's identity to the next.
+_PRIVATE = (b"cache-control", b"private, no-cache")
 
 
 def _headers(frame_ancestors: str) -> list[tuple[bytes, bytes]]:
@@ -34,7 +36,7 @@ class ReplyHeaders:
                 extra = self._embeddable if scope["path"] == EMBEDDABLE_PATH else self._plain
                 message["headers"] = [*message.get("headers", ()), *extra]
                 if cookie := scope.get("state", {}).get(SET_COOKIE):
-                    message["headers"].append((b"set-cookie", cookie.encode()))
+                    message["headers"].extend([(b"set-cookie", cookie.encode()), _PRIVATE])
             await send(message)
 
         await self._app(scope, receive, send_with_headers)

@@ -1,11 +1,14 @@
 """Refuses oversized and unstorable input before any route sees it."""
 
 import re
+from collections.abc import Callable
 from http import HTTPStatus
+from typing import TypeVar
 
 import msgspec
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pickwell import limits
@@ -15,6 +18,19 @@ from pickwell.web.problems import problem_reply
 # PostgreSQL cannot store NUL in text.
 _ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _NUL_MESSAGE = "Text must not contain the NUL character."
+_BODY_LIMITS: dict[object, int] = {}
+
+Endpoint = TypeVar("Endpoint")
+
+
+def body_limit(most_bytes: int) -> Callable[[Endpoint], Endpoint]:
+    """Gives a route a limit of its own, in place of `REQUEST_BYTES`. JSON never gets a higher one."""
+
+    def register(endpoint: Endpoint) -> Endpoint:
+        _BODY_LIMITS[endpoint] = most_bytes
+        return endpoint
+
+    return register
 
 
 class RequestLimits:
@@ -26,7 +42,7 @@ class RequestLimits:
             try:
                 receive = await _checked(scope, receive)
             except PickwellError as error:
-                await problem_reply(error)(scope, receive, send)
+                await problem_reply(Request(scope), error)(scope, receive, send)
                 return
         await self._app(scope, receive, send)
 
@@ -34,47 +50,50 @@ class RequestLimits:
 async def _checked(scope: Scope, receive: Receive) -> Receive:
     if "\0" in scope["path"] or b"%00" in scope["query_string"]:
         raise InvalidInputError(_NUL_MESSAGE)
-    if scope["method"] in ("GET", "HEAD"):
+    if scope["method"] == "GET":
         return receive
     headers = Headers(scope=scope)
-    media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
-    is_json = media_type.endswith("json")
-    is_form = media_type == "application/x-www-form-urlencoded"
-    limit = limits.REQUEST_BYTES if is_json or is_form else limits.UPLOAD_BYTES
-    if int(headers.get("content-length", 0)) > limit:
-        raise _too_large(limit)
-    return await _read_json(receive, limit) if is_json else _counting(receive, limit)
+    declared = int(headers.get("content-length", 0))
+    if headers.get("content-type", "").partition(";")[0].strip().lower().endswith("json"):
+        receive = await _read_json(receive, declared)
+    return _counting(scope, receive, declared)
 
 
 def _too_large(limit: int) -> TooLargeError:
     return TooLargeError(f"The request is larger than the limit of {limit:,} bytes.")
 
 
-def _counting(receive: Receive, limit: int) -> Receive:
+def _counting(scope: Scope, receive: Receive, declared: int) -> Receive:
     received = 0
+
+    def check(size: int) -> None:
+        # The route is known by the time that it reads.
+        limit = _BODY_LIMITS.get(scope.get("endpoint"), limits.REQUEST_BYTES)
+        if size > limit:
+            # FastAPI turns any other exception raised while it reads a body into a 400.
+            raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, _too_large(limit).message)
 
     async def counted() -> Message:
         nonlocal received
+        check(declared)
         message = await receive()
         received += len(message.get("body", b""))
-        if received > limit:
-            # FastAPI turns any other exception raised while it reads a body into a 400.
-            raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, _too_large(limit).message)
+        check(received)
         return message
 
     return counted
 
 
-async def _read_json(receive: Receive, limit: int) -> Receive:
+async def _read_json(receive: Receive, declared: int) -> Receive:
     """Read the body now, and refuse what Python's parser lets through: NaN and lone surrogates."""
     body = bytearray()
     more = True
-    while more:
+    while more and max(declared, len(body)) <= limits.REQUEST_BYTES:
         message = await receive()
         body += message.get("body", b"")
         more = message.get("more_body", False)
-        if len(body) > limit:
-            raise _too_large(limit)
+    if max(declared, len(body)) > limits.REQUEST_BYTES:
+        raise _too_large(limits.REQUEST_BYTES)
     try:
         msgspec.json.decode(body or b"null")
     except (ValueError, msgspec.DecodeError, RecursionError) as error:

@@ -1,5 +1,6 @@
 """Whose films and news a request is about: a visitor's by cookie, or those of a client's own user."""
 
+import re
 import secrets
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from pickwell.web.services import service
 COOKIE = "pickwell_visitor"
 COOKIE_SECONDS = 400 * 24 * 3600  # The most that browsers keep one.
 COOKIE_BYTES = 32
+_WELL_FORMED = re.compile(r"[A-Za-z0-9_-]{32,100}")
 
 _UserId = Annotated[
     str | None,
@@ -26,9 +28,12 @@ _UserId = Annotated[
 ]
 
 
-def _cookie(request: Request) -> str | None:
-    cookie = request.cookies.get(COOKIE, "")
-    return cookie if len(cookie) >= COOKIE_BYTES else None
+def _visitor(request: Request, cookie: str) -> str:
+    """Sends the cookie with each reply, so that it runs out only after a long absence."""
+    secure = "; Secure" if request.url.scheme == "https" else ""
+    header = f"{COOKIE}={cookie}; Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
+    setattr(request.state, SET_COOKIE, header)
+    return visitor_user(cookie)
 
 
 async def optional_user(request: Request, caller: OptionalCaller, user: _UserId = None) -> str | None:
@@ -37,8 +42,8 @@ async def optional_user(request: Request, caller: OptionalCaller, user: _UserId 
         if caller is None:
             raise UnauthorizedError("Naming a user takes an API key or the admin token.", field="user")
         return client_user(caller.client, user)
-    cookie = _cookie(request)
-    return visitor_user(cookie) if cookie else None
+    cookie = request.cookies.get(COOKIE, "")
+    return _visitor(request, cookie) if _WELL_FORMED.fullmatch(cookie) else None
 
 
 OptionalUser = Annotated[str | None, Depends(optional_user)]
@@ -46,18 +51,14 @@ OptionalUser = Annotated[str | None, Depends(optional_user)]
 
 async def current_user(request: Request, caller: OptionalCaller, known: OptionalUser) -> str:
     """As `optional_user`, but a new visitor gets a cookie, and anonymous writes are rate-limited."""
-    if caller is None and request.method not in ("GET", "HEAD"):
+    if caller is None and request.method != "GET":
         refuse_cross_site(request)
         service(request, RateLimits).writes.count(address_of(request))
     if known is not None:
         return known
     if caller is not None:
         raise InvalidInputError("With a token, name the user in the query: ?user=ID.", field="user")
-    cookie = secrets.token_urlsafe(COOKIE_BYTES)
-    secure = "; Secure" if request.url.scheme == "https" else ""
-    header = f"{COOKIE}={cookie}; Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
-    setattr(request.state, SET_COOKIE, header)
-    return visitor_user(cookie)
+    return _visitor(request, secrets.token_urlsafe(COOKIE_BYTES))
 
 
 CurrentUser = Annotated[str, Depends(current_user)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -16,7 +16,7 @@ from pickwell.context import Context
 from pickwell.errors import UnavailableError
 from pickwell.orders.service import Orders
 from pickwell.web.auth import require_client
-from pickwell.web.monitoring import Monitoring, request_metrics
+from pickwell.web.monitoring import request_metrics
 from pickwell.web.services import context_of
 
 router = APIRouter(tags=["Operations"])
@@ -67,8 +67,3 @@ class _Metrics:
 )
 def metrics(request: Request) -> Response:
     return Response(generate_latest(_Metrics(context_of(request))), media_type=CONTENT_TYPE_PLAIN_0_0_4)
-
-
-def instrument(app: FastAPI) -> None:
-    """Add metrics and request logs."""
-    app.add_middleware(Monitoring)

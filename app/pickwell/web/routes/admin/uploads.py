@@ -11,6 +11,7 @@ from pickwell.admin.uploads import Uploads
 from pickwell.catalog.service import DEFAULT_PRODUCT
 from pickwell.errors import InvalidInputError
 from pickwell.storage.admin import UploadKind
+from pickwell.web.request_limits import body_limit
 from pickwell.web.routes.admin.jobs import JobReply, begin
 from pickwell.web.services import service
 
@@ -25,6 +26,7 @@ _FILE = {"schema": {"type": "string", "format": "binary"}, "example": "sku,price
     summary="Preview a product, a price list or past orders",
     openapi_extra={"requestBody": {"required": True, "content": {"application/octet-stream": _FILE}}},
 )
+@body_limit(limits.UPLOAD_BYTES)
 async def preview_upload(
     request: Request,
     kind: Annotated[UploadKind, Query(examples=["prices"])],

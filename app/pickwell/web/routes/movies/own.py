@@ -14,6 +14,7 @@ from pickwell.movies.records import OwnData, Records
 from pickwell.movies.uploads import UploadReport
 from pickwell.movies.viewers import Viewers
 from pickwell.web.replies import JsonReply
+from pickwell.web.request_limits import body_limit
 from pickwell.web.routes.movies.schemas import (
     EXAMPLE_FILM,
     PRIVATE,
@@ -120,6 +121,7 @@ def state_taste(request: Request, user: CurrentUser, body: StatedTaste) -> None:
 
 
 @router.post("/me/movies/uploads", summary="Add the ratings of a Letterboxd or IMDb export")
+@body_limit(limits.UPLOAD_BYTES)
 def upload_ratings(request: Request, user: CurrentUser, file: UploadFile) -> UploadReport:
     name = (file.filename or "the upload")[:SHOWN_CHARACTERS]
     return service(request, Viewers).upload(user, file.file.read(), name)
