@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar, cast
 
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import DatabaseError, OperationalError
 
 from pickwell.errors import UnavailableError
 from pickwell.settings import Settings
@@ -87,5 +87,7 @@ def open_context(*seeded: type[Service], settings: Settings | None = None) -> It
     try:
         context.seed(*seeded)
         yield context
+    except OperationalError as error:
+        raise UnavailableError(f"The database failed: {error.orig}") from error
     finally:
         context.database.close()

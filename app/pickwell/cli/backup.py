@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pickwell.cli.groups import app
+from pickwell.terminal import say
 
 
 @app.command()
@@ -17,7 +18,7 @@ def backup(file: Annotated[Path, typer.Argument(help="The file to write.")]) -> 
 
     with open_context() as context, progress_bar("Backing up") as progress:
         rows = write_backup(context.database, file, progress)
-    print(f"Wrote {rows:,} rows to {file}.")
+    say(f"Wrote {rows:,} rows to {file}.")
 
 
 @app.command()
@@ -32,4 +33,4 @@ def restore(
 
     with open_context() as context, progress_bar("Restoring") as progress:
         rows = restore_backup(context.database, file, replace=replace, progress=progress)
-    print(f"Restored {rows:,} rows from {file}.")
+    say(f"Restored {rows:,} rows from {file}.")

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from pickwell.terminal import say
+
 ProductName = Annotated[str, typer.Argument(help="The product's name in addresses and requests, such as pc.")]
 
 app = typer.Typer(
@@ -20,3 +22,20 @@ evaluate_app = typer.Typer(help="Measure the recommenders on your data.", no_arg
 app.add_typer(import_app, name="import")
 app.add_typer(export_app, name="export")
 app.add_typer(evaluate_app, name="evaluate")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"Pickwell {version('pickwell')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass

@@ -1,6 +1,7 @@
 """The `pickwell` command."""
 
 import gc
+import io
 import sys
 
 from pickwell.cli import (  # noqa: F401  Importing a module adds its commands.
@@ -16,6 +17,7 @@ from pickwell.cli import (  # noqa: F401  Importing a module adds its commands.
 )
 from pickwell.cli.groups import app
 from pickwell.errors import PickwellError
+from pickwell.terminal import harmless
 
 # With the default of 700, a tenth of every start goes on collections that find nothing.
 OBJECTS_PER_COLLECTION = 20_000
@@ -23,10 +25,15 @@ OBJECTS_PER_COLLECTION = 20_000
 
 def run() -> None:
     gc.set_threshold(OBJECTS_PER_COLLECTION)
+    # A terminal that cannot show a name is no reason to fail.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="pickwell")
     except PickwellError as error:
-        sys.exit(f"Error: {error.message}")
+        sys.exit(harmless(f"Error: {error.message}"))
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"Error: {place}{error.strerror or error}")
+        sys.exit(harmless(f"Error: {place}{error.strerror or error}"))
+    except MemoryError:
+        sys.exit("Error: There is not enough memory for this.")

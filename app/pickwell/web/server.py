@@ -6,8 +6,10 @@ import os
 import signal
 import socket
 import sys
+import threading
+import time
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, suppress
 from tempfile import TemporaryDirectory
 
 import uvicorn
@@ -19,6 +21,8 @@ from pickwell.context import open_context
 from pickwell.errors import UnavailableError
 from pickwell.features import SERVICES
 from pickwell.logs import log_config
+from pickwell.progress import progress_bar
+from pickwell.terminal import say
 from pickwell.web.monitoring import SHARED_FOLDER_VARIABLE
 
 SHUTDOWN_SECONDS = 20
@@ -35,16 +39,22 @@ def serve(host: str, port: int, workers: int) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     logging.config.dictConfig(log_config())
     port = _free_port(host, port)
-    if sys.stdout.isatty():
-        print("Starting. The first start compiles and seeds, which takes up to half a minute.")
-    # Seeding here, and not first in the workers, reports a fault once and as a plain message.
-    with open_context(*SERVICES) as context:
-        access = context.get(Access)
-        if access.admin_token and context.settings.admin_token is None:
-            print(f"The admin token is in {access.token_file}")
-    address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
-    print(f"Pickwell is at {address}", flush=True)
     with ExitStack() as stack:
+        starting = stack.enter_context(ExitStack())
+        starting.enter_context(progress_bar("Starting; the first time takes up to half a minute"))
+        # Seeding here, and not first in the workers, reports a fault once and as a plain message.
+        with open_context(*SERVICES) as context:
+            access = context.get(Access)
+            lines = [f"Pickwell is at http://{f'[{host}]' if ':' in host else host}:{port}"]
+            if access.admin_token and context.settings.admin_token is None:
+                lines.insert(0, f"The admin token is in {access.token_file}")
+
+        def announce() -> None:
+            _wait_until_open(host, port)
+            starting.close()
+            say("\n".join(lines))
+
+        threading.Thread(target=announce, daemon=True).start()
         if workers > 1 and SHARED_FOLDER_VARIABLE not in os.environ:
             os.environ[SHARED_FOLDER_VARIABLE] = stack.enter_context(
                 TemporaryDirectory(prefix="pickwell-metrics-")
@@ -92,3 +102,12 @@ def _free_port(host: str, port: int) -> int:
             return int(probe.getsockname()[1])
     except OSError as error:
         raise UnavailableError(f"Cannot listen on {host}:{port}: {error.strerror}") from None
+
+
+def _wait_until_open(host: str, port: int) -> None:
+    """Uvicorn opens the port once a worker has loaded everything."""
+    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    while True:
+        with suppress(OSError), socket.create_connection((reachable, port)):
+            return
+        time.sleep(0.02)
