@@ -1,9 +1,11 @@
 """The docs say what the code does."""
 
-import os
+import contextlib
 import re
+import shlex
 import shutil
 import subprocess
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -11,17 +13,22 @@ import pytest
 from pickwell import limits
 from pickwell.settings import PREFIX, EnvironmentSettings
 from tests.support.databases import copy_sqlite
-from tests.support.server import ADMIN_TOKEN, Server
+from tests.support.server import COMMAND, Server
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]}
-DOCUMENTED_ADDRESS = "http://127.0.0.1:8000"
+# Whatever address an example names, curl goes to the test's own server.
+STRICT_SHELL = f"""set -euo pipefail
+curl() {{ command curl -sS --fail-with-body --connect-to "::127.0.0.1:$PORT" "$@"; }}
+pickwell() {{ {shlex.join(COMMAND)} "$@"; }}
+uv() {{ shift; "$@"; }}
+"""
 
 
-def curl_examples():
-    for path in (ROOT / "README.md", ROOT / "docs" / "api.md"):
-        for block in re.findall(r"```sh\n(curl .*?)```", PAGES[path], re.DOTALL):
-            yield from re.split(r"\n(?=curl)", block.strip())
+def blocks_of(page):
+    """The words after each opening fence, and the block's text."""
+    found = re.findall(r"^( *)```(.+?)\n(.*?)^\1```", PAGES[page], re.DOTALL | re.MULTILINE)
+    return [(words.split(), textwrap.dedent(text)) for _, words, text in found]
 
 
 def test_the_limits_page_lists_every_limit_with_its_value():
@@ -51,22 +58,27 @@ def test_links_between_pages_lead_somewhere():
                 assert anchor in slugs, f"{path.name} links to {file}#{anchor}"
 
 
-@pytest.fixture(scope="module")
-def own_server(demo_sqlite, tmp_path_factory):
-    with Server(copy_sqlite(demo_sqlite, tmp_path_factory.mktemp("docs")).data_dir) as server:
-        yield server
-
-
 @pytest.mark.skipif(not shutil.which("curl"), reason="no curl on PATH")
-@pytest.mark.parametrize("example", list(curl_examples()), ids=lambda example: example.split()[1])
-def test_the_curl_examples_work(own_server, example):
-    script = f'curl() {{ command curl -sS --fail-with-body "$@"; }}; set -o pipefail\n{example}'
-    result = subprocess.run(
-        ["bash", "-c", script.replace(DOCUMENTED_ADDRESS, own_server.url)],
-        env=os.environ | {"PICKWELL_ADMIN_TOKEN": ADMIN_TOKEN},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert result.returncode == 0, result.stdout + result.stderr
-    assert result.stdout.startswith("{")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```sh\n" in PAGES[page]], ids=lambda page: page.name
+)
+def test_the_examples_of_a_page_work_in_their_order(page, demo_sqlite, tmp_path):
+    """A block fenced as `csv prices.csv` is saved under that name, and a block fenced as `sh` is run."""
+    server, folder = Server(copy_sqlite(demo_sqlite, tmp_path / "data").data_dir), tmp_path / "work"
+    shutil.copytree(ROOT / "seed", folder / "seed")
+    with server if "curl " in PAGES[page] else contextlib.nullcontext():
+        for (language, *name), text in blocks_of(page):
+            if name:
+                (folder / name[0]).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name[0]).write_text(text)
+            elif language == "sh":
+                result = subprocess.run(
+                    ["bash", "-c", STRICT_SHELL + text],
+                    cwd=folder,
+                    env=server.environment | {"PORT": str(server.port)},
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    text=True,
+                    check=False,
+                )
+                assert result.returncode == 0, text + result.stdout + result.stderr
