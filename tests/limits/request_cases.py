@@ -1,0 +1,123 @@
+"""Requests past a limit of size or rate, for the shop and the films."""
+
+from itertools import count, islice
+
+from pickwell import limits
+from pickwell.web.routes.orders.schemas import EXAMPLE_BUILD
+from tests.limits.inputs import FIRST_SHEET, repeated, workbook, zipped
+from tests.limits.rig import Cases, Request
+from tests.support.server import ADMIN
+
+case = Cases()
+
+VISITOR = {}
+FAR = 10**12
+EXPORT = [["Name", "Year", "Rating"], ["Alien", 1979, 5]]
+
+
+def flood(rig, limit, requests):
+    """Sends requests until one is turned away, and returns the next. A new minute may begin meanwhile."""
+    assert any(rig.send(request).status_code == 429 for request in islice(requests, 3 * limit))
+    return next(requests)
+
+
+def ratings_upload(content):
+    return Request("POST", "/me/movies/uploads", params={"user": "fan"}, files={"file": ("ratings", content)})
+
+
+@case("REQUEST_BYTES", "JSON of no stated length, 100 times the limit")
+def _(_rig, limit):
+    json = {"Content-Type": "application/json"}
+    return Request("POST", "/configurator/check", json, content=repeated(b" ", 100 * limit))
+
+
+@case("REQUEST_BYTES", "The same, labelled as plain text")
+def _(_rig, limit):
+    text = {"Content-Type": "text/plain"}
+    return Request("POST", "/configurator/check", text, content=repeated(b" ", 100 * limit))
+
+
+@case("UPLOAD_BYTES", "A price list of no stated length, 10 times the limit")
+def _(_rig, limit):
+    return Request("POST", "/admin/uploads?kind=prices", content=repeated(b"a", 10 * limit))
+
+
+@case("UPLOAD_BYTES", "A zipped export of ratings that unpacks to twice the limit")
+def _(_rig, limit):
+    return ratings_upload(zipped({"ratings.csv": repeated(b"a", 2 * limit)}))
+
+
+@case("WORKBOOK_CELLS", "An export of ratings with a stray cell in the last corner")
+def _(_rig, _limit):
+    return ratings_upload(workbook(EXPORT, FIRST_SHEET, b'"C2"', b'"XFD1048576"'))
+
+
+@case("UPLOADED_RATINGS", "As many rows as an upload has room for")
+def _(_rig, _limit):
+    return ratings_upload(b"Name,Year,Rating\n" + b"Alien,1979,5\n" * (limits.UPLOAD_BYTES // 14))
+
+
+@case("ID_CHARACTERS", "A customer's name, 1,000 times the limit")
+def _(_rig, limit):
+    return Request("POST", "/orders", json=EXAMPLE_BUILD | {"customer": {"name": "a" * 1000 * limit}})
+
+
+@case("QUERY_CHARACTERS", "A help search, 20 times the limit")
+def _(_rig, limit):
+    return Request("GET", "/help", params={"q": "a" * 20 * limit})
+
+
+@case("FILTERS", "1,000 times the limit")
+def _(_rig, limit):
+    return Request("POST", "/products/pc/attributes/cpu/options", json={"filter": ["price>1"] * 1000 * limit})
+
+
+@case("COMMENT_CHARACTERS", "A comment, 100 times the limit")
+def _(_rig, limit):
+    return Request("PUT", "/movies/alien-1979/comment?user=fan", json={"text": "a" * 100 * limit})
+
+
+@case("PAGE_SIZE", "A trillion films")
+def _(_rig, _limit):
+    return Request("POST", "/recommend/movies", json={"n": FAR})
+
+
+@case("CONFIGURATIONS", "A trillion builds")
+def _(_rig, _limit):
+    return Request("POST", "/recommend/configurations", json={"n": FAR})
+
+
+@case("NEIGHBOURS", "A trillion")
+def _(_rig, _limit):
+    return Request("POST", "/recommend/values", json={"algorithm": "naive_bayes_voter", "k": FAR})
+
+
+@case("PROFILES", "A trillion")
+def _(_rig, _limit):
+    return Request("POST", "/admin/genesis/reseed", json={"target": "pc", "profiles": FAR})
+
+
+@case("ANONYMOUS_ORDERS_PER_MINUTE", "One more")
+def _(rig, limit):
+    return flood(rig, limit, (Request("POST", "/orders", VISITOR, json=EXAMPLE_BUILD) for _ in count()))
+
+
+@case("ANONYMOUS_WRITES_PER_MINUTE", "One more")
+def _(rig, limit):
+    flood(rig, limit, (Request("DELETE", "/news/digest", VISITOR) for _ in count()))
+    return Request("PUT", "/movies/alien-1979/rating", VISITOR, json={"rating": 4})
+
+
+@case("FAILED_LOGINS_PER_MINUTE", "One more")
+def _(rig, limit):
+    return flood(
+        rig, limit, (Request("POST", "/admin/session", VISITOR, json={"token": "wrong"}) for _ in count())
+    )
+
+
+@case("ADMIN_JOBS", "One more upload")
+def _(rig, limit):
+    # Jobs take turns, and the first holds up the others while another process has the lock that it needs.
+    rig.hold_lock("past sales:bike")
+    upload = Request("POST", "/admin/uploads?kind=orders&product=bike", ADMIN, content=b"riding\nroad\n")
+    return flood(rig, limit, (upload for _ in count()))
