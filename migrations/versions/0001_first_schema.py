@@ -133,7 +133,8 @@ def upgrade() -> None:
         sa.Column("etag", sa.String(), nullable=True),
         sa.Column("modified", sa.String(), nullable=True),
         sa.Column("tried_at", sa.DateTime(), nullable=True),
-        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.Column("content_key", sa.String(), nullable=True),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
         sa.Column("failures", sa.Integer(), nullable=False),
         sa.Column("error", sa.String(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_news_feeds")),
@@ -178,6 +179,7 @@ def upgrade() -> None:
         sa.Column("sharing", sa.Boolean(), nullable=False),
         sa.Column("keywords", sa.JSON(), nullable=False),
         sa.Column("marked_at", sa.DateTime(), nullable=True),
+        sa.Column("seen_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_news_readers")),
     )
     op.create_index(op.f("ix_news_readers_marked_at"), "news_readers", ["marked_at"], unique=False)
