@@ -32,36 +32,24 @@ class Example:
 def examples_of(document, user="example"):
     """In the order of the document."""
     return [
-        _example(document, method, template, operation, user)
+        _example(method, template, operation, user)
         for template, operations in document["paths"].items()
         for method, operation in operations.items()
     ]
 
 
-def _example(document, method, template, operation, user):
+def _example(method, template, operation, user):
     parameters = operation.get("parameters", [])
-    path_values = {p["name"]: _first(document, p["schema"]) for p in parameters if p["in"] == "path"}
-    query = {p["name"]: _first(document, p["schema"]) for p in parameters if p["in"] == "query"}
+    path_values = {p["name"]: p.get("example") for p in parameters if p["in"] == "path"}
+    query = {p["name"]: p.get("example") for p in parameters if p["in"] == "query"}
     if "user" in query:
         query["user"] = user
     options = {"params": {name: value for name, value in query.items() if value is not None}}
     for media_type, content in operation.get("requestBody", {}).get("content", {}).items():
-        body = content.get("example") or _first(document, content.get("schema", {}))
+        body = content.get("example")
         if media_type == JSON:
             options["json"] = body
         else:
             options |= {"content": body, "headers": {"Content-Type": media_type}}
         break
     return Example(method.upper(), template, path_values, options)
-
-
-def _first(document, schema):
-    """A schema's first example, or an object made of its properties' examples, as /docs shows it."""
-    if schema.get("examples"):
-        return schema["examples"][0]
-    if "$ref" in schema:
-        return _first(document, document["components"]["schemas"][schema["$ref"].rpartition("/")[2]])
-    if "anyOf" in schema:
-        return _first(document, schema["anyOf"][0])
-    values = {name: _first(document, part) for name, part in schema.get("properties", {}).items()}
-    return {name: value for name, value in values.items() if value is not None} or None
