@@ -9,7 +9,7 @@ SET_COOKIE = "set_cookie"
 
 EMBEDDABLE_PATH = "/"
 # A proxy that kept such a reply would hand one visitor's identity to the next.
-_PRIVATE = (b"cache-control", b"private, no-cache")
+_PRIVATE = (b"cache-control", b"private, no-store")
 
 
 def _headers(frame_ancestors: str) -> list[tuple[bytes, bytes]]:

@@ -84,6 +84,16 @@ def _counting(scope: Scope, receive: Receive, declared: int) -> Receive:
     return counted
 
 
+def _has_too_many_values(decoded: object) -> bool:
+    values = [decoded]
+    for value in values:
+        if isinstance(value, dict | list):
+            values += value.values() if isinstance(value, dict) else value
+            if len(values) > limits.REQUEST_VALUES:
+                return True
+    return False
+
+
 async def _read_json(receive: Receive, declared: int) -> Receive:
     """Read the body now, and refuse what Python's parser lets through: NaN and lone surrogates."""
     body = bytearray()
@@ -95,9 +105,12 @@ async def _read_json(receive: Receive, declared: int) -> Receive:
     if max(declared, len(body)) > limits.REQUEST_BYTES:
         raise _too_large(limits.REQUEST_BYTES)
     try:
-        msgspec.json.decode(body or b"null")
+        decoded = msgspec.json.decode(body or b"null")
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise InvalidInputError(f"The body is not valid JSON: {error}", field="body") from None
+    # Pydantic reports every bad value, at about 2 KB each. A value takes at least two bytes.
+    if len(body) > 2 * limits.REQUEST_VALUES and _has_too_many_values(decoded):
+        raise TooLargeError(f"The body holds more than the limit of {limits.REQUEST_VALUES:,} values.")
     if b"\\u0000" in body and _ESCAPED_NUL.search(body):
         raise InvalidInputError(_NUL_MESSAGE, field="body")
     waiting = [{"type": "http.request", "body": bytes(body)}]
