@@ -231,6 +231,7 @@ def test_a_letterboxd_diary_keeps_the_latest_rating_and_reports_the_rest(visitor
         assert upload(visitor, diary) == {
             "source": "Letterboxd",
             "rated": 1,
+            "kept": 0,
             "watched": 1,
             "unmatched": unmatched,
         }

@@ -3,17 +3,18 @@
 from datetime import UTC, datetime
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from pickwell.access.service import client_user
 from pickwell.context import open_context
+from pickwell.movies import packing
 from pickwell.movies.events import Event
 from pickwell.movies.lists import Wanted
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.records import Records
 from pickwell.movies.service import Movies
 from pickwell.movies.viewers import Viewers
-from pickwell.storage.movies.tables import snapshots
+from pickwell.storage.movies.tables import snapshot_parts, snapshots
 from tests.movies import samples
 from tests.support.server import ADMIN, eventually
 
@@ -52,6 +53,67 @@ def test_imported_users_are_the_clients_and_their_own_changes_survive_the_next_i
     assert (after.own_rating, after.rating_count) == (3.5, before.rating_count)
     assert len(top(context, user, None)) == 40 - 16
     assert records.own_data(client_user("other", "u0")).ratings == []
+
+
+def test_an_imported_user_changes_and_deletes_ratings_and_the_averages_follow(context, movies):
+    given, user = samples.ratings(), client_user("admin", "u0")
+    viewers, records = context.get(Viewers), context.get(Records)
+
+    def check(film, *own):
+        stars = [*given.stars[(given.films == film) & (given.users > 0)], *own]
+        found = records.details(user, str(film))
+        assert (found.rating_count, found.own_rating) == (len(stars), own[0] if own else None)
+        assert found.average_rating == pytest.approx(sum(stars) / len(stars), abs=1e-4)
+
+    changed, withdrawn, untouched = given.films[:3]
+    viewers.rate(user, str(changed), 0.5)
+    viewers.rate(user, str(withdrawn), None)
+    viewers.record(user, [Event(str(untouched), "viewed")])
+    check(changed, 0.5)
+    check(withdrawn)
+    check(untouched, given.stars[2])
+    movies.reseed(None, 0)
+    assert (movies.snapshot.real_users, movies.snapshot.model.stars.nnz) == (60, len(given.stars) - 1)
+    viewers.forget(user)
+    check(changed)
+    check(untouched)
+    assert records.own_data(user).ratings == []
+
+
+def test_an_upload_does_not_undo_a_newer_rating(context, movies):
+    viewers = context.get(Viewers)
+    viewers.rate("ann", "1", 5)
+    export = b"Date,Name,Year,Rating\n2020-01-01,Film 1,1981,1\n2020-01-01,Film 2,1982,2\n"
+    report = viewers.upload("ann", export, "ratings.csv")
+    assert (report.rated, report.kept) == (1, 1)
+    assert [own.rating for own in context.get(Records).own_data("ann").ratings] == [5, 2]
+
+
+def test_an_added_film_joins_its_genre_and_one_that_returns_has_its_ratings(context, movies, tmp_path):
+    context.get(Viewers).rate("ann", "1", 4)
+    replace_with(movies, tmp_path / "other", items="id,title,genre,imdb_id\nx,Other,Sci-Fi,tt7\n")
+    movies.add_films([samples.film(1, year=1981, genres=("sci-fi",)), samples.film("x", genres=("SCI-FI",))])
+    assert len(context.get(Viewers).lists(None).top(Wanted(genres=("Sci-Fi",))).items) == 2
+    assert context.get(Records).details("ann", "1").own_rating == 4
+    assert movies.snapshot.films[0].imdb_id == "tt0000007"
+
+
+def test_a_snapshot_in_many_parts_survives_a_training_that_was_cut_short(
+    context, movies, empty_settings, monkeypatch
+):
+    before = top(context)
+    monkeypatch.setattr(packing, "PART_BYTES", 30_001)
+    with monkeypatch.context() as patched:
+        patched.setattr("pickwell.storage.movies.snapshots.write_training", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            movies.reseed(None, 1)
+    with open_context(settings=empty_settings) as restarted:
+        assert top(restarted) == before
+    movies.reseed(None, 0)
+    assert top(context) == before
+    with context.database.read() as connection:
+        generations = connection.scalars(select(snapshot_parts.c.generation)).all()
+    assert len(generations) > len(set(generations)) == 1
 
 
 def test_opinions_follow_their_film_to_another_catalogue_and_back(context, movies, tmp_path):
@@ -121,7 +183,8 @@ def test_a_new_film_is_recommended_and_reported_as_added(context, movies):
 
 def test_a_snapshot_of_another_format_is_trained_anew(context, movies, empty_settings):
     with context.database.write() as connection:
-        connection.execute(update(snapshots).values(format=0, packed=b"?"))
+        connection.execute(update(snapshots).values(format=0))
+        connection.execute(update(snapshot_parts).values(packed=b"?"))
     with open_context(settings=empty_settings) as upgraded:
         assert top(upgraded) == top(context)
 

@@ -1,6 +1,7 @@
 """A film, and what is known about it before anybody here has rated it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 FIRST_YEAR, LAST_YEAR = 1800, 2200
 OVERALL_LIST = "top"
@@ -32,6 +33,19 @@ class Film:
         return self.name, *self.other_titles
 
 
+def with_genres_alike(films: Sequence[Film], others: Sequence[Film] = ()) -> list[Film]:
+    """Each genre once, in the letter case that it first has among the others, or else among these."""
+    usual: dict[str, str] = {}
+    spelt = {
+        genres: tuple(dict.fromkeys(usual.setdefault(genre.casefold(), genre) for genre in genres))
+        for genres in dict.fromkeys(film.genres for film in (*others, *films))
+    }
+    return [
+        film if spelt[film.genres] == film.genres else replace(film, genres=spelt[film.genres])
+        for film in films
+    ]
+
+
 def votes_for_fame(fame: float) -> float:
-    """Fame runs from 1 to 10, and each step doubles the audience."""
+    """Fame runs from 0 to 10, and each step doubles the audience."""
     return float(VOTES_AT_FAME_ZERO * 2**fame)

@@ -14,8 +14,10 @@ from pickwell.movies.lists import DIGITS
 from pickwell.movies.scale import Scale
 from pickwell.movies.scorers.content_based import Taste
 from pickwell.movies.service import Movies
+from pickwell.movies.snapshot import Snapshot
 from pickwell.movies.viewers import Viewers, film_key, taste_in
 from pickwell.recommend.ranking import rank
+from pickwell.storage.movies import ratings as stored_ratings
 from pickwell.storage.movies import tables
 from pickwell.storage.movies import viewers as stored
 from pickwell.storage.movies.catalogue import read_films
@@ -58,6 +60,15 @@ class NamedFilm:
     year: int | None
     listed: bool
     """False if the film has left the catalogue."""
+
+
+@dataclass(frozen=True, slots=True)
+class FilmComment:
+    id: int
+    movie: NamedFilm
+    author: str
+    text: str
+    at: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,20 +140,21 @@ class Records(Service):
         position = snapshot.position(film_id, "id", NotFoundError)
         key, film = snapshot.keys[position], snapshot.films[position]
         with self.database.read() as connection:
-            ratings = stored.film_ratings(connection, key, snapshot.scale)
+            count, average = stored_ratings.of_film(connection, key, snapshot.scale)
             viewer = _key_of(connection, user)
-            rated, commented, hidden = (
+            commented, hidden = (
                 stored.own_rows(connection, table, viewer, key) if viewer else ()
-                for table in (tables.ratings, tables.comments, tables.hidden)
+                for table in (tables.comments, tables.hidden)
             )
-        count = sum(times for _, times in ratings)
+        history = lists.profile.history
+        own = snapshot.scale.rating(history.stars[history.explicit & (history.films == position)])
         return FilmDetails(
             *(film.id, film.title, film.name, film.year, film.genres, film.director, film.plot),
-            round(sum(rating * times for rating, times in ratings) / count, DIGITS) if count else None,
+            None if average is None else round(average, DIGITS),
             count,
             lists.picks.get(position),
             lists.predict([position])[0],
-            next((snapshot.scale.convert(row.rating, Scale(row.low, row.high)) for row in rated), None),
+            next(iter(own.round(DIGITS).tolist()), None),
             next((Comment(row.id, row.author, row.text, _moment(row.at), True) for row in commented), None),
             bool(hidden),
         )
@@ -150,25 +162,31 @@ class Records(Service):
     def comments(self, user: str | None, film_id: str, before: int | None, limit: int) -> list[Comment]:
         key = film_key(self.context.get(Movies).snapshot, film_id)
         with self.database.read() as connection:
-            viewer, rows = _key_of(connection, user), stored.film_comments(connection, key, before, limit)
+            viewer, rows = _key_of(connection, user), stored.newest_comments(connection, key, before, limit)
         return [Comment(row.id, row.author, row.text, _moment(row.at), row.viewer == viewer) for row in rows]
 
-    def own_data(self, user: str | None) -> OwnData:
-        scale = self.context.get(Movies).snapshot.scale
+    def all_comments(self, before: int | None, limit: int) -> list[FilmComment]:
+        snapshot = self.context.get(Movies).snapshot
         with self.database.read() as connection:
-            viewer = stored.find_viewer(connection, user) if user else None
-            if viewer is None:
-                return OwnData()
-            ratings, events, comments, hidden = (
-                stored.own_rows(connection, table, viewer.key)
-                for table in (tables.ratings, tables.events, tables.comments, tables.hidden)
+            rows = stored.newest_comments(connection, None, before, limit)
+            films = _named(connection, snapshot, {row.film for row in rows})
+        return [FilmComment(row.id, films[row.film], row.author, row.text, _moment(row.at)) for row in rows]
+
+    def own_data(self, user: str) -> OwnData:
+        snapshot = self.context.get(Movies).snapshot
+        with self.database.read() as connection:
+            ratings, viewer = stored_ratings.of_user(connection, user), stored.find_viewer(connection, user)
+            events, comments, hidden = (
+                stored.own_rows(connection, table, viewer.key) if viewer else ()
+                for table in (tables.events, tables.comments, tables.hidden)
             )
-            films = _named(connection, list({row.film for row in (*ratings, *events, *comments, *hidden)}))
-        given = [(row, Scale(row.low, row.high)) for row in sorted(ratings, key=lambda row: -row.at)]
+            keys = {film for film, *_ in ratings} | {row.film for row in (*events, *comments, *hidden)}
+            films = _named(connection, snapshot, keys)
+        given = ((film, rating, Scale(low, high), at) for film, rating, low, high, at in ratings)
         return OwnData(
             [
-                OwnRating(films[row.film], scale.convert(row.rating, own), row.rating, own, _moment(row.at))
-                for row, own in given
+                OwnRating(films[film], snapshot.scale.convert(rating, scale), rating, scale, _moment(at))
+                for film, rating, scale, at in sorted(given, key=lambda row: -row[-1])
             ],
             [OwnEvent(films[row.film], row.id, row.type, row.seconds, _moment(row.at)) for row in events],
             [OwnComment(films[row.film], row.author, row.text, _moment(row.at)) for row in comments],
@@ -182,11 +200,13 @@ def _key_of(connection: Connection, user: str | None) -> int | None:
     return viewer.key if viewer else None
 
 
-def _named(connection: Connection, keys: list[int]) -> dict[int, NamedFilm]:
+def _named(connection: Connection, snapshot: Snapshot, keys: set[int]) -> dict[int, NamedFilm]:
+    gone = [key for key in keys if key not in snapshot.by_key]
+    films = {key: snapshot.films[snapshot.by_key[key]] for key in keys if key in snapshot.by_key}
+    for start in range(0, len(gone), KEYS_AT_ONCE):
+        films |= {row.key: row.film for row in read_films(connection, gone[start : start + KEYS_AT_ONCE])}
     return {
-        row.key: NamedFilm(row.film.id, row.film.name, row.film.year, row.position is not None)
-        for start in range(0, len(keys), KEYS_AT_ONCE)
-        for row in read_films(connection, keys[start : start + KEYS_AT_ONCE])
+        key: NamedFilm(film.id, film.name, film.year, key in snapshot.by_key) for key, film in films.items()
     }
 
 

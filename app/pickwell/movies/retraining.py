@@ -13,7 +13,8 @@ from pickwell.context import Context
 from pickwell.errors import UnavailableError
 from pickwell.movies import training
 from pickwell.movies.settings import MovieSettings
-from pickwell.storage.movies import catalogue as stored
+from pickwell.storage.movies.catalogue import evidence_revision
+from pickwell.storage.movies.snapshots import read_training
 
 REST_FACTOR = 10
 """Between two trainings lies at least this many times the last one's duration."""
@@ -78,7 +79,7 @@ class Retrainer:
 
     def _is_due(self) -> bool:
         with self._context.database.read() as connection:
-            last, revision = stored.read_training(connection), stored.evidence_revision(connection)
+            last, revision = read_training(connection), evidence_revision(connection)
         if last is None or training.is_current(last, revision):
             return False
         return time.time() - last.trained_at >= REST_FACTOR * last.seconds

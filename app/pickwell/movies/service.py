@@ -14,24 +14,22 @@ from pickwell.access.service import ADMIN_CLIENT, client_user
 from pickwell.context import Context, Service
 from pickwell.errors import InvalidInputError, NotFoundError
 from pickwell.movies import training
-from pickwell.movies.films import Film
+from pickwell.movies.films import Film, with_genres_alike
 from pickwell.movies.model import DEFAULT_PROFILES
+from pickwell.movies.packing import unpack
 from pickwell.movies.readers.dataset import Dataset, read_dataset
 from pickwell.movies.retraining import Retrainer
-from pickwell.movies.snapshot import FORMAT, Snapshot, unpack
+from pickwell.movies.snapshot import FORMAT, Snapshot
 from pickwell.movies.succession import predecessors
-from pickwell.movies.training import Progress
+from pickwell.progress import Progress, silent
 from pickwell.recommend.ranking import rank
 from pickwell.resources import resource_folder
 from pickwell.storage.movies import catalogue as stored
-from pickwell.storage.movies.bulk import replace_imported
+from pickwell.storage.movies import snapshots
 from pickwell.storage.movies.catalogue import EVIDENCE, Recipe, StoredFilm
+from pickwell.storage.movies.imported import RATING, replace_imported
 
 PICKS = "movies:picks"
-
-
-def _silent(_: float) -> None:
-    pass
 
 
 class Movies(Service):
@@ -84,28 +82,30 @@ class Movies(Service):
         return [snapshot.films[position] for position in best]
 
     def replace_catalogue(
-        self, dataset: Dataset, client: str = ADMIN_CLIENT, progress: Progress = _silent
+        self, dataset: Dataset, client: str = ADMIN_CLIENT, progress: Progress = silent
     ) -> None:
         """The dataset's users become `client`'s users. What people have entered here is kept."""
+        self._store(dataset, client)
+        progress(0.1)
+        self._train(lambda share: progress(0.1 + 0.9 * share))
+
+    def _store(self, dataset: Dataset, client: str) -> None:
         with self.database.lock("movie catalogue"):
             with self.database.read() as connection:
                 old = stored.read_films(connection)
             listed = sum(row.position is not None for row in old)
             earlier = predecessors(dataset.films, [row.film for row in old], listed)
             rows = _placed(dataset.films, [None if at is None else old[at] for at in earlier], old)
-            rows = [replace(row, position=position) for position, row in enumerate(rows)]
-            keys = np.array([row.key for row in rows])[dataset.rated]
+            rows = [StoredFilm(row.key, at, row.added_at, row.film) for at, row in enumerate(rows)]
+            keys = np.array([row.key for row in rows], np.int32)[dataset.rated]
+            given = np.rec.fromarrays([keys, dataset.values, dataset.times], RATING).view(np.ndarray)
             users = [client_user(client, user) for user in dataset.user_ids]
             with self.database.write() as connection:
                 self.context.changes.announce(connection, EVIDENCE)
                 recipe = stored.read_recipe(connection) or Recipe(dataset.scale, DEFAULT_PROFILES, 0)
                 stored.write_recipe(connection, replace(recipe, scale=dataset.scale))
                 stored.write_films(connection, rows, only=True)
-                replace_imported(
-                    connection, users, dataset.users, keys, dataset.values, dataset.times, dataset.scale
-                )
-        progress(0.25)
-        self._train(lambda share: progress(0.25 + 0.75 * share))
+                replace_imported(connection, users, dataset.users, given)
 
     def add_films(self, films: Sequence[Film]) -> None:
         """A film whose id is known replaces that film's details."""
@@ -117,13 +117,14 @@ class Movies(Service):
             by_id = {row.film.id: row for row in old if row.position is not None}
             if len(by_id.keys() | {film.id for film in films}) > limits.FILMS:
                 raise InvalidInputError(f"A catalogue has at most {limits.FILMS:,} films.", field="films")
-            rows = _placed(films, [by_id.get(film.id) for film in films], old)
+            films = with_genres_alike(films, [row.film for row in by_id.values()])
+            rows = _placed([_amended(film, by_id) for film in films], _rows_of(films, by_id, old), old)
             with self.database.write() as connection:
                 self.context.changes.announce(connection, EVIDENCE)
                 stored.write_films(connection, rows, only=False)
-        self._train(_silent)
+        self._train(silent)
 
-    def reseed(self, profiles: int | None, seed: int, progress: Progress = _silent) -> int:
+    def reseed(self, profiles: int | None, seed: int, progress: Progress = silent) -> int:
         profiles = DEFAULT_PROFILES if profiles is None else profiles
         with self.database.write() as connection:
             self.context.changes.announce(connection, EVIDENCE)
@@ -147,17 +148,19 @@ class Movies(Service):
             self._load()
 
     def _load(self) -> Snapshot:
-        with self.database.read() as connection:
-            last = stored.read_training(connection)
-        if last is None or last.format != FORMAT:
-            # A server in service keeps what it has: the snapshot is from a copy of another release.
-            if self._snapshot:
-                return self._snapshot
+        # A server in service keeps what it has, if the stored snapshot is from a copy of another release.
+        while not (snapshot := self._read() or self._snapshot):
             self.seed()
-            training.train(self.context, _silent)
+            training.train(self.context)
+        return snapshot
+
+    def _read(self) -> Snapshot | None:
         with self._loading:
             with self.database.read() as connection:
-                snapshot = unpack(stored.read_snapshot(connection))
+                last = snapshots.read_training(connection)
+                if last is None or last.format != FORMAT:
+                    return None
+                snapshot = unpack(snapshots.read_parts(connection, last.generation))
             snapshot.warm_up()
             self._snapshot = snapshot
             return snapshot
@@ -168,14 +171,38 @@ class Movies(Service):
         return self._picks
 
 
+def _amended(film: Film, listed: Mapping[str, StoredFilm]) -> Film:
+    """Keeps what only an import can tell of a film."""
+    if film.id not in listed:
+        return film
+    old = listed[film.id].film
+    others = film.other_titles or old.other_titles
+    return replace(
+        film, ranks=old.ranks | film.ranks, other_titles=others, imdb_id=film.imdb_id or old.imdb_id
+    )
+
+
+def _rows_of(
+    films: Sequence[Film], listed: Mapping[str, StoredFilm], old: Sequence[StoredFilm]
+) -> list[StoredFilm | None]:
+    """Each film's row in the catalogue or, for one that returns, from before it left."""
+    gone = [row for row in old if row.position is None]
+    returning = predecessors(films, [row.film for row in gone], 0)
+    return [
+        listed.get(film.id) or (None if at is None else gone[at])
+        for film, at in zip(films, returning, strict=True)
+    ]
+
+
 def _placed(
     films: Sequence[Film], earlier: Sequence[StoredFilm | None], old: Sequence[StoredFilm]
 ) -> list[StoredFilm]:
-    """Each film in its earlier row, or in a new one at the end of the catalogue."""
+    """Each film in its earlier row, or in a new one. Those without a position go to the end."""
     keys = count(max((row.key for row in old), default=0) + 1)
     positions = count(sum(row.position is not None for row in old))
     now = time.time()
+    rows = (row or StoredFilm(next(keys), None, now, film) for film, row in zip(films, earlier, strict=True))
     return [
-        replace(row, film=film) if row else StoredFilm(next(keys), next(positions), now, film)
-        for film, row in zip(films, earlier, strict=True)
+        StoredFilm(row.key, next(positions) if row.position is None else row.position, row.added_at, film)
+        for film, row in zip(films, rows, strict=True)
     ]

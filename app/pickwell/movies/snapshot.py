@@ -1,13 +1,10 @@
-"""A catalogue with its trained model: what a process serves from, and how the database stores it."""
+"""A catalogue with its trained model: what a process serves from."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from pickwell.errors import InvalidInputError, PickwellError, unknown
 from pickwell.movies.films import Film
@@ -65,24 +62,3 @@ class Snapshot:
             if name.casefold() not in known:
                 raise unknown("genre", field, name, known.values())
         return tuple(known[name.casefold()] for name in names)
-
-
-def pack(snapshot: Snapshot) -> bytes:
-    return msgspec.msgpack.encode(snapshot, enc_hook=_encode)
-
-
-def unpack(packed: bytes) -> Snapshot:
-    return msgspec.msgpack.decode(packed, type=Snapshot, dec_hook=_decode)
-
-
-def _encode(value: Any) -> object:
-    if isinstance(value, csr_array):
-        return value.shape, value.data, value.indices, value.indptr
-    return value.shape, value.dtype.str, value.tobytes()
-
-
-def _decode(kind: Any, value: Any) -> object:
-    shape, *parts = value
-    if kind is csr_array:
-        return csr_array(tuple(_decode(np.ndarray, part) for part in parts), shape=tuple(shape))
-    return np.frombuffer(parts[1], parts[0]).reshape(shape)

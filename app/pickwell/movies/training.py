@@ -3,76 +3,81 @@
 import os
 import sys
 import time
-from collections.abc import Callable
 
 import numpy as np
 from sqlalchemy import Connection
 
 from pickwell.context import Context, open_context
 from pickwell.movies.model import Learner
+from pickwell.movies.packing import pack
 from pickwell.movies.ratings import Ratings
 from pickwell.movies.scale import Scale
 from pickwell.movies.settings import MovieSettings
-from pickwell.movies.snapshot import FORMAT, Snapshot, pack
+from pickwell.movies.snapshot import FORMAT, Snapshot
+from pickwell.progress import Progress, silent
 from pickwell.storage.movies import catalogue as stored
-from pickwell.storage.movies.bulk import all_ratings
+from pickwell.storage.movies import ratings, snapshots
+from pickwell.storage.movies.snapshots import Training
 from pickwell.storage.movies.viewers import activities
 
 TOPIC = "movies:snapshot"
 IN_BACKGROUND = "--in-background"
 NICENESS = 5
 
-Progress = Callable[[float], None]
-"""Is told the share of the work that is done."""
 
-
-def train(context: Context, progress: Progress) -> None:
+def train(context: Context, progress: Progress = silent) -> None:
     """Does nothing if the snapshot already holds all the evidence."""
-    with context.database.lock("movie training"):
+    database = context.database
+    with database.lock("movie training"):
         started = time.time()
-        with context.database.read() as connection:
+        with database.read() as connection:
             recipe, revision = stored.read_recipe(connection), stored.evidence_revision(connection)
-            if recipe is None or is_current(stored.read_training(connection), revision):
+            last = snapshots.read_training(connection)
+            if recipe is None or is_current(last, revision):
                 return
             listed = [row for row in stored.read_films(connection) if row.position is not None]
             films, keys = [row.film for row in listed], [row.key for row in listed]
             real = _read_ratings(connection, keys, recipe.scale)
-        progress(0.15)
+        progress(0.05)
         learner = Learner(films, recipe.scale, MovieSettings.load())
-        progress(0.3)
+        progress(0.25)
         model = learner.train(real, recipe.profiles, recipe.seed)
         progress(0.9)
         added = np.array([row.added_at for row in listed])
-        packed = pack(Snapshot(films, keys, added, recipe.scale, recipe.profiles, real.user_count, model))
-        training = stored.Training(FORMAT, revision, time.time(), time.time() - started)
-        with context.database.write() as connection:
+        snapshot = Snapshot(films, keys, added, recipe.scale, recipe.profiles, real.user_count, model)
+        generation = last.generation + 1 if last else 0
+        snapshots.write_parts(database, generation, pack(snapshot))
+        with database.write() as connection:
             context.changes.announce(connection, TOPIC)
-            stored.write_snapshot(connection, training, packed)
+            now = time.time()
+            snapshots.write_training(connection, Training(FORMAT, revision, now, now - started, generation))
+        snapshots.drop_unused_parts(database)
     progress(1)
 
 
-def is_current(training: stored.Training | None, revision: int) -> bool:
+def is_current(training: Training | None, revision: int) -> bool:
     return training is not None and (training.format, training.revision) == (FORMAT, revision)
 
 
 def _read_ratings(connection: Connection, keys: list[int], scale: Scale) -> Ratings:
-    viewers, films, values, lows, highs, times = all_ratings(connection).T
-    for row in np.flatnonzero((lows != scale.low) | (highs != scale.high)):
-        values[row] = scale.convert(values[row], Scale(lows[row], highs[row]))
-    inferred = [(done.viewer, done.film, done.stars, done.first_at, False) for done in activities(connection)]
-    rated = np.column_stack([viewers, films, scale.stars(values), times, np.ones(len(times))])
-    rows = np.concatenate([rated, np.reshape(inferred, (-1, rated.shape[1]))])
-    rows = rows[np.isin(rows[:, 1], keys) & (rows[:, 2] > 0)]
-    pairs = rows[:, 0].astype(np.int64) << 32 | rows[:, 1].astype(np.int64)
-    # Ratings come first, so they overrule events.
-    viewers, films, stars, times, explicit = rows[np.unique(pairs, return_index=True)[1]].T
-    order = np.argsort(keys)
-    positions = order[np.searchsorted(keys, films, sorter=order)]
-    return Ratings.of(viewers, positions, stars, len(keys), times, explicit > 0)
+    users, given = ratings.of_everyone(connection, scale)
+    columns = [users, given["film"], scale.stars(given["rating"]), given["at"]]
+    if inferred := [done for done in activities(connection) if done.stars]:
+        # A rating overrules events.
+        overruled = np.isin([done.viewer << 32 | done.film for done in inferred], users << 32 | given["film"])
+        more = zip(*((done.viewer, done.film, done.stars, done.first_at) for done in inferred), strict=True)
+        columns = [np.append(old, np.array(new)[~overruled]) for old, new in zip(columns, more, strict=True)]
+    explicit = np.arange(len(columns[0])) < len(given)
+    users, films, stars, times = columns
+    position_of = np.full(max(*keys, films.max(initial=0)) + 1, -1, np.int32)
+    position_of[keys] = np.arange(len(keys))
+    positions = position_of[films]
+    kept = positions >= 0
+    return Ratings.of(users[kept], positions[kept], stars[kept], len(keys), times[kept], explicit[kept])
 
 
 if __name__ == "__main__":
     if IN_BACKGROUND in sys.argv and hasattr(os, "nice"):
         os.nice(NICENESS)
     with open_context() as opened:
-        train(opened, lambda _: None)
+        train(opened)

@@ -19,12 +19,14 @@ class Unmatched:
 class UploadReport:
     source: str
     rated: int
+    kept: int
+    """Films that the user has rated again since, and whose rating stands."""
     watched: int
     """Films that were logged without a rating."""
     unmatched: list[Unmatched]
 
 
-def match_export(export: Export, snapshot: Snapshot) -> tuple[dict[int, Entry], UploadReport]:
+def match_export(export: Export, snapshot: Snapshot) -> tuple[dict[int, Entry], list[Unmatched]]:
     """The entry for each film position: of several, the latest that has a rating."""
     matched: dict[int, Entry] = {}
     unmatched = []
@@ -39,6 +41,4 @@ def match_export(export: Export, snapshot: Snapshot) -> tuple[dict[int, Entry], 
             unmatched.append(
                 Unmatched(entry.line, title, entry.year, "Several films match" if found else reason)
             )
-    rated = sum(entry.rating is not None for entry in matched.values())
-    unmatched.sort(key=lambda entry: entry.line)
-    return matched, UploadReport(export.source, rated, len(matched) - rated, unmatched)
+    return matched, sorted(unmatched, key=lambda entry: entry.line)

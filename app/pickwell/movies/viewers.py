@@ -21,7 +21,8 @@ from pickwell.movies.scorers.content_based import Taste
 from pickwell.movies.service import Movies
 from pickwell.movies.snapshot import Snapshot
 from pickwell.movies.uploads import UploadReport, match_export
-from pickwell.storage.movies import tables
+from pickwell.storage.movies import imported, tables
+from pickwell.storage.movies import ratings as stored_ratings
 from pickwell.storage.movies import viewers as stored
 from pickwell.storage.movies.catalogue import EVIDENCE
 
@@ -49,16 +50,14 @@ class Viewers(Service):
         if user is None:
             return Profile()
         with self.database.read() as connection:
-            viewer = stored.find_viewer(connection, user)
-            if viewer is None:
-                return Profile()
-            ratings = stored.own_rows(connection, tables.ratings, viewer.key)
-            hidden = stored.own_rows(connection, tables.hidden, viewer.key)
-            activities = stored.activities(connection, viewer.key)
+            ratings, viewer = stored_ratings.of_user(connection, user), stored.find_viewer(connection, user)
+            hidden = stored.own_rows(connection, tables.hidden, viewer.key) if viewer else ()
+            activities = stored.activities(connection, viewer.key) if viewer else []
         scale, position_of = snapshot.scale, snapshot.by_key
+        ends = (scale.low, scale.high)
         rated = {
-            film: scale.stars(scale.convert(rating, Scale(low, high)))
-            for _, film, rating, low, high, *_ in ratings
+            film: scale.stars(rating if (low, high) == ends else scale.convert(rating, Scale(low, high)))
+            for film, rating, low, high, _ in ratings
         }
         stars = {done.film: done.stars for done in activities if done.stars} | rated
         listed = [key for key in stars if key in position_of]
@@ -79,6 +78,7 @@ class Viewers(Service):
         if rating is not None:
             snapshot.scale.check(rating, "rating")
         with self._writing(user, evidence=True) as (connection, viewer):
+            imported.withdraw(connection, user, [film])
             if rating is None:
                 stored.delete_own(connection, tables.ratings, viewer, film)
             else:
@@ -133,8 +133,9 @@ class Viewers(Service):
         return len(known) - len(earlier)
 
     def upload(self, user: str, data: bytes, name: str) -> UploadReport:
+        """A rating that is newer than the export's stands."""
         export, snapshot = read_export(data, name), self._snapshot
-        matched, report = match_export(export, snapshot)
+        matched, unmatched = match_export(export, snapshot)
         ratings, viewings = [], []
         for position, entry in matched.items():
             film, at = snapshot.keys[position], entry.time or time.time()
@@ -143,13 +144,17 @@ class Viewers(Service):
             else:
                 ratings.append(_rating_row(film, entry.rating, export.scale, at))
         with self._writing(user, evidence=True) as (connection, viewer):
-            stored.write_own(connection, tables.ratings, viewer, ratings)
+            rated_at = {film: at for film, *_, at in stored_ratings.of_user(connection, user)}
+            later = [row for row in ratings if row["at"] >= rated_at.get(row["film"], 0)]
+            imported.withdraw(connection, user, [row["film"] for row in later])
+            stored.write_own(connection, tables.ratings, viewer, later)
             stored.add_events(connection, viewer, viewings)
-        return report
+        return UploadReport(export.source, len(later), len(ratings) - len(later), len(viewings), unmatched)
 
     def forget(self, user: str) -> None:
         with self.database.write() as connection:
             self.context.changes.announce(connection, EVIDENCE)
+            imported.withdraw(connection, user)
             stored.delete_viewer(connection, user)
 
     @contextmanager
@@ -164,8 +169,8 @@ def film_key(snapshot: Snapshot, film_id: str) -> int:
     return snapshot.keys[snapshot.position(film_id, "id", NotFoundError)]
 
 
-def taste_in(viewer: stored.Viewer) -> Taste:
-    return msgspec.json.decode(viewer.taste, type=Taste) if viewer.taste else Taste()
+def taste_in(viewer: stored.Viewer | None) -> Taste:
+    return msgspec.json.decode(viewer.taste, type=Taste) if viewer and viewer.taste else Taste()
 
 
 def _checked(snapshot: Snapshot, taste: Taste) -> Taste:
@@ -174,7 +179,7 @@ def _checked(snapshot: Snapshot, taste: Taste) -> Taste:
 
 
 def _rating_row(film: int, rating: float, scale: Scale, at: float) -> dict[str, Any]:
-    return {"film": film, "rating": rating, "low": scale.low, "high": scale.high, "at": at, "imported": False}
+    return {"film": film, "rating": rating, "low": scale.low, "high": scale.high, "at": at}
 
 
 def _event_row(

@@ -39,7 +39,7 @@ class Dataset:
     scale: Scale
     user_ids: list[str]
     users: Indices
-    """For each rating, a position in `user_ids`."""
+    """For each rating, a position in `user_ids`. Ascending."""
     rated: Indices
     """For each rating, a position in `films`."""
     values: NDArray[np.float64]

@@ -9,7 +9,7 @@ import numpy as np
 
 from pickwell import limits
 from pickwell.errors import FileError
-from pickwell.movies.films import OVERALL_LIST, Film, votes_for_fame
+from pickwell.movies.films import OVERALL_LIST, Film, votes_for_fame, with_genres_alike
 from pickwell.movies.readers import columns as read
 from pickwell.movies.readers.columns import Columns
 from pickwell.movies.titles import named
@@ -62,17 +62,14 @@ def read_films(path: Path, additions: Sequence[Path] = ()) -> list[Film]:
         for film_id, more in _facts_by_id(_table_columns(addition, ["id"])).items():
             if film_id in facts:
                 facts[film_id] = more | facts[film_id]
-    usual_case: dict[str, str] = {}
     films = []
     for row, (film_id, known) in enumerate(facts.items()):
         if "title" not in known:
             raise columns["title"].error(row, "the film has no title.")
         (name, *others), known["year"] = named(known["title"], known.get("year"))
         known["other_titles"] = (*others, *known.get("other_titles", ()))
-        genres = (usual_case.setdefault(genre.casefold(), genre) for genre in known.get("genres", ()))
-        known["genres"] = tuple(dict.fromkeys(genres))
         films.append(Film(film_id, name=name, **known))
-    return films
+    return with_genres_alike(films)
 
 
 def imdb_id(text: str) -> str:

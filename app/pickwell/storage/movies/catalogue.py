@@ -1,4 +1,4 @@
-"""The films, the editor's picks and the trained snapshot."""
+"""The films, their scale and the editor's picks."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, select, update
 from pickwell.movies.films import Film
 from pickwell.movies.scale import Scale
 from pickwell.storage.changes import revisions
-from pickwell.storage.movies.tables import catalogue, films, picks, snapshots
+from pickwell.storage.movies.tables import catalogue, films, picks
 from pickwell.storage.schema import upsert
 
 EVIDENCE = "movies:evidence"
@@ -31,15 +31,6 @@ class Recipe:
     scale: Scale
     profiles: int
     seed: int
-
-
-@dataclass(frozen=True, slots=True)
-class Training:
-    format: int
-    revision: int
-    """Of the evidence."""
-    trained_at: float
-    seconds: float
 
 
 def read_films(connection: Connection, keys: Sequence[int] | None = None) -> list[StoredFilm]:
@@ -80,22 +71,6 @@ def write_recipe(connection: Connection, recipe: Recipe) -> None:
 
 def evidence_revision(connection: Connection) -> int:
     return connection.scalar(select(revisions.c.number).where(revisions.c.topic == EVIDENCE)) or 0
-
-
-def read_training(connection: Connection) -> Training | None:
-    columns = snapshots.c
-    row = connection.execute(select(columns.format, columns.revision, columns.trained_at, columns.seconds))
-    return next((Training(*values) for values in row), None)
-
-
-def read_snapshot(connection: Connection) -> bytes:
-    packed: bytes = connection.execute(select(snapshots.c.packed)).scalar_one()
-    return packed
-
-
-def write_snapshot(connection: Connection, training: Training, packed: bytes) -> None:
-    connection.execute(delete(snapshots))
-    connection.execute(snapshots.insert(), {"only": 1, "packed": packed, **asdict(training)})
 
 
 def read_picks(connection: Connection) -> Mapping[int, str]:

@@ -2,7 +2,6 @@
 
 from sqlalchemy import (
     BigInteger,
-    Boolean,
     Column,
     Double,
     ForeignKey,
@@ -44,7 +43,31 @@ snapshots = Table(
     Column("revision", BigInteger, nullable=False),
     Column("trained_at", Double, nullable=False),
     Column("seconds", Double, nullable=False),
+    Column("generation", BigInteger, nullable=False),
+)
+
+# In parts, since both databases limit a value to 1 GB.
+snapshot_parts = Table(
+    "movie_snapshot_parts",
+    metadata,
+    Column("generation", BigInteger, primary_key=True),
+    Column("number", Integer, primary_key=True),
     Column("packed", LargeBinary, nullable=False),
+)
+
+imported = Table(
+    "movie_imported_ratings",
+    metadata,
+    Column("user_id", String, primary_key=True),
+    Column("packed", LargeBinary, nullable=False),
+)
+
+imported_totals = Table(
+    "movie_imported_totals",
+    metadata,
+    Column("film", Integer, primary_key=True, autoincrement=False),
+    Column("ratings", Integer, nullable=False),
+    Column("total", Double, nullable=False),
 )
 
 picks = Table(
@@ -79,7 +102,6 @@ ratings = Table(
     Column("low", Double, nullable=False),
     Column("high", Double, nullable=False),
     Column("at", Double, nullable=False),
-    Column("imported", Boolean, nullable=False),
     Index("ix_movie_ratings_film", "film", "rating", "low", "high"),
     sqlite_with_rowid=False,
 )
@@ -107,4 +129,6 @@ comments = Table(
     Column("text", String, nullable=False),
     Column("at", Double, nullable=False),
     UniqueConstraint("viewer", "film"),
+    # The admin removes a comment by its id, which must not pass to a newer one.
+    sqlite_autoincrement=True,
 )

@@ -7,7 +7,6 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, Table, bindparam, case, delete, func, select, update
 
 from pickwell.movies.events import Activity
-from pickwell.movies.scale import Scale
 from pickwell.storage.movies.tables import comments, events, hidden, ratings, viewers
 from pickwell.storage.schema import upsert
 
@@ -95,16 +94,11 @@ def activities(connection: Connection, viewer: int | None = None) -> list[Activi
     return [Activity(*row) for row in connection.execute(query, {"viewer": viewer})]
 
 
-def film_ratings(connection: Connection, film: int, scale: Scale) -> list[tuple[float, int]]:
-    """Each rating that the film has had, on this scale, and how often."""
-    given = (ratings.c.rating, ratings.c.low, ratings.c.high)
-    rows = connection.execute(select(*given, func.count()).where(ratings.c.film == film).group_by(*given))
-    return [(scale.convert(rating, Scale(low, high)), count) for rating, low, high, count in rows]
-
-
-def film_comments(connection: Connection, film: int, before: int | None, limit: int) -> Rows:
-    """Newest first."""
-    query = select(comments).where(comments.c.film == film).order_by(comments.c.id.desc()).limit(limit)
+def newest_comments(connection: Connection, film: int | None, before: int | None, limit: int) -> Rows:
+    """On one film, or on all."""
+    query = select(comments).order_by(comments.c.id.desc()).limit(limit)
+    if film is not None:
+        query = query.where(comments.c.film == film)
     return connection.execute(query if before is None else query.where(comments.c.id < before)).all()
 
 
