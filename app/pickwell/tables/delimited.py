@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Generator, Iterator
+from dataclasses import dataclass
 
 from pickwell import limits
 from pickwell.errors import FileError
@@ -18,11 +19,31 @@ Row = tuple[int, list[str]]
 PROTECTED = re.compile(r"""'('*[=+\-@].*)|="([^"]*)\"""", re.DOTALL)
 
 
-def delimited_rows(
-    source: Source, name: str, encoding: str, delimiter: str, after: int = 0, strict: bool = True
-) -> Generator[Row, None, None]:
+@dataclass(frozen=True, slots=True)
+class Delimited:
+    """A CSV file, and how it is written."""
+
+    source: Source
+    name: str
+    encoding: str
+    delimiter: str
+    most_lines: int
+    width: int = 0
+    """A filled cell from this position on shows that a separator slipped into the row."""
+
+    @property
+    def size(self) -> int:
+        return len(self.source) if isinstance(self.source, bytes) else self.source.stat().st_size
+
+
+def delimited_rows(file: Delimited, after: int = 0, strict: bool = True) -> Generator[Row, None, None]:
     """The rows below line `after`, with their cells stripped."""
-    longest, most_lines = limits.TABLE_LINE_CHARACTERS, 2 * limits.TABLE_ROWS
+    name, encoding, most_lines, longest = (
+        file.name,
+        file.encoding,
+        file.most_lines,
+        limits.TABLE_LINE_CHARACTERS,
+    )
     # What the lines of the current row call for. Work on single cells takes most of the time.
     padded = protected = False
 
@@ -38,8 +59,8 @@ def delimited_rows(
                 protected = protected or "'" in line or "=" in line
                 yield tidy(line)
 
-    with io.TextIOWrapper(open_source(source, name), encoding, newline=None) as text:
-        reader = csv.reader(lines(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    with io.TextIOWrapper(open_source(file.source, name), encoding, newline=None) as text:
+        reader = csv.reader(lines(text), delimiter=file.delimiter, skipinitialspace=True, strict=strict)
         line = after + 1
         try:
             for raw in reader:
@@ -52,6 +73,12 @@ def delimited_rows(
         except UnicodeError as error:
             cause = f"from about here, the file is not {encoding} text. Save it as UTF-8."
             raise FileError(name, cause, line) from error
+
+
+def cleaned(text: str, separator: str) -> list[str]:
+    """The cells that `separator` joins, as `delimited_rows` would give them."""
+    cells = list(map(str.strip, tidy(text).split(separator)))
+    return [_unprotected(cell) for cell in cells] if "'" in text or "=" in text else cells
 
 
 def _unprotected(cell: str) -> str:

@@ -5,12 +5,16 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from pickwell import limits
 from pickwell.errors import SHOWN_CHARACTERS, FileError
 from pickwell.tables.column import Column
-from pickwell.tables.delimited import DELIMITERS, Row, delimited_rows
+from pickwell.tables.delimited import DELIMITERS, Delimited, Row, delimited_rows
 from pickwell.tables.text import Source, encoding_of, name_key, open_source
+
+if TYPE_CHECKING:
+    from pickwell.tables.batches import Coded
 
 HEADER_ROWS, HEADER_LINES = 50, 10_000
 """How many filled rows, within how many lines, are searched for the header."""
@@ -28,9 +32,10 @@ class Table:
     header_line: int
     recognised: int
     """How many of the known names the header holds."""
-    _body: Callable[[], Iterator[Row]]
-    _free_from: int | None
-    """The position from which a filled cell shows that a separator slipped into the row."""
+    _below: Callable[[int], Iterator[Row]]
+    """The rows below a line."""
+    most_rows: int
+    delimited: Delimited | None = None
 
     def find(self, *names: str) -> int | None:
         """The position of the first of these names that heads a column; case and punctuation aside."""
@@ -66,23 +71,33 @@ class Table:
         column = None if position is None else self.header[position][:SHOWN_CHARACTERS] or str(position + 1)
         return FileError(self.file, cause, line, column)
 
-    def rows(self) -> Iterator[Row]:
+    def too_long(self) -> FileError:
+        return self.error(f"the table has more than {self.most_rows:,} rows.")
+
+    def rows(self, after: int | None = None) -> Iterator[Row]:
         """Streams (line, cells) for each filled row; as many stripped cells as the header has.
 
-        May be called again, to read the file once more.
+        May be called again, to read the file once more or from below the line `after`.
         """
         width, header, count = len(self.header), list(self.header), 0
-        for line, cells in self._body():
+        body = islice(self._below(self.header_line - 1), 1, None) if after is None else self._below(after)
+        for line, cells in body:
             if len(cells) != width:
-                if self._free_from is not None and any(cells[self._free_from :]):
+                if self.delimited and any(cells[self.delimited.width :]):
                     cause = f"the row has {len(cells)} cells, but the header has {width}."
                     raise self.error(f"{cause} Put quotes around a cell that holds the separator.", line)
                 cells = cells[:width] + [""] * (width - len(cells))
             # Joined exports and printed lists repeat the header.
             if any(cells) and cells != header:
-                if (count := count + 1) > limits.TABLE_ROWS:
-                    raise self.error(f"the table has more than {limits.TABLE_ROWS:,} rows.")
+                if (count := count + 1) > self.most_rows:
+                    raise self.too_long()
                 yield line, cells
+
+    def batches(self, *positions: int) -> "Iterator[list[Coded]]":
+        """Streams these columns, thousands of rows at a time. Rows that leave them all empty are skipped."""
+        from pickwell.tables.batches import read_batches
+
+        return read_batches(self, positions)
 
     def columns(self, *positions: int) -> list[Column]:
         """Reads these columns whole, in one pass."""
@@ -99,22 +114,29 @@ class Table:
         return Column(self.file, self.header[position] or str(position + 1), lines, cells)
 
 
-def read_table(source: Source, known: Iterable[str], name: str | None = None) -> Table:
+def read_table(
+    source: Source, known: Iterable[str], name: str | None = None, most_rows: int | None = None
+) -> Table:
     """The table whose header holds most of the `known` column names; of equal sheets, the first.
 
     `name` is what errors call the file.
     """
-    return max(read_tables(source, known, name), key=lambda table: table.recognised)
+    return max(read_tables(source, known, name, most_rows=most_rows), key=lambda table: table.recognised)
 
 
 def read_tables(
-    source: Source, known: Iterable[str], name: str | None = None, verbatim: str | None = None
+    source: Source,
+    known: Iterable[str],
+    name: str | None = None,
+    verbatim: str | None = None,
+    most_rows: int | None = None,
 ) -> list[Table]:
     """One table for a CSV file, or one for each visible sheet that is not empty.
 
     The cells of the sheet named `verbatim` keep their spaces.
     """
     name = name or ("the file" if isinstance(source, bytes) else source.name)
+    most_rows = most_rows or limits.TABLE_ROWS
     keys = frozenset(map(name_key, known)) - {""}
     with open_source(source, name) as file:
         signature = file.read(len(ZIP))
@@ -131,11 +153,12 @@ def read_tables(
                     sheet.name,
                     partial(sheet_rows, sheet, sheet.name == verbatim),
                     keys,
+                    most_rows,
                 )
                 for sheet in read_sheets(file, name)
             ]
         else:
-            found = [_delimited_table(source, name, encoding_of(file), keys)]
+            found = [_delimited_table(source, name, encoding_of(file), keys, most_rows)]
     tables = [table for table in found if table]
     if not tables:
         raise FileError(name, f"the file is empty, or its first {HEADER_LINES:,} lines are.")
@@ -170,36 +193,37 @@ def _candidates(rows: Generator[Row, None, None], keys: frozenset[str]) -> Itera
 
 
 def _sheet_table(
-    file: str, sheet: str, below: Callable[[int], Generator[Row, None, None]], keys: frozenset[str]
+    file: str,
+    sheet: str,
+    below: Callable[[int], Generator[Row, None, None]],
+    keys: frozenset[str],
+    most_rows: int,
 ) -> Table | None:
     best = max(_candidates(below(0), keys), key=lambda candidate: candidate.rank, default=None)
     if best is None:
         return None
-    return Table(file, sheet, best.header, best.line, best.recognised, partial(below, best.line), None)
+    return Table(file, sheet, best.header, best.line, best.recognised, below, most_rows)
 
 
-def _delimited_table(source: Source, name: str, encoding: str, keys: frozenset[str]) -> Table | None:
+def _delimited_table(
+    source: Source, name: str, encoding: str, keys: frozenset[str], most_rows: int
+) -> Table | None:
     """The separator is the one that reveals the header, which decimal commas and titles cannot mislead."""
-    candidates: list[tuple[_Candidate, str]] = []
+    candidates: list[tuple[_Candidate, Delimited]] = []
     faults: list[FileError] = []
     for delimiter in DELIMITERS:
+        file = Delimited(source, name, encoding, delimiter, most_lines=2 * most_rows)
         try:
-            for candidate in _candidates(
-                delimited_rows(source, name, encoding, delimiter, strict=False), keys
-            ):
-                candidates.append((candidate, delimiter))
+            for candidate in _candidates(delimited_rows(file, strict=False), keys):
+                candidates.append((candidate, file))
         except FileError as fault:
             faults.append(fault)
     if not candidates:
         if faults:
             raise faults[0]
         return None
-    best, delimiter = max(candidates, key=lambda pair: pair[0].rank)
-    start = best.line - 1
-
-    def body() -> Iterator[Row]:
-        return islice(delimited_rows(source, name, encoding, delimiter, after=start), 1, None)
-
+    best, file = max(candidates, key=lambda pair: pair[0].rank)
     # An unquoted decimal comma must not vanish into a nameless last column.
-    free_from = len(best.header) if delimiter == "," else len(best.cells)
-    return Table(name, None, best.header, best.line, best.recognised, body, free_from)
+    file = replace(file, width=len(best.header if file.delimiter == "," else best.cells))
+    below = partial(delimited_rows, file)
+    return Table(name, None, best.header, best.line, best.recognised, below, most_rows, file)
