@@ -3,7 +3,6 @@ from dataclasses import replace
 import pytest
 
 from pickwell.catalog.service import Products
-from pickwell.catalog.stock import tracked_stock
 from pickwell.context import open_context
 from pickwell.errors import ConflictError, FileError, InvalidInputError
 from pickwell.genesis.service import Genesis
@@ -34,7 +33,7 @@ def sell_oak(context, units):
 
 
 def oak_left(context):
-    return tracked_stock(context.get(Products).get("desk").product)[OAK]
+    return context.get(Products).get("desk").product.attributes[1].values[-1].stock
 
 
 def test_a_product_comes_back_whole_in_another_process_with_its_profiles(context):
@@ -83,6 +82,16 @@ def test_the_last_unit_is_sold_once_even_from_a_stale_snapshot(context):
             sell_oak(other, 1)
     live = context.get(Products).get("desk")
     assert not live.configurator.is_valid(live.index.encode({"top": "oak"}))
+
+
+def test_a_version_is_compiled_once_and_a_sale_does_not_compile_it_again(context):
+    context.get(Publishing).publish("desk", with_oak(stock=4), "Counted 4")
+    held = context.get(Products).get("desk")
+    published = context.get(Publishing).publish("desk", with_oak(stock=5), "Counted 5")
+    sell_oak(context, 1)
+    assert context.get(Products).get("desk").configurator is published.configurator
+    assert published.configurator is not held.configurator
+    assert oak_left(context) == 4
 
 
 def test_reseeding_replaces_artificial_profiles_and_keeps_real_ones(context):

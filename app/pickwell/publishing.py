@@ -3,7 +3,7 @@
 import re
 
 from pickwell.catalog.model import Product
-from pickwell.catalog.service import TOPIC, LiveProduct, Products
+from pickwell.catalog.service import LiveProduct, Products
 from pickwell.catalog.stock import Units
 from pickwell.context import Service
 from pickwell.errors import SHOWN_CHARACTERS, ConflictError, InvalidInputError
@@ -60,16 +60,15 @@ class Publishing(Service):
 
     def _store(self, name: str, current: LiveProduct | None, edition: Edition, note: str) -> LiveProduct:
         recommendations = self.context.get(Recommendations)
-        # Compiling it first proves that every process will be able to load it.
         live = LiveProduct.of(
             name, current.version + 1 if current else 1, edition, current.sold if current else {}
         )
+        _ = live.configurator  # Compiling it first proves that every process will be able to load it.
         profiles = self._new_profiles(current, live)
         prepared = None if profiles is None else recommendations.prepare_artificial(profiles)
         packed = stored.pack(edition)
         with self.database.write() as connection:
-            self.context.changes.announce(connection, TOPIC + name)
-            stored.add_version(connection, name, live.version, note, packed)
+            self.context.get(Products).add_version(connection, live, note, packed)
             if prepared is not None:
                 recommendations.replace_artificial(connection, name, prepared)
         return live

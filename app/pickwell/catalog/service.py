@@ -2,68 +2,40 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from functools import partial
 
 from sqlalchemy import Connection
 
-from pickwell.catalog.index import ProductIndex
+from pickwell.catalog.live import LiveProduct
 from pickwell.catalog.model import Product
-from pickwell.catalog.shelf import Shelf
-from pickwell.catalog.stock import Units, after_sales, tracked_stock, usable_stock
-from pickwell.configurator.configurator import Configurator
-from pickwell.configurator.solver import warm_up
+from pickwell.catalog.stock import Units
 from pickwell.context import Context, Service
 from pickwell.errors import ConflictError, NotFoundError, unknown
 from pickwell.storage import products as stored
+from pickwell.storage.database import after_commit
 from pickwell.storage.products import Edition, Version
+
+__all__ = ["DEFAULT_PRODUCT", "TOPIC", "LiveProduct", "Products"]
 
 DEFAULT_PRODUCT = "pc"
 TOPIC = "product:"
 """Followed by the product's name. Announces a new version or a change of stock."""
 
 
-@dataclass(frozen=True, eq=False)
-class LiveProduct:
-    name: str
-    version: int
-    product: Product
-    """With today's stock."""
-    index: ProductIndex
-    configurator: Configurator
-    edition: Edition
-    sold: Units
-
-    @classmethod
-    def of(cls, name: str, version: int, edition: Edition, sold: Units) -> Self:
-        product = after_sales(edition.product, dict(edition.sold_before), sold)
-        return cls(name, version, product, ProductIndex(product), Configurator(product), edition, sold)
-
-    @cached_property
-    def shelves(self) -> list[Shelf]:
-        return [Shelf(attribute) for attribute in self.product.attributes]
-
-    def with_sales(self, sold: Units) -> Self:
-        if sold == self.sold:
-            return self
-        product = after_sales(self.edition.product, dict(self.edition.sold_before), sold)
-        same_builds = usable_stock(product) == usable_stock(self.product)
-        configurator = self.configurator if same_builds else Configurator(product)
-        return replace(self, product=product, configurator=configurator, sold=sold)
-
-
 class Products(Service):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._live: dict[str, LiveProduct] = {}
+        self._just_stored: dict[str, LiveProduct] = {}
         self._serving = False
         context.changes.subscribe(TOPIC, self._changed)
 
     def start(self) -> None:
+        from pickwell.configurator.solver import warm_up
+
         warm_up()
         for name in self.names():
-            self.get(name)
+            _ = self.get(name).configurator
         self._serving = True
 
     def names(self) -> list[str]:
@@ -83,6 +55,11 @@ class Products(Service):
             raise unknown("product", "product", name, self.names(), NotFoundError)
         return live
 
+    def require(self, name: str) -> None:
+        """As `get`, without loading the product."""
+        if name not in (names := self.names()):
+            raise unknown("product", "product", name, names, NotFoundError)
+
     @contextmanager
     def changing(self, name: str) -> Iterator[LiveProduct | None]:
         """The newest version, which no other import or reseed replaces until the block ends."""
@@ -90,9 +67,15 @@ class Products(Service):
             self.context.changes.poll()
             yield self.find(name)
 
+    def add_version(self, connection: Connection, live: LiveProduct, note: str, packed: bytes) -> None:
+        """Within `changing`. `packed` is `live.edition`, packed before the transaction began."""
+        after_commit(connection, partial(self._just_stored.__setitem__, live.name, live))
+        self.context.changes.announce(connection, TOPIC + live.name)
+        stored.add_version(connection, live.name, live.version, note, packed)
+
     def versions(self, name: str) -> list[Version]:
         """Newest first. The newest is live, since a rollback stores a copy of the old one."""
-        self.get(name)
+        self.require(name)
         with self.database.read() as connection:
             return stored.versions_of(connection, name)
 
@@ -102,7 +85,7 @@ class Products(Service):
         return live.product if live else None
 
     def require_version(self, name: str, version: int) -> None:
-        newest = self.get(name).version
+        newest = self.versions(name)[0].number
         if not 1 <= version <= newest:
             message = f"{name} has versions 1 to {newest}, not {version}."
             raise NotFoundError(message, field="version", value=version)
@@ -115,21 +98,22 @@ class Products(Service):
     def adjust_stock(self, connection: Connection, name: str, changes: Units) -> None:
         """Take (negative) or give back units within the caller's transaction. Untracked parts are ignored."""
         live = self.get(name)
-        if changes.keys().isdisjoint(tracked_stock(live.product)):
+        if all(live.stock.left(part, {}) is None for part in changes):
             return
         self.context.changes.announce(connection, TOPIC + name)
         # Now that other writers wait, the database and not the snapshot says what is left.
-        version = stored.newest_versions(connection)[name]
-        edition = live.edition if version == live.version else stored.read_edition(connection, name, version)
-        sold = stored.read_sold(connection, name)
-        left = tracked_stock(after_sales(edition.product, dict(edition.sold_before), sold))
-        for (category, sku), change in changes.items():
-            if left.get((category, sku), -change) + change < 0:
-                message = f"{sku} is out of stock: {-change} needed, {left[category, sku]} left."
-                raise ConflictError(message, field=category, value=sku)
-        stored.write_sold(
-            connection, name, {part: sold.get(part, 0) - change for part, change in changes.items()}
-        )
+        if (version := stored.newest_versions(connection)[name]) != live.version:
+            live = LiveProduct.of(name, version, stored.read_edition(connection, name, version), {})
+        sold = stored.read_sold(connection, name, [sku for _, sku in changes])
+        totals = {}
+        for part, change in changes.items():
+            if (left := live.stock.left(part, sold)) is not None:
+                if left + change < 0:
+                    message = f"{part[1]} is out of stock: {-change} needed, {left} left."
+                    raise ConflictError(message, field="selections", value=part[1])
+                totals[part] = sold.get(part, 0) - change
+        if totals:
+            stored.write_sold(connection, name, totals)
 
     def _changed(self, topic: str) -> None:
         name = topic.removeprefix(TOPIC)
@@ -137,15 +121,15 @@ class Products(Service):
             self._load(name)
 
     def _load(self, name: str) -> None:
-        live = self._live.get(name)
+        live = self._just_stored.pop(name, None) or self._live.get(name)
         with self.database.read() as connection:
             version = stored.newest_versions(connection).get(name)
             if version is None:
                 return
             sold = stored.read_sold(connection, name)
-            if live is not None and live.version == version:
-                self._live[name] = live.with_sales(sold)
-            else:
-                self._live[name] = LiveProduct.of(
-                    name, version, stored.read_edition(connection, name, version), sold
-                )
+            if live is None or live.version != version:
+                live = LiveProduct.of(name, version, stored.read_edition(connection, name, version), sold)
+        live = live.with_sales(sold)
+        if self._serving:
+            _ = live.configurator  # Compiled before any request sees it.
+        self._live[name] = live

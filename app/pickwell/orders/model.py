@@ -9,6 +9,7 @@ from typing import Literal, get_args
 
 from pickwell.catalog.index import Choices
 from pickwell.catalog.model import NONE_ID, Product
+from pickwell.catalog.stock import Part, owner
 
 Status = Literal["pending", "confirmed", "cancelled"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -66,8 +67,8 @@ class Order:
         return {line.attribute: line.value for line in self.lines}
 
     @property
-    def units(self) -> Counter[tuple[str, str]]:
-        return Counter((line.category, line.value) for line in self.lines if line.category is not None)
+    def units(self) -> Counter[Part]:
+        return Counter((owner(line.attribute, line.category), line.value) for line in self.lines)
 
 
 def lines_of(product: Product, build: Choices) -> tuple[Line, ...]:

@@ -1,7 +1,7 @@
 """Every version of each product, and the units sold since."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 from pickwell.catalog import model
 from pickwell.catalog.model import Attribute, Product
-from pickwell.catalog.stock import Units
+from pickwell.catalog.stock import Part, Units
 from pickwell.storage.schema import UtcDateTime, metadata, upsert
 
 product_versions = Table(
@@ -56,7 +56,7 @@ class Edition:
     """What a version stores: the product, and the running sales totals when its stock was counted."""
 
     product: Product
-    sold_before: tuple[tuple[tuple[str, str], int], ...]
+    sold_before: tuple[tuple[Part, int], ...]
 
 
 def pack(edition: Edition) -> bytes:
@@ -107,12 +107,13 @@ def read_edition(connection: Connection, name: str, number: int) -> Edition:
     return _unpack(connection.execute(document).scalar_one())
 
 
-def read_sold(connection: Connection, name: str) -> Units:
-    rows = connection.execute(select(units_sold).where(units_sold.c.product == name))
+def read_sold(connection: Connection, name: str, skus: Sequence[str] | None = None) -> Units:
+    query = select(units_sold).where(units_sold.c.product == name)
+    rows = connection.execute(query if skus is None else query.where(units_sold.c.sku.in_(skus)))
     return {(row.category, row.sku): row.units for row in rows}
 
 
-def write_sold(connection: Connection, name: str, totals: Mapping[tuple[str, str], int]) -> None:
+def write_sold(connection: Connection, name: str, totals: Units) -> None:
     statement = upsert(connection, units_sold)
     connection.execute(
         statement.on_conflict_do_update(
