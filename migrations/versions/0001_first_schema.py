@@ -210,15 +210,26 @@ def upgrade() -> None:
         sa.Column("price", sa.BigInteger(), nullable=True),
         sa.Column("price_excl_vat", sa.BigInteger(), nullable=True),
         sa.Column("vat_percent", sa.String(), nullable=False),
-        sa.Column("lines", sa.String(), nullable=False),
         sa.Column("customer", sa.String(), nullable=True),
+        sa.Column("searched", sa.String(), nullable=False),
         sa.Column("retry_key", sa.String(), nullable=True),
         sa.Column("retry_request", sa.String(), nullable=True),
+        sa.Column("lines", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_orders")),
         sa.UniqueConstraint("retry_key", name=op.f("uq_orders_retry_key")),
     )
-    op.create_index(op.f("ix_orders_placed_at"), "orders", ["placed_at"], unique=False)
-    op.create_index(op.f("ix_orders_status_placed_at"), "orders", ["status", "placed_at"], unique=False)
+    op.create_index(
+        op.f("ix_orders_placed_at_id_product_status_searched"),
+        "orders",
+        ["placed_at", "id", "product", "status", "searched"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_orders_status_product_version_placed_at"),
+        "orders",
+        ["status", "product", "version", "placed_at"],
+        unique=False,
+    )
     op.create_table(
         "product_versions",
         sa.Column("product", sa.String(), nullable=False),
@@ -271,10 +282,10 @@ def upgrade() -> None:
     op.create_table(
         "units_sold",
         sa.Column("product", sa.String(), nullable=False),
-        sa.Column("category", sa.String(), nullable=False),
         sa.Column("sku", sa.String(), nullable=False),
+        sa.Column("category", sa.String(), nullable=False),
         sa.Column("units", sa.BigInteger(), nullable=False),
-        sa.PrimaryKeyConstraint("product", "category", "sku", name=op.f("pk_units_sold")),
+        sa.PrimaryKeyConstraint("product", "sku", "category", name=op.f("pk_units_sold")),
     )
     op.create_table(
         "movie_comments",
