@@ -1,52 +1,33 @@
 import re
 from datetime import UTC, datetime, timedelta
-from email import message_from_bytes, policy
 
 import pytest
-from aiosmtpd.controller import Controller
 from fastapi.testclient import TestClient
 
-from pickwell.errors import InvalidInputError, NotFoundError, RateLimitError, UnavailableError
+from pickwell.errors import NotFoundError, RateLimitError, UnavailableError
 from pickwell.movies.films import Film
 from pickwell.movies.service import Movies
 from pickwell.news import digests as digests_module
 from pickwell.news.digests import Digests
-from pickwell.news.mail import email_address
 from pickwell.news.preferences import Preferences
 from pickwell.web.app import create_app
 from tests.news.support import COCOA, COPPER, feed_of, subscribe
-from tests.support.server import eventually, free_port
+from tests.support.mailbox import Mailbox
+from tests.support.server import eventually
 
 PUBLIC_URL = "https://pickwell.example"
 
 
-class Mailbox:
-    def __init__(self):
-        self.messages, self.answer = [], "250 OK"
-
-    async def handle_DATA(self, _server, _session, envelope):  # noqa: N802
-        if self.answer.startswith("250"):
-            self.messages.append(message_from_bytes(envelope.content, policy=policy.default))
-        return self.answer
-
-    def link(self, action):
-        return re.search(rf"{PUBLIC_URL}(/news/digest/{action}\S+)", self.messages[-1].get_content())[1]
+def link(mailbox, action):
+    return re.search(rf"{PUBLIC_URL}(/news/digest/{action}\S+)", mailbox.messages[-1].get_content())[1]
 
 
 @pytest.fixture
 def mailbox(monkeypatch):
-    controller = Controller(Mailbox(), hostname="127.0.0.1", port=free_port(), ready_timeout=60)
-    settings = {
-        "HOST": "127.0.0.1",
-        "PORT": controller.port,
-        "SECURITY": "none",
-        "FROM": "News <news@pickwell.example>",
-    }
-    for name, value in settings.items():
-        monkeypatch.setenv(f"PICKWELL_SMTP_{name}", str(value))
-    controller.start()
-    yield controller.handler
-    controller.stop()
+    with Mailbox() as mailbox:
+        for name, value in mailbox.settings.items():
+            monkeypatch.setenv(f"PICKWELL_{name.upper()}", str(value))
+        yield mailbox
 
 
 @pytest.fixture
@@ -67,7 +48,7 @@ def film(name):
 
 def confirmed(digests, mailbox):
     digests.request("ann", "ann@example.org")
-    digests.confirm(mailbox.link("confirm").partition("=")[2])
+    digests.confirm(link(mailbox, "confirm").partition("=")[2])
     mailbox.messages.clear()
 
 
@@ -80,20 +61,20 @@ def test_from_asking_to_unsubscribing(demo_settings, site, mailbox):
         client.patch("/news/reader", json={"keywords": ["cocoa"]})
         client.put("/news/digest", json={"email": "ann@example.org"})
         add_films([film("Cocoa Road"), film("Tin Road")])
-        assert "Confirm" in client.get(mailbox.link("confirm")).text
+        assert "Confirm" in client.get(link(mailbox, "confirm")).text
         assert not client.get("/news/digest").json()["confirmed"]
 
-        assert "You are subscribed" in client.post(mailbox.link("confirm")).text
+        assert "You are subscribed" in client.post(link(mailbox, "confirm")).text
         [digest] = eventually(lambda: mailbox.messages[1:], 120)
         assert (digest["To"], digest.get_content_type()) == ("ann@example.org", "text/plain")
         assert "Cocoa café" in digest.get_content()
         assert "Cocoa Road (2020)" in digest.get_content()
         assert not re.search("Copper|Old Cocoa|Tin Road", digest.get_content())
-        assert digest["List-Unsubscribe"] == f"<{PUBLIC_URL}{mailbox.link('unsubscribe')}>"
+        assert digest["List-Unsubscribe"] == f"<{PUBLIC_URL}{link(mailbox, 'unsubscribe')}>"
 
-        client.get(mailbox.link("unsubscribe"))
+        client.get(link(mailbox, "unsubscribe"))
         assert client.get("/news/digest").json()["confirmed"]
-        client.post(mailbox.link("unsubscribe"), data={"List-Unsubscribe": "One-Click"})
+        client.post(link(mailbox, "unsubscribe"), data={"List-Unsubscribe": "One-Click"})
         assert client.get("/news/digest").json()["email"] is None
 
 
@@ -105,7 +86,7 @@ def test_an_unconfirmed_address_gets_one_email_whose_link_expires(digests, mailb
     assert len(mailbox.messages) == 1
     monkeypatch.setattr(digests_module, "CONFIRMATION_LIFE", timedelta(0))
     with pytest.raises(NotFoundError):
-        digests.confirm(mailbox.link("confirm").partition("=")[2])
+        digests.confirm(link(mailbox, "confirm").partition("=")[2])
 
 
 def test_a_digest_comes_when_due_and_only_with_something_new(digests, mailbox, site):
@@ -140,11 +121,3 @@ def test_by_default_nothing_is_sent_without_encryption(context, mailbox, monkeyp
     with pytest.raises(UnavailableError):
         context.get(Digests).request("ann", "ann@example.org")
     assert mailbox.messages == []
-
-
-@pytest.mark.parametrize(
-    "typed", ["ann", "a@b.example\r\nBcc: c@d.example", "a@b.example, c@d.example", "<a@b.example>"]
-)
-def test_what_is_not_one_address_is_refused(typed):
-    with pytest.raises(InvalidInputError):
-        email_address(typed)

@@ -10,10 +10,12 @@ from email.policy import SMTP
 from email.utils import formatdate, make_msgid, parseaddr
 
 from pickwell.errors import ConflictError, InvalidInputError, UnavailableError
+from pickwell.news.feeds.addresses import ascii_host
 from pickwell.news.settings import NewsSettings
 
 TIMEOUT_SECONDS = 10
 ADDRESS_CHARACTERS = 254
+PERMANENT = 500
 _ADDRESS = re.compile(r"[\w!#$&'*+/^`{|}~-]+(\.[\w!#$&'*+/^`{|}~-]+)*@[a-z\d-]+(\.[a-z\d-]+)+", re.ASCII)
 
 logger = logging.getLogger(__name__)
@@ -23,12 +25,26 @@ def email_address(typed: str) -> str:
     """One plain address, with nothing that a header could read as a second one."""
     mailbox, _, domain = typed.strip().rpartition("@")
     try:
-        address = f"{mailbox}@{domain.encode('idna').decode().lower()}"
-    except UnicodeError:
+        address = f"{mailbox}@{ascii_host(domain)}"
+    except ValueError:
         address = ""
     if len(address) > ADDRESS_CHARACTERS or not _ADDRESS.fullmatch(address):
         raise InvalidInputError("This is not an email address.", field="email")
     return address
+
+
+def _is_final(error: Exception) -> bool:
+    """Whether this message is refused for good. A code below 500 means "later", as in greylisting."""
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        return all(code >= PERMANENT for code, _ in error.recipients.values())
+    return isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= PERMANENT
+
+
+def _cause(error: Exception) -> object:
+    """For the log, so without the address or, in an encoding error, the password."""
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        return f"the recipient was refused with {[code for code, _ in error.recipients.values()]}"
+    return "the user name or password is not ASCII" if isinstance(error, UnicodeError) else repr(error)
 
 
 class Mailer:
@@ -41,8 +57,11 @@ class Mailer:
 
     def send(self, to: str, subject: str, text: str, headers: Mapping[str, str] | None = None) -> None:
         """Plain text only, so nothing in a headline can act as markup."""
-        # A folded List-Unsubscribe would be encoded, and so unusable.
-        message = EmailMessage(SMTP.clone(max_line_length=998))
+        # Only ASCII can go as it is, in long lines. Anything encoded has to keep to 76 characters.
+        long_lines = SMTP.clone(max_line_length=998)
+        message = EmailMessage(long_lines if text.isascii() else SMTP)
+        message.set_content(text, cte=None if text.isascii() else "base64")
+        message.policy = long_lines  # A folded List-Unsubscribe would be encoded, and so unusable.
         standing = {
             "From": self._sender,
             "To": to,
@@ -53,7 +72,6 @@ class Mailer:
         }
         for name, value in {**standing, **(headers or {})}.items():
             message[name] = value
-        message.set_content(text, cte=None if text.isascii() else "base64")
         try:
             with self._connect() as server:
                 if self._settings.smtp_security == "starttls":
@@ -61,10 +79,12 @@ class Mailer:
                 if self._settings.smtp_user:
                     server.login(self._settings.smtp_user, self._settings.smtp_password.get_secret_value())
                 server.send_message(message, to_addrs=[to])
-        except smtplib.SMTPRecipientsRefused:
-            raise InvalidInputError("The mail server does not accept this address.", field="email") from None
         except (OSError, UnicodeError) as error:
-            logger.warning("Could not send email: %r", error)
+            logger.warning("Could not send email: %s", _cause(error))
+            if _is_final(error):
+                raise InvalidInputError(
+                    "The mail server refuses to send to this address.", field="email"
+                ) from None
             raise UnavailableError("The mail server did not take the message. Try again later.") from None
 
     def _connect(self) -> smtplib.SMTP:

@@ -6,21 +6,30 @@ from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit, urlunsp
 from pickwell.errors import SHOWN_CHARACTERS, InvalidInputError
 
 URL_CHARACTERS = 2_000
+FOREIGN_HOST_CHARACTERS = 100
 
 _FEED_SCHEME = re.compile(r"^feed:(?://|(?=https?:))", re.IGNORECASE)
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|mc_[ce]id", re.IGNORECASE)
 _SECRET_NAME = re.compile(r"token|key|auth|secret|pass|sig|private", re.IGNORECASE)
-_SECRET_VALUE = re.compile(r"(?=[a-z]*\d)[a-z\d]{26,}|[a-f\d]{8}(?:-[a-f\d]{4}){3}-|/private/", re.IGNORECASE)
+_SECRET_PATH = re.compile(r"[a-f\d]{8}(?:-[a-f\d]{4}){3}-|/private/", re.IGNORECASE)
+_LONG_WORD = re.compile(r"[a-z\d]{26,}", re.IGNORECASE)
 _URL_PUNCTUATION = "%/:?#[]@!$&'()*+,;=~"
+
+
+def ascii_host(host: str) -> str:
+    """Raises `ValueError`. The codec checks lengths only after work that is quadratic in them."""
+    if not host.isascii() and len(host) > FOREIGN_HOST_CHARACTERS:
+        raise ValueError("the name is too long")
+    return host.encode("idna").decode().lower()
 
 
 def web_address(text: str | None, base: str = "") -> str | None:
     """The absolute address, if it is one that a browser can safely open."""
-    if not text or not text.strip():
+    if not text or not text.strip() or len(text) > URL_CHARACTERS:
         return None
     try:
         parts = urlsplit(urljoin(base, text.strip()))
-        host = parts.netloc.encode("idna").decode().lower()
+        host = ascii_host(parts.netloc)
         url = quote(urlunsplit(parts._replace(netloc=host)), _URL_PUNCTUATION)
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
@@ -45,7 +54,9 @@ def looks_private(url: str) -> bool:
     """Whether a feed's address seems to hold its subscriber's secret, as those of paid feeds do."""
     parts = urlsplit(url)
     names = " ".join(name for name, _ in parse_qsl(parts.query))
-    return bool(_SECRET_NAME.search(names) or _SECRET_VALUE.search(f"{parts.path}?{parts.query}"))
+    rest = f"{parts.path}?{parts.query}"
+    has_random_word = not all(word.isalpha() for word in _LONG_WORD.findall(rest))
+    return has_random_word or bool(_SECRET_NAME.search(names) or _SECRET_PATH.search(rest))
 
 
 def canonical(url: str) -> str:
