@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pickwell import limits
 from pickwell.errors import PickwellError
 from pickwell.news.feeds.addresses import feed_address, looks_private
 from pickwell.news.feeds.markup import plain_text, sanitise
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
 from pickwell.news.feeds.parse import parse_feed
+from pickwell.news.feeds.worker import parse_apart
 from tests.news.support import item, rss
 
 URL = "https://blog.example/feeds/main"
@@ -117,16 +117,22 @@ def test_entities_neither_read_files_nor_multiply(tmp_path):
     title = only_entry(doctype.encode() + rss("<item><title>a &f; &e9;</title></item>")).title
     assert "hidden" not in title
     assert "haha" not in title
+    with pytest.raises(PickwellError, match="entity"):
+        parse_feed(f'<!DOCTYPE rss [\n<!ENTITY a "{"a" * 1000}">]>'.encode() + rss(title="&a;" * 9), URL)
 
 
-def test_a_feed_that_would_take_minutes_to_parse_is_broken_off(monkeypatch):
-    assert only_entry(rss(item("T")))
-    monkeypatch.setattr(limits, "FEED_SECONDS", 0.1)
-    categories = "".join(f"<category>{number}</category>" for number in range(140_000))
+@pytest.mark.parametrize(
+    "hostile",
+    [
+        rss("<item>", *(f"<category>{number}</category>" for number in range(10_000)), "</item>"),
+        b"<?xml version='1.0'?>" + b"\n" * 100_000 + b"<!---->" + rss(),
+    ],
+    ids=["in a loop", "in a regular expression"],
+)
+def test_a_feed_that_would_take_minutes_to_parse_is_broken_off_and_harms_no_other(hostile):
     with pytest.raises(PickwellError, match="took over"):
-        parse_feed(rss(f"<item>{categories}</item>"), URL)
-    with pytest.raises(PickwellError, match="tags"):
-        parse_feed(rss("<item/>" * 400_000), URL)
+        parse_apart(hostile, URL)
+    assert parse_apart(rss(item("T")), URL) == parse_feed(rss(item("T")), URL)
 
 
 def test_a_body_that_names_a_file_is_not_opened(tmp_path):
@@ -156,10 +162,10 @@ def test_a_damaged_file_is_read_or_refused(start, length, junk):
 
 def test_opml_as_other_programs_write_it():
     text = """<opml><body><outline text="Café">
-        <OUTLINE TEXT="Q & A" xmlurl=" feed://a.example/?x=1&y=2 "></OUTLINE>
+        <OUTLINE TEXT="Q & A" xmlurl=" feed://a.example/?x=1&reg=2&amp;y=3 "></OUTLINE>
         <outline title="Inner"><outline xmlUrl="https://b.example/"/></outline></outline></body></opml>"""
     assert read_opml(text.encode("windows-1252")) == [
-        Outline("feed://a.example/?x=1&y=2", "Q & A", "Café"),
+        Outline("feed://a.example/?x=1&reg=2&y=3", "Q & A", "Café"),
         Outline("https://b.example/", "", "Café / Inner"),
     ]
 

@@ -5,14 +5,18 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from pickwell import limits
-from pickwell.errors import InvalidInputError, NotFoundError, TooLargeError
+from pickwell.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
+from pickwell.news.feeds import poller
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
 from pickwell.news.feeds.poller import Poller
 from pickwell.news.feeds.subscriptions import Subscriptions
 from pickwell.news.jobs import Job
+from pickwell.news.own_data import OwnData
 from pickwell.news.reading import Reading
 from pickwell.news.service import News
+from pickwell.storage.news.feeds import feed_at, follow_for
 from tests.news.support import COCOA, COPPER, feed_of, headlines, item, like, rss, subscribe
+from tests.support.server import eventually
 
 DATE = "Mon, 01 Jan 2024 10:00:00 GMT"
 LATER = "Tue, 02 Jan 2024 10:00:00 GMT"
@@ -49,6 +53,43 @@ def test_an_unchanged_feed_is_asked_for_conditionally_and_only_when_due(context,
     assert [request.headers["If-None-Match"] for request in site.requests] == [None, '"1"']
     assert context.get(Subscriptions).of("ann")[0].error is None
     assert len(titles(context)) == 3
+
+
+def test_a_feed_that_is_sent_again_unchanged_is_not_parsed_again(context, site, monkeypatch):
+    subscribe(context, site, "ann", feed_of(COCOA))
+    monkeypatch.setattr(poller, "parse_apart", None)
+    poll(context, days=1)
+    assert (len(site.requests), context.get(Subscriptions).of("ann")[0].error) == (2, None)
+
+
+def test_a_site_that_hangs_holds_up_no_other_feed(context, site):
+    others = {f"/{number}": rss() for number in range(80)}
+    fetched = threading.Event()
+
+    def hanging(_):
+        eventually(lambda: len(site.requests) > len(others))
+        fetched.set()
+        return 200, {}, rss()
+
+    site.pages = {"/slow": hanging, **others}
+    context.get(Subscriptions).import_opml("ann", write_opml(Outline(site.url + path) for path in site.pages))
+    poll(context)
+    assert fetched.is_set()
+    assert {feed.error for feed in context.get(Subscriptions).of("ann")} == {None}
+
+
+def test_feeds_rest_while_their_readers_stay_away(context, site):
+    subscribe(context, site, "ann", feed_of(COCOA))
+    context.get(News).clean(datetime.now(UTC) + timedelta(days=29))
+    assert poll(context) is not None
+    with context.database.write() as connection:
+        follow_for(connection, "ann", datetime.now(UTC) - timedelta(days=31))
+    context.get(News).clean(datetime.now(UTC))
+    site.pages["/feed"] = feed_of(COPPER)
+    assert (poll(context, days=9), len(site.requests)) == (None, 1)
+    assert len(titles(context)) == 3
+    poll(context)
+    assert len(titles(context)) == 6
 
 
 def test_a_broken_feed_shows_its_error_backs_off_and_harms_no_other(context, site):
@@ -172,6 +213,14 @@ def test_a_feed_that_cannot_be_fetched_is_not_subscribed_to(context, site, monke
     assert context.get(Subscriptions).of("ann") == []
 
 
+def test_a_visitor_is_charged_the_time_of_feeds_that_fail_too(context, site, monkeypatch):
+    monkeypatch.setattr(limits, "ANONYMOUS_FEED_SECONDS_PER_MINUTE", 1e-6)
+    for visitor, kind in (("a", InvalidInputError), ("a", RateLimitError), ("b", InvalidInputError)):
+        with pytest.raises(kind):
+            context.get(Subscriptions).add("ann", f"{site.url}/gone", visitor)
+    assert len(site.requests) == 2
+
+
 def test_an_import_reports_what_it_left_out_and_leaves_fetching_to_the_poller(context, site, monkeypatch):
     site.pages["/a"] = feed_of(COCOA)
     wanted = Outline(f"{site.url}/a", "Mine", "Food")
@@ -200,6 +249,21 @@ def test_a_private_feed_is_closed_to_other_readers(context, site):
     for action in (context.get(Reading).article, context.get(Reading).like):
         with pytest.raises(NotFoundError):
             action("bob", article)
+
+
+@pytest.mark.parametrize("is_forgotten", [False, True])
+def test_a_secret_address_goes_with_its_last_subscriber(context, site, is_forgotten):
+    for reader in ("ann", "bob"):
+        feed = subscribe(context, site, reader, feed_of(COCOA), "/feed?token=abc")
+    left = []
+    for reader in ("ann", "bob"):
+        if is_forgotten:
+            context.get(OwnData).forget(reader)
+        else:
+            context.get(Subscriptions).remove(reader, feed.id)
+        with context.database.read() as connection:
+            left.append(feed_at(connection, feed.url) is not None)
+    assert left == [True, False]
 
 
 def test_old_articles_go_but_liked_ones_stay(context, site, monkeypatch):

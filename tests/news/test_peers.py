@@ -1,6 +1,8 @@
 """Nodes in one process, each behind a small loopback server, with their couriers run by hand."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from time import time
@@ -29,6 +31,7 @@ from pickwell.news.selection import Selection
 from pickwell.storage.news.peers import this_node
 from tests.news.support import COCOA, COPPER, feed_of, headlines, like, subscribe
 from tests.support.databases import settings_for
+from tests.support.server import eventually
 
 TITLES = [title for title, _ in COCOA]
 FEEDBACK = LikedToo(url_key=None, lead_key=None)
@@ -150,6 +153,30 @@ def test_the_outbox_waits_for_a_peer_and_backs_off(chain):
     b.deliver(days=1)
     assert set(a.recommended()) == set(TITLES[:2])
     assert (b.peers()[0].waiting, b.peers()[0].error) == (0, None)
+
+
+def test_a_peer_that_hangs_holds_up_no_other(chain, site):
+    a, b, c = chain(3)
+    is_hanging, may_answer = threading.Event(), threading.Event()
+
+    def hang(_):
+        is_hanging.set()
+        may_answer.wait(60)
+        return 502, {}, b""
+
+    site.pages[f"/a{INBOX_PATH}"] = hang
+    b.share(0)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(b.deliver)
+        is_hanging.wait(60)
+        eventually(c.recommended)
+        b.share(1)
+        try:
+            eventually(lambda: TITLES[1] in c.recommended())
+            assert b.peers()[0].error is None
+        finally:
+            may_answer.set()
+    assert (a.recommended(), b.peers()[0].waiting) == ({}, 2)
 
 
 def test_a_dead_peer_is_forgotten_until_it_speaks(chain):

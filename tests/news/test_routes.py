@@ -41,6 +41,18 @@ def test_sharing_starts_off_and_each_choice_changes_alone(client):
     assert changed.json() == {"sharing": True, "keywords": ["bread"]}
 
 
+def test_a_user_downloads_and_deletes_their_data(client):
+    empty = client.get("/me/news", **as_user("eve")).json()
+    client.patch("/news/reader", json={"keywords": ["bread"]}, **as_user("eve"))
+    client.put("/news/articles/3/like", **as_user("eve"))
+    own = client.get("/me/news", **as_user("eve")).json()
+    title = client.get("/news/articles/3").json()["title"]
+    assert [(each["title"], each["liked"]) for each in own["read"]] == [(title, True)]
+    assert own["choices"]["keywords"] == ["bread"]
+    client.delete("/me/news", **as_user("eve"))
+    assert client.get("/me/news", **as_user("eve")).json() == empty
+
+
 def test_replies_fit_their_schemas(client):
     schemas = client.get("/openapi.json").json()["components"]["schemas"]
     for path, name in (("/news/articles", "Headline"), ("/recommend/news", "Recommended")):

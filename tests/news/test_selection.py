@@ -7,6 +7,7 @@ from pickwell.news.agents import collection
 from pickwell.news.agents.collection import Collector, renew
 from pickwell.news.agents.library import Library, terms_of
 from pickwell.news.collectors import Collectors
+from pickwell.news.own_data import OwnData
 from pickwell.news.preferences import Preferences
 from pickwell.news.reading import Reading
 from pickwell.news.selection import Selection
@@ -35,6 +36,7 @@ def test_one_like_of_a_sample_brings_its_topic_to_the_top(context):
         "A slow rise makes better pizza dough",
     }
     assert best[0].reason == "Close to “What a sourdough starter needs”, which you liked."
+    assert all("Close to" not in each.reason for each in best[2:])
     assert [each.score for each in best] == sorted((each.score for each in best), reverse=True)
 
 
@@ -79,6 +81,15 @@ def test_a_keyword_needs_all_its_words_and_searches_every_feed(context, site):
         context.get(Preferences).change("bob", keywords=["the"])
 
 
+def test_a_keyword_heeds_its_numbers_and_no_other_word_passes_for_it(context, site):
+    lookalike = "w35268"
+    assert terms_of("", lookalike) == terms_of("", "cocoa")
+    stories = [("Windows 10 ends", "Old."), ("Windows 11 grows", "New."), (f"About {lookalike}", "Other.")]
+    subscribe(context, site, "ann", feed_of(stories))
+    context.get(Preferences).change("bob", keywords=["windows 11", "cocoa"])
+    assert list(recommended(context, "bob")) == ["Windows 11 grows"]
+
+
 def test_a_collector_finds_for_matching_readers_learns_from_them_and_retires(context, site):
     subscribe(context, site, "ann", feed_of(COCOA[:1]), "/ann")
     subscribe(context, site, "bob", feed_of(COCOA[1:] + COPPER), "/bob")
@@ -103,7 +114,7 @@ def test_forgetting_a_reader_leaves_nothing(context, site):
     subscribe(context, site, "ann", feed_of(COCOA))
     like(context, "ann", COCOA_TITLES[0])
     assert recommended(context, "bob")
-    context.get(Preferences).forget("ann")
+    context.get(OwnData).forget("ann")
     assert recommended(context, "ann") == recommended(context, "bob") == headlines(context, "ann") == {}
 
 

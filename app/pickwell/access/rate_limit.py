@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 
 from pickwell.errors import RateLimitError
@@ -16,7 +16,7 @@ class RateLimit:
 
     def __init__(self, what: str, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
         self._what, self._per_minute, self._clock = what, per_minute, clock
-        self._counts: Counter[str] = Counter()
+        self._counts: dict[str, float] = defaultdict(float)
         self._counted: set[tuple[str, int]] = set()
         self._window_end = -math.inf
         self._lock = threading.RLock()
@@ -29,7 +29,7 @@ class RateLimit:
                 self._counts.clear()
                 self._counted.clear()
                 self._window_end = now + WINDOW_SECONDS
-            if self._counts[key] >= self._per_minute:
+            if self._counts.get(key, 0) >= self._per_minute:
                 wait = math.ceil(self._window_end - now)
                 raise RateLimitError(
                     f"More than {self._per_minute} {self._what} in a minute. Try again in {wait} s.",
@@ -40,6 +40,11 @@ class RateLimit:
         with self._lock:
             self.check(key)
             self._counts[key] += 1
+
+    def add(self, key: str, amount: float) -> None:
+        """For a cost that is known only afterwards: the next `check` feels it."""
+        with self._lock:
+            self._counts[key] += amount
 
     def count_once(self, key: str, event: str) -> None:
         """As `count`, but an event that recurs within the minute is not counted again."""

@@ -166,7 +166,7 @@ class Digests(Service):
         return list(news)
 
     def _new_films(self, row: Record, site: str) -> list[str]:
-        keywords = " ".join(self.context.get(Preferences).of(row.reader).keywords)
+        keywords = self.context.get(Preferences).of(row.reader).keywords
         films = self.context.get(Movies).added_since(row.covered_until, keywords, ITEMS) if keywords else []
         return [
             f"{one_line(film.name)}{f' ({film.year})' if film.year else ''}\n"

@@ -91,6 +91,10 @@ class Http(Service):
         return Policy(allowed_networks=self._networks, allowed_ports=ports, max_redirects=REDIRECTS)
 
     @cached_property
+    def _headers(self) -> dict[str, str]:
+        return {"User-Agent": f"Pickwell/{version('pickwell')}", "Accept-Encoding": "gzip"}
+
+    @cached_property
     def _tls(self) -> SSLContext:
         import httpx
 
@@ -102,12 +106,12 @@ class Http(Service):
         """httpx times each read apart, which a server that drips bytes would outlast."""
         deadline = monotonic() + limits.FEED_SECONDS
         task = asyncio.create_task(self._request(method, url, headers, body, most))
-        while not (await asyncio.wait([task], timeout=STOP_CHECK_SECONDS))[0]:
-            if self._stopping.is_set():
-                raise UnavailableError("The server is shutting down.")
+        while not self._stopping.is_set():
+            if (await asyncio.wait([task], timeout=STOP_CHECK_SECONDS))[0]:
+                return task.result()
             if monotonic() > deadline:
                 raise FetchError(f"There was no full answer within {limits.FEED_SECONDS} s.")
-        return task.result()
+        raise UnavailableError("The server is shutting down.")
 
     async def _request(
         self, method: str, url: str, headers: Mapping[str, str], body: str | None, most: int
@@ -115,7 +119,6 @@ class Http(Service):
         import httpx
         import ssrfguard.httpx
 
-        standing = {"User-Agent": f"Pickwell/{version('pickwell')}", "Accept-Encoding": "gzip"}
         try:
             # No proxy from the environment: it would look the name up again, past the guard.
             async with ssrfguard.httpx.AsyncClient(
@@ -125,7 +128,9 @@ class Http(Service):
                 trust_env=False,
                 timeout=None,
             ) as client:
-                request = client.build_request(method, url, headers=standing | dict(headers), content=body)
+                request = client.build_request(
+                    method, url, headers=self._headers | dict(headers), content=body
+                )
                 # Followed here, as httpx would read the body of each redirect without a limit.
                 for _ in range(REDIRECTS + 1):
                     response = await client.send(request, stream=True)

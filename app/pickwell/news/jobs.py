@@ -2,19 +2,40 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime
+from time import monotonic
 
 from pickwell.storage.database import Database
+from pickwell.storage.news.tables import Record
 
 IDLE_SECONDS = 60.0
 BUSY_SECONDS = 1.0
 FAILED_SECONDS = 5.0
+ROUND_SECONDS = 60.0
+LOOK_SECONDS = 0.5
 
 Work = Callable[[datetime], datetime | None]
 """Takes the time, does one round, and returns when the next is due, if it knows."""
 
 logger = logging.getLogger(__name__)
+
+
+def work_off(due: Callable[[], Iterable[Record]], handle: Callable[[Record], None], at_once: int) -> None:
+    """Handles rows in threads, and keeps asking for more meanwhile, so that a slow one holds up no other."""
+    deadline = monotonic() + ROUND_SECONDS
+    busy: dict[int, Future[None]] = {}
+    with ThreadPoolExecutor(at_once, threading.current_thread().name) as pool:
+        while True:
+            if len(busy) < at_once and monotonic() < deadline:
+                rows = [row for row in due() if row.id not in busy][: at_once - len(busy)]
+                busy |= {row.id: pool.submit(handle, row) for row in rows}
+            if not busy:
+                return
+            wait(busy.values(), LOOK_SECONDS, FIRST_COMPLETED)
+            for number in [number for number, task in busy.items() if task.done()]:
+                busy.pop(number).result()
 
 
 class Job:
@@ -41,10 +62,10 @@ class Job:
     def _run(self) -> None:
         while not self._stopping.is_set():
             self._woken.clear()
-            wait = self._round()
+            pause = self._round()
             self._stopping.wait(self._rest_seconds)
             if not self._stopping.is_set():
-                self._woken.wait(wait)
+                self._woken.wait(pause)
 
     def _round(self) -> float:
         """The seconds until the next."""

@@ -1,12 +1,12 @@
 """Standing keyword interests. A keyword is one or more words, all of which an article must have."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from pickwell.errors import InvalidInputError
-from pickwell.news.agents.library import terms_of
+from pickwell.news.agents.library import Hashes, hashes_of
 from pickwell.news.feeds.markup import one_line
 from pickwell.text.tokens import fold
 
@@ -14,9 +14,9 @@ from pickwell.text.tokens import fold
 def tidy_keywords(typed: Iterable[str]) -> list[str]:
     keywords: dict[str, str] = {}
     for keyword in filter(None, map(one_line, typed)):
-        if not len(terms_of("", keyword)):
+        if not len(hashes_of("", keyword)):
             raise InvalidInputError(
-                f"{keyword!r} has no word to look for: numbers, letters and words like 'the' do not count.",
+                f"{keyword!r} has no word to look for: words like 'the' do not count.",
                 field="keywords",
                 value=keyword,
             )
@@ -24,10 +24,19 @@ def tidy_keywords(typed: Iterable[str]) -> list[str]:
     return list(keywords.values())
 
 
-def matching(keywords: Sequence[str], vectors: csr_array) -> dict[int, str]:
-    """The first keyword that each row matches, for those that match one."""
-    terms = [np.unique(terms_of("", keyword)) for keyword in keywords]
-    sizes = np.array([len(each) for each in terms])
-    present = vectors[:, np.concatenate(terms)].toarray() > 0
-    matches = np.logical_and.reduceat(present, np.cumsum(sizes) - sizes, axis=1)
-    return {row: keywords[matches[row].argmax()] for row in np.flatnonzero(matches.any(axis=1)).tolist()}
+def matching(keywords: Sequence[str], articles: Sequence[Hashes]) -> dict[int, str]:
+    """The first keyword that each article matches, by position, for those that match one."""
+    if not articles:
+        return {}
+    words = np.concatenate(articles)
+    wanted = [set(hashes_of("", keyword).tolist()) for keyword in keywords]
+    places = np.flatnonzero(np.isin(words, list(set().union(*wanted))))
+    owners = np.searchsorted(np.cumsum([len(each) for each in articles]), places, "right")
+    having: dict[int, set[int]] = defaultdict(set)
+    for word, owner in zip(words[places].tolist(), owners.tolist(), strict=True):
+        having[word].add(owner)
+    matches: dict[int, str] = {}
+    for keyword, needed in zip(keywords, wanted, strict=True):
+        for position in set.intersection(*(having[word] for word in needed)):
+            matches.setdefault(position, keyword)
+    return matches

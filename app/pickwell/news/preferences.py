@@ -30,8 +30,3 @@ class Preferences(Service):
                 connection, reader, **{k: v for k, v in changes.items() if v is not None}
             )
         return Choices(row.sharing, row.keywords)
-
-    def forget(self, reader: str) -> None:
-        """Deletes the reader's subscriptions, marks, keywords and email address."""
-        with self.database.write() as connection:
-            readers.delete_reader(connection, reader)

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from pickwell.context import Service
 from pickwell.errors import NotFoundError
+from pickwell.news.feeds.visits import note_visit
 from pickwell.news.ids import row_id
 from pickwell.news.peers.node import Node
 from pickwell.storage.news import headlines, readers
@@ -71,6 +72,7 @@ class Reading(Service):
         after: str | None = None,
         limit: int = 200,
     ) -> Headlines:
+        note_visit(self.context, reader)
         feed_id, after_id = (None if text is None else row_id(text) for text in (feed, after))
         with self.database.read() as connection:
             rows = headlines.headlines(connection, reader, show, feed_id, after_id, limit + 1)

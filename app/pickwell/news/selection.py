@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from pickwell.context import Context, Service
+from pickwell.news.feeds.visits import note_visit
 from pickwell.news.keywords import matching
 from pickwell.news.reading import Headline, headline_fields
 from pickwell.news.settings import NewsSettings
@@ -24,6 +25,8 @@ FAVOURITES_TO_TRUST = 5
 WEAK_MATCH = 0.03
 ENDORSEMENT = 0.05
 KEYWORD_BONUS = 0.3
+# Below this, two articles mostly share a few ordinary words, and not a subject.
+CLOSE_COSINE = 0.12
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +69,7 @@ class Selection(Service):
         self, reader: str, n: int, exclude: Collection[int] = (), sure_only: bool = False
     ) -> dict[int, Recommended]:
         """Unread stories, best first. `sure_only` leaves out samples and a new reader's weak matches."""
+        note_visit(self.context, reader)
         since = datetime.now(UTC) - self._window
         with self.database.read() as connection:
             record = readers.reader_record(connection, reader)
@@ -89,13 +93,19 @@ class Selection(Service):
         favourites = _closest_favourites([story for story in best if story in fits], taste, shelf)
 
         with self.database.read() as connection:
-            wanted = [*(offered[story].article for story in best), *favourites.values()]
+            wanted = [
+                *(offered[story].article for story in best),
+                *(article for article, _ in favourites.values()),
+            ]
             rows = headlines.headlines_by_id(connection, reader, wanted)
-        return {
-            story: _explained(offered[story], row, scores[story], rows.get(favourites.get(story, 0)))
-            for story in best
-            if (row := rows.get(offered[story].article)) and not (sure_only and row.sample)
-        }
+        recommended = {}
+        for story in best:
+            row, (favourite, cosine) = rows.get(offered[story].article), favourites.get(story, (0, 0.0))
+            if row and not (sure_only and row.sample):
+                recommended[story] = _explained(
+                    offered[story], row, scores[story], rows.get(favourite), cosine
+                )
+        return recommended
 
 
 def _keyword_offers(
@@ -103,7 +113,7 @@ def _keyword_offers(
 ) -> dict[int, _Offer]:
     stories = list(offered | searched)
     found = {}
-    for position, keyword in matching(keywords, shelf.vectors(stories)).items():
+    for position, keyword in matching(keywords, [shelf.words[story] for story in stories]).items():
         story = stories[position]
         offer = offered.get(story) or _Offer(searched[story].article, "keyword", searched[story])
         found[story] = offer._replace(keyword=keyword)
@@ -146,19 +156,21 @@ def _scores(
     return fits.keys(), scores
 
 
-def _closest_favourites(stories: list[int], taste: Taste, shelf: Shelf) -> dict[int, int]:
-    """For each story, the article among the reader's favourites that it is most like."""
+def _closest_favourites(stories: list[int], taste: Taste, shelf: Shelf) -> dict[int, tuple[int, float]]:
+    """For each story, the article among the reader's favourites that it is most like, and their cosine."""
     if not stories:
         return {}
     favourites = list(taste.favourites)
-    closest = (shelf.vectors(stories) @ shelf.vectors(favourites).T).toarray().argmax(axis=1)
+    cosines = (shelf.vectors(stories) @ shelf.vectors(favourites).T).toarray()
     return {
-        story: taste.favourites[favourites[position]]
-        for story, position in zip(stories, closest, strict=True)
+        story: (taste.favourites[favourites[row.argmax()]], row.max())
+        for story, row in zip(stories, cosines, strict=True)
     }
 
 
-def _explained(offer: _Offer, row: Record, score: float, favourite: Record | None) -> Recommended:
+def _explained(
+    offer: _Offer, row: Record, score: float, favourite: Record | None, cosine: float
+) -> Recommended:
     reasons, peer, via = [], None, None
     if offer.channel == "peer":
         peer, via = Server(offer.row.origin_name, offer.row.origin_url), Server(offer.row.name, offer.row.url)
@@ -170,9 +182,10 @@ def _explained(offer: _Offer, row: Record, score: float, favourite: Record | Non
         reasons.append(f"Collected for the topic “{offer.row.label}”.")
     if offer.keyword:
         reasons.append(f"Matches your keyword “{offer.keyword}”.")
-    if favourite:
+    if favourite and (cosine >= CLOSE_COSINE or not reasons):
+        likeness = "Close to" if cosine >= CLOSE_COSINE else "Shares some words with"
         reasons.append(
-            f"Close to “{favourite.title}”, which you {'liked' if favourite.liked else 'read at length'}."
+            f"{likeness} “{favourite.title}”, which you {'liked' if favourite.liked else 'read at length'}."
         )
     reason = " ".join(reasons) or "Among the newest in your feeds."
     return Recommended(

@@ -31,7 +31,7 @@ class News(Service):
         samples = parse_feed((resource_folder("seed") / "news" / "samples.json").read_bytes(), "")
         now = datetime.now(UTC)
         with self.database.write() as connection:
-            [feed] = feeds.add_feeds(connection, {SAMPLES_URL: False}, now).values()
+            [feed] = feeds.add_feeds(connection, {SAMPLES_URL: False}).values()
             store_entries(connection, Origin(feed, samples.title, sample=True), samples.entries, now)
 
     def start(self) -> None:
@@ -57,6 +57,7 @@ class News(Service):
 
     def clean(self, now: datetime) -> None:
         with self.database.write() as connection:
+            self.context.changes.announce(connection, FEEDS_TOPIC)
             node = peers.this_node(connection)
             neighbours = [each["peer"] for each in node.neighbours] if node else []
             retention.delete_older(connection, now - RETENTION, neighbours)

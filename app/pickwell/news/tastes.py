@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from pickwell.context import Context, Service
 from pickwell.news.agents.learners import LEARNERS, LIKED, READ_AT_LENGTH, Learner
-from pickwell.news.agents.library import Documents, Library
+from pickwell.news.agents.library import Documents, Hashes, Library, terms_in
 from pickwell.news.agents.user import MonitoredUser
 from pickwell.news.settings import NewsSettings
 from pickwell.recommend.scorer import Scores
@@ -31,6 +31,7 @@ class Shelf:
 
     def __init__(self, database: Database) -> None:
         self.library = Library()
+        self.words: dict[int, Hashes] = {}
         self._database = database
         self._rows: dict[int, int] = {}
         self._lock = threading.Lock()
@@ -49,7 +50,8 @@ class Shelf:
             if missing := list(set(stories).difference(self._rows)):
                 with self._database.read() as connection:
                     found = articles.terms_by_story(connection, missing)
-                added = self.library.add([np.frombuffer(found.get(story, b""), "<i4") for story in missing])
+                self.words.update((story, np.frombuffer(found.get(story, b""), "<i4")) for story in missing)
+                added = self.library.add([terms_in(self.words[story]) for story in missing])
                 self._rows.update(zip(missing, added, strict=True))
         return np.array([self._rows[story] for story in stories], np.int64)
 

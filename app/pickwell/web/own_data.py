@@ -20,7 +20,7 @@ def add_own_data_routes(
 
     @router.get(path, response_model=model, summary=f"Export {what}", name=f"export_{domain}_data")
     def export_data(request: Request, user: CurrentUser) -> Response:
-        return JsonReply(export(request, user), headers={"Cache-Control": "private, no-store"})
+        return JsonReply(export(request, user))
 
     @router.delete(path, status_code=204, summary=f"Delete {what}", name=f"delete_{domain}_data")
     def delete_data(request: Request, user: CurrentUser) -> None:

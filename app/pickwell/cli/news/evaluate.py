@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from pickwell import limits
 from pickwell.cli.groups import evaluate_app
+from pickwell.terminal import say
 
 ExperimentName = Literal["scaling", "neighbours", "exploration", "churn", "all"]
 
@@ -71,9 +72,9 @@ def evaluate_news(
         "runs": runs,
     }
     if as_json:
-        print(to_json(facts | report.as_object(chosen, results)))
+        say(to_json(facts | report.as_object(chosen, results)))
     else:
-        print(", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in facts.items()))
+        say(", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in facts.items()))
         for name, each in chosen.items():
             report.print_experiment(name.capitalize(), each, results)
     if plots:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pickwell.cli.groups import app
+from pickwell.terminal import say
 
 if TYPE_CHECKING:
     from pickwell.news.peers.buddies import Buddies
@@ -28,7 +29,7 @@ def _buddies() -> Iterator["Buddies"]:
 def invite() -> None:
     """Print an invitation, good for one server and one week."""
     with _buddies() as buddies:
-        print(buddies.invite())
+        say(buddies.invite())
 
 
 @peers_app.command()
@@ -36,7 +37,7 @@ def join(invitation: Annotated[str, typer.Argument(help="What `peers invite` pri
     """Become a buddy of the server that made the invitation."""
     with _buddies() as buddies:
         peer = buddies.join(invitation)
-        print(f"Now a buddy of {peer.name} ({peer.url}).")
+        say(f"Now a buddy of {peer.name} ({peer.url}).")
 
 
 @peers_app.command("list")
@@ -49,7 +50,10 @@ def list_peers() -> None:
             (peer.id, peer.name, peer.url, peer.relation, peer.role or "", peer.waiting, peer.error or "")
             for peer in buddies.peers()
         ]
-    print_table("Peers", ("id", "name", "address", "relation", "neighbour", "waiting", "error"), rows)
+    if rows:
+        print_table("Peers", ("id", "name", "address", "relation", "neighbour", "waiting", "error"), rows)
+    else:
+        say("No peers yet. Run `pickwell peers invite` here, and `pickwell peers join` on the other server.")
 
 
 @peers_app.command()
@@ -57,4 +61,4 @@ def remove(peer: Annotated[str, typer.Argument(help="An id from `peers list`.")]
     """Stop talking to a server, and refuse it until it is invited again."""
     with _buddies() as buddies:
         buddies.remove(peer)
-    print("Removed.")
+    say("Removed.")

@@ -12,11 +12,12 @@ from scipy.sparse import csr_array
 from pickwell.text.tfidf import inverse_document_frequency, unit_rows
 from pickwell.text.tokens import stems
 
+Hashes = NDArray[np.int32]
 Terms = NDArray[np.int32]
 Documents = NDArray[np.int64]
 
-# Terms are hashed to columns, so that workers and restarts agree on them without a stored vocabulary.
-# Stored articles hold these columns: changing the hash or the width needs a migration.
+# Words are hashed, so that workers and restarts agree on them without a stored vocabulary.
+# Stored articles hold the hashes: changing them needs a migration.
 COLUMNS = 2**18
 TITLE_REPEATS = 3
 LEADING_CHARACTERS = 4_000
@@ -25,14 +26,25 @@ RARITY_DAMPING = 10
 
 
 @lru_cache(maxsize=100_000)
-def column_of(stem: str) -> int:
-    return crc32(stem.encode()) % COLUMNS
+def _hash(stem: str) -> int:
+    """Negative for numbers and single letters, which a keyword may need but say nothing about the subject."""
+    number = crc32(stem.encode()) % 2**31
+    return number if len(stem) > 1 and not stem.isdigit() else ~number
+
+
+def hashes_of(title: str, text: str) -> Hashes:
+    """One for each word, with repeats."""
+    found = stems(title) * TITLE_REPEATS + stems(text[:LEADING_CHARACTERS])
+    return np.array([_hash(stem) for stem in found], np.int32)
+
+
+def terms_in(hashes: Hashes) -> Terms:
+    """The columns, which a few words share. That does a model no harm, but would be wrong for a keyword."""
+    return hashes[hashes >= 0] % np.int32(COLUMNS)
 
 
 def terms_of(title: str, text: str) -> Terms:
-    """The column of each word, with repeats. Numbers and single letters say nothing about the subject."""
-    found = stems(title) * TITLE_REPEATS + stems(text[:LEADING_CHARACTERS])
-    return np.array([column_of(stem) for stem in found if len(stem) > 1 and not stem.isdigit()], np.int32)
+    return terms_in(hashes_of(title, text))
 
 
 class Library:

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from pickwell import limits
-from pickwell.news.agents.library import terms_of
+from pickwell.news.agents.library import hashes_of
 from pickwell.news.feeds.identity import Keys, has_telling_title, keys_of, match_editions
 from pickwell.news.feeds.markup import one_line
 from pickwell.news.feeds.parse import Entry
@@ -114,7 +114,7 @@ def _content(entry: Entry, keys: Keys) -> dict[str, object]:
         "html": entry.html,
         "summary": one_line(entry.text[: 2 * SUMMARY_CHARACTERS], SUMMARY_CHARACTERS),
         "words": entry.text.count(" ") + 1,
-        "terms": terms_of(entry.title, entry.text).astype("<i4").tobytes(),
+        "terms": hashes_of(entry.title, entry.text).astype("<i4").tobytes(),
     }
 
 

@@ -50,4 +50,4 @@ def one_line(text: str, most: int | None = None) -> str:
     line = " ".join(storable(text).split())
     if most is None or len(line) <= most:
         return line
-    return (line[:most].rpartition(" ")[0] or line[: most - 1]) + "…"
+    return (line[:most].rpartition(" ")[0] or line[: most - 1]).rstrip(".,;:") + "…"

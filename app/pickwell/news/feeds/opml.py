@@ -1,5 +1,6 @@
 """Lists of subscriptions in OPML."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from html.parser import HTMLParser
@@ -14,6 +15,8 @@ from pickwell.tables.text import read_text
 FILE = "the OPML file"
 FOLDER_SEPARATOR = " / "
 DEEPEST = 50
+# HTML would read the "&reg" of "?a=1&region=eu" as a character.
+_BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,32};)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +57,7 @@ class _OutlineReader(HTMLParser):
 def read_opml(data: bytes) -> list[Outline]:
     reader = _OutlineReader()
     try:
-        reader.feed(read_text(data, FILE, limits.OPML_BYTES))
+        reader.feed(_BARE_AMPERSAND.sub("&amp;", read_text(data, FILE, limits.OPML_BYTES)))
     except AssertionError as error:  # How the parser reports a malformed declaration.
         raise FileError(FILE, "its XML is broken.", reader.getpos()[0]) from error
     if not reader.is_complete:

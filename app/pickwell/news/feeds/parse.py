@@ -6,17 +6,15 @@ from calendar import timegm
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from time import struct_time
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from pickwell import limits
 from pickwell.errors import InvalidInputError
 from pickwell.news.feeds.addresses import web_address
 from pickwell.news.feeds.markup import as_html, one_line, plain_text, sanitise
-from pickwell.news.feeds.time_limit import within
 from pickwell.tables.dates import read_moment
 from pickwell.tables.text import read_text
 
@@ -25,13 +23,17 @@ BORROWED_TITLE_CHARACTERS = 90
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 PAGE_HEAD_BYTES = 300_000
 _LINK_TAG = re.compile(rb"<link\s[^<>]{1,2000}>", re.IGNORECASE)
+_LONG_ENTITY = re.compile(rb"<!ENTITY[^<>]{300}")
 PLAUSIBLE_YEARS = range(1971, 3000)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class NotAFeedError(InvalidInputError):
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"This is not an RSS, Atom or JSON feed: {cause}.", field="url")
+    pass
+
+
+def _not_a_feed(cause: str) -> NotAFeedError:
+    return NotAFeedError(f"This is not an RSS, Atom or JSON feed: {cause}.", field="url")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,20 +62,14 @@ def make_entry(guid: str | None, url: str | None, title: str, html: str, publish
 
 def parse_feed(data: bytes, url: str, content_type: str = "") -> Feed:
     """Goes by the content, since servers mislabel feeds."""
-    # Past any byte-order mark, and the zero bytes of UTF-16.
-    if data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{"):
-        read = partial(_json_feed, data, url)
-    else:
-        read = partial(_xml_feed, data, url, content_type)
-    # Each tag or object costs hundreds of bytes to parse, and feedparser is quadratic in some of them.
+    # Each tag or object costs hundreds of bytes to parse.
     if data.count(b"<") > limits.FEED_TAGS or data.count(b"{") > limits.FEED_OBJECTS:
         raise InvalidInputError(
             f"The feed has over {limits.FEED_TAGS:,} tags or {limits.FEED_OBJECTS:,} objects.", field="url"
         )
-    try:
-        return within(limits.FEED_SECONDS, read)
-    except TimeoutError:
-        raise InvalidInputError(f"Reading the feed took over {limits.FEED_SECONDS} s.", field="url") from None
+    # Past any byte-order mark, and the zero bytes of UTF-16.
+    is_json = data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+    return _json_feed(data, url) if is_json else _xml_feed(data, url, content_type)
 
 
 def advertised_feed(page: bytes, url: str) -> str | None:
@@ -98,6 +94,8 @@ def _newest(dated: list[tuple[datetime | None, Any]]) -> list[tuple[datetime | N
 def _xml_feed(data: bytes, url: str, content_type: str) -> Feed:
     import feedparser
 
+    if _LONG_ENTITY.search(data):
+        raise _not_a_feed("it declares an entity of over 300 characters, which could fill any memory")
     headers = {"content-type": content_type if "charset" in content_type else "application/xml"}
     try:
         # A stream, as feedparser takes plain bytes for the name of a file to open.
@@ -108,12 +106,12 @@ def _xml_feed(data: bytes, url: str, content_type: str) -> Feed:
             resolve_relative_uris=False,
         )
     except Exception as error:  # Its lenient parser fails in many ways on what is no XML at all.
-        raise NotAFeedError("it cannot be parsed") from error
+        raise _not_a_feed("it cannot be parsed") from error
     if not parsed.get("version"):
-        raise NotAFeedError("it is a web page or another kind of file" if data.strip() else "it is empty")
+        raise _not_a_feed("it is a web page or another kind of file" if data.strip() else "it is empty")
     fault = parsed.get("bozo_exception")
     if not parsed.entries and fault and not isinstance(fault, feedparser.ThingsNobodyCaresAboutButMe):
-        raise NotAFeedError("its XML is broken")
+        raise _not_a_feed("its XML is broken")
     dated = [
         (_moment(dict.get(item, "published_parsed") or dict.get(item, "updated_parsed")), item)
         for item in parsed.entries
@@ -167,7 +165,7 @@ class _JsonItem(BaseModel):
 class _JsonFeed(BaseModel):
     title: str | None = None
     home_page_url: str | None = None
-    items: list[_JsonItem]
+    items: list[_JsonItem] = Field(fail_fast=True)
 
 
 def _json_feed(data: bytes, url: str) -> Feed:
@@ -175,7 +173,7 @@ def _json_feed(data: bytes, url: str) -> Feed:
         parsed = _JsonFeed.model_validate_json(read_text(data, "the feed"))
     except ValidationError as error:
         fault = error.errors()[0]
-        raise NotAFeedError(" ".join([*map(str, fault["loc"]), fault["msg"]])) from None
+        raise _not_a_feed(" ".join([*map(str, fault["loc"]), fault["msg"]])) from None
     dated = [(_json_date(item.date_published or item.date_modified or ""), item) for item in parsed.items]
     entries = (_json_entry(item, published, url) for published, item in _newest(dated))
     return _feed(parsed.title or "", web_address(parsed.home_page_url, url), entries)

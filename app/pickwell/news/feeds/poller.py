@@ -1,10 +1,13 @@
 """Fetching feeds when they are due."""
 
 import logging
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from hashlib import blake2b
 from http import HTTPStatus
+from http.client import responses
 from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
@@ -14,15 +17,18 @@ from pickwell.context import Context, Service
 from pickwell.errors import InvalidInputError, UnavailableError
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, store_entries
 from pickwell.news.feeds.markup import one_line
-from pickwell.news.feeds.parse import FEED_TYPES, Feed, parse_feed
+from pickwell.news.feeds.parse import FEED_TYPES, Feed
+from pickwell.news.feeds.worker import parse_apart
 from pickwell.news.http import FetchError, Http, Reply
+from pickwell.news.jobs import work_off
 from pickwell.news.settings import NewsSettings
 from pickwell.storage.news import feeds
 from pickwell.storage.news.tables import Record
 
 FEEDS_TOPIC = "news.feeds"
-FEEDS_PER_ROUND = 64
-FETCHES_AT_ONCE = 8
+"""Announced first by whoever subscribes or deletes feeds, so that no feed goes under a new subscriber."""
+
+FETCHES_AT_ONCE = 16
 LONGEST_WAIT = timedelta(days=1)
 ACCEPT = ", ".join([*FEED_TYPES, "application/xml", "text/xml", "*/*;q=0.5"])
 
@@ -39,17 +45,27 @@ class Poller(Service):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._interval = timedelta(minutes=NewsSettings.load().news_poll_minutes)
+        # Writers of articles go one by one anyway. Waiting here, they hold no database connection.
+        self._storing = threading.Lock()
 
     def poll(self, now: datetime) -> datetime | None:
-        """Refreshes some of the feeds that are due, and says when to come back."""
+        """Refreshes the feeds that are due, each once, and says when to come back."""
+        begun = set()
+
+        def refresh(feed: Record) -> None:
+            begun.add(feed.id)
+            self.refresh(feed)
+
+        def due() -> list[Record]:
+            first = self._first_due(2 * FETCHES_AT_ONCE)
+            return [feed for feed in first if feed.due_at <= now and feed.id not in begun]
+
+        work_off(due, refresh, FETCHES_AT_ONCE)
+        return next((feed.due_at for feed in self._first_due(1)), None)
+
+    def _first_due(self, limit: int) -> Sequence[Record]:
         with self.database.read() as connection:
-            first = feeds.feeds_by_due_time(connection, FEEDS_PER_ROUND)
-        due = [feed for feed in first if feed.due_at <= now]
-        if not due:
-            return first[0].due_at if first else None
-        with ThreadPoolExecutor(FETCHES_AT_ONCE, "news-fetch") as pool:
-            list(pool.map(self.refresh, due))
-        return now
+            return feeds.feeds_by_due_time(connection, limit)
 
     def fetch(self, url: str, etag: str | None = None, modified: str | None = None) -> Reply:
         headers = {"Accept": ACCEPT, "If-None-Match": etag, "If-Modified-Since": modified}
@@ -57,19 +73,21 @@ class Poller(Service):
         if reply.status != HTTPStatus.OK and not (
             reply.status == HTTPStatus.NOT_MODIFIED and (etag or modified)
         ):
-            raise FetchError(f"The server answered with status {reply.status}.", reply.wait_seconds)
+            raise FetchError(f"The site answered with status {_status(reply)}.", reply.wait_seconds)
         return reply
 
     def refresh(self, feed: Record) -> None:
         """Whatever is wrong with the feed becomes its error, and touches no other."""
         try:
             reply = self.fetch(feed.url, feed.etag, feed.modified)
-            parsed = None if reply.status == HTTPStatus.NOT_MODIFIED else parse_reply(reply)
-            with self.database.write() as connection:
+            # Many sites send the whole feed each time, changed or not.
+            is_same = reply.status == HTTPStatus.NOT_MODIFIED or _content_key(reply) == feed.content_key
+            parsed = None if is_same else parse_reply(reply)
+            with self._storing, self.database.write() as connection:
                 if parsed:
                     self.store(connection, feed, Download(reply, parsed))
                 else:
-                    self._schedule(connection, feed.id, self._interval)
+                    self._schedule(connection, feed.id, self._interval, **_validators(reply))
         except InvalidInputError as error:
             self._fail(feed, error.message, error.wait_seconds if isinstance(error, FetchError) else 0)
         except (UnavailableError, OperationalError):
@@ -83,27 +101,39 @@ class Poller(Service):
         title = download.feed.title or urlsplit(feed.url).netloc
         origin = Origin(feed.id, title, public=not feed.private)
         store_entries(connection, origin, download.feed.entries, datetime.now(UTC))
-        validators = {
-            column: value if value.isascii() and value.isprintable() else None
-            for column, header in (("etag", "etag"), ("modified", "last-modified"))
-            for value in [download.reply.headers.get(header, "")]
-        }
-        feeds.update_feed(connection, feed.id, title=title, site_url=download.feed.site_url, **validators)
-        self._schedule(connection, feed.id, self._interval)
+        about = {"title": title, "site_url": download.feed.site_url, **_validators(download.reply)}
+        self._schedule(connection, feed.id, self._interval, **about)
 
     def _fail(self, feed: Record, error: str, asked_seconds: float) -> None:
         wait = max(self._interval * 2 ** min(feed.failures, 16), timedelta(seconds=asked_seconds))
         with self.database.write() as connection:
-            self._schedule(
-                connection, feed.id, min(wait, LONGEST_WAIT), feed.failures + 1, one_line(error, 300)
-            )
+            fault = {"failures": feed.failures + 1, "error": one_line(error, 300)}
+            self._schedule(connection, feed.id, min(wait, LONGEST_WAIT), **fault)
 
-    def _schedule(
-        self, connection: Connection, feed: int, wait: timedelta, failures: int = 0, error: str | None = None
-    ) -> None:
+    def _schedule(self, connection: Connection, feed: int, wait: timedelta, **values: object) -> None:
         now = datetime.now(UTC)
-        feeds.update_feed(connection, feed, tried_at=now, due_at=now + wait, failures=failures, error=error)
+        tried = {"tried_at": now, "due_at": now + wait, "failures": 0, "error": None}
+        feeds.update_feed(connection, feed, **(tried | values))
 
 
 def parse_reply(reply: Reply) -> Feed:
-    return parse_feed(reply.body, reply.url, reply.headers.get("content-type", ""))
+    return parse_apart(reply.body, reply.url, reply.headers.get("content-type", ""))
+
+
+def _status(reply: Reply) -> str:
+    return f"{reply.status} ({responses[reply.status]})" if reply.status in responses else str(reply.status)
+
+
+def _content_key(reply: Reply) -> str:
+    return blake2b(reply.headers.get("content-type", "").encode() + reply.body, digest_size=16).hexdigest()
+
+
+def _validators(reply: Reply) -> dict[str, str | None]:
+    """What will tell that the feed is still the same."""
+    if reply.status == HTTPStatus.NOT_MODIFIED:
+        return {}
+    given = {"etag": reply.headers.get("etag", ""), "modified": reply.headers.get("last-modified", "")}
+    usable = {
+        name: value if value.isascii() and value.isprintable() else None for name, value in given.items()
+    }
+    return usable | {"content_key": _content_key(reply)}

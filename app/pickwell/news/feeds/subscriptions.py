@@ -1,26 +1,31 @@
 """A reader's feeds."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from time import monotonic
 from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
 
 from pickwell import limits
+from pickwell.access.rate_limit import RateLimit
 from pickwell.context import Context, Service
 from pickwell.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
 from pickwell.news.feeds.addresses import feed_address, looks_private
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
 from pickwell.news.feeds.parse import NotAFeedError, advertised_feed
-from pickwell.news.feeds.poller import FEEDS_TOPIC, FETCHES_AT_ONCE, Download, Poller, parse_reply
+from pickwell.news.feeds.poller import FEEDS_TOPIC, Download, Poller, parse_reply
+from pickwell.news.feeds.visits import note_visit
 from pickwell.news.http import Http
 from pickwell.news.ids import row_id
-from pickwell.storage.news import feeds, readers
+from pickwell.storage.news import feeds, readers, retention
 from pickwell.storage.news.tables import Record
 
 SHOWN_REFUSALS = 100
+FETCHES_AT_ONCE = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,21 +61,24 @@ class Subscriptions(Service):
         super().__init__(context)
         # Slow hosts must not use up the threads that answer other requests.
         self._fetching = threading.BoundedSemaphore(FETCHES_AT_ONCE)
+        self._seconds = RateLimit("seconds of fetching feeds", limits.ANONYMOUS_FEED_SECONDS_PER_MINUTE)
 
     def of(self, reader: str) -> list[Subscription]:
+        note_visit(self.context, reader)
         with self.database.read() as connection:
             found = map(_subscription, feeds.subscriptions_of(connection, reader))
         return sorted(found, key=lambda each: (each.folder.casefold(), each.title.casefold()))
 
-    def add(self, reader: str, typed: str) -> Subscription:
-        """Fetches the feed now, also if it is known. The address may be that of a page that links to one."""
+    def add(self, reader: str, typed: str, visitor: str | None = None) -> Subscription:
+        """Fetches the feed now, also if it is known. The address may be that of a page that links to one.
+
+        `visitor` is the network address of a caller without a token, who is charged the time.
+        """
         url = feed_address(typed)
-        if not self._fetching.acquire(blocking=False):
-            raise RateLimitError("Too many feeds are being fetched. Try again in a moment.", retry_after=5)
-        try:
+        with self.database.read() as connection:
+            _check_own_feeds(len(feeds.subscribed_urls(connection, reader) | {url}))
+        with self._turn_to_fetch(visitor):
             url, download = self._fetch(url, may_follow=True)
-        finally:
-            self._fetching.release()
         with self.database.write() as connection:
             [feed] = self._subscribe(connection, reader, [Outline(url)])
             if download and (record := feeds.feed_at(connection, url)):
@@ -79,14 +87,15 @@ class Subscriptions(Service):
 
     def remove(self, reader: str, feed: str) -> None:
         with self.database.write() as connection:
+            self.context.changes.announce(connection, FEEDS_TOPIC)
             if not feeds.unsubscribe(connection, reader, row_id(feed)):
                 raise NotFoundError("You do not subscribe to such a feed.", field="id", value=feed)
+            retention.delete_abandoned_secrets(connection)
 
     def import_opml(self, reader: str, data: bytes) -> Imported:
         """The poller fetches the new feeds afterwards."""
         outlines = read_opml(data)
-        if len({outline.url for outline in outlines}) > limits.FEEDS_PER_READER:
-            raise TooLargeError(f"A reader can have at most {limits.FEEDS_PER_READER:,} feeds.")
+        _check_own_feeds(len({outline.url for outline in outlines}))
         wanted: dict[str, Outline] = {}
         refusals = []
         for outline in outlines:
@@ -106,6 +115,20 @@ class Subscriptions(Service):
             Outline(each.url, each.title, each.folder, each.site_url) for each in self.of(reader)
         )
 
+    @contextmanager
+    def _turn_to_fetch(self, visitor: str | None) -> Iterator[None]:
+        if visitor is not None:
+            self._seconds.check(visitor)
+        if not self._fetching.acquire(blocking=False):
+            raise RateLimitError("Too many feeds are being fetched. Try again in a moment.", retry_after=5)
+        began = monotonic()
+        try:
+            yield
+        finally:
+            self._fetching.release()
+            if visitor is not None:
+                self._seconds.add(visitor, monotonic() - began)
+
     def _fetch(self, url: str, may_follow: bool) -> tuple[str, Download | None]:
         poller = self.context.get(Poller)
         with self.database.read() as connection:
@@ -124,16 +147,21 @@ class Subscriptions(Service):
     def _subscribe(self, connection: Connection, reader: str, outlines: Sequence[Outline]) -> list[int]:
         self.context.changes.announce(connection, FEEDS_TOPIC)
         readers.save_reader(connection, reader)
-        ids = feeds.add_feeds(
-            connection, {each.url: looks_private(each.url) for each in outlines}, datetime.now(UTC)
-        )
+        before = feeds.polled_feeds(connection)
+        ids = feeds.add_feeds(connection, {each.url: looks_private(each.url) for each in outlines})
         rows = [{"feed": ids[each.url], "title": each.title, "folder": each.folder} for each in outlines]
         feeds.subscribe(connection, reader, rows)
-        if len(feeds.subscribed_urls(connection, reader)) > limits.FEEDS_PER_READER:
-            raise TooLargeError(f"A reader can have at most {limits.FEEDS_PER_READER:,} feeds.")
-        if feeds.polled_feeds(connection) > limits.FEEDS_PER_NODE:
+        feeds.follow_for(connection, reader, datetime.now(UTC))
+        _check_own_feeds(len(feeds.subscribed_urls(connection, reader)))
+        # Readers who come back can take a server past its limit; that must not bar feeds that it has.
+        if feeds.polled_feeds(connection) > max(before, limits.FEEDS_PER_NODE):
             raise TooLargeError(f"This server follows at most {limits.FEEDS_PER_NODE:,} feeds.")
         return [ids[each.url] for each in outlines]
+
+
+def _check_own_feeds(count: int) -> None:
+    if count > limits.FEEDS_PER_READER:
+        raise TooLargeError(f"A reader can have at most {limits.FEEDS_PER_READER:,} feeds.")
 
 
 def _subscription(row: Record) -> Subscription:

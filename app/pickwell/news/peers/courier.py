@@ -1,6 +1,6 @@
 """Empties the outbox, and gives up on peers that stay silent."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from http import HTTPStatus
@@ -10,13 +10,14 @@ from pydantic import BaseModel, TypeAdapter
 from pickwell.context import Service
 from pickwell.news.agents.agent import PATIENCE_DAYS
 from pickwell.news.http import FetchError, Http, Reply
+from pickwell.news.jobs import work_off
 from pickwell.news.peers.messages import INBOX_PATH, Body, Line, Signed
-from pickwell.news.peers.node import Identity, Node
+from pickwell.news.peers.node import Node
 from pickwell.storage.news import outbox, peers
 from pickwell.storage.news.tables import Record
 
 PEERS_AT_ONCE = 8
-MESSAGES_PER_ROUND = 50
+MESSAGES_PER_TURN = 10
 LONGEST_WAIT_SECONDS = 900
 # So that this server's own downtime is not held against a peer.
 TRIES_BEFORE_FORGETTING = 10
@@ -35,19 +36,25 @@ _BODY: TypeAdapter[Body] = TypeAdapter(Body)
 class Courier(Service):
     def deliver(self, now: datetime) -> datetime | None:
         """Sends to the peers that are due, and says when to come back."""
-        with self.database.read() as connection:
-            awaited, node = outbox.awaited_peers(connection), peers.this_node(connection)
-        due = [peer for peer in awaited if (peer.retry_at or now) <= now]
-        if not due or node is None:
-            return min((peer.retry_at for peer in awaited), default=None)
-        with ThreadPoolExecutor(PEERS_AT_ONCE, "news-send") as pool:
-            list(pool.map(partial(self._deliver_to, self.context.get(Node).identity(node), now), due))
-        return now
 
-    def _deliver_to(self, identity: Identity, now: datetime, peer: Record) -> None:
+        def awaited() -> Sequence[Record]:
+            with self.database.read() as connection:
+                return outbox.awaited_peers(connection)
+
+        work_off(
+            lambda: [peer for peer in awaited() if (peer.retry_at or now) <= now],
+            partial(self._deliver_to, now),
+            PEERS_AT_ONCE,
+        )
+        return min((peer.retry_at or now for peer in awaited()), default=None)
+
+    def _deliver_to(self, now: datetime, peer: Record) -> None:
         """In order, up to the first failure."""
         with self.database.read() as connection:
-            waiting = outbox.waiting_for(connection, peer.id, MESSAGES_PER_ROUND)
+            waiting = outbox.waiting_for(connection, peer.id, MESSAGES_PER_TURN)
+            node = peers.this_node(connection)
+        assert node is not None
+        identity = self.context.get(Node).identity(node)
         introduction = (
             Signed.model_validate_json(peer.card) if peer.card and peer.relation != "buddy" else None
         )

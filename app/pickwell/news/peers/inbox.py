@@ -70,7 +70,7 @@ class Inbox(Service):
                 issued = letter.introduction.open(Card).issued
                 if issued > max(node.cards_from, now.timestamp() - CARD_SECONDS):
                     return
-        raise ForbiddenError("The sender is not a peer of this server.")
+        raise _not_a_peer()
 
     def _join(self, key: str, letter: Letter, join: Join, now: datetime) -> None:
         with self.database.write() as connection, self._node.agent(connection) as agent:
@@ -145,8 +145,10 @@ class Inbox(Service):
         if not peers.peer_with_key(connection, key):
             self._add_stranger(connection, key, letter.sender, now)
         sender = peers.peer_with_key(connection, key)
-        if sender is None or sender.relation == "removed":
-            raise ForbiddenError("This server takes no more peers.")
+        if sender is None:
+            raise ForbiddenError(f"This server knows {limits.PEERS:,} peers, and takes no more.")
+        if sender.relation == "removed":
+            raise _not_a_peer()
         peers.update_peer(connection, sender.id, **_contact(letter.sender, now), retry_at=None)
         return sender
 
@@ -168,6 +170,10 @@ class Inbox(Service):
 
 def _contact(card: Card, now: datetime) -> dict[str, object]:
     return {"url": card.url.rstrip("/"), "name": card.name, "heard_at": now}
+
+
+def _not_a_peer() -> ForbiddenError:
+    return ForbiddenError("The sender is not a peer of this server.")
 
 
 def _replayed() -> ConflictError:

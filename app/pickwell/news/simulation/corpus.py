@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import blake2b
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,10 +44,11 @@ def prepare(articles: Sequence[LabelledArticle], days: int = 60, topics: int = 4
     """
     if all(article.date for article in articles):
         articles = sorted(articles, key=lambda article: article.date or 0)
-    by_body: dict[str, LabelledArticle] = {}
+    by_body: dict[bytes, LabelledArticle] = {}
     for article in articles:
-        by_body.setdefault(" ".join(article.body.lower().split()), article)
-    articles = [article for body, article in by_body.items() if body]
+        if body := " ".join(article.body.lower().split()):
+            by_body.setdefault(blake2b(body.encode(), digest_size=16).digest(), article)
+    articles = list(by_body.values())
 
     sizes = Counter(topic for article in articles for topic in article.topics)
     interests = [topic for size, topic in sorted((n, t) for t, n in sizes.items()) if size >= least][:topics]

@@ -24,6 +24,7 @@ NAMES = {
 }
 REQUIRED = ("body", "topics")
 _TOPIC_SEPARATOR = re.compile(r"[|;,]")
+_LINE = re.compile(r"^.*", re.MULTILINE)
 _STARTS_AS_JSON = re.compile(r"\s*(\[\s*)?\{")
 
 Record = tuple[int, dict[str, str]]
@@ -31,9 +32,7 @@ Record = tuple[int, dict[str, str]]
 
 
 def read_corpus(path: Path) -> list[LabelledArticle]:
-    data = _unpacked(path)
-    text = "" if data.startswith((ZIP, OLD_OFFICE, PDF)) else read_text(data, path.name, limits.FILE_BYTES)
-    records = list(_json_records(text, path.name) if _STARTS_AS_JSON.match(text) else _rows(data, path.name))
+    records = list(_records(_unpacked(path), path.name))
     for name in REQUIRED:
         if not any(fields.get(name) for _, fields in records):
             raise FileError(path.name, f"no article has a {name!r} field.")
@@ -55,14 +54,24 @@ def _topics(text: str) -> frozenset[str]:
 
 
 def _unpacked(path: Path) -> bytes:
-    with open_source(path, path.name) as file:
+    with open_source(path, path.name, limits.CORPUS_BYTES) as file:
         is_packed = file.read(len(GZIP)) == GZIP
         file.seek(0)
+        source = gzip.GzipFile(fileobj=file) if is_packed else file
         try:
-            # One byte too many, so that the next reader refuses it.
-            return (gzip.GzipFile(fileobj=file) if is_packed else file).read(limits.FILE_BYTES + 1)
+            # Seeking unpacks without keeping anything.
+            source.seek(limits.CORPUS_BYTES)
+            if source.read(1):
+                raise FileError(path.name, f"the file unpacks to more than {limits.CORPUS_BYTES:,} bytes.")
+            source.seek(0)
+            return source.read()
         except (OSError, EOFError, zlib.error) as error:
             raise FileError(path.name, f"the file cannot be unpacked ({error}).") from error
+
+
+def _records(data: bytes, file: str) -> Iterator[Record]:
+    text = "" if data.startswith((ZIP, OLD_OFFICE, PDF)) else read_text(data, file, limits.CORPUS_BYTES)
+    return _json_records(text, file) if _STARTS_AS_JSON.match(text) else _rows(data, file)
 
 
 def _rows(data: bytes, file: str) -> Iterator[Record]:
@@ -73,7 +82,7 @@ def _rows(data: bytes, file: str) -> Iterator[Record]:
 
 
 def _json_records(text: str, file: str) -> Iterator[Record]:
-    pieces = [text] if text.lstrip().startswith("[") else text.split("\n")
+    pieces = [text] if re.match(r"\s*\[", text) else (line[0] for line in _LINE.finditer(text))
     for line, piece in enumerate(pieces, 1):
         try:
             found = (

@@ -1,23 +1,26 @@
 """Feeds and who subscribes to them."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 
 from sqlalchemy import Connection, delete, exists, func, select, update
 
-from pickwell.storage.news.tables import Record, articles, feeds, marks, subscriptions
+from pickwell.storage.news.tables import Record, articles, feeds, marks, readers, subscriptions
 from pickwell.storage.schema import upsert
 
-_IS_SUBSCRIBED = exists().where(subscriptions.c.feed == feeds.c.id)
+# Somebody is waiting for a new feed, so it goes before those that are merely overdue.
+AT_ONCE = datetime(2000, 1, 1, tzinfo=UTC)
+
+_IS_POLLED = feeds.c.due_at.is_not(None) & exists().where(subscriptions.c.feed == feeds.c.id)
 
 
 def feed_at(connection: Connection, url: str) -> Record | None:
     return connection.execute(select(feeds).where(feeds.c.url == url)).first()
 
 
-def add_feeds(connection: Connection, private_by_url: Mapping[str, bool], now: datetime) -> dict[str, int]:
+def add_feeds(connection: Connection, private_by_url: Mapping[str, bool]) -> dict[str, int]:
     """The id of each, whether new or known."""
-    rows = [{"url": url, "private": private, "due_at": now} for url, private in private_by_url.items()]
+    rows = [{"url": url, "private": private} for url, private in private_by_url.items()]
     if rows:
         connection.execute(upsert(connection, feeds).on_conflict_do_nothing(), rows)
     found = connection.execute(select(feeds.c.url, feeds.c.id).where(feeds.c.url.in_(private_by_url)))
@@ -29,11 +32,19 @@ def update_feed(connection: Connection, feed: int, **values: object) -> None:
 
 
 def polled_feeds(connection: Connection) -> int:
-    return connection.execute(select(func.count(subscriptions.c.feed.distinct()))).scalar_one()
+    return connection.execute(select(func.count()).select_from(feeds).where(_IS_POLLED)).scalar_one()
 
 
 def feeds_by_due_time(connection: Connection, limit: int) -> Sequence[Record]:
-    return connection.execute(select(feeds).where(_IS_SUBSCRIBED).order_by(feeds.c.due_at).limit(limit)).all()
+    return connection.execute(select(feeds).where(_IS_POLLED).order_by(feeds.c.due_at).limit(limit)).all()
+
+
+def follow_for(connection: Connection, reader: str, now: datetime) -> None:
+    """Notes that the reader is about, and has those of their feeds polled that are not."""
+    connection.execute(update(readers).where(readers.c.id == reader).values(seen_at=now))
+    own = select(subscriptions.c.feed).where(subscriptions.c.reader == reader)
+    resting = update(feeds).where(feeds.c.due_at.is_(None), feeds.c.id.in_(own))
+    connection.execute(resting.values(due_at=AT_ONCE))
 
 
 def subscribe(connection: Connection, reader: str, rows: Sequence[Mapping[str, object]]) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, select, update
 
-from pickwell.storage.news.tables import Record, marks, readers
+from pickwell.storage.news.tables import Record, articles, marks, readers
 from pickwell.storage.schema import upsert
 
 
@@ -54,6 +54,13 @@ def unlike(connection: Connection, reader: str, story: int) -> None:
 
 def unmark(connection: Connection, reader: str, story: int) -> None:
     connection.execute(delete(marks).where(marks.c.reader == reader, marks.c.story == story))
+
+
+def all_marks(connection: Connection, reader: str) -> Sequence[Record]:
+    """Newest first. Title and address are None for an article that is gone."""
+    query = select(*marks.c["liked", "read_at_length", "marked_at"], articles.c.title, articles.c.url)
+    query = query.outerjoin_from(marks, articles, marks.c.article == articles.c.id)
+    return connection.execute(query.where(marks.c.reader == reader).order_by(marks.c.marked_at.desc())).all()
 
 
 def latest_marks(connection: Connection, reader: str, interested: bool, limit: int) -> Sequence[Record]:

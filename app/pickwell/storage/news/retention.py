@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 
 from pickwell.storage.news import tables
-from pickwell.storage.news.tables import SAMPLES_URL, articles, feeds, marks, peers, subscriptions
+from pickwell.storage.news.tables import SAMPLES_URL, articles, feeds, marks, peers, readers, subscriptions
 
 _IS_VALUED = exists().where(
     marks.c.story == articles.c.story,
@@ -24,6 +24,19 @@ def delete_articles(connection: Connection, ids: Collection[int]) -> None:
         _delete_articles(connection, articles.c.id.in_(ids))
 
 
+def _delete_abandoned(connection: Connection, which: ColumnElement[bool]) -> None:
+    is_abandoned = which & ~exists().where(subscriptions.c.feed == feeds.c.id) & (feeds.c.url != SAMPLES_URL)
+    _delete_articles(connection, articles.c.feed.in_(select(feeds.c.id).where(is_abandoned)))
+    # A later subscriber must get the whole feed, not "unchanged".
+    connection.execute(update(feeds).where(is_abandoned).values(etag=None, modified=None, content_key=None))
+    connection.execute(delete(feeds).where(is_abandoned, ~exists().where(articles.c.feed == feeds.c.id)))
+
+
+def delete_abandoned_secrets(connection: Connection) -> None:
+    """The address and the articles of each private feed that nobody subscribes to."""
+    _delete_abandoned(connection, feeds.c.private)
+
+
 def delete_older(connection: Connection, before: datetime, neighbours: Collection[int]) -> None:
     for column in (
         tables.trails.c.offered,
@@ -39,15 +52,14 @@ def delete_older(connection: Connection, before: datetime, neighbours: Collectio
     is_idle = (peers.c.relation == "introduced") & (peers.c.heard_at < before) & peers.c.id.not_in(neighbours)
     connection.execute(delete(peers).where(is_idle))
 
-    is_abandoned = (
-        ~exists().where(subscriptions.c.feed == feeds.c.id)
-        & (feeds.c.due_at < before)
-        & (feeds.c.url != SAMPLES_URL)
+    # A visitor who lost their cookie would otherwise have their feeds fetched for ever.
+    is_wanted = exists().where(
+        subscriptions.c.feed == feeds.c.id,
+        subscriptions.c.reader == readers.c.id,
+        readers.c.seen_at >= before,
     )
-    _delete_articles(connection, articles.c.feed.in_(select(feeds.c.id).where(is_abandoned)))
-    # A later subscriber must get the whole feed, not "unchanged".
-    connection.execute(update(feeds).where(is_abandoned).values(etag=None, modified=None))
-    connection.execute(delete(feeds).where(is_abandoned, ~exists().where(articles.c.feed == feeds.c.id)))
+    connection.execute(update(feeds).where(feeds.c.due_at.is_not(None), ~is_wanted).values(due_at=None))
+    _delete_abandoned(connection, feeds.c.tried_at.is_(None) | (feeds.c.tried_at < before))
     is_offered = exists().where(tables.peer_likes.c.article == articles.c.id)
     _delete_articles(connection, articles.c.feed.is_(None) & (articles.c.added < before) & ~is_offered)
     connection.execute(delete(marks).where(~exists().where(articles.c.story == marks.c.story)))

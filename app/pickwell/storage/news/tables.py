@@ -45,6 +45,7 @@ readers = Table(
     Column("sharing", Boolean, nullable=False, default=False),
     Column("keywords", JSON, nullable=False, default=[]),
     Column("marked_at", UtcDateTime, index=True),
+    Column("seen_at", UtcDateTime),  # To the day. None until the first subscription.
 )
 
 feeds = _numbered(
@@ -56,7 +57,8 @@ feeds = _numbered(
     Column("etag", String),
     Column("modified", String),
     Column("tried_at", UtcDateTime),
-    Column("due_at", UtcDateTime, nullable=False, index=True),
+    Column("content_key", String),
+    Column("due_at", UtcDateTime, index=True),  # None while none of its readers comes by.
     Column("failures", Integer, nullable=False, default=0),
     Column("error", String),
 )

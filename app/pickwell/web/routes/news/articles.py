@@ -22,11 +22,11 @@ ArticleId = Annotated[str, Path(alias="id", max_length=limits.ID_CHARACTERS, exa
 PageSize = Annotated[int, Query(ge=1, le=limits.PAGE_SIZE)]
 
 
-class ReadingTime(BaseModel):
+class ReadingTime(BaseModel, extra="forbid"):
     seconds: float = Field(0, ge=0, le=86_400, examples=[40])
 
 
-class ArticleIds(BaseModel):
+class ArticleIds(BaseModel, extra="forbid"):
     ids: list[str] = Field(max_length=limits.PAGE_SIZE, examples=[["1", "2"]])
 
 

@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 from pickwell import limits
 from pickwell.news.feeds.addresses import URL_CHARACTERS
 from pickwell.news.feeds.subscriptions import Imported, Subscription, Subscriptions
-from pickwell.web.routes.news.bodies import bounded_body
+from pickwell.web.auth import OptionalCaller, address_of
+from pickwell.web.request_limits import body_limit
 from pickwell.web.services import service
 from pickwell.web.users import CurrentUser
 
@@ -23,7 +24,7 @@ _EXAMPLE = (
 _OPML_CONTENT = {"content": {OPML: {"schema": {"type": "string"}, "example": _EXAMPLE}}}
 
 
-class NewFeed(BaseModel):
+class NewFeed(BaseModel, extra="forbid"):
     url: str = Field(
         max_length=URL_CHARACTERS,
         description="Of an RSS, Atom or JSON feed, or of a page that links to one.",
@@ -42,9 +43,9 @@ def list_feeds(request: Request, user: CurrentUser) -> Feeds:
 
 
 @router.post("/news/feeds", status_code=201, summary="Subscribe to a feed")
-def subscribe(request: Request, user: CurrentUser, feed: NewFeed) -> Subscription:
+def subscribe(request: Request, user: CurrentUser, caller: OptionalCaller, feed: NewFeed) -> Subscription:
     """Fetches it before answering. Repeat the call to refresh a feed ahead of its time."""
-    return service(request, Subscriptions).add(user, feed.url)
+    return service(request, Subscriptions).add(user, feed.url, None if caller else address_of(request))
 
 
 @router.delete("/news/feeds/{id}", status_code=204, summary="Unsubscribe from a feed")
@@ -61,9 +62,10 @@ def unsubscribe(
     summary="Import subscriptions",
     openapi_extra={"requestBody": _OPML_CONTENT | {"required": True}},
 )
+@body_limit(limits.OPML_BYTES)
 async def import_opml(request: Request, user: CurrentUser) -> Imported:
     """The body is the OPML file itself. The new feeds are fetched in the background."""
-    data = await bounded_body(request, limits.OPML_BYTES)
+    data = await request.body()
     return await run_in_threadpool(service(request, Subscriptions).import_opml, user, data)
 
 

@@ -12,7 +12,7 @@ from pickwell.news.peers.buddies import Buddies, Peer
 from pickwell.news.peers.inbox import Inbox
 from pickwell.news.peers.messages import INBOX_PATH, Signed
 from pickwell.web.auth import require_admin
-from pickwell.web.routes.news.bodies import bounded_body
+from pickwell.web.request_limits import body_limit
 from pickwell.web.services import service
 
 router = APIRouter()
@@ -21,7 +21,7 @@ _ADMIN = [Depends(require_admin)]
 _LETTER = {"required": True, "content": {"application/json": {"schema": Signed.model_json_schema()}}}
 
 
-class InvitationText(BaseModel):
+class InvitationText(BaseModel, extra="forbid"):
     invitation: str = Field(max_length=limits.COMMENT_CHARACTERS, examples=["pickwell1_eyJ1cmwiOi…"])
 
 
@@ -36,9 +36,10 @@ class Peers:
     summary="Take a peer's signed message",
     openapi_extra={"requestBody": _LETTER},
 )
+@body_limit(limits.PEER_MESSAGE_BYTES)
 async def inbox(request: Request) -> None:
     """For other Pickwell servers only."""
-    data = await bounded_body(request, limits.PEER_MESSAGE_BYTES)
+    data = await request.body()
     await run_in_threadpool(service(request, Inbox).receive, data)
 
 

@@ -1,4 +1,4 @@
-"""Sharing, keywords and the email digest."""
+"""Sharing, keywords, the email digest, and the reader's own data."""
 
 from typing import Annotated, Literal
 
@@ -9,7 +9,9 @@ from pickwell import limits
 from pickwell.errors import NotFoundError
 from pickwell.news.digests import Digests, DigestStatus
 from pickwell.news.mail import ADDRESS_CHARACTERS
+from pickwell.news.own_data import OwnData, OwnNewsData
 from pickwell.news.preferences import Choices, Preferences
+from pickwell.web.own_data import add_own_data_routes
 from pickwell.web.replies import page
 from pickwell.web.services import service
 from pickwell.web.users import CurrentUser
@@ -20,14 +22,14 @@ Keyword = Annotated[str, Field(max_length=limits.ID_CHARACTERS)]
 Token = Annotated[str, Query(max_length=limits.ID_CHARACTERS)]
 
 
-class ChangedChoices(BaseModel):
+class ChangedChoices(BaseModel, extra="forbid"):
     sharing: bool | None = Field(None, description="Whether later likes go to this server's peers.")
     keywords: list[Keyword] | None = Field(
         None, max_length=limits.KEYWORDS_PER_READER, examples=[["solar power"]]
     )
 
 
-class WantedDigest(BaseModel):
+class WantedDigest(BaseModel, extra="forbid"):
     email: str = Field(max_length=ADDRESS_CHARACTERS, examples=["reader@example.org"])
     every_days: int = Field(1, ge=1, le=7)
 
@@ -40,11 +42,6 @@ def get_choices(request: Request, user: CurrentUser) -> Choices:
 @router.patch("/news/reader", summary="Change the user's sharing or keywords")
 def change_choices(request: Request, user: CurrentUser, changed: ChangedChoices) -> Choices:
     return service(request, Preferences).change(user, changed.sharing, changed.keywords)
-
-
-@router.delete("/news/reader", status_code=204, summary="Delete all that the news reader holds on the user")
-def forget(request: Request, user: CurrentUser) -> None:
-    service(request, Preferences).forget(user)
 
 
 @router.get("/news/digest", summary="Get the user's email digest")
@@ -61,6 +58,15 @@ def request_digest(request: Request, user: CurrentUser, wanted: WantedDigest) ->
 @router.delete("/news/digest", status_code=204, summary="Stop the email digest")
 def cancel_digest(request: Request, user: CurrentUser) -> None:
     service(request, Digests).cancel(user)
+
+
+add_own_data_routes(
+    router,
+    "news",
+    OwnNewsData,
+    lambda request, user: service(request, OwnData).export(user),
+    lambda request, user: service(request, OwnData).forget(user),
+)
 
 
 @router.api_route("/news/digest/{action}", methods=["GET", "POST"], include_in_schema=False)
