@@ -3,9 +3,10 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from pickwell.news.feeds.opml import Outline, write_opml
+from pickwell.news.peers.messages import INBOX_PATH, Invitation, Signer
 from tests.news.support import COCOA, feed_of, item, rss
 from tests.support.databases import copy_sqlite
-from tests.support.server import Server
+from tests.support.server import ADMIN_TOKEN, Server
 
 PATIENCE_MS = 60_000
 
@@ -75,6 +76,43 @@ def test_a_feeds_markup_stays_harmless_and_its_error_shows(page, site):
     expect(page.get_by_role("tabpanel")).to_contain_text("status 404")
     page.get_by_role("button", name="Unsubscribe").click()
     expect(page.locator(".headline").first).to_contain_text("Sample")
+
+
+def test_a_phone_pages_through_articles_and_deletes_its_data(page):
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.get_by_role("button", name="add a feed of your own").click()
+    expect(page.get_by_label("Add a feed")).to_be_focused()
+    first, second = page.locator(".headline h2").all_inner_texts()[:2]
+    page.get_by_role("link", name=first).click()
+    page.get_by_role("button", name="Next article").click()
+    expect(page.get_by_role("dialog", name=second)).to_be_visible()
+    page.keyboard.press("l")
+    page.keyboard.press("Escape")
+    page.get_by_role("tab", name="Liked").click()
+    expect(page.locator(".headline h2")).to_have_text([second])
+
+    page.get_by_role("button", name="Keywords").click()
+    page.get_by_role("button", name="Delete it all").click()
+    page.get_by_role("button", name="Delete", exact=True).click()
+    expect(page.locator(".headline h2").first).to_have_text(first)
+
+
+def test_an_admin_invites_joins_and_removes_a_peer(page, news_server, site):
+    page.request.post(f"{news_server.url}/admin/session", data={"token": ADMIN_TOKEN})
+    page.goto(f"{news_server.url}/admin#peers")
+    page.get_by_role("button", name="Create an invitation").click()
+    own = page.get_by_label("Invitation text").input_value()
+    page.get_by_role("button", name="Done").click()
+    site.pages[INBOX_PATH] = lambda _: (204, {}, b"")
+    other = Invitation(url=site.url, name="<b>Other</b>", key=Signer(b"o" * 32).key, token="t")
+    for invitation, shown in ((own, "own invitation"), (other, "<b>Other</b>")):
+        page.get_by_label("Another server").fill(str(invitation))
+        page.get_by_role("button", name="Join").click()
+        expect(page.locator("#view")).to_contain_text(shown)
+    assert Axe().run(page).violations_count == 0
+    page.get_by_role("button", name="Remove <b>").click()
+    page.get_by_role("dialog").get_by_role("button", name="Remove").click()
+    expect(page.get_by_role("table").first).to_contain_text("Removed")
 
 
 def test_imported_feeds_fill_in_by_themselves(page, site):

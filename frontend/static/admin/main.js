@@ -4,10 +4,12 @@ import { latest } from "../shared/api.js";
 import { $, fill, h } from "../shared/dom.js";
 import { notice } from "../shared/widgets.js";
 import { call } from "./client.js";
+import { filmsView } from "./films.js";
 import { genesisView } from "./genesis.js";
 import { keysView } from "./keys.js";
 import { ordersView } from "./orders.js";
 import { button } from "./parts.js";
+import { peersView } from "./peers.js";
 import { productView } from "./product.js";
 import { productsView } from "./products.js";
 
@@ -15,6 +17,8 @@ const VIEWS = new Map([
   ["products", (name) => (name ? productView(name) : productsView())],
   ["orders", ordersView],
   ["genesis", genesisView],
+  ["films", filmsView],
+  ["peers", peersView],
   ["keys", keysView],
 ]);
 const newest = latest();

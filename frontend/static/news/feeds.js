@@ -7,25 +7,37 @@ import { icon } from "../shared/icons.js";
 import { notice, toast } from "../shared/widgets.js";
 import { when } from "./headline.js";
 
-const PENDING_CHECK_MS = 3000;
+const PENDING_CHECK_MS = 1000;
+const wide = matchMedia("(min-width: 52.01rem)");
+
+const bar = (label, attributes) => [h("p.muted.small", { role: "status" }, label), h("progress", { "aria-label": label, ...attributes })];
+
+/** On a phone the list stands above the articles, so it closes to show them. */
+const fold = () => ($("#feed-panel").open = wide.matches);
 
 function say(tone, ...content) {
   $("#feed-notice").hidden = !tone;
   fill($("#feed-notice"), tone && notice(tone, ...content));
 }
 
-/** `on` has choose(id or null) and changed(), for when articles may have come or gone. */
+/** `on` has choose(id or null) and changed(isLast), for when imported feeds have brought articles. */
 export function feedPanel(on) {
   let loading = Promise.resolve();
   let feeds = [];
   let chosen = null;
   let timer;
+  let awaited = 0;
   const pending = () => feeds.filter((feed) => !feed.checked_at).length;
+
+  function choose(id) {
+    fold();
+    on.choose(id);
+  }
 
   const button = (feed) =>
     h(
       "button.feed",
-      { type: "button", "aria-current": feed.id === chosen, "data-key": `feed-${feed.id}`, onclick: () => on.choose(feed.id) },
+      { type: "button", "aria-current": feed.id === chosen, "data-key": `feed-${feed.id}`, onclick: () => choose(feed.id) },
       h("span.grow", feed.title),
       feed.error && h("span.badge.danger", { title: feed.error }, icon("alert"), "Error"),
       feed.checked_at === null ? h("span.badge", "Waiting") : feed.unread > 0 && h("span.badge", number(feed.unread)),
@@ -35,15 +47,19 @@ export function feedPanel(on) {
     const rows = feeds.map((feed, at) => [feed.folder && feed.folder !== feeds[at - 1]?.folder && h("h2", feed.folder), button(feed)]);
     const none = h("p.muted.small", "None yet. Until you add one, you see sample articles.");
     fill($("#feeds"), feeds.length ? [button({ id: null, title: "All feeds" }), rows] : none);
+    $("#export").hidden = !feeds.length;
+    const progress = bar(`Fetching ${plural(pending(), "feed")}…`, { max: awaited, value: awaited - pending() });
+    fill($("#fetching"), progress).hidden = !pending();
   }
 
   async function load() {
     const before = pending();
     ({ items: feeds } = await api("/news/feeds"));
+    awaited = pending() && Math.max(awaited, pending());
     draw();
     clearTimeout(timer);
     if (pending()) timer = setTimeout(reload, PENDING_CHECK_MS);
-    else if (before) on.changed();
+    if (pending() < before) on.changed(!pending());
   }
 
   // In turn, not latest-wins: a caller goes on afterwards, so each must finish.
@@ -61,9 +77,11 @@ export function feedPanel(on) {
   }
 
   async function subscribe(url) {
+    fill($("#feed-notice"), bar("Fetching the feed…")).hidden = false;
     const feed = await api("/news/feeds", { body: { url } });
+    say();
     await reload();
-    on.choose(feed.id);
+    choose(feed.id);
   }
 
   async function unsubscribe(feed) {
@@ -84,7 +102,7 @@ export function feedPanel(on) {
       reply.refused > 0 && h("details", h("summary", `${number(reply.refused)} left out`), reply.refusals.map((each) => h("p.small", `${each.title}: ${each.reason}`))),
     );
     await reload();
-    on.changed();
+    choose(null);
   }
 
   $("#subscribe").addEventListener("submit", (event) => {
@@ -116,8 +134,19 @@ export function feedPanel(on) {
     );
   }
 
+  fold();
+  wide.addEventListener("change", fold);
+
   return {
     reload,
+    offerToAdd() {
+      $("#feed-panel").open = true;
+      $("#subscribe").url.focus();
+    },
+    /** Whether what is chosen may be empty only because it has not been fetched. */
+    get isUnfetched() {
+      return feeds.some((feed) => (chosen === null ? !feed.checked_at : feed.id === chosen && (feed.error || !feed.checked_at)));
+    },
     heading,
     get isEmpty() {
       return !feeds.length;

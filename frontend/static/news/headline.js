@@ -46,6 +46,13 @@ export const toggleLike = (item, redraw) =>
 const toggleRead = (item, redraw) =>
   mark(item, { read: !item.read }, "read", { method: item.read ? "DELETE" : "PUT" }, redraw);
 
+/** A post without a title has borrowed its first words, which need not show twice. */
+function excerpt({ title, summary }) {
+  const borrowed = title.replace(/…$/, "");
+  if (summary === title) return "";
+  return borrowed !== title && summary.startsWith(borrowed) ? `…${summary.slice(borrowed.length).replace(/^[.,;: ]+/, "")}` : summary;
+}
+
 /** `on` has open(item), redraw(item) and saved(). */
 export function headline(item, on) {
   const toggle = (action) => () => action(item, () => on.redraw(item)).then(on.saved);
@@ -66,7 +73,7 @@ export function headline(item, on) {
       ".stack.grow",
       byline(item),
       h("h2", h("a", { href: `/news?article=${item.id}`, "data-key": `open-${item.id}`, onclick: open }, item.title)),
-      item.summary !== item.title && h("p.excerpt.muted", item.summary),
+      excerpt(item) && h("p.excerpt.muted", excerpt(item)),
       item.reason && h("p.reason.small", icon("sparkle"), h("span.grow", item.reason)),
     ),
     h(".actions", like, iconButton(symbol, label, { disabled: item.liked, "data-key": `read-${item.id}`, onclick: toggle(toggleRead) })),

@@ -20,10 +20,18 @@ const newest = latest();
 const rows = new Map();
 const unsaved = () => Promise.all([...rows.keys()].map((item) => item.saving));
 const complain = (error) => toast(error.message);
-const feeds = feedPanel({ choose: (feed) => go(place().view === "all" ? "all" : "unread", feed), changed: show });
+const feeds = feedPanel({
+  choose: (feed) => go(place().view === "all" ? "all" : "unread", feed),
+  // A list that is being read is not drawn anew for each feed that comes in.
+  changed: (isLast) => (!rows.size || (isLast && !$("dialog") && rows.size <= PAGE)) && show(),
+});
 
 const on = {
   open: (item) => openArticle(item, on).catch(complain),
+  beside(item, step) {
+    const items = [...rows.keys()];
+    return rows.has(item) && items[items.indexOf(item) + step];
+  },
   saved: debounce(feeds.reload, 400),
   redraw(item) {
     if (rows.has(item)) fill(rows.get(item), headline(item, on)).classList.toggle("is-read", item.read);
@@ -82,8 +90,10 @@ async function show() {
     await unsaved();
     const reply = await request();
     rows.clear();
-    const welcome = feeds.isEmpty && view === "unread" && notice("info", "These are sample articles. Like one or two, then look under “For you”, or add a feed of your own.");
-    fill($("#headlines"), feeds.heading(), reply.items.length ? [welcome, listOf(reply, view)] : h("p.card.empty", EMPTY[view]));
+    const add = h("button.link", { type: "button", onclick: feeds.offerToAdd }, "add a feed of your own");
+    const welcome = feeds.isEmpty && view === "unread" && notice("info", "These are sample articles. Like one or two, then look under “For you”, or ", add, ".");
+    const empty = h("p.card.empty", EMPTY[view === "unread" && feeds.isUnfetched ? "all" : view]);
+    fill($("#headlines"), feeds.heading(), reply.items.length ? [welcome, listOf(reply, view)] : empty);
   } catch (error) {
     fill($("#headlines"), notice("danger", error.message, " ", h("button.link", { type: "button", onclick: show }, "Try again")));
   }
@@ -92,7 +102,7 @@ async function show() {
 $("#views").addEventListener("click", ({ target }) => target.dataset.view && go(target.dataset.view, place().feed));
 arrowKeys($("#views"));
 $("#settings").addEventListener("click", () => openSettings(show).catch(complain));
-$("#feed-panel").open = matchMedia("(min-width: 52.01rem)").matches;
+document.addEventListener("visibilitychange", () => document.hidden || feeds.reload());
 addEventListener("popstate", show);
 
 await feeds.reload();

@@ -3,6 +3,7 @@
 import { api } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
+import { ownDataButtons } from "../shared/own-data.js";
 import { notice, openDialog } from "../shared/widgets.js";
 
 /** A part of the dialog. `draw(state, save)` gives its content; `save(request)` sends one and draws its reply. */
@@ -74,11 +75,8 @@ function drawDigest(digest, save) {
   ];
 }
 
-function drawErasing(_, save) {
-  const erase = () => api("/news/reader", { method: "DELETE" }).then(() => location.assign("/news"));
-  const onclick = () => confirm("Delete your feeds, likes, keywords and email address for good?") && save(erase);
-  return h("p", h("button.button.small.danger", { type: "button", onclick }, "Delete my news data"));
-}
+const drawOwnData = () =>
+  ownDataButtons({ domain: "news", lost: "feeds, likes, keywords and email address", afterDelete: () => location.assign("/news") });
 
 export async function openSettings(onClose) {
   const [choices, digest] = await Promise.all([api("/news/reader"), api("/news/digest")]);
@@ -88,7 +86,7 @@ export async function openSettings(onClose) {
       section("Keywords", "Articles with these words are recommended to you, from any feed on this server.", choices, drawKeywords),
       section("Sharing", "The articles that you like go to this server’s peers, without your name. Nothing else about you leaves it.", choices, drawSharing),
       section("Email digest", "Your recommendations, and new films that match your keywords.", digest, drawDigest),
-      section("Your data", "It is tied to a cookie in this browser.", null, drawErasing),
+      section("Your data", "It is tied to a cookie in this browser.", null, drawOwnData),
     ],
   }).addEventListener("close", onClose);
 }
