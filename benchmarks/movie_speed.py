@@ -16,11 +16,10 @@ import numpy as np
 
 from pickwell.context import open_context
 from pickwell.movies.evaluation.splits import given_five
-from pickwell.movies.lists import Wanted
+from pickwell.movies.filters import Wanted
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.service import Movies
 from pickwell.movies.viewers import Viewers
-from pickwell.recommend.ranking import rank
 from pickwell.recommend.report import print_table
 from tests.support.databases import settings_for
 from tests.support.server import ADMIN, Server
@@ -88,11 +87,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         with open_context(settings=settings_for(Path(folder))) as context:
             context.get(Movies).replace_catalogue(dataset)
-            viewers, blend = context.get(Viewers), context.get(Movies).snapshot.model.blend
+            viewers = context.get(Viewers)
             contenders = {
-                "Pickwell, the ten films": lambda history: rank(
-                    blend.score_common(history), 10, exclude=history.films
-                ),
                 "Pickwell, with predictions and reasons": lambda history: viewers.lists(
                     None, requests[id(history)]
                 ).top(Wanted()),

@@ -32,7 +32,8 @@ def examples(learner, splits):
             films = rank(blend.score(case.given), CANDIDATES, exclude=case.given.films)
             hits = np.isin(films, case.withheld.films[case.withheld.stars >= LIKED_STARS])
             if hits.any() and len(films) == CANDIDATES:
-                yield blend.signals.of(case.given)[:, films].T, hits / hits.sum()
+                signals, taste = blend.signals, blend.signals.predictor.taste(case.given)
+                yield signals.of(case.given, taste, signals.all_films)[:, films].T, hits / hits.sum()
 
 
 def fit(found):

@@ -104,13 +104,8 @@ def test_on_movielens_warm_accuracy_holds_and_the_quick_list_is_the_full_one(mov
         splits.accuracy(splits.predictions_of(model.predictor(), fold.cases), fold.cases, scale).rmse < 0.81
     )
     assert splits.list_quality(model.ranker(), fold.cases) > 0.34
-    same = [
-        np.array_equal(
-            *(
-                rank(score(case.given), 10, exclude=case.given.films)
-                for score in (model.blend.score, model.blend.score_common)
-            )
-        )
-        for case in splits.given_five(ratings, np.random.default_rng(7)).cases
-    ]
+    blend, signals, same = model.blend, model.blend.signals, []
+    for given in (case.given for case in splits.given_five(ratings, np.random.default_rng(7)).cases):
+        quick = blend.score_pool(given, signals.predictor.taste(given), signals.common_films)
+        same.append(np.array_equal(*(rank(s, 10, exclude=given.films) for s in (blend.score(given), quick))))
     assert np.mean(same) > 0.95

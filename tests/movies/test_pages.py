@@ -4,6 +4,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.server import ADMIN_TOKEN
+
 expect.set_options(timeout=30_000)
 
 
@@ -53,6 +55,26 @@ def test_a_films_page_takes_a_rating_and_a_comment_as_text(page):
     expect(page.locator(".comment")).to_have_text("<img src=x> Ducts!")
     expect(page.locator("#similar li")).to_have_count(8)
     check_layout(page)
+
+
+def test_the_admin_picks_a_film_and_removes_a_comment(page):
+    film = "/movies/rashomon-1950"
+    page.request.put(f"{film}/comment", data={"text": "<b>Spam</b>"})
+    page.request.post("/admin/session", data={"token": ADMIN_TOKEN})
+    page.goto("/admin#films")
+    page.get_by_label("Find by title").fill("rashomn")
+    expect(page.get_by_role("combobox")).to_have_value("rashomon-1950")
+    page.get_by_label("Note").fill("Who is lying?")
+    page.get_by_role("button", name="Pick", exact=True).click()
+    expect(page.get_by_role("group", name="Editor's picks")).to_contain_text("Who is lying?")
+    expect(page.locator("#film-comments")).to_contain_text("<b>Spam</b>")
+    check_layout(page)
+    page.get_by_role("button", name="End the pick of Rashomon").click()
+    expect(page.get_by_text("No picks yet.")).to_be_visible()
+    page.get_by_role("button", name="Remove this comment on Rashomon").click()
+    page.get_by_role("button", name="Remove", exact=True).click()
+    expect(page.locator("#film-comments")).not_to_contain_text("Spam")
+    assert page.request.get(f"{film}/comments").json()["comments"] == []
 
 
 def test_an_upload_reports_what_did_not_match_and_all_can_be_deleted(page):

@@ -85,7 +85,7 @@ def test_the_latest_of_repeated_ratings_counts_and_skipped_rows_are_reported(tmp
             "line 3, column movieId: the id '8' is on line 2 too",
         ),
         ("movies.csv", "movieId,title\n8,\n", "line 2, column title: the film has no title"),
-        ("movies.csv", "movieId,title\n", "a catalogue has 1 to"),
+        ("movies.csv", "movieId,title\n", "has no films"),
         ("movies.csv", "movieId,title,year\n8,Up,09\n", "'09' is not from 1800 to 2200"),
         ("priors.csv", "movieId,average\n8,83\n", "'83' is not from 0 to 10"),
     ],
@@ -93,6 +93,13 @@ def test_the_latest_of_repeated_ratings_counts_and_skipped_rows_are_reported(tmp
 def test_a_fault_is_named_with_its_place(tmp_path, name, text, message):
     with pytest.raises(FileError, match=f"{name}.*{message}"):
         read_dataset(write_files(tmp_path, LAYOUTS["latest"] | {name: text}))
+
+
+def test_one_batch_of_ratings_settles_the_dates_of_another(tmp_path, monkeypatch):
+    monkeypatch.setattr("pickwell.tables.batches.BATCH_CELLS", 1)
+    ratings = "user,film,rating,date\n1,8,5,02/01/1970\n2,8,1,1970-01-03\n3,8,2,13/01/1970\n4,8,2,\n"
+    dataset = read_dataset(write_files(tmp_path, LAYOUTS["latest"] | {"ratings.csv": ratings}))
+    assert (dataset.values.tolist(), (dataset.times / 86_400).tolist()) == ([5, 1, 2, 2], [1, 2, 12, 0])
 
 
 def test_a_stated_scale_is_enforced(tmp_path):
@@ -127,14 +134,31 @@ def test_the_demo_films_are_complete():
 
 
 def test_titles_match_however_they_are_spelt_but_never_by_guess():
-    titles = Titles(
+    titles = Titles.of(
         [film(0, "Thelma & Louise", year=1991), film(1, "Dune", year=1984), film(2, "Dune", year=2021)]
     )
     assert titles.match(["THELMA AND LOUISE"], 1992) == [0]
     assert titles.match(["Dune"], 2021) == [2]
     assert titles.match(["Dune"], None) == [1, 2]
     assert titles.match(["Dune"], 2000) == []
-    assert titles.typed("lou the") == {0}
+    assert titles.typed("lou the").tolist() == [True, False, False]
+
+
+def test_titles_are_found_as_people_type_them():
+    names = [
+        "Star Wars: Episode V - The Empire Strikes Back",
+        "Ocean's Eleven",
+        "E.T. the Extra",
+        "12 Monkeys",
+    ]
+    titles = Titles.of([film(at, name, year=1980 + at) for at, name in enumerate(names)])
+    typed = {"star wars 5": [0], "oceans 11": [1], "et": [2], "twelve monk": [3], "Empire (1980)": [0]}
+    for text, found in (typed | {"empire 1981": [], "1980": [], "monkyes": [], "?": []}).items():
+        assert titles.typed(text).nonzero()[0].tolist() == found, text
+    assert titles.typed("monkyes", forgiving=True).nonzero()[0].tolist() == [3]
+    assert [titles.match(["The Empire Strikes Back"], year) for year in (1980, 1981, None)] == [[0], [], []]
+    assert titles.match(["Twelve Monkeys"], 1983) == [3]
+    assert titles.match(["12 Monkeys: The Making"], 1983) == []
 
 
 def test_films_carry_over_by_id_only_between_catalogues_that_number_alike():
@@ -143,11 +167,12 @@ def test_films_carry_over_by_id_only_between_catalogues_that_number_alike():
     assert predecessors([film(1, "Casino", year=1995), film(2, "Jumanji", year=1995)], old, 3) == [1, None]
 
 
-def zipped(content):
+def zipped(content, **more):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("deleted/ratings.csv", "other")
-        archive.writestr("ratings.csv", content)
+        for name, text in (more | {"ratings": content}).items():
+            archive.writestr(f"{name}.csv", text)
     return buffer.getvalue()
 
 
@@ -155,11 +180,19 @@ def test_letterboxds_zip_file_reads_as_its_ratings():
     assert read_export(zipped(LETTERBOXD), "a.zip") == read_export(LETTERBOXD, "a.csv")
 
 
+def test_the_zip_file_also_tells_what_was_watched_and_not_rated():
+    watched = "Date,Name,Year,Letterboxd URI\n2024-01-02,Alien,1979,x\n2024-01-02,Up,2009,y\n"
+    entries = read_export(
+        zipped(LETTERBOXD, watched=watched, watchlist=watched + ",Jaws,1975,z"), "a"
+    ).entries
+    assert [(entry.titles[0], entry.rating) for entry in entries] == [("Alien", 4.5), ("Up", None)]
+
+
 def test_exports_past_the_limits_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "UPLOADED_RATINGS", 2)
     with pytest.raises(FileError, match="more than 2 rows"):
         read_export(LETTERBOXD + b"2024-01-02,Up,2009,x,4\n" * 2, "a.csv")
-    monkeypatch.setattr(limits, "UPLOAD_BYTES", 1000)
+    monkeypatch.setattr(limits, "UPLOADED_RATINGS_BYTES", 1000)
     with pytest.raises(FileError, match="larger than 1,000 bytes"):
         read_export(zipped(b" " * 2000), "a.zip")
 

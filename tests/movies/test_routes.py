@@ -204,6 +204,9 @@ def test_comments_come_in_pages_and_only_the_admin_removes_others(visit):
     assert visit().delete(f"/admin/movies/comments/{newest[0]['id']}").status_code == 401
     assert visit().delete(f"/admin/movies/comments/{newest[0]['id']}", headers=ADMIN).status_code == 204
     assert len(visit().get(path).json()["comments"]) == 2
+    assert visit().get("/admin/movies/comments").status_code == 401
+    [left] = visit().get("/admin/movies/comments?limit=1", headers=ADMIN).json()["comments"]
+    assert (left["text"], left["movie"]["name"]) == ("b", "Heat")
 
 
 def test_editors_picks_lead_the_fallback(visitor):

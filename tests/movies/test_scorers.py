@@ -129,12 +129,15 @@ def test_a_stated_profile_matches_genres_and_words_and_avoids_genres(learner):
     assert "robot" in samples.films()[rank(scores)[0]].plot
 
 
-def test_scoring_only_the_common_films_changes_no_score(monkeypatch, learner):
+def test_scoring_only_some_films_changes_no_score(monkeypatch, learner):
     monkeypatch.setattr("pickwell.movies.scorers.signals.COMMON_FILMS", 25)
     blend = learner.train(samples.ratings(), 20).blend
-    quick, common = blend.score_common(SPACE_FAN), blend.signals.sessions.common
-    assert np.isnan(quick).sum() == 15
-    assert quick[common] == pytest.approx(blend.score(SPACE_FAN)[common], abs=1e-3)
+    signals, whole = blend.signals, blend.score(SPACE_FAN)
+    rare = np.setdiff1d(np.arange(2 * HALF), signals.sessions.common)
+    for pool, left_out in ((signals.common_films, rare), (signals.pool_with(rare[5:]), rare[:5])):
+        quick = blend.score_pool(SPACE_FAN, signals.predictor.taste(SPACE_FAN), pool)
+        assert np.flatnonzero(np.isnan(quick)).tolist() == left_out.tolist()
+        assert quick[pool.films] == pytest.approx(whole[pool.films], abs=1e-3)
 
 
 def test_ease_equals_the_closed_form():

@@ -9,7 +9,7 @@ from pickwell.access.service import client_user
 from pickwell.context import open_context
 from pickwell.movies import packing
 from pickwell.movies.events import Event
-from pickwell.movies.lists import Wanted
+from pickwell.movies.filters import Wanted
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.records import Records
 from pickwell.movies.service import Movies
@@ -145,6 +145,17 @@ def test_a_failed_import_changes_nothing(context, movies, tmp_path, monkeypatch)
     assert top(context) == before
 
 
+def test_a_large_catalogue_is_paged_to_its_end_from_few_candidates(context, movies, monkeypatch):
+    monkeypatch.setattr("pickwell.movies.scorers.signals.COMMON_FILMS", 5)
+    monkeypatch.setattr("pickwell.movies.lists.CANDIDATES", 8)
+    movies.reseed(None, 0)
+    lists, shown, cursor = context.get(Viewers).lists(None, RATINGS), [], None
+    for _ in range(3):
+        page = lists.top(Wanted(7, ("Romance",), cursor=cursor))
+        shown, cursor = shown + [int(item.id) for item in page.items], page.next_cursor
+    assert (sorted(shown), cursor) == ([film for film in samples.LOVE if film != 25], None)
+
+
 def test_reseeding_is_repeatable_and_keeps_real_ratings(context, movies):
     lists = []
     for seed in (1, 2, 1):
@@ -175,8 +186,8 @@ def test_also_liked_counts_real_fans(context, movies):
 def test_a_new_film_is_recommended_and_reported_as_added(context, movies):
     since = datetime.now(UTC)
     movies.add_films([samples.film("new", genres=("Sci-Fi",), year=1990, plot="A robot in orbit.")])
-    assert [film.id for film in movies.added_since(since, "robots volcano")] == ["new"]
-    assert movies.added_since(since, "wedding") == []
+    assert [film.id for film in movies.added_since(since, ["robots", "volcano"])] == ["new"]
+    assert movies.added_since(since, ["wedding", "robot wedding"]) == []
     page = context.get(Viewers).lists(None, RATINGS).top(Wanted(20), "virtual_users")
     assert "new" in [item.id for item in page.items]
 

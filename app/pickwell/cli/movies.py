@@ -8,6 +8,8 @@ import typer
 
 from pickwell.cli.groups import evaluate_app, import_app
 from pickwell.errors import InvalidInputError, unknown
+from pickwell.progress import progress, progress_bar
+from pickwell.terminal import say
 
 if TYPE_CHECKING:
     from pickwell.movies.readers.dataset import Dataset
@@ -40,7 +42,8 @@ def _read(path: Path, ratings: Path | None, ends: tuple[float, float] | None) ->
 
     if ends and not -1e9 < ends[0] < ends[1] < 1e9:
         raise InvalidInputError("--scale takes the lowest rating and then the highest, such as: --scale 1 7")
-    return read_dataset(path, ratings, Scale(*ends) if ends else None)
+    with progress_bar("Reading"):
+        return read_dataset(path, ratings, Scale(*ends) if ends else None)
 
 
 @import_app.command("movies")
@@ -51,22 +54,24 @@ def import_movies(
     client: Annotated[str, typer.Option(help="The API client whose user ids the ratings hold.")] = "admin",
 ) -> None:
     """Replace the films and the imported ratings. What users have entered here is kept."""
+    from pickwell.access.service import ADMIN_CLIENT, Access
     from pickwell.context import open_context
     from pickwell.movies.service import Movies
-    from pickwell.progress import progress_bar
 
-    with progress_bar("Importing and training") as report:
-        dataset = _read(path, ratings, scale)
-        with open_context() as context:
-            context.get(Movies).replace_catalogue(dataset, client, report)
+    dataset = _read(path, ratings, scale)
+    with progress_bar("Storing and training") as report, open_context() as context:
+        context.get(Movies).replace_catalogue(dataset, client, report)
+        keys = context.get(Access).keys()
     informed = sum(film.average is not None for film in dataset.films)
-    print(
+    say(
         f"Imported {len(dataset.films):,} films ({informed:,} with an outside average) and "
-        f"{len(dataset.values):,} ratings by {len(dataset.user_ids):,} users.",
-        f"Ratings run from {dataset.scale}.",
-        *dataset.notes,
-        sep="\n",
+        f"{len(dataset.values):,} ratings by {len(dataset.user_ids):,} users."
     )
+    for note in (f"Ratings run from {dataset.scale}.", *dataset.notes):
+        say(note)
+    if dataset.user_ids:
+        yet = "" if client in {ADMIN_CLIENT, *(key.client for key in keys)} else ", which has no API key yet"
+        say(f"The users belong to the client {client!r}{yet}. --client chooses another.")
 
 
 @evaluate_app.command("movies")
@@ -96,7 +101,6 @@ def evaluate_movies(
     from pickwell.movies.evaluation import cold, splits, tables, warm
     from pickwell.movies.model import Learner
     from pickwell.movies.settings import MovieSettings, Scheme
-    from pickwell.progress import progress
     from pickwell.recommend.report import to_json
 
     for name in scheme or ():
@@ -105,7 +109,11 @@ def evaluate_movies(
     if plot and protocol == Protocol.FIVE_FOLD:
         raise InvalidInputError("--plot draws Given 5, so it does not go with --protocol five-fold.")
     dataset = _read(path, ratings, scale)
-    learner, real = Learner(dataset.films, dataset.scale, MovieSettings.load(), clusters), dataset.ratings()
+    with progress_bar("Indexing the films"):
+        learner, real = (
+            Learner(dataset.films, dataset.scale, MovieSettings.load(), clusters),
+            dataset.ratings(),
+        )
     points, standings = [], []
     if protocol != Protocol.FIVE_FOLD:
         with progress("Given 5", runs * len(cold.SIZES)) as advance:
@@ -124,7 +132,7 @@ def evaluate_movies(
         with progress("Five folds", splits.FOLDS * len(warm.ALGORITHMS)) as advance:
             standings = warm.warm_standings(learner, real, dataset.scale, seed, advance)
     if json:
-        print(to_json({"given_5": points, "five_fold": standings}))
+        say(to_json({"given_5": points, "five_fold": standings}))
     if points and not json:
         tables.print_cold(points)
     if standings and not json:

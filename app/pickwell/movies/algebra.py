@@ -35,37 +35,33 @@ def principal_axes(matrix: csr_array, rank: int) -> tuple[Floats, Floats]:
 
 def ridge(features: NDArray[Any], targets: NDArray[Any], penalty: NDArray[Any] | float) -> NDArray[Any]:
     """Least squares with a penalty on each squared weight. Leading axes are separate problems."""
-    *problems, samples, width = features.shape
-    penalties = np.broadcast_to(np.asarray(penalty, features.dtype), (*problems, width))
-    transposed = np.swapaxes(features, -1, -2)
+    samples, width = features.shape[-2:]
+    penalties, transposed = np.asarray(penalty, features.dtype), features.swapaxes(-1, -2)
     if samples < width:
         scaled = transposed / penalties[..., None]
-        kernel = features @ scaled + np.eye(samples, dtype=features.dtype)
-        return np.asarray(scaled @ np.linalg.solve(kernel, targets[..., None]))[..., 0]
-    normal = transposed @ features
-    normal[..., np.arange(width), np.arange(width)] += penalties
-    return np.linalg.solve(normal, transposed @ targets[..., None])[..., 0]
+        return np.asarray(scaled @ solve_with_diagonal(features @ scaled, 1, targets[..., None]))[..., 0]
+    return solve_with_diagonal(transposed @ features, penalties, transposed @ targets[..., None])[..., 0]
+
+
+def solve_with_diagonal(
+    squares: NDArray[Any], diagonal: NDArray[Any] | float, right: NDArray[Any]
+) -> NDArray[Any]:
+    """Solves a stack of systems, after adding to the diagonal of `squares` in place."""
+    squares.reshape(*squares.shape[:-2], -1)[..., :: squares.shape[-1] + 1] += diagonal
+    return np.linalg.solve(squares, right)
 
 
 def sum_rows(matrix: csr_array, rows: NDArray[np.integer], weights: NDArray[np.floating]) -> Floats:
     """The weighted sum of some rows, in time proportional to their entries."""
-    starts = matrix.indptr[rows]
-    lengths = matrix.indptr[rows + 1] - starts
-    ends = np.cumsum(lengths)
+    starts = matrix.indptr.take(rows)
+    lengths = matrix.indptr[1:].take(rows) - starts
+    ends = lengths.cumsum()
     total = int(ends[-1]) if len(ends) else 0
     if total > FEW_ENTRIES:
         return np.asarray(matrix[rows].T @ weights.astype(np.float32), np.float32)
-    entries = np.arange(total) + np.repeat(starts - ends + lengths, lengths)
-    terms = matrix.data[entries] * np.repeat(weights, lengths)
+    entries = np.arange(total) + (starts - ends + lengths).repeat(lengths)
+    terms = matrix.data[entries] * weights.repeat(lengths)
     return np.bincount(matrix.indices[entries], terms, matrix.shape[1]).astype(np.float32)
-
-
-def largest(values: Floats, count: int) -> NDArray[np.intp]:
-    """Positions of up to `count` of the largest positive values, in no order."""
-    positive = np.flatnonzero(values > 0)
-    if len(positive) <= count:
-        return positive
-    return positive[np.argpartition(values[positive], -count)[-count:]]
 
 
 def unit_length(rows: NDArray[np.floating]) -> Floats:

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from pickwell.movies.algebra import TINY, largest, principal_axes, sum_rows, unit_length
+from pickwell.movies.algebra import TINY, principal_axes, sum_rows, unit_length
 from pickwell.movies.films import Film
 from pickwell.movies.ratings import Floats, Indices, Mask
-from pickwell.recommend.ranking import rank_within
+from pickwell.recommend.ranking import rank, rank_within
 from pickwell.text.tfidf import TfIdf, count_terms, unit_rows
 from pickwell.text.tokens import fold, stems
 
@@ -53,7 +53,7 @@ class Content:
         names = sorted({genre for film in films for genre in film.genres})
         marks = count_terms([film.genres for film in films], {name: i for i, name in enumerate(names)})
         genres = unit_rows(marks)
-        main_genres = genres[:, np.sort(largest(marks.sum(axis=0), MAIN_GENRES))].toarray()
+        main_genres = genres[:, np.sort(rank(marks.sum(axis=0), MAIN_GENRES))].toarray()
         years = np.array([film.year or 0 for film in films], np.int32)
         dated = years > 0
         years[~dated] = np.median(years[dated]) if dated.any() else UNDATED_YEAR
@@ -61,6 +61,7 @@ class Content:
         documents = [_terms_of(film) for film in films]
         tfidf = TfIdf.fit(documents)
         terms = tfidf.vectors(documents)
+        del documents
         topics = _topics(terms)
         parts = ((main_genres, GENRE_LIKENESS), (topics, TOPIC_LIKENESS), (eras, ERA_LIKENESS))
         profile = unit_length(np.hstack([unit_length(part) * share**0.5 for part, share in parts]))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
 Floats = NDArray[np.float32]
-Indices = NDArray[np.int32]
+Indices = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 
 
@@ -22,10 +22,12 @@ class History:
 
     @classmethod
     def of(cls, films: ArrayLike, stars: ArrayLike, explicit: ArrayLike = True) -> Self:
-        positions = np.asarray(films, np.int32)
+        positions = np.asarray(films, np.intp)
         return cls(positions, np.asarray(stars, np.float32), np.full(len(positions), explicit, bool))
 
     def rated(self) -> "History":
+        if self.explicit.all():
+            return self
         return History(self.films[self.explicit], self.stars[self.explicit], self.explicit[self.explicit])
 
     def __len__(self) -> int:
@@ -73,12 +75,21 @@ class Ratings:
 
     def starts(self) -> Indices:
         """Where each user's ratings start, and where the last one's end."""
-        return np.searchsorted(self.users, np.arange(self.user_count + 1)).astype(np.int32)
+        return np.searchsorted(self.users, np.arange(self.user_count + 1, dtype=np.int32)).astype(np.int32)
 
     def take(self, chosen: Mask) -> "Ratings":
         """Users who are left without a rating drop out, and the rest are numbered anew."""
-        users, films, stars = self.users[chosen], self.films[chosen], self.stars[chosen]
-        return Ratings.of(users, films, stars, self.film_count, self.times[chosen], self.explicit[chosen])
+        users = self.users[chosen]
+        numbered = (np.diff(users, prepend=users[:1]) > 0).cumsum(dtype=np.int32)
+        kept = (self.films[chosen], self.stars[chosen], self.explicit[chosen], self.times[chosen])
+        return Ratings(numbered, *kept, self.film_count)
+
+    def sample(self, count: int) -> "Ratings":
+        """About this many ratings, as those of random users."""
+        if len(self.users) <= count:
+            return self
+        shuffled = np.random.default_rng(0).permutation(self.user_count)
+        return self.take((shuffled < self.user_count * count / len(self.users))[self.users])
 
     def rated(self) -> "Ratings":
         return self if self.explicit.all() else self.take(self.explicit)

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from pickwell.movies.films import Film
 from pickwell.movies.model import RankerName
 from pickwell.movies.ratings import Floats, History, Indices
 from pickwell.movies.scale import HIGHEST_STARS, LIKED_STARS, MIDDLE_STARS
 from pickwell.movies.snapshot import Snapshot
+from pickwell.recommend.ranking import rank
 
 FAVOURITES_TRIED = 100
 PULL_LIKENESS = 8.0
@@ -27,23 +26,24 @@ FROM_OTHER_VIEWERS: Mapping[RankerName, str] = {
 def personal(
     snapshot: Snapshot,
     history: History,
-    films: Indices,
     algorithm: RankerName,
     fit: Floats | None,
     picks: Mapping[int, str],
+    films: Indices,
 ) -> list[str]:
     """`fit` is how well each film of the catalogue suits the stated taste."""
+    if algorithm in FROM_OTHER_VIEWERS:
+        return [FROM_OTHER_VIEWERS[algorithm]] * len(films)
     sources = _closest_liked(snapshot, history, films)
+    seen, stars, explicit = history.films.tolist(), history.stars.tolist(), history.explicit.tolist()
 
     def reason(film: int, source: int | None) -> str:
-        if algorithm in FROM_OTHER_VIEWERS:
-            return FROM_OTHER_VIEWERS[algorithm]
         if film in picks:
             return pick(picks[film])
         if source is not None:
-            liked = snapshot.films[history.films[source]]
-            loved = history.stars[source] >= LIKED_STARS
-            verb = ("liked" if loved else "rated") if history.explicit[source] else "showed interest in"
+            liked = snapshot.films[seen[source]]
+            loved = stars[source] >= LIKED_STARS
+            verb = ("liked" if loved else "rated") if explicit[source] else "showed interest in"
             same_hand = liked.director and liked.director == snapshot.films[film].director
             return f"Because you {verb} {liked.name}" + (f", also by {liked.director}" if same_hand else "")
         if fit is not None and fit[film] >= CLEAR_FIT:
@@ -71,18 +71,16 @@ def likeness(film: Film, other: Film) -> str:
 
 def _closest_liked(snapshot: Snapshot, history: History, films: Indices) -> list[int | None]:
     """For each film, the entry of the history that is most like it in content and audience, if any is."""
-    best = np.argsort(-history.stars, kind="stable")[:FAVOURITES_TRIED]
-    best = best[history.stars[best] >= MIDDLE_STARS]
+    best: Indices = (history.stars >= MIDDLE_STARS).nonzero()[0]
+    if len(best) > FAVOURITES_TRIED:
+        best = rank(history.stars, FAVOURITES_TRIED)
     if not len(best):
         return [None] * len(films)
     blend, liked = snapshot.model.blend, history.films[best]
     profile = blend.signals.content.profile
-    company = (1 - blend.artificial_share) * blend.signals.sessions.pull(liked, films)
-    alike = (
-        (profile[liked] @ profile[films].T + PULL_LIKENESS * company)
-        * history.stars[best, None]
-        / HIGHEST_STARS
-    )
+    company = PULL_LIKENESS * (1 - blend.artificial_share) * blend.signals.sessions.pull(liked, films)
+    fondness = history.stars[best, None] / HIGHEST_STARS
+    alike = (profile.take(liked, 0) @ profile.take(films, 0).T + company) * fondness
     closest = zip(best[alike.argmax(axis=0)].tolist(), alike.max(axis=0).tolist(), strict=True)
     return [entry if strength >= CLEAR_LIKENESS else None for entry, strength in closest]
 
@@ -92,4 +90,4 @@ def _standing(snapshot: Snapshot, film: int) -> str:
     well_rated = signals.predictor.means[film] >= WELL_RATED_STARS
     if signals.popularity[film] > 0:
         return "Well known and well rated" if well_rated else "Well known"
-    return "Less known, and expected to please" if well_rated else "The next best match in the catalogue"
+    return "Well rated" if well_rated else "The next best match in the catalogue"

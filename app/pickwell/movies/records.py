@@ -23,6 +23,7 @@ from pickwell.storage.movies import viewers as stored
 from pickwell.storage.movies.catalogue import read_films
 
 KEYS_AT_ONCE = 10_000
+EXACT_TITLE_LEAD = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,12 @@ class NamedFilm:
     year: int | None
     listed: bool
     """False if the film has left the catalogue."""
+
+
+@dataclass(frozen=True, slots=True)
+class FilmPick:
+    movie: NamedFilm
+    note: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,10 +131,11 @@ class Records(Service):
         snapshot = self.context.get(Movies).snapshot
         order = snapshot.model.blend.signals.popularity
         if title.strip():
+            found = snapshot.titles.typed(title)
             order = np.where(
-                np.isin(np.arange(len(order)), list(snapshot.titles.typed(title))), order, np.nan
+                found if found.any() else snapshot.titles.typed(title, forgiving=True), order, np.nan
             )
-            order[snapshot.titles.match([title], None)] = np.inf
+            order[snapshot.titles.match([title], None)] += EXACT_TITLE_LEAD
         films = [snapshot.films[position] for position in rank(order, offset + limit)[offset:]]
         counts = (len(snapshot.films), snapshot.real_users, snapshot.profiles)
         return Catalogue(
@@ -164,6 +172,12 @@ class Records(Service):
         with self.database.read() as connection:
             viewer, rows = _key_of(connection, user), stored.newest_comments(connection, key, before, limit)
         return [Comment(row.id, row.author, row.text, _moment(row.at), row.viewer == viewer) for row in rows]
+
+    def all_picks(self) -> list[FilmPick]:
+        movies = self.context.get(Movies)
+        snapshot = movies.snapshot
+        picks = ((snapshot.films[position], note) for position, note in movies.picks(snapshot).items())
+        return [FilmPick(NamedFilm(film.id, film.name, film.year, True), note) for film, note in picks]
 
     def all_comments(self, before: int | None, limit: int) -> list[FilmComment]:
         snapshot = self.context.get(Movies).snapshot

@@ -29,8 +29,8 @@ class Scale:
         return stars
 
     def rating(self, stars: NDArray[Any]) -> NDArray[np.float64]:
-        share = np.clip((stars.astype(np.float64) - LOWEST_STARS) / STAR_SPAN, 0, 1)
-        return np.asarray(self.low + share * (self.high - self.low))
+        within = np.minimum(np.maximum(stars, LOWEST_STARS, dtype=np.float64), HIGHEST_STARS)
+        return np.asarray(self.low + (within - LOWEST_STARS) * ((self.high - self.low) / STAR_SPAN))
 
     def convert(self, rating: float, source: "Scale") -> float:
         """A rating given on another scale. 8 out of 10 is 4 out of 5, wherever the scales start."""

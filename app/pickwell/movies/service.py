@@ -74,11 +74,14 @@ class Movies(Service):
             self.context.changes.announce(connection, PICKS)
             stored.write_pick(connection, key, note, time.time())
 
-    def added_since(self, since: datetime, keywords: str, limit: int = 10) -> list[Film]:
-        """Films that joined the catalogue after `since` and match any of the keywords, best match first."""
+    def added_since(self, since: datetime, keywords: Sequence[str], limit: int = 10) -> list[Film]:
+        """Films that came after `since` and have all the words of any keyword, best match first."""
         snapshot = self.snapshot
-        matches = snapshot.model.content.match_words(keywords)
-        best = rank(matches, limit, allowed=(matches > 0) & (snapshot.added > since.timestamp()))
+        content, matching = snapshot.model.content, np.zeros(len(snapshot.films), bool)
+        for keyword in keywords:
+            matching |= content.with_all_words(keyword)
+        new = snapshot.added > since.timestamp()
+        best = rank(content.match_words(" ".join(keywords)), limit, allowed=matching & new)
         return [snapshot.films[position] for position in best]
 
     def replace_catalogue(

@@ -13,7 +13,7 @@ from pickwell.movies.ratings import History
 from pickwell.movies.scale import MIDDLE_STARS, Scale
 from pickwell.movies.titles import Titles
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when the model's classes change: a snapshot in another format is trained anew."""
 
 
@@ -27,6 +27,7 @@ class Snapshot:
     scale: Scale
     profiles: int
     real_users: int
+    titles: Titles
     model: Model
 
     @cached_property
@@ -37,18 +38,12 @@ class Snapshot:
     def by_key(self) -> dict[int, int]:
         return {key: position for position, key in enumerate(self.keys)}
 
-    @cached_property
-    def titles(self) -> Titles:
-        return Titles(self.films)
-
     def warm_up(self) -> None:
         """Builds the indexes that are otherwise built by the first request to need them."""
         history = History.of([self.by_key[self.keys[0]]], [MIDDLE_STARS])
         self.model.blend.score(history)
-        self.model.blend.score_common(history)
+        _ = self.model.blend.signals.common_films
         self.model.real_fans.with_film(self.by_id[self.films[0].id])
-        self.titles.typed("")
-        self.titles.match([""], None)
 
     def position(self, film_id: str, field: str, kind: type[PickwellError] = InvalidInputError) -> int:
         if film_id not in self.by_id:

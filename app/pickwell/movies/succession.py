@@ -15,16 +15,16 @@ def predecessors(new: Sequence[Film], old: Sequence[Film], listed: int) -> list[
     """
     by_id = {film.id: position for position, film in enumerate(old[:listed])}
     shared = [(film, old[by_id[film.id]]) for film in new if film.id in by_id]
-    agreeing = sum(title_key(film.name) == title_key(earlier.name) for film, earlier in shared)
+    agreeing = sum(a.name == b.name or title_key(a.name) == title_key(b.name) for a, b in shared)
     found = [by_id.get(film.id) if agreeing > SAME_NUMBERING * len(shared) else None for film in new]
-    taken, titles = set(found), Titles(old)
-    for position, film in enumerate(new):
+    left = sorted(set(range(len(old))) - set(found))
+    titles, taken = Titles.of([old[at] for at in left]), set[int]()
+    for position, film in enumerate(new if left else ()):
         if found[position] is None:
-            free = [
-                match for match in titles.match(film.names, film.year, film.imdb_id) if match not in taken
-            ]
+            matches = [left[at] for at in titles.match(film.names, film.year, film.imdb_id)]
+            free = [match for match in matches if match not in taken]
             same_id = [match for match in free if old[match].id == film.id]
             if same_id or len(free) == 1:
-                found[position] = (same_id or free)[0]
-                taken.add(found[position])
+                found[position] = match = (same_id or free)[0]
+                taken.add(match)
     return found

@@ -1,108 +1,139 @@
-"""Film titles, however they are spelt."""
+"""Finds films by title, however it is spelt."""
 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self
+
+import numpy as np
 
 from pickwell.movies.films import Film
+from pickwell.movies.ratings import Indices, Mask
 from pickwell.text.tokens import words
 
-_ARTICLES = "The|A|An|La|Le|Les|L'|Il|El|Los|Las|Der|Die|Das|Det|De|Den|Un|Une|Una"
-_ARTICLE_LAST = re.compile(rf"(.+), ({_ARTICLES})")
-_YEAR_LAST = re.compile(r"\s?\((\d{4})(?:[-–]\d{0,4})?\)$")
-_OTHER_TITLE_LAST = re.compile(r"(?<=\S) \((?:a\.k\.a\.? ?)?([^()]+)\)$")
+SHORTEST_MISTYPED = 4
 _IGNORED_WORDS = frozenset({"the", "a", "an", "and"})
-
-
-def split_year(title: str) -> tuple[str, int | None]:
-    """Takes the year from a title such as `Heat (1995)`."""
-    found = _YEAR_LAST.search(title)
-    return (title[: found.start()].strip(), int(found[1])) if found and found.start() else (title, None)
-
-
-def spellings(title: str) -> list[str]:
-    """The title as people say it, then any others that MovieLens has put in brackets behind it."""
-    others: list[str] = []
-    while found := _OTHER_TITLE_LAST.search(title):
-        title, others = title[: found.start()], [found[1], *others]
-    return [_article_first(spelling) for spelling in (title, *others)]
-
-
-def named(title: str, year: int | None) -> tuple[list[str], int | None]:
-    """A film's names and year. A title that ends in its year is taken to be in MovieLens's style."""
-    bare, year_in_title = split_year(title)
-    return spellings(bare) if year_in_title else [_article_first(title)], year or year_in_title
-
-
-def _article_first(title: str) -> str:
-    found = _ARTICLE_LAST.fullmatch(title)
-    return f"{found[2]} {found[1]}".replace("L' ", "L'") if found else title
+_NUMBER_WORDS = (
+    "two three four five six seven eight nine ten eleven twelve thirteen",
+    "ii iii iv v vi vii viii ix",
+)
+_NUMERALS = {word: str(number) for row in _NUMBER_WORDS for number, word in enumerate(row.split(), start=2)}
+_BETWEEN_PARTS = re.compile(": | - ")
 
 
 def _words(title: str) -> list[str]:
-    return words(title.replace("'", "").replace("’", ""))
+    found = words(title.replace("'", "").replace("’", ""))
+    return [word for word in found if word not in _IGNORED_WORDS] or found
+
+
+def _key(title_words: list[str]) -> str:
+    return "".join([_NUMERALS.get(word, word) for word in title_words])
 
 
 def title_key(title: str) -> str:
-    """The same whatever the case, accents, punctuation and English articles."""
-    return "".join(word for word in _words(title) if word not in _IGNORED_WORDS) or title.casefold()
+    """The same whatever the case, accents, punctuation, English articles and spelling of numbers."""
+    return _key(_words(title)) or title.casefold()
 
 
+@dataclass(frozen=True)
+class _Index:
+    terms: list[str]
+    """Sorted."""
+    starts: Indices
+    positions: Indices
+
+    @classmethod
+    def of(cls, terms_by_film: Iterable[Iterable[str]]) -> Self:
+        films = defaultdict(list)
+        for position, own in enumerate(terms_by_film):
+            for term in own:
+                films[term].append(position)
+        terms = sorted(films)
+        found = [films[term] for term in terms]
+        return cls(terms, np.cumsum([0, *map(len, found)]), np.fromiter(chain.from_iterable(found), np.int32))
+
+    def equal(self, term: str) -> Indices:
+        return self._between(term, term + "\0")
+
+    def starting(self, prefix: str) -> Indices:
+        return self._between(prefix, prefix + "\U0010ffff")
+
+    def _between(self, low: str, high: str) -> Indices:
+        first, last = bisect_left(self.terms, low), bisect_left(self.terms, high)
+        return self.positions[self.starts[first] : self.starts[last]]
+
+
+@dataclass(frozen=True)
 class Titles:
-    """Finds films by title. Each index is built when it is first needed."""
+    by_key: _Index
+    by_part: _Index
+    """`The Empire Strikes Back` is a part of `Star Wars: Episode V - The Empire Strikes Back`."""
+    by_word: _Index
+    by_imdb_id: _Index
+    years: Indices
+    """0 where unknown."""
+    on_imdb: Mask
 
-    def __init__(self, films: Sequence[Film]) -> None:
-        self._films = films
+    @classmethod
+    def of(cls, films: Sequence[Film]) -> Self:
+        worded = (set(_words(" ".join(film.names))) for film in films)
+        split = (map(_BETWEEN_PARTS.split, film.names) for film in films)
+        return cls(
+            _Index.of(set(map(title_key, film.names)) for film in films),
+            _Index.of({title_key(part) for parts in names if parts[1:] for part in parts} for names in split),
+            _Index.of(own | {_NUMERALS[word] for word in own if word in _NUMERALS} for own in worded),
+            _Index.of([film.imdb_id] if film.imdb_id else [] for film in films),
+            np.array([film.year or 0 for film in films], np.int32),
+            np.array([bool(film.imdb_id) for film in films], bool),
+        )
 
     def match(self, titles: Sequence[str], year: int | None, imdb_id: str = "") -> list[int]:
         """The films that this may be: none, one, or several if it is ambiguous."""
-        if imdb_id in self._by_imdb_id:
-            return [self._by_imdb_id[imdb_id]]
-        found = sorted(
-            {
-                position
-                for title in titles
-                for position in self._by_key.get(title_key(title), ())
-                if not (imdb_id and self._films[position].imdb_id)
-            }
-        )
+        if imdb_id and len(found := self.by_imdb_id.equal(imdb_id)):
+            return [int(found[0])]
+        keys = list(map(title_key, titles))
+
+        def among(index: _Index) -> list[int]:
+            positions = {at for key in keys for at in index.equal(key).tolist()}
+            return sorted(at for at in positions if not (imdb_id and self.on_imdb[at]))
+
         if year is None:
-            return found
+            return among(self.by_key)
         # Sources differ by a year, between a festival and the general release.
-        gaps = {position: abs((self._films[position].year or year + 1) - year) for position in found}
+        gaps = {at: abs((self.years[at] or year + 1) - year) for at in among(self.by_key)}
         closest = min([*gaps.values(), 1])
-        return [position for position in found if gaps[position] == closest]
+        whole = [at for at, gap in gaps.items() if gap == closest]
+        return whole or [at for at in among(self.by_part) if self.years[at] == year]
 
-    def typed(self, text: str) -> set[int]:
-        """Films with a title in which each of these words starts a word."""
-        index = self._sorted_words
-        found = [
-            {
-                position
-                for _, position in index[bisect_left(index, (word,)) : bisect_left(index, (word + "\uffff",))]
-            }
-            for word in set(_words(text))
-        ]
-        return set.intersection(*found) if found else set()
+    def typed(self, text: str, *, forgiving: bool = False) -> Mask:
+        """Films with a title that starts like this, or in which each of these words starts a word.
 
-    @cached_property
-    def _by_imdb_id(self) -> dict[str, int]:
-        return {film.imdb_id: position for position, film in enumerate(self._films) if film.imdb_id}
+        Beside other words, one may be the year. With `forgiving`, a word may have one letter wrong.
+        """
+        typed = _words(text)
+        found = np.full(len(self.years), bool(typed))
+        for word in dict.fromkeys(typed):
+            fits = np.zeros_like(found)
+            fits[self.by_word.starting(word)] = fits[self.by_word.equal(_NUMERALS.get(word, word))] = True
+            if len(typed) > 1 and len(word) == 4 and word.isdecimal():
+                fits |= self.years == int(word)
+            for meant in self._mistaken_for(word) if forgiving else ():
+                fits[self.by_word.equal(meant)] = True
+            found &= fits
+            if not found.any():
+                break
+        if typed:
+            found[self.by_key.starting(_key(typed))] = True
+        return found
 
-    @cached_property
-    def _by_key(self) -> dict[str, list[int]]:
-        positions = defaultdict(list)
-        for position, film in enumerate(self._films):
-            for title in film.names:
-                positions[title_key(title)].append(position)
-        return dict(positions)
+    def _mistaken_for(self, word: str) -> list[str]:
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
 
-    @cached_property
-    def _sorted_words(self) -> list[tuple[str, int]]:
-        return sorted(
-            (word, position)
-            for position, film in enumerate(self._films)
-            for word in _words(" ".join(film.names))
-        )
+        if len(word) < SHORTEST_MISTYPED:
+            return []
+        close = process.extract(word, self.by_word.terms, scorer=OSA.distance, score_cutoff=1, limit=None)
+        return [term for term, *_ in close]

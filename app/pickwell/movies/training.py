@@ -14,6 +14,7 @@ from pickwell.movies.ratings import Ratings
 from pickwell.movies.scale import Scale
 from pickwell.movies.settings import MovieSettings
 from pickwell.movies.snapshot import FORMAT, Snapshot
+from pickwell.movies.titles import Titles
 from pickwell.progress import Progress, silent
 from pickwell.storage.movies import catalogue as stored
 from pickwell.storage.movies import ratings, snapshots
@@ -44,7 +45,8 @@ def train(context: Context, progress: Progress = silent) -> None:
         model = learner.train(real, recipe.profiles, recipe.seed)
         progress(0.9)
         added = np.array([row.added_at for row in listed])
-        snapshot = Snapshot(films, keys, added, recipe.scale, recipe.profiles, real.user_count, model)
+        counts = (recipe.profiles, real.user_count)
+        snapshot = Snapshot(films, keys, added, recipe.scale, *counts, Titles.of(films), model)
         generation = last.generation + 1 if last else 0
         snapshots.write_parts(database, generation, pack(snapshot))
         with database.write() as connection:

@@ -36,7 +36,7 @@ async function showList(append = false) {
   cursor = page.next_cursor;
   const invitation = ["This list is not personal yet. ", h("a", { href: "#rate" }, "Rate some films"), " to make it yours."];
   fill($("#list-note"), page.fallback && notice("info", invitation));
-  showFilms($("#recommended"), page.items, { append, empty: "No film that you have not seen matches." });
+  showFilms($("#recommended"), page.items, { append, empty: "Nothing matches, apart from films that you have seen or ruled out." });
   $("#more-recommended").hidden = !cursor;
 }
 

@@ -3,12 +3,13 @@
 import { api } from "../shared/api.js";
 import { $, fill, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
-import { notice, openDialog, toast } from "../shared/widgets.js";
+import { ownDataButtons } from "../shared/own-data.js";
+import { notice, toast } from "../shared/widgets.js";
 import { filmLink, hideButton } from "./cards.js";
 import { ratingControl } from "./stars.js";
 import { afterWrites, loadViewer, reporting, viewer } from "./viewer.js";
 
-const PAGE = 50;
+const PAGE = 20;
 const GENRE_GROUPS = ["genres", "avoided_genres"];
 
 const line = (film, control) =>
@@ -48,11 +49,13 @@ export async function showOwnData() {
   $("#taste").elements.keywords.value = taste.keywords;
 }
 
-function uploadReport({ source, rated, watched, unmatched }) {
+function uploadReport({ source, rated, kept, watched, unmatched }) {
   const seen = watched ? ` and ${plural(watched, "film")} watched without one` : "";
+  const newer = kept ? ` Your newer rating stands for ${plural(kept, "film")}.` : "";
   const rows = unmatched.map(({ title, year, reason }) => h("tr", h("td", title), h("td", year), h("td", reason)));
   return [
-    notice(rated + watched ? "success" : "warning", `Added ${plural(rated, "rating")}${seen} from ${source}.`),
+    notice(rated + watched + kept ? "success" : "warning", `Added ${plural(rated, "rating")}${seen} from ${source}.${newer}`),
+    rated > 0 && h("p", h("a.button.primary", { href: "#list" }, "See your list")),
     rows.length > 0 && [
       h("h3", `${plural(rows.length, "row")} did not match`),
       h(
@@ -90,20 +93,10 @@ $("#taste").onsubmit = reporting(async (event) => {
   toast("Your taste is saved, and counts in your list.");
 });
 
-$("#forget").onclick = () => {
-  const forget = reporting(async () => {
-    dialog.close();
-    await afterWrites(() => api("/me/movies", { method: "DELETE" }));
-    fill($("#upload-report"));
-    await showOwnData();
-    toast("Your film data is deleted.");
-  });
-  const dialog = openDialog({
-    title: "Delete all your film data?",
-    body: h("p", "Your ratings, comments, hidden films and taste will be gone for good."),
-    footer: [
-      h("button.button", { type: "button", onclick: () => dialog.close() }, "Keep it"),
-      h("button.button.danger", { type: "button", onclick: forget }, "Delete"),
-    ],
-  });
-};
+async function afterDelete() {
+  fill($("#upload-report"));
+  await showOwnData();
+}
+
+const lost = "ratings, comments, hidden films and taste";
+$("#own-data").append(ownDataButtons({ domain: "movies", lost, afterDelete, inTurn: afterWrites }));

@@ -6,6 +6,7 @@ from pathlib import Path
 from pickwell.movies.evaluation.cold import PLAIN_KNN, Point
 from pickwell.movies.evaluation.warm import Standing
 from pickwell.recommend.report import Chart, print_table, save_plot
+from pickwell.terminal import say
 
 SIGNIFICANCE = 0.05
 MEASURES = {"mae": ("MAE", ".3f"), "rank_score": ("Rank Score", ".1f")}
@@ -19,9 +20,7 @@ def print_cold(points: Sequence[Point]) -> None:
             mark = "*" if getattr(point, f"{measure}_p") < SIGNIFICANCE else ""
             rows.setdefault(point.system, [point.system]).append(f"{getattr(point, measure):{spec}}{mark}")
         print_table(f"Given 5: {label} by the number of real users", ["", *map(str, sizes)], rows.values())
-    print(
-        f"± is the 95% confidence interval. * differs from {PLAIN_KNN} (Welch's test, p < {SIGNIFICANCE}).\n"
-    )
+    say(f"± is the 95% confidence interval. * differs from {PLAIN_KNN} (Welch's test, p < {SIGNIFICANCE}).\n")
 
 
 def plot_cold(points: Sequence[Point], path: Path) -> None:

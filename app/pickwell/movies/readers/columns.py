@@ -1,6 +1,9 @@
 """Columns by what they mean, from a table with a header or from MovieLens's older files without one."""
 
-from collections.abc import Mapping, Sequence
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,42 +13,63 @@ from pickwell import limits
 from pickwell.errors import FileError
 from pickwell.movies.films import FIRST_YEAR, LAST_YEAR
 from pickwell.tables.column import Column
+from pickwell.tables.delimited import Row
 from pickwell.tables.reader import Table, read_table
-from pickwell.tables.text import Source, read_text
+from pickwell.tables.text import Source, encoding_of, open_source, tidy
 
 Columns = dict[str, Column]
 Aliases = Mapping[str, Sequence[str]]
-MILLISECONDS_FROM = 1e11
+STAMPS_FROM, MILLISECONDS_FROM = 1e8, 1e11
 
 
-def table_with(source: Source, aliases: Aliases, name: str | None = None) -> Table:
-    return read_table(source, [alias for names in aliases.values() for alias in names], name)
+def table_with(source: Source, aliases: Aliases, most_rows: int, name: str | None = None) -> Table:
+    return read_table(source, [alias for names in aliases.values() for alias in names], name, most_rows)
 
 
-def named_columns(table: Table, aliases: Aliases, required: Sequence[str]) -> Columns:
-    positions = {
+def headerless_table(path: Path, separator: str | None, header: Sequence[str], most_rows: int) -> Table:
+    """These files have no quoting, so a title may start with a quotation mark."""
+
+    def rows() -> Iterator[Row]:
+        yield 0, list(header)
+        with open_source(path, path.name) as file:
+            encoding = encoding_of(file)
+            file.seek(0)
+            text = io.TextIOWrapper(file, encoding)
+            try:
+                for line, row in enumerate(iter(lambda: text.readline(limits.TABLE_LINE_CHARACTERS), ""), 1):
+                    if line > 2 * most_rows:
+                        raise FileError(path.name, f"the file has more than {2 * most_rows:,} lines.")
+                    cells = list(map(str.strip, tidy(row).split(separator)))
+                    if any(cells) and len(cells) != len(header):
+                        raise FileError(
+                            path.name, f"the row has {len(cells)} fields, not {len(header)}.", line
+                        )
+                    yield line, cells
+            except UnicodeError as error:
+                raise FileError(path.name, f"the file is not {encoding} text. Save it as UTF-8.") from error
+
+    return Table(
+        path.name,
+        None,
+        tuple(header),
+        0,
+        len(header),
+        lambda after: islice(rows(), after + 1, None),
+        most_rows,
+    )
+
+
+def positions(table: Table, aliases: Aliases, required: Sequence[str]) -> dict[str, int]:
+    found = {
         meaning: table.require(*names) if meaning in required else table.find(*names)
         for meaning, names in aliases.items()
     }
-    found = {meaning: position for meaning, position in positions.items() if position is not None}
+    return {meaning: position for meaning, position in found.items() if position is not None}
+
+
+def named_columns(table: Table, aliases: Aliases, required: Sequence[str]) -> Columns:
+    found = positions(table, aliases, required)
     return dict(zip(found, table.columns(*found.values()), strict=True))
-
-
-def headerless_columns(path: Path, separator: str | None, meanings: Sequence[str]) -> Columns:
-    lines: list[int] = []
-    cells: list[list[str]] = [[] for _ in meanings]
-    for line, text in enumerate(read_text(path, path.name, limits.FILE_BYTES).split("\n"), start=1):
-        if not text.strip():
-            continue
-        row = text.split(separator)
-        if len(row) != len(meanings):
-            raise FileError(path.name, f"the row has {len(row)} fields, not {len(meanings)}.", line)
-        if len(lines) == limits.TABLE_ROWS:
-            raise FileError(path.name, f"the table has more than {limits.TABLE_ROWS:,} rows.")
-        lines.append(line)
-        for column, cell in zip(cells, row, strict=True):
-            column.append(cell.strip())
-    return {name: Column(path.name, name, lines, kept) for name, kept in zip(meanings, cells, strict=True)}
 
 
 def ids(column: Column) -> Sequence[str]:
@@ -72,11 +96,12 @@ def years(column: Column) -> list[int | None]:
 
 def seconds(column: Column) -> NDArray[np.float64]:
     """Since 1970; 0 for an empty cell."""
-    if all(cell.isdecimal() and len(cell) <= 13 for cell in column.cells):
-        stamps = np.array(column.cells, float)
-        # Smaller numbers may be a spreadsheet's days.
-        if stamps.max(initial=0) > 1e8:
-            return np.where(stamps > MILLISECONDS_FROM, stamps / 1000, stamps)
+    if "".join(column.cells).replace(".", "").isdecimal():
+        with suppress(ValueError):
+            stamps = np.array([float(cell or 0) for cell in column.cells])
+            # Smaller numbers may be a spreadsheet's days, or dates without dashes.
+            if STAMPS_FROM < stamps.max() < 1000 * MILLISECONDS_FROM:
+                return np.where(stamps > MILLISECONDS_FROM, stamps / 1000, stamps)
     return np.array([max(moment.timestamp(), 0) if moment else 0 for moment in column.dates()], float)
 
 

@@ -1,27 +1,18 @@
 """Reads a MovieLens folder, or a client's own films and ratings."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.errors import SHOWN_CHARACTERS, FileError
+from pickwell.errors import FileError
 from pickwell.movies.films import Film
-from pickwell.movies.ratings import Indices, Ratings
-from pickwell.movies.readers import columns as read
-from pickwell.movies.readers.columns import Columns
-from pickwell.movies.readers.films import FILM_ID, read_films
+from pickwell.movies.ratings import Ratings
+from pickwell.movies.readers.films import read_films
+from pickwell.movies.readers.ratings import read_ratings
 from pickwell.movies.scale import HALF_STARS, WHOLE_STARS, Scale, scale_of
-from pickwell.tables.column import Column
 
-ALIASES = {
-    "user": ("user_id", "user", "customer_id", "customer"),
-    "film": FILM_ID,
-    "rating": ("rating", "stars", "score"),
-    "time": ("timestamp", "time", "date", "rated_at"),
-}
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 FILM_FILES = (
     *(stem + suffix for stem in ("movies", "films", "items") for suffix in TABLE_SUFFIXES),
@@ -30,7 +21,6 @@ FILM_FILES = (
 )
 RATING_FILES = (*("ratings" + suffix for suffix in TABLE_SUFFIXES), "ratings.dat", "u.data")
 ADDITIONS = ("priors.csv", "links.csv")
-SEPARATORS = {".dat": "::", ".data": None}
 
 
 @dataclass(frozen=True)
@@ -38,9 +28,9 @@ class Dataset:
     films: list[Film]
     scale: Scale
     user_ids: list[str]
-    users: Indices
+    users: NDArray[np.int32]
     """For each rating, a position in `user_ids`. Ascending."""
-    rated: Indices
+    rated: NDArray[np.int32]
     """For each rating, a position in `films`."""
     values: NDArray[np.float64]
     times: NDArray[np.float64]
@@ -66,43 +56,33 @@ def read_dataset(path: Path, ratings: Path | None = None, scale: Scale | None = 
 
 
 def _with_ratings(films: list[Film], path: Path | None, scale: Scale | None) -> Dataset:
-    columns = _rating_columns(path)
-    user_ids = list(dict.fromkeys(read.ids(columns["user"])))
-    users = _positions(columns["user"], user_ids)
-    rated = _positions(columns["film"], [film.id for film in films])
-    values = read.numbers(columns["rating"], *((scale.low, scale.high) if scale else ()))
-    times = read.seconds(columns["time"]) if "time" in columns else np.zeros(len(values))
-
-    filled = np.flatnonzero(~np.isnan(values))
-    newest_first = filled[np.argsort(times[filled], kind="stable")[::-1]]
-    pairs = users[newest_first].astype(np.int64) * len(films) + rated[newest_first]
-    kept = newest_first[np.unique(pairs, return_index=True)[1]]
+    if path is None:
+        nobody, nothing = np.empty(0, np.int32), np.empty(0)
+        return Dataset(films, scale or HALF_STARS, [], nobody, nobody, nothing, nothing)
+    rows = read_ratings(path, [film.id for film in films], scale)
+    filled = np.flatnonzero(~np.isnan(rows.values))
+    kept = filled[_latest(rows.users[filled].astype(np.int64) << 32 | rows.films[filled], rows.times[filled])]
     dropped = {
-        "Rows skipped for an empty rating": len(values) - len(filled),
+        "Rows skipped for an empty rating": len(rows.values) - len(filled),
         "Ratings replaced by the same user's later rating of the film": len(filled) - len(kept),
     }
+    values = rows.values[kept]
     if scale is None:
-        scale = scale_of(values[kept])
+        scale = scale_of(values)
         # MovieLens allows half stars, even if a few of its users have given none.
-        if scale == WHOLE_STARS and columns["film"].name == "movieId":
+        if scale == WHOLE_STARS and rows.film_heading == "movieId":
             scale = HALF_STARS
     notes = tuple(f"{what}: {count:,}." for what, count in dropped.items() if count)
-    return Dataset(films, scale, user_ids, users[kept], rated[kept], values[kept], times[kept], notes)
+    return Dataset(
+        films, scale, rows.user_ids, rows.users[kept], rows.films[kept], values, rows.times[kept], notes
+    )
 
 
-def _rating_columns(path: Path | None) -> Columns:
-    if path is None:
-        return {meaning: Column("", meaning, [], []) for meaning in ALIASES}
-    if path.suffix.lower() in SEPARATORS:
-        return read.headerless_columns(path, SEPARATORS[path.suffix.lower()], list(ALIASES))
-    return read.named_columns(read.table_with(path, ALIASES), ALIASES, ["user", "film", "rating"])
-
-
-def _positions(column: Column, known: Sequence[str]) -> Indices:
-    position_of = {name: position for position, name in enumerate(known)}
-    try:
-        return np.array([position_of[cell] for cell in column.cells], np.int32)
-    except KeyError as error:
-        cell = error.args[0]
-        cause = f"there is no film with the id {cell[:SHOWN_CHARACTERS]!r}."
-        raise column.error(column.cells.index(cell), cause) from None
+def _latest(pairs: NDArray[np.int64], times: NDArray[np.float64]) -> NDArray[np.intp]:
+    """The latest row of each pair, in the order of the pairs. Of equally late ones, the last."""
+    order = pairs.argsort(kind="stable")
+    repeats = np.diff(pairs[order]) == 0
+    again = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
+    rows = order[again]
+    order[again] = rows[np.lexsort((times[rows], pairs[rows]))]
+    return np.delete(order, np.flatnonzero(repeats))

@@ -3,8 +3,7 @@
 import io
 import zipfile
 import zlib
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from pickwell.errors import FileError
 from pickwell.movies.readers import columns as read
 from pickwell.movies.readers.films import imdb_id
 from pickwell.movies.scale import HALF_STARS, OUT_OF_TEN, Scale
+from pickwell.tables.reader import ZIP, Table
 from pickwell.tables.text import name_key
 
 LETTERBOXD: dict[str, tuple[str, ...]] = {
@@ -31,7 +31,9 @@ IMDB: dict[str, tuple[str, ...]] = {
     "kind": ("Title Type",),
 }
 FILM_KINDS = {"", "movie", "tvmovie", "short", "tvshort", "video", "tvspecial"}
-RATINGS_IN_ARCHIVE = "ratings.csv"
+RATED, WATCHED = "ratings.csv", "watched.csv"
+PLAIN_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+"""Python unpacks the others without a bound."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,7 @@ class Entry:
     titles: tuple[str, ...]
     year: int | None
     rating: float | None
-    """`None` in a diary, for a film that was watched and not rated."""
+    """`None` for a film that was watched and not rated."""
     time: float
     imdb_id: str
     is_film: bool
@@ -54,26 +56,48 @@ class Export:
 
 
 def read_export(data: bytes, name: str) -> Export:
+    if not data.startswith(ZIP):
+        return _export(_table(data, name))
+    files = _unzipped(data, name)
+    export = _export(_table(files[RATED], f"{name}, {RATED}"))
+    if WATCHED not in files:
+        return export
+    rated = {(entry.titles, entry.year) for entry in export.entries}
+    watched = _entries(_table(files[WATCHED], f"{name}, {WATCHED}"), LETTERBOXD, HALF_STARS)
+    unrated = [entry for entry in watched if (entry.titles, entry.year) not in rated]
+    return replace(export, entries=export.entries + unrated)
+
+
+def _table(data: bytes, name: str) -> Table:
+    if data.startswith(ZIP):
+        raise FileError(name, "this is not a CSV file.")
     every_name = IMDB | {f"letterboxd {meaning}": names for meaning, names in LETTERBOXD.items()}
-    table = read.table_with(_unpacked(data, name), every_name, name)
+    return read.table_with(data, every_name, limits.UPLOADED_RATINGS, name)
+
+
+def _export(table: Table) -> Export:
     if table.find("Your Rating") is not None:
-        source, scale, aliases = "IMDb", OUT_OF_TEN, IMDB
-    elif table.find("Name") is not None and table.find("Rating") is not None:
-        source, scale, aliases = "Letterboxd", HALF_STARS, LETTERBOXD
-    else:
-        raise table.error("this is not Letterboxd's ratings.csv or diary.csv, nor IMDb's export of ratings.")
-    if next(islice(table.rows(), limits.UPLOADED_RATINGS, None), None):
-        raise table.error(f"the export has more than {limits.UPLOADED_RATINGS:,} rows.")
-    columns = read.named_columns(table, aliases, ["title", "rating"])
+        return Export("IMDb", OUT_OF_TEN, _entries(table, IMDB, OUT_OF_TEN))
+    if table.find("Name") is not None and table.find("Rating") is not None:
+        return Export("Letterboxd", HALF_STARS, _entries(table, LETTERBOXD, HALF_STARS))
+    raise table.error("this is not Letterboxd's ratings.csv or diary.csv, nor IMDb's export of ratings.")
+
+
+def _entries(table: Table, aliases: read.Aliases, scale: Scale) -> list[Entry]:
+    columns = read.named_columns(table, aliases, ["title"])
     count = len(columns["title"].cells)
 
     def text(meaning: str, row: int) -> str:
-        return columns[meaning].cells[row] if meaning in columns else ""
+        return columns[meaning].cells[row][: limits.QUERY_CHARACTERS] if meaning in columns else ""
 
-    ratings = read.numbers(columns["rating"], scale.low, scale.high)
+    ratings = (
+        read.numbers(columns["rating"], scale.low, scale.high)
+        if "rating" in columns
+        else np.full(count, np.nan)
+    )
     years = read.years(columns["year"]) if "year" in columns else [None] * count
     times = read.seconds(columns["time"]) if "time" in columns else np.zeros(count)
-    entries = [
+    return [
         Entry(
             line,
             (text("title", row), *filter(None, [text("original", row)])),
@@ -85,22 +109,24 @@ def read_export(data: bytes, name: str) -> Export:
         )
         for row, line in enumerate(columns["title"].lines)
     ]
-    return Export(source, scale, entries)
 
 
-def _unpacked(data: bytes, name: str) -> bytes:
-    """Letterboxd hands out a zip file. Any other zip file may be a workbook."""
-    if not zipfile.is_zipfile(io.BytesIO(data)):
-        return data
+def _unzipped(data: bytes, name: str) -> dict[str, bytes]:
+    """Of each file the topmost copy, since Letterboxd keeps deleted entries in a folder."""
+    files, most = {}, limits.UPLOADED_RATINGS_BYTES
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            found = [path for path in archive.namelist() if path.rpartition("/")[2] == RATINGS_IN_ARCHIVE]
-            if not found:
-                return data
-            with archive.open(min(found, key=len)) as file:
-                unpacked = file.read(limits.UPLOAD_BYTES + 1)
+            members = sorted(archive.infolist(), key=lambda member: -len(member.filename))
+            topmost = {member.filename.rpartition("/")[2]: member for member in members}
+            for wanted in topmost.keys() & {RATED, WATCHED}:
+                if topmost[wanted].compress_type not in PLAIN_METHODS:
+                    raise ValueError("its compression is unusual")
+                with archive.open(topmost[wanted]) as file:
+                    files[wanted] = file.read(most + 1)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError) as error:
         raise FileError(name, f"the zip file cannot be read ({error}).") from error
-    if len(unpacked) > limits.UPLOAD_BYTES:
-        raise FileError(name, f"{RATINGS_IN_ARCHIVE} is larger than {limits.UPLOAD_BYTES:,} bytes.")
-    return unpacked
+    if RATED not in files:
+        raise FileError(name, f"there is no {RATED} in this zip file. If it is a workbook, save it as CSV.")
+    if sum(map(len, files.values())) > most:
+        raise FileError(name, f"unzipped, the export is larger than {most:,} bytes.")
+    return files

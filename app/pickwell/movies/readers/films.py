@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from pickwell.errors import FileError
 from pickwell.movies.films import OVERALL_LIST, Film, votes_for_fame, with_genres_alike
 from pickwell.movies.readers import columns as read
 from pickwell.movies.readers.columns import Columns
-from pickwell.movies.titles import named
+from pickwell.movies.spelling import named
 from pickwell.tables.column import Column
 from pickwell.tables.text import name_key
 
@@ -31,21 +32,11 @@ ALIASES = {
     "imdb_id": ("imdb_id",),
 }
 RANK = "rank"
-GENRES_OF_100K = (
-    *("unknown", "Action", "Adventure", "Animation", "Children's", "Comedy", "Crime", "Documentary", "Drama"),
-    *(
-        "Fantasy",
-        "Film-Noir",
-        "Horror",
-        "Musical",
-        "Mystery",
-        "Romance",
-        "Sci-Fi",
-        "Thriller",
-        "War",
-        "Western",
-    ),
-)
+_GENRES_OF_100K = """
+    unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy Film-Noir Horror
+    Musical Mystery Romance Sci-Fi Thriller War Western
+"""
+GENRES_OF_100K = _GENRES_OF_100K.split()
 NO_GENRE = {"", "unknown", "(no genres listed)"}
 
 Facts = dict[str, Any]
@@ -54,9 +45,8 @@ Facts = dict[str, Any]
 
 def read_films(path: Path, additions: Sequence[Path] = ()) -> list[Film]:
     columns = _film_columns(path)
-    count = len(columns["id"].cells)
-    if not 0 < count <= limits.FILMS:
-        raise FileError(path.name, f"a catalogue has 1 to {limits.FILMS:,} films, not {count:,}.")
+    if not columns["id"].cells:
+        raise FileError(path.name, "the table has no films.")
     facts = _facts_by_id(columns)
     for addition in additions:
         for film_id, more in _facts_by_id(_table_columns(addition, ["id"])).items():
@@ -78,14 +68,17 @@ def imdb_id(text: str) -> str:
     return f"tt{found[1]:0>7}" if found else ""
 
 
+def _headerless(path: Path, separator: str, header: list[str]) -> Columns:
+    table = read.headerless_table(path, separator, header, limits.FILMS)
+    return dict(zip(header, table.columns(*range(len(header))), strict=True))
+
+
 def _film_columns(path: Path) -> Columns:
     if path.suffix.lower() == ".dat":
-        return read.headerless_columns(path, "::", ["id", "title", "genres"])
+        return _headerless(path, "::", ["id", "title", "genres"])
     if path.suffix.lower() != ".item":
         return _table_columns(path, ["id", "title"])
-    columns = read.headerless_columns(
-        path, "|", ["id", "title", "date", "video date", "url", *GENRES_OF_100K]
-    )
+    columns = _headerless(path, "|", ["id", "title", "date", "video date", "url", *GENRES_OF_100K])
     flags = zip(*(columns[genre].flags() for genre in GENRES_OF_100K), strict=True)
     genres = [
         "|".join(genre for genre, flag in zip(GENRES_OF_100K, row, strict=True) if flag) for row in flags
@@ -94,7 +87,7 @@ def _film_columns(path: Path) -> Columns:
 
 
 def _table_columns(path: Path, required: list[str]) -> Columns:
-    table = read.table_with(path, ALIASES)
+    table = read.table_with(path, ALIASES, limits.FILMS)
     lists = {name_key(name): (name,) for name in table.header if name_key(name).endswith(RANK)}
     return read.named_columns(table, ALIASES | lists, required)
 
@@ -113,6 +106,10 @@ def _facts_by_id(columns: Columns) -> dict[str, Facts]:
     return facts
 
 
+def _genres_in(cell: str) -> tuple[str, ...]:
+    return tuple(name for name in map(str.strip, re.split(r"[|,;]", cell)) if name.lower() not in NO_GENRE)
+
+
 def _values(columns: Columns) -> dict[str, Sequence[Any]]:
     values: dict[str, Sequence[Any]] = {
         field: columns[field].cells for field in ("title", "director", "plot") if field in columns
@@ -120,8 +117,7 @@ def _values(columns: Columns) -> dict[str, Sequence[Any]]:
     if "year" in columns:
         values["year"] = read.years(columns["year"])
     if "genres" in columns:
-        split = (map(str.strip, re.split(r"[|,;]", cell)) for cell in columns["genres"].cells)
-        values["genres"] = [tuple(name for name in names if name.lower() not in NO_GENRE) for names in split]
+        values["genres"] = list(map(cache(_genres_in), columns["genres"].cells))
     if "other_titles" in columns:
         values["other_titles"] = [
             tuple(filter(None, cell.split("|"))) for cell in columns["other_titles"].cells

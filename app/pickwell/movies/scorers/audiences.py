@@ -69,7 +69,7 @@ class Audiences:
 
     def ease(self, films: Indices, weights: Floats) -> Floats:
         """A direction for each penalty. The scores are still to be multiplied by `ease_gains`."""
-        return np.asarray(self.damping * (weights @ self.coordinates[films]))
+        return np.asarray(self.damping * (weights @ self.coordinates.take(films, 0)))
 
     def ease_gains(self) -> Floats:
         return np.asarray(1 / np.maximum(1 - self.damping @ np.square(self.coordinates).T, 0.05))
@@ -79,4 +79,5 @@ class Audiences:
         likelihood = sum_rows(self.surprise, films, weights) - amount * self.log_sizes
         evidence = self.log_weights + likelihood * (SHARPNESS / max(amount / FULL_EVIDENCE, 1) ** 0.75)
         voters = nearest(evidence, VOTERS)
-        return np.asarray(np.exp(evidence[voters] - evidence.max(initial=-np.inf)) @ self.user_axes[voters])
+        says = evidence[voters]
+        return np.asarray(np.exp(says - says.max(initial=-np.inf)) @ self.user_axes.take(voters, 0))

@@ -6,7 +6,7 @@ import numpy as np
 
 from pickwell.movies.ratings import Floats, History
 from pickwell.movies.scale import MIDDLE_STARS
-from pickwell.movies.scorers.signals import NAMES, Signals
+from pickwell.movies.scorers.signals import NAMES, Pool, Signals
 
 # The weight of each signal when nothing is liked, for a short history, for a long one, and in addition
 # while there are few real users. `python -m benchmarks.movie_weights` fits the middle two.
@@ -39,14 +39,12 @@ class Blend:
 
     def score(self, history: History) -> Floats:
         """The logarithm, up to a constant, of the chance that a film is the next one to be liked."""
-        return np.asarray(self._weights(history) @ self.signals.of(history))
+        return self.score_pool(history, self.signals.predictor.taste(history), self.signals.all_films)
 
-    def score_common(self, history: History) -> Floats:
-        """As `score` for the most seen films, and NaN for the rest, which is several times quicker."""
+    def score_pool(self, history: History, taste: Floats, pool: Pool) -> Floats:
+        """As `score`, with NaN for the films outside the pool."""
         scores = np.full(len(self.signals.quality), np.nan, np.float32)
-        scores[self.signals.sessions.common] = self._weights(history) @ self.signals.of(
-            history, common_only=True
-        )
+        scores[pool.films] = self._weights(history) @ self.signals.of(history, taste, pool)
         return scores
 
     def _weights(self, history: History) -> Floats:

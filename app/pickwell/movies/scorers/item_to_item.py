@@ -23,7 +23,7 @@ class ItemToItem:
 
     def with_film(self, film: int) -> tuple[Floats, Floats]:
         """For every film: how many of this one's fans like it too, and the cosine."""
-        shared = self._through_fans(np.array([film], np.int32), np.ones(1, np.float32))
+        shared = self._through_fans(np.array([film]), np.ones(1, np.float32))
         return shared, shared * self._scale * self._scale[film]
 
     def _through_fans(self, films: Indices, weights: Floats) -> Floats:

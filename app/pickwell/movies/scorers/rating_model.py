@@ -12,14 +12,14 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import diags_array
+from scipy.sparse import csr_array, diags_array
 
 from pickwell.genesis.movies.informed import GENEROSITY_SPREAD, NOISE_VARIANCE, USUAL_STARS, Prior
-from pickwell.movies.algebra import TINY, principal_axes, ridge
+from pickwell.movies.algebra import TINY, principal_axes, ridge, solve_with_diagonal
 from pickwell.movies.ratings import Floats, History, Ratings
 from pickwell.movies.scorers.predictor import Predictor, Selection
 
-RATINGS_AT_ONCE = 20_000
+RATINGS_AT_ONCE, FILMS_AT_ONCE = 5_000, 5_000
 SPREAD_WORTH = 10
 
 
@@ -33,7 +33,10 @@ class RatingConfig:
     audience_traits: int = 24
     audience_spread: float = 0.22
     mean_spread: float = 0.2
-    iterations: int = 6
+    first_rounds: int = 4
+    first_ratings: int = 1_000_000
+    """The first rounds only find the factors' directions, for which a sample of the users is enough."""
+    last_rounds: int = 2
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,14 @@ class RatingModel(Predictor):
     """The first is the same for all films: its weight is the viewer's generosity."""
 
     def predict(self, history: History, films: Selection) -> Floats:
-        return np.asarray(self.means[films] + self.traits[films] @ self.taste(history))
+        return self.for_taste(self.taste(history), films)
+
+    def for_taste(self, taste: Floats, films: Selection) -> Floats:
+        return np.asarray(self.means[films] + self.traits[films] @ taste)
 
     def taste(self, history: History) -> Floats:
         rated = history.rated()
-        return ridge(self.traits[rated.films], rated.stars - self.means[rated.films], NOISE_VARIANCE)
+        return ridge(self.traits.take(rated.films, 0), rated.stars - self.means[rated.films], NOISE_VARIANCE)
 
     @classmethod
     def informed(cls, ratings: Ratings, prior: Prior, config: RatingConfig | None = None) -> Self:
@@ -85,16 +91,13 @@ def _audience_traits(ratings: Ratings, count: int) -> Floats:
 
 
 def _learn(
-    ratings: Ratings, expected: Floats, known: Floats, facts: Floats, config: RatingConfig
+    everyone: Ratings, expected: Floats, known: Floats, facts: Floats, config: RatingConfig
 ) -> tuple[Floats, Floats]:
     """The films' means and traits."""
-    if not ratings.user_count:
+    if not everyone.user_count:
         return expected, known
     width = config.factors
-    seen, counts = ratings.matrix(), ratings.per_film()
     facts = np.column_stack([np.ones(len(facts), np.float32), facts])
-    # The square root of how far each film's observed mean can be trusted.
-    trust = np.sqrt(counts * config.mean_worth / (counts + config.mean_worth))
     precision = np.array([config.mean_worth, *[NOISE_VARIANCE / config.factor_variance] * width], np.float32)
     means = expected
     factors = np.random.default_rng(0).standard_normal((len(means), width), np.float32) / 30
@@ -102,11 +105,12 @@ def _learn(
     stretch = np.ones(known.shape[1], np.float32)
 
     def all_traits() -> Floats:
-        return np.column_stack(
-            [known * stretch, (means - means[ratings.films].mean()) * config.mean_spread, factors]
-        )
+        usual = np.average(means, weights=counts)
+        return np.column_stack([known * stretch, (means - usual) * config.mean_spread, factors])
 
-    for _ in range(config.iterations):
+    sample = everyone.sample(config.first_ratings)
+    for ratings in [sample] * config.first_rounds + [everyone] * config.last_rounds:
+        seen, counts = ratings.matrix(), ratings.per_film()
         penalties = np.full((ratings.user_count, known.shape[1] + 1 + width), NOISE_VARIANCE, np.float32)
         penalties[:, -width:] += seen @ doubt
         tastes, errors = _fit_tastes(ratings, means, all_traits(), penalties)
@@ -115,19 +119,13 @@ def _learn(
         variances = NOISE_VARIANCE / (penalties[:, -width:] + seen @ np.square(factors))
 
         observed = means + ratings.per_film(errors) / np.maximum(counts, 1)
+        # The square root of how far each film's observed mean can be trusted.
+        trust = np.sqrt(counts * config.mean_worth / (counts + config.mean_worth))
         slopes = ridge(facts * trust[:, None], (observed - expected) * trust, config.fact_penalty)
 
-        # What is left of each rating for the film's mean and factors to explain.
-        targets = errors + means[ratings.films]
-        targets += np.einsum("ij,ij->i", latent[ratings.users], factors[ratings.films])
-        design = np.column_stack([np.ones(len(latent), np.float32), latent])
-        moments = design[:, :, None] * design[:, None, :]
-        moments[:, np.arange(1, width + 1), np.arange(1, width + 1)] += variances
-        normal = (seen.T @ moments.reshape(len(design), -1)).reshape(-1, width + 1, width + 1)
-        normal += np.diag(precision)
-        right = ratings.matrix(targets).T @ design
-        right[:, 0] += config.mean_worth * (expected + facts @ slopes)
-        solved = np.linalg.solve(normal, right[..., None])[..., 0]
+        departures = np.column_stack([means - expected - facts @ slopes, factors])
+        steps = _film_steps(ratings.matrix(errors), latent, variances, departures, precision)
+        solved = np.column_stack([means, factors]) + steps
         means, factors = solved[:, 0].copy(), solved[:, 1:]
         # Only variances are tracked, which holds once the factors are turned to be uncorrelated.
         turn = np.linalg.eigh(factors.T @ (factors * counts[:, None]))[1]
@@ -139,6 +137,29 @@ def _learn(
         found = np.square(factors).sum(axis=0) / (learned + 1)
         precision[1:] = NOISE_VARIANCE / np.maximum(found, config.factor_variance)
     return means, all_traits()
+
+
+def _film_steps(
+    errors: csr_array, latent: Floats, variances: Floats, departures: Floats, precision: Floats
+) -> Floats:
+    """What each film's mean and factors must move by. `departures` are how far they are from the prior."""
+    design = np.column_stack([np.ones(len(latent), np.float32), latent])
+    size = design.shape[1]
+    rows, columns = np.triu_indices(size)
+    moments = np.column_stack([design[:, rows] * design[:, columns], variances])
+    cell_of = np.empty((size, size), np.intp)
+    cell_of[rows, columns] = cell_of[columns, rows] = np.arange(len(rows))
+    by_film, steps = errors.T.tocsr(), np.empty_like(departures)
+    for start in range(0, len(steps), FILMS_AT_ONCE):
+        films = slice(start, start + FILMS_AT_ONCE)
+        block = by_film[films]
+        right = block @ design
+        block.data[:] = 1
+        sums = block @ moments
+        diagonal = precision + np.pad(sums[:, len(rows) :], ((0, 0), (1, 0)))
+        right -= diagonal * departures[films]
+        steps[films] = solve_with_diagonal(sums.take(cell_of, 1), diagonal, right[..., None])[..., 0]
+    return steps
 
 
 def _stretched(stretch: Floats, tastes: Floats, evidence: Floats) -> Floats:

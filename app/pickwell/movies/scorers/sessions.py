@@ -1,6 +1,7 @@
 """Films that people rate at about the same time, which says more than that they rated both."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -24,7 +25,7 @@ class Sessions:
 
     @classmethod
     def fit(cls, ratings: Ratings, interest: Floats, user_weights: Floats, common: Indices) -> Self:
-        rows = np.full(ratings.film_count, len(common), np.int32)
+        rows = np.full(ratings.film_count, len(common))
         rows[common] = np.arange(len(common))
         # A user with many ratings says less about each pair of them.
         say = np.sqrt(user_weights * 100 / (np.diff(ratings.starts()) + 20))
@@ -44,17 +45,19 @@ class Sessions:
 
     def pull(self, films: Indices, others: Indices) -> Floats:
         """Films by others: what each adds to the other's score."""
-        (rows, films_found), (columns, others_found) = self.rows_of(films), self.rows_of(others)
-        pulls = np.zeros((len(films), len(others)), np.float32)
-        pulls[films_found[:, None] & others_found] = self.regression[rows[:, None], columns].ravel()
-        return pulls
+        size = len(self.common)
+        rows, columns = self.rows[films][:, None], self.rows[others]
+        return self.regression.take(rows * size + columns, mode="clip") * (np.maximum(rows, columns) < size)
 
 
 def _closeness(ratings: Ratings, user_weights: Floats, row_of: Indices, count: int) -> Floats:
     """How often, and how closely, one common film follows or precedes another in a user's ratings."""
     # Ratings without a time, or of one moment, come in no order.
     shuffle = np.random.default_rng(0).random(len(ratings.users))
-    order = np.lexsort((shuffle, ratings.times, ratings.users))
+    starts = ratings.starts().tolist()
+    order = np.arange(len(shuffle))
+    for start, end in pairwise(starts):
+        order[start:end] = start + np.lexsort((shuffle[start:end], ratings.times[start:end]))
     # All other films share one more row, which is cut off at the end.
     size = count + 1
     users, rows = ratings.users[order], row_of[ratings.films[order]]
@@ -62,8 +65,10 @@ def _closeness(ratings: Ratings, user_weights: Floats, row_of: Indices, count: i
     fall = 1 / (np.arange(WINDOW + 2) + HALF_CLOSE_GAP)
     fall = (fall - fall[-1]) / (fall[0] - fall[-1])
     following = np.zeros(size * size)
+    first = np.flatnonzero(rows < count)
+    cells, weights, ends = rows[first] * size, user_weights[users[first]], np.take(starts, users[first] + 1)
     for gap in range(1, WINDOW + 1):
-        weights = (users[gap:] == users[:-gap]) * user_weights[users[gap:]] * fall[gap]
-        np.add.at(following, rows[:-gap] * size + rows[gap:], weights)
+        later = first + gap
+        np.add.at(following, cells + rows.take(later, mode="clip"), weights * (later < ends) * fall[gap])
     table = following.reshape(size, size)[:-1, :-1].astype(np.float32)
     return np.asarray(table + table.T)

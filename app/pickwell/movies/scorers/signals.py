@@ -46,14 +46,17 @@ YEAR_BLUR = 3
 
 
 @dataclass(frozen=True)
-class _Scored:
+class Pool:
     """The films to be scored, with what the signals need of them laid out side by side."""
 
+    films: Selection
     common: Selection
-    """Which of them are the common films."""
+    """Which of them are the common films. Every pool holds those."""
     coordinates: Floats
     ease_gains: Floats
     postings: csr_array
+    posted: Selection
+    """The pool's columns of `postings`."""
     genres: Floats
     year_slots: Indices
     traits: Floats
@@ -94,70 +97,77 @@ class Signals:
             RatingModel.informed(real, prior),
             audiences,
             audiences.ease_gains(),
-            Sessions.fit(everyone, interest, weights, rank(audience, COMMON_FILMS).astype(np.int32)),
+            Sessions.fit(everyone, interest, weights, rank(audience, COMMON_FILMS)),
             popularity - shares @ popularity,
             prior.stars,
             shares @ content.main_genres,
             years.astype(np.float32),
-            slots.astype(np.int32),
+            slots,
             (blur / (np.bincount(slots, shares) @ blur + 1e-4)).astype(np.float32),
         )
 
-    def of(self, history: History, *, common_only: bool = False) -> Floats:
-        """A row for each of `NAMES`, and a column for each film, or for each of `sessions.common`."""
-        scored = self._common_films if common_only else self._all_films
-        rows = np.zeros((len(NAMES), len(scored.year_slots)), np.float32)
-        rows[-len(scored.fixed) :] = scored.fixed
-        if not len(history):
+    def of(self, history: History, taste: Floats, pool: Pool) -> Floats:
+        """A row for each of `NAMES`, and a column for each film of the pool. `taste` is the predictor's."""
+        rows = np.zeros((len(NAMES), len(pool.year_slots)), np.float32)
+        rows[-len(pool.fixed) :] = pool.fixed
+        films, count = history.films, len(history)
+        if not count:
             return rows
-        films, interest = history.films, _interest(history.stars)
-        self._company(rows[:5], scored, films, interest)
+        interest = _interest(history.stars)
+        self._company(rows[:5], pool, films, interest)
 
-        genres = interest @ (self.content.main_genres[films] - self.usual_genres) / (len(films) + 5)
-        rows[5] = scored.genres @ genres
+        genres = interest @ (self.content.main_genres.take(films, 0) - self.usual_genres) / (count + 5)
+        np.dot(pool.genres, genres, rows[5])
         slots = self.year_slots[films]
-        rows[6] = np.log((self.year_lift[slots].sum(axis=0) + 3) / (len(films) + 3)).take(scored.year_slots)
-        rows[7] = np.log1p(np.maximum(self.years - self.years[slots.max()], 0)).take(scored.year_slots)
-        taste = self.predictor.taste(history)
-        rows[8] = scored.traits @ taste
-        rows[9] = scored.fixed[0] * (self.popularity[films].sum() / (len(films) + 1))
+        rows[6] = np.log((self.year_lift.take(slots, 0).sum(0) + 3) / (count + 3))[pool.year_slots]
+        rows[7] = np.log1p(np.maximum(self.years - self.years[slots.max()], 0))[pool.year_slots]
+        np.dot(pool.traits, taste, rows[8])
+        rows[9] = pool.fixed[0] * (self.popularity[films].sum() / (count + 1))
         # Whoever rates everything highly also likes lesser films.
-        rows[10] = scored.fixed[1] * taste[0]
+        rows[10] = pool.fixed[1] * taste[0]
         return rows
 
-    def _company(self, rows: Floats, scored: _Scored, films: Indices, interest: Floats) -> None:
+    def _company(self, rows: Floats, pool: Pool, films: Indices, interest: Floats) -> None:
         """Fills in the first five signals, each relative to its leading unseen common films."""
         lookalikes = self.audiences.lookalikes(films, np.minimum(interest * 1.5, 1))
-        for row, direction in zip(rows, (*self.audiences.ease(films, interest), lookalikes), strict=False):
-            np.matmul(scored.coordinates, direction, out=row)
-        rows[:2] *= scored.ease_gains
+        for row, direction in enumerate((*self.audiences.ease(films, interest), lookalikes)):
+            np.matmul(pool.coordinates, direction, out=rows[row])
+        rows[:2] *= pool.ease_gains
         seen, found = self.sessions.rows_of(films)
-        rows[3, scored.common] = interest[found] @ self.sessions.regression[seen]
-        rows[4] = sum_rows(scored.postings, *self.content.telling_terms_of(films, interest))
+        rows[3, pool.common] = interest[found] @ self.sessions.regression.take(seen, 0)
+        rows[4] = sum_rows(pool.postings, *self.content.telling_terms_of(films, interest))[pool.posted]
         np.maximum(rows, 0, out=rows)
-        leaders = rows[:, scored.common].copy()
+        leaders = rows[:, pool.common].copy()
         leaders[:, seen] = 0
         count = min(LEADERS, leaders.shape[1])
         leaders.partition(-count)
-        rows /= leaders[:, -count:].sum(axis=1, keepdims=True) / count + TINY**0.5
-        np.log(rows[:4] + FLOORS, out=rows[:4])
+        rows *= count / (leaders[:, -count:].sum(1, keepdims=True) + count * TINY**0.5)
+        rows[:4] += FLOORS
+        np.log(rows[:4], out=rows[:4])
         np.minimum(rows[4], 2, out=rows[4])
 
     @cached_property
-    def _all_films(self) -> _Scored:
-        return self._scored(EVERY_FILM, self.sessions.common, self.content.postings)
+    def all_films(self) -> Pool:
+        return self._pool(EVERY_FILM, self.sessions.common, self.content.postings, EVERY_FILM)
 
     @cached_property
-    def _common_films(self) -> _Scored:
+    def common_films(self) -> Pool:
         common = self.sessions.common
-        return self._scored(common, EVERY_FILM, self.content.terms[common].T.tocsr())
+        return self._pool(common, EVERY_FILM, self.content.terms[common].T.tocsr(), EVERY_FILM)
 
-    def _scored(self, films: Selection, common: Selection, postings: csr_array) -> _Scored:
-        return _Scored(
+    def pool_with(self, films: Indices) -> Pool:
+        common = self.sessions.common
+        chosen = np.concatenate([common, np.sort(films[~self.sessions.rows_of(films)[1]])])
+        return self._pool(chosen, slice(len(common)), self.content.postings, chosen)
+
+    def _pool(self, films: Selection, common: Selection, postings: csr_array, posted: Selection) -> Pool:
+        return Pool(
+            films,
             common,
             self.audiences.coordinates[films],
             np.ascontiguousarray(self.ease_gains[:, films]),
             postings,
+            posted,
             self.content.main_genres[films],
             self.year_slots[films],
             self.predictor.traits[films],

@@ -1,5 +1,6 @@
 """What the admin does with films: adding, picking and moderating."""
 
+from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Annotated
 
@@ -8,11 +9,12 @@ from pydantic import ConfigDict, Field
 
 from pickwell import limits
 from pickwell.movies.films import Film
+from pickwell.movies.records import FilmComment, FilmPick, Records
 from pickwell.movies.service import Movies
-from pickwell.movies.titles import named
+from pickwell.movies.spelling import named
 from pickwell.movies.viewers import Viewers
 from pickwell.web.auth import require_admin
-from pickwell.web.routes.movies.schemas import FilmInPath, Genres, Name, Strict, Words, Year
+from pickwell.web.routes.movies.schemas import Before, FilmInPath, Genres, Limit, Name, Strict, Words, Year
 from pickwell.web.services import service
 
 DONE = HTTPStatus.NO_CONTENT
@@ -32,14 +34,7 @@ class NewFilm(Strict):
 
     def film(self) -> Film:
         (name, *others), year = named(self.title, self.year)
-        details = self.model_dump(exclude={"year", "genres"})
-        return Film(
-            name=name,
-            year=year,
-            genres=tuple(dict.fromkeys(self.genres)),
-            other_titles=tuple(others),
-            **details,
-        )
+        return Film(name=name, year=year, other_titles=tuple(others), **self.model_dump(exclude={"year"}))
 
 
 class NewFilms(Strict):
@@ -56,6 +51,26 @@ class NewFilms(Strict):
 
 class Pick(Strict):
     note: Words = Field("", examples=["The best haunted house is in space."])
+
+
+@dataclass(frozen=True)
+class FilmPicks:
+    picks: list[FilmPick]
+
+
+@dataclass(frozen=True)
+class FilmComments:
+    comments: list[FilmComment]
+
+
+@router.get("/picks", summary="All the editor's picks, newest first")
+def all_picks(request: Request) -> FilmPicks:
+    return FilmPicks(service(request, Records).all_picks())
+
+
+@router.get("/comments", summary="The comments on all films, newest first")
+def all_comments(request: Request, before: Before = None, limit: Limit = 20) -> FilmComments:
+    return FilmComments(service(request, Records).all_comments(before, limit))
 
 
 @router.post("", status_code=DONE, summary="Add or change films; answers once they can be recommended")

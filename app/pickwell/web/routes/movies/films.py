@@ -8,13 +8,11 @@ from fastapi import APIRouter, Query, Request, Response
 from pickwell import limits
 from pickwell.movies.records import Catalogue, Comment, FilmDetails, Records
 from pickwell.web.replies import JsonReply
-from pickwell.web.routes.movies.schemas import PRIVATE, FilmInPath
+from pickwell.web.routes.movies.schemas import Before, FilmInPath, Limit
 from pickwell.web.services import service
 from pickwell.web.users import OptionalUser
 
 router = APIRouter()
-
-Limit = Annotated[int, Query(ge=1, le=limits.PAGE_SIZE)]
 
 
 @dataclass(frozen=True)
@@ -39,14 +37,12 @@ def movie_comments(
     request: Request,
     film: FilmInPath,
     user: OptionalUser,
-    before: Annotated[
-        int | None, Query(ge=0, lt=2**63, description="The id of the last comment so far.")
-    ] = None,
+    before: Before = None,
     limit: Limit = 20,
 ) -> Response:
-    return JsonReply(Comments(service(request, Records).comments(user, film, before, limit)), headers=PRIVATE)
+    return JsonReply(Comments(service(request, Records).comments(user, film, before, limit)))
 
 
 @router.get("/movies/{id:path}", response_model=FilmDetails, summary="A film, with its average rating")
 def movie_details(request: Request, film: FilmInPath, user: OptionalUser) -> Response:
-    return JsonReply(service(request, Records).details(user, film), headers=PRIVATE)
+    return JsonReply(service(request, Records).details(user, film))

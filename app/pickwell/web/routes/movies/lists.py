@@ -14,7 +14,6 @@ from pickwell.movies.viewers import Viewers
 from pickwell.web.replies import JsonReply
 from pickwell.web.routes.movies.schemas import (
     EXAMPLE_RATINGS,
-    PRIVATE,
     FilmInPath,
     Filters,
     Name,
@@ -63,7 +62,7 @@ class PredictionRequest(Opinions):
         }
     )
 
-    items: list[Name] = Field(max_length=limits.FILMS)
+    items: list[Name]
     algorithm: PredictorName = "auto"
 
 
@@ -95,7 +94,7 @@ def predict_ratings(request: Request, user: OptionalUser, body: PredictionReques
 
 @router.get("/recommend/movies/picks", response_model=Page, summary="The editor's picks")
 def editors_picks(request: Request, user: OptionalUser, filters: FiltersInQuery) -> Response:
-    return JsonReply(service(request, Viewers).lists(user).editors_picks(filters.wanted()), headers=PRIVATE)
+    return JsonReply(service(request, Viewers).lists(user).editors_picks(filters.wanted()))
 
 
 @router.get("/movies/{id:path}/similar", response_model=Page, summary="Similar films")
@@ -104,11 +103,11 @@ def similar_movies(
 ) -> Response:
     lists = service(request, Viewers).lists(user)
     position = lists.snapshot.position(film, "id", NotFoundError)
-    return JsonReply(lists.similar(position, filters.wanted()), headers=PRIVATE)
+    return JsonReply(lists.similar(position, filters.wanted()))
 
 
 @router.get("/movies/{id:path}/also-liked", response_model=Page, summary="People who liked this also liked")
 def also_liked(request: Request, film: FilmInPath, user: OptionalUser, filters: FiltersInQuery) -> Response:
     lists = service(request, Viewers).lists(user)
     position = lists.snapshot.position(film, "id", NotFoundError)
-    return JsonReply(lists.also_liked(position, filters.wanted()), headers=PRIVATE)
+    return JsonReply(lists.also_liked(position, filters.wanted()))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import APIRouter, Request, Response, UploadFile
+from fastapi import APIRouter, Request, UploadFile
 from pydantic import ConfigDict, Field, StringConstraints
 
 from pickwell import limits
@@ -13,11 +13,10 @@ from pickwell.movies.events import Event, EventType
 from pickwell.movies.records import OwnData, Records
 from pickwell.movies.uploads import UploadReport
 from pickwell.movies.viewers import Viewers
-from pickwell.web.replies import JsonReply
+from pickwell.web.own_data import add_own_data_routes
 from pickwell.web.request_limits import body_limit
 from pickwell.web.routes.movies.schemas import (
     EXAMPLE_FILM,
-    PRIVATE,
     FilmInPath,
     Name,
     Rating,
@@ -121,17 +120,16 @@ def state_taste(request: Request, user: CurrentUser, body: StatedTaste) -> None:
 
 
 @router.post("/me/movies/uploads", summary="Add the ratings of a Letterboxd or IMDb export")
-@body_limit(limits.UPLOAD_BYTES)
+@body_limit(limits.UPLOADED_RATINGS_BYTES)
 def upload_ratings(request: Request, user: CurrentUser, file: UploadFile) -> UploadReport:
     name = (file.filename or "the upload")[:SHOWN_CHARACTERS]
     return service(request, Viewers).upload(user, file.file.read(), name)
 
 
-@router.get("/me/movies", response_model=OwnData, summary="Export all the user's film data")
-def export_movie_data(request: Request, user: CurrentUser) -> Response:
-    return JsonReply(service(request, Records).own_data(user), headers=PRIVATE)
-
-
-@router.delete("/me/movies", status_code=DONE, summary="Delete all the user's film data")
-def delete_movie_data(request: Request, user: CurrentUser) -> None:
-    service(request, Viewers).forget(user)
+add_own_data_routes(
+    router,
+    "movies",
+    OwnData,
+    lambda request, user: service(request, Records).own_data(user),
+    lambda request, user: service(request, Viewers).forget(user),
+)

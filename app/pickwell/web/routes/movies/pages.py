@@ -1,9 +1,8 @@
 """The film pages. Their scripts use the same routes as any client."""
 
-from http import HTTPStatus
-
 from fastapi import APIRouter, Request, Response
 
+from pickwell.errors import NotFoundError
 from pickwell.movies.service import Movies
 from pickwell.web.replies import page
 from pickwell.web.routes.movies.schemas import FilmInPath
@@ -18,8 +17,8 @@ async def movies_page(request: Request) -> Response:
 
 
 @router.get("/movies/{id:path}/page")
-async def film_page(request: Request, film: FilmInPath) -> Response:
+def film_page(request: Request, film: FilmInPath) -> Response:
     snapshot = service(request, Movies).snapshot
-    if film not in snapshot.by_id:
-        return page(request, "movies/missing.html", HTTPStatus.NOT_FOUND)
-    return page(request, "movies/film.html", film=snapshot.films[snapshot.by_id[film]])
+    return page(
+        request, "movies/film.html", film=snapshot.films[snapshot.position(film, "id", NotFoundError)]
+    )

@@ -2,19 +2,20 @@
 
 from typing import Annotated, Any
 
-from fastapi import Path
+from fastapi import Path, Query
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from pickwell import limits
 from pickwell.movies.films import FIRST_YEAR, LAST_YEAR
-from pickwell.movies.lists import Wanted
+from pickwell.movies.filters import Wanted
 from pickwell.movies.scorers.content_based import Taste
 
 EXAMPLE_FILM = "alien-1979"
 EXAMPLE_RATINGS: dict[str, Any] = {EXAMPLE_FILM: 5, "the-matrix-1999": 4.5, "notting-hill-1999": 2}
-PRIVATE = {"Cache-Control": "private, no-store"}
 
 FilmInPath = Annotated[str, Path(alias="id", examples=[EXAMPLE_FILM])]
+Limit = Annotated[int, Query(ge=1, le=limits.PAGE_SIZE)]
+Before = Annotated[int | None, Query(ge=0, lt=2**63, description="The id of the last comment so far.")]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.ID_CHARACTERS)]
 Words = Annotated[str, StringConstraints(max_length=limits.QUERY_CHARACTERS)]
 Genres = Annotated[tuple[Name, ...], Field(max_length=limits.FILTERS)]

@@ -1,0 +1,101 @@
+"""Reads a table of everybody's ratings, in batches, as it may have tens of millions of rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pickwell import limits
+from pickwell.errors import SHOWN_CHARACTERS, InvalidInputError
+from pickwell.movies.readers import columns as read
+from pickwell.movies.readers.films import FILM_ID
+from pickwell.movies.scale import Scale
+from pickwell.tables.batches import Coded
+from pickwell.tables.column import Column
+from pickwell.text.tfidf import growing_vocabulary
+
+ALIASES = {
+    "user": ("user_id", "user", "customer_id", "customer"),
+    "film": FILM_ID,
+    "rating": ("rating", "stars", "score"),
+    "time": ("timestamp", "time", "date", "rated_at"),
+}
+SEPARATORS = {".dat": "::", ".data": None}
+CLEAR_DATE_DIGITS = 4
+
+Doubles = NDArray[np.float64]
+Codes = NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class RatingRows:
+    user_ids: list[str]
+    users: Codes
+    films: Codes
+    values: Doubles
+    """NaN for an empty cell."""
+    times: Doubles
+    film_heading: str
+
+
+def read_ratings(path: Path, film_ids: Sequence[str], scale: Scale | None) -> RatingRows:
+    if (suffix := path.suffix.lower()) in SEPARATORS:
+        header = [names[0] for names in ALIASES.values()]
+        table = read.headerless_table(path, SEPARATORS[suffix], header, limits.IMPORTED_RATINGS)
+    else:
+        table = read.table_with(path, ALIASES, limits.IMPORTED_RATINGS)
+    positions = read.positions(table, ALIASES, ["user", "film", "rating"])
+    user_of, film_of = growing_vocabulary(), _FilmPositions(zip(film_ids, range(len(film_ids)), strict=True))
+    users, films, values, times = [np.empty(0, np.int32)], [np.empty(0, np.int32)], _Deferred(), _Deferred()
+    for user, film, rating, *timed in table.batches(*positions.values()):
+        users.append(user.spread([user_of[cell] for cell in read.ids(user.distinct)], np.int32))
+        films.append(film.map(film_of.__getitem__, np.int32))
+        values.defer(rating)
+        if not timed:
+            times.add(np.zeros(len(user.codes)))
+        elif timed[0].distinct.cells[0][:CLEAR_DATE_DIGITS].isdecimal():
+            times.add(read.seconds(timed[0].distinct)[timed[0].codes])
+        else:
+            times.defer(timed[0])
+    ends = (scale.low, scale.high) if scale else ()
+    return RatingRows(
+        list(user_of),
+        np.concatenate(users),
+        np.concatenate(films),
+        values.read(lambda column: read.numbers(column, *ends)),
+        times.read(read.seconds),
+        table.header[positions["film"]],
+    )
+
+
+class _FilmPositions(dict[str, int]):
+    def __missing__(self, film_id: str) -> int:
+        raise InvalidInputError(f"there is no film with the id {film_id[:SHOWN_CHARACTERS]!r}.")
+
+
+class _Deferred:
+    """A column whose spelling, such as 4,5 or 01/02/2024, is settled by all its batches together."""
+
+    def __init__(self) -> None:
+        self._batches: list[NDArray[Any]] = []
+        self._code_of = growing_vocabulary()
+        self._lines: list[int] = []
+        self._column = Column("", "", [], [])
+
+    def add(self, values: Doubles) -> None:
+        self._batches.append(values)
+
+    def defer(self, batch: Coded) -> None:
+        self._column = batch.distinct
+        for cell, line in zip(batch.distinct.cells, batch.distinct.lines, strict=True):
+            if self._code_of[cell] == len(self._lines):
+                self._lines.append(line)
+        self._batches.append(batch.map(self._code_of.__getitem__, np.int32))
+
+    def read(self, meanings_of: Callable[[Column], Doubles]) -> Doubles:
+        meanings = meanings_of(replace(self._column, lines=self._lines, cells=list(self._code_of)))
+        batches = (meanings.take(batch) if batch.dtype == np.int32 else batch for batch in self._batches)
+        return np.concatenate([np.empty(0), *batches])
