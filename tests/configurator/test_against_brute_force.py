@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from pickwell.catalog.index import OPEN
-from pickwell.configurator import constraints, packing
+from pickwell.configurator import constraints, packing, solver
 from pickwell.configurator.configurator import Configurator
 from tests.support.random_products import BruteForce, random_choices, random_product
 
@@ -17,8 +17,8 @@ SEEDS = range(int(os.environ.get("PICKWELL_TEST_PRODUCTS", "80")))
 
 @cache
 def _oracle(seed):
-    # Every tenth product has attributes whose classes fill several words.
-    return BruteForce(random_product(seed, [150, 3, 70] if seed % 10 == 9 else None))
+    # Some products have classes that fill several words, or enough of them for one to dominate others.
+    return BruteForce(random_product(seed, {9: [150, 3, 70], 4: [12, 12, 12, 12]}.get(seed % 10)))
 
 
 @pytest.fixture(scope="module", params=["tables", "programs", "tables relaxed", "programs relaxed"])
@@ -27,6 +27,8 @@ def cases(request):
     with pytest.MonkeyPatch.context() as patch:
         if "relaxed" in request.param:
             patch.setattr(packing, "PATIENCE", 0)
+            patch.setattr(packing, "MANY_CLASSES", 2)
+            patch.setattr(solver, "HUB_CONSTRAINTS", 0)
         if "programs" in request.param:
             patch.setattr(constraints, "_TABLE_LIMITS", {False: (0, 0), True: (0, 0)})
             patch.setattr(packing, "MOST_LEVELS", 16)

@@ -7,6 +7,7 @@ from math import inf
 import numpy as np
 import pytest
 
+from benchmarks.service.inputs import enlarged_pc
 from pickwell.catalog.model import Attribute, Computed, Product, Rule, Value
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
@@ -151,3 +152,12 @@ def test_threads_share_a_configurator():
     budgets = range(lowest, lowest + 240, 20)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(answer, budgets)) == list(map(answer, budgets))
+
+
+def test_a_catalogue_of_many_similar_parts_is_settled_within_the_deadline():
+    configurator = Configurator(enlarged_pc(12_000))
+    start, deadline = configurator.solver.no_choices, Deadline(8_000_000)
+    for budget in (60_000, 130_000):
+        assert configurator.price(configurator.fastest(start, budget=budget, deadline=deadline)) <= budget
+        configurator.valid_values(start, budget=budget, deadline=deadline)
+    assert not deadline.has_passed

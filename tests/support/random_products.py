@@ -35,6 +35,7 @@ class RuleWriter:
             lambda: f"({inner()} {rng.choice('++-*/')} {inner()})",
             lambda: f"{rng.choice(['sum', 'min', 'max'])}({inner()}, {inner()}, {inner()})",
             lambda: f"round({inner()})",
+            lambda: f"sum({self.truth(depth - 1)}, {inner()})",
             lambda: f"(if {self.truth(depth - 1)} then {inner()} else {inner()})",
         ]
         return self._one_of(depth, leaves, branches)

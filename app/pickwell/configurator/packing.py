@@ -11,7 +11,7 @@ from pickwell.configurator.classes import Classes, bit_sets
 from pickwell.configurator.constraints import Constraint
 from pickwell.configurator.kernels import intervals as op
 from pickwell.configurator.kernels.native import Floats, Ints
-from pickwell.configurator.kernels.space import UNPROPAGATED, Space
+from pickwell.configurator.kernels.space import HALVING_DEPTHS, UNPROPAGATED, Space
 from pickwell.configurator.program import Program
 from pickwell.configurator.rows import Row, column_members
 
@@ -19,7 +19,10 @@ MOST_LEVELS = 1_024
 """Beyond this many distinct numbers, a leaf's bounds are rounded outwards to save memory."""
 
 PATIENCE = 300
-"""The steps after which a search for costs turns to the relaxation, whose steps take far longer."""
+"""The steps after which a search for costs counts as hard, and turns to means that take longer."""
+PATIENT_CLASSES = 2_000
+"""A solver that halves variables has half the patience with so many classes, as it gains more by it."""
+MANY_CLASSES = 16
 
 _GROWING = (
     *("value_class", "value_cost", "cost", "dearest", "representative", "column_variable", "masks"),
@@ -41,8 +44,11 @@ class Layout:
         costs: Sequence[Ints],
         unpriced: int,
         constraints: Sequence[Constraint],
+        halving: bool,
     ) -> None:
         self._classes = classes
+        class_count = sum(len(variable.representatives) for variable in classes)
+        self._patience = PATIENCE * PATIENT_CLASSES // (PATIENT_CLASSES + class_count * halving)
         self._pieces: dict[str, list[Any]] = defaultdict(list)
         self._lengths: dict[str, int] = defaultdict(int)
         self._group_count = self._shift_count = 0
@@ -81,6 +87,7 @@ class Layout:
             "attribute_count": attribute_count,
             "variable_count": len(classes),
             "constraint_words": self._constraint_words,
+            "many_classes": MANY_CLASSES if halving else class_count,
             "state_size": len(self.raw_state),
             "first_at": self.first_at,
             "count_at": self.first_at + len(classes),
@@ -94,8 +101,7 @@ class Layout:
 
     def new_space(self) -> Space:
         variables, nodes = len(self._classes), self._lengths["operation"]
-        # Each depth of the search takes at least one variable out of play.
-        depths = variables + 4
+        depths = variables + HALVING_DEPTHS + 4
         lengths = {
             ("clock", "charged"): 1,
             ("choices", "changed_at", "weight", "guess", "next_swap", "promising"): variables,
@@ -111,11 +117,11 @@ class Layout:
             ("queue",): self._lengths["column_variable"] + self._lengths["rows"] + 1,
             ("asked", "unproven", "unsettled", "union", "candidates"): self._words,
             ("rest", "members", "shifted_cost"): self._words * 64,
-            ("needed_low", "needed_high", "needed_known", "factor"): nodes,
+            ("needed_low", "needed_high", "needed_known", "demand", "factor"): nodes,
             ("group_seen",): self._group_count,
         }
         scratch = {name: np.zeros(length, np.int64) for names, length in lengths.items() for name in names}
-        scratch["patience"] = np.array([PATIENCE, PATIENCE])
+        scratch["patience"] = np.full(2, self._patience)
         low, high = self.arrays["low"].copy(), self.arrays["high"].copy()
         return Space(
             self.arrays | self._numbers | scratch | {"low": low, "high": high, "unknown": low > high}

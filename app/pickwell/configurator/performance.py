@@ -33,7 +33,7 @@ class PerformanceSearch:
         program.compare(">=", performance, threshold)
         flag_count = len(constraints.flags)
         goal = program_constraint(_GOAL, flagged(program, len(product.attributes) + flag_count))
-        self._solver = Solver(product, [*constraints.all, goal], flag_count + 1)
+        self._solver = Solver(product, [*constraints.all, goal], flag_count + 1, halving=True)
         self._state = self._solver.counting_notes.state
         position = [constraint.cause for constraint in self._solver.constraints].index(_GOAL)
         self._threshold = self._solver.layout.arrays["node_start"][position] + threshold

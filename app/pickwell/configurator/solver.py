@@ -21,6 +21,10 @@ from pickwell.configurator.kernels.space import ANY_COST, DEAD, NOTHING, TIMED_O
 from pickwell.configurator.packing import Layout
 from pickwell.configurator.program import Program
 
+HUB_CONSTRAINTS = 64
+ANCHOR_WORDS = 2_000_000
+ANCHOR_WORK = 10_000
+
 Verdicts = NDArray[np.uint8]
 """`INCOMPATIBLE`, `VALID` or `UNDECIDED` for each value, one attribute after another."""
 
@@ -33,16 +37,23 @@ class Root(NamedTuple):
 
 
 class Solver:
-    """Safe to share between threads: each gets scratch memory of its own."""
+    """Safe to share between threads: each gets scratch memory of its own.
 
-    def __init__(self, product: Product, constraints: Iterable[Constraint], flag_count: int) -> None:
+    `halving` suits a network in which one sum pulls against the price, and slows others down.
+    """
+
+    def __init__(
+        self, product: Product, constraints: Iterable[Constraint], flag_count: int, halving: bool = False
+    ) -> None:
         self.attribute_count = len(product.attributes)
         self.flag_count = flag_count
         self.constraints = sorted(constraints, key=_effort)
         self.costs = Costs(product, flag_count)
         costs = [*self.costs.of_values, *[np.arange(2)] * flag_count]
         self.classes = find_classes(costs, self.constraints)
-        self.layout = Layout(self.attribute_count, self.classes, costs, self.costs.unpriced, self.constraints)
+        self.layout = Layout(
+            self.attribute_count, self.classes, costs, self.costs.unpriced, self.constraints, halving
+        )
         self.value_start: list[int] = self.layout.arrays["value_start"][: self.attribute_count + 1].tolist()
         self.no_choices: Choices = np.full(self.attribute_count, OPEN, dtype=np.int32)
         words = [classes.words for classes in self.classes[: self.attribute_count]]
@@ -66,6 +77,23 @@ class Solver:
     @cached_property
     def counting_notes(self) -> Root:
         return self.narrowed(Root(self.layout.raw_state), self.no_choices)
+
+    @cached_property
+    def _anchors(self) -> tuple[int, Ints]:
+        """The hub and its anchors, as `kernels.exploring` describes them, or -1 and none."""
+        watched = np.bincount([v for constraint in self.constraints for v in constraint.scope] or [0])
+        hub, root = int(watched[: self.attribute_count].argmax()), self.counting_notes
+        values, state_size = self.classes[hub].representatives, len(root.state)
+        width = state_size + len(self.classes)
+        if watched[hub] < HUB_CONSTRAINTS or len(values) * width > ANCHOR_WORDS:
+            return -1, np.zeros(1, dtype=np.int64)
+        anchors, choices = np.zeros((len(values), width), dtype=np.int64), self.no_choices.copy()
+        for anchor, choices[hub] in zip(anchors, values, strict=True):
+            # A row of zeros is a dead state. The usual search then decides that class.
+            if self.costs_of(root, choices[None], UNLIMITED, ANY, Deadline(ANCHOR_WORK))[0] >= 0:
+                anchor[state_size:] = self.last_point()
+                anchor[:state_size] = self.space.states[:state_size]
+        return hub, anchors.ravel()
 
     def with_only(self, applies: Callable[[Cause], bool]) -> Root:
         """An unpropagated root in which only some constraints apply."""
@@ -164,10 +192,12 @@ class Solver:
         return kept
 
     def _explore(self, root: Root, choices: Choices, limit: int, deadline: Deadline) -> Verdicts:
+        """Every constraint must apply in the root, as it does in the anchors."""
+        hub, anchors = self._anchors
         space = self._prepared(root)
         space.choices[: self.attribute_count] = choices
         verdicts = np.zeros(self.value_start[-1], dtype=np.uint8)
-        explore(space, root.state, limit, verdicts, deadline.words)
+        explore(space, root.state, hub, anchors, limit, verdicts, deadline.words)
         return verdicts
 
     def _prepared(self, root: Root) -> Space:

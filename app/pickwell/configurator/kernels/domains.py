@@ -9,6 +9,12 @@ def has(bits: Ints, position: int) -> bool:
     return bool(bits[position >> 6] >> (position & 63) & 1)
 
 
+@inlined
+def from_class(first: int, word: int) -> int:
+    """One word of the bit set of all classes from this one on."""
+    return -1 if word > first >> 6 else -1 << (first & 63) if word == first >> 6 else 0
+
+
 @routine
 def changed(s: Space, state: Ints, variable: int) -> bool:
     """Call after removing classes: wakes the variable's constraints. False if no class is left."""

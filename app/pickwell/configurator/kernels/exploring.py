@@ -2,16 +2,20 @@
 
 A witness is one complete build. It proves its own classes, and every class that can be swapped into it.
 The search then looks for a build with a class still unproven, until there is none.
+
+A *hub* is an attribute that very many constraints watch, such as a car's version. Each of its classes needs a
+witness of its own, and a long propagation. So each has an *anchor*, worked out once: the root state with
+that class, followed by a point that completes it.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.configurator.kernels.domains import assign, changed, has, intersect, last_shared
-from pickwell.configurator.kernels.native import Ints, kernel, lowest_bit, routine, shifted
+from pickwell.configurator.kernels.native import Ints, copy, kernel, lowest_bit, routine, shifted
 from pickwell.configurator.kernels.propagation import keep_swappable, load, propagate, surcharge
-from pickwell.configurator.kernels.search import begin, fork, search
-from pickwell.configurator.kernels.space import ANY_COST, NOTHING, TIMED_OUT, UNLIMITED, Space
+from pickwell.configurator.kernels.search import begin, fork, search, set_guess
+from pickwell.configurator.kernels.space import ANY_COST, DEAD, NOTHING, TIMED_OUT, UNLIMITED, Space
 
 INCOMPATIBLE, VALID, UNDECIDED = range(3)
 
@@ -87,12 +91,47 @@ def _lower_rest(s: Space, variable: int, limit: int, extra: int, deadline: Ints)
 
 
 @routine
-def _explore_view(s: Space, root: Ints, limit: int, released: int, deadline: Ints) -> None:
+def _harvest_view(s: Space, root: Ints, released: int, cost: int, limit: int, is_first: bool) -> None:
+    """Prove all that the build found can, of the open attributes or of the released one."""
+    for variable in range(max(released, 0), s.attribute_count if released < 0 else released + 1):
+        if s.choices[variable] < 0 or variable == released:
+            _harvest(s, s.states, shifted(s.states, s.active_at), variable, cost, limit)
+    if is_first and released < 0:
+        _judge_switches(s, root, cost, limit)
+
+
+@routine
+def _fork_at_anchor(s: Space, anchor: Ints) -> bool:
+    """Like `fork`, within an anchor and guessing its witness. False if the two have nothing in common."""
+    if anchor[s.state_size - 1] == DEAD:
+        return False
+    trial = shifted(s.states, s.state_size)
+    copy(anchor, trial, s.state_size)
+    s.clock[0] += s.variable_count
+    for variable in range(s.variable_count):
+        set_guess(s, variable, anchor[s.state_size + variable])
+        if intersect(s, trial, variable, s.states) and not changed(s, trial, variable):
+            return False
+    return True
+
+
+@routine
+def _explore_view(
+    s: Space, root: Ints, hub: int, anchors: Ints, limit: int, released: int, deadline: Ints
+) -> None:
     """Decide the open attributes or, if one is released from its selection, that one alone."""
     state = s.states
     start, stop = (0, s.attribute_count) if released < 0 else (released, released + 1)
     extra = load(s, root, limit, released)
-    is_first_witness, doubtful = released < 0, s.unproven if limit == UNLIMITED else s.asked
+    is_first_witness, doubtful = True, s.unproven if limit == UNLIMITED else s.asked
+    if extra != NOTHING and start <= hub < stop and (hub == released or s.choices[hub] < 0):
+        for chosen in range(s.word_start[hub] * 64, s.word_start[hub + 1] * 64):
+            anchor = shifted(anchors, (chosen - s.word_start[hub] * 64) * (s.state_size + s.variable_count))
+            if has(state, chosen) and has(s.unproven, chosen) and _fork_at_anchor(s, anchor):
+                cost = search(s, limit - extra, UNLIMITED, deadline)
+                if cost >= 0:
+                    _harvest_view(s, root, released, cost + extra, limit, is_first_witness)
+                    is_first_witness = False
     for variable in range(start, stop):
         if (released < 0 and s.choices[variable] >= 0) or last_shared(s, variable, doubtful, doubtful) < 0:
             continue
@@ -113,11 +152,7 @@ def _explore_view(s: Space, root: Ints, limit: int, released: int, deadline: Int
                 if not changed(s, state, variable) or propagate(s, state, limit - extra) == NOTHING:
                     extra = NOTHING
                 break
-            for other in range(variable, stop):
-                if s.choices[other] < 0 or other == released:
-                    _harvest(s, state, shifted(state, s.active_at), other, cost + extra, limit)
-            if is_first_witness:
-                _judge_switches(s, root, cost + extra, limit)
+            _harvest_view(s, root, released, cost + extra, limit, is_first_witness)
             is_first_witness = False
         for word in range(s.word_start[variable], s.word_start[variable + 1]):
             s.unproven[word] = 0
@@ -126,7 +161,9 @@ def _explore_view(s: Space, root: Ints, limit: int, released: int, deadline: Int
 
 
 @kernel
-def explore(s: Space, root: Ints, limit: int, verdicts: NDArray[np.uint8], deadline: Ints) -> None:
+def explore(
+    s: Space, root: Ints, hub: int, anchors: Ints, limit: int, verdicts: NDArray[np.uint8], deadline: Ints
+) -> None:
     """Judge the values of the `asked` classes, each given the choices for all other attributes.
 
     With the limit `ANY_COST`, `rest` ends up exact for each of them.
@@ -142,7 +179,7 @@ def explore(s: Space, root: Ints, limit: int, verdicts: NDArray[np.uint8], deadl
     for released in range(-1, s.attribute_count):
         doubtful = s.unproven if limit == UNLIMITED else s.asked
         if released < 0 or (s.choices[released] >= 0 and last_shared(s, released, doubtful, doubtful) >= 0):
-            _explore_view(s, origin, limit, released, time)
+            _explore_view(s, origin, hub, shifted(anchors, 0), limit, released, time)
 
     for attribute in range(s.attribute_count):
         if last_shared(s, attribute, s.asked, s.asked) >= 0:

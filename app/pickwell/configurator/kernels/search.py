@@ -3,14 +3,18 @@
 Each step guesses a class for every variable: the cheapest, when costs matter. If the guess breaks no
 constraint it is a build, and the cheapest below this step. Otherwise the search branches on a variable of
 a broken constraint. Parts of the network that no longer touch are optimised one after another.
+
+A search for costs that proves hard starts again with stronger means: it may halve the cost range of
+variables with many classes, and it bounds what is left by the relaxation.
 """
 
-from pickwell.configurator.kernels.domains import assign, changed, has, last_shared
+from pickwell.configurator.kernels.domains import assign, changed, from_class, has, last_shared
+from pickwell.configurator.kernels.dominance import drop_dominated
 from pickwell.configurator.kernels.native import Ints, copy, inlined, lowest_bit, routine, shared, shifted
 from pickwell.configurator.kernels.programs import program_holds
 from pickwell.configurator.kernels.propagation import propagate
 from pickwell.configurator.kernels.relaxation import NARROWED, NO_HELP, REFUTED, relax
-from pickwell.configurator.kernels.space import NOTHING, TIMED_OUT, UNLIMITED, Space
+from pickwell.configurator.kernels.space import HALVING_DEPTHS, NOTHING, TIMED_OUT, UNLIMITED, Space
 from pickwell.configurator.kernels.tables import table_holds
 
 # The two words of a deadline.
@@ -102,6 +106,42 @@ def _most_underrated(s: Space, state: Ints, fallback: int) -> int:
 
 
 @routine
+def _widest(s: Space, state: Ints) -> int:
+    """Of the broken constraints' variables with many classes, the one whose costs span most, or -1."""
+    best, best_span = -1, 0
+    for word in range(s.constraint_words):
+        remaining = s.broken[word] & state[s.active_at + word]
+        while remaining:
+            constraint = word * 64 + lowest_bit(remaining)
+            remaining ^= 1 << (constraint & 63)
+            for column in range(s.column_start[constraint], s.column_start[constraint + 1]):
+                variable = s.column_variable[column]
+                if state[s.count_at + variable] > s.many_classes:
+                    span = s.cost[last_shared(s, variable, state, state)] - s.cost[s.guess[variable]]
+                    if span > best_span:
+                        best, best_span = variable, span
+    return best
+
+
+@routine
+def _halfway(s: Space, state: Ints, variable: int) -> int:
+    """The first class above the middle of the variable's cost range. It need not be possible."""
+    low, high = state[s.first_at + variable], last_shared(s, variable, state, state)
+    half = (s.cost[low] + s.cost[high]) >> 1
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if s.cost[middle] <= half else (low, middle)
+    return int(low)
+
+
+@routine
+def _keep_half(s: Space, state: Ints, variable: int, halfway: int, is_dearer: bool) -> None:
+    for word in range(s.word_start[variable], s.word_start[variable + 1]):
+        state[word] &= from_class(halfway, word) if is_dearer else ~from_class(halfway, word)
+    changed(s, state, variable)
+
+
+@routine
 def _split_off(s: Space, state: Ints, seed: int, part: Ints) -> bool:
     """Collect the constraints that open variables link to the seed. True if a broken one lies outside."""
     for word in range(s.constraint_words):
@@ -158,26 +198,27 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
     """
     costs_matter = limit != UNLIMITED
     depth, owner, first_limit = 1, 0, limit
-    wait, is_relaxing, is_relaxed = s.patience[1], False, False
+    wait, is_hard, is_relaxed, is_spent = s.patience[1], False, False, False
     s.found_cost[0] = NOTHING
     while not is_late(s, deadline):
         state = shifted(s.states, depth * s.state_size)
-        floor = propagate(s, state, limit)
+        floor, is_spent = NOTHING if is_spent else propagate(s, state, limit), False
         if floor != NOTHING:
             _guess(s, state, costs_matter)
             variable = _most_constrained(s, state)
+            wide = _widest(s, state) if is_hard and depth <= HALVING_DEPTHS else -1
             if variable < 0:
                 copy(s.guess, shifted(s.found, owner * s.variable_count), s.variable_count)
                 s.found_cost[owner] = floor
                 if owner == 0 and floor <= enough:
                     return floor
                 limit, floor = floor - 1, NOTHING
-            elif costs_matter and not is_relaxed:
+            elif costs_matter and not is_relaxed and wide < 0:
                 wait -= 1
-                if wait < 0 and not is_relaxing:
+                if wait < 0 and not is_hard:
                     # Start again from the top, where the stronger bound gains most. Later searches of
                     # this call are likely to be as hard.
-                    depth, owner, is_relaxing = 1, 0, True
+                    depth, owner, is_hard = 1, 0, True
                     limit = first_limit if s.found_cost[0] == NOTHING else s.found_cost[0] - 1
                     s.patience[1] -= s.patience[1] >> 2
                     continue
@@ -196,6 +237,9 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
                     s.branch_variable[depth], s.found_cost[depth] = _PART, NOTHING
                     s.outer_limit[depth], s.outer_part[depth] = limit, owner
                     owner = depth
+                elif wide >= 0:
+                    s.branch_variable[depth], s.branch_class[depth] = wide, ~_halfway(s, state, wide)
+                    _keep_half(s, child, wide, ~s.branch_class[depth], False)
                 else:
                     if is_relaxed:
                         variable = _most_underrated(s, state, variable)
@@ -220,7 +264,9 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
         if s.branch_variable[depth] == _PART:
             part = shifted(s.part, depth * s.constraint_words)
             _adopt(s, state, part, shifted(s.found, depth * s.variable_count))
+        elif s.branch_class[depth] < 0:
+            _keep_half(s, state, s.branch_variable[depth], ~s.branch_class[depth], True)
         else:
-            state[s.branch_class[depth] >> 6] ^= 1 << (s.branch_class[depth] & 63)
-            changed(s, state, s.branch_variable[depth])
+            drop_dominated(s, state, s.branch_variable[depth], s.branch_class[depth], first_limit)
+            is_spent = not changed(s, state, s.branch_variable[depth])
     return TIMED_OUT

@@ -22,6 +22,9 @@ UNLIMITED = 1 << 62
 ANY_COST = UNLIMITED - 1
 """As a limit: costs guide the search, but none is too high."""
 
+HALVING_DEPTHS = 64
+"""The depths at which a search may halve a variable. Any other decision takes one out of play."""
+
 # The last word of a state.
 DEAD, UNPROPAGATED, PROPAGATED = range(3)
 
@@ -87,6 +90,9 @@ class Space(Bundle):
     set_start: Ints
     set_items: Floats
 
+    many_classes: int
+    """Above this many, a hard search halves a variable."""
+
     state_size: int
     first_at: int
     """By variable: its cheapest class still possible."""
@@ -114,6 +120,7 @@ class Space(Bundle):
     """The constraints that the guess breaks, leaving aside the unverified."""
     branch_variable: Ints
     branch_class: Ints
+    """By depth: the class tried or, inverted, the class below which the search went."""
     part: Ints
     outer_part: Ints
     outer_limit: Ints
@@ -134,11 +141,12 @@ class Space(Bundle):
     needed_low: Floats
     needed_high: Floats
     needed_known: Ints
+    demand: Ints
     group_seen: Ints
     next_swap: Ints
     """By variable: the time before which swapping is not worth another try."""
     patience: Ints
-    """The steps after which a search turns to the relaxation: at the start of a call, and by now."""
+    """The steps after which a search counts as hard: at the start of a call, and by now."""
     member_start: Ints
     members: Ints
     """By variable: its classes in the state that is being relaxed."""
