@@ -1,6 +1,7 @@
 """Every limit on input, set above real use. docs/limits.md lists them, and a test keeps it in step."""
 
 # Requests
+HEADER_BYTES = 65_536
 REQUEST_BYTES = 1_000_000
 REQUEST_VALUES = 30_000
 UPLOAD_BYTES = 50_000_000

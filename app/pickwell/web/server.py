@@ -67,6 +67,7 @@ def serve(host: str, port: int, workers: int) -> None:
             workers=workers,
             access_log=False,
             log_config=log_config(),
+            http="pickwell.web.protocol:BoundedProtocol",
             ws="none",
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
