@@ -200,6 +200,12 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_news_trails_offered"), "news_trails", ["offered"], unique=False)
     op.create_table(
+        "order_lines",
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("line", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_order_lines")),
+    )
+    op.create_table(
         "orders",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("status", sa.String(), nullable=False),
@@ -225,9 +231,9 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index(
-        op.f("ix_orders_status_product_version_placed_at"),
+        op.f("ix_orders_version_product_status_placed_at"),
         "orders",
-        ["status", "product", "version", "placed_at"],
+        ["version", "product", "status", "placed_at"],
         unique=False,
     )
     op.create_table(
