@@ -382,7 +382,12 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index(op.f("ix_news_articles_lead_key"), "news_articles", ["lead_key"], unique=False)
-    op.create_index(op.f("ix_news_articles_published"), "news_articles", ["published"], unique=False)
+    op.create_index(
+        op.f("ix_news_articles_published_id_feed_story"),
+        "news_articles",
+        ["published", "id", "feed", "story"],
+        unique=False,
+    )
     op.create_index(op.f("ix_news_articles_story"), "news_articles", ["story"], unique=False)
     op.create_index(op.f("ix_news_articles_title_key"), "news_articles", ["title_key"], unique=False)
     op.create_index(op.f("ix_news_articles_url_key"), "news_articles", ["url_key"], unique=False)
@@ -416,6 +421,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("reader", "story", name=op.f("pk_news_marks")),
     )
     op.create_index(op.f("ix_news_marks_liked_marked_at"), "news_marks", ["liked", "marked_at"], unique=False)
+    op.create_index(
+        op.f("ix_news_marks_reader_liked_read_at_length_marked_at"),
+        "news_marks",
+        ["reader", "liked", "read_at_length", "marked_at"],
+        unique=False,
+    )
     op.create_index(op.f("ix_news_marks_story"), "news_marks", ["story"], unique=False)
     op.create_table(
         "news_outbox",
