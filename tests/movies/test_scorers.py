@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from pickwell.movies.algebra import ridge, sum_rows
+from pickwell.movies.algebra import ridge
+from pickwell.movies.kernels import project_on_three, sum_rows
 from pickwell.movies.model import Learner, PredictorName, RankerName
 from pickwell.movies.ratings import History, Ratings
 from pickwell.movies.scale import WHOLE_STARS
@@ -166,6 +167,13 @@ def test_ridge_agrees_with_scikit_learn(samples_count):
     assert ridge(features, targets, 2.0) == pytest.approx(
         Ridge(2.0, fit_intercept=False).fit(features, targets).coef_
     )
+
+
+def test_the_projection_agrees_with_the_dense_product():
+    points, directions = np.split(np.random.default_rng(0).random((23, 37), np.float32), [20])
+    out = np.empty((3, 20), np.float32)
+    project_on_three(points, directions, out)
+    assert out == pytest.approx(directions @ points.T, rel=1e-4)
 
 
 @pytest.mark.parametrize("count", [0, 3, 2000])

@@ -14,8 +14,6 @@ from pickwell.movies.ratings import Floats
 POWER_ITERATIONS = 3
 SPARE_AXES = 16
 TINY = 1e-9
-# Below this many entries, setting up a scipy product takes longer than summing them.
-FEW_ENTRIES = 12_000
 
 
 def principal_axes(matrix: csr_array, rank: int) -> tuple[Floats, Floats]:
@@ -49,19 +47,6 @@ def solve_with_diagonal(
     """Solves a stack of systems, after adding to the diagonal of `squares` in place."""
     squares.reshape(*squares.shape[:-2], -1)[..., :: squares.shape[-1] + 1] += diagonal
     return np.linalg.solve(squares, right)
-
-
-def sum_rows(matrix: csr_array, rows: NDArray[np.integer], weights: NDArray[np.floating]) -> Floats:
-    """The weighted sum of some rows, in time proportional to their entries."""
-    starts = matrix.indptr.take(rows)
-    lengths = matrix.indptr[1:].take(rows) - starts
-    ends = lengths.cumsum()
-    total = int(ends[-1]) if len(ends) else 0
-    if total > FEW_ENTRIES:
-        return np.asarray(matrix[rows].T @ weights.astype(np.float32), np.float32)
-    entries = np.arange(total) + (starts - ends + lengths).repeat(lengths)
-    terms = matrix.data[entries] * weights.repeat(lengths)
-    return np.bincount(matrix.indices[entries], terms, matrix.shape[1]).astype(np.float32)
 
 
 def unit_length(rows: NDArray[np.floating]) -> Floats:

@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from pickwell.movies.algebra import TINY, principal_axes, sum_rows, unit_length
+from pickwell.movies.algebra import TINY, principal_axes, unit_length
 from pickwell.movies.films import Film
+from pickwell.movies.kernels import sum_rows
 from pickwell.movies.ratings import Floats, Indices, Mask
 from pickwell.recommend.ranking import rank, rank_within
 from pickwell.text.tfidf import TfIdf, count_terms, unit_rows
@@ -19,7 +20,7 @@ TOPICS = 32
 ERA_YEARS = 10
 ERA_CENTRES = np.arange(1930, 2040, ERA_YEARS)
 UNDATED_YEAR = 2000
-TELLING_TERMS = 16
+TELLING_TERMS, FEW_FILMS = 16, 20
 GENRE_LIKENESS, TOPIC_LIKENESS, ERA_LIKENESS = 0.55, 0.35, 0.1
 
 
@@ -97,7 +98,13 @@ class Content:
 
     def telling_terms_of(self, films: Indices, weights: Floats) -> tuple[Indices, Floats]:
         """The rows of `postings`, and their weights, whose sum matches other films against these."""
-        return self.telling_terms[films].ravel(), (self.telling_weights[films] * weights[:, None]).ravel()
+        terms = self.telling_terms.take(films, 0).ravel()
+        shares = (self.telling_weights.take(films, 0) * weights[:, None]).ravel()
+        if len(films) <= FEW_FILMS:
+            return terms, shares
+        # Many films repeat the commonest terms, whose rows are the longest.
+        merged = np.bincount(terms, shares).astype(np.float32)
+        return merged.nonzero()[0], merged[merged != 0]
 
 
 def _terms_of(film: Film) -> list[str]:

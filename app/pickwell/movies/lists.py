@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 
 from pickwell.movies import reasons
-from pickwell.movies.algebra import TINY, sum_rows
+from pickwell.movies.algebra import TINY
 from pickwell.movies.filters import Eligible, Wanted
+from pickwell.movies.kernels import sum_rows
 from pickwell.movies.model import PredictorName, RankerName
 from pickwell.movies.ratings import Floats, History, Indices
 from pickwell.movies.scorers.content_based import StatedProfile, Taste

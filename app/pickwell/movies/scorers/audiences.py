@@ -14,7 +14,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from pickwell.movies.algebra import principal_axes, sum_rows
+from pickwell.movies.algebra import principal_axes
+from pickwell.movies.kernels import sum_rows
 from pickwell.movies.ratings import Floats, Indices, Ratings
 from pickwell.recommend.neighbours import nearest
 

@@ -8,8 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pickwell.genesis.movies.informed import FILMS_SEEN, Prior
-from pickwell.movies.algebra import TINY, sum_rows
+from pickwell.movies.algebra import TINY
 from pickwell.movies.content import Content
+from pickwell.movies.kernels import project_on_three, sum_rows
 from pickwell.movies.ratings import Floats, History, Indices, Ratings
 from pickwell.movies.scale import LIKED_STARS
 from pickwell.movies.scorers.audiences import Audiences
@@ -130,8 +131,10 @@ class Signals:
     def _company(self, rows: Floats, pool: Pool, films: Indices, interest: Floats) -> None:
         """Fills in the first five signals, each relative to its leading unseen common films."""
         lookalikes = self.audiences.lookalikes(films, np.minimum(interest * 1.5, 1))
-        for row, direction in enumerate((*self.audiences.ease(films, interest), lookalikes)):
-            np.matmul(pool.coordinates, direction, out=rows[row])
+        directions = np.concatenate(
+            [self.audiences.ease(films, interest), lookalikes[None]], dtype=np.float32
+        )
+        project_on_three(pool.coordinates, directions, rows)
         rows[:2] *= pool.ease_gains
         seen, found = self.sessions.rows_of(films)
         rows[3, pool.common] = interest[found] @ self.sessions.regression.take(seen, 0)
