@@ -35,15 +35,21 @@ def _(rig, limit):
     return Command("import", "orders", "pc", sparse(rig.files / "sales.csv", b"cpu\n", 100 * limit))
 
 
-@case("FILE_BYTES", "A gzipped corpus that unpacks to 10 times the limit")
+@case("CORPUS_BYTES", "A gzipped corpus that unpacks to 10 times the limit")
 def _(rig, limit):
     article = b'{"topics": "cocoa", "body": "%b"}\n' % (b"beans " * 500)
     return Command("evaluate", "news", write(rig.files / "corpus.jsonl.gz", gzipped(article, 10 * limit)))
 
 
-@case("TABLE_ROWS", "A price list, twice the limit")
+@case("TABLE_ROWS", "Past sales, 10 times the limit")
 def _(rig, limit):
-    return prices(rig, b"sku,price\n", repeated(b"ab,12\n", 2 * limit))
+    sales = write(rig.files / "sales.csv", b"riding,height\n", repeated(b"road,170\n", 10 * limit))
+    return Command("import", "orders", "bike", sales)
+
+
+@case("PRICE_LIST_ROWS", "10 times the limit")
+def _(rig, limit):
+    return prices(rig, b"sku,price\n", repeated(b"ab,12\n", 10 * limit))
 
 
 @case("TABLE_COLUMNS", "A price list of 50 rows, each as long as a line may be")
@@ -83,9 +89,14 @@ def _(rig, limit):
     return product(rig, COLOUR)
 
 
-@case("ATTRIBUTES", "An XCSP model, 2,000 times the limit")
+@case("PRODUCT_SECTIONS", "An XCSP model, 20 times the limit")
 def _(rig, limit):
-    return model(rig, DOMAIN, numbered(b'<variable name="%d" domain="d"/>', 2000 * limit))
+    return model(rig, DOMAIN, numbered(b'<relation name="%d"/>', 20 * limit))
+
+
+@case("PRODUCT_SECTIONS", "A product.toml, 20 times the limit")
+def _(rig, limit):
+    return product(rig, numbered(b"[a%d.b.c.d.e.f]\n", 20 * limit))
 
 
 @case("ATTRIBUTES", "A product folder, 10 times the limit")
@@ -118,7 +129,7 @@ def _(rig, limit):
     return product(rig, PART)
 
 
-@case("PRICE_MINOR_UNITS", "A price list, just past")
+@case("PRICE_MINOR_UNITS", "A price list, just past", unit=100)
 def _(rig, limit):
     return prices(rig, b"sku,price\nryzen-5-5500,%d\n" % (limit // 100 + 1))
 
@@ -163,10 +174,17 @@ def _(rig, limit):
     return product(rig, COLOUR)
 
 
-@case("FILMS", "A catalogue, 20 times the limit")
+@case("FILMS", "A catalogue, 4 times the limit")
 def _(rig, limit):
-    films = numbered(b"%d,A film (1999),Drama\n", 20 * limit)
+    films = numbered(b"%d,A film (1999),Drama\n", 4 * limit)
     return Command("import", "movies", write(rig.files / "movies.csv", b"movieId,title,genres\n", films))
+
+
+@case("IMPORTED_RATINGS", "Just past")
+def _(rig, limit):
+    write(rig.files / "films/movies.csv", b"movieId,title\n1,A film\n")
+    write(rig.files / "films/ratings.csv", b"userId,movieId,rating\n", repeated(b"1,1,4\n", limit + 1))
+    return Command("import", "movies", rig.files / "films")
 
 
 @case("SIMULATED_USERS", "1,000 times the limit")

@@ -2,7 +2,8 @@
 
 import gzip
 import json
-import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 from pickwell import limits
@@ -11,7 +12,7 @@ from pickwell.news.peers.messages import INBOX_PATH, Invitation, Join, LikedToo,
 from pickwell.news.peers.node import Identity, Node, new_token
 from pickwell.storage.news.peers import this_node
 from tests.limits.inputs import numbered, repeated
-from tests.limits.request_cases import flood
+from tests.limits.request_cases import flood, visitor
 from tests.limits.rig import Cases, Cut, Request
 from tests.news.support import item, rss
 from tests.support.databases import settings_for
@@ -52,10 +53,10 @@ def befriend(rig, friend):
     return invitation.key
 
 
-@case("KEYWORDS_PER_READER", "1,000 times the limit")
+@case("KEYWORDS_PER_READER", "100 times the limit")
 def _(_rig, limit):
     return Request(
-        "PATCH", "/news/reader?user=keen", json={"keywords": [f"w{n}" for n in range(1000 * limit)]}
+        "PATCH", "/news/reader?user=keen", json={"keywords": [f"w{n}" for n in range(100 * limit)]}
     )
 
 
@@ -72,8 +73,26 @@ def _(rig, _limit):
 
 @case("FEED_SECONDS", "A feed that sends a byte a second")
 def _(rig, _limit):
-    drops = (b" " for _ in count() if not threading.Event().wait(1))
+    drops = (b" " for _ in count() if not time.sleep(1))
     return subscription(rig, "dripping", lambda _: (200, {}, drops))
+
+
+@case("FEED_PARSE_SECONDS", "A feed on which the parser takes quadratic time")
+def _(rig, _limit):
+    return subscription(rig, "slow", b"<?xml version='1.0'?>" + b"\n" * 200_000 + b"<!---->" + rss())
+
+
+@case("ANONYMOUS_FEED_SECONDS_PER_MINUTE", "One more feed after four slow ones")
+def _(rig, limit):
+    def wish(number):
+        return Request("POST", "/news/feeds", visitor(5), json={"url": f"{rig.site.url}/slow/{number}"})
+
+    for number in range(5):
+        rig.site.pages[f"/slow/{number}"] = lambda _: time.sleep(limit / 4 + 0.1) or (404, {}, b"")
+    get(rig, "/health")  # The server starts on first use, which must not be in four threads at once.
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(rig.send, map(wish, range(4))))
+    return wish(4)
 
 
 @case("FEED_TAGS", "As many as a feed has room for")

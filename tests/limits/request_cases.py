@@ -4,15 +4,18 @@ from itertools import count, islice
 
 from pickwell import limits
 from pickwell.web.routes.orders.schemas import EXAMPLE_BUILD
-from tests.limits.inputs import FIRST_SHEET, repeated, workbook, zipped
+from tests.limits.inputs import repeated, zipped
 from tests.limits.rig import Cases, Request
 from tests.support.server import ADMIN
 
 case = Cases()
 
-VISITOR = {}
 FAR = 10**12
-EXPORT = [["Name", "Year", "Rating"], ["Alien", 1979, 5]]
+
+
+def visitor(number):
+    """Headers as from a proxy on loopback, so that each case has an allowance of its own."""
+    return {"X-Forwarded-For": f"192.0.2.{number}"}
 
 
 def flood(rig, limit, requests):
@@ -23,6 +26,16 @@ def flood(rig, limit, requests):
 
 def ratings_upload(content):
     return Request("POST", "/me/movies/uploads", params={"user": "fan"}, files={"file": ("ratings", content)})
+
+
+@case("HEADER_BYTES", "One header, 1,000 times the limit")
+def _(_rig, limit):
+    return Request("GET", "/health", {"X-Long": "a" * 1000 * limit})
+
+
+@case("REQUEST_VALUES", "As many wrong items as a body has room for")
+def _(_rig, _limit):
+    return Request("POST", "/configurator/check", json={"attributes": [1] * (limits.REQUEST_BYTES // 3 - 10)})
 
 
 @case("REQUEST_BYTES", "JSON of no stated length, 100 times the limit")
@@ -42,19 +55,14 @@ def _(_rig, limit):
     return Request("POST", "/admin/uploads?kind=prices", content=repeated(b"a", 10 * limit))
 
 
-@case("UPLOAD_BYTES", "A zipped export of ratings that unpacks to twice the limit")
+@case("UPLOADED_RATINGS_BYTES", "A zipped export that unpacks to 10 times the limit")
 def _(_rig, limit):
-    return ratings_upload(zipped({"ratings.csv": repeated(b"a", 2 * limit)}))
-
-
-@case("WORKBOOK_CELLS", "An export of ratings with a stray cell in the last corner")
-def _(_rig, _limit):
-    return ratings_upload(workbook(EXPORT, FIRST_SHEET, b'"C2"', b'"XFD1048576"'))
+    return ratings_upload(zipped({"ratings.csv": repeated(b"a", 10 * limit)}))
 
 
 @case("UPLOADED_RATINGS", "As many rows as an upload has room for")
 def _(_rig, _limit):
-    return ratings_upload(b"Name,Year,Rating\n" + b"Alien,1979,5\n" * (limits.UPLOAD_BYTES // 14))
+    return ratings_upload(b"Name,Year,Rating\n" + b"Alien,1979,5\n" * (limits.UPLOADED_RATINGS_BYTES // 14))
 
 
 @case("ID_CHARACTERS", "A customer's name, 1,000 times the limit")
@@ -67,9 +75,9 @@ def _(_rig, limit):
     return Request("GET", "/help", params={"q": "a" * 20 * limit})
 
 
-@case("FILTERS", "1,000 times the limit")
+@case("FILTERS", "100 times the limit")
 def _(_rig, limit):
-    return Request("POST", "/products/pc/attributes/cpu/options", json={"filter": ["price>1"] * 1000 * limit})
+    return Request("POST", "/products/pc/attributes/cpu/options", json={"filter": ["price>1"] * 100 * limit})
 
 
 @case("COMMENT_CHARACTERS", "A comment, 100 times the limit")
@@ -99,20 +107,26 @@ def _(_rig, _limit):
 
 @case("ANONYMOUS_ORDERS_PER_MINUTE", "One more")
 def _(rig, limit):
-    return flood(rig, limit, (Request("POST", "/orders", VISITOR, json=EXAMPLE_BUILD) for _ in count()))
+    return flood(rig, limit, (Request("POST", "/orders", visitor(1), json=EXAMPLE_BUILD) for _ in count()))
 
 
 @case("ANONYMOUS_WRITES_PER_MINUTE", "One more")
 def _(rig, limit):
-    flood(rig, limit, (Request("DELETE", "/news/digest", VISITOR) for _ in count()))
-    return Request("PUT", "/movies/alien-1979/rating", VISITOR, json={"rating": 4})
+    flood(rig, limit, (Request("DELETE", "/news/digest", visitor(2)) for _ in count()))
+    return Request("PUT", "/movies/alien-1979/rating", visitor(2), json={"rating": 4})
 
 
 @case("FAILED_LOGINS_PER_MINUTE", "One more")
 def _(rig, limit):
     return flood(
-        rig, limit, (Request("POST", "/admin/session", VISITOR, json={"token": "wrong"}) for _ in count())
+        rig, limit, (Request("POST", "/admin/session", visitor(3), json={"token": "wrong"}) for _ in count())
     )
+
+
+@case("WRONG_TOKENS_PER_MINUTE", "One more")
+def _(rig, limit):
+    tokens = (visitor(4) | {"Authorization": f"Bearer wrong-{n}"} for n in count())
+    return flood(rig, limit, (Request("GET", "/admin/keys", headers) for headers in tokens))
 
 
 @case("ADMIN_JOBS", "One more upload")

@@ -1,5 +1,6 @@
 """Runs a case against a command or a server whose memory is capped, and judges the answer."""
 
+import json
 import re
 import shutil
 import sqlite3
@@ -16,13 +17,13 @@ import httpx
 
 from pickwell import limits
 from pickwell.storage.database import SQLITE_FILE, Database
+from tests.limits.capped import HANG_SECONDS
 from tests.news.support import Site
 from tests.support.databases import copy_sqlite, settings_for
 from tests.support.mailbox import Mailbox
 from tests.support.server import ADMIN, Server, environment
 
 CAP_BYTES = 1_000_000_000
-HANG_SECONDS = 300
 # Each thread of these libraries reserves memory that it never touches, and the cap counts it.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 LONGEST_MESSAGE = 400
@@ -34,6 +35,8 @@ class Case:
     input: str
     prepare: Callable
     """Takes the rig and the limit, and returns the `Command`, `Request` or `Cut` that goes past it."""
+    unit: int
+    """How many of the limit's units make one of the message's."""
 
     def __str__(self):
         return f"{self.limit}: {self.input}"
@@ -42,8 +45,8 @@ class Case:
 class Cases(list):
     """Its call is a decorator that adds a case."""
 
-    def __call__(self, limit, input_):
-        return lambda prepare: self.append(Case(limit, input_, prepare))
+    def __call__(self, limit, input_, unit=1):
+        return lambda prepare: self.append(Case(limit, input_, prepare, unit))
 
 
 class Command:
@@ -82,12 +85,13 @@ class Rig(ExitStack):
         self._demo, self._folder = demo, folder
         self._after_server = self.enter_context(ExitStack())
         self.files = folder / "files"
-        self._capped = [
-            sys.executable,
-            Path(__file__).with_name("capped.py"),
-            str(CAP_BYTES),
-            folder / "status",
-        ]
+        self._capped = [sys.executable, Path(__file__).with_name("capped.py"), str(CAP_BYTES), folder]
+
+    @cached_property
+    def _commands(self):
+        settings = environment(self.files / "data") | ONE_THREAD
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        return self.enter_context(subprocess.Popen(self._capped, env=settings, **pipes))
 
     @cached_property
     def site(self):
@@ -130,27 +134,20 @@ class Rig(ExitStack):
         finally:
             shutil.rmtree(self.files)
         assert len(outcome.message) <= LONGEST_MESSAGE, outcome.message
-        assert str(limit) in re.findall(r"\d+", outcome.message.replace(",", "")), outcome.message
+        figures = re.findall(r"\d+", outcome.message.replace(",", ""))
+        assert str(limit // case.unit) in figures, outcome.message
         return outcome
 
     def _command(self, command):
         data_dir = copy_sqlite(self._demo, self.files / "data").data_dir
         before, began = _stored(data_dir), time.perf_counter()
-        result = subprocess.run(
-            [*self._capped, *command.arguments],
-            env=environment(data_dir) | ONE_THREAD,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=HANG_SECONDS,
-        )
-        seconds = time.perf_counter() - began
-        assert result.returncode in (1, 2), (result.returncode, result.stdout[-500:], result.stderr[-1500:])
-        assert "Traceback" not in result.stderr, result.stderr[-1500:]
+        print(json.dumps(command.arguments), file=self._commands.stdin, flush=True)
+        code, seconds = int(self._commands.stdout.readline()), time.perf_counter() - began
+        output = (self._folder / "output").read_text()
+        assert code in (1, 2), (code, output[-1500:])
+        assert "Traceback" not in output, output[-1500:]
         assert _stored(data_dir) == before
-        return Outcome(
-            "command", result.stderr.splitlines()[-1], seconds, _peak_megabytes(self._folder / "status")
-        )
+        return Outcome("command", output.splitlines()[-1], seconds, _peak_megabytes(self._folder / "status"))
 
     def _refused(self, request):
         before = _stored(self.server.data_dir)
