@@ -38,6 +38,7 @@ def test_a_product_lists_settable_and_computed_attributes_with_the_legend(client
             {"filter": ["capacity_gb>=64", "type=ddr4"]},
             lambda kit, p: p["capacity_gb"] >= 64 and p["type"] == "DDR4",
         ),
+        ({"q": "8gb"}, lambda kit, p: p["capacity_gb"] == 8 or "× 8 GB" in kit["label"]),
         ({"filter": "modules=1|4"}, lambda kit, p: p["modules"] in (1, 4)),
         ({"filter": "type!=DDR5"}, lambda kit, p: p["type"] != "DDR5"),
         ({"filter": "price<10000"}, lambda kit, p: kit["price"] < 10000),
@@ -47,6 +48,14 @@ def test_search_and_filters(client, kits, query, wanted):
     page = client.get(MEMORY, params=query).json()
     assert ValuePage.model_validate(page).total == len(page["values"]) > 0
     assert page["values"] == [kit for kit in kits if wanted(kit, kit["properties"])]
+
+
+def test_a_product_is_compressed_only_for_clients_that_ask(client):
+    packed, plain = (
+        client.get("/products/pc", headers={"Accept-Encoding": name}) for name in ("br, gzip", "br")
+    )
+    assert (packed.headers["content-encoding"], plain.headers.get("content-encoding")) == ("gzip", None)
+    assert packed.content == plain.content
 
 
 def test_pages_of_a_sorted_list_join_up(client, kits):
@@ -66,6 +75,7 @@ def test_pages_of_a_sorted_list_join_up(client, kits):
         (f"{MEMORY}?sort=capacity", 422, "capacity_gb"),
         (f"{MEMORY}?filter=capacity_gb>lots", 422, None),
         (f"{MEMORY}?filter=type>4", 422, None),
+        (f"{MEMORY}?filter=stock>3", 422, "score"),
         (f"{MEMORY}?limit=501", 422, None),
     ],
 )

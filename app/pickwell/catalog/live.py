@@ -40,7 +40,7 @@ class LiveProduct:
 
     @cached_property
     def shelves(self) -> list[Shelf]:
-        return [Shelf(attribute) for attribute in self.product.attributes]
+        return [Shelf(attribute) for attribute in self.edition.product.attributes]
 
     def with_sales(self, sold: Units) -> Self:
         """Keeps whatever was compiled or indexed and is still true."""
@@ -53,10 +53,5 @@ class LiveProduct:
         if "configurator" in vars(self) and same_builds:
             vars(after)["configurator"] = self.configurator
         if "shelves" in vars(self):
-            vars(after)["shelves"] = [
-                shelf if attribute is before else Shelf(attribute)
-                for shelf, before, attribute in zip(
-                    self.shelves, self.product.attributes, after.product.attributes, strict=True
-                )
-            ]
+            vars(after)["shelves"] = self.shelves
         return after

@@ -5,13 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.catalog.model import Attribute, Property
-from pickwell.catalog.properties import Kind, as_items, property_kinds
+from pickwell.catalog.properties import BUILT_IN, Kind, as_items, property_kinds
 from pickwell.catalog.rulebook import show
 from pickwell.errors import InvalidInputError, unknown
 from pickwell.text.tokens import fold, words
@@ -20,15 +20,9 @@ Mask = NDArray[np.bool_]
 
 FACET_CHOICES = 60
 
-_FIELDS: dict[str, Kind] = {
-    "id": "text",
-    "label": "text",
-    "price": "number",
-    "stock": "number",
-    "lead_days": "number",
-}
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _FILTER = re.compile(r"([^<>=!]+)(>=|<=|!=|=|>|<)(.*)", re.DOTALL)
+_NEEDLESS_SPACE = re.compile(r" (?:(?<!\d )|(?!\d))")
 _FLAGS = {"true": "yes", "false": "no"}
 
 
@@ -52,6 +46,8 @@ class Facet:
 
 
 class Shelf:
+    """Reads no stock, so it serves a version however much is sold."""
+
     def __init__(self, attribute: Attribute) -> None:
         self._attribute = attribute
         self._keys: dict[str, NDArray[np.float64]] = {}
@@ -64,7 +60,10 @@ class Shelf:
             kept &= self._passing(condition)
         positions = np.flatnonzero(kept)
         for word in set(words(query)):
-            positions = positions.compress([word in self._texts[position] for position in positions.tolist()])
+            # "8gb" is not in "128 GB". The word comes first in the pattern, which makes the search quick.
+            holds = re.compile(rf"{word}(?<!\d{word})" if word[0].isdigit() else word).search
+            texts = self._texts
+            positions = positions.compress([bool(holds(texts[position])) for position in positions.tolist()])
         if sort:
             keys = self._sort_keys(self._known(sort.removeprefix("-"), "sort"))[positions]
             # A missing spec is NaN, which goes last either way.
@@ -86,20 +85,29 @@ class Shelf:
 
     @cached_property
     def _kinds(self) -> dict[str, Kind]:
-        return property_kinds(self._attribute.values) | _FIELDS
+        return property_kinds(self._attribute.values) | BUILT_IN
 
     @cached_property
     def _texts(self) -> list[str]:
-        """Each value's name and key specs, without spaces, so that "32gb" finds "32 GB"."""
-        texts = []
-        for value in self._attribute.values:
-            specs = [(value.properties.get(spec.property), spec.unit) for spec in self._attribute.specs]
-            shown = [value.label, *(show(cell) + unit for cell, unit in specs if cell is not None)]
-            texts.append(" ".join("".join(words(text)) for text in shown))
-        return texts
+        """Each value's name and key specs, with spaces only between digits, so that "32gb" finds "32 GB"."""
+
+        @lru_cache(maxsize=None, typed=True)
+        def spec_text(cell: Property, unit: str) -> str:
+            return "" if cell is None else _squeezed(show(cell) + unit)
+
+        specs = [(spec.property, spec.unit) for spec in self._attribute.specs]
+        return [
+            " ".join(
+                [
+                    _squeezed(value.label),
+                    *(spec_text(value.properties.get(name), unit) for name, unit in specs),
+                ]
+            )
+            for value in self._attribute.values
+        ]
 
     def _column(self, name: str) -> list[Property]:
-        if name in _FIELDS:
+        if name in BUILT_IN:
             return [getattr(value, name) for value in self._attribute.values]
         return [value.properties.get(name) for value in self._attribute.values]
 
@@ -134,7 +142,8 @@ class Shelf:
             raise InvalidInputError(f"{name} is not a number; use = or !=.", field="filter", value=condition)
         else:
             equal = np.zeros(len(keys), np.bool_)
-            for item in wanted.split("|"):
+            # A spec may itself hold a bar.
+            for item in (wanted, *wanted.split("|")):
                 equal[self._holding(name, fold(item.strip()))] = True
         return equal if sign == "=" else ~equal & ~np.isnan(keys)
 
@@ -146,6 +155,10 @@ class Shelf:
                     holders.setdefault(fold(held), []).append(position)
             self._holders[name] = holders
         return self._holders[name].get(_FLAGS.get(item, item) if self._kinds[name] == "yes/no" else item, [])
+
+
+def _squeezed(text: str) -> str:
+    return _NEEDLESS_SPACE.sub("", " ".join(words(text)))
 
 
 def _items(cell: Property) -> tuple[str, ...]:

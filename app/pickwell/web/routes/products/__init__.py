@@ -1,14 +1,22 @@
 """What a product offers."""
 
+import gzip
 from typing import Annotated
+from weakref import WeakKeyDictionary
 
+import msgspec
+import numpy as np
 from fastapi import APIRouter, Body, Path, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from numpy.typing import NDArray
 
 from pickwell import limits
-from pickwell.catalog.model import Attribute, Value
+from pickwell.catalog.live import LiveProduct
 from pickwell.catalog.service import DEFAULT_PRODUCT, Products
+from pickwell.catalog.shelf import Facet
 from pickwell.configurator.options import list_options
 from pickwell.web.replies import JsonReply
+from pickwell.web.routes.products.description import describe, describe_value
 from pickwell.web.routes.products.schemas import (
     OptionPage,
     OptionsRequest,
@@ -21,9 +29,8 @@ from pickwell.web.routes.products.schemas import (
 from pickwell.web.searching import run_search
 from pickwell.web.services import service
 
-LEGEND = {"selected": "yellow", "default": "blue", "valid": "green", "incompatible": "orange"}
-INLINE_VALUES = 200
-COMPUTED_GROUP = "Computed"
+SEARCHED_INLINE = 500
+"""A longer list is searched in a thread, so that other requests need not wait."""
 
 ProductName = Annotated[str, Path(examples=[DEFAULT_PRODUCT])]
 AttributeId = Annotated[str, Path(examples=["memory"])]
@@ -33,6 +40,9 @@ ValueIds = Annotated[
 ]
 
 router = APIRouter(prefix="/products", tags=["Products"])
+
+# Plain and compressed, for as long as the snapshot lives.
+_descriptions: WeakKeyDictionary[LiveProduct, tuple[bytes, bytes]] = WeakKeyDictionary()
 
 
 @router.get("", response_model=ProductList, summary="All products")
@@ -47,34 +57,15 @@ async def list_products(request: Request) -> Response:
 @router.get("/{product}", response_model=ProductReply, summary="A product's attributes and colours")
 async def describe_product(request: Request, product: ProductName) -> Response:
     live = service(request, Products).get(product)
-    offer = live.product
-    computed = [
-        {"id": c.id, "label": c.label, "unit": c.unit, "limit": c.limit, "help": c.help}
-        for c in offer.computed
-    ]
-    fixed = [
-        {"id": c.id, "label": c.label, "group": COMPUTED_GROUP, "settable": False, "help": c.help}
-        for c in offer.computed
-    ]
-    return JsonReply(
-        {
-            "id": live.name,
-            "version": live.version,
-            "label": offer.label,
-            "description": offer.description,
-            "currency": offer.currency,
-            "decimals": offer.decimals,
-            "vat_percent": float(offer.vat_percent),
-            "price_note": offer.price_note,
-            "credit": offer.credit,
-            "groups": offer.groups,
-            "performance": offer.performance,
-            "has_cart": offer.cart_link is not None,
-            "legend": LEGEND,
-            "attributes": [*map(_attribute, offer.attributes), *fixed],
-            "computed": computed,
-        }
-    )
+    if live not in _descriptions:
+        _descriptions[live] = await run_in_threadpool(_encoded, live)
+    plain, packed = _descriptions[live]
+    headers = {"Vary": "Accept-Encoding"}
+    if "gzip" in map(str.strip, request.headers.get("accept-encoding", "").split(",")):
+        return Response(
+            packed, headers=headers | {"Content-Encoding": "gzip"}, media_type=JsonReply.media_type
+        )
+    return Response(plain, headers=headers, media_type=JsonReply.media_type)
 
 
 @router.get(
@@ -85,10 +76,10 @@ async def list_values(
 ) -> Response:
     live = service(request, Products).get(product)
     position = live.index.attribute(attribute)
-    shelf, values = live.shelves[position], live.product.attributes[position].values
-    found = shelf.find(search.q, search.filter, search.sort)
-    shown = [_value(values[value]) for value in found[search.offset :][: search.limit].tolist()]
-    return JsonReply({"total": len(found), "values": shown, "facets": shelf.facets})
+    values = live.product.attributes[position].values
+    found, facets = await _find(live, position, search)
+    shown = [describe_value(values[value]) for value in found[search.offset :][: search.limit].tolist()]
+    return JsonReply({"total": len(found), "values": shown, "facets": facets})
 
 
 @router.post(
@@ -101,8 +92,8 @@ async def list_fitting_values(
 ) -> Response:
     live = service(request, Products).get(product)
     position, choices = live.index.attribute(attribute), live.index.encode(body.selections)
-    shelf, values = live.shelves[position], live.product.attributes[position].values
-    found = shelf.find(body.q, body.filter, body.sort)
+    values = live.product.attributes[position].values
+    found, facets = await _find(live, position, body)
     page = slice(body.offset, body.offset + body.limit)
     total, options = await run_search(
         request,
@@ -110,8 +101,8 @@ async def list_fitting_values(
             live.configurator, choices, position, found, page, body.budget, body.fitting_only, deadline
         ),
     )
-    shown = [_value(values[value]) | vars(option) for value, option in options.items()]
-    return JsonReply({"total": total, "values": shown, "facets": shelf.facets})
+    shown = [describe_value(values[value]) | vars(option) for value, option in options.items()]
+    return JsonReply({"total": total, "values": shown, "facets": facets})
 
 
 @router.post("/{product}/values", response_model=dict[str, list[ValueReply]], summary="Look values up by id")
@@ -122,32 +113,35 @@ async def look_up_values(request: Request, product: ProductName, ids: ValueIds) 
     for attribute, known in zip(live.product.attributes, live.index.value_positions, strict=True):
         if attribute.id in ids:
             found[attribute.id] = [
-                _value(attribute.values[known[id_]]) for id_ in ids[attribute.id] if id_ in known
+                describe_value(attribute.values[known[id_]]) for id_ in ids[attribute.id] if id_ in known
             ]
     return JsonReply(found)
 
 
-def _attribute(attribute: Attribute) -> dict[str, object]:
-    return {
-        "id": attribute.id,
-        "label": attribute.label,
-        "group": attribute.group,
-        "settable": True,
-        "description": attribute.description,
-        "help": attribute.help,
-        "category": attribute.category,
-        "specs": attribute.specs,
-        "value_count": len(attribute.values),
-        "values": list(map(_value, attribute.values)) if len(attribute.values) <= INLINE_VALUES else None,
-    }
+@router.post(
+    "/{product}/retired",
+    response_model=dict[str, dict[str, str]],
+    summary="Name values that are no longer sold",
+)
+async def name_retired_values(request: Request, product: ProductName, ids: ValueIds) -> Response:
+    """The labels, by attribute and id, of those that were among the last 10,000 values to be removed."""
+    wanted = {attribute: set(values) for attribute, values in ids.items()}
+    labels: dict[str, dict[str, str]] = {}
+    for attribute, id_, label in service(request, Products).get(product).edition.retired:
+        if id_ in wanted.get(attribute, ()):
+            labels.setdefault(attribute, {})[id_] = label
+    return JsonReply(labels)
 
 
-def _value(value: Value) -> dict[str, object]:
-    return {
-        "id": value.id,
-        "label": value.label,
-        "price": value.price,
-        "properties": value.properties,
-        "in_stock": value.in_stock,
-        "lead_days": value.lead_days,
-    }
+def _encoded(live: LiveProduct) -> tuple[bytes, bytes]:
+    plain = msgspec.json.encode(describe(live))
+    return plain, gzip.compress(plain, 4)
+
+
+async def _find(live: LiveProduct, position: int, search: Search) -> tuple[NDArray[np.intp], list[Facet]]:
+    def find() -> tuple[NDArray[np.intp], list[Facet]]:
+        shelf = live.shelves[position]
+        return shelf.find(search.q, search.filter, search.sort), shelf.facets
+
+    is_long = len(live.product.attributes[position].values) > SEARCHED_INLINE
+    return await run_in_threadpool(find) if is_long else find()

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pickwell import limits
 from pickwell.catalog.model import Property, Spec
 from pickwell.catalog.shelf import Facet
+from pickwell.web.routes.configurator.schemas import Budget
 
 State = Literal["selected", "default", "valid", "undecided", "incompatible"]
 Text = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS)]
@@ -91,7 +92,7 @@ class OptionsRequest(Search):
 
     limit: int = Field(50, ge=1, le=limits.PAGE_SIZE)
     selections: dict[str, str] = {}
-    budget: int | None = Field(None, ge=0, le=limits.PRICE_MINOR_UNITS)
+    budget: Budget = None
     fitting_only: bool = False
 
 

@@ -1,0 +1,69 @@
+"""A product as its page first loads it: the attributes, with the values of the shorter lists."""
+
+from pickwell.catalog.live import LiveProduct
+from pickwell.catalog.model import Attribute, Value
+
+LEGEND = {"selected": "yellow", "default": "blue", "valid": "green", "incompatible": "orange"}
+COMPUTED_GROUP = "Computed"
+INLINE_VALUES = 200
+INLINE_VALUES_IN_ALL = 5_000
+SHORT_LIST = 8
+"""Lists this short always come whole: the page shows them as tiles."""
+
+
+def describe(live: LiveProduct) -> dict[str, object]:
+    offer = live.product
+    sizes = [len(attribute.values) for attribute in offer.attributes]
+    is_small = sum(size for size in sizes if size <= INLINE_VALUES) <= INLINE_VALUES_IN_ALL
+    longest = INLINE_VALUES if is_small else SHORT_LIST
+    computed = [
+        {"id": c.id, "label": c.label, "unit": c.unit, "limit": c.limit, "help": c.help}
+        for c in offer.computed
+    ]
+    fixed = [
+        {"id": c.id, "label": c.label, "group": COMPUTED_GROUP, "settable": False, "help": c.help}
+        for c in offer.computed
+    ]
+    return {
+        "id": live.name,
+        "version": live.version,
+        "label": offer.label,
+        "description": offer.description,
+        "currency": offer.currency,
+        "decimals": offer.decimals,
+        "vat_percent": float(offer.vat_percent),
+        "price_note": offer.price_note,
+        "credit": offer.credit,
+        "groups": offer.groups,
+        "performance": offer.performance,
+        "has_cart": offer.cart_link is not None,
+        "legend": LEGEND,
+        "attributes": [*(_attribute(attribute, longest) for attribute in offer.attributes), *fixed],
+        "computed": computed,
+    }
+
+
+def _attribute(attribute: Attribute, longest: int) -> dict[str, object]:
+    return {
+        "id": attribute.id,
+        "label": attribute.label,
+        "group": attribute.group,
+        "settable": True,
+        "description": attribute.description,
+        "help": attribute.help,
+        "category": attribute.category,
+        "specs": attribute.specs,
+        "value_count": len(attribute.values),
+        "values": list(map(describe_value, attribute.values)) if len(attribute.values) <= longest else None,
+    }
+
+
+def describe_value(value: Value) -> dict[str, object]:
+    return {
+        "id": value.id,
+        "label": value.label,
+        "price": value.price,
+        "properties": value.properties,
+        "in_stock": value.in_stock,
+        "lead_days": value.lead_days,
+    }
