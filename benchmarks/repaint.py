@@ -5,18 +5,16 @@
 
 import os
 import random
-import shutil
 import statistics
 import sys
 import tarfile
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
 from rich.console import Console
 from rich.table import Table
 
-from tests.conftest import CHROMIUM_FLAGS
+from tests.support.browser import chromium
 from tests.support.server import Server, pickwell
 
 CLICKS = {"pc": 100, "renault": 20, "opendb": 20}
@@ -77,10 +75,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         if large:
             import_large(Path(scratch))
-        with Server(Path(scratch) / "data") as server, sync_playwright() as playwright:
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
-            )
+        with Server(Path(scratch) / "data") as server, chromium() as browser:
             page = browser.new_page(base_url=server.url, viewport={"width": 1440, "height": 900})
             for product in ["renault", "opendb"] if large else ["pc"]:
                 for name, times in zip(

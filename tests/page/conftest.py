@@ -33,9 +33,14 @@ def new_shopper(browser):
     params=[(width, keyboard) for width in (DESKTOP, PHONE) for keyboard in (False, True)],
     ids=lambda param: f"{param[0]}-{'keyboard' if param[1] else 'mouse'}",
 )
-def anyone(request, new_shopper, server):
-    """A shopper at each width, with each way of working the page."""
-    return new_shopper(server, *request.param)
+def mode(request):
+    """Each width, with each way of working the page."""
+    return request.param
+
+
+@pytest.fixture
+def anyone(mode, new_shopper, server):
+    return new_shopper(server, *mode)
 
 
 @pytest.fixture

@@ -1,42 +1,55 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.page.lamp import BULBS, MARKUP, SHADES, publish_lamp
-from tests.page.shopper import PHONE, link
+from tests.page.shopper import link
+
+LATER_SHADES = ["paper,Paper,15,40,11", "steel,Steel,30,50,12", "glass,Glass,40,100,13"]
 
 
-def test_old_links_and_open_pages_say_what_changed_and_offer_a_repair(new_shopper, own_server, tmp_path):
+@pytest.fixture(scope="module")
+def changed_lamp(own_server, tmp_path_factory):
+    """At version 3. The antique shade went with version 2."""
+    for shades in (SHADES, LATER_SHADES[:2], LATER_SHADES):
+        publish_lamp(own_server, "changed", tmp_path_factory.mktemp("lamp"), shades, BULBS)
+    return "changed"
+
+
+def test_an_old_link_says_what_changed_and_offers_a_repair(new_shopper, own_server, changed_lamp, mode):
+    shopper = new_shopper(own_server, *mode)
+    alerts = shopper.visit(link(changed_lamp, {"shade": "paper"}, version=1, total=12)).page.locator(
+        "#alerts"
+    )
+    expect(alerts).to_contain_text("The total was €12.00 and is now €17.00.")
+
+    shopper.visit(link(changed_lamp, {"shade": "steel", "bulb": "bright"}, version=1))
+    expect(alerts).to_contain_text("The catalogue has changed")
+    expect(shopper.row("shade")).to_contain_text("draws 60 W; the shade takes 50 W.")
+    assert shopper.selections == {"shade": "steel", "bulb": "bright"}
+    shopper.press(shopper.button("Show fixes", alerts))
+    shopper.use(shopper.button("Accept", shopper.dialog.locator(".fix", has_text="Glass")))
+    expect(shopper.price).to_have_text("€44.00")
+
+    shopper.visit(link(changed_lamp, {"shade": "antique"}, version=1))
+    expect(alerts).to_contain_text("Shade: “Antique” is no longer sold.")
+    shopper.use(alerts.get_by_role("button", name="Use "))
+    assert shopper.selections["shade"] in {"paper", "steel", "glass"}
+    expect(alerts).to_be_empty()
+
+
+def test_open_pages_learn_that_the_catalogue_changed(new_shopper, own_server, tmp_path):
     publish_lamp(own_server, "changing", tmp_path)
     waiting, ordering = new_shopper(own_server), new_shopper(own_server)
-    repriced = waiting.visit(link("changing", {"shade": "paper"})).page.url
-    conflicting = waiting.visit(link("changing", {"shade": "steel", "bulb": "bright"})).page.url
-    removed = waiting.visit(link("changing", {"shade": "antique"})).page.url
-    ordering.visit(repriced).press(ordering.button("Review order"))
+    assert waiting.visit(link("changing", {"shade": "paper"})).page.url.endswith("&version=1&total=12")
+    waiting.visit(link("changing", {"shade": "antique"}))
+    ordering.visit(link("changing", {"shade": "paper"})).press(ordering.button("Review order"))
     ordering.write(ordering.dialog.get_by_label("Name"), "Test Customer")
     ordering.write(ordering.dialog.get_by_label("Email"), "customer@example.com")
 
-    shades = ["paper,Paper,15,40,11", "steel,Steel,30,50,12", "glass,Glass,40,100,13"]
-    publish_lamp(own_server, "changing", tmp_path, shades, BULBS)
-
-    for shopper in (new_shopper(own_server), new_shopper(own_server, PHONE, keyboard=True)):
-        alerts = shopper.visit(repriced).page.locator("#alerts")
-        expect(alerts).to_contain_text("The total was €12.00 and is now €17.00.")
-
-        shopper.visit(conflicting)
-        expect(alerts).to_contain_text("The catalogue has changed")
-        expect(shopper.row("shade")).to_contain_text("draws 60 W; the shade takes 50 W.")
-        assert shopper.selections == {"shade": "steel", "bulb": "bright"}
-        shopper.press(shopper.button("Show fixes", alerts))
-        shopper.use(shopper.button("Accept", shopper.dialog.locator(".fix", has_text="Glass")))
-        expect(shopper.price).to_have_text("€44.00")
-
-        shopper.visit(removed)
-        expect(alerts).to_contain_text("Shade: “antique” is no longer sold.")
-        shopper.use(alerts.get_by_role("button", name="Use "))
-        assert shopper.selections["shade"] in {"paper", "steel", "glass"}
-        expect(alerts).to_be_empty()
+    publish_lamp(own_server, "changing", tmp_path, LATER_SHADES, BULBS)
 
     waiting.use(waiting.button("Lock Bulb"))
-    expect(waiting.page.locator("#alerts")).to_contain_text("“antique” is no longer sold")
+    expect(waiting.page.locator("#alerts")).to_contain_text("“Antique” is no longer sold")
     assert "422" in waiting.console.pop()
 
     ordering.press(ordering.button("Place order"))

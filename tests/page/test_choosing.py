@@ -1,9 +1,8 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.page.shopper import DESKTOP, PHONE, euros, link
+from tests.page.shopper import euros, link
 
 AM4 = {"cpu": "ryzen-5-5600g"}
 DDR5 = "crucial-pro-32gb-ddr5"
@@ -13,9 +12,8 @@ def background(locator):
     return locator.evaluate("element => getComputedStyle(element).backgroundColor")
 
 
-@pytest.mark.parametrize(("width", "keyboard"), [(DESKTOP, False), (PHONE, True)])
-def test_a_gamer_follows_recommendations_to_a_full_build(new_shopper, server, width, keyboard):
-    shopper = new_shopper(server, width, keyboard).visit()
+def test_a_gamer_follows_recommendations_to_a_full_build(anyone):
+    shopper = anyone.visit()
     page, games = shopper.page, shopper.option("computer_type", "games")
     green, first_price = background(games), shopper.price.inner_text()
     expect(page.get_by_role("tab")).to_have_count(3)

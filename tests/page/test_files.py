@@ -1,6 +1,7 @@
 import httpx
 
 BUDGET_BYTES = 150_000
+BROWSING = {"Accept": "text/html,application/xhtml+xml"}
 
 
 def test_the_pages_own_files_are_under_150_kb_and_come_from_this_host(shopper, server):
@@ -16,7 +17,7 @@ def test_the_pages_own_files_are_under_150_kb_and_come_from_this_host(shopper, s
 
 
 def test_an_unknown_product_gets_a_page_that_names_the_nearest(server):
-    reply = httpx.get(server.url, params={"product": "<bikes>"})
+    reply = httpx.get(server.url, params={"product": "<bikes>"}, headers=BROWSING)
 
     assert reply.status_code == 404
     assert "&lt;bikes&gt;" in reply.text

@@ -51,13 +51,24 @@ def test_the_other_goals_finish_as_the_api_does(shopper):
 def test_a_budget_that_is_too_low_offers_to_raise_it(shopper):
     least = shopper.visit(link(selections=GAMES)).expect_price_of(GAMES)["price"]
     shopper.write(shopper.page.get_by_label("Budget", exact=True), "10\n")
-    expect(shopper.page.get_by_role("alert")).to_contain_text("No build fits")
+    expect(shopper.page.get_by_role("alert")).to_contain_text(f"the cheapest costs {euros(least)}")
+    expect(shopper.page.locator("#summary")).to_contain_text(f"{euros(least - 1000)} over budget")
     assert shopper.selections == GAMES
 
     shopper.press(shopper.button("Show fixes").first)
     shopper.use(shopper.button("Accept", shopper.dialog.locator(".fix", has_text="raise the budget")))
     expect(shopper.price).to_have_text(euros(least))
     expect(shopper.page.locator("#budget-left")).to_have_text("€0.00 left")
+
+
+def test_an_option_that_only_the_budget_rules_out_says_so(shopper):
+    shopper.visit(link(budget=500)).open_tab("Components")
+    shopper.press(shopper.current("cpu"))
+    expect(shopper.option("cpu", "ryzen-7-9800x3d")).to_contain_text("Over budget")
+    shopper.open_tab("Requirements")
+    expect(shopper.option("computer_type", "games")).to_contain_text("Over budget")
+    shopper.choose("computer_type", "games")
+    expect(shopper.dialog).to_contain_text("raise the budget")
 
 
 def test_an_order_whose_reply_was_lost_is_not_placed_twice(shopper):
@@ -77,6 +88,18 @@ def test_an_order_whose_reply_was_lost_is_not_placed_twice(shopper):
     assert "ERR_FAILED" in shopper.console.pop()
 
 
+def test_an_order_is_confirmed_even_if_its_dialog_was_closed_meanwhile(shopper):
+    held = []
+    fill_in_details(shopper.visit())
+    shopper.page.route("**/orders", lambda route: held.append(route), times=1)
+    with shopper.page.expect_request("**/orders"):
+        shopper.press(shopper.button("Place order"))
+    shopper.press(shopper.button("Keep editing"))
+    expect(shopper.page.get_by_role("dialog")).to_have_count(0)
+    held[0].continue_()
+    expect(shopper.dialog).to_contain_text("Your order number is")
+
+
 def test_popular_builds_are_compared_and_one_is_applied(anyone):
     anyone.visit(link(selections=GAMES)).press(anyone.button("Popular builds"))
     dialog, algorithm = anyone.dialog, "weighted_majority_voter"
@@ -84,10 +107,16 @@ def test_popular_builds_are_compared_and_one_is_applied(anyone):
 
     anyone.pick_from_menu(dialog.get_by_label("Algorithm"), "Weighted Majority Voter")
     expect(dialog.locator("thead b")).to_have_text([euros(build["price"]) for build in builds])
-    expect(dialog.locator(".evidence p")).to_have_text([build["evidence"]["sentence"] for build in builds])
-    expect(dialog.locator(".evidence .badge")).to_have_text(["Artificial profiles"] * 3)
+    sentences = [build["evidence"]["sentence"] for build in builds]
+    shown = sentences[: 1 if len(set(sentences)) == 1 else 3]
+    expect(dialog.locator(".evidence p")).to_have_text(shown)
+    expect(dialog.locator(".evidence .badge")).to_have_text(["Artificial profiles"] * len(shown))
+    checks = [anyone.ask("/configurator/check", selections=build["selections"]) for build in builds]
+    expect(dialog.get_by_role("row", name="Performance value").locator("td b")).to_have_text(
+        [f"{check['computed']['performance_value']:,}" for check in checks]
+    )
     first, *others = (build["selections"].items() for build in builds)
-    expect(dialog.locator(".differs")).to_have_count(sum(len(other - first) for other in others))
+    expect(dialog.locator(".choices .differs")).to_have_count(sum(len(other - first) for other in others))
 
     anyone.use(anyone.button("Use build 2"))
     assert anyone.selections == builds[1]["selections"]

@@ -29,9 +29,10 @@ def test_renault_big_is_configured_with_recommendations_from_real_sales(new_shop
 
     shopper.press(shopper.button("Popular"))
     expect(page.locator("#toasts")).to_contain_text("Filled in 267 choices")
+    expect(page.locator(".attribute .locked")).to_have_count(268)  # Rows out of view catch up.
     page.reload()
     expect(page.locator(".attribute .locked")).to_have_count(268)
-    shopper.write(page.get_by_label("Find an attribute"), "v190")
+    shopper.write(page.get_by_label("Find a choice"), "v190")
     expect(page.locator(".attribute:visible")).to_have_count(1)
 
 

@@ -13,16 +13,16 @@ const action = (label, onclick) => h("button.button.small", { "data-key": `alert
 
 const banner = (tone, words, ...actions) => notice(tone, h(".row.spread", h(".words", words), actions));
 
-function removedPart([id, value]) {
+function removedPart([id, label]) {
   const attribute = state.product.byId.get(id);
-  if (!attribute) return h("li", `“${id}” is no longer a choice.`);
+  if (!attribute) return h("li", `“${label}” is no longer on offer.`);
   const best = state.advice[id]?.[0] && valueOf(attribute, state.advice[id][0].value);
   const replace =
     best &&
     action(`Use ${best.label}${best.price > 0 ? `, ${price(best.price)}` : ""}`, () =>
       select({ [id]: best.id }),
     );
-  return h("li", `${attribute.label}: “${value}” is no longer sold. `, replace);
+  return h("li", `${attribute.label}: “${label}” is no longer sold. `, replace);
 }
 
 function outdatedBanner({ removed, total }) {
@@ -40,7 +40,17 @@ function outdatedBanner({ removed, total }) {
   return banner("info", words, iconButton("close", "Dismiss", { onclick: dismissOutdated }));
 }
 
-const draw = region($("#alerts"), ({ failure, outdated, conflicts, undecided }) => [
+function troubleWords(conflicts, overBudget) {
+  if (overBudget)
+    return [
+      h("b", "No build fits your budget. "),
+      `With your choices the cheapest costs ${price(overBudget.least)}, which is ${price(overBudget.excess)} too much.`,
+    ];
+  const causes = conflicts.map((message) => h("li", message));
+  return [h("b", "No build fits these choices. "), causes.length > 1 ? h("ul.changes", causes) : conflicts];
+}
+
+const draw = region($("#alerts"), ({ failure, outdated, conflicts, overBudget, undecided }) => [
   failure &&
     banner(
       "danger",
@@ -54,7 +64,7 @@ const draw = region($("#alerts"), ({ failure, outdated, conflicts, undecided }) 
       { role: "alert" },
       banner(
         "warning",
-        [h("b", "No build fits these choices. "), conflicts.join(" ")],
+        troubleWords(conflicts, overBudget),
         action("Show fixes", () => openRepair()),
       ),
     ),
@@ -72,6 +82,7 @@ export function drawAlerts() {
     failure: failure?.error.message,
     outdated,
     conflicts: trouble?.conflicts.flatMap(reasons).map(({ message }) => message),
+    overBudget: trouble?.overBudget,
     undecided: check?.undecided,
     outdatedDetails: outdated && [
       pending,

@@ -39,5 +39,13 @@ export async function lookUp(product, pairs, signal) {
   for (const [id, values] of Object.entries(reply)) remember(product.byId.get(id), values);
 }
 
+/** Puts in each [attribute id, value id] pair the label that the value had, if the server remembers it. */
+export async function nameRetired(product, pairs, signal) {
+  if (!pairs.length) return [];
+  const body = Object.fromEntries(pairs.map(([id, value]) => [id, [value]]));
+  const labels = await api(`${productPath(product.id)}/retired`, { body, signal });
+  return pairs.map(([id, value]) => [id, Object.hasOwn(labels, id) ? labels[id][value] : value]);
+}
+
 export const valueOf = (attribute, id) =>
   attribute.known.get(id) ?? { id, label: id, price: null, properties: {}, in_stock: true };

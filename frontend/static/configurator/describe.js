@@ -11,6 +11,7 @@ export const LOOKS = {
   default: ["info", "dot", "Default"],
   valid: ["success", "check", "Fits"],
   incompatible: ["warning", "alert", "Conflicts"],
+  dear: ["warning", "alert", "Over budget"],
   unconfirmed: ["success", "help", "Fit not checked"],
   undecided: ["neutral", "help", "Undecided"],
 };
@@ -26,6 +27,9 @@ export const price = (amount, signed) =>
 export const difference = (amount) => price(amount, true);
 
 export const isPart = (attribute, id) => Boolean(attribute.category) && id !== "none";
+
+/** The attributes, with the parts ahead of the questions. */
+export const partsFirst = () => state.product.attributes.toSorted((a, b) => !a.category - !b.category);
 
 export function figure(value, unit) {
   if (value == null) return "Unknown";

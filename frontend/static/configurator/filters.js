@@ -44,7 +44,7 @@ export function filterControls(attribute, changed) {
   const sort = h(
     "select",
     { "aria-label": "Sort by" },
-    choice("", "Catalogue order"),
+    choice("", "Sort by…"),
     byPrice,
     choice("label", "Name"),
   );

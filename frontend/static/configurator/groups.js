@@ -7,24 +7,26 @@ import { status } from "./describe.js";
 import { createRow, notesOn } from "./row.js";
 import { state, view } from "./store.js";
 
-const FINDER_FROM = 25;
+const MANY_ROWS = 25;
+const DISTANT_ROWS_WAIT_MS = 200;
+const DISTANT_ROWS_AT_ONCE = 10;
 const LEGEND = [
   [status("selected")],
   [status("default"), "(until you choose)"],
   [status("valid")],
   [status("incompatible"), "(choose it to see fixes)"],
-  [h("span.share", icon("sparkle"), "Recommendation share")],
+  [h("span.share", icon("sparkle"), "% of builds like yours")],
 ];
 
 const tablist = h(".tabs", { role: "tablist", "aria-label": "Steps" });
 const list = h("ul.plain.attributes");
 const finder = h("input", {
   type: "search",
-  placeholder: "Find an attribute",
-  "aria-label": "Find an attribute",
+  placeholder: "Find a choice",
+  "aria-label": "Find a choice",
   oninput: drawGroups,
 });
-const nothingFound = h("p.empty", "No attribute has that name.");
+const nothingFound = h("p.empty", "No choice has that name.");
 const onward = h(".onward");
 const legend = h(
   "ul.plain.legend",
@@ -37,6 +39,31 @@ arrowKeys(tablist);
 
 let drawn = {};
 let rows = [];
+
+const distant = new Set();
+const watcher = new IntersectionObserver(
+  (sightings) => {
+    for (const { target, isIntersecting } of sightings) {
+      if (!isIntersecting) distant.add(target);
+      else if (distant.delete(target)) rows.find(({ element }) => element === target).draw();
+    }
+  },
+  { rootMargin: "50%" },
+);
+let catchingUp;
+
+/** Rows far out of view follow a few at a time, so that hundreds of them do not hold up a click. */
+function drawRows(shown) {
+  const isDistant = ({ element }) => distant.has(element);
+  for (const row of shown) if (!isDistant(row)) row.draw();
+  const behind = shown.filter(isDistant);
+  function catchUp() {
+    for (const row of behind.splice(0, DISTANT_ROWS_AT_ONCE)) row.draw();
+    if (behind.length) catchingUp = setTimeout(catchUp);
+  }
+  clearTimeout(catchingUp);
+  if (behind.length) catchingUp = setTimeout(catchUp, DISTANT_ROWS_WAIT_MS);
+}
 
 const members = (group) => state.product.attributes.filter((attribute) => attribute.group === group);
 
@@ -82,7 +109,10 @@ function buildPanel() {
   );
   fill(heading, groups[state.tab]);
   finder.value = "";
-  finder.hidden = rows.length < FINDER_FROM;
+  finder.hidden = rows.length < MANY_ROWS;
+  watcher.disconnect();
+  distant.clear();
+  if (rows.length >= MANY_ROWS) for (const { element } of rows) watcher.observe(element);
   tablist.hidden = !tabbed;
   panel.role = tabbed ? "tabpanel" : null;
   panel.ariaLabel = tabbed ? groups[state.tab] : null;
@@ -102,11 +132,10 @@ export function drawGroups() {
   drawn = { product, tab: state.tab };
   fill(tablist, product.groups.map(tab));
   const words = finder.value.trim().toLowerCase();
-  for (const row of rows) {
-    row.element.hidden = !row.attribute.label.toLowerCase().includes(words);
-    if (!row.element.hidden) row.draw();
-  }
-  nothingFound.hidden = rows.some(({ element }) => !element.hidden);
+  for (const { element, attribute } of rows) element.hidden = !attribute.label.toLowerCase().includes(words);
+  const shown = rows.filter(({ element }) => !element.hidden);
+  drawRows(shown);
+  nothingFound.hidden = shown.length > 0;
 }
 
 /** Brings an attribute's row into view and focuses its choice. */

@@ -2,9 +2,9 @@
 
 import { api, debounce, latest } from "../shared/api.js";
 import { $, fill, h } from "../shared/dom.js";
-import { plural } from "../shared/format.js";
+import { number, plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { openDialog } from "../shared/widgets.js";
+import { openDialog, waiting } from "../shared/widgets.js";
 import { refusal } from "./notes.js";
 import { state } from "./store.js";
 
@@ -35,12 +35,13 @@ export function openHelp(start = { q: "" }) {
   );
   const form = h("form.row", { role: "search" }, back, input);
   const topics = h("nav.stack.topics", { "aria-label": "Help topics" });
-  const content = h(".stack.help-content");
+  const content = h(".stack.help-content", waiting("Opening the help…"));
   const dialog = openDialog({
     title: "Help",
     className: "drawer help",
     body: [form, h(".help-columns", topics, content)],
   });
+  const welcome = Object.keys(state.selections).length ? "For your choices" : "Start here";
   let typed = false;
 
   const search = () => show({ q: input.value }, true);
@@ -91,17 +92,20 @@ export function openHelp(start = { q: "" }) {
           { onclick: () => show({ q: query }) },
           icon(symbol),
           term,
-          count && h("span.muted", count),
+          count && h("span.muted", number(count)),
         ),
       );
     return (
       list.length > 0 &&
-      h("div", h("h3.small", heading), h("ul.plain.row", { "aria-label": heading }, list.map(chip)))
+      h(
+        "div",
+        h("h3.small", heading.replace(" topics", "")),
+        h("ul.plain.row", { "aria-label": heading }, list.map(chip)),
+      )
     );
   }
 
-  function result({ id, title, summary, kind, in_cluster: exact }) {
-    const remark = kind === "part" ? "Spec sheet" : !exact && "Close match";
+  function result({ id, title, summary, kind }) {
     return h(
       "li",
       h(
@@ -109,7 +113,7 @@ export function openHelp(start = { q: "" }) {
         { onclick: () => show({ article: id }) },
         h("b", title),
         " ",
-        remark && h("span.badge", remark),
+        kind === "part" && h("span.badge", "Spec sheet"),
         h("span.small.muted", summary),
       ),
     );
@@ -141,7 +145,11 @@ export function openHelp(start = { q: "" }) {
       h(
         "div",
         { role: "status" },
-        h("h3", { tabindex: -1 }, q.trim() ? plural(reply.total, "result") : "Start here"),
+        h("h3", { tabindex: -1 }, q.trim() ? plural(reply.total, "result") : welcome),
+        reply.terms.length > 1 &&
+          reply.documents.every(({ in_cluster: exact }) => !exact) &&
+          reply.total > 0 &&
+          h("p.small.muted", "These come closest, though none covers all your topics."),
         reply.corrected && h("p.small.muted", `Showing results for “${reply.corrected}”.`),
       ),
       reply.total ? [list, more] : h("p.muted", "Nothing found. Try other words."),

@@ -39,12 +39,13 @@ export function setTabStop(box, option) {
 }
 
 /** `detail` is what the configurator said about this value: its state, and whether the fit is confirmed. */
-export function lookOf(attribute, id, detail) {
+export function lookOf(attribute, id, detail, buildPrice) {
   const selected = state.selections[attribute.id];
   if (id === selected) return "selected";
   if (selected === undefined && id === state.check?.attributes[attribute.id].default) return "default";
   if (!detail || detail.state === "undecided") return "undecided";
-  if (detail.state === "incompatible") return "incompatible";
+  if (detail.state === "incompatible")
+    return buildPrice > (state.budget ?? Infinity) ? "dear" : "incompatible";
   return detail.confirmed ? "valid" : "unconfirmed";
 }
 
@@ -52,7 +53,7 @@ export const shareOf = (attribute, id) =>
   state.advice[attribute.id]?.find(({ value }) => value === id)?.score;
 
 export function share(score) {
-  const title = "Recommendation share";
+  const title = "Share of builds like yours that have this";
   return (
     score >= 0.005 &&
     h("span.share", { title }, icon("sparkle"), percent(score), h("span.visually-hidden", " recommended"))
@@ -61,8 +62,9 @@ export function share(score) {
 
 /** `offer` holds the option's `look`, its recommendation `score`, and the `change` to the build's price. */
 export function option(attribute, value, { look, score, change }, onChosen) {
+  const blocked = look === "incompatible" || look === "dear";
   function choose() {
-    if (look === "incompatible") return openRepair(attribute, value, onChosen);
+    if (blocked) return openRepair(attribute, value, onChosen);
     select({ [attribute.id]: value.id });
     onChosen?.();
   }
@@ -81,7 +83,7 @@ export function option(attribute, value, { look, score, change }, onChosen) {
     },
     h("span.name", value.label),
     specs(attribute, value),
-    h("span.verdict", status(look), look !== "incompatible" && h("span.share-slot", share(score))),
+    h("span.verdict", status(look), !blocked && h("span.share-slot", share(score))),
     h(
       "span.cost",
       priced && h("b", price(value.price)),

@@ -3,7 +3,7 @@
 import { api } from "../shared/api.js";
 import { $, fill, h, safeUrl } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
-import { openDialog } from "../shared/widgets.js";
+import { openDialog, toast, waiting } from "../shared/widgets.js";
 import { lookUp } from "./catalogue.js";
 import { price } from "./describe.js";
 import { note, refusal } from "./notes.js";
@@ -71,8 +71,8 @@ async function handOff({ selections }) {
 
 export async function openOrder() {
   const ordering = checkout === "order";
-  const body = h(".order", h("p.muted", "Checking your build…"));
-  const problem = h(".problem");
+  const body = h(".order", waiting("Checking your build…"));
+  const [problem, due] = [h(".problem"), h("b.due")];
   const cancel = h("button.button", { onclick: () => dialog.close() }, "Keep editing");
   const confirm = h(
     "button.button.primary",
@@ -84,7 +84,7 @@ export async function openOrder() {
     title: "Review your order",
     className: ordering ? "ordering" : null,
     body,
-    footer: [problem, cancel, confirm],
+    footer: [problem, due, cancel, confirm],
   });
   let build;
 
@@ -99,6 +99,7 @@ export async function openOrder() {
         h(".stack", notes, buildTable(build), h("p.small.muted", state.product.price_note)),
         ordering && form,
       );
+      fill(due, build.price != null && price(build.price));
       confirm.hidden = false;
     } catch (error) {
       fill(body, refusal(error));
@@ -113,12 +114,17 @@ export async function openOrder() {
     fill(problem);
     try {
       const [heading, ...lines] = await (ordering ? placeOrder : handOff)(build);
+      // Someone who left before the reply came must still learn of it, or would order again.
+      if (!dialog.open) return void openDialog({ title: heading, body: lines });
+      fill($("h2", dialog), (dialog.ariaLabel = ordering ? "Order placed" : "Build sent"));
+      fill(due);
       fill(body, h(".stack.done", icon("check"), h("h3", { tabindex: -1 }, heading), lines));
       fill(cancel, "Close");
       confirm.hidden = true;
       $("h3", body).focus();
     } catch (error) {
       fill(problem, refusal(error));
+      if (!dialog.open) return toast(error.message);
       const faulty = error.problem.field?.match(/^customer\.(.+)/)?.[1];
       if (faulty) form.elements[faulty].focus();
       // The catalogue or the stock may have changed: show the build as it is now, to be confirmed anew.

@@ -48,7 +48,7 @@ export function createPicker(attribute, close) {
   function show(reply, offset) {
     const options = reply.values.map((value) => {
       const offer = {
-        look: lookOf(attribute, value.id, value),
+        look: lookOf(attribute, value.id, value, value.build_price),
         score: shareOf(attribute, value.id),
         change: value.price_difference,
       };
@@ -69,7 +69,8 @@ export function createPicker(attribute, close) {
     if (nearEnd && !loading && shown.length < total) load(shown.length);
   });
   element.addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && !event.target.value) close();
+    // In a search box, Escape first clears the words.
+    if (event.key === "Escape" && !(event.target.type === "search" && event.target.value)) close();
     if (event.key === "ArrowDown" && event.target.type === "search") {
       event.preventDefault();
       box.firstElementChild?.focus();

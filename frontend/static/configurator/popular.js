@@ -2,17 +2,17 @@
 
 import { api, latest } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
-import { openDialog } from "../shared/widgets.js";
+import { openDialog, waiting } from "../shared/widgets.js";
 import { merged } from "./address.js";
 import { lookUp, valueOf } from "./catalogue.js";
-import { evidence, price } from "./describe.js";
+import { evidence, figure, figures, partsFirst, price } from "./describe.js";
 import { refusal } from "./notes.js";
 import { question, state, view } from "./store.js";
 import { sweepingChange } from "./sweeping-change.js";
 
 const BUILDS = 3;
 const ALGORITHMS = {
-  auto: "Automatic (best)",
+  auto: "Automatic",
   weighted_majority_voter: "Weighted Majority Voter",
   naive_bayes_voter: "Naive Bayes Voter",
   most_popular_choice: "Most Popular Choice",
@@ -27,17 +27,14 @@ export function openPopular() {
   );
   const algorithm = h("select", { onchange: () => (view({ algorithm: algorithm.value }), load()) }, options);
   const differencesOnly = h("input", { type: "checkbox", checked: true, onchange: draw });
-  const results = h(".stack", h("p.empty", "Looking for builds…"));
+  const results = h(".stack", waiting("Looking for builds…"));
   const dialog = openDialog({
     title: "Popular builds",
     className: "popular",
-    body: [
-      h(
-        ".row.spread",
-        h("label.row.small", "Algorithm", algorithm),
-        h("label.row.small", differencesOnly, "Differences only"),
-      ),
-      results,
+    body: results,
+    footer: [
+      h("label.row.small", differencesOnly, "Differences only"),
+      h("label.row.small", "Algorithm", algorithm),
     ],
   });
   let builds = [];
@@ -48,12 +45,13 @@ export function openPopular() {
       builds = await newest(async (signal) => {
         const body = question({ n: BUILDS, algorithm: state.algorithm });
         const { configurations } = await api("/recommend/configurations", { body, signal });
-        await lookUp(
-          product,
-          configurations.flatMap(({ selections }) => Object.entries(selections)),
-          signal,
-        );
-        return configurations;
+        const describe = async (build) => {
+          const body = question({ selections: build.selections, attributes: [] });
+          return { ...build, check: await api("/configurator/check", { body, signal }) };
+        };
+        const pairs = configurations.flatMap(({ selections }) => Object.entries(selections));
+        await lookUp(product, pairs, signal);
+        return Promise.all(configurations.map(describe));
       });
       draw();
     } catch (error) {
@@ -77,37 +75,48 @@ export function openPopular() {
     );
   }
 
-  function line(attribute) {
-    const values = builds.map(({ selections }) => selections[attribute.id]);
+  function line(label, values, show) {
     if (differencesOnly.checked && builds.length > 1 && new Set(values).size === 1) return null;
-    const cell = (id) => {
+    const cell = (value) =>
+      value === values[0]
+        ? h("td", show(value))
+        : h("td.differs", h("span.visually-hidden", "Differs from build 1: "), show(value));
+    return h("tr", h("th", { scope: "row" }, label), values.map(cell));
+  }
+
+  function figureLine({ id, label, unit }) {
+    const values = builds.map((build) => figure(build.check.computed[id], unit));
+    return line(label, values, (words) => h("b", words));
+  }
+
+  function choiceLine(attribute) {
+    const values = builds.map(({ selections }) => selections[attribute.id]);
+    return line(attribute.label, values, (id) => {
       const { label, price: cost } = valueOf(attribute, id);
-      const content = [label, cost > 0 && h("span.small.muted", price(cost))];
-      return id === values[0]
-        ? h("td", content)
-        : h("td.differs", h("span.visually-hidden", "Differs from build 1: "), content);
-    };
-    return h("tr", h("th", { scope: "row" }, attribute.label), values.map(cell));
+      return [label, cost > 0 && h("span.small.muted", price(cost))];
+    });
   }
 
   function draw() {
     if (!builds.length) return;
-    const sources = h(
-      "tr",
-      h("th", { scope: "row" }, "Based on"),
-      builds.map((build) => h("td", evidence(build.evidence))),
-    );
+    const shared = builds.every((build) => build.evidence.sentence === builds[0].evidence.sentence);
+    const sources = builds.map((build) => h("td", evidence(build.evidence)));
     const words =
       builds.length > 1
         ? "Each keeps your choices so far. ≠ marks a difference from build 1."
         : "Your choices leave one build. Unlock some to see more.";
     fill(
       results,
-      h("p.small.muted", words),
+      h(".grounds", shared && evidence(builds[0].evidence), h("p.small.muted", words)),
       h(
         "table.comparison",
         h("thead", h("tr", h("td"), builds.map(heading))),
-        h("tbody", sources, product.attributes.map(line)),
+        h("tbody.outcome", figures(builds[0].check).map(figureLine)),
+        h(
+          "tbody.choices",
+          partsFirst().map(choiceLine),
+          !shared && h("tr", h("th", { scope: "row" }, "Based on"), sources),
+        ),
       ),
     );
   }

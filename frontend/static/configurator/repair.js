@@ -4,7 +4,7 @@ import { api } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { openDialog } from "../shared/widgets.js";
+import { openDialog, waiting } from "../shared/widgets.js";
 import { merged } from "./address.js";
 import { lookUp, valueOf } from "./catalogue.js";
 import { difference, price } from "./describe.js";
@@ -17,7 +17,7 @@ export async function openRepair(attribute, value, onAccepted) {
   const { product, selections, budget } = state;
   const keep = attribute ? { [attribute.id]: value.id } : {};
   const wanted = merged(selections, keep);
-  const body = h(".stack", { "aria-live": "polite" }, h("p.muted", "Looking for ways to make it fit…"));
+  const body = h(".stack", { "aria-live": "polite" }, waiting("Looking for ways to make it fit…"));
   const dialog = openDialog({
     title: attribute ? `${attribute.label}: ${value.label} does not fit yet` : "Make your choices fit",
     className: "repair",
@@ -62,8 +62,8 @@ export async function openRepair(attribute, value, onAccepted) {
       total != null &&
       h(
         "p.number",
-        extra != null && h("b", difference(extra)),
-        h("span.small.muted", `${price(total)} in all`),
+        swaps.length + Object.keys(keep).length > 0 && extra != null && h("b", difference(extra)),
+        h("span.small.muted", `Total ${price(total)}`),
       );
     const steps = swaps.length ? `Change ${plural(swaps.length, "choice")}` : "Keep your other choices";
     const choices = { selections: merged(wanted, changes) };

@@ -13,7 +13,7 @@ import { createPicker } from "./picker.js";
 import { region } from "./region.js";
 import { advise, chosen, release, select, state } from "./store.js";
 
-const RANKS = { default: 0, undecided: 2, incompatible: 3 };
+const RANKS = { default: 0, undecided: 2, incompatible: 3, dear: 3 };
 
 let closeOpenPicker;
 
@@ -67,7 +67,8 @@ export function createRow(attribute) {
     picker = createPicker(attribute, finishPicking);
     choice.after(picker.element);
     draw();
-    element.scrollIntoView({ block: "nearest" });
+    // On a phone the list needs the whole screen.
+    element.scrollIntoView({ block: element.offsetHeight * 2 > innerHeight ? "start" : "nearest" });
   }
 
   function toggleAdvice() {
@@ -159,7 +160,12 @@ export function createRow(attribute) {
     const offers = attribute.values.map(({ id: value }) => {
       const detail = answer?.details[value];
       const score = Math.round(shareOf(attribute, value) * 100) / 100;
-      return { value, look: lookOf(attribute, value, detail), score, change: detail?.price_difference };
+      return {
+        value,
+        look: lookOf(attribute, value, detail, detail?.price),
+        score,
+        change: detail?.price_difference,
+      };
     });
     return offers.sort((a, b) => (RANKS[a.look] ?? 1) - (RANKS[b.look] ?? 1));
   }

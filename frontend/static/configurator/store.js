@@ -2,7 +2,7 @@
 
 import { api, ApiError, latest } from "../shared/api.js";
 import { inThisFrame, merged, readAddress, writeAddress } from "./address.js";
-import { loadProduct, lookUp } from "./catalogue.js";
+import { loadProduct, lookUp, nameRetired } from "./catalogue.js";
 
 const UNDO_STEPS = 50;
 const RETRY_MS = 4000;
@@ -18,7 +18,7 @@ export const state = {
   check: null,
   /** The check is about earlier choices. */
   pending: true,
-  /** The reply of /configurator/repair while the selections contradict each other. */
+  /** While no build fits: the `conflicts`, and `overBudget` if only the budget is in the way. */
   trouble: null,
   /** Attribute id -> recommended values, best first. */
   advice: merged(),
@@ -120,14 +120,15 @@ export async function openAddress(product = state.product) {
     async (signal) => {
       product ??= await loadProduct(state.name, signal);
       const link = readAddress(location.search, product);
-      await lookUp(product, Object.entries(link.selections), signal);
-      return link;
+      const pairs = Object.entries(link.selections);
+      await lookUp(product, pairs, signal);
+      const gone = pairs.filter(([id, value]) => !product.byId.get(id)?.known.has(value));
+      return { ...link, removed: await nameRetired(product, gone, signal) };
     },
     () => openAddress(product),
   );
   if (!opened) return;
-  const { selections, budget, version, total } = opened;
-  const removed = Object.entries(selections).filter(([id, value]) => !product.byId.get(id)?.known.has(value));
+  const { selections, budget, version, total, removed } = opened;
   for (const [id] of removed) delete selections[id];
   const outdated = removed.length || (version && version !== product.version) ? { removed, total } : null;
   if (product !== state.product) Object.assign(state, { check: null, advice: merged(), trouble: null });
@@ -158,13 +159,17 @@ async function ask(signal) {
     Object.entries(check.attributes).map(([id, answer]) => [id, answer.default]),
     signal,
   );
-  const contradictory = check.consistent === false;
-  return {
-    check,
-    trouble: contradictory
-      ? await api("/configurator/repair", { body: question({ keep: {} }), signal })
-      : null,
-  };
+  return { check, trouble: check.consistent === false ? await explainTrouble(signal) : null };
+}
+
+async function explainTrouble(signal) {
+  const [{ conflicts }, unlimited] = await Promise.all([
+    api("/configurator/repair", { body: question({ keep: {} }), signal }),
+    state.budget != null &&
+      api("/configurator/check", { body: question({ budget: null, attributes: [] }), signal }),
+  ]);
+  const least = unlimited?.price;
+  return { conflicts, overBudget: least > state.budget ? { least, excess: least - state.budget } : null };
 }
 
 export async function refresh() {

@@ -13,9 +13,12 @@ import { sweepingChange } from "./sweeping-change.js";
 
 async function share() {
   try {
+    if (navigator.share && matchMedia("(pointer: coarse)").matches && parent === window)
+      return await navigator.share({ title: document.title, url: shareableLink() });
     await navigator.clipboard.writeText(shareableLink());
     toast("The link to this build is copied.");
-  } catch {
+  } catch (error) {
+    if (error.name === "AbortError") return;
     // Browsers keep the clipboard from pages that are not served over HTTPS.
     const link = h("input", { readonly: true, value: shareableLink() });
     openDialog({ title: "Share this build", body: h("label.field", h("span", "Copy this link"), link) });
@@ -29,12 +32,13 @@ const tool = (symbol, label, onclick, enabled = true) =>
     "button.button.quiet.small.tool",
     {
       title: label,
+      "aria-label": label,
       "aria-disabled": !enabled,
       "data-key": `tool:${label}`,
       onclick: () => enabled && onclick(),
     },
     icon(symbol),
-    h("span", label),
+    label.split(" ")[0],
   );
 
 const draw = region($("#toolbar"), ({ undoable, started, consistent }) => [

@@ -18,6 +18,8 @@ export function notice(tone, ...content) {
   return h(`.notice.${tone}`, { role: tone === "danger" && "alert" }, icon(symbol), h(".grow", ...content));
 }
 
+export const waiting = (words) => h("p.empty.waiting", words);
+
 export const iconButton = (name, label, attributes) =>
   h(
     "button.button.quiet.small.icon-only",

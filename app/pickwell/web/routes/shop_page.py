@@ -1,12 +1,11 @@
 """The configurator page. Its script gets everything else from the public API."""
 
-from http import HTTPStatus
 from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 
 from pickwell.catalog.service import DEFAULT_PRODUCT, Products
-from pickwell.errors import ForbiddenError, PickwellError
+from pickwell.errors import ForbiddenError
 from pickwell.resources import resource_folder
 from pickwell.web.replies import page
 from pickwell.web.services import context_of, service
@@ -30,21 +29,16 @@ async def configurator_page(
     checkout: Literal["cart", "order"] = "cart",
 ) -> Response:
     products = service(request, Products)
-    labels = {name: products.get(name).product.label for name in products.names()}
-    try:
-        live = products.get(product)
-        if embed is not None and embed not in context_of(request).settings.allowed_origins:
-            raise ForbiddenError("To embed the configurator, add your site to PICKWELL_ALLOWED_ORIGINS.")
-    except PickwellError as error:
-        return page(request, "configurator/refused.html", error.status, message=error.message, labels=labels)
+    live = products.get(product)
+    if embed is not None and embed not in context_of(request).settings.allowed_origins:
+        raise ForbiddenError("To embed the configurator, add your site to PICKWELL_ALLOWED_ORIGINS.")
     hands_off = checkout == "cart" and (embed is not None or live.product.cart_link is not None)
     return page(
         request,
         "configurator/page.html",
-        HTTPStatus.OK,
         name=live.name,
         product=live.product,
-        labels=labels,
+        others={name: products.get(name).product.label for name in products.names() if name != live.name},
         host=embed,
         checkout="cart" if hands_off else "order",
         modules=MODULES,

@@ -1,0 +1,66 @@
+// "Finish it for me": fills in every open choice, towards a goal.
+
+import { api, latest } from "../shared/api.js";
+import { h } from "../shared/dom.js";
+import { plural } from "../shared/format.js";
+import { toast } from "../shared/widgets.js";
+import { merged } from "./address.js";
+import { lookUp } from "./catalogue.js";
+import { region } from "./region.js";
+import { question, state } from "./store.js";
+import { sweepingChange } from "./sweeping-change.js";
+
+const GOALS = { cheapest: "Cheapest", popular: "Popular", fastest: "Fastest" };
+
+const [goals, hint] = [h(".goals"), h("span.muted")];
+export const finishing = h(
+  ".finish",
+  { role: "group", "aria-label": "Finish it for me" },
+  h(".row.spread", h("h3", "Finish it for me"), hint),
+  goals,
+);
+
+const newest = latest();
+const openChoices = () => state.product.attributes.length - Object.keys(state.selections).length;
+
+async function complete(goal) {
+  const { product, selections, budget } = state;
+  hint.classList.add("waiting");
+  try {
+    const build = await newest(async (signal) => {
+      const reply = await api("/configurator/complete", { body: question({ goal }), signal });
+      await lookUp(product, Object.entries(reply.selections), signal);
+      return reply;
+    });
+    const doubt = build.undecided ? " The search ran out of time, so a better build may exist." : "";
+    // If the shopper has chosen something else meanwhile, that stands.
+    if (state.selections === selections && state.budget === budget)
+      sweepingChange(
+        { selections: merged(build.selections) },
+        `Filled in ${plural(openChoices(), "choice")}.${doubt}`,
+      );
+  } catch (error) {
+    toast(error.message);
+  }
+  hint.classList.remove("waiting");
+}
+
+const drawGoals = region(goals, ({ blocked, fastest, priced }) =>
+  Object.entries(GOALS)
+    .filter(([goal]) => goal !== "fastest" || fastest)
+    .map(([goal, label]) =>
+      h(
+        "button.button.small",
+        { "aria-disabled": blocked, "data-key": `goal:${goal}`, onclick: () => blocked || complete(goal) },
+        goal === "cheapest" && !priced ? "Defaults" : label,
+      ),
+    ),
+);
+
+export function drawFinishing() {
+  const { product, check, budget } = state;
+  const priced = !check.consistent || check.price != null;
+  const spending = budget == null ? "at any price" : "within your budget";
+  hint.textContent = openChoices() ? (priced ? spending : "") : "Everything is chosen";
+  drawGoals({ blocked: !check.consistent || !openChoices(), fastest: Boolean(product.performance), priced });
+}
