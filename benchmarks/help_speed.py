@@ -13,6 +13,7 @@ import sqlite3
 import tarfile
 import tempfile
 import time
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from urllib.parse import urlencode
@@ -23,7 +24,9 @@ from benchmarks.help_accuracy import questions
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import ProductIndex
 from pickwell.help.answers import search
+from pickwell.help.hierarchy import FEWEST_NARROWER
 from pickwell.help.library import Library
+from pickwell.help.sheets import sheet_summary
 from pickwell.resources import resource_folder
 from pickwell.text.tokens import STOP_WORDS, words
 from tests.support.server import Server, pickwell
@@ -38,9 +41,8 @@ def made_up_words(count, rng):
     return list(dict.fromkeys("".join(rng.choices(syllables, k=4)) for _ in range(count)))
 
 
-def write_manual(folder, articles, rng):
-    """The demo PC with more articles: its own sentences, rarer words by Zipf's law, and a deeper tree."""
-    shutil.copytree(PC, folder)
+def write_manual(folder, articles, rng, length=10):
+    """Adds articles to a copy of the demo PC: its own sentences, rarer words by Zipf's law, a deeper tree."""
     demo = Library(read_product(PC))
     sentences = [sentence for article in demo.articles for sentence in article.text.split(". ")]
     invented = made_up_words(articles * 6, rng)
@@ -59,7 +61,7 @@ def write_manual(folder, articles, rng):
             "questions": model.questions[:2],
         }
         front = "".join(f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
-        body = ". ".join([*rng.sample(sentences, 10), " ".join(own)])
+        body = ". ".join([*rng.sample(sentences, length), " ".join(own)])
         (folder / "help" / f"more-{number}.md").write_text(f"+++\n{front}+++\n{body}", encoding="utf-8")
     return folder
 
@@ -83,22 +85,40 @@ def workload(library, rng):
 
 
 def fts5(library):
-    """Ranking alone, with stems, weighted fields and no stop words: no topics, spelling or selections."""
+    """SQLite in memory, with stems, weighted fields and no stop words. It does no spelling or selections.
+
+    The first search gives only the numbers of the best rows. The second also gives what a page of results
+    shows: their titles and summaries, the total, and the commonest topics of the matches with their counts.
+    """
+    rows = [(a.title, " ".join(a.questions + a.keywords), a.text, a.summary) for a in library.articles]
+    for row in range(len(rows), len(rows) + len(library.sheets)):
+        attribute, value = library.subject(row)
+        rows.append(((value or attribute).label, attribute.label, "", sheet_summary(attribute, value)))
     database = sqlite3.connect(":memory:")
-    database.execute("CREATE VIRTUAL TABLE help USING fts5(title, hints, body, tokenize = porter)")
-    rows = [(each.title, " ".join(each.questions + each.keywords), each.text) for each in library.articles]
-    for sheet in library.sheets:
-        attribute, value = sheet.subject(library.product)
-        rows.append(((value or attribute).label, attribute.label, ""))
-    database.executemany("INSERT INTO help VALUES (?, ?, ?)", rows)
+    database.executescript("""
+        CREATE VIRTUAL TABLE help USING fts5(title, hints, body, tokenize = porter);
+        CREATE TABLE entries (document INTEGER PRIMARY KEY, title, summary);
+        CREATE TABLE tags (document INTEGER, term INTEGER, PRIMARY KEY (document, term)) WITHOUT ROWID;
+    """)
+    database.executemany("INSERT INTO help VALUES (?, ?, ?)", (row[:3] for row in rows))
+    database.executemany("INSERT INTO entries VALUES (NULL, ?, ?)", ((row[0], row[3]) for row in rows))
+    tags = ((row + 1, term) for row in range(len(rows)) for term in library.hierarchy.terms_of(row))
+    database.executemany("INSERT INTO tags VALUES (?, ?)", tags)
     database.execute("INSERT INTO help(help) VALUES ('optimize')")
+    matching = "FROM help WHERE help MATCH :words"
+    best = f"SELECT rowid {matching} ORDER BY bm25(help, 4, 2, 1) LIMIT {SHOWN}"
+    page = (
+        f"SELECT title, summary FROM ({best}) AS best CROSS JOIN entries ON document = best.rowid",
+        f"SELECT count(*) {matching}",
+        f"SELECT term, count(*) FROM (SELECT rowid {matching}) AS found CROSS JOIN tags"
+        f" ON document = found.rowid GROUP BY term ORDER BY 2 DESC LIMIT {FEWEST_NARROWER}",
+    )
 
-    def ask(query, _):
+    def ask(statements, query, _):
         match = " OR ".join(f'"{word}"' for word in words(query) if word not in STOP_WORDS) or '""'
-        select = "SELECT rowid FROM help WHERE help MATCH ? ORDER BY bm25(help, 4, 2, 1) LIMIT ?"
-        return database.execute(select, (match, SHOWN)).fetchall()
+        return [database.execute(statement, {"words": match}).fetchall() for statement in statements]
 
-    return ask
+    return partial(ask, [best]), partial(ask, page)
 
 
 def over_http(connection, name):
@@ -134,7 +154,7 @@ def measure(name, path, server):
         milliseconds(
             lambda q, chosen: search(library, q, index.encode(chosen), SHOWN), load, time.process_time
         ),
-        milliseconds(fts5(library), load, time.process_time),
+        *(milliseconds(ask, load, time.process_time) for ask in fts5(library)),
         milliseconds(over_http(connection, name), load, time.perf_counter),
     ]
     sizes = f"{len(library.articles):,} | {len(library.sheets):,}"
@@ -147,7 +167,9 @@ def main():
     articles = parser.parse_args().articles
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        products = {"generated": write_manual(folder / "generated", articles, random.Random(1))}
+        products = {
+            "generated": write_manual(shutil.copytree(PC, folder / "generated"), articles, random.Random(1))
+        }
         if shared := os.environ.get("PICKWELL_TEST_DATA"):
             with tarfile.open(Path(shared) / "opendb" / "opendb.tar.gz") as archive:
                 archive.extractall(folder / "opendb", filter="data")
@@ -155,9 +177,9 @@ def main():
         for name, path in products.items():
             imported = pickwell(folder / "data", "import", "product", name, path)
             assert imported.returncode == 0, imported.stderr
-        print("Milliseconds, median / p99.\n")
-        print("| Product | Articles | Sheets | Indexing, s | Search, CPU | FTS5, CPU | GET /help, wall |")
-        print("|---|---|---|---|---|---|---|")
+        print("Milliseconds, median / p99: of CPU, and for GET /help of wall time.\n")
+        print("| Product | Articles | Sheets | Indexing, s | Search | FTS5, rows | FTS5, page | GET /help |")
+        print("|---" * 8 + "|")
         with Server(folder / "data") as server:
             for name, path in {"pc": PC, **products}.items():
                 measure(name, path, server)

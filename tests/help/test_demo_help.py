@@ -27,7 +27,7 @@ def test_every_attribute_rule_and_figure_of_the_pc_has_an_article():
 @pytest.mark.parametrize("name", ["pc", "bike"])
 def test_every_term_tags_an_article_and_the_articles_are_marked_as_samples(name):
     library = demo(name)
-    assert library.hierarchy.article_counts.all()
+    assert all(library.hierarchy.article_counts)
     assert library.note.startswith("Sample article")
 
 
@@ -80,6 +80,10 @@ def test_a_warning_brings_its_article_to_the_top():
     library = demo("pc")
     assert ids(ask(library, "memory"))[0] != "dual-channel"
     assert ids(ask(library, "memory", memory="crucial-16gb-ddr5-single"))[0] == "dual-channel"
+
+
+def test_an_answer_counts_as_much_as_a_part_with_many_specs():
+    assert "gaming-pc" in ids(ask(demo("pc"), "", limit=3, computer_type="games", cpu="ryzen-5-7600"))
 
 
 def test_the_tuning_questions_stay_answered():

@@ -27,7 +27,7 @@ def test_a_cluster_has_all_its_terms_and_narrowing_keeps_a_part_of_it(tags, term
     hierarchy = Hierarchy(tags, TERMS, len(tags))
     cluster = np.flatnonzero(hierarchy.cluster(terms))
     assert cluster.tolist() == [row for row, document in enumerate(tags) if set(terms) <= set(document)]
-    for term, count in hierarchy.narrower(terms, cluster):
+    for term, count in hierarchy.narrower(terms, hierarchy.census(cluster, cluster[:0])):
         assert 0 < count == sum(term in tags[row] for row in cluster) < len(cluster)
 
 

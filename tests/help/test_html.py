@@ -13,7 +13,7 @@ def rendered(body):
 
 def sheet(kettle):
     product = shop(kettles=(kettle,))
-    html = answers.sheet_document(Library(product), product, product.attributes[1], kettle).html
+    html = answers.sheet_document(Library(product), product, 1, 0).html
     return BeautifulSoup(html, "html.parser")
 
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pickwell import limits
-from pickwell.catalog.model import Product
+from pickwell.catalog.model import Product, Value
 from pickwell.help.library import Library
-from tests.help.shop import ask, ids, shop, topics
+from tests.help.shop import KETTLES, ask, ids, shop, topics
 
 LIBRARY = Library(shop())
 
@@ -114,6 +114,26 @@ def test_no_narrow_topic_makes_a_query_too_long():
         limits.QUERY_CHARACTERS
     ]
     assert "green tea" not in topics(ask(LIBRARY, query).narrow_topics)
+
+
+def test_new_prices_keep_the_index_but_new_names_and_specs_do_not():
+    def revised(**changes):
+        return LIBRARY.revised(shop(kettles=(replace(KETTLES[0], **changes), KETTLES[1])))
+
+    repriced = revised(price=1, stock=5)
+    assert repriced.sheet_search is LIBRARY.sheet_search
+    assert repriced.product.attributes[1].values[0].price == 1
+    assert ids(ask(revised(label="Zephyr"), "zephyr")) == ["part:kettle:k/1"]
+    assert ids(ask(revised(properties={"litres": 2, "body": "Copper"}), "copper")) == ["part:kettle:k/1"]
+
+
+def test_a_long_result_is_paged_in_the_order_of_the_whole():
+    kettles = [Value(f"k{n}", f"Acme {'Turbo ' * (n % 3)}{n}", n, {"litres": 1}) for n in range(400)]
+    library = Library(shop(kettles=tuple(kettles)))
+    for query in ("", "acme"):
+        whole = ids(ask(library, query, kettle="k333"))
+        assert len(whole) >= 400 and "part:kettle:k333" in whole[:4]
+        assert ids(ask(library, query, limit=7, kettle="k333")) == whole[:7]
 
 
 WORDS = "tea green coffee water drink cuppa kettle acme steel whisk cofee the > > , 200 é \0"

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
+from operator import not_
 
 from pickwell.help.documents import Manual
+from pickwell.help.postings import Scores
 from pickwell.help.query import FILLERS, Step
 from pickwell.help.spelling import pieces
-from pickwell.help.text_index import Field, Scores, TextIndex
+from pickwell.help.text_index import Field, TextIndex
 from pickwell.text.tokens import STOP_WORDS, stem, words
 
 # Set on the tuning questions of benchmarks/help_accuracy.py.
@@ -27,27 +30,18 @@ def _token(term: int) -> str:
 
 class ArticleSearch:
     def __init__(self, manual: Manual) -> None:
-        self._dictionary = manual.dictionary
+        self._dictionary, articles = manual.dictionary, manual.articles
         self.word_uses: Counter[str] = Counter()
         for term, synonyms in manual.dictionary.synonyms.items():
             self.word_uses.update(words(" ".join([term, *synonyms])))
-        titles = [self._tokens(article.title) for article in manual.articles]
-        questions = [
-            [token for question in article.questions for token in self._tokens(question)]
-            for article in manual.articles
-        ]
-        keywords = [
-            [token for keyword in article.keywords for token in self._tokens(keyword)]
-            for article in manual.articles
-        ]
-        self._headline_tokens = {token for tokens in (*titles, *questions, *keywords) for token in tokens}
+        self._headline_tokens: set[str] = set()
         self._index = TextIndex(
             [
-                Field(titles, TITLE_WEIGHT),
-                Field(questions, QUESTION_WEIGHT),
-                Field(keywords, KEYWORD_WEIGHT),
-                Field([list(map(_token, article.terms)) for article in manual.articles], TAG_WEIGHT),
-                Field([self._tokens(article.text) for article in manual.articles], 1.0),
+                Field((self._headlines([article.title]) for article in articles), TITLE_WEIGHT),
+                Field((self._headlines(article.questions) for article in articles), QUESTION_WEIGHT),
+                Field((self._headlines(article.keywords) for article in articles), KEYWORD_WEIGHT),
+                Field((map(_token, article.terms) for article in articles), TAG_WEIGHT),
+                Field((self._tokens(article.text) for article in articles), 1.0),
             ]
         )
 
@@ -68,9 +62,14 @@ class ArticleSearch:
         """Whether the word stands in some article's title, questions or keywords."""
         return stem(word) in self._headline_tokens
 
+    def _headlines(self, texts: Iterable[str]) -> list[str]:
+        tokens = [token for text in texts for token in self._tokens(text)]
+        self._headline_tokens.update(tokens)
+        return tokens
+
     def _tokens(self, text: str) -> list[str]:
         found = words(text)
         self.word_uses.update(found)
         stems = tuple(map(stem, found))
-        tokens = [stemmed for word, stemmed in zip(found, stems, strict=True) if word not in STOP_WORDS]
+        tokens = list(compress(stems, map(not_, map(STOP_WORDS.__contains__, found))))
         return tokens + [_token(mention.term) for mention in self._dictionary.mentions(stems)]

@@ -1,6 +1,7 @@
 """The controlled dictionary: the terms that tag articles, and the phrases that stand for them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
 from pickwell.text.tokens import stem, words
@@ -30,6 +31,7 @@ class Dictionary:
         spellings += enumerate(self.terms)
         self._meanings = {phrase: term for term, text in spellings if (phrase := phrase_of(text))}
         self._names = [" ".join(words(name)) for name in self.terms]
+        self._openers = {form for name in self._names for form in (name.partition(" ")[0], f"{name}s")}
         self._longest: dict[str, int] = {}
         for phrase in self._meanings:
             self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
@@ -41,9 +43,9 @@ class Dictionary:
     def mentions(self, stems: Phrase) -> Iterator[Mention]:
         """From left to right and longest first, so "video memory" is not also "memory"."""
         free = 0
-        for start, first in enumerate(stems):
-            if start >= free and first in self._longest:
-                for end in range(min(start + self._longest[first], len(stems)), start, -1):
+        for start in compress(count(), map(self._longest.__contains__, stems)):
+            if start >= free:
+                for end in range(min(start + self._longest[stems[start]], len(stems)), start, -1):
                     if (term := self._meanings.get(stems[start:end])) is not None:
                         yield Mention(term, start, end)
                         free = end
@@ -51,6 +53,8 @@ class Dictionary:
 
     def namings(self, found: Sequence[str]) -> Iterator[Mention]:
         """Mentions by a term's own name or its plural. Synonyms and stems are too loose to link or tag by."""
+        if self._openers.isdisjoint(found):
+            return
         for mention in self.mentions(tuple(map(stem, found))):
             name = self._names[mention.term]
             if " ".join(found[mention.start : mention.end]) in (name, f"{name}s"):

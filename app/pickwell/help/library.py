@@ -1,79 +1,83 @@
 """One version of a product's help, indexed. Documents are numbered: articles first, then sheets."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 
-from pickwell.catalog.index import OPEN, Choices
-from pickwell.catalog.model import NONE_ID, Attribute, Product, Value
-from pickwell.catalog.rulebook import Rulebook
+from pickwell.catalog.model import Attribute, Product, Value
+from pickwell.catalog.rulebook import ParsedRule, Rulebook
 from pickwell.help.article_search import ArticleSearch
 from pickwell.help.documents import read_manual
 from pickwell.help.hierarchy import Hierarchy
 from pickwell.help.sheet_search import SheetSearch
-from pickwell.help.sheets import sheets_of
+from pickwell.help.sheets import Sheets
 from pickwell.help.spelling import Speller
-from pickwell.help.text_index import Scores
-
-# How much a document has to do with the selections. A broken rule outweighs all else.
-BROKEN_RULE = 1.0
-SELECTED_PART = 1.0
-SHARED_TERMS = 0.4
-SELECTED_ATTRIBUTE = 0.2
 
 
 class Library:
     def __init__(self, product: Product) -> None:
-        self.product = product
         manual = read_manual(product)
         self.dictionary, self.articles, self.note = manual.dictionary, manual.articles, manual.note
         self.article_rows = {article.id: row for row, article in enumerate(self.articles)}
         self.summaries = [article.summary for article in self.articles]
         self.featured = 1 / np.array([article.featured or np.inf for article in self.articles], np.float32)
-        self.sheets = sheets_of(product, bool(self.articles))
+        self.sheets = Sheets(product, bool(self.articles))
         self.article_search = ArticleSearch(manual)
         self.sheet_search = SheetSearch(product, self.sheets, self.dictionary)
         self.speller = Speller(self.article_search.word_uses + self.sheet_search.word_uses)
         tags = [*(article.terms for article in self.articles), *self.sheet_search.tags]
         self.hierarchy = Hierarchy(tags, len(self.dictionary.terms), len(self.articles))
-        self._part_rows = {
-            (attribute.category, value.id): row
-            for row, sheet in enumerate(self.sheets, len(self.articles))
-            for attribute, value in [sheet.subject(product)]
-            if value is not None
+        self._label_terms = {
+            (position, place): self.dictionary.terms_in(value.label)
+            for position, attribute in enumerate(product.attributes)
+            if attribute.category is None and self.articles
+            for place, value in enumerate(attribute.values)
         }
-        rules = Rulebook(product).rules if self.articles else []
-        self._explained_rules = [
-            (rule, self.article_rows[rule.rule.help]) for rule in rules if rule.rule.help in self.article_rows
-        ]
+        self._follow(product)
 
-    def __len__(self) -> int:
-        return len(self.articles) + len(self.sheets)
+    def revised(self, product: Product) -> Self:
+        """The library of a later version. A change of prices, stock or rules needs no new index."""
+        if not _same_words(self.product, product):
+            return type(self)(product)
+        library = copy(self)
+        library._follow(product)
+        return library
 
-    def terms_of(self, attribute: Attribute, value: Value | None) -> list[int]:
+    def terms_of(self, position: int, place: int | None) -> list[int]:
         """The tags of a part's sheet, or the terms in the label of an answer or an attribute."""
-        if value is not None and (row := self._part_rows.get((attribute.category, value.id))) is not None:
-            return self.hierarchy.terms_of(row)
-        return self.dictionary.terms_in((value or attribute).label)
+        if place is None:
+            return self.dictionary.terms_in(self.product.attributes[position].label)
+        if (sheet := self.sheets.number(position, place)) is not None:
+            return self.hierarchy.terms_of(len(self.articles) + sheet)
+        return self._label_terms.get((position, place), [])
 
-    def relevance(self, choices: Choices) -> Scores:
-        """From 0 to 1 for each document: how much it has to do with the shopper's selections."""
-        relevance = np.zeros(len(self), np.float32)
-        build = choices.tolist()
-        selected = {position for position, value in enumerate(build) if value != OPEN}
-        terms: list[int] = []
-        for position in selected:
-            attribute = self.product.attributes[position]
-            value = attribute.values[build[position]]
-            if value.id == NONE_ID:
-                continue
-            if attribute.help in self.article_rows:
-                relevance[self.article_rows[attribute.help]] = SELECTED_ATTRIBUTE
-            if (row := self._part_rows.get((attribute.category, value.id))) is not None:
-                relevance[row] = SELECTED_PART
-            terms += self.terms_of(attribute, value)
-        overlap = self.hierarchy.overlap(terms)
-        if overlap.any():
-            relevance[: len(overlap)] += SHARED_TERMS * overlap / overlap.max()
-        for rule, row in self._explained_rules:
-            if not selected.isdisjoint(rule.scope) and rule.check(build) == 0:
-                relevance[row] = BROKEN_RULE
-        return relevance
+    def subject(self, row: int) -> tuple[Attribute, Value | None]:
+        """What the sheet in this row is about."""
+        position, place = self.sheets.subject(row - len(self.articles))
+        attribute = self.product.attributes[position]
+        return attribute, None if place is None else attribute.values[place]
+
+    def _follow(self, product: Product) -> None:
+        self.product = product
+        rows = self.article_rows
+        self.explained_rules: dict[int, list[ParsedRule]] = {}
+        for parsed in Rulebook(product).rules if rows else ():
+            if parsed.rule.help in rows:
+                self.explained_rules.setdefault(rows[parsed.rule.help], []).append(parsed)
+        guides = [rows[attribute.help] for attribute in product.attributes if attribute.help in rows]
+        self.about_choices = np.zeros(len(rows), np.bool_)
+        """The articles that explain a rule or an attribute."""
+        self.about_choices[[*self.explained_rules, *guides]] = True
+
+
+def _same_words(one: Product, other: Product) -> bool:
+    def outline(product: Product) -> object:
+        attributes = [(a.id, a.label, a.category, a.help, len(a.values)) for a in product.attributes]
+        return attributes, product.documents, product.aliases
+
+    return outline(one) == outline(other) and all(
+        old.id == new.id and old.label == new.label and old.properties == new.properties
+        for before, after in zip(one.attributes, other.attributes, strict=True)
+        for old, new in zip(before.values, after.values, strict=True)
+    )

@@ -18,46 +18,42 @@ FILLERS = frozenset(_FILLER_TEXT.split())
 """Common in questions but rare in articles, so that their rarity would pass for meaning."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Step:
     typed: str
+    mended: str
+    """As typed, unless it had typing mistakes."""
     words: tuple[str, ...]
-    """With typing mistakes mended."""
     mentions: tuple[Mention, ...]
+    loose_words: list[str]
+    """Those that carry meaning but stand for no term."""
+    is_topic: bool
+    """A step that is one term and no more asks for exactly that term's cluster."""
 
     @classmethod
     def of(cls, typed: str, dictionary: Dictionary, speller: Speller) -> Self:
-        mended = tuple(
-            known for word in words(typed) for known in ([word] if word in FILLERS else speller.mend(word))
+        found, mended = words(typed), []
+        for word in found:
+            mended += [word] if word in FILLERS else speller.mend(word)
+        mentions = tuple(dictionary.mentions(tuple(map(stem, mended))))
+        loose = mended.copy()
+        for _, start, end in reversed(mentions):
+            del loose[start:end]
+        return cls(
+            typed=typed.strip(),
+            mended=typed.strip() if mended == found else " ".join(mended),
+            words=tuple(mended),
+            mentions=mentions,
+            loose_words=[word for word in loose if word not in STOP_WORDS],
+            is_topic=len(mentions) == 1 and not loose,
         )
-        return cls(typed.strip(), mended, tuple(dictionary.mentions(tuple(map(stem, mended)))))
-
-    @property
-    def mended(self) -> str:
-        return self.typed if list(self.words) == words(self.typed) else " ".join(self.words)
-
-    @property
-    def loose_words(self) -> list[str]:
-        """Those that carry meaning but stand for no term."""
-        covered = {place for mention in self.mentions for place in range(mention.start, mention.end)}
-        return [
-            word for place, word in enumerate(self.words) if place not in covered and word not in STOP_WORDS
-        ]
-
-    @property
-    def is_topic(self) -> bool:
-        """A step that is one term and no more asks for exactly that term's cluster."""
-        return [(mention.start, mention.end) for mention in self.mentions] == [(0, len(self.words))]
 
     def without(self, term: int) -> str:
-        dropped = {
-            place
-            for mention in self.mentions
-            if mention.term == term
-            for place in range(mention.start, mention.end)
-        }
-        kept = [word for place, word in enumerate(self.words) if place not in dropped]
-        if not dropped:
+        kept = list(self.words)
+        for mention in reversed(self.mentions):
+            if mention.term == term:
+                del kept[mention.start : mention.end]
+        if len(kept) == len(self.words):
             return self.typed
         return "" if STOP_WORDS.issuperset(kept) else " ".join(kept)
 

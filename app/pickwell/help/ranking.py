@@ -1,18 +1,17 @@
 """Which documents answer a query, best first."""
 
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pickwell.help.hierarchy import Mask, Rows
 from pickwell.help.library import Library
+from pickwell.help.postings import NO_ROWS, NO_SCORES, Mask, Rows, Scores, best_first
 from pickwell.help.query import FILLERS, Step, terms_of
-from pickwell.help.text_index import Scores
+from pickwell.help.selections import BOOST, Selections
 from pickwell.text.tokens import STOP_WORDS, words
 
-SELECTION_BOOST = 0.4
 FEATURED_BOOST = 0.05
 CLUSTER_BOOST = 0.15
 CLOSE_SHARE = 0.35
@@ -22,80 +21,127 @@ LEADING_ARTICLES = 3
 MENTIONED_PARTS = 3
 
 
-def rank(library: Library, steps: list[Step], relevance: Scores) -> Rows:
+class Scored(NamedTuple):
+    rows: Rows
+    scores: Scores
+
+    def best(self, count: int) -> list[int]:
+        return list(best_first(self.rows, self.scores, count).tolist()) if count and len(self.rows) else []
+
+    def within(self, cluster: Mask) -> "Scored":
+        kept = cluster[self.rows]
+        return Scored(self.rows[kept], self.scores[kept])
+
+
+@dataclass(slots=True)
+class Found:
+    """In the order: the leading articles, the early sheets, the other articles, the other sheets."""
+
+    articles: Scored
+    sheets: Scored
+    early_sheets: int = 0
+    leading_articles: int = LEADING_ARTICLES
+    loosened: bool = False
+    """The query's topics share no document and were searched as free text, so one more would not filter."""
+
+    def __len__(self) -> int:
+        return len(self.articles.rows) + len(self.sheets.rows)
+
+    def first(self, count: int) -> list[int]:
+        leading, early = self.leading_articles, self.early_sheets
+        articles = self.articles.best(count)
+        sheets = self.sheets.best(max(min(early, count), count - len(articles)))
+        return [*articles[:leading], *sheets[:early], *articles[leading:], *sheets[early:]][:count]
+
+
+def rank(library: Library, steps: list[Step], selections: Selections) -> Found:
     """Free text finds documents, and each step that is a topic keeps those of its cluster."""
-    boost = 1 + SELECTION_BOOST * relevance
-    if not steps:
-        return _front_page(library, boost)
     free_text = [step for step in steps if not step.is_topic]
+    if steps and len(free_text) == len(steps):
+        return _search(library, steps, selections)
     cluster = library.hierarchy.cluster(terms_of([step for step in steps if step.is_topic]))
-    rows = _search(library, free_text, boost) if free_text else _browse(library, steps, cluster, boost)
-    rows = rows[cluster[rows]]
-    return rows if len(rows) or free_text == steps else _search(library, steps, boost)
+    if free_text:
+        found = _search(library, free_text, selections)
+        found.articles, found.sheets = found.articles.within(cluster), found.sheets.within(cluster)
+    else:
+        found = _browse(library, steps, cluster, selections)
+    return found if len(found) or not steps else replace(_search(library, steps, selections), loosened=True)
 
 
-def _front_page(library: Library, boost: Scores) -> Rows:
+def _browse(library: Library, steps: list[Step], cluster: Mask, selections: Selections) -> Found:
     split = len(library.articles)
-    articles = _best_first(boost[:split] + FEATURED_BOOST * library.featured, np.ones(split, np.bool_))
-    selected = boost[split:] > 1
-    return _insert(articles, split + np.flatnonzero(selected), split + np.flatnonzero(~selected))
-
-
-def _browse(library: Library, steps: list[Step], cluster: Mask, boost: Scores) -> Rows:
-    split = len(library.articles)
-    if split and cluster[:split].all():
-        # The root term tells no article from another.
-        return _front_page(library, boost)
-    articles = _best_first(library.article_search.scores(steps) * boost[:split], cluster[:split])
+    rows = cluster[:split].nonzero()[0]
     # "Ryzen" stands for all processors, but those that bear the word come first.
     synonyms = [step.words for step in steps if not any(library.dictionary.namings(step.words))]
-    scores = (1 + library.sheet_search.scores(chain.from_iterable(synonyms))) * boost[split:]
-    return np.concatenate([articles, split + _best_first(scores, cluster[split:])])
+    sheet_scores = selections.boost_sheets(1 + library.sheet_search.scores(chain.from_iterable(synonyms)))
+    sheets = _sheets(library, cluster[split:].nonzero()[0], sheet_scores)
+    if len(rows) < split:
+        scores = library.article_search.scores(steps)[rows]
+        return Found(Scored(rows, selections.boost_articles(rows, scores)), sheets)
+    # The front page. A root term gives it too, as it tells no article from another.
+    scores = selections.boost_articles(rows, np.ones(split, np.float32))
+    scores += FEATURED_BOOST * library.featured
+    return Found(Scored(rows, scores), sheets, sum(cluster.item(split + n) for n in set(selections.sheets)))
 
 
-def _search(library: Library, steps: list[Step], boost: Scores) -> Rows:
-    split = len(library.articles)
+def _search(library: Library, steps: list[Step], selections: Selections) -> Found:
     loose_words = [word for step in steps for word in step.loose_words]
     names = _part_names(library, loose_words)
-    articles = _articles(library, steps, names, boost[:split])
+    articles = _articles(library, steps, names, selections)
     query_words = [word for step in steps for word in step.words if word not in STOP_WORDS]
-    if not query_words:
-        return articles
-    scores = library.sheet_search.scores(query_words) * boost[split:]
-    sheets = _best_first(scores, _whole_matches(library, steps))
-    if not len(sheets):
-        mentioned = _best_first(scores, library.sheet_search.scores(names) > 0)
-        return _insert(articles, split + mentioned[: MENTIONED_PARTS if split else CLOSE_MATCHES], sheets)
-    _, best = library.sheets[sheets[0]].subject(library.product)
+    matches = _whole_matches(library, steps, loose_words) if query_words else NO_ROWS
+    if not len(matches) and not names:
+        return Found(articles, Scored(NO_ROWS, NO_SCORES))
+    scores = selections.boost_sheets(library.sheet_search.scores(query_words))
+    if not len(matches):
+        named = library.sheet_search.scores(names).nonzero()[0]
+        mentioned = best_first(named, scores[named], MENTIONED_PARTS if library.articles else CLOSE_MATCHES)
+        return Found(articles, _sheets(library, mentioned, scores), len(mentioned))
+    sheets = _sheets(library, matches, scores)
+    _, best = library.subject(sheets.rows.item(sheets.scores.argmax()))
     is_full_name = best is not None and tuple(words(best.label)) == steps[0].words
     # Parts lead where the query names one; articles, where it asks what they are about.
     if is_full_name or not all(map(library.article_search.is_about, loose_words)):
-        return np.concatenate([split + sheets, articles])
-    return _insert(articles, split + sheets[:MENTIONED_PARTS], split + sheets[MENTIONED_PARTS:])
+        return Found(articles, sheets, len(matches), leading_articles=0)
+    return Found(articles, sheets, MENTIONED_PARTS)
 
 
-def _articles(library: Library, steps: list[Step], names: list[str], boost: Scores) -> Rows:
+def _sheets(library: Library, numbers: Rows, scores: Scores) -> Scored:
+    return Scored(numbers + len(library.articles), scores[numbers])
+
+
+def _articles(library: Library, steps: list[Step], names: list[str], selections: Selections) -> Scored:
     """The monothetic cluster, and the close matches outside it."""
-    terms = [term for term in terms_of(steps) if library.hierarchy.article_counts[term] < len(boost)]
-    cluster = library.hierarchy.cluster(terms)[: len(boost)] & bool(terms)
-    implied_terms = library.sheet_search.implied_terms(names)
-    scores = library.article_search.scores(steps, implied_terms) * boost * (1 + CLUSTER_BOOST * cluster)
-    close = _best_first(scores, scores > CLOSE_SHARE * scores.max(initial=0))[:CLOSE_MATCHES]
-    cluster[close] = True
-    return _best_first(scores, cluster)
+    if not (split := len(library.articles)):
+        return Scored(NO_ROWS, NO_SCORES)
+    terms = [term for term in terms_of(steps) if library.hierarchy.article_counts[term] < split]
+    listed = library.hierarchy.cluster(terms)[:split] if terms else np.zeros(split, np.bool_)
+    scores = library.article_search.scores(steps, library.sheet_search.implied_terms(names))
+    scores[listed] *= 1 + CLUSTER_BOOST
+    # No selection can lift the others to a close match.
+    rows = (listed | (scores > CLOSE_SHARE / (1 + BOOST) * scores.item(scores.argmax()))).nonzero()[0]
+    scores = selections.boost_articles(rows, scores[rows])
+    close = best_first(rows, scores, CLOSE_MATCHES)
+    if len(close):
+        listed[close[: np.count_nonzero(scores > CLOSE_SHARE * scores.item(scores.argmax()))]] = True
+    return Scored(rows, scores).within(listed)
 
 
-def _whole_matches(library: Library, steps: list[Step]) -> Mask:
+def _whole_matches(library: Library, steps: list[Step], loose_words: list[str]) -> Rows:
     """The sheets that have every word of the query, or the term that the word stands for."""
     search, split = library.sheet_search, len(library.articles)
-    matches = search.having_all(word for step in steps for word in step.loose_words)
+    if any(map(search.lacks, loose_words)):
+        return NO_ROWS
+    matches = np.ones(len(library.sheets), np.bool_)
+    for word in set(loose_words):
+        matches &= search.having(word)
     for step in steps:
         for term, start, end in step.mentions:
-            if matches.any():
-                matches &= library.hierarchy.cluster([term])[split:] | search.having_all(
-                    step.words[start:end]
-                )
-    return matches
+            spelt_out = matches.copy()
+            for word in step.words[start:end]:
+                spelt_out &= search.having(word)
+            matches &= library.hierarchy.cluster([term])[split:] | spelt_out
+    return matches.nonzero()[0]
 
 
 def _part_names(library: Library, loose_words: list[str]) -> list[str]:
@@ -106,14 +152,3 @@ def _part_names(library: Library, loose_words: list[str]) -> list[str]:
         for word in loose_words
         if word not in FILLERS and not (articles.uses(word) if word.isalpha() else articles.is_about(word))
     ]
-
-
-def _best_first(scores: NDArray[np.floating[Any]], among: Mask) -> Rows:
-    rows = np.flatnonzero(among)
-    return rows[np.argsort(-scores[rows], kind="stable")]
-
-
-def _insert(articles: Rows, early_sheets: Rows, late_sheets: Rows) -> Rows:
-    return np.concatenate(
-        [articles[:LEADING_ARTICLES], early_sheets, articles[LEADING_ARTICLES:], late_sheets]
-    )

@@ -1,70 +1,114 @@
 """Finds spec sheets by a part's name, SKU, category and the specs that are words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain
 
-import numpy as np
-
-from pickwell.catalog.model import Product
+from pickwell.catalog.model import Attribute, Product, Value
 from pickwell.help.dictionary import Dictionary
-from pickwell.help.hierarchy import Mask
-from pickwell.help.sheets import Sheet, descriptions
+from pickwell.help.postings import Mask, Scores
+from pickwell.help.sheets import Sheets, descriptions
 from pickwell.help.spelling import pieces
-from pickwell.help.text_index import Field, Scores, TextIndex
+from pickwell.help.text_index import Field, TextIndex
 from pickwell.text.tokens import stem, words
 
 NAME_WEIGHT = 3.0
 
+flatten = chain.from_iterable
+
+
+def _token(word: str) -> str:
+    """Model numbers and SKUs have no endings to cut."""
+    return stem(word) if word.isalpha() else word
+
+
+def _tokens(word: str) -> list[str]:
+    return [stem(word)] if word.isalpha() else [word, *map(_token, pieces(word))]
+
 
 class SheetSearch:
-    def __init__(self, product: Product, sheets: list[Sheet], dictionary: Dictionary) -> None:
-        self.word_uses: Counter[str] = Counter()
-        self.tags: list[list[int]] = []
-        # Thousands of parts repeat a few hundred specs.
-        spec_tokens, spec_terms = cache(self._tokens), cache(dictionary.terms_in)
-        # The last term says what a part is: a "processor cooler" is no processor.
-        categories = [dictionary.terms_in(attribute.label)[-1:] for attribute in product.attributes]
-        category_terms = {term for sheet in sheets for term in categories[sheet.attribute]}
-        self._categories_of_token: defaultdict[str, set[int]] = defaultdict(set)
-        names, details = [], []
-        for sheet in sheets:
-            attribute, value = sheet.subject(product)
-            name, sku = (value or attribute).label, (value or attribute).id
-            specs = list(descriptions(value)) if value else []
-            traits = {term: None for spec in specs for term in spec_terms(spec)}
-            traits |= {mention.term: None for mention in dictionary.namings(words(name))}
-            self.tags.append(
-                categories[sheet.attribute] + [term for term in traits if term not in category_terms]
-            )
-            names.append(self._tokens(name))
-            for token in names[-1]:
-                self._categories_of_token[token].update(categories[sheet.attribute])
-            tokens = {token: None for spec in (attribute.label, *specs) for token in spec_tokens(spec)}
-            details.append([*tokens, *map(stem, words(sku))])
-        self._index = TextIndex([Field(names, NAME_WEIGHT), Field(details, 1.0)])
-        self._sheets = len(sheets)
+    def __init__(self, product: Product, sheets: Sheets, dictionary: Dictionary) -> None:
+        reader = _Reader(product, sheets, dictionary)
+        self._index = TextIndex([Field(reader.names(), NAME_WEIGHT), Field(reader.details(), 1.0)])
+        self.word_uses, self.tags = reader.word_uses, reader.tags
+        self._categories = reader.sole_categories()
 
     def scores(self, query_words: Iterable[str]) -> Scores:
         query: dict[str, float] = {}
         for word in query_words:
-            query |= dict.fromkeys(map(stem, [word] if stem(word) in self._index else pieces(word)), 1.0)
+            token = _token(word)
+            query |= dict.fromkeys([token] if token in self._index else _tokens(word), 1.0)
         return self._index.scores(query)
 
     def implied_terms(self, query_words: Iterable[str]) -> list[int]:
         """The category of each word that stands in the names of one kind of part, as "5080" does."""
-        found = (self._categories_of_token.get(stem(word), ()) for word in query_words)
-        return [term for terms in found if len(terms) == 1 for term in terms]
+        return [self._categories[token] for token in map(_token, query_words) if token in self._categories]
 
-    def having_all(self, query_words: Iterable[str]) -> Mask:
-        found = np.ones(self._sheets, np.bool_)
-        for word in set(query_words):
-            whole = self._index.having_all([stem(word)])
-            found &= whole if word.isalpha() else whole | self._index.having_all(map(stem, pieces(word)))
+    def lacks(self, word: str) -> bool:
+        return word.isalpha() and stem(word) not in self._index
+
+    def having(self, word: str) -> Mask:
+        """The sheets with this word, or with all its pieces."""
+        found, *with_pieces = map(self._index.having, _tokens(word))
+        if with_pieces:
+            for mask in with_pieces[1:]:
+                with_pieces[0] &= mask
+            found |= with_pieces[0]
         return found
 
-    def _tokens(self, text: str) -> list[str]:
-        found = words(text)
-        self.word_uses.update(found)
-        split = [piece for word in found if not word.isalpha() for piece in pieces(word)]
-        return list(dict.fromkeys(map(stem, found + split)))
+
+class _Reader:
+    """Gives the tokens of each sheet, names before details, and notes its words and tags on the way."""
+
+    def __init__(self, product: Product, sheets: Sheets, dictionary: Dictionary) -> None:
+        self._product, self._sheets, self._dictionary = product, sheets, dictionary
+        self.word_uses: Counter[str] = Counter()
+        self.tags: list[tuple[int, ...]] = []
+        self._named_terms: list[tuple[int, ...]] = []
+        self._name_tokens: defaultdict[int, set[str]] = defaultdict(set)
+        # The last term says what a part is: a "processor cooler" is no processor.
+        self._categories = [dictionary.terms_in(attribute.label)[-1:] for attribute in product.attributes]
+
+    def names(self) -> Iterator[Iterable[str]]:
+        tokens_of, namings = cache(_tokens), self._dictionary.namings
+        for position, subjects in self._subjects():
+            names = [words(subject.label) for subject in subjects]
+            self.word_uses.update(flatten(names))
+            for term in self._categories[position]:
+                self._name_tokens[term].update(flatten(map(tokens_of, set(flatten(names)))))
+            for name in names:
+                self._named_terms.append(tuple([mention.term for mention in namings(name)]))
+                yield set(flatten(map(tokens_of, name)))
+
+    def details(self) -> Iterator[Iterable[str]]:
+        # Thousands of parts repeat a few hundred specs.
+        @cache
+        def tokens_of(spec: str) -> set[str]:
+            found = words(spec)
+            self.word_uses.update(found)
+            return set(flatten(map(_tokens, found)))
+
+        @cache
+        def tags_of(position: int, traits: tuple[int, ...]) -> tuple[int, ...]:
+            own = (term for term in dict.fromkeys(traits) if term not in self._name_tokens)
+            return (*self._categories[position], *own)
+
+        terms_of, named_terms = cache(self._dictionary.terms_in), iter(self._named_terms)
+        for position, subjects in self._subjects():
+            of_category = tokens_of(self._product.attributes[position].label)
+            for subject in subjects:
+                specs = descriptions(subject) if isinstance(subject, Value) else []
+                self.tags.append(tags_of(position, (*flatten(map(terms_of, specs)), *next(named_terms))))
+                yield [*of_category.union(*map(tokens_of, specs)), *map(_token, words(subject.id))]
+
+    def sole_categories(self) -> dict[str, int]:
+        uses = Counter(flatten(self._name_tokens.values()))
+        return {
+            token: term for term, tokens in self._name_tokens.items() for token in tokens if uses[token] == 1
+        }
+
+    def _subjects(self) -> Iterator[tuple[int, Iterable[Attribute | Value]]]:
+        for position, first in self._sheets.runs:
+            attribute = self._product.attributes[position]
+            yield position, [attribute] if first is None else attribute.values[first:]

@@ -1,8 +1,8 @@
 """Help made from the catalogue: spec sheets for parts, and overviews of attributes without an article."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Sequence
 from html import escape
-from typing import NamedTuple
 
 from pickwell.catalog.formats.specs import UNITS
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Property, Spec, Value
@@ -14,49 +14,59 @@ from pickwell.tables.numbers import unit_key
 LISTED_CHOICES = 30
 
 
-class Sheet(NamedTuple):
-    """Positions, not parts, so that a sheet shows today's stock without being indexed again."""
+class Sheets:
+    """Numbers the sheets: overviews, then parts. Attributes of one category share their sheets."""
 
-    attribute: int
-    value: int | None
-    """`None` for the overview of the attribute."""
+    def __init__(self, product: Product, has_articles: bool) -> None:
+        self.runs: list[tuple[int, int | None]] = []
+        """An attribute's position and the place of its first part, or `None` for its overview."""
+        self._starts = [0]
+        self._parts: dict[int, tuple[int, int]] = {}
+        for position, attribute in enumerate(product.attributes):
+            if not (attribute.help and has_articles):
+                self._add(position, None, 1)
+        starts: dict[str, int] = {}
+        for position, attribute in enumerate(product.attributes):
+            if attribute.category is not None:
+                first = int(attribute.values[0].id == NONE_ID)
+                if attribute.category not in starts:
+                    starts[attribute.category] = len(self)
+                    self._add(position, first, len(attribute.values) - first)
+                self._parts[position] = (starts[attribute.category], first)
 
-    def subject(self, product: Product) -> tuple[Attribute, Value | None]:
-        attribute = product.attributes[self.attribute]
-        return attribute, None if self.value is None else attribute.values[self.value]
+    def __len__(self) -> int:
+        return self._starts[-1]
 
+    def number(self, position: int, place: int) -> int | None:
+        """`None` for a value that is no part."""
+        if position not in self._parts:
+            return None
+        start, first = self._parts[position]
+        return start + place - first if place >= first else None
 
-def sheets_of(product: Product, has_articles: bool) -> list[Sheet]:
-    """Attributes that share a category share its sheets."""
-    attributes = list(enumerate(product.attributes))
-    owners = {attribute.category: position for position, attribute in reversed(attributes)}
-    return [
-        *(
-            Sheet(position, None)
-            for position, attribute in attributes
-            if not (attribute.help and has_articles)
-        ),
-        *(
-            Sheet(position, place)
-            for position, attribute in attributes
-            if attribute.category is not None and owners[attribute.category] == position
-            for place, value in enumerate(attribute.values)
-            if value.id != NONE_ID
-        ),
-    ]
+    def subject(self, number: int) -> tuple[int, int | None]:
+        run = bisect_right(self._starts, number) - 1
+        position, first = self.runs[run]
+        return position, None if first is None else first + number - self._starts[run]
+
+    def _add(self, position: int, first: int | None, count: int) -> None:
+        self.runs.append((position, first))
+        self._starts.append(len(self) + count)
 
 
 def sheet_id(attribute: Attribute, value: Value | None) -> str:
     return f"attribute:{attribute.id}" if value is None else f"part:{attribute.id}:{value.id}"
 
 
-def descriptions(value: Value) -> Iterator[str]:
+def descriptions(value: Value) -> list[str]:
     """The specs that are words, such as a socket or a memory type."""
+    texts = []
     for spec in value.properties.values():
-        if isinstance(spec, str):
-            yield spec
-        elif isinstance(spec, tuple):
-            yield from spec
+        if type(spec) is str:
+            texts.append(spec)
+        elif type(spec) is tuple:
+            texts += spec
+    return texts
 
 
 def sheet_summary(attribute: Attribute, value: Value | None) -> str:

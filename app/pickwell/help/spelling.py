@@ -31,7 +31,7 @@ def _is_likely_slip(word: str, known: str) -> bool:
 
 class Speller:
     def __init__(self, uses: Counter[str]) -> None:
-        self._stems = {stem(word) for word in uses}
+        self._stems = {stem(word) for word in uses if word.isalpha()}
         self._words = uses.keys()
         # Few people miss the first letter, and holding it keeps unknown real words as they are.
         self._by_initial: defaultdict[str, list[str]] = defaultdict(list)

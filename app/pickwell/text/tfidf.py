@@ -3,8 +3,11 @@
 scikit-learn has the same, and is the oracle in the tests, but takes a second to import.
 """
 
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
@@ -12,22 +15,26 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 
+def growing_vocabulary() -> defaultdict[str, int]:
+    """Gives each term that is looked up a column, in order of first use."""
+    return defaultdict(count().__next__)
+
+
 def vocabulary_of(documents: Iterable[Sequence[str]]) -> dict[str, int]:
     """A column for each term, in order of first use."""
-    terms = dict.fromkeys(term for document in documents for term in document)
-    return {term: column for column, term in enumerate(terms)}
+    return {term: column for column, term in enumerate(dict.fromkeys(chain.from_iterable(documents)))}
 
 
-def count_terms(documents: Sequence[Sequence[str]], vocabulary: Mapping[str, int]) -> csr_array:
-    """A row of counts for each document. Terms outside the vocabulary are dropped."""
-    columns: list[int] = []
-    row_ends = [0]
+def count_terms(documents: Iterable[Iterable[str]], vocabulary: Mapping[str, int]) -> csr_array:
+    """A row of counts for each document. Terms outside the vocabulary are dropped, unless it grows."""
+    columns, row_ends = array("i"), array("i", [0])
     for document in documents:
-        columns += [vocabulary[term] for term in document if term in vocabulary]
+        terms = document if isinstance(vocabulary, defaultdict) else filter(vocabulary.__contains__, document)
+        columns.fromlist(list(map(vocabulary.__getitem__, terms)))
         row_ends.append(len(columns))
     counts = csr_array(
         (np.ones(len(columns), np.float32), np.array(columns, np.int32), np.array(row_ends, np.int32)),
-        shape=(len(documents), len(vocabulary)),
+        shape=(len(row_ends) - 1, len(vocabulary)),
     )
     counts.sum_duplicates()
     return counts

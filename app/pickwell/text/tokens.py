@@ -17,6 +17,7 @@ _STOP_WORD_TEXT = """
 STOP_WORDS = frozenset(_STOP_WORD_TEXT.split())
 
 _WORD = re.compile(r"[^\W_]+")
+_ASCII_WORDS = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 # A PyStemmer object must not be called from two threads at once.
@@ -32,6 +33,9 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
+    if text.isascii():
+        # The same as below, three times as fast.
+        return text.encode().translate(_ASCII_WORDS).decode().split()
     return _WORD.findall(fold(text))
 
 

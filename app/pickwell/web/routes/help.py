@@ -1,16 +1,18 @@
 """Help: search and browse by topic, and read an article or spec sheet."""
 
-from functools import partial
+import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from pickwell import limits
-from pickwell.catalog.service import DEFAULT_PRODUCT
+from pickwell.catalog.live import LiveProduct
+from pickwell.catalog.service import DEFAULT_PRODUCT, Products
 from pickwell.errors import SHOWN_CHARACTERS, InvalidInputError
-from pickwell.help.answers import HelpDocument, HelpResults
-from pickwell.help.service import Help
+from pickwell.help.answers import HelpDocument, HelpResults, search
+from pickwell.help.library import Library
+from pickwell.help.service import Help, document
 from pickwell.web.replies import JsonReply
 from pickwell.web.services import service
 
@@ -40,14 +42,14 @@ async def search_help(
     limit: Annotated[int, Query(ge=1, le=limits.PAGE_SIZE)] = 100,
     offset: Annotated[int, Query(ge=0, le=limits.TABLE_ROWS)] = 0,
 ) -> Response:
-    help_ = service(request, Help)
-    search = partial(help_.search, product, q, dict(map(_selection, selected)), limit, offset)
-    return JsonReply(search() if help_.is_indexed(product) else await run_in_threadpool(search))
+    live = service(request, Products).get(product)
+    choices = live.index.encode(dict(map(_selection, selected)), "selected")
+    return JsonReply(search(await _library(request, live), q, choices, limit, offset))
 
 
 # A path, since a SKU may hold a slash.
 @router.get("/help/{id:path}", response_model=HelpDocument, summary="Read an article or a spec sheet")
-def read_help(
+async def read_help(
     request: Request,
     id: Annotated[
         str,
@@ -58,7 +60,14 @@ def read_help(
     ],
     product: str = DEFAULT_PRODUCT,
 ) -> Response:
-    return JsonReply(service(request, Help).document(product, id))
+    live = service(request, Products).get(product)
+    return JsonReply(await run_in_threadpool(document, await _library(request, live), live, id))
+
+
+async def _library(request: Request, live: LiveProduct) -> Library:
+    library = service(request, Help).library(live)
+    # Shielded, since other requests wait for the same index.
+    return library.result() if library.done() else await asyncio.shield(asyncio.wrap_future(library))
 
 
 def _selection(text: str) -> tuple[str, str]:
