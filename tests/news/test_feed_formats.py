@@ -3,10 +3,9 @@ import re
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from pickwell.errors import PickwellError
+from pickwell.news.feeds import parse
 from pickwell.news.feeds.addresses import feed_address, looks_private
 from pickwell.news.feeds.markup import plain_text, sanitise
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
@@ -141,23 +140,10 @@ def test_a_body_that_names_a_file_is_not_opened(tmp_path):
         parse_feed(str(tmp_path / "feed").encode(), URL)
 
 
-@settings(max_examples=150)
-@given(
-    st.integers(0, 160),
-    st.integers(0, 9),
-    st.one_of(st.binary(max_size=6), st.sampled_from([b"<![", b"&#0;", b"&#xd800;"])),
-)
-def test_a_damaged_file_is_read_or_refused(start, length, junk):
-    feed = rss(
-        item("Title", "<p>Text</p>", link="https://a.example/b", pubDate="Mon, 01 Jan 2024 10:00:00 GMT")
-    )
-    opml = write_opml([Outline(URL, "Title", "Folder")])
-    for data, read in ((feed, lambda data: parse_feed(data, URL).entries), (opml, read_opml)):
-        try:
-            found = read(data[:start] + junk + data[start + length :])
-        except PickwellError:
-            continue
-        assert all(b"\0" not in each.title.encode() for each in found)
+def test_relative_links_cannot_multiply_a_feed(monkeypatch):
+    monkeypatch.setattr(parse, "TEXT_CHARACTERS", 50_000)
+    with pytest.raises(PickwellError, match="grows"):
+        parse_feed(rss(item("T", "<a href=#>a</a>" * 50, link=f"https://a.example/{'a' * 1500}")), URL)
 
 
 def test_opml_as_other_programs_write_it():

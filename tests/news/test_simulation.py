@@ -6,12 +6,13 @@ from random import Random
 
 import numpy as np
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 from typer.testing import CliRunner
 
 from pickwell.cli.main import app
 from pickwell.errors import PickwellError
 from pickwell.news.agents.agent import PAPER_POLICY, Policy
-from pickwell.news.simulation.corpus import LabelledArticle, prepare
+from pickwell.news.simulation.corpus import LabelledArticle, _near_copies, prepare
 from pickwell.news.simulation.corpus_file import read_corpus
 from pickwell.news.simulation.experiments import run_all
 from pickwell.news.simulation.simulator import Setup, Simulation, buddy_tree
@@ -77,6 +78,17 @@ def test_copies_and_empty_articles_are_removed():
     bodies = {report.format(5): "a", report.format(7): "a", "Copper ore": "b", "copper\nore": "b", " ": "b"}
     articles = [LabelledArticle(None, "", body, frozenset(topic)) for body, topic in bodies.items()]
     assert prepare(articles, days=2, least=1).on_topic.tolist() == [[False, True], [True, False]]
+
+
+def test_the_copies_are_those_that_comparing_all_pairs_finds():
+    random = Random(1)
+    originals = [[word(int(3000 ** random.random())) for _ in range(40)] for _ in range(200)]
+    bodies = [" ".join(random.sample(random.choice(originals), random.randint(28, 40))) for _ in range(700)]
+    vectors = TfidfVectorizer(sublinear_tf=True).fit_transform(bodies)
+    expected = np.flatnonzero(np.tril((vectors @ vectors.T).toarray(), -1).max(axis=1) > 0.9)
+    assert 100 < len(expected) < 450
+    articles = [LabelledArticle(None, "", body, frozenset("a")) for body in bodies]
+    assert _near_copies(articles, frozenset("a")) == set(expected)
 
 
 def test_the_buddy_tree_has_five_children_to_a_parent():

@@ -21,6 +21,8 @@ from pickwell.tables.text import read_text
 TITLE_CHARACTERS = 300
 BORROWED_TITLE_CHARACTERS = 90
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
+# Entities and relative links make a text longer than its source.
+TEXT_CHARACTERS = 2 * limits.FEED_BYTES
 PAGE_HEAD_BYTES = 300_000
 _LINK_TAG = re.compile(rb"<link\s[^<>]{1,2000}>", re.IGNORECASE)
 _LONG_ENTITY = re.compile(rb"<!ENTITY[^<>]{300}")
@@ -84,7 +86,15 @@ def advertised_feed(page: bytes, url: str) -> str | None:
 
 
 def _feed(title: str, site_url: str | None, entries: Iterable[Entry]) -> Feed:
-    return Feed(one_line(title, TITLE_CHARACTERS), site_url, [entry for entry in entries if entry.title])
+    kept, room = [], TEXT_CHARACTERS
+    for entry in entries:
+        if (room := room - len(entry.html)) < 0:
+            raise InvalidInputError(
+                f"The feed's text grows past {TEXT_CHARACTERS:,} characters.", field="url"
+            )
+        if entry.title:
+            kept.append(entry)
+    return Feed(one_line(title, TITLE_CHARACTERS), site_url, kept)
 
 
 def _newest(dated: list[tuple[datetime | None, Any]]) -> list[tuple[datetime | None, Any]]:

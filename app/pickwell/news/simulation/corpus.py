@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import tril
+from scipy.sparse import csr_array, tril
 
 from pickwell.errors import InvalidInputError
 from pickwell.news.agents.library import Library, terms_of
@@ -16,6 +16,7 @@ from pickwell.text.tfidf import TfIdf
 from pickwell.text.tokens import stems
 
 COPY_COSINE = 0.9
+COMMON_LENGTH = 0.7
 COMPARED_AT_ONCE = 500
 
 
@@ -83,9 +84,29 @@ def _near_copies(articles: Sequence[LabelledArticle], interests: frozenset[str])
         for position in positions
     ]
     vectors = TfIdf.fit(texts).vectors(texts)
+    # A row's common words add at most their length to a cosine, so its rare ones must bring the rest.
+    # Few rows share those, which spares comparing all pairs.
+    rare, by_term = _without_common_words(vectors), vectors.T.tocsr()
     copies: set[int] = set()
     for start in range(0, len(positions), COMPARED_AT_ONCE):
-        stop = start + COMPARED_AT_ONCE
-        alike = tril(vectors[start:stop] @ vectors[:stop].T > COPY_COSINE, start - 1)
-        copies.update(positions[start + row] for row in alike.row)
+        products = rare[start : start + COMPARED_AT_ONCE] @ by_term
+        products.data = products.data > COPY_COSINE - COMMON_LENGTH
+        products.eliminate_zeros()
+        pairs = tril(products, start - 1)
+        # In parts, since a corpus of form letters pairs each with nearly all.
+        for part in np.array_split(np.arange(pairs.nnz), pairs.nnz // 20_000 + 1):
+            later, earlier = start + pairs.row[part], pairs.col[part]
+            cosines = vectors[later].multiply(vectors[earlier]).sum(axis=1)
+            copies.update(positions[row] for row in later[cosines > COPY_COSINE])
     return copies
+
+
+def _without_common_words(vectors: csr_array) -> csr_array:
+    """Each row less its commonest words, up to a length of `COMMON_LENGTH`."""
+    rows = np.repeat(np.arange(vectors.shape[0]), np.diff(vectors.indptr))
+    order = np.lexsort((-np.bincount(vectors.indices)[vectors.indices], rows))
+    squares = np.concatenate([[0], np.cumsum(vectors.data[order].astype(np.float64) ** 2)])
+    rare = vectors.copy()
+    rare.data[order[squares[1:] - squares[vectors.indptr[rows]] < COMMON_LENGTH**2]] = 0
+    rare.eliminate_zeros()
+    return rare

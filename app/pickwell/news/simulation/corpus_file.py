@@ -14,6 +14,7 @@ from pickwell.news.simulation.corpus import LabelledArticle
 from pickwell.tables.column import Column
 from pickwell.tables.reader import OLD_OFFICE, PDF, ZIP, read_table
 from pickwell.tables.text import name_key, open_source, read_text
+from pickwell.text.tokens import fold
 
 GZIP = b"\x1f\x8b"
 NAMES = {
@@ -50,7 +51,7 @@ def read_corpus(path: Path) -> list[LabelledArticle]:
 
 def _topics(text: str) -> frozenset[str]:
     # Brackets and quotes come from lists that a data frame wrote into a cell.
-    return frozenset(topic.strip("[]'\"\t\xa0 ").casefold() for topic in _TOPIC_SEPARATOR.split(text)) - {""}
+    return frozenset(fold(topic).strip("[]'\"\t .") for topic in _TOPIC_SEPARATOR.split(text)) - {""}
 
 
 def _unpacked(path: Path) -> bytes:

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection, delete, exists, func, select, update
 
-from pickwell.storage.news.tables import Record, articles, feeds, marks, readers, subscriptions
+from pickwell.storage.news.headlines import is_read_by
+from pickwell.storage.news.tables import Record, articles, feeds, readers, subscriptions
 from pickwell.storage.schema import upsert
 
 # Somebody is waiting for a new feed, so it goes before those that are merely overdue.
@@ -66,8 +67,9 @@ def subscribed_urls(connection: Connection, reader: str) -> set[str]:
 
 
 def subscriptions_of(connection: Connection, reader: str, feed: int | None = None) -> Sequence[Record]:
-    is_read = exists().where(marks.c.reader == reader, marks.c.story == articles.c.story)
-    unread = select(func.count()).select_from(articles).where(articles.c.feed == feeds.c.id, ~is_read)
+    unread = (
+        select(func.count()).select_from(articles).where(articles.c.feed == feeds.c.id, ~is_read_by(reader))
+    )
     query = (
         select(
             feeds,

@@ -27,6 +27,11 @@ def is_in_feeds(connection: Connection, own: Collection[int]) -> ColumnElement[b
     return (articles.c.feed + 0 if is_wide and len(own) > 10 else articles.c.feed).in_(own)
 
 
+def is_read_by(reader: str, story: ColumnElement[Any] = articles.c.story) -> ColumnElement[bool]:
+    own = marks.alias()
+    return exists().where(own.c.reader == reader, own.c.story == story)
+
+
 def _headlines(reader: str) -> Select[*tuple[Any, ...]]:
     mark = and_(marks.c.reader == reader, marks.c.story == articles.c.story)
     return select(*_SHOWN, marks.c.liked).select_from(articles.outerjoin(marks, mark))
@@ -47,8 +52,9 @@ def headlines(
         is_repeat = exists().where(
             copy.c.story == articles.c.story, copy.c.id < articles.c.id, (copy.c.feed + 0).in_(own)
         )
-        query = query.where(is_in_feeds(connection, own), ~is_repeat)
-        query = query.where(marks.c.story.is_(None)) if show == "unread" else query
+        query = query.where(is_in_feeds(connection, own))
+        query = query.where(~is_read_by(reader)) if show == "unread" else query
+        query = query.where(~is_repeat)
     if after is not None:
         last = articles.alias()
         published = select(last.c.published).where(last.c.id == after).scalar_subquery()

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, exists, select
+from sqlalchemy import ColumnElement, Connection, Select, select
 
-from pickwell.storage.news.headlines import is_in_feeds
+from pickwell.storage.news.headlines import is_in_feeds, is_read_by
 from pickwell.storage.news.tables import Record, articles, collectors, finds, marks, peer_likes, peers
 
 MOST_OFFERS = 1_000
@@ -18,9 +18,7 @@ _OFFER = select(articles.c.story, articles.c.id.label("article"))
 def _unread(
     connection: Connection, reader: str, query: Select[*tuple[Any, ...]], newest: ColumnElement[Any]
 ) -> Sequence[Record]:
-    own = marks.alias()
-    is_read = exists().where(own.c.reader == reader, own.c.story == articles.c.story)
-    query = query.where(~is_read).order_by(newest.desc(), articles.c.id.desc())
+    query = query.where(~is_read_by(reader)).order_by(newest.desc(), articles.c.id.desc())
     return connection.execute(query.limit(MOST_OFFERS)).all()
 
 
@@ -59,5 +57,5 @@ def recently_added(connection: Connection, since: datetime, unread_by: str = "")
     query = select(pool.c.story, pool.c.id.label("article")).where(
         pool.c.added >= since, pool.c.public, ~pool.c.sample
     )
-    query = query.where(~exists().where(marks.c.reader == unread_by, marks.c.story == pool.c.story))
+    query = query.where(~is_read_by(unread_by, pool.c.story))
     return connection.execute(query.order_by(pool.c.id.desc())).all()

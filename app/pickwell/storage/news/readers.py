@@ -65,10 +65,11 @@ def all_marks(connection: Connection, reader: str) -> Sequence[Record]:
 
 def latest_marks(connection: Connection, reader: str, interested: bool, limit: int) -> Sequence[Record]:
     """Oldest first."""
-    shows_interest = marks.c.liked | marks.c.read_at_length
-    query = select(*marks.c["story", "article", "liked"]).where(
-        marks.c.reader == reader, shows_interest if interested else ~shows_interest
-    )
-    return connection.execute(query.order_by(marks.c.marked_at.desc(), marks.c.story).limit(limit)).all()[
-        ::-1
-    ]
+    rows: list[Record] = []
+    # One query for each kind, which the index then has in order.
+    for liked, at_length in [(True, True), (True, False), (False, True)] if interested else [(False, False)]:
+        query = select(*marks.c["marked_at", "story", "article", "liked"]).where(
+            marks.c.reader == reader, marks.c.liked == liked, marks.c.read_at_length == at_length
+        )
+        rows += connection.execute(query.order_by(marks.c.marked_at.desc()).limit(limit))
+    return sorted(rows, key=tuple)[-limit:]

@@ -78,7 +78,7 @@ articles = _numbered(
     Column("story", BigInteger, index=True),
     Column("public", Boolean, nullable=False),
     Column("sample", Boolean, nullable=False),
-    Column("published", UtcDateTime, nullable=False, index=True),
+    Column("published", UtcDateTime, nullable=False),
     Column("added", UtcDateTime, nullable=False),
     Column("guid_key", String),
     Column("url_key", String, index=True),
@@ -95,6 +95,8 @@ articles = _numbered(
     Column("terms", LargeBinary, nullable=False),
     Column("html", Text, nullable=False),
     Index(None, "feed", "published", "story"),
+    # Lets a query pass over other feeds and read stories without touching their rows.
+    Index(None, "published", "id", "feed", "story"),
 )
 
 marks = Table(
@@ -107,6 +109,7 @@ marks = Table(
     Column("read_at_length", Boolean, nullable=False, default=False),
     Column("marked_at", UtcDateTime, nullable=False),
     Index(None, "liked", "marked_at"),
+    Index(None, "reader", "liked", "read_at_length", "marked_at"),
 )
 
 collectors = _numbered(
