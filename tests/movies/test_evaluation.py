@@ -10,6 +10,7 @@ from pickwell.movies.evaluation.cold import DEFAULT, OWN_MEAN, PLAIN_KNN, cold_s
 from pickwell.movies.model import Learner
 from pickwell.movies.ratings import History
 from pickwell.movies.readers.dataset import read_dataset
+from pickwell.movies.readers.films import read_films
 from pickwell.movies.scale import WHOLE_STARS
 from pickwell.movies.settings import MovieSettings
 from pickwell.recommend.ranking import rank
@@ -96,7 +97,7 @@ def test_on_movielens_the_prior_beats_the_own_mean_and_random_profiles_undo_knns
     assert mae["kNN + random", 10] < mae[PLAIN_KNN, 10] > mae[OWN_MEAN, 10]
 
 
-def test_on_movielens_warm_accuracy_holds_and_the_quick_list_is_the_full_one(movielens):
+def test_on_movielens_warm_accuracy_holds_and_the_quick_list_is_the_full_one(movielens, shared_data):
     learner, ratings, scale = movielens
     fold = next(splits.five_fold(ratings, np.random.default_rng(7)))
     model = learner.train(fold.training_ratings())
@@ -109,3 +110,7 @@ def test_on_movielens_warm_accuracy_holds_and_the_quick_list_is_the_full_one(mov
         quick = blend.score_pool(given, signals.predictor.taste(given), signals.common_films)
         same.append(np.array_equal(*(rank(s, 10, exclude=given.films) for s in (blend.score(given), quick))))
     assert np.mean(same) > 0.95
+    # The Godfather, Airplane! and My Neighbor Totoro, but not The Matrix or Star Wars.
+    ids = [film.id for film in read_films(shared_data / "movies" / "ml-latest-small" / "movies.csv")]
+    picky = History.of([ids.index(film) for film in ("858", "2791", "5971", "2571", "260")], [5, 5, 5, 1, 1])
+    assert ids.index("1196") not in rank(blend.score(picky), 10, exclude=picky.films)

@@ -102,6 +102,13 @@ def test_one_batch_of_ratings_settles_the_dates_of_another(tmp_path, monkeypatch
     assert (dataset.values.tolist(), (dataset.times / 86_400).tolist()) == ([5, 1, 2, 2], [1, 2, 12, 0])
 
 
+def test_a_row_number_is_not_taken_for_the_film(tmp_path):
+    ratings = "id,user,movie,rating\n8,1,007,5\n"
+    assert read_dataset(
+        write_files(tmp_path, LAYOUTS["latest"] | {"ratings.csv": ratings})
+    ).rated.tolist() == [0]
+
+
 def test_a_stated_scale_is_enforced(tmp_path):
     with pytest.raises(FileError, match="is not from 1 to 3"):
         read_dataset(write_files(tmp_path, LAYOUTS["1M"]), scale=Scale(1, 3))

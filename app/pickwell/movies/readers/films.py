@@ -17,7 +17,7 @@ from pickwell.movies.spelling import named
 from pickwell.tables.column import Column
 from pickwell.tables.text import name_key
 
-FILM_ID = ("movie_id", "film_id", "item_id", "id", "movie", "film", "item", "sku")
+FILM_ID = ("movie_id", "film_id", "item_id", "product_id", "id", "movie", "film", "item", "sku")
 ALIASES = {
     "id": FILM_ID,
     "title": ("title", "name", "movie_title", "film_title"),

@@ -19,7 +19,8 @@ from pickwell.text.tfidf import growing_vocabulary
 
 ALIASES = {
     "user": ("user_id", "user", "customer_id", "customer"),
-    "film": FILM_ID,
+    # A plain `id` may well number the rows.
+    "film": tuple(name for name in FILM_ID if name != "id"),
     "rating": ("rating", "stars", "score"),
     "time": ("timestamp", "time", "date", "rated_at"),
 }

@@ -22,6 +22,8 @@ WEIGHTS = {
     "taste": (4, 0.62, 0.54, 0.5),
     "mainstream": (0, 0.08, 0.21, 0),
     "generosity": (0, -0.25, -0.17, 0),
+    # Not fitted. It costs no accuracy, and keeps the sequel of a hated film off the list.
+    "disliked_words": (-2, -2, 0, 0),
     "popularity": (1, -0.01, -0.53, 0),
     "mean_rating": (1.5, 0.22, 0.06, 0),
     "quality": (0, 0.21, 0.16, 0),

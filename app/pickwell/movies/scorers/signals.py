@@ -12,7 +12,7 @@ from pickwell.movies.algebra import TINY
 from pickwell.movies.content import Content
 from pickwell.movies.kernels import project_on_three, sum_rows
 from pickwell.movies.ratings import Floats, History, Indices, Ratings
-from pickwell.movies.scale import LIKED_STARS
+from pickwell.movies.scale import LIKED_STARS, MIDDLE_STARS
 from pickwell.movies.scorers.audiences import Audiences
 from pickwell.movies.scorers.predictor import EVERY_FILM, Selection
 from pickwell.movies.scorers.rating_model import RatingModel
@@ -32,6 +32,7 @@ NAMES = (
     "taste",
     "mainstream",
     "generosity",
+    "disliked_words",
     "popularity",
     "mean_rating",
     "quality",
@@ -126,6 +127,8 @@ class Signals:
         rows[9] = pool.fixed[0] * (self.popularity[films].sum() / (count + 1))
         # Whoever rates everything highly also likes lesser films.
         rows[10] = pool.fixed[1] * taste[0]
+        if history.stars.min() < MIDDLE_STARS:
+            np.maximum(self._shared_words(pool, films, MIDDLE_STARS - history.stars), 0, out=rows[11])
         return rows
 
     def _company(self, rows: Floats, pool: Pool, films: Indices, interest: Floats) -> None:
@@ -138,7 +141,7 @@ class Signals:
         rows[:2] *= pool.ease_gains
         seen, found = self.sessions.rows_of(films)
         rows[3, pool.common] = interest[found] @ self.sessions.regression.take(seen, 0)
-        rows[4] = sum_rows(pool.postings, *self.content.telling_terms_of(films, interest))[pool.posted]
+        rows[4] = self._shared_words(pool, films, interest)
         np.maximum(rows, 0, out=rows)
         leaders = rows[:, pool.common].copy()
         leaders[:, seen] = 0
@@ -148,6 +151,9 @@ class Signals:
         rows[:4] += FLOORS
         np.log(rows[:4], out=rows[:4])
         np.minimum(rows[4], 2, out=rows[4])
+
+    def _shared_words(self, pool: Pool, films: Indices, weights: Floats) -> Floats:
+        return sum_rows(pool.postings, *self.content.telling_terms_of(films, weights))[pool.posted]
 
     @cached_property
     def all_films(self) -> Pool:
