@@ -57,6 +57,25 @@ def shop(client, tmp_path):
     return Shop(client, tmp_path)
 
 
+def test_orders_are_found_by_what_the_customer_wrote_until_it_is_erased(shop):
+    def found(query):
+        reply = shop.client.get("/admin/orders", params={"product": shop.name, "q": query}, headers=ADMIN)
+        return reply.json()["total"]
+
+    order = shop.order(customer={"name": "Émile Ørsted"}).json()
+    assert [found(query) for query in ("émile øR", "EMILE", order["reference"].upper())] == [1, 1, 1]
+    assert [found(query) for query in ("name", "%")] == [0, 0]
+    shop.client.delete(f"/admin/orders/{order['id']}/customer", headers=ADMIN)
+    assert found("emile") == 0
+
+
+def test_the_stock_of_a_listed_value_is_counted_down_too(shop):
+    use, *rest = shop.live.product.attributes
+    use = replace(use, values=(replace(use.values[0], stock=1), *use.values[1:]))
+    shop.context.get(Publishing).revise(shop.live, replace(shop.live.product, attributes=(use, *rest)), "One")
+    assert [shop.order(headers=ADMIN).status_code for _ in range(2)] == [201, 409]
+
+
 def test_an_order_has_the_servers_prices_and_keeps_them(shop, tmp_path):
     reply = shop.order(price=1)
     order = reply.json()
@@ -156,15 +175,6 @@ def test_visitors_are_rate_limited_and_clients_are_not(shop):
     assert shop.order(headers=ADMIN).status_code == 201
 
 
-def test_the_export_keeps_formulas_as_text(shop):
-    shop.order(customer={"name": "=1+1", "phone": "+46 8", "note": "@SUM(A1)\nsecond line"})
-    text = shop.client.get(f"/admin/orders/export?product={shop.name}", headers=ADMIN).text
-    (row,) = csv.DictReader(io.StringIO(text))
-    assert (row["price"], row["vat"], row["board"]) == ("200.49", "34.80", "007")
-    texts = [row[f"customer_{name}"] for name in ("name", "phone", "note")]
-    assert texts == ["'=1+1", "'+46 8", "'@SUM(A1)\nsecond line"]
-
-
 def test_the_cart_link_lists_shop_ids_with_quantities(shop):
     cart = shop.cart(OFFICE | {"second_drive": "ssd"}).json()
     assert (cart["cart_url"], cart["price"]) == ("https://shop.example/cart/11:1,21:1,31:2", 24049)
@@ -177,3 +187,12 @@ def test_the_cart_link_lists_shop_ids_with_quantities(shop):
 def test_the_example_in_the_schema_can_be_ordered(client):
     (example,) = client.get("/openapi.json").json()["components"]["schemas"]["OrderRequest"]["examples"]
     assert client.post("/orders", json=example, headers=ADMIN).status_code == 201
+
+
+def test_the_export_keeps_formulas_as_text(shop):
+    shop.order(customer={"name": "=1+1", "phone": "+46 8", "note": "@SUM(A1)\nsecond line"})
+    text = shop.client.get(f"/admin/orders/export?product={shop.name}", headers=ADMIN).text
+    (row,) = csv.DictReader(io.StringIO(text))
+    assert (row["price"], row["vat"], row["board"]) == ("200.49", "34.80", "007")
+    texts = [row[f"customer_{name}"] for name in ("name", "phone", "note")]
+    assert texts == ["'=1+1", "'+46 8", "'@SUM(A1)\nsecond line"]

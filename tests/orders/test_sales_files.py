@@ -5,8 +5,8 @@ from openpyxl import Workbook
 
 from pickwell.catalog.formats import read_product
 from pickwell.errors import FileError
-from pickwell.orders.sales import by_column
 from pickwell.orders.sales.reader import read_sales
+from pickwell.tables import batches
 from tests.support.small_shop import GAMES, OFFICE, write_small_shop
 
 HEADER = "use,cpu,board,drive,second_drive"
@@ -53,6 +53,28 @@ def test_a_column_per_attribute_as_people_save_it(read, text):
     assert builds(read(text)) == [OFFICE, GAMES]
 
 
+def test_web_shops_exports_leave_out_what_was_not_sold(read):
+    shopify = read(
+        "Name,Financial Status,Lineitem quantity,Lineitem sku,Cancelled at,Id\n"
+        "#1,paid,1,slow,,51\n#1,,1,007,,\n#2,paid,1,fast,2026-03-17 10:00:00 +0100,52\n#2,,1,b,,\n"
+    )
+    woo = read(
+        "Order Number,Order Status,SKU,Quantity (- Refund)\n"
+        "1,wc-completed,slow,1\n1,wc-completed,007,1\n1,wc-completed,ssd,0\n2,On hold,fast,1\n"
+    )
+    assert shopify.marks == woo.marks
+    for file in (shopify, woo):
+        assert builds(file) == [{"cpu": "slow", "board": "007", "second_drive": "none"}]
+        assert file.not_sold == 1
+
+
+def test_an_orders_lines_may_span_batches(read, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_CELLS", 1)
+    file = read("order,date,sku\n1,,slow\n,,007\n1,2024-03-25,ssd\n2,2024-02-01,fast\n,,b\n,,ssd\n,,hdd\n")
+    assert builds(file) == [parts(OFFICE), parts(GAMES)]
+    assert file.batch.dates.tolist() == [date(2024, 3, 25), date(2024, 2, 1)]
+
+
 def test_unknown_values_are_kept_and_blank_required_ones_stay_open(read):
     assert builds(read("cpu,board\nretired,007\n,b\n")) == [
         {"cpu": "retired", "board": "007"},
@@ -61,7 +83,7 @@ def test_unknown_values_are_kept_and_blank_required_ones_stay_open(read):
 
 
 def test_blocks_join_in_order_when_later_ones_need_wider_codes(read, monkeypatch):
-    monkeypatch.setattr(by_column, "CELLS_PER_BLOCK", 14)
+    monkeypatch.setattr(batches, "BATCH_CELLS", 56)
     expected = [{"cpu": f"old-{n}", "board": "b"} for n in range(300)]
     assert builds(read("board,cpu\n" + "".join(f"b,{row['cpu']}\n" for row in expected))) == expected
 
@@ -87,13 +109,13 @@ def test_dates_are_the_days_that_the_shop_wrote(read, dates):
         ("date,cpu\n2024-01-05,slow\n01/02/2024,fast\n", "line 3, column date: '01/02/2024' is ambiguous"),
         ("date,cpu\nsoon,slow\n", "line 2, column date: 'soon' is not a date"),
         ("order,cpu\n1,slow\n,fast\n", "line 3, column order: this order has no number"),
-        ("order,cpu\n5.12E+12,slow\n", "line 2: '5.12E.12' is no order number"),
+        ("order,cpu\n5.12E+12,slow\n", "line 2, column order: '5.12E.12' is no order number"),
         ("order,sku\n#REF!,slow\n", "line 2, column order: '#REF!' is no order number"),
         ("colour,size\nred,9\n", "no column is named after an attribute"),
         ("sku,quantity\nslow,1\n", "there is no column 'order number'"),
         ("order,sku\n,slow\n", "line 2, column order: this line has no order number"),
         ("order,sku,qty\n1,slow,1.5\n", "line 2, column qty: '1.5' is not a whole number"),
-        (f"cpu,board\n{'x' * 201},b\n", "line 2: the cpu value has more than 200 characters"),
+        (f"cpu,board\n{'x' * 201},b\n", "line 2, column cpu: the cpu value has more than 200 characters"),
     ],
 )
 def test_a_fault_names_its_place(read, text, message):

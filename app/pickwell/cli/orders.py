@@ -6,15 +6,14 @@ from typing import Annotated
 import typer
 
 from pickwell.cli.groups import ProductName, export_app, import_app
+from pickwell.terminal import say
 
 
 @import_app.command("orders")
 def import_orders(
     name: ProductName,
     files: Annotated[list[Path], typer.Argument(help="CSV or xlsx: a column per attribute, or order lines.")],
-    preview: Annotated[
-        bool, typer.Option("--preview", "--dry-run", help="Report, and write nothing.")
-    ] = False,
+    preview: Annotated[bool, typer.Option("--preview", help="Report, and write nothing.")] = False,
 ) -> None:
     """Teach the recommender with past sales. Orders that it already has are not counted again."""
     from pickwell.context import open_context
@@ -27,12 +26,11 @@ def import_orders(
         with progress_bar("Reading orders") as progress:
             report = context.get(PastSales).import_files(name, files, apply=not preview, progress=progress)
         for line in (*report.notes, *report.summary()):
-            # A cell must not steer the terminal.
-            typer.echo("".join(character if character.isprintable() else " " for character in line))
+            say(line)
         if preview or not report.new:
-            typer.echo("Nothing was written.")
+            say("Nothing was written.")
             return
-        typer.echo(f"Imported into {name}.")
+        say(f"Imported into {name}.")
         with progress_bar("Learning from them"):
             context.get(Recommendations).learn(name)
 
@@ -48,15 +46,17 @@ def export_orders(
     from pickwell.context import open_context
     from pickwell.errors import FileError
     from pickwell.orders.export import order_rows
+    from pickwell.progress import progress_bar
     from pickwell.publishing import Publishing
     from pickwell.storage.orders import OrderFilter
-    from pickwell.tables.writer import csv_bytes
+    from pickwell.tables.writer import csv_chunks, whole_or_not
 
     if file.suffix.lower() != ".csv":
         raise FileError(str(file), "give a name that ends in .csv.")
     if file.exists() and not force:
         raise FileError(str(file), "the file exists. Add --force to overwrite it.")
-    with open_context(Publishing) as context:
-        context.get(Products).get(name)
-        file.write_bytes(csv_bytes(order_rows(context.database, OrderFilter(product=name))))
-    typer.echo(f"Wrote {file}.")
+    with progress_bar("Exporting orders") as progress, open_context(Publishing) as context:
+        context.get(Products).require(name)
+        with whole_or_not(file) as draft, draft.open("wb") as output:
+            output.writelines(csv_chunks(order_rows(context.database, OrderFilter(product=name), progress)))
+    say(f"Wrote {file}.")

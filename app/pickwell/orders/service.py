@@ -13,9 +13,10 @@ from pickwell.catalog.service import LiveProduct, Products
 from pickwell.catalog.wording import listing
 from pickwell.context import Service
 from pickwell.errors import ConflictError, InvalidInputError, NotFoundError
-from pickwell.orders.model import STATUSES, Customer, Line, Order, Status, lines_of, new_order
+from pickwell.orders.model import Customer, Line, Order, Status, lines_of, new_order
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.service import Recommendations
+from pickwell.recommend.snapshot import pack_sales
 from pickwell.storage import orders as stored
 from pickwell.storage.orders import OrderFilter, Retry
 
@@ -106,7 +107,7 @@ class Orders(Service):
 
     def counts(self, wanted: OrderFilter | None = None) -> dict[Status, int]:
         with self.database.read() as connection:
-            return dict.fromkeys(STATUSES, 0) | stored.count_orders(connection, wanted or OrderFilter())
+            return stored.count_orders(connection, wanted or OrderFilter())
 
     def page(self, wanted: OrderFilter, offset: int, limit: int) -> list[Order]:
         with self.database.read() as connection:
@@ -124,7 +125,9 @@ class Orders(Service):
                 self._sell(connection, order)
             elif order.status == "confirmed":
                 self.context.get(Products).adjust_stock(connection, order.product, order.units)
-                self.context.get(Recommendations).withdraw_sales(connection, order.product, _as_sale(order))
+                self.context.get(Recommendations).withdraw_sales(
+                    connection, order.product, pack_sales(_as_sale(order))
+                )
         order = replace(order, status=status)
         _log(order)
         return order
@@ -132,7 +135,7 @@ class Orders(Service):
     def _sell(self, connection: Connection, order: Order) -> None:
         taken = {part: -units for part, units in order.units.items()}
         self.context.get(Products).adjust_stock(connection, order.product, taken)
-        self.context.get(Recommendations).add_sales(connection, order.product, _as_sale(order))
+        self.context.get(Recommendations).add_sales(connection, order.product, pack_sales(_as_sale(order)))
 
 
 def _as_sale(order: Order) -> ConfigurationBatch:

@@ -1,8 +1,8 @@
 """Reads a file with a row for each part sold, and groups the rows into orders by their number."""
 
-from array import array
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,10 @@ from pickwell.catalog.index import OPEN
 from pickwell.catalog.model import NONE_ID, Product
 from pickwell.errors import SHOWN_CHARACTERS, InvalidInputError
 from pickwell.orders.sales.cells import DistinctCells, ValueCodes, none_position
-from pickwell.orders.sales.header import NOT_SOLD, Header
+from pickwell.orders.sales.header import Header
 from pickwell.orders.sales.model import SalesFile, number_key, number_marks
 from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.tables.batches import Coded, rows_of
 from pickwell.tables.reader import Table
 from pickwell.tables.text import name_key
 
@@ -29,6 +30,9 @@ class _Parts:
         self.coders = [ValueCodes(attribute) for attribute in product.attributes]
         self._slots: dict[str | int, list[int]] = defaultdict(list)
         self._named: dict[str, int] = {}
+        self.codes: dict[tuple[str, str], int] = {}
+        """For each attribute's name and SKU met so far, its position in `places`."""
+        self.places: list[Places] = []
         for position, attribute in enumerate(product.attributes):
             self._slots[attribute.category or position].append(position)
             self._named[name_key(attribute.id)] = position
@@ -36,7 +40,21 @@ class _Parts:
             for name in filter(None, (attribute.label, attribute.category)):
                 self._named.setdefault(name_key(name), position)
 
-    def places(self, attribute_name: str, sku: str) -> Places:
+    def code(self, attribute_name: str, sku: str) -> int:
+        if (attribute_name, sku) not in self.codes:
+            self.places.append(self._places(attribute_name, sku))
+        return self.codes.setdefault((attribute_name, sku), len(self.codes))
+
+    def of_lines(self, skus: Coded, attributes: Coded | None) -> NDArray[np.int32]:
+        if attributes is None:
+            return skus.map(partial(self.code, ""), np.int32)
+        codes = np.empty_like(skus.codes)
+        for at, name in enumerate(attributes.distinct.cells):
+            rows = attributes.codes == at
+            codes[rows] = skus.take(rows).map(partial(self.code, name), np.int32)
+        return codes
+
+    def _places(self, attribute_name: str, sku: str) -> Places:
         named = self._named.get(name_key(attribute_name))
         if named is None:
             slots = self._slots_of(sku)
@@ -46,16 +64,19 @@ class _Parts:
         return tuple((slot, self.coders[slot][sku]) for slot in slots)
 
     def _slots_of(self, sku: str) -> list[int]:
-        found = [slots for slots in self._slots.values() if self._sells(slots[0], sku)]
-        exact = [slots for slots in found if sku in self.coders[slots[0]].vocabulary]
-        if len(found := exact or found) > 1:
+        groups = self._slots.values()
+        exact = [slots for slots in groups if self._sells(slots[0], self.coders[slots[0]].exact(sku))]
+        found = exact or [
+            slots for slots in groups if self._sells(slots[0], self.coders[slots[0]].known(sku))
+        ]
+        if len(found) > 1:
             names = " and ".join(self._attributes[slots[0]].id for slots in found[:2])
             shown = sku[:SHOWN_CHARACTERS]
             raise InvalidInputError(f"{shown!r} is a value of both {names}. Add a column 'attribute'.")
         return found[0] if found else []
 
-    def _sells(self, slot: int, sku: str) -> bool:
-        code, attribute = self.coders[slot].known(sku), self._attributes[slot]
+    def _sells(self, slot: int, code: int | None) -> bool:
+        attribute = self._attributes[slot]
         if code is None or attribute.values[code].id == NONE_ID:
             return False
         # An answer to a requirement is free, and stands on no invoice.
@@ -76,64 +97,74 @@ def read_by_line(product: Product, table: Table, header: Header) -> SalesFile:
     parts, dates = _Parts(product), DistinctCells(table, header.date)
     quantities = DistinctCells(table, header.quantity)
     numbers: dict[str, int] = {}
-    part_codes: dict[tuple[str, str], int] = {}
-    places: list[Places] = []
-    date_codes, entries = array("i"), array("i")
-    not_sold: set[int] = set()
-    order = None
-    for line, cells in table.rows():
-        number, sku = cells[header.number], cells[header.sku]
+    empty = np.empty((3, 0), np.int32)
+    dated, entries, unsold, last_order = [empty[:2]], [empty], [empty[0]], OPEN
+    for batch in table.batches(*header.used):
+        cells = dict(zip(header.used, batch, strict=True))
+        given = cells[header.number].map(
+            lambda number: numbers.setdefault(number_key(number), len(numbers)) if number else OPEN, np.int32
+        )
         # Printed lists give the number on an order's first line only.
-        if number:
-            try:
-                order = numbers.setdefault(number_key(number), len(numbers))
-            except InvalidInputError as error:
-                raise table.error(error.message, line, header.number) from None
-            if order == len(date_codes):
-                date_codes.append(0)
-            date_codes[order] = date_codes[order] or dates.day_code(line, cells)
-        if order is None:
-            raise table.error("this line has no order number.", line, header.number)
-        if header.status is not None and cells[header.status].casefold() in NOT_SOLD:
-            not_sold.add(order)
-        if not sku:
-            continue
-        part = ("" if header.attribute is None else cells[header.attribute], sku)
-        if part not in part_codes:
-            part_codes[part] = len(places)
-            try:
-                places.append(parts.places(*part))
-            except InvalidInputError as error:
-                raise table.error(error.message, line, header.sku) from None
-        quantity = 0 if header.quantity is None else quantities.code(line, cells[header.quantity])
-        entries.extend((order, part_codes[part], quantity))
+        numbered = given != OPEN
+        orders = np.append(np.int32(last_order), given[numbered])[numbered.cumsum()]
+        if orders[0] == OPEN:
+            raise table.error("this line has no order number.", int(batch[0].lines[0]), header.number)
+        last_order = orders[-1]
+        unsold.append(orders[header.not_sold(cells)])
+        if header.date is not None:
+            dated.append(np.array([given[numbered], dates.day_codes(cells[header.date].take(numbered))]))
+        with_sku = ~rows_of([cells[header.sku]], [""])
+        cells = {
+            at: cells[at].take(with_sku)
+            for at in (header.sku, header.attribute, header.quantity)
+            if at is not None
+        }
+        named = parts.of_lines(
+            cells[header.sku], None if header.attribute is None else cells[header.attribute]
+        )
+        counted = (
+            np.zeros_like(named) if header.quantity is None else quantities.codes(cells[header.quantity])
+        )
+        entries.append(np.array([orders[with_sku], named, counted]))
 
-    orders, part_of_line, quantity_codes = np.asarray(entries).reshape(-1, 3).T
+    orders, part_of_line, quantity_codes = np.hstack(entries)
     units = np.array([1 if count is None else count for count in quantities.integers()], np.int64)
     lines = _Lines(orders, part_of_line, units[quantity_codes])
-    codes = _builds(product, parts.coders, places, lines, len(numbers))
-    sold = ~np.isin(np.arange(len(numbers)), list(not_sold))
+    codes = _builds(product, parts.coders, parts.places, lines, len(numbers))
+    sold = np.ones(len(numbers), np.bool_)
+    sold[np.concatenate(unsold)] = False
     has_parts = (codes != OPEN).any(axis=1)
-    batch = ConfigurationBatch(
+    sales = ConfigurationBatch(
         [attribute.id for attribute in product.attributes],
         [coder.vocabulary for coder in parts.coders],
         codes,
-        None if header.date is None else dates.days()[np.asarray(date_codes)],
+        None if header.date is None else dates.days()[_first_dates(np.hstack(dated), len(numbers))],
     )
     unknown_skus: Counter[str] = Counter()
-    for (_, sku), count, found in zip(part_codes, np.bincount(part_of_line).tolist(), places, strict=True):
+    for (_, sku), count, found in zip(
+        parts.codes, np.bincount(part_of_line).tolist(), parts.places, strict=True
+    ):
         if not found:
             unknown_skus[sku] += count
     return SalesFile(
         table.file,
-        batch.take(sold & has_parts),
+        sales.take(sold & has_parts),
         number_marks(numbers)[sold & has_parts],
         numbered=True,
         unused_columns=header.unused(table),
-        not_sold=len(not_sold),
+        not_sold=int((~sold).sum()),
         without_parts=int((sold & ~has_parts).sum()),
         unknown_skus=unknown_skus,
     )
+
+
+def _first_dates(dated: NDArray[np.int32], order_count: int) -> NDArray[np.int32]:
+    """From the order and the date code of each line, the first date that each order gives."""
+    orders, codes = dated[:, dated[1] != 0]
+    distinct, first = np.unique(orders, return_index=True)
+    dates = np.zeros(order_count, np.int32)
+    dates[distinct] = codes[first]
+    return dates
 
 
 def _builds(

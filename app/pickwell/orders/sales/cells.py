@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from pickwell import limits
 from pickwell.catalog.index import OPEN
 from pickwell.catalog.model import NONE_ID, Attribute
 from pickwell.errors import InvalidInputError
+from pickwell.tables.batches import Coded
 from pickwell.tables.reader import Table
 
 LEFT_OUT = frozenset({"", "-", "--", "–", "—", "no", "0"})
@@ -41,15 +43,24 @@ class ValueCodes(dict[str, int]):
         self.vocabulary = list(self)
         self._attribute = attribute
         self._none = none_position(attribute)
-        # By kind of name and looseness of spelling. `None` marks a name that two values share.
-        self._lookups: list[list[dict[str, int | None]]] = []
+
+    @cached_property
+    def _lookups(self) -> list[list[dict[str, int | None]]]:
+        """By kind of name and looseness of spelling. `None` marks a name that two values share."""
+        by_kind = []
         for kind in ("id", "shop_id", "label"):
             lookups: list[dict[str, int | None]] = [{}, {}, {}]
-            for position, value in enumerate(attribute.values):
+            for position, value in enumerate(self._attribute.values):
                 if name := getattr(value, kind):
                     for lookup, spelling in zip(lookups, spellings(name), strict=True):
                         lookup[spelling] = None if spelling in lookup else position
-            self._lookups.append(lookups)
+            by_kind.append(lookups)
+        return by_kind
+
+    def exact(self, cell: str) -> int | None:
+        """The product's value with this very id."""
+        code = self.get(cell, OPEN)
+        return code if 0 <= code < len(self._attribute.values) and self.vocabulary[code] == cell else None
 
     def known(self, cell: str) -> int | None:
         """The product's value of this SKU, shop id or name."""
@@ -86,16 +97,19 @@ class DistinctCells:
         self._codes = {"": 0}
         self._lines = [table.header_line]
 
-    def code(self, line: int, cell: str) -> int:
-        code = self._codes.get(cell)
-        if code is None:
-            code = self._codes[cell] = len(self._lines)
-            self._lines.append(line)
-        return code
+    def codes(self, column: Coded, cells: Iterable[str] | None = None) -> NDArray[np.int32]:
+        """For each row of a batch; 0 for an empty cell. `cells` stand in for the column's distinct ones."""
+        codes = []
+        for line, cell in zip(column.distinct.lines, cells or column.distinct.cells, strict=True):
+            if (code := self._codes.get(cell)) is None:
+                code = self._codes[cell] = len(self._lines)
+                self._lines.append(line)
+            codes.append(code)
+        return column.spread(codes, np.int32)
 
-    def day_code(self, line: int, cells: list[str]) -> int:
+    def day_codes(self, column: Coded) -> NDArray[np.int32]:
         # Without their times of day, a million orders have a few thousand distinct dates.
-        return 0 if self._position is None else self.code(line, _TIME_OF_DAY.sub("", cells[self._position]))
+        return self.codes(column, map(partial(_TIME_OF_DAY.sub, ""), column.distinct.cells))
 
     def days(self) -> NDArray[np.datetime64]:
         """By code."""

@@ -1,10 +1,15 @@
 """Which column of a sales file holds what."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+
+import numpy as np
 
 from pickwell.catalog.formats import offers
 from pickwell.catalog.model import Product
+from pickwell.tables.batches import Coded, Mask
+from pickwell.tables.numbers import BLANKS
 from pickwell.tables.reader import Table
 from pickwell.tables.text import name_key
 
@@ -28,22 +33,24 @@ PLAIN_SKU = (
     *(n for n in offers.SKU if n not in (*_VAGUE, *LINE_NUMBER)),
 )
 SKU = (*PLAIN_SKU, *_VAGUE)
-QUANTITY = ("quantity", "qty", "lineitem quantity", "item quantity", "units", "menge", "anzahl")
+QUANTITY = (
+    "quantity",
+    "qty",
+    "lineitem quantity",
+    "item quantity",
+    "quantity - refund",
+    "units",
+    "menge",
+    "anzahl",
+)
 ATTRIBUTE = ("attribute", "category")
 
-NOT_SOLD = frozenset(
-    {
-        "cancelled",
-        "canceled",
-        "refunded",
-        "voided",
-        "failed",
-        "pending",
-        "pending payment",
-        "draft",
-        "storniert",
-    }
+CANCELLED_AT = ("cancelled at", "canceled at")
+
+NOT_SOLD = re.compile(
+    r"(?:wc)?(?:cancell?ed|refunded|voided|failed|expired|pending|pendingpayment|onhold|draft|trash|storniert)"
 )
+"""Matches a status's `name_key`. An unpaid order counts once a later export shows it as paid."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,16 +60,37 @@ class Header:
     number: int | None
     date: int | None
     status: int | None
+    cancelled_at: int | None
     attributes: dict[int, int]
     """The column of each attribute, by its position in the product. Empty for order lines."""
     sku: int | None = None
     quantity: int | None = None
     attribute: int | None = None
 
+    @property
+    def used(self) -> list[int]:
+        named = (
+            self.number,
+            self.date,
+            self.status,
+            self.cancelled_at,
+            self.sku,
+            self.quantity,
+            self.attribute,
+        )
+        return sorted({position for position in (*named, *self.attributes.values()) if position is not None})
+
     def unused(self, table: Table) -> list[str]:
-        used = {self.number, self.date, self.status, self.sku, self.quantity, self.attribute}
-        used.update(self.attributes.values())
-        return [name for position, name in enumerate(table.header) if name and position not in used]
+        return [name for name in table.without(self.used).header if name]
+
+    def not_sold(self, batch: Mapping[int, Coded]) -> Mask:
+        """Which rows say that their order was cancelled, refunded or not paid."""
+        rows = np.zeros(len(next(iter(batch.values())).codes), np.bool_)
+        if self.status is not None:
+            rows |= batch[self.status].map(lambda cell: bool(NOT_SOLD.fullmatch(name_key(cell))), np.bool_)
+        if self.cancelled_at is not None:
+            rows |= batch[self.cancelled_at].map(lambda cell: cell.casefold() not in BLANKS, np.bool_)
+        return rows
 
 
 def known_names(product: Product) -> list[str]:
@@ -84,9 +112,12 @@ def read_header(product: Product, table: Table) -> Header:
         part_columns < 2 and len(attributes) < 4 and find(PLAIN_SKU) is not None
     )
     if could_be_lines and (sku := find(SKU)) is not None:
-        number = find(LINE_NUMBER)
+        # Shopify's exports number their orders under Name; Id is internal, and older ones lack it.
+        number = find((*NUMBER, "name", *LINE_NUMBER) if find(["lineitem sku"]) == sku else LINE_NUMBER)
         number = table.require(*NUMBER) if number is None else number
-        return Header(number, find(DATE), find(STATUS), {}, sku, find(QUANTITY), find(ATTRIBUTE))
+        return Header(
+            number, find(DATE), find(STATUS), find(CANCELLED_AT), {}, sku, find(QUANTITY), find(ATTRIBUTE)
+        )
     if not attributes:
         examples = ", ".join(attribute.id for attribute in product.attributes[:4])
         raise table.error(
@@ -94,7 +125,7 @@ def read_header(product: Product, table: Table) -> Header:
             f"column 'sku' for order lines. The header has: {', '.join(table.header)[:200]}.",
             table.header_line,
         )
-    return Header(find(NUMBER), find(DATE), find(STATUS), attributes)
+    return Header(find(NUMBER), find(DATE), find(STATUS), find(CANCELLED_AT), attributes)
 
 
 def _attribute_columns(product: Product, table: Table) -> dict[int, int]:

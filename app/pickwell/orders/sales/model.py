@@ -44,6 +44,8 @@ def number_key(number: str) -> str:
     """Exports and spreadsheets write one order as #01042, 1042, 1,042 or 1042.0."""
     if number.isascii() and number.isdigit():
         return number.lstrip("0") or "0"
+    if number.isascii() and number[:1].isalpha() and number[-1].isdigit():
+        return number.lower()
     key = unicodedata.normalize("NFKC", number).casefold().lstrip("# ")
     if _LOST.fullmatch(key):
         raise InvalidInputError(

@@ -73,7 +73,7 @@ class SalesReport:
 def _file_notes(file: SalesFile) -> list[str]:
     notes = []
     if file.not_sold:
-        notes.append(f"left out as cancelled, refunded or pending: {counted(file.not_sold, 'order')}.")
+        notes.append(f"left out as cancelled, refunded or unpaid: {counted(file.not_sold, 'order')}.")
     if file.without_parts:
         notes.append(
             f"left out, as no line names a part of this product: {counted(file.without_parts, 'order')}."

@@ -1,6 +1,6 @@
 """Imports past sales: all files or none, and no order twice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +12,10 @@ from pickwell.errors import SHOWN_CHARACTERS, FileError
 from pickwell.orders.sales.model import MARK, Marks, SalesFile, number_key, number_marks
 from pickwell.orders.sales.reader import read_sales
 from pickwell.orders.sales.report import SalesReport
+from pickwell.progress import Progress, silent
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.service import Recommendations
+from pickwell.recommend.snapshot import pack_sales
 from pickwell.storage import orders as stored
 
 
@@ -24,7 +26,7 @@ class PastSales(Service):
         paths: Sequence[Path],
         *,
         apply: bool,
-        progress: Callable[[float], None] = lambda _: None,
+        progress: Progress = silent,
     ) -> SalesReport:
         """Without `apply`, only report what would be added."""
         live = self.context.get(Products).get(name)
@@ -70,8 +72,7 @@ class PastSales(Service):
 
     def _store(self, name: str, additions: list[tuple[str, Marks, ConfigurationBatch]]) -> None:
         recommendations = self.context.get(Recommendations)
-        batches = [batch for _, _, batch in additions]
-        sales = batches[0] if len(batches) == 1 else ConfigurationBatch.concatenate(batches)
+        sales = [piece for _, _, batch in additions for piece in pack_sales(batch)]
         with self.database.write() as connection:
             for file, marks, _ in additions:
                 stored.add_import(connection, name, file, marks.astype(MARK).tobytes())
