@@ -15,7 +15,7 @@ from tests.support.server import ADMIN, ADMIN_TOKEN
 # A route must refuse strangers unless it is named here.
 OPEN = re.compile(
     r"GET (/|/docs|/openapi\.json|/health(/live)?|/products(/.*)?|/help(/.*)?|/orders/\{id\}|/admin/login)"
-    r"|POST (/configurator/\w+|/recommend/\w+|/products/.*/(options|values)|/orders|/cart)"
+    r"|POST (/configurator/\w+|/recommend/\w+|/products/.*/(options|values|retired)|/orders|/cart)"
     # Films and news are no shop data. Their routes act for the visitor's own cookie.
     r"|\w+ (/recommend|/me|/catalogue)?/(movies|news)(/.*)?"
 )

@@ -58,7 +58,8 @@ def test_a_price_list_is_previewed_applied_once_and_rolled_back(admin):
         admin, "prices", "SKU;Price\nslow;1.299,50 €\nnew;5,00\n".encode("cp1252"), filename="../a.csv"
     )
     second = preview(admin, "prices", b"sku,price\nslow,1\n")
-    assert "99.99 EUR -> 1,299.50 EUR" in first["result"]["changes"][0]
+    (change,) = first["result"]["changes"]
+    assert (change["id"], change["before"], change["after"]) == ("cpu/slow", "€99.99", "€1,299.50")
     assert "new (line 3)" in first["result"]["notes"][0]
     assert price(admin) == 20049
 
@@ -131,10 +132,17 @@ def test_a_reseed_answers_with_its_count_and_keeps_real_orders(admin):
     assert (refused.status_code, refused.json()["nearest"]) == (404, "small")
 
 
-def test_the_cart_link_can_be_set(admin):
-    address, link = "/admin/products/small/cart-link", "https://shop.example/checkout-link/?products={items}"
-    assert admin.put(address, json={"cart_link": "javascript:{items}"}).status_code == 422
-    outcome(admin, admin.put(address, json={"cart_link": link}))
+def test_settings_change_one_at_a_time(admin):
+    address, link = "/admin/products/small", "https://shop.example/checkout-link/?products={items}"
+    assert admin.patch(address, json={"cart_link": "javascript:{items}"}).status_code == 422
+    outcome(admin, admin.patch(address, json={"cart_link": link, "label": "Small PC"}))
+    outcome(admin, admin.patch(address, json={"vat_percent": 8.1}))
+    product = admin.get(address).json()
+    assert (product["label"], product["vat_percent"]) == ("Small PC", 8.1)
+    assert [version["note"] for version in product["versions"][:2]] == [
+        "Changed the VAT",
+        "Changed the cart link",
+    ]
     cart = admin.post("/cart", json={"product": "small", "selections": OFFICE}).json()
     assert cart["cart_url"] == "https://shop.example/checkout-link/?products=11:1,21:1,31:1"
 

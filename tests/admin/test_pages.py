@@ -7,6 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from pickwell.catalog.formats import read_product
 from pickwell.context import open_context
 from tests.support.databases import copy_sqlite
 from tests.support.server import ADMIN_TOKEN, Server
@@ -83,9 +84,15 @@ def test_a_price_list_is_previewed_and_applied(page):
     file = {"name": "week.csv", "mimeType": "text/csv", "buffer": "SKU;Price\nfast;1.299,50 €\n".encode()}
     page.get_by_label("Prices and stock").set_input_files(file)
     page.get_by_role("button", name="Preview").first.click()
-    page.get_by_text("250.00 EUR -> 1,299.50 EUR").wait_for()
+    expect(page.get_by_role("row", name="Fäst CPU")).to_contain_text(
+        "€250.00 → €1,299.50", timeout=PATIENCE_MS
+    )
+    assert_usable(page)
     press(page, "Apply")
     page.get_by_text("Price list week.csv").wait_for()
+    with page.expect_download() as download:
+        press(page, "Download workbook")
+    assert read_product(download.value.path()).parts()["cpu"][1].price == 129950
 
 
 def test_the_belief_net_is_drawn_and_opens_its_tables(page):

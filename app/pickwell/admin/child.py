@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
 from pickwell.errors import PickwellError, UnavailableError
+from pickwell.progress import Progress
 
 if TYPE_CHECKING:
     from pickwell.context import Context
@@ -24,7 +25,6 @@ INTERRUPTED = (
     "The work was interrupted. It took effect either whole or not at all: look, and run it again if need be."
 )
 
-Progress = Callable[[float], None]
 Task = Callable[["Context", Progress], Any]
 """Picklable, as a module's function or a `partial` of one is. So is its result."""
 

@@ -14,9 +14,10 @@ from typing import Any
 from sqlalchemy.exc import OperationalError
 
 from pickwell import limits
-from pickwell.admin.child import INTERRUPTED, Progress, Task, run_in_child
+from pickwell.admin.child import INTERRUPTED, Task, run_in_child
 from pickwell.context import Context, Service
 from pickwell.errors import NotFoundError, PickwellError, RateLimitError
+from pickwell.progress import Progress, silent
 from pickwell.storage import admin as stored
 from pickwell.storage.admin import Job
 
@@ -42,7 +43,7 @@ class Admin(Service):
     def run(self, what: str, task: Task) -> Any:
         """Wait for the task's result."""
         with self._place():
-            return self._run(what, task, lambda _: None)
+            return self._run(what, task, silent)
 
     def begin(self, what: str, task: Task) -> Job:
         """Start the task and return at once; `job` tells how it goes."""

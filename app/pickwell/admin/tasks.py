@@ -1,15 +1,18 @@
 """The admin's heavy work. Each function runs in a child process, with a context of its own."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
-from pickwell.admin.child import Progress
 from pickwell.catalog.formats.export import workbook_of
 from pickwell.catalog.service import LiveProduct, Products
 from pickwell.configurator.audit import Finding, check_product
 from pickwell.context import Context
 from pickwell.genesis.editing import with_probabilities
 from pickwell.genesis.service import Genesis
+from pickwell.progress import Progress
 from pickwell.publishing import Publishing
+
+SETTING_NAMES = {"label": "title", "vat_percent": "VAT", "cart_link": "cart link"}
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,12 @@ def roll_back(context: Context, _: Progress, *, name: str, version: int) -> Chan
     return Changed(f"Version {live.version} is live, a copy of version {version}.", live.version)
 
 
-def set_cart_link(context: Context, _: Progress, *, name: str, link: str | None) -> Changed:
+def change_settings(context: Context, _: Progress, *, name: str, settings: dict[str, Any]) -> Changed:
     live = context.get(Products).get(name)
-    if link != live.product.cart_link:
-        note = "Set the cart link" if link else "Removed the cart link"
-        live = context.get(Publishing).revise(live, replace(live.product, cart_link=link), note)
-    return Changed("The cart link is saved.", live.version)
+    if changed := [SETTING_NAMES[key] for key, new in settings.items() if new != getattr(live.product, key)]:
+        note = f"Changed the {' and the '.join(changed)}"
+        live = context.get(Publishing).revise(live, replace(live.product, **settings), note)
+    return Changed("The settings are saved.", live.version)
 
 
 def set_probabilities(

@@ -9,9 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pickwell.admin.child import Progress
 from pickwell.admin.tasks import Changed, as_seen
-from pickwell.catalog.diff import diff_products
+from pickwell.catalog.diff import Kind, Section, diff_products
 from pickwell.catalog.formats import Imported, read_import
 from pickwell.catalog.formats.prices import read_price_list
 from pickwell.catalog.service import LiveProduct, Products
@@ -19,6 +18,7 @@ from pickwell.catalog.wording import counted
 from pickwell.context import Context, Service
 from pickwell.errors import NotFoundError
 from pickwell.orders.sales.service import PastSales
+from pickwell.progress import Progress
 from pickwell.publishing import Publishing, check_publishable
 from pickwell.recommend.service import Recommendations
 from pickwell.storage import admin as stored
@@ -29,13 +29,24 @@ FILENAME_BYTES = 200
 
 
 @dataclass(frozen=True)
+class ShownChange:
+    kind: Kind
+    section: Section
+    id: str
+    label: str
+    field: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
 class Preview:
     upload: str
     can_apply: bool
     """False if the file would change nothing."""
     summary: list[str]
     notes: list[str]
-    changes: list[str] = field(default_factory=list)
+    changes: list[ShownChange] = field(default_factory=list)
     change_count: int = 0
 
 
@@ -123,7 +134,7 @@ def _preview(context: Context, upload: Upload, path: Path, progress: Progress) -
     check_publishable(upload.product, imported.product)
     live = context.get(Products).find(upload.product)
     diff = diff_products(live.product if live else None, imported.product)
-    shown = [str(change) for change in diff.changes[:SHOWN_CHANGES]]
+    shown = [ShownChange(*change) for change in diff.changes[:SHOWN_CHANGES]]
     return Preview(upload.id, bool(diff), diff.summary(), list(imported.notes), shown, len(diff.changes))
 
 
@@ -131,7 +142,8 @@ def _read(context: Context, upload: Upload, path: Path) -> Imported:
     products = context.get(Products)
     if upload.kind == "prices":
         return read_price_list(path, products.get(upload.product).product)
-    return read_import(path, products.template_for(upload.product, upload.template), label=upload.product)
+    live, template = products.find(upload.product), products.template_for(upload.product, upload.template)
+    return read_import(path, template, label=upload.product, current=live.product if live else None)
 
 
 def _safe(filename: str) -> str:

@@ -1,7 +1,7 @@
 // Calls to the admin routes.
 
 import { api, ApiError } from "../shared/api.js";
-import { $ } from "../shared/dom.js";
+import { $, h } from "../shared/dom.js";
 
 const POLL_MS = 300;
 const PATIENT_POLLS = 100;
@@ -9,25 +9,41 @@ const headers = { "X-CSRF-Token": $("meta[name=csrf-token]").content };
 
 export const path = (...steps) => `/admin/${steps.map(encodeURIComponent).join("/")}`;
 
+const logInAgain = () => location.replace(`/admin/login${location.hash}`);
+
 export async function call(address, options) {
   try {
     return await api(address, { ...options, headers });
   } catch (error) {
-    if (error.status === 401) location.replace(`/admin/login${location.hash}`);
+    if (error.status === 401) logInAgain();
     throw error;
   }
 }
 
-/** Sends a file as the body. Unlike `call` it has no time limit, since uplinks can be slow. */
+/** Unlike `call` this has no time limit, since links can be slow and files large. */
+async function transfer(address, request, failure) {
+  const response = await fetch(address, request).catch(() => {
+    throw new ApiError(failure);
+  });
+  if (response.ok) return response;
+  if (response.status === 401) logInAgain();
+  const reply = await response.json().catch(() => ({ detail: `The server answered with error ${response.status}.` }));
+  throw new ApiError(reply.detail, response.status, reply);
+}
+
+/** Sends a file as the body. */
 export async function upload(file, query) {
   const address = `/admin/uploads?${new URLSearchParams({ ...query, filename: file.name })}`;
   const request = { method: "POST", body: file, headers: { ...headers, "Content-Type": "application/octet-stream" } };
-  const response = await fetch(address, request).catch(() => {
-    throw new ApiError("The file could not be sent. If you changed it, choose it again.");
-  });
-  const reply = await response.json().catch(() => ({ detail: `The server answered with error ${response.status}.` }));
-  if (!response.ok) throw new ApiError(reply.detail, response.status, reply);
-  return reply;
+  return (await transfer(address, request, "The file could not be sent. If you changed it, choose it again.")).json();
+}
+
+/** Saves a file that takes a while to make, where a plain link would show nothing meanwhile. */
+export async function download(address, filename) {
+  const href = URL.createObjectURL(await (await transfer(address, {}, "The server cannot be reached.")).blob());
+  h("a", { href, download: filename }).click();
+  URL.revokeObjectURL(href);
+  return { state: "done" };
 }
 
 /** The result of a job that was just started. `report` gets its progress, or null while that is not known. */

@@ -88,7 +88,7 @@ function actions(order, size, before = () => {}) {
   }
   return [
     order.status === "pending" && button("Confirm", confirm, `${size}.primary`, named("Confirm")),
-    order.status !== "cancelled" && button("Cancel", cancel, `${size}.danger`, named("Cancel")),
+    order.status !== "cancelled" && button(size ? "Cancel" : "Cancel order", cancel, `${size}.danger`, named("Cancel")),
   ];
 }
 

@@ -1,10 +1,10 @@
-// One product: imports, the check, the cart link and versions.
+// One product: imports, the check, settings and versions.
 
 import { fill, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { notice } from "../shared/widgets.js";
-import { call, path } from "./client.js";
+import { call, download, path } from "./client.js";
 import { agree, button, card, changing, field, form, heading, moment, table, working } from "./parts.js";
 import { facts } from "./products.js";
 import { importForms } from "./uploads.js";
@@ -13,16 +13,21 @@ const SHOWN_VERSIONS = 10;
 
 export async function productView(name) {
   const product = await call(path("products", name));
+  const status = h("div");
+  const save = button("Download workbook", () =>
+    working(status, [save], "Writing the workbook", () => download(path("products", name, "workbook"), `${name}.xlsx`)),
+  );
   return [
     heading(
       product.label,
       `${name} · version ${product.version} · ${facts(product)}`,
-      h("a.button", { href: path("products", name, "workbook") }, "Download workbook"),
+      save,
       h("a.button", { href: `/?${new URLSearchParams({ product: name })}` }, "Open configurator", icon("external")),
     ),
+    status,
     h(
       ".columns",
-      h(".stack", card("Import", "Nothing changes until you apply the preview.", importForms(name)), cartCard(product)),
+      h(".stack", card("Import", "Nothing changes until you apply the preview.", importForms(name)), settingsCard(product)),
       h(".stack", checkCard(name), versionsCard(product)),
     ),
   ];
@@ -32,23 +37,39 @@ function checkCard(name) {
   const status = h("div");
   const run = button("Run the check", async () => {
     const report = await working(status, [run], "Checking", () => call(path("products", name, "check"), { method: "POST" }));
-    if (report) fill(status, h(".stack.tight", report.findings.length ? report.findings.map(finding) : notice("success", "Nothing to fix.")));
+    if (report) fill(status, h(".stack.tight", findings(report.findings)));
   });
   return card("Product check", "Finds parts that fit no build, missing specs and prices, and rules that do nothing.", h("p", run), status);
+}
+
+function findings(all) {
+  const [errors, warnings] = [true, false].map((isError) => all.filter(({ severity }) => (severity === "error") === isError));
+  return [
+    errors.length ? errors.map(finding) : notice("success", "Nothing to fix."),
+    warnings.length > 0 && h("details", h("summary", plural(warnings.length, "warning")), h(".stack.tight.folded", warnings.map(finding))),
+  ];
 }
 
 const finding = ({ severity, message, examples }) =>
   notice(severity === "error" ? "danger" : "warning", message, examples.length > 0 && h("p.small.muted", examples.join(", ")));
 
-function cartCard(product) {
+function settingsCard(product) {
   const status = h("div");
   const save = h("button.button", "Save");
+  const title = h("input", { value: product.label, required: true, maxlength: 200 });
+  const vat = h("input", { type: "number", value: product.vat_percent, required: true, min: 0, max: 100, step: "any" });
   const address = h("input", { value: product.cart_link ?? "", inputmode: "url", autocapitalize: "none", spellcheck: "false" });
-  const start = () => call(path("products", product.id, "cart-link"), { method: "PUT", body: { cart_link: address.value.trim() || null } });
+  const body = () => ({ label: title.value, vat_percent: vat.valueAsNumber, cart_link: address.value.trim() || null });
+  const start = () => call(path("products", product.id), { method: "PATCH", body: body() });
   return card(
-    "Cart link",
-    "Sends a finished build to your web shop's cart. Leave it empty to take orders here.",
-    form(".fields", () => changing(status, [save], "Saving", start), field("Address, with {items} where the parts go", address), save),
+    "Settings",
+    null,
+    form(
+      ".stack",
+      () => changing(status, [save], "Saving", start),
+      h(".fields", field("Title", title), field("VAT, %", vat, `Included in the prices, which are in ${product.currency}.`)),
+      h(".fields", field("Cart link", address, "Your web shop's cart, with {items} where the parts go. Leave it empty to take orders here."), save),
+    ),
     status,
     h(
       "dl.examples.small",
@@ -66,7 +87,7 @@ function versionsCard(product) {
   const status = h("div");
   const list = h("div");
   async function rollBack(version) {
-    const consequence = "Its parts, prices and rules go live again as a new version. Orders keep the prices that they were placed with.";
+    const consequence = "Its parts, prices, rules and stock go live again as a new version, less what was sold since. Orders keep the prices that they were placed with.";
     if (!(await agree(`Roll back to version ${version}?`, consequence, "Roll back"))) return;
     const start = () => call(path("products", product.id, "rollback"), { body: { version } });
     changing(status, list.querySelectorAll("button"), "Rolling back", start);

@@ -39,6 +39,12 @@ function uploadForm(fileField, otherFields, query) {
   return form(".stack.tight.upload", preview, h(".fields", otherFields, fileField, submit), status);
 }
 
+function changeRow({ kind, section, id, label, field: changed, before, after }) {
+  const what = h("th", { scope: "row" }, label || id, h(".muted.small", label ? id : section));
+  if (kind !== "changed") return h("tr", what, h("td", h(`span.badge${kind === "added" ? ".success" : ".gold"}`, kind)));
+  return h("tr", what, h("td", before ? [before, " → ", h("strong", after)] : "changed", h(".muted.small", changed)));
+}
+
 function showPreview(filename, product, preview) {
   const status = h("div");
   let started = false;
@@ -58,8 +64,8 @@ function showPreview(filename, product, preview) {
     body: [
       status,
       notice(preview.can_apply ? "info" : "success", h("ul.plain", preview.summary.map((line) => h("li", line)))),
-      preview.notes.length > 0 && notice("warning", h("ul.plain.stack.tight", preview.notes.map((line) => h("li", line)))),
-      preview.changes.length > 0 && h("ul.plain.lines", { tabindex: 0, "aria-label": "Changes" }, preview.changes.map((line) => h("li", line))),
+      preview.notes.length > 0 && notice("warning", h("ul.notes.stack.tight", preview.notes.map((line) => h("li", line)))),
+      preview.changes.length > 0 && h("table.changes", { "aria-label": "Changes", tabindex: 0 }, h("tbody", preview.changes.map(changeRow))),
       hidden > 0 && h("p.muted", `And ${plural(hidden, "more change")}.`),
     ],
     footer: [button(preview.can_apply ? "Discard" : "Close", () => dialog.close()), preview.can_apply && apply],

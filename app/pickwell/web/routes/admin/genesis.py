@@ -24,7 +24,7 @@ from pickwell.web.services import service
 router = APIRouter()
 
 
-class Reseed(BaseModel):
+class Reseed(BaseModel, extra="forbid"):
     target: str = Field(description="A product's name, or 'movies'.", examples=[DEFAULT_PRODUCT])
     profiles: int | None = Field(None, ge=0, le=limits.PROFILES, examples=[2000])
     seed: int | None = Field(None, ge=0, lt=2**63, examples=[0])
@@ -48,7 +48,7 @@ class GenesisReply(BaseModel):
     distributions: list[Distribution]
 
 
-class Probabilities(BaseModel):
+class Probabilities(BaseModel, extra="forbid"):
     rows: list[list[Annotated[float, Field(ge=0, le=1e12)]]] = Field(
         description="Weights, which are scaled to sum to one.", examples=[[[20, 20, 40, 20]]]
     )

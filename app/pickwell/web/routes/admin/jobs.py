@@ -8,11 +8,11 @@ from typing import Any, Concatenate, ParamSpec
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from pickwell.admin.child import Progress
 from pickwell.admin.service import Admin
 from pickwell.admin.tasks import Changed, Checked, Reseeded
 from pickwell.admin.uploads import Preview
 from pickwell.context import Context
+from pickwell.progress import Progress
 from pickwell.storage.admin import JobState
 from pickwell.web.services import service
 

@@ -22,7 +22,7 @@ class Keys(BaseModel):
     keys: list[Key]
 
 
-class KeyRequest(BaseModel):
+class KeyRequest(BaseModel, extra="forbid"):
     client: str = Field(description="Keys of one client share its users.", examples=["Web shop"])
 
 

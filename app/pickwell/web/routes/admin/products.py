@@ -1,15 +1,17 @@
 """Products, their versions and their check."""
 
+from decimal import Decimal
 from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from pickwell import limits
 from pickwell.admin import tasks
 from pickwell.admin.service import Admin
-from pickwell.catalog.formats.checks import is_cart_link
+from pickwell.catalog.formats.checks import VAT_DECIMALS, is_cart_link
+from pickwell.catalog.formats.export import workbook_of
 from pickwell.catalog.service import DEFAULT_PRODUCT, LiveProduct, Products
 from pickwell.errors import InvalidInputError
 from pickwell.orders.cart import ITEMS
@@ -18,6 +20,9 @@ from pickwell.storage.products import Version
 from pickwell.web.routes.admin.downloads import XLSX, attachment, file_reply
 from pickwell.web.routes.admin.jobs import JobReply, begin
 from pickwell.web.services import service
+
+EXPORTED_IN_PLACE = 1_000
+"""Up to this many values and table rows, a workbook is written sooner than a process starts."""
 
 router = APIRouter()
 
@@ -32,6 +37,8 @@ class AdminProduct(BaseModel):
     parts: int
     parts_without_shop_id: int
     real_profiles: int
+    currency: str
+    vat_percent: float
     cart_link: str | None
 
 
@@ -43,14 +50,22 @@ class ProductHistory(AdminProduct):
     versions: list[Version]
 
 
-class Rollback(BaseModel):
+class Rollback(BaseModel, extra="forbid"):
     version: int = Field(examples=[1])
 
 
-class CartLink(BaseModel):
-    cart_link: str | None = Field(
-        max_length=limits.QUERY_CHARACTERS, examples=["https://shop.example/cart/{items}"]
+class ProductSettings(BaseModel):
+    """What is left out stays as it is."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        str_strip_whitespace=True,
+        json_schema_extra={"examples": [{"cart_link": "https://shop.example/cart/{items}"}]},
     )
+
+    label: str = Field("", min_length=1, max_length=limits.ID_CHARACTERS, description="The page's title.")
+    vat_percent: float = Field(0, ge=0, le=100, description="The VAT that the prices include.")
+    cart_link: str | None = Field(None, max_length=limits.QUERY_CHARACTERS, description="Null removes it.")
 
 
 def _overview(request: Request, live: LiveProduct) -> AdminProduct:
@@ -63,6 +78,8 @@ def _overview(request: Request, live: LiveProduct) -> AdminProduct:
         parts=len(parts),
         parts_without_shop_id=sum(not part.shop_id for part in parts),
         real_profiles=service(request, Recommendations).counts(live.name).real,
+        currency=live.product.currency,
+        vat_percent=float(live.product.vat_percent),
         cart_link=live.product.cart_link,
     )
 
@@ -88,9 +105,13 @@ def read_history(request: Request, product: ProductName) -> ProductHistory:
     responses=file_reply(XLSX),
 )
 def download_workbook(request: Request, product: ProductName) -> Response:
-    name = service(request, Products).get(product).name
-    workbook = service(request, Admin).run("workbook", partial(tasks.workbook, name=name))
-    return Response(workbook, headers=attachment(f"{name}.xlsx"), media_type=XLSX)
+    live = service(request, Products).get(product)
+    size = sum(len(a.values) for a in live.product.attributes) + sum(len(t.rows) for t in live.product.tables)
+    if size <= EXPORTED_IN_PLACE:
+        workbook = workbook_of(live.product)
+    else:
+        workbook = service(request, Admin).run("workbook", partial(tasks.workbook, name=live.name))
+    return Response(workbook, headers=attachment(f"{live.name}.xlsx"), media_type=XLSX)
 
 
 @router.post("/admin/products/{product}/check", status_code=202, summary="Look for faults in a product")
@@ -106,10 +127,14 @@ def roll_back(request: Request, product: ProductName, body: Rollback) -> JobRepl
     return begin(request, tasks.roll_back, name=product, version=body.version)
 
 
-@router.put("/admin/products/{product}/cart-link", status_code=202, summary="Set or remove the cart link")
-def set_cart_link(request: Request, product: ProductName, body: CartLink) -> JobReply:
-    name, link = service(request, Products).get(product).name, body.cart_link
-    if link is not None and not is_cart_link(link):
+@router.patch("/admin/products/{product}", status_code=202, summary="Change the title, VAT or cart link")
+def change_settings(request: Request, product: ProductName, body: ProductSettings) -> JobReply:
+    name, settings = service(request, Products).get(product).name, body.model_dump(exclude_unset=True)
+    if body.cart_link is not None and not is_cart_link(body.cart_link):
         message = f"Write a web address with {ITEMS} where the parts go."
-        raise InvalidInputError(message, field="cart_link", value=link)
-    return begin(request, tasks.set_cart_link, name=name, link=link)
+        raise InvalidInputError(message, field="cart_link", value=body.cart_link)
+    if not body.label.isprintable():
+        raise InvalidInputError("A title is one line of text.", field="label")
+    if "vat_percent" in settings:
+        settings["vat_percent"] = Decimal(f"{round(body.vat_percent, VAT_DECIMALS):g}")
+    return begin(request, tasks.change_settings, name=name, settings=settings)

@@ -27,7 +27,7 @@ COOKIE_PATH = "/admin"
 router = APIRouter()
 
 
-class Login(BaseModel):
+class Login(BaseModel, extra="forbid"):
     token: str = Field(examples=["the admin token"])
 
 

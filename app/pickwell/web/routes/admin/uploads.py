@@ -9,7 +9,7 @@ from pickwell import limits
 from pickwell.admin import uploads
 from pickwell.admin.uploads import Uploads
 from pickwell.catalog.service import DEFAULT_PRODUCT
-from pickwell.errors import InvalidInputError
+from pickwell.errors import InvalidInputError, PickwellError
 from pickwell.storage.admin import UploadKind
 from pickwell.web.request_limits import body_limit
 from pickwell.web.routes.admin.jobs import JobReply, begin
@@ -43,7 +43,11 @@ async def preview_upload(
     upload_id = await run_in_threadpool(
         service(request, Uploads).add, kind, product, template, filename, content
     )
-    return await run_in_threadpool(lambda: begin(request, uploads.preview, upload_id=upload_id))
+    try:
+        return await run_in_threadpool(lambda: begin(request, uploads.preview, upload_id=upload_id))
+    except PickwellError:
+        await run_in_threadpool(service(request, Uploads).discard, upload_id)
+        raise
 
 
 @router.post("/admin/uploads/{id}/apply", status_code=202, summary="Apply a previewed upload")
