@@ -95,6 +95,15 @@ def test_an_allowed_network_opens_that_one_alone(context, network, monkeypatch):
     assert network.connected == [PUBLIC, "10.1.2.3"]
 
 
+def test_a_mistyped_name_is_named(context, network, monkeypatch):
+    def look_up(*_, **__):
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    with pytest.raises(FetchError, match=r"typo\.example could not be found"):
+        context.get(Http).get("http://typo.example/", {})
+
+
 def test_redirects_end(context, network):
     network.replies = [redirect("http://public.example/")] * 9
     with pytest.raises(FetchError, match="redirects"):

@@ -1,4 +1,5 @@
 import gzip
+import socket
 import threading
 from datetime import UTC, datetime, timedelta
 
@@ -211,6 +212,13 @@ def test_a_feed_that_cannot_be_fetched_is_not_subscribed_to(context, site, monke
     with pytest.raises(InvalidInputError, match=cause):
         subscribe(context, site, "ann", page)
     assert context.get(Subscriptions).of("ann") == []
+
+
+def test_a_site_that_is_down_says_so(context, site):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(InvalidInputError, match="Could not connect"):
+            context.get(Subscriptions).add("ann", f"http://127.0.0.1:{closed.getsockname()[1]}")
 
 
 def test_a_visitor_is_charged_the_time_of_feeds_that_fail_too(context, site, monkeypatch):

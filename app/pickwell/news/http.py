@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
 from importlib.metadata import version
-from ssl import SSLContext
+from ssl import SSLContext, SSLError
 from time import monotonic, time
 from typing import TYPE_CHECKING
 
@@ -144,8 +144,22 @@ class Http(Service):
         except ssrfguard.SSRFGuardError:
             raise FetchError(PRIVATE_ADDRESS) from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, zlib.error) as error:
-            raise FetchError(f"The request failed: {str(error)[:200] or type(error).__name__}") from None
+            raise FetchError(_explained(error)) from None
         raise FetchError(f"There were more than {REDIRECTS} redirects.")
+
+
+def _explained(error: BaseException) -> str:
+    import httpx
+
+    if not isinstance(error, httpx.ConnectError):
+        return f"The request failed: {str(error)[:200] or type(error).__name__}"
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, socket.gaierror | SSLError):
+        cause = cause.__cause__ or cause.__context__
+    host = error.request.url.netloc.decode()
+    if isinstance(cause, SSLError):
+        return f"The secure connection to {host} failed: {str(cause)[:200]}"
+    return f"The name {host} could not be found." if cause else f"Could not connect to {host}."
 
 
 async def _bounded_body(response: "httpx.Response", most: int) -> bytes:

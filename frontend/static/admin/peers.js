@@ -1,7 +1,7 @@
 // The servers that news likes go to and come from, and this server's collection agents.
 
 import { fill, h } from "../shared/dom.js";
-import { number } from "../shared/format.js";
+import { plural } from "../shared/format.js";
 import { notice, openDialog, toast } from "../shared/widgets.js";
 import { call, path } from "./client.js";
 import { act, agree, button, card, field, form, heading, moment, refresh, table } from "./parts.js";
@@ -25,7 +25,7 @@ export async function peersView() {
         table("Collection agents", topics, {
           Topic: (topic) => topic.label,
           Since: (topic) => moment(topic.born),
-          "Liked articles#": (topic) => number(topic.examples),
+          "Learns from": (topic) => plural(topic.examples, "liked article"),
         }),
       ),
   ];
@@ -73,11 +73,11 @@ function showInvitation({ invitation }) {
 
 const peerTable = (peers) =>
   table("Known servers", peers, {
-    Server: (peer) => h("div", peer.name, h("p.muted.small", peer.url), peer.error && notice("warning", peer.error)),
+    Server: (peer) => h("div", peer.name, h("p.muted.small", peer.url)),
     Relation: ({ relation }) => h(`span.badge${RELATIONS[relation][1]}`, RELATIONS[relation][0]),
-    Neighbour: ({ role }) => ({ good: "Good", potential: "Potential" })[role] ?? "No",
+    Role: ({ role }) => ({ good: "Good neighbour", potential: "Potential neighbour" })[role] ?? "Not a neighbour",
     "Last heard": (peer) => moment(peer.heard_at),
-    "Waiting messages#": (peer) => number(peer.waiting),
+    Outbox: (peer) => h("div", `${plural(peer.waiting, "message")} waiting`, peer.error && notice("warning", peer.error)),
     "Actions#": (peer) => peer.relation !== "removed" && button("Remove", () => remove(peer), ".small.danger", { "aria-label": `Remove ${peer.name}` }),
   });
 

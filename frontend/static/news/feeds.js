@@ -30,14 +30,14 @@ export function feedPanel(on) {
   const pending = () => feeds.filter((feed) => !feed.checked_at).length;
 
   function choose(id) {
-    fold();
+    if (!wide.matches) fold();
     on.choose(id);
   }
 
   const button = (feed) =>
     h(
       "button.feed",
-      { type: "button", "aria-current": feed.id === chosen, "data-key": `feed-${feed.id}`, onclick: () => choose(feed.id) },
+      { type: "button", "aria-current": feed.id === chosen, "data-key": `feed-${feed.id}`, onclick: () => (say(), choose(feed.id)) },
       h("span.grow", feed.title),
       feed.error && h("span.badge.danger", { title: feed.error }, icon("alert"), "Error"),
       feed.checked_at === null ? h("span.badge", "Waiting") : feed.unread > 0 && h("span.badge", number(feed.unread)),

@@ -45,6 +45,7 @@ function place() {
 
 function go(view, feed) {
   history.pushState(null, "", `/news?${new URLSearchParams({ view, ...(feed && view !== "recommended" && { feed }) })}`);
+  scrollTo(0, 0);
   show();
 }
 

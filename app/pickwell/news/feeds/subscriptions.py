@@ -94,11 +94,13 @@ class Subscriptions(Service):
 
     def import_opml(self, reader: str, data: bytes) -> Imported:
         """The poller fetches the new feeds afterwards."""
-        outlines = read_opml(data)
-        _check_own_feeds(len({outline.url for outline in outlines}))
+        outlines: dict[str, Outline] = {}
+        for outline in read_opml(data):
+            outlines.setdefault(outline.url, outline)
+        _check_own_feeds(len(outlines))
         wanted: dict[str, Outline] = {}
         refusals = []
-        for outline in outlines:
+        for outline in outlines.values():
             try:
                 url = feed_address(outline.url)
                 self.context.get(Http).check(url)
