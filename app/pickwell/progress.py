@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from pickwell.terminal import harmless
+
 Progress = Callable[[float], None]
 """Called with the share of the work that is done."""
 
@@ -15,11 +17,12 @@ def silent(_share: float) -> None:
 def progress_bar(description: str) -> Iterator[Progress]:
     """Yields `report(share_done)`; the bar pulses until the first report. Shown on a terminal only."""
     from rich.console import Console
+    from rich.markup import escape
     from rich.progress import Progress as Bar
 
     console = Console(stderr=True)
     with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(description, total=None)
+        task = bar.add_task(escape(harmless(description)), total=None)
         yield lambda share: bar.update(task, total=1, completed=share)
 
 

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -11,6 +12,7 @@ from pickwell.orders.model import Customer
 from pickwell.orders.sales.service import PastSales
 from pickwell.orders.service import Orders, Purchase
 from pickwell.storage.backup import restore_backup, write_backup
+from pickwell.storage.checksum import seal, unseal
 from pickwell.storage.schema import whole_schema
 from tests.support.databases import copy_sqlite, settings_for
 from tests.support.server import pickwell
@@ -66,19 +68,30 @@ def test_restore_spares_a_database_that_holds_data_or_is_in_use(backup, context,
         restore_backup(context.database, path, replace=True)
 
     faulty = tmp_path / "faulty"
-    for content in (b"", b"sku,price\n", path.read_bytes()[:50_000]):
+    sound = path.read_bytes()
+    for content in (b"", b"sku,price\n", sound[:50_000], sound.replace(b"Web shop", b"Web shoq")):
         faulty.write_bytes(content)
         with pytest.raises(FileError, match="not a Pickwell backup, or it is damaged"):
             restore_backup(context.database, faulty, replace=True)
-    faulty.write_bytes(path.read_bytes())
+    faulty.write_bytes(sound)
+    unseal(faulty)
     with closing(sqlite3.connect(faulty)) as newer, newer:
         newer.execute("UPDATE alembic_version SET version_num = '9999'")
+    seal(faulty)
     with pytest.raises(ConflictError, match="newer Pickwell"):
         restore_backup(context.database, faulty, replace=True)
     assert contents(context) == before
 
     restore_backup(context.database, path, replace=True)
     assert contents(context) == expected
+
+
+def test_a_backup_opens_in_sqlite_and_restores_afterwards(backup, context, tmp_path):
+    copy = shutil.copyfile(backup[0], tmp_path / "copy")
+    with closing(sqlite3.connect(copy)) as opened:
+        assert opened.execute("SELECT client FROM api_keys").fetchall() == [("Web shop",)]
+    restore_backup(context.database, copy, replace=False)
+    assert contents(context) == backup[1]
 
 
 def test_the_commands(backup, tmp_path):

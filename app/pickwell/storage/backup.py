@@ -8,17 +8,19 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import Connection, Table, delete, func, insert, select, text
+from sqlalchemy import Connection, delete, func, insert, select, text
 from sqlalchemy.exc import DatabaseError
 
 from pickwell.errors import ConflictError, FileError
 from pickwell.progress import Progress, silent
 from pickwell.settings import Settings
+from pickwell.storage.checksum import seal, unseal
 from pickwell.storage.database import SQLITE_FILE, Database
 from pickwell.storage.migrate import migrate
 from pickwell.storage.schema import whole_schema
 
 ROWS_PER_BATCH = 500
+PAGES_PER_STEP = 10_000
 
 
 def write_backup(database: Database, path: Path, progress: Progress = silent) -> int:
@@ -28,9 +30,17 @@ def write_backup(database: Database, path: Path, progress: Progress = silent) ->
     if database.is_sqlite and path.resolve() == Path(str(database.engine.url.database)).resolve():
         raise FileError(str(path), "this is the database itself.")
     with TemporaryDirectory(dir=path.parent, prefix=".pickwell-backup-") as folder:
-        with _sqlite_in(Path(folder)) as backup, database.read() as source, backup.write() as target:
-            rows = _copy_tables(source, target, progress)
         written = Path(folder, SQLITE_FILE)
+        if database.is_sqlite:
+            with database.engine.connect() as source:
+                # Unlike a copy of the file, this leaves out what was deleted.
+                source.exec_driver_sql("VACUUM INTO ?", (str(written),))
+        with _sqlite_in(Path(folder)) as backup, backup.write() as target:
+            if not database.is_sqlite:
+                with database.read() as source:
+                    _copy_tables(source, target, progress)
+            rows = _rows(target)
+        seal(written)
         written.chmod(0o600)
         written.replace(path)
     return rows
@@ -39,23 +49,38 @@ def write_backup(database: Database, path: Path, progress: Progress = silent) ->
 def restore_backup(database: Database, path: Path, *, replace: bool, progress: Progress = silent) -> int:
     """Make the database equal to the backup, all or nothing, and return the number of rows."""
     with TemporaryDirectory(prefix="pickwell-restore-") as folder:
-        _check(shutil.copyfile(path, Path(folder, SQLITE_FILE)), path.name)
+        if not unseal(shutil.copyfile(path, Path(folder, SQLITE_FILE))):
+            raise FileError(path.name, "this is not a Pickwell backup, or it is damaged or was edited.")
         if _in_use(database):
             raise ConflictError("Pickwell is running on this database. Stop every server, then restore.")
-        with _sqlite_in(Path(folder)) as backup, backup.read() as source, database.write() as target:
-            tables = whole_schema().sorted_tables
-            if not replace and any(_count(target, table) for table in tables):
+        with database.read() as target:
+            if not replace and _rows(target):
                 raise ConflictError(
                     "The database is not empty. Add --replace to overwrite all that it holds."
                 )
-            for table in reversed(tables):
-                target.execute(delete(table))
-            try:
-                return _copy_tables(source, target, progress)
-            except DatabaseError as error:
-                raise FileError(
-                    path.name, f"it cannot be restored, and nothing changed: {error.orig}"
-                ) from error
+        with _sqlite_in(Path(folder)) as backup, backup.read() as source:
+            (_replace_pages if database.is_sqlite else _replace_rows)(source, database, progress)
+            return _rows(source)
+
+
+def _replace_pages(source: Connection, database: Database, progress: Progress) -> None:
+    """SQLite's own copy, which is one transaction."""
+    with closing(sqlite3.connect(str(database.engine.url.database))) as target:
+        source.connection.backup(
+            target, pages=PAGES_PER_STEP, progress=lambda _, left, total: progress(1 - left / total)
+        )
+
+
+def _replace_rows(source: Connection, database: Database, progress: Progress) -> None:
+    with database.write() as target:
+        for table in reversed(whole_schema().sorted_tables):
+            target.execute(delete(table))
+        try:
+            _copy_tables(source, target, progress)
+        except DatabaseError as error:
+            raise ConflictError(
+                f"PostgreSQL refused the backup, and nothing changed: {error.orig}"
+            ) from error
 
 
 @contextmanager
@@ -64,17 +89,6 @@ def _sqlite_in(folder: Path) -> Iterator[Database]:
     with closing(Database(Settings(data_dir=folder, database_url=None))) as database:
         migrate(database)
         yield database
-
-
-def _check(copy: Path, name: str) -> None:
-    try:
-        with closing(sqlite3.connect(copy)) as connection:
-            connection.execute("SELECT version_num FROM alembic_version, product_versions LIMIT 1")
-            (verdict,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
-    except sqlite3.DatabaseError as error:
-        verdict = str(error)
-    if verdict != "ok":
-        raise FileError(name, f"this is not a Pickwell backup, or it is damaged ({verdict}).")
 
 
 def _in_use(database: Database) -> bool:
@@ -100,14 +114,14 @@ def _in_use(database: Database) -> bool:
     return True
 
 
-def _count(connection: Connection, table: Table) -> int:
-    return connection.execute(select(func.count()).select_from(table)).scalar_one()
+def _rows(connection: Connection) -> int:
+    counts = (select(func.count()).select_from(table) for table in whole_schema().sorted_tables)
+    return sum(connection.execute(count).scalar_one() for count in counts)
 
 
-def _copy_tables(source: Connection, target: Connection, progress: Progress) -> int:
-    tables = whole_schema().sorted_tables
-    total, copied = sum(_count(source, table) for table in tables), 0
-    for table in tables:
+def _copy_tables(source: Connection, target: Connection, progress: Progress) -> None:
+    total, copied = _rows(source), 0
+    for table in whole_schema().sorted_tables:
         rows = select(table).order_by(*table.primary_key).execution_options(yield_per=ROWS_PER_BATCH)
         for batch in source.execute(rows).mappings().partitions():
             target.execute(insert(table), [dict(row) for row in batch])
@@ -117,4 +131,3 @@ def _copy_tables(source: Connection, target: Connection, progress: Progress) -> 
             # Rows came with their ids, which leaves the sequence at its start.
             sequence = func.pg_get_serial_sequence(table.name, serial.name)
             target.execute(select(func.setval(sequence, func.greatest(func.max(serial), 0) + 1, False)))
-    return copied
