@@ -27,8 +27,15 @@ def measure(meter):
         )
         visit.pages(("/admin#films", "/admin#films", "#film-comments td"), admin=True)
         visit.route("DELETE /me/movies", lambda _: {"params": FAN}, repeats=1)
-        # One training, as are a reseed and the server's own learning from new ratings.
+        # One training. A reseed is the same work, so it is left out at the larger sizes.
         visit.route("POST /admin/movies", repeats=1)
+        if meter.scale <= 1:
+            visit.route(
+                "POST /admin/genesis/reseed",
+                lambda _: {"json": {"target": "movies"}},
+                case="movies",
+                repeats=1,
+            )
     if meter.scale <= 1:
         meter.command("reseed", "movies", "--seed", 1, case="movies")
     # It trains ten models, so it gets a hundredth of the data. The demo has no ratings of its own.

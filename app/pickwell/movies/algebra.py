@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import qr
+from scipy.linalg.lapack import dposv, sposv
 from scipy.sparse import csr_array
 
 from pickwell.movies.ratings import Floats
@@ -24,7 +26,7 @@ def principal_axes(matrix: csr_array, rank: int) -> tuple[Floats, Floats]:
     rows = matrix.shape[0]
     basis = np.random.default_rng(0).standard_normal((rows, min(rank + SPARE_AXES, rows)), np.float32)
     for _ in range(POWER_ITERATIONS):
-        basis = np.linalg.qr(matrix @ (matrix.T @ basis))[0]
+        basis = qr(matrix @ (matrix.T @ basis), mode="economic")[0]
     projected = matrix.T @ basis
     values, vectors = np.linalg.eigh(projected.T @ projected)
     leading = np.ascontiguousarray(vectors[:, ::-1][:, :rank])
@@ -35,18 +37,28 @@ def ridge(features: NDArray[Any], targets: NDArray[Any], penalty: NDArray[Any] |
     """Least squares with a penalty on each squared weight. Leading axes are separate problems."""
     samples, width = features.shape[-2:]
     penalties, transposed = np.asarray(penalty, features.dtype), features.swapaxes(-1, -2)
-    if samples < width:
+    if 0 < samples < width:
         scaled = transposed / penalties[..., None]
-        return np.asarray(scaled @ solve_with_diagonal(features @ scaled, 1, targets[..., None]))[..., 0]
-    return solve_with_diagonal(transposed @ features, penalties, transposed @ targets[..., None])[..., 0]
+        return np.asarray(np.matvec(scaled, solve_with_diagonal(features @ scaled, 1, targets)))
+    return solve_with_diagonal(transposed @ features, penalties, np.matvec(transposed, targets))
 
 
 def solve_with_diagonal(
     squares: NDArray[Any], diagonal: NDArray[Any] | float, right: NDArray[Any]
 ) -> NDArray[Any]:
-    """Solves a stack of systems, after adding to the diagonal of `squares` in place."""
-    squares.reshape(*squares.shape[:-2], -1)[..., :: squares.shape[-1] + 1] += diagonal
-    return np.linalg.solve(squares, right)
+    """Solves a stack of symmetric systems that `diagonal` makes positive definite. Overwrites `squares`.
+
+    numpy would solve them in double precision and without their symmetry, which takes twice as long.
+    """
+    size = squares.shape[-1]
+    squares.reshape(*squares.shape[:-2], -1)[..., :: size + 1] += diagonal
+    solve = sposv if squares.dtype == np.float32 else dposv
+    solutions = right.astype(squares.dtype).reshape(-1, size)
+    for at, square in enumerate(squares.reshape(-1, size, size)):
+        _, solutions[at], failed = solve(square.T, solutions[at], lower=True, overwrite_a=True)
+        if failed:
+            raise np.linalg.LinAlgError("The system is not positive definite.")
+    return solutions.reshape(right.shape)
 
 
 def unit_length(rows: NDArray[np.floating]) -> Floats:

@@ -158,7 +158,7 @@ def _film_steps(
         sums = block @ moments
         diagonal = precision + np.pad(sums[:, len(rows) :], ((0, 0), (1, 0)))
         right -= diagonal * departures[films]
-        steps[films] = solve_with_diagonal(sums.take(cell_of, 1), diagonal, right[..., None])[..., 0]
+        steps[films] = solve_with_diagonal(sums.take(cell_of, 1), diagonal, right)
     return steps
 
 
