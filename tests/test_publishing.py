@@ -9,6 +9,7 @@ from pickwell.genesis.service import Genesis
 from pickwell.publishing import Publishing
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.service import Recommendations
+from pickwell.recommend.snapshot import pack_sales
 from tests.genesis.desks import desk
 
 OAK = ("top", "oak")
@@ -98,7 +99,7 @@ def test_reseeding_replaces_artificial_profiles_and_keeps_real_ones(context):
     context.get(Publishing).publish("desk", desk(), "First")
     with context.database.write() as connection:
         sales = ConfigurationBatch.from_selections([{"top": "oak"}] * 3)
-        context.get(Recommendations).add_sales(connection, "desk", sales)
+        context.get(Recommendations).add_sales(connection, "desk", pack_sales(sales))
     assert context.get(Genesis).reseed("desk", 150, seed=3) == 150
     assert counts(context) == (3, 150)
     context.get(Publishing).publish("desk", with_oak(id="ash"), "Another top")

@@ -1,14 +1,17 @@
 """Makes a product live: checks it, and stores it as a new version together with its artificial profiles."""
 
 import re
+from dataclasses import replace
 
 from pickwell.catalog.model import Product
+from pickwell.catalog.retired import retired_values
 from pickwell.catalog.service import LiveProduct, Products
 from pickwell.catalog.stock import Units
 from pickwell.context import Service
 from pickwell.errors import SHOWN_CHARACTERS, ConflictError, InvalidInputError
 from pickwell.genesis.prior_file import PRIOR_FILE, read_prior
-from pickwell.genesis.service import DEFAULT_PROFILES, MOVIES, artificial_profiles
+from pickwell.genesis.sampler import DEFAULT_PROFILES
+from pickwell.genesis.service import MOVIES, artificial_profiles
 from pickwell.help.documents import check_help
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.service import Recommendations
@@ -63,6 +66,11 @@ class Publishing(Service):
         live = LiveProduct.of(
             name, current.version + 1 if current else 1, edition, current.sold if current else {}
         )
+        if current:
+            edition = replace(
+                edition, retired=retired_values(current.product, current.edition.retired, live.index)
+            )
+            live = replace(live, edition=edition)
         _ = live.configurator  # Compiling it first proves that every process will be able to load it.
         profiles = self._new_profiles(current, live)
         prepared = None if profiles is None else recommendations.prepare_artificial(profiles)

@@ -17,7 +17,7 @@ def test_changes_are_listed_and_counted(tmp_path):
     assert diff.lines() == [
         "- part cpu/c2 (Two)",
         "+ part cpu/c3 ( [31mThree)",
-        "~ part card/g1 (Long): price 500.00 EUR -> unknown",
+        "~ part card/g1 (Long): price €500.00 -> unknown",
         "~ part card/g1 (Long): length_mm 336.5 -> 300",
         "~ rule length: require card.length_mm <= board.max_card_mm -> card.length_mm < board.max_card_mm",
     ]

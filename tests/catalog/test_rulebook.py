@@ -118,7 +118,7 @@ def test_price_without_vat_agrees_with_the_product(vat):
 def test_messages_show_names_lists_money_and_gaps():
     message = "{cpu} takes {cpu.types}, {cpu.w / 3} W, {cpu.igpu}, for {cpu.price} or {net}."
     (rule,) = Rulebook(replace(PRODUCT, rules=(Rule("r", "cpu.igpu", message),))).rules
-    assert rule.explain([0, 0, 0]) == "Alpha takes DDR4, DDR5, 166.67 W, yes, for 121.00 EUR or 100.00 EUR."
+    assert rule.explain([0, 0, 0]) == "Alpha takes DDR4, DDR5, 166.67 W, yes, for €121.00 or €100.00."
     assert rule.explain([1, 0, 0]) == "Beta takes unknown, unknown W, unknown, for unknown or unknown."
     assert rule.scope == (0,)
 

@@ -23,7 +23,7 @@ def test_a_price_list_is_previewed_and_written_only_with_apply(run, tmp_path):
     old = price("before")
     (tmp_path / "list.csv").write_text("SKU;Price\nryzen-5-5500;1.234,50\nother;5\n")
     preview = run("import prices pc list.csv")
-    assert "-> 1,234.50 EUR" in preview
+    assert "-> €1,234.50" in preview
     assert "unknown and skipped: other (line 3)" in preview
     assert price("previewed") == old
     assert "pc is at version 2" in run("import prices pc list.csv --apply")

@@ -46,7 +46,7 @@ def test_other_currencies():
         (["5", "12k"], "is not a price"),
         (["5", "1,23,4"], "is not a price"),
         (["5", "inf"], "is not a price"),
-        (["5", "1e15"], "too large"),
+        (["5", "1e15"], "above the highest price, 10,000,000,000"),
     ],
 )
 def test_doubtful_prices_are_refused_with_their_place(cells, cause):

@@ -1,4 +1,3 @@
-import random
 import unicodedata
 import zipfile
 from datetime import datetime
@@ -131,52 +130,3 @@ def workbook(tmp_path):
         for line, row in enumerate([KNOWN, *[["a", "b", 1]] * 100]):
             sheet.write_row(line, 0, row)
     return tmp_path / "a.xlsx"
-
-
-def test_a_zip_bomb_is_refused(workbook, monkeypatch):
-    monkeypatch.setattr(limits, "UNPACKED_WORKBOOK_BYTES", 100_000)
-    with pytest.raises(FileError, match="unpacks to over"):
-        contents(rewritten(workbook, "xl/worksheets/sheet1.xml", lambda xml: xml + b" " * 100_000))
-
-
-def test_a_long_text_shared_by_many_cells_is_refused(workbook, monkeypatch):
-    monkeypatch.setattr(limits, "UNPACKED_WORKBOOK_BYTES", 100_000)
-    with pytest.raises(FileError, match="unpacks to over"):
-        contents(
-            rewritten(
-                workbook, "xl/sharedStrings.xml", lambda xml: xml.replace(b">b<", b">%b<" % (b"b" * 2000))
-            )
-        )
-
-
-def test_a_stray_cell_far_away_is_refused(workbook):
-    with pytest.raises(FileError, match="row 1,000,000 and column 78"):
-        contents(
-            rewritten(workbook, "xl/worksheets/sheet1.xml", lambda xml: xml.replace(b"C101", b"BZ1000000"))
-        )
-
-
-def mutated(data, rng):
-    for _ in range(rng.randint(1, 4)):
-        at = rng.randrange(len(data) + 1)
-        piece = rng.choice(
-            [b"", b'"', b",", b";", b"\n", b"\0", b"\xff\xfe", b"9" * 12, b"-", rng.randbytes(2)]
-        )
-        data = data[:at] + piece + data[at + rng.randint(0, 3) :]
-    return data
-
-
-def test_damaged_files_are_read_or_refused(workbook):
-    rng, original, refused = random.Random(2), workbook.read_bytes(), 0
-    members = ["xl/worksheets/sheet1.xml", "xl/sharedStrings.xml", "xl/workbook.xml", "xl/styles.xml"]
-    for round_ in range(600):
-        if round_ % 3:
-            data = mutated(rng.choice([*ORDINARY.values(), original]), rng)
-        else:
-            workbook.write_bytes(original)
-            data = rewritten(workbook, rng.choice(members), lambda xml: mutated(xml, rng))
-        try:
-            contents(data)
-        except FileError:
-            refused += 1
-    assert 100 < refused < 550

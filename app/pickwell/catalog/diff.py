@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from decimal import Decimal
+from typing import Any, Literal, NamedTuple
 
 from pickwell.catalog.model import NONE_ID, Product, Value
 from pickwell.catalog.rulebook import show
 from pickwell.catalog.wording import counted
+from pickwell.terminal import harmless
 
 Kind = Literal["added", "removed", "changed"]
 Section = Literal["setting", "attribute", "part", "answer", "computed attribute", "rule", "table", "document"]
@@ -24,13 +26,18 @@ SETTINGS = (
 )
 UNSHOWN_SETTINGS = ("aliases", "spellings")
 NEW_PRODUCT_SECTIONS = ("attribute", "part", "rule", "table")
-FIELD_NAMES = {"label": "name", "lead_days": "lead time", "shop_id": "shop id"}
+PART_FIELDS = {
+    "label": "name",
+    "price": "price",
+    "stock": "stock",
+    "lead_days": "lead time",
+    "shop_id": "shop id",
+}
 SHOWN_CHARACTERS = 200
 SHOWN_HEADINGS = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     kind: Kind
     section: Section
     id: str
@@ -46,8 +53,7 @@ class Change:
         figures = f"{self.before} -> {self.after}" if self.before or self.after else "changed"
         detail = f": {f'{self.field} ' if self.field else ''}{figures}" if self.kind == "changed" else ""
         sign = {"added": "+", "removed": "-", "changed": "~"}[self.kind]
-        # A part's name must not steer the terminal.
-        return "".join(c if c.isprintable() else " " for c in f"{sign} {name}{detail}")
+        return harmless(f"{sign} {name}{detail}").replace("\n", " ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +95,7 @@ def diff_products(old: Product | None, new: Product) -> ProductDiff:
         for id_, entry in entries.items():
             if old is None or id_ not in earlier:
                 changes.append(Change("added", section, id_, _label(entry)))
-            elif entry != earlier[id_] or (isinstance(entry, Value) and old.currency != new.currency):
+            elif entry != earlier[id_] or (old.currency != new.currency and isinstance(entry, Value)):
                 found = _differences(earlier[id_], entry, old, new)
                 changes += [Change("changed", section, id_, _label(entry), *detail) for detail in found]
         # Order breaks ties between equal builds, and sets what shoppers see first.
@@ -134,27 +140,46 @@ def _label(entry: object) -> str:
 
 def _differences(before: Any, after: Any, old: Product, new: Product) -> Iterator[tuple[str, str, str]]:
     if isinstance(after, Value):
-        before, after = _part_fields(before, old), _part_fields(after, new)
-    elif not isinstance(after, dict) or "id" not in after:
+        yield from _part_differences(before, after, old, new)
+        return
+    if not isinstance(after, dict) or "id" not in after:
         before, after = {"": before}, {"": after}
     for name in before | after:
-        if (was := before.get(name)) != (now := after.get(name)):
-            shown = _shown(was), _shown(now)
-            yield (name, *shown) if all(shown) else (name, "", "")
+        if before.get(name) != after.get(name):
+            yield _difference(name, before.get(name), after.get(name))
 
 
-def _part_fields(part: Value, product: Product) -> dict[str, Any]:
-    own = {FIELD_NAMES.get(name, name): spec for name, spec in _fields(part, "properties").items()}
-    own["price"] = None if part.price is None else product.show_price(part.price)
-    return own | {f"spec {name}" if name in own else name: spec for name, spec in part.properties.items()}
+def _part_differences(
+    before: Value, after: Value, old: Product, new: Product
+) -> Iterator[tuple[str, str, str]]:
+    for field, name in PART_FIELDS.items():
+        was, now = getattr(before, field), getattr(after, field)
+        if field == "price" and (was != now or old.currency != new.currency):
+            was, now = (
+                None if price is None else product.show_price(price)
+                for price, product in ((was, old), (now, new))
+            )
+        if was != now:
+            yield _difference(name, was, now)
+    if before.properties is not after.properties:
+        for name in {**before.properties, **after.properties}:
+            if (was := before.properties.get(name)) != (now := after.properties.get(name)):
+                yield _difference(f"spec {name}" if name in PART_FIELDS.values() else name, was, now)
+
+
+def _difference(name: str, was: object, now: object) -> tuple[str, str, str]:
+    before, after = _shown(was), _shown(now)
+    return (name, before, after) if before and after else (name, "", "")
 
 
 def _shown(setting: Any) -> str:
-    if isinstance(setting, dict | list) or (
-        isinstance(setting, tuple) and not all(isinstance(s, str) for s in setting)
-    ):
-        return ""
-    text = (
-        show(setting) if setting is None or isinstance(setting, bool | tuple) else str(setting) or "(empty)"
-    )
+    match setting:
+        case bool() | None:
+            text = show(setting)
+        case str() | int() | float() | Decimal():
+            text = str(setting) or "(empty)"
+        case tuple() if all(isinstance(item, str) for item in setting):
+            text = show(setting)
+        case _:
+            return ""
     return text if len(text) <= SHOWN_CHARACTERS else ""

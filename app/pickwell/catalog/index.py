@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.catalog.model import Product
-from pickwell.errors import unknown
+from pickwell.errors import InvalidInputError, unknown
 
 OPEN = -1
 
@@ -18,11 +18,17 @@ class ProductIndex:
     def __init__(self, product: Product) -> None:
         self.attribute_ids = [attribute.id for attribute in product.attributes]
         self.value_ids = [[value.id for value in attribute.values] for attribute in product.attributes]
+        self._computed = {computed.id for computed in product.computed}
         self.attribute_positions = {id_: position for position, id_ in enumerate(self.attribute_ids)}
         self.value_positions = [{id_: position for position, id_ in enumerate(ids)} for ids in self.value_ids]
 
     def attribute(self, attribute_id: str, field: str = "attribute") -> int:
         if attribute_id not in self.attribute_positions:
+            if attribute_id in self._computed:
+                message = (
+                    f"{attribute_id} is computed from the other choices, and has no values to choose from."
+                )
+                raise InvalidInputError(message, field=field, value=attribute_id)
             raise unknown("attribute", field, attribute_id, self.attribute_ids)
         return self.attribute_positions[attribute_id]
 

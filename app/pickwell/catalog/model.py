@@ -1,9 +1,10 @@
 """A product as plain, immutable data. Every import format ends here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_UP, Decimal
-from typing import Literal
+from functools import cache
+from typing import Any, Literal
 
 Property = str | int | float | bool | tuple[str, ...] | None
 """One spec of a part. `None` means that the spec is missing, never zero or false."""
@@ -123,16 +124,28 @@ class Product:
     @property
     def decimals(self) -> int:
         """Digits of the currency's minor unit: 2 for EUR, 0 for JPY."""
-        from babel.numbers import get_currency_precision
-
-        return get_currency_precision(self.currency)
+        return currency_decimals(self.currency)
 
     def show_price(self, price: int) -> str:
-        """Minor units as they read in a sentence: "1,299.50 EUR"."""
-        return f"{self.major_units(price):,} {self.currency}"
+        """Minor units as they read in a sentence, and on the page: "€1,299.50", "SEK 12.00"."""
+        return f"{'-' * (price < 0)}{_currency_prefix(self.currency)}{self.major_units(abs(price)):,}"
 
     def major_units(self, price: int) -> Decimal:
         return Decimal(price).scaleb(-self.decimals)
+
+    def with_changed_parts(self, changes: Mapping[tuple[str, str], Mapping[str, Any]]) -> "Product":
+        """`changes` has new fields for some (category, SKU)."""
+
+        def changed(attribute: Attribute) -> Attribute:
+            values = (
+                replace(value, **fields)
+                if (fields := changes.get((attribute.category or "", value.id)))
+                else value
+                for value in attribute.values
+            )
+            return replace(attribute, values=tuple(values))
+
+        return replace(self, attributes=tuple(map(changed, self.attributes))) if changes else self
 
     def parts(self) -> dict[str, tuple[Value, ...]]:
         """The parts of each category, without "none"."""
@@ -141,3 +154,18 @@ class Product:
             for attribute in self.attributes
             if attribute.category is not None
         }
+
+
+@cache
+def currency_decimals(currency: str) -> int:
+    from babel.numbers import get_currency_precision
+
+    return get_currency_precision(currency)
+
+
+@cache
+def _currency_prefix(currency: str) -> str:
+    from babel.numbers import get_currency_symbol
+
+    symbol = get_currency_symbol(currency, "en")
+    return f"{symbol} " if symbol[-1].isalpha() else symbol

@@ -13,7 +13,7 @@ Units = Mapping[Part, int]
 
 def owner(attribute: str, category: str | None) -> str:
     """Attributes of one category share its stock. One that lists its own values has its own."""
-    return category or f"attribute {attribute}"
+    return category or f"[{attribute}]"
 
 
 def differing(one: Units, other: Units) -> set[Part]:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pickwell.cli.groups import ProductName, export_app, import_app
+from pickwell.terminal import say
 
 SHOWN_CHANGES = 100
 
@@ -30,16 +31,15 @@ def import_prices(
             live = context.get(Products).get(name)
             imported = read_price_list(file, live.product)
             diff = diff_products(live.product, imported.product)
-        typer.echo(
-            "\n".join([*diff.lines(None if show_all else SHOWN_CHANGES), *imported.notes, *diff.summary()])
-        )
+        for line in (*diff.lines(None if show_all else SHOWN_CHANGES), *imported.notes, *diff.summary()):
+            say(line)
         if diff and apply:
             note = f"Price list {typer.format_filename(file.name)}"
             with progress_bar("Applying them"):
                 published = context.get(Publishing).revise(live, imported.product, note)
-            typer.echo(f"Applied: {name} is at version {published.version}.")
+            say(f"Applied: {name} is at version {published.version}.")
         elif diff:
-            typer.echo("Nothing was written. Repeat with --apply to make these changes.")
+            say("Nothing was written. Repeat with --apply to make these changes.")
 
 
 @export_app.command("product")
@@ -60,4 +60,4 @@ def export_product(
         products = context.get(Products)
         product = products.get(name).product if version is None else products.edition(name, version).product
         export.export_product(product, path, overwrite=force)
-    typer.echo(f"Wrote {path}.")
+    say(f"Wrote {path}.")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from pickwell.cli.groups import ProductName, app, import_app
+from pickwell.terminal import say
 
 SHOWN_CHANGES = 20
 SHOWN_EXAMPLES = 5
@@ -35,9 +36,10 @@ def import_product(
     with progress_bar(f"Importing {name}"), open_context(Publishing) as context:
         products = context.get(Products)
         current = products.find(name)
-        imported = read_import(path, products.template_for(name, template), label=name)
+        before = current.product if current else None
+        imported = read_import(path, products.template_for(name, template), label=name, current=before)
         check_publishable(name, imported.product)
-        changes = diff_products(current.product if current else None, imported.product)
+        changes = diff_products(before, imported.product)
         lines = [*(changes.lines(SHOWN_CHANGES) if current else []), *changes.summary(), *imported.notes]
         if current and not changes:
             lines.append(f"{name} stays at version {current.version}.")
@@ -49,7 +51,7 @@ def import_product(
             if not live.configurator.is_valid(live.index.encode({})):
                 lines.append(f"Warning: no complete build is valid. 'pickwell check {name}' says why.")
             lines.append(f"{name} is at version {live.version}. Its page is /?product={name}")
-    print("\n".join(lines))
+    say("\n".join(lines))
 
 
 @app.command()
@@ -64,12 +66,12 @@ def check(name: ProductName) -> None:
     with progress_bar(f"Checking {name}"), open_context(Publishing) as context:
         findings = check_product(context.get(Products).get(name).product)
     for finding in findings:
-        print(f"{finding.severity}: {finding.message}")
+        say(f"{finding.severity}: {finding.message}")
         if finding.examples:
             more = ", ..." if finding.count > SHOWN_EXAMPLES else ""
-            print(f"    {', '.join(finding.examples[:SHOWN_EXAMPLES])}{more}")
+            say(f"    {', '.join(finding.examples[:SHOWN_EXAMPLES])}{more}")
     if not findings:
-        print(f"{name} has no faults.")
+        say(f"{name} has no faults.")
     sys.exit(any(finding.severity == "error" for finding in findings))
 
 
@@ -82,7 +84,7 @@ def versions(name: ProductName) -> None:
 
     with open_context(Publishing) as context:
         for version in context.get(Products).versions(name):
-            print(f"{version.number:>4}  {version.created_at:%Y-%m-%d %H:%M} UTC  {version.note}")
+            say(f"{version.number:>4}  {version.created_at:%Y-%m-%d %H:%M} UTC  {version.note}")
 
 
 @app.command()
@@ -91,8 +93,9 @@ def rollback(
 ) -> None:
     """Make an earlier version of a product live again."""
     from pickwell.context import open_context
+    from pickwell.progress import progress_bar
     from pickwell.publishing import Publishing
 
-    with open_context(Publishing) as context:
+    with progress_bar(f"Rolling back {name}"), open_context(Publishing) as context:
         live = context.get(Publishing).roll_back(name, version)
-    print(f"{name} is at version {live.version}, a copy of version {version}.")
+    say(f"{name} is at version {live.version}, a copy of version {version}.")

@@ -21,6 +21,7 @@ from sqlalchemy import (
 
 from pickwell.catalog import model
 from pickwell.catalog.model import Attribute, Product
+from pickwell.catalog.retired import Retired
 from pickwell.catalog.stock import Part, Units
 from pickwell.storage.schema import UtcDateTime, metadata, upsert
 
@@ -38,8 +39,8 @@ units_sold = Table(
     "units_sold",
     metadata,
     Column("product", String, primary_key=True),
-    Column("category", String, primary_key=True),
     Column("sku", String, primary_key=True),
+    Column("category", String, primary_key=True),
     Column("units", BigInteger, nullable=False),
 )
 
@@ -57,6 +58,7 @@ class Edition:
 
     product: Product
     sold_before: tuple[tuple[Part, int], ...]
+    retired: Retired = ()
 
 
 def pack(edition: Edition) -> bytes:
@@ -117,7 +119,7 @@ def write_sold(connection: Connection, name: str, totals: Units) -> None:
     statement = upsert(connection, units_sold)
     connection.execute(
         statement.on_conflict_do_update(
-            index_elements=["product", "category", "sku"], set_={"units": statement.excluded.units}
+            index_elements=["product", "sku", "category"], set_={"units": statement.excluded.units}
         ),
         [
             {"product": name, "category": part[0], "sku": part[1], "units": units}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import compress, islice, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -52,10 +52,13 @@ class Coded:
     def take(self, rows: Mask) -> "Coded":
         if rows.all():
             return self
-        kept, first, codes = np.unique(self.codes[rows], return_index=True, return_inverse=True)
-        cells, lines = [self.distinct.cells[code] for code in kept.tolist()], self.lines[rows]
-        distinct = replace(self.distinct, cells=cells, lines=lines[first].tolist())
-        return Coded(distinct, codes.astype(np.int32), lines)
+        codes, lines, unused = self.codes[rows], self.lines[rows], self.lines[-1] + 1
+        first = np.full(len(self.distinct.cells), unused)
+        np.minimum.at(first, codes, lines)
+        used = first != unused
+        cells = list(compress(self.distinct.cells, used.tolist()))
+        distinct = replace(self.distinct, cells=cells, lines=first[used].tolist())
+        return Coded(distinct, (used.cumsum(dtype=np.int32) - 1).take(codes), lines)
 
 
 def read_batches(table: "Table", positions: Sequence[int]) -> Iterator[list[Coded]]:

@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 YES = frozenset({"yes", "y", "true", "1", "x", "✓", "✔", "ja", "oui", "si", "sí", "wahr", "waar", "vrai"})
 NO = frozenset({"no", "n", "false", "0", "nein", "nee", "nej", "non", "falsch", "onwaar", "faux"})
+NINES = str.maketrans("12345678", "9" * 8)
+"""Leaves the shape of a number, which is all that tells its decimal mark."""
 LARGEST = 10**18
 
 
@@ -72,7 +74,11 @@ class Column:
         prices: list[int | None] = []
         for row, number in enumerate(self._spread(settled)):
             if number is not None and not 0 <= number.scaleb(decimals) <= limits.PRICE_MINOR_UNITS:
-                cause = "is negative" if number < 0 else "is too large for a price"
+                cause = (
+                    "is negative"
+                    if number < 0
+                    else f"is above the highest price, {limits.PRICE_MINOR_UNITS // 10**decimals:,}"
+                )
                 raise self.error(row, f"{self.cells[row]!r} {cause}.")
             prices.append(
                 None if number is None else int((number * factor).scaleb(decimals).quantize(1, ROUND_HALF_UP))
@@ -99,7 +105,8 @@ class Column:
 
     def decimal_mark(self) -> str | None:
         """The decimal mark that the column shows beyond doubt, if any."""
-        figures = (read_figure(cell) for cell in self._filled() if not isinstance(cell, Exact))
+        shapes = {cell.translate(NINES) for cell in self._filled() if not isinstance(cell, Exact)}
+        figures = map(read_figure, shapes)
         return _agreed([figure.readings for figure in figures if figure])
 
     def _filled(self) -> list[str]:
@@ -111,7 +118,7 @@ class Column:
             if cell.casefold() not in BLANKS:
                 figure = read_figure(cell)
                 if figure is None:
-                    raise self._refuse(cell, f"is not {what}.")
+                    raise self._refuse(cell, f"is not {what}. Write one, or leave the cell empty.")
                 if any(abs(number) >= LARGEST for number in figure.readings.values()):
                     raise self._refuse(cell, "is too large.")
                 figures[cell] = figure

@@ -46,15 +46,17 @@ def delimited_rows(file: Delimited, after: int = 0, strict: bool = True) -> Gene
     )
     # What the lines of the current row call for. Work on single cells takes most of the time.
     padded = protected = False
+    length = 0
 
     def lines(text: io.TextIOWrapper) -> Iterator[str]:
-        nonlocal padded, protected
+        nonlocal padded, protected, length
         for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), start=1):
-            if len(line) > longest:
+            if length + len(line) > longest:
                 raise FileError(name, f"the line is longer than {longest:,} characters.", number)
             if number > most_lines:
                 raise FileError(name, f"the file has more than {most_lines:,} lines.")
             if number > after:
+                length += len(line)
                 padded = padded or " " in line or '"' in line or "\t" in line or not line.isascii()
                 protected = protected or "'" in line or "=" in line
                 yield tidy(line)
@@ -66,7 +68,7 @@ def delimited_rows(file: Delimited, after: int = 0, strict: bool = True) -> Gene
             for raw in reader:
                 cells = list(map(str.strip, raw)) if padded else raw
                 yield line, [_unprotected(cell) for cell in cells] if protected else cells
-                line, padded, protected = after + reader.line_num + 1, False, False
+                line, padded, protected, length = after + reader.line_num + 1, False, False, 0
         except csv.Error as error:
             cause = f"a quotation mark is out of place or never closed, or a cell is too long ({error})."
             raise FileError(name, cause, line) from error

@@ -57,7 +57,9 @@ class Table:
         position = self.find(*names)
         if position is None:
             shown = [name[:SHOWN_CHARACTERS] for name in self.header if name][:SHOWN_COLUMNS]
-            cause = f"there is no column {names[0]!r}. The header has: {', '.join(shown)}."
+            cause = (
+                f"there is no column {names[0]!r}. The header has: {', '.join(shown)}. Rename one, or add it."
+            )
             raise self.error(cause, self.header_line)
         return position
 
@@ -99,11 +101,11 @@ class Table:
 
         return read_batches(self, positions)
 
-    def columns(self, *positions: int) -> list[Column]:
-        """Reads these columns whole, in one pass."""
+    def columns(self, *positions: int, rows: Iterable[Row] | None = None) -> list[Column]:
+        """Reads these columns whole, in one pass over all rows or the ones given."""
         lines: list[int] = []
         kept: list[list[str]] = [[] for _ in positions]
-        for line, cells in self.rows():
+        for line, cells in self.rows() if rows is None else rows:
             lines.append(line)
             for position, column in zip(positions, kept, strict=True):
                 column.append(cells[position])
@@ -190,6 +192,8 @@ def _candidates(rows: Generator[Row, None, None], keys: frozenset[str]) -> Itera
         for line, cells in islice((row for row in islice(rows, HEADER_LINES) if any(row[1])), HEADER_ROWS):
             names = {name_key(cell[: limits.ID_CHARACTERS]) for cell in cells[: limits.TABLE_COLUMNS]}
             yield _Candidate(line, cells, len(keys & names))
+            if len(cells) - cells.count("") > limits.TABLE_COLUMNS:
+                return
 
 
 def _sheet_table(
@@ -215,14 +219,14 @@ def _delimited_table(
         file = Delimited(source, name, encoding, delimiter, most_lines=2 * most_rows)
         try:
             for candidate in _candidates(delimited_rows(file, strict=False), keys):
-                candidates.append((candidate, file))
+                candidates = [max([*candidates, (candidate, file)], key=lambda pair: pair[0].rank)]
         except FileError as fault:
             faults.append(fault)
     if not candidates:
         if faults:
             raise faults[0]
         return None
-    best, file = max(candidates, key=lambda pair: pair[0].rank)
+    ((best, file),) = candidates
     # An unquoted decimal comma must not vanish into a nameless last column.
     file = replace(file, width=len(best.header if file.delimiter == "," else best.cells))
     below = partial(delimited_rows, file)

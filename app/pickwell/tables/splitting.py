@@ -21,7 +21,7 @@ Ints = NDArray[np.int32]
 START, END, COLUMN, CODE, LINE = range(5)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
 def split(
     data: Bytes, at: int, delimiter: int, columns: Ints, codes: Ints, lines: Ints
 ) -> tuple[int, int, int, bool, Ints]:
@@ -72,7 +72,7 @@ def split(
     return rows, line, at, after == IRREGULAR, distinct[:found]
 
 
-@njit
+@njit  # type: ignore[untyped-decorator]
 def _find_cells(
     data: Bytes, at: int, delimiter: int, starts: Ints, ends: Ints, hashes: NDArray[np.uint64]
 ) -> tuple[int, int]:
@@ -111,7 +111,7 @@ def _find_cells(
             return at, breaks
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
 def joined(data: Bytes, distinct: Ints) -> Bytes:
     """The cells without their quotes, each followed by `END_OF_CELL`."""
     text, size = np.empty(len(data) + len(distinct), np.uint8), 0

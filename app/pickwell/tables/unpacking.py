@@ -15,7 +15,7 @@ from pickwell.errors import FileError
 from pickwell.tables.text import BLOCK_BYTES
 
 LETTERS, DIGITS = string.ascii_letters.encode(), string.digits.encode()
-FILLED_CELL = re.compile(rb""" r=["']([A-Za-z]{1,7}+[0-9]{1,10}+)["'][^<>/]{0,200}+>""")
+FILLED_CELL = re.compile(rb"""r=(?<=\sr=)["']([A-Za-z]{1,7}+[0-9]{1,10}+)["'][^<>/]{0,200}+>""")
 SHARED_TEXT_CELL = re.compile(rb"""t=["']s["'][^<>]{0,200}+>\s{0,200}+<[\w:]{1,20}>([0-9]{1,10})<""")
 SHARED_TEXT_END = re.compile(rb"</(?:\w{1,20}:)?si>|<(?:\w{1,20}:)?si ?/>")
 LONG_TEXT_BYTES = 200

@@ -4,10 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from pickwell.errors import TooLargeError
+from pickwell.errors import FileError, TooLargeError
 from pickwell.tables.numbers import plain_number
 
 Cell = str | int | float | Decimal | bool | datetime | None
@@ -26,12 +29,28 @@ def csv_chunks(rows: Rows) -> Iterator[bytes]:
     writer = csv.writer(buffer)
     buffer.write("\ufeff")
     for row in rows:
-        writer.writerow(map(_csv_cell, row))
+        writer.writerow(
+            [
+                cell if type(cell) is str and (not cell or cell[0].isalnum()) else _csv_cell(cell)
+                for cell in row
+            ]
+        )
         if buffer.tell() > io.DEFAULT_BUFFER_SIZE * 8:
             yield buffer.getvalue().encode(errors="replace")
             buffer.seek(0)
             buffer.truncate()
     yield buffer.getvalue().encode(errors="replace")
+
+
+@contextmanager
+def whole_or_not(target: Path) -> Iterator[Path]:
+    """Yields a path to write a file or folder at, which becomes `target` if the block ends well."""
+    target = target.resolve()
+    if not target.parent.is_dir():
+        raise FileError(str(target.parent), "there is no such folder.")
+    with TemporaryDirectory(dir=target.parent, prefix=".pickwell-") as scratch:
+        yield Path(scratch, target.name)
+        Path(scratch, target.name).replace(target)
 
 
 def csv_bytes(rows: Rows) -> bytes:
@@ -67,6 +86,8 @@ def workbook_bytes(sheets: Mapping[str, Rows]) -> bytes:
 
 def _csv_cell(cell: Cell) -> str:
     text = _text(cell)
+    if text[:1].isalnum():
+        return text
     return f"'{text.lstrip()}" if FORMULA.match(text) and not NEGATIVE_NUMBER.fullmatch(text) else text
 
 
@@ -74,7 +95,7 @@ def _text(cell: Cell) -> str:
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, float | Decimal):
-        return plain_number(Decimal(str(cell)))
+        return plain_number(Decimal(str(cell)) if isinstance(cell, float) else cell)
     if isinstance(cell, datetime):
         return cell.isoformat(sep=" ", timespec="seconds")
     return "" if cell is None else str(cell)

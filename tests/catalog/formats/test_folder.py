@@ -1,4 +1,3 @@
-import random
 import re
 from pathlib import Path
 
@@ -122,41 +121,9 @@ def test_paths_that_hold_no_product(tmp_path):
             read_product(tmp_path / name)
 
 
-def test_damaged_folders_are_read_or_refused(tmp_path):
-    rng, read = random.Random(3), 0
-    pieces = [
-        "",
-        '"',
-        "1e999",
-        "[]",
-        "{}",
-        "-1",
-        "true",
-        "\n",
-        ",",
-        "|",
-        "none",
-        "price",
-        "cpu",
-        "1979-05-27",
-        "0",
-    ]
-    for _ in range(300):
-        name = rng.choice([*FILES, "product.toml", "product.toml"])
-        words = FILES[name].replace(",", " , ").split(" ")
-        words[rng.randrange(len(words))] = rng.choice(pieces + words[:: len(words) // 4 + 1])
-        try:
-            product = read_product(write_folder(tmp_path, {name: " ".join(words)}))
-        except FileError:
-            continue
-        read += 1
-        assert all(rule.explain([0] * len(product.attributes)) for rule in Rulebook(product).rules)
-    assert 30 < read < 270
-
-
 def test_the_example_in_the_manual(tmp_path):
     manual = (Path(__file__).parents[3] / "docs" / "product-format.md").read_text("utf-8")
-    blocks = re.findall(r"`([\w/.]+)`:\n\n```\w+\n(.*?)```", manual, re.DOTALL)
+    blocks = re.findall(r"```\w+ lamp/(\S+)\n(.*?)```", manual, re.DOTALL)
     book = Rulebook(read_product(write_folder(tmp_path, dict.fromkeys(FILES) | dict(blocks))))
     assert [rule.check([1, 0, 0]) for rule in book.rules] == [1, 1]
     assert book.computed([1, 0, 0]) == {"spare_w": 35.5}

@@ -9,7 +9,7 @@ from pickwell.errors import FileError
 from tests.catalog.samples import part
 
 RECORDS = {
-    "CPU/c1": {"socket": "sTR4", "specifications": {"tdp": 180, "ppt": 0, "includesCooler": False}},
+    "CPU/c1": {"socket": "sTR4", "specifications": {"tdp": "180", "ppt": 0, "includesCooler": False}},
     "CPU/c2": {"socket": "LGA 1151", "microarchitecture": "Coffee Lake", "cores": "many"},
     "Motherboard/m1": {"socket": "TR4", "form_factor": "ATX", "storage_devices": {"sata_6_gb_s": 0}},
     "Motherboard/m2": {"socket": "LGA 1151", "chipset": "Intel Z170", "form_factor": "Micro ATX"},

@@ -20,7 +20,7 @@ def load(tmp_path, small):
 def test_only_listed_cells_change(load, small):
     imported = load("Week 12\n\nArtikelnr;Preis;Bestand\n007;1.199,00 €;\nC2;;5\ng1;500;out of stock\n")
     assert diff_products(small, imported.product).lines() == [
-        "~ part cpu/007 (Café Seven): price 1,299.50 EUR -> 1,199.00 EUR",
+        "~ part cpu/007 (Café Seven): price €1,299.50 -> €1,199.00",
         "~ part cpu/c2 (Two): stock unknown -> 5",
         "~ part card/g1 (Long): stock unknown -> 0",
     ]
@@ -34,6 +34,18 @@ def test_an_unknown_sku_is_reported_and_makes_no_part(load, small):
     imported = load("sku,price\nnew,on request\nnone,5\n")
     assert imported.product == small
     assert "2 SKUs unknown and skipped: new (line 2), none (line 3)." in imported.notes[0]
+
+
+def test_headings_notes_and_totals_are_skipped_and_reported(load):
+    imported = load(
+        "SKU;Name;Price\nProcessors\n007;Seven;10\nc2\n;Cards\ng1;Long;on request\n;Total;10\nProcessors\n"
+    )
+    assert [part(imported.product, *key).price for key in (("cpu", "007"), ("card", "g1"))] == [1000, 50000]
+    assert imported.notes[0].endswith(
+        "'Processors' (line 2), 'Cards' (line 5), 'Total' (line 7), 'Processors' (line 8)."
+    )
+    assert "2 SKUs with no price, which stays as it is: c2 (line 4), g1 (line 6)." in imported.notes[1]
+    assert "1 SKU at over twice or under half the earlier price: 007 (line 3)." in imported.notes[2]
 
 
 def test_dropped_leading_zeros_are_matched_and_reported(load):

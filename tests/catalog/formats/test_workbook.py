@@ -39,6 +39,24 @@ def test_a_shops_own_names_and_habits(load, small):
     assert product.price_note == ""
 
 
+def test_headings_notes_and_totals_are_no_parts_but_a_row_without_a_sku_is_refused(load):
+    rows = [*PROCESSORS[:3], ["AMD"], *PROCESSORS[3:], [None, "Total:", 1399.4], ["Prices as of 1 May"]]
+    imported = load(SHOP | {"1. Processors": rows})
+    assert imported.product == load(SHOP).product
+    assert "'AMD' (line 4), 'Total:' (line 7), 'Prices as of 1 May' (line 8)" in imported.notes[0]
+    for row, fault in (([None, "Fastest", 5], "has no SKU"), (["0043"], "has no name")):
+        with pytest.raises(FileError, match=f"line 6, .*{fault}"):
+            load(SHOP | {"1. Processors": [*PROCESSORS, row]})
+
+
+def test_uploading_the_parts_again_keeps_figures_that_the_sheets_have_no_column_for(load, tmp_path):
+    listed = {"shop_id": "9", "stock": 0}
+    current = load(SHOP).product.with_changed_parts({("cpu", "0042"): listed, ("board", "m1"): listed})
+    again = read_import(tmp_path / "shop.xlsx", current, current=current).product
+    parts = part(again, "cpu", "0042"), part(again, "board", "m1")
+    assert [(found.shop_id, found.stock) for found in parts] == [("9", 10), ("9", 0)]
+
+
 def test_unknown_columns_and_sheets_stay_private(load):
     imported = load(SHOP | {"Discontinued": [["sku", "name", "price"], ["old", "Old", 1]]})
     assert "cost" not in part(imported.product, "cpu", "77").properties
@@ -75,7 +93,7 @@ def test_without_an_optional_category_other_parts_must_do_without_it(load):
     assert [rule.id for rule in imported.product.rules] == ["socket", "video"]
     video = Rulebook(imported.product).rules[1]
     assert [video.check([0, cpu, 0, 0]) for cpu in (0, 1)] == [1, 0]
-    assert imported.notes[0] == "No parts for card. So these rules are left out: length, games."
+    assert imported.notes[-1] == "No parts for card. So these rules are left out: length, games."
 
 
 def test_without_a_required_category_its_rules_go(load):

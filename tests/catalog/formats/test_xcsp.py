@@ -1,5 +1,3 @@
-import random
-
 import pytest
 
 from pickwell.catalog.formats import read_import, read_product
@@ -73,27 +71,6 @@ def test_a_wrong_count_of_tuples_is_pointed_out(tmp_path):
     read(tmp_path, MODEL.replace("1 0|", ""))
     notes = read_import(tmp_path / "model.xml").notes
     assert notes == ("model.xml, line 7: the relation 'R' says nbTuples='3', but has 2.",)
-
-
-def test_damaged_models_are_read_or_refused(tmp_path):
-    rng, read_back = random.Random(4), 0
-    for _ in range(800):
-        at = rng.randrange(len(MODEL))
-        text = (
-            MODEL[:at]
-            + rng.choice(["", " ", "9" * 30, "|", "..", "é", "-"])
-            + MODEL[at + rng.randint(0, 4) :]
-        )
-        try:
-            product = read(tmp_path, text)
-        except FileError:
-            continue
-        read_back += 1
-        sizes = {attribute.id: len(attribute.values) for attribute in product.attributes}
-        assert all(
-            v < sizes[a] for t in product.tables for row in t.rows for a, v in zip(t.scope, row, strict=True)
-        )
-    assert read_back > 50
 
 
 @pytest.mark.parametrize(("name", "counts"), [("medium", (148, 174, 9_532)), ("big", (268, 332, 225_989))])

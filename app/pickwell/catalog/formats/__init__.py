@@ -22,12 +22,17 @@ HINTS = {
 
 
 def read_import(
-    path: Path, template: Product | None = None, name: str | None = None, label: str | None = None
+    path: Path,
+    template: Product | None = None,
+    name: str | None = None,
+    label: str | None = None,
+    current: Product | None = None,
 ) -> Imported:
     """Reads a product folder, a workbook, an XCSP 2.1 file or an OpenDB checkout. Faults are `FileError`s.
 
     `template` gives the rules for a workbook that has none of its own. `name` is what errors call an upload.
-    `label` names an XCSP model, whose own name is not meant for shoppers.
+    `label` names an XCSP model, whose own name is not meant for shoppers. `current` is the product
+    that the import replaces.
     """
     if path.name == DEFINITION_FILE and path.is_file():
         return read_folder(path.parent)
@@ -43,7 +48,7 @@ def read_import(
     if start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"<"):
         return read_xcsp(path, name, label)
     if start.startswith((ZIP, OLD_OFFICE)):
-        return read_workbook(path, name, template)
+        return read_workbook(path, name, template, current)
     cause = "this is no product folder, xlsx workbook, XCSP 2.1 file or OpenDB checkout."
     hint = HINTS.get(Path(name).suffix.lower(), "") if start else " The file is empty."
     raise FileError(name, cause + hint)

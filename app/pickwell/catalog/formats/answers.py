@@ -62,6 +62,8 @@ def _text(spec: object, name: str) -> str:
         raise ValueError(f"{quoted(name)} must be a text in quotes.")
     if "\0" in (text := str(spec)):
         raise ValueError(f"{quoted(name)} holds a NUL character.")
+    if len(text) > limits.COMMENT_CHARACTERS:
+        raise ValueError(f"{quoted(name)} has more than {limits.COMMENT_CHARACTERS:,} characters.")
     return text
 
 
@@ -89,7 +91,7 @@ def _property(spec: Any, name: str) -> Property:
     if isinstance(spec, list):
         return tuple(_text(item, name) for item in spec)
     if isinstance(spec, bool | str):
-        return spec
+        return spec if isinstance(spec, bool) else _text(spec, name)
     if not _is_number(spec):
         raise ValueError(f"{quoted(name)} must be a number, a text, true, false or a list.")
     return as_number(spec)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from msgspec import structs
 
@@ -9,7 +10,8 @@ from pickwell import limits
 from pickwell.catalog.formats.answers import read_answers
 from pickwell.catalog.formats.checks import check_definition, parse_all
 from pickwell.catalog.formats.definition import AttributeSection, ColumnType, Definition, Origin, TableSection
-from pickwell.catalog.formats.parts import Layout, read_parts
+from pickwell.catalog.formats.imported import Imported
+from pickwell.catalog.formats.parts import Layout, price_notes, read_parts
 from pickwell.catalog.formats.specs import Reading, unit_of
 from pickwell.catalog.formats.spelling import unify_spellings
 from pickwell.catalog.formats.usage import Usage, usage_of
@@ -26,20 +28,22 @@ def from_tables(
     origin: Origin,
     layouts: Mapping[str, Sequence[Layout]],
     template: Product | None = None,
-) -> Product:
+) -> Imported:
     """A category without a layout has no parts, which only optional attributes allow."""
     names = {
         category: [name for layout in group for name in layout.specs] for category, group in layouts.items()
     }
     outline, usage = outline_of(definition, origin, {**definition.columns, **names})
     required = {section.parts for section in definition.attributes.values() if not section.optional}
-    parts = {}
+    parts, notes = {}, []
     for category, group in layouts.items():
         readings = _readings(definition, category, usage, names[category], declared_strictly=not template)
-        parts[category] = read_parts(group, readings, outline)
+        parts[category], skipped = read_parts(group, readings, outline)
+        notes += skipped
         if not parts[category] and category in required:
             raise group[0].table.error("there are no parts below the header.", group[0].table.header_line)
-    return assemble(definition, origin, unify_spellings(parts, outline, usage, template))
+    product = assemble(definition, origin, unify_spellings(parts, outline, usage, template))
+    return Imported(product, (*notes, *price_notes(chain(*layouts.values()), product)))
 
 
 def outline_of(

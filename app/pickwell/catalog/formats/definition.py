@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
@@ -16,6 +17,8 @@ from pickwell.catalog.wording import did_you_mean
 from pickwell.errors import SHOWN_CHARACTERS, FileError
 
 DEFINITION_FILE = "product.toml"
+DEEP_KEY = re.compile(r"""\.(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){8}""")
+HEADING = re.compile(r"^[ \t]*+\[[^,\n]*\][ \t]*+(?:#|$)", re.MULTILINE)
 
 ColumnType = Literal["number", "yes/no", "text", "list", "any"]
 Key = Sequence[str | int]
@@ -157,10 +160,12 @@ def read_definition(origin: Origin) -> Definition:
 
 
 def parse_toml(origin: Origin) -> dict[str, Any]:
+    # tomllib takes a kilobyte for each part of a section's name, and quadratic memory over a long one.
+    if DEEP_KEY.search(origin.text):
+        raise FileError(origin.file, "lists or sections are nested too deeply.")
+    if next(islice(HEADING.finditer(origin.text), limits.PRODUCT_SECTIONS, None), None):
+        raise FileError(origin.file, f"the file has more than {limits.PRODUCT_SECTIONS:,} sections.")
     try:
-        # tomllib takes quadratic time and memory over the parts of a dotted key.
-        if any(line.partition("=")[0].count(".") > limits.TABLE_COLUMNS for line in origin.text.split("\n")):
-            raise RecursionError
         return tomllib.loads(origin.text, parse_float=Decimal)
     except RecursionError as error:
         raise FileError(origin.file, "lists or sections are nested too deeply.") from error

@@ -1,6 +1,5 @@
 """Writes a product as a workbook or a folder that imports back unchanged."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from pickwell.catalog.formats.specs import LIST_SEPARATOR, LOOSE_SEPARATORS
 from pickwell.catalog.model import Product, Property
 from pickwell.errors import FileError
 from pickwell.tables.numbers import BLANKS
-from pickwell.tables.writer import Cell, csv_bytes, workbook_bytes
+from pickwell.tables.writer import Cell, csv_bytes, whole_or_not, workbook_bytes
 
 OFFER_HEADER = ("sku", "name", "price", "stock", "lead_days", "shop_id")
 EXACT_IN_A_WORKBOOK = 10**15
@@ -49,18 +48,13 @@ def export_product(product: Product, target: Path, overwrite: bool = False) -> N
         raise FileError(str(target), "the file exists. Choose another name, or pass --force.")
     if not as_workbook and target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise FileError(str(target), "this exists already. Choose a new or empty folder.")
-    target = target.resolve()
-    if not target.parent.is_dir():
-        raise FileError(str(target.parent), "there is no such folder.")
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".pickwell-") as scratch:
-        draft = Path(scratch) / target.name
+    with whole_or_not(target) as draft:
         if as_workbook:
             draft.write_bytes(workbook_of(product))
         else:
             for name, content in files_of(product).items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 (draft / name).write_bytes(content)
-        draft.replace(target)
 
 
 def _part_rows(product: Product, definition: Definition, category: str) -> Iterator[Sequence[Cell]]:

@@ -4,12 +4,13 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from pickwell import limits
 from pickwell.catalog.formats import offers
 from pickwell.catalog.formats.assembly import from_tables
 from pickwell.catalog.formats.checks import check_definition
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, read_definition
 from pickwell.catalog.formats.imported import Imported
-from pickwell.catalog.formats.parts import Layout, find_layout, price_notes, with_columns
+from pickwell.catalog.formats.parts import Layout, find_layout, with_columns
 from pickwell.catalog.wording import did_you_mean
 from pickwell.errors import FileError
 from pickwell.tables.reader import read_table
@@ -41,12 +42,9 @@ def read_folder(folder: Path) -> Imported:
         declared = {name: table.find(name) for name in definition.columns.get(attribute.parts, ())}
         layout = find_layout(table, definition.currency, declared)
         layouts[attribute.parts] = with_columns(layout, layout.unclaimed())
-    product = replace(
-        from_tables(definition, origin, {c: [layout] for c, layout in layouts.items()}),
-        documents=_documents(folder),
-    )
+    read = from_tables(definition, origin, {category: [layout] for category, layout in layouts.items()})
     notes = [f"{PARTS_FOLDER}/{path.name} is not used by any attribute." for path in files.values()]
-    return Imported(product, (*notes, *price_notes(layouts.values(), product)))
+    return Imported(replace(read.product, documents=_documents(folder)), (*notes, *read.notes))
 
 
 def _part_files(folder: Path) -> dict[str, Path]:
@@ -64,4 +62,11 @@ def _part_files(folder: Path) -> dict[str, Path]:
 def _documents(folder: Path) -> dict[str, str]:
     paths = [*folder.glob("prior.toml"), *sorted(folder.glob("help/*"))]
     names = [path.relative_to(folder).as_posix() for path in paths]
-    return {name: read_text(folder / name, name) for name in names if DOCUMENT.fullmatch(name)}
+    documents, size = {}, 0
+    for name in filter(DOCUMENT.fullmatch, names):
+        documents[name] = read_text(folder / name, name)
+        if (size := size + len(documents[name])) > limits.PRODUCT_TEXT_BYTES:
+            raise FileError(
+                name, f"the prior and the help together exceed {limits.PRODUCT_TEXT_BYTES:,} bytes."
+            )
+    return documents

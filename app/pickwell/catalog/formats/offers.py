@@ -30,7 +30,8 @@ NAME = _names(
     "article, bezeichnung, naam, omschrijving, nom, désignation, nombre, namn"
 )
 PRICE = _names(
-    "new price, selling price, sales price, price, retail price, variant price, regular price, sale price, "
+    "new price, selling price, sell price, sales price, price, our price, retail price, consumer price, "
+    "variant price, regular price, sale price, "
     "unit price, verkaufspreis, preis, verkoopprijs, prijs, prix, precio, prezzo, pris"
 )
 WITH_VAT = _names("incl vat, inc vat, with vat, including vat, vat included, gross, brutto, incl btw, ttc")
@@ -48,6 +49,7 @@ KNOWN = (*SKU, *NAME, *PRICE, *STOCK, *LEAD_DAYS, *SHOP_ID)
 
 SOLD_OUT = frozenset({"no", "false", "none", "out", "out of stock", "sold out", "unavailable", "nein", "nee"})
 UNCOUNTED = frozenset({"yes", "true", "in stock", "available", "unlimited", "ja"})
+NO_PRICE = frozenset({"on request", "price on request", "poa", "tba", "tbd", "auf anfrage", "op aanvraag"})
 AT_LEAST = re.compile(r"(?:>=?|≥) ?([0-9]+)|([0-9]+) ?\+")
 DAY_RANGE = re.compile(r"[0-9]+ ?[-–] ?(?=[0-9])")
 SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]{2}")
@@ -94,6 +96,8 @@ def find_price(table: Table, currency: str) -> PriceColumn | None:
 
 def read_prices(column: Column, includes_vat: bool, product: Product) -> list[int | None]:
     factor = Decimal(1) if includes_vat else 1 + product.vat_percent / 100
+    if not NO_PRICE.isdisjoint(map(str.casefold, column.cells)):
+        column = replace(column, cells=["" if cell.casefold() in NO_PRICE else cell for cell in column.cells])
     return column.money(product.currency, product.decimals, factor)
 
 
@@ -125,13 +129,16 @@ def read_stock(column: Column) -> list[int | None]:
             return "0" if word in SOLD_OUT else ""
         return match[1] or match[2] if (match := AT_LEAST.fullmatch(cell)) else cell
 
-    counts = replace(column, cells=list(map(plain, column.cells))).integers(("pcs", "pieces", "units", "st"))
+    plainer = {cell: plain(cell) for cell in set(column.cells)}
+    cells = [cell if plainer[cell] == cell else plainer[cell] for cell in column.cells]
+    counts = replace(column, cells=cells).integers(("pcs", "pieces", "units", "st"))
     return [count and max(count, 0) for count in counts]
 
 
 def read_lead_days(column: Column) -> list[int | None]:
     """Of a range such as "2-4 days", the promise that can be kept is the longer one."""
-    cells = [cell[match.end() :] if (match := DAY_RANGE.match(cell)) else cell for cell in column.cells]
+    longer = {cell: cell[match.end() :] for cell in set(column.cells) if (match := DAY_RANGE.match(cell))}
+    cells = [longer.get(cell, cell) for cell in column.cells]
     days = replace(column, cells=cells).integers(("days", "d", "working days", "Tage", "dagen"))
     for row, count in enumerate(days):
         if count is not None and not 0 <= count <= LEAD_DAYS_LIMIT:

@@ -7,11 +7,13 @@ from itertools import islice
 
 from pickwell import limits
 from pickwell.catalog.formats import offers
+from pickwell.catalog.formats.remarks import without_remarks
 from pickwell.catalog.formats.specs import Reading, read_specs
 from pickwell.catalog.model import NONE_ID, Product, Value
 from pickwell.catalog.properties import BUILT_IN, kind_of
 from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.column import Column
+from pickwell.tables.delimited import Row
 from pickwell.tables.reader import Table
 
 
@@ -72,12 +74,17 @@ def property_name(heading: str) -> str:
     return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")[: limits.ID_CHARACTERS]
 
 
-def read_parts(layouts: Sequence[Layout], readings: Mapping[str, Reading], product: Product) -> list[Value]:
-    """The parts of one category, which may fill several sheets. `product` gives the currency and the VAT."""
+def read_parts(
+    layouts: Sequence[Layout], readings: Mapping[str, Reading], product: Product
+) -> tuple[list[Value], list[str]]:
+    """The parts of one category, which may fill several sheets, and notes."""
     names = dict.fromkeys(name for layout in layouts for name in layout.specs)
     parts: dict[str, Value] = {}
+    notes: list[str] = []
     for layout in layouts:
-        for line, part in _read_table(replace(layout, specs=names | dict(layout.specs)), readings, product):
+        rows = _rows(layout, notes)
+        read = _read_rows(replace(layout, specs=names | dict(layout.specs)), rows, readings, product)
+        for (line, _), part in zip(rows, read, strict=True):
             if parts.setdefault(part.id.casefold(), part) is not part:
                 cause = f"the SKU {quoted(part.id)} is also on an earlier sheet of this category."
                 raise layout.table.error(cause, line, layout.offer["sku"])
@@ -87,22 +94,34 @@ def read_parts(layouts: Sequence[Layout], readings: Mapping[str, Reading], produ
         if len({kind_of(part.properties[name]) for part in parts.values()} - {"missing"}) > 1:
             # The sheets disagree on what the column is; as text, nothing is lost.
             return read_parts(layouts, {**readings, name: Reading("text")}, product)
-    return list(parts.values())
+    return list(parts.values()), notes
 
 
-def _read_table(layout: Layout, readings: Mapping[str, Reading], product: Product) -> list[tuple[int, Value]]:
+def _rows(layout: Layout, notes: list[str]) -> list[Row]:
     table = layout.table
     most = min(
         limits.VALUES_PER_ATTRIBUTE, limits.PARTS_TABLE_CELLS // max(len(layout.specs), len(table.header))
     )
-    rows = list(islice(table.rows(), most + 1))
+    rows = list(islice(without_remarks(table, layout.offer["sku"], notes), most + 1))
     if len(rows) > most:
-        raise table.error(f"a category with this many columns has at most {most:,} parts.")
+        bounds = f"{limits.VALUES_PER_ATTRIBUTE:,} parts and {limits.PARTS_TABLE_CELLS:,} cells"
+        raise table.error(f"a category has at most {bounds}.")
+    return rows
+
+
+def _read_rows(
+    layout: Layout, rows: list[Row], readings: Mapping[str, Reading], product: Product
+) -> list[Value]:
+    table = layout.table
     lines, empty = [line for line, _ in rows], [""] * len(rows)
     by_column = list(zip(*(cells for _, cells in rows), strict=True)) or [()] * len(table.header)
 
     def column(position: int | None) -> Column:
-        return table.column(position or 0, lines, empty if position is None else by_column[position])
+        found = table.column(position or 0, lines, empty if position is None else by_column[position])
+        if len(longest := max(found.cells, key=len, default="")) > limits.COMMENT_CHARACTERS:
+            cause = f"the cell has more than {limits.COMMENT_CHARACTERS:,} characters."
+            raise found.error(found.cells.index(longest), cause)
+        return found
 
     sku_column, name_column, price_column = (
         column(layout.offer[field]) for field in ("sku", "name", "price")
@@ -122,16 +141,7 @@ def _read_table(layout: Layout, readings: Mapping[str, Reading], product: Produc
         name: read_specs(column(position), readings.get(name, Reading()), mark)
         for name, position in layout.specs.items()
     }
-    parts = [
-        Value(
-            skus[row],
-            " ".join(name_column.cells[row].split()),
-            prices[row],
-            {name: cells[row] for name, cells in specs.items()},
-            stock[row],
-            lead_days[row],
-            shop_ids[row],
-        )
-        for row in range(len(rows))
-    ]
-    return list(zip(lines, parts, strict=True))
+    labels = [" ".join(name.split()) for name in name_column.cells]
+    by_row = zip(*specs.values(), strict=True) if specs else [()] * len(rows)
+    properties = [dict(zip(specs, cells, strict=True)) for cells in by_row]
+    return list(map(Value, skus, labels, prices, properties, stock, lead_days, shop_ids))

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from pickwell import limits
 from pickwell.catalog.formats import offers
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.matching import category_named
+from pickwell.catalog.formats.remarks import without_remarks
 from pickwell.catalog.formats.specs import LEADING_ZERO
 from pickwell.catalog.model import Product, Value
 from pickwell.catalog.wording import counted, listing, quoted
@@ -36,22 +38,19 @@ def read_price_list(path: Path, product: Product, name: str | None = None) -> Im
     catalogue = _Catalogue(product)
     updates: dict[Part, dict[str, Any]] = {}
     notes: list[str] = []
-    tables = read_tables(path, offers.known_names(product.currency), name or path.name)
+    tables = read_tables(
+        path, offers.known_names(product.currency), name or path.name, most_rows=limits.PRICE_LIST_ROWS
+    )
     for sheet in _sheets(tables, product, notes):
         for part, changes, place in _read(sheet, catalogue, notes):
             earlier = updates.setdefault(part, {})
-            if any(earlier.get(field, setting) != setting for field, setting in changes.items()):
+            if earlier and any(earlier.get(field, setting) != setting for field, setting in changes.items()):
                 cause = f"another row gives the part {quoted(part[1])} other figures."
                 raise sheet.table.error(cause, place, sheet.sku)
             earlier |= changes
-    if unlisted := [sku for category, sku in catalogue.parts if (category, sku) not in updates]:
-        notes.append(f"Not in the list, so unchanged: {counted(len(unlisted), 'part')}.")
-    changed = {part: replace(catalogue.parts[part], **changes) for part, changes in updates.items()}
-    attributes = tuple(
-        replace(a, values=tuple(changed.get((a.category or "", value.id), value) for value in a.values))
-        for a in product.attributes
-    )
-    return Imported(replace(product, attributes=attributes), tuple(notes))
+    if unlisted := len(catalogue.parts) - len(updates):
+        notes.append(f"Not in the list, so unchanged: {counted(unlisted, 'part')}.")
+    return Imported(product.with_changed_parts(updates), tuple(notes))
 
 
 class _Catalogue:
@@ -69,6 +68,9 @@ class _Catalogue:
             if part[1].isdigit():
                 self._by_digits.setdefault(part[1].lstrip("0"), []).append(part)
 
+    def has(self, sku: str) -> bool:
+        return sku.casefold() in self._by_sku
+
     def find(self, skus: Column, category: str | None, notes: list[str]) -> list[list[Part]]:
         """The parts that each row stands for. Spreadsheets drop leading zeros, so those may differ."""
         listed = {sku.casefold() for sku in skus.cells}
@@ -83,8 +85,9 @@ class _Catalogue:
                 similar = [p for p in self._by_digits.get(sku.lstrip("0"), ()) if p[1] not in listed]
                 parts = similar if zeros_lost or isinstance(sku, Exact) else []
                 (padded if parts else doubtful).extend(f"{sku} for {part[1]}" for part in similar[:1])
-            parts = [part for part in parts if part[0] == category] or parts
-            if len({(part[1].casefold(), self.parts[part].label) for part in parts}) > 1:
+            if len(parts) > 1:
+                parts = [part for part in parts if part[0] == category] or parts
+            if len(parts) > 1 and len({(part[1].casefold(), self.parts[part].label) for part in parts}) > 1:
                 options = listing(f"{part[1]} in {part[0]}" for part in parts)
                 hint = "Give the whole SKU, on a sheet named after its category."
                 raise skus.error(row, f"{quoted(sku)} could be {options}. {hint}")
@@ -118,7 +121,8 @@ def _read(
     sheet: _Sheet, catalogue: _Catalogue, notes: list[str]
 ) -> Iterator[tuple[Part, dict[str, Any], int]]:
     table, product = sheet.table, catalogue.product
-    skus, *others = table.columns(sheet.sku, *sheet.fields.values())
+    rows = without_remarks(table, sheet.sku, notes, catalogue.has)
+    skus, *others = table.columns(sheet.sku, *sheet.fields.values(), rows=rows)
     offers.read_skus(skus)
     matches = catalogue.find(skus, category_named(table.sheet or "", catalogue.definition), notes)
     columns = {
@@ -137,6 +141,9 @@ def _read(
         report([row for row, price in known if price is None], "with no price, which stays as it is")
         free = [row for row, price in known if price == 0 and catalogue.parts[matches[row][0]].price != 0]
         report(free, "made free by a price of 0")
+        paired = ((row, price, catalogue.parts[matches[row][0]].price) for row, price in known)
+        jumps = [row for row, new, old in paired if new and old and max(new, old) > 2 * min(new, old)]
+        report(jumps, "at over twice or under half the earlier price")
         if len([name for name in table.header if "price" in name.casefold()]) > 1:
             notes.append(f"{table.file}: the prices are those under {quoted(columns['price'].name)}.")
     else:
@@ -146,10 +153,15 @@ def _read(
         )
     if not sheet.includes_vat:
         notes.append(offers.vat_note(table, product))
-    for row, parts in enumerate(matches):
-        filled = [field for field, column in columns.items() if column.cells[row].casefold() not in BLANKS]
+    changes: list[dict[str, Any]] = [{} for _ in matches]
+    for field, column in columns.items():
+        for changed, cell, setting in zip(changes, column.cells, settings[field], strict=True):
+            # "In stock" ends the count; no other word clears a figure.
+            if setting is not None or (field == "stock" and cell.casefold() not in BLANKS):
+                changed[field] = setting
+    for parts, changed, line in zip(matches, changes, skus.lines, strict=True):
         for part in parts:
-            yield part, {field: settings[field][row] for field in filled}, skus.lines[row]
+            yield part, changed, line
 
 
 def _for_known_parts(column: Column, matches: list[list[Part]]) -> Column:

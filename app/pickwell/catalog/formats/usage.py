@@ -7,6 +7,7 @@ from pickwell.catalog.expression import Binary, Call, Conditional, Constant, Exp
 from pickwell.catalog.formats.definition import ColumnType
 from pickwell.catalog.model import Product
 from pickwell.catalog.properties import as_items, kind_of
+from pickwell.catalog.stock import owner
 
 Field = tuple[str, str]
 """A category, or an attribute that has none, and a property."""
@@ -32,8 +33,8 @@ class Usage:
 
 
 def owners_of(product: Product) -> dict[str, str]:
-    """The first half of a `Field`, by attribute. Brackets keep attributes apart from categories."""
-    return {attribute.id: attribute.category or f"[{attribute.id}]" for attribute in product.attributes}
+    """The first half of a `Field`, by attribute."""
+    return {attribute.id: owner(attribute.id, attribute.category) for attribute in product.attributes}
 
 
 def usage_of(product: Product, rules: Iterable[Expression], formulas: Iterable[Expression]) -> Usage:

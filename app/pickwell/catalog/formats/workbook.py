@@ -12,7 +12,7 @@ from pickwell.catalog.formats.definition import AttributeSection, Definition, Or
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.matching import ADD, category_named, likely_spec, match_columns, telling_columns
-from pickwell.catalog.formats.parts import Layout, price_notes, property_name
+from pickwell.catalog.formats.parts import Layout, property_name
 from pickwell.catalog.formats.pruning import without_categories
 from pickwell.catalog.formats.usage import Usage
 from pickwell.catalog.model import Product
@@ -24,7 +24,7 @@ from pickwell.tables.text import name_key
 KNOWN = (*offers.KNOWN, *embedded.FILES_HEADER, *embedded.SETTINGS_HEADER)
 
 
-def read_workbook(path: Path, name: str, template: Product | None) -> Imported:
+def read_workbook(path: Path, name: str, template: Product | None, current: Product | None) -> Imported:
     sheets = {t.sheet or "": t for t in read_tables(path, KNOWN, name, verbatim=embedded.FILES_SHEET)}
     if embedded.FILES_SHEET in sheets:
         origin, documents = embedded.read_files(sheets.pop(embedded.FILES_SHEET))
@@ -45,13 +45,30 @@ def read_workbook(path: Path, name: str, template: Product | None) -> Imported:
         wanted = f"Name them {listing(categories, most=50)}." if categories else "The template has no parts."
         raise FileError(name, f"none of the sheets ({listing(sheets)}) is named after a category. {wanted}")
     definition, dropped = without_categories(definition, origin, [c for c in categories if c not in layouts])
-    product = replace(from_tables(definition, origin, layouts, template), documents=documents)
+    read = from_tables(definition, origin, layouts, template)
+    product = replace(read.product, documents=documents)
+    if current:
+        product = _keeping_unlisted(product, layouts, current)
     if template:
         product = _without_borrowed_claims(product, template)
+    placed = [(category, layout) for category, group in layouts.items() for layout in group]
+    notes += [note for category, layout in placed for note in _column_notes(layout, category, definition)]
+    if lacking := [
+        note for category, layout in placed if (note := _missing_columns(layout, category, usage))
+    ]:
+        notes.append(f"Rules that read a missing spec are reported as not checked. {' '.join(lacking)}")
+    return Imported(product, (*read.notes, *notes, *dropped))
+
+
+def _keeping_unlisted(product: Product, layouts: dict[str, list[Layout]], current: Product) -> Product:
+    """Stock, lead times and shop ids often come from lists of their own. Sheets without them keep them."""
+    earlier, kept = current.parts(), {}
     for category, group in layouts.items():
-        notes += [note for layout in group for note in _column_notes(layout, category, definition, usage)]
-    notes += price_notes([layout for group in layouts.values() for layout in group], product)
-    return Imported(product, (*dropped, *notes))
+        fields = [field for field in offers.OPTIONAL if not any(field in layout.offer for layout in group)]
+        for part in earlier.get(category, ()):
+            if figures := {field: known for field in fields if (known := getattr(part, field)) is not None}:
+                kept[category, part.id] = figures
+    return product.with_changed_parts(kept)
 
 
 def _with_settings(table: Table, definition: Definition, template: Product | None) -> Definition:
@@ -116,14 +133,13 @@ def _with_category(definition: Definition, table: Table) -> tuple[Definition, st
     return structs.replace(definition, attributes=definition.attributes | {id_: section}), id_
 
 
-def _column_notes(layout: Layout, category: str, definition: Definition, usage: Usage) -> list[str]:
-    table, notes = layout.table, []
+def _missing_columns(layout: Layout, category: str, usage: Usage) -> str | None:
     missing = [name for name, at in layout.specs.items() if at is None and (category, name) in usage.types]
-    if missing:
-        notes.append(
-            f"Sheet {table.sheet} has no column {listing(missing, most=50)}: "
-            "rules that read them are reported as not checked."
-        )
+    return f"{layout.table.sheet} has no column {listing(missing, most=50)}." if missing else None
+
+
+def _column_notes(layout: Layout, category: str, definition: Definition) -> list[str]:
+    table, notes = layout.table, []
     ignored = [
         f"{heading} (is it {spec}?)"
         if (spec := likely_spec(heading, layout, category, definition))

@@ -47,7 +47,7 @@ def read_xcsp(path: Path, name: str, label: str | None) -> Imported:
     if presentation and presentation.attributes.get("type", "CSP").upper() != "CSP":
         raise presentation.error(f"is of type {quoted(presentation['type'])}; only CSP is supported.")
     variables = _by_name(elements["variable"])
-    if not 1 <= len(variables) <= limits.ATTRIBUTES:
+    if not variables:
         raise FileError(name, f"an XCSP 2.1 model needs 1 to {limits.ATTRIBUTES:,} <variable> elements.")
     domains = _domains(variables, _by_name(elements["domain"]))
     attributes = tuple(
@@ -94,6 +94,10 @@ def _elements(path: Path, name: str) -> dict[str, list[_Element]]:
         open_elements.append(element)
         if element.tag in found:
             found[element.tag].append(element)
+            if len(found["variable"]) > limits.ATTRIBUTES:
+                raise element.error(f"is one more than the {limits.ATTRIBUTES:,} that a model may have.")
+            if sum(map(len, found.values())) > limits.PRODUCT_SECTIONS:
+                raise element.error(f"takes the model past {limits.PRODUCT_SECTIONS:,} elements.")
 
     def refuse_entity(*_: object) -> None:
         raise FileError(name, "XML entities are not supported.", parser.CurrentLineNumber)
@@ -135,7 +139,7 @@ def _domains(variables: dict[str, _Element], elements: dict[str, _Element]) -> d
 
 def _domain(element: _Element) -> dict[str, int]:
     values: list[int] = []
-    for word in "".join(element.pieces).split():
+    for word in "".join(element.pieces).split(maxsplit=limits.VALUES_PER_ATTRIBUTE + 1):
         if not (match := SPAN.fullmatch(word)) or int(match[1]) > int(match[2] or match[1]):
             raise element.error(f"has {quoted(word)}, which is no integer or range such as 1..5.")
         span = range(int(match[1]), int(match[2] or match[1]) + 1)
@@ -152,7 +156,7 @@ def _tables(
 ) -> tuple[Table, ...]:
     relations = _by_name(elements["relation"])
     formulas = _by_name(elements["predicate"] + elements["function"])
-    tables, cells = [], 0
+    checked, cells = [], 0
     for id_, constraint in _by_name(elements["constraint"]).items():
         reference, scope = constraint["reference"], constraint["scope"].split()
         if reference in formulas or reference.startswith("global:"):
@@ -172,11 +176,15 @@ def _tables(
             raise constraint.error(
                 f"says arity={quoted(constraint['arity'])}, but has {len(scope)} variables."
             )
-        rows = _rows(relation, [domains[variable] for variable in scope])
         if (cells := cells + sum(map(len, relation.pieces)) // 2) > limits.MODEL_TUPLE_VALUES:
             raise constraint.error(f"takes the model past {limits.MODEL_TUPLE_VALUES:,} values in tuples.")
-        tables.append(Table(id_, tuple(scope), rows, SEMANTICS[relation["semantics"]]))
-    return tuple(tables)
+        checked.append((id_, tuple(scope), relation))
+    return tuple(
+        Table(
+            id_, scope, _rows(relation, [domains[name] for name in scope]), SEMANTICS[relation["semantics"]]
+        )
+        for id_, scope, relation in checked
+    )
 
 
 def _rows(relation: _Element, domains: list[dict[str, int]]) -> tuple[tuple[int, ...], ...]:

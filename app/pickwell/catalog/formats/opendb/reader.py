@@ -1,5 +1,6 @@
 """Turns OpenDB's JSON files into parts."""
 
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Callable
@@ -28,6 +29,7 @@ from pickwell.tables.text import read_text, tidy
 MAPPING = Path(__file__).parent
 FOLDERS = {"CPU", "GPU", "Motherboard", "RAM", "PCCase"}
 COMMON_FIELDS = {"maker": {"text": "metadata.manufacturer"}, "year": {"number": "metadata.releaseYear"}}
+PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 LARGEST_SPEC = 10**9
 
 
@@ -118,6 +120,8 @@ def _field_reader(field: dict[str, Any]) -> Callable[[Record], Property]:
     least, most = field.get("range", (0, LARGEST_SPEC))
 
     def number(found: Any) -> Property:
+        if isinstance(found, str) and PLAIN_NUMBER.fullmatch(found):
+            found = float(found)
         usable = type(found) in (int, float) and found != 0 and least <= found <= most
         return as_number(round(found, 6)) if usable else None
 
