@@ -3,7 +3,7 @@
 import { h } from "../shared/dom.js";
 import { notice, openDialog, toast } from "../shared/widgets.js";
 import { call, path } from "./client.js";
-import { act, agree, button, card, field, form, heading, moment, refresh, table } from "./parts.js";
+import { act, agree, button, card, copyField, field, form, heading, moment, refresh, table } from "./parts.js";
 
 export async function keysView() {
   const { keys } = await call("/admin/keys");
@@ -44,14 +44,11 @@ async function revoke(key) {
 }
 
 function showSecret(key) {
-  const secret = h("input.reference", { readonly: true, value: key.secret, onfocus: () => secret.select() });
-  const copy = button("Copy", () => navigator.clipboard.writeText(key.secret).then(() => (copy.textContent = "Copied")));
   const dialog = openDialog({
     title: `Key for ${key.client}`,
     body: [
       notice("warning", "Copy the key now. Only its hash is stored, so it cannot be shown again."),
-      // Browsers offer the clipboard on https and localhost only.
-      h(".fields", field("Key", secret), navigator.clipboard && copy),
+      copyField("Key", key.secret),
       h("p.muted.small", "Send it as ", h("code", "Authorization: Bearer KEY"), "."),
     ],
     footer: button("Done", () => dialog.close(), ".primary"),

@@ -25,6 +25,13 @@ export const field = (label, control, hint) =>
 export const button = (label, onclick, style = "", attributes = {}) =>
   h(`button.button${style}`, { type: "button", onclick, ...attributes }, label);
 
+/** A text to take elsewhere. Browsers offer the clipboard on https and localhost only. */
+export function copyField(label, text) {
+  const input = h("input.reference", { readonly: true, value: text, onfocus: () => input.select() });
+  const copy = button("Copy", () => navigator.clipboard.writeText(text).then(() => (copy.textContent = "Copied")));
+  return h(".fields", field(label, input), navigator.clipboard && copy);
+}
+
 export const select = (options, chosen, attributes = {}) =>
   h("select", attributes, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
 

@@ -4,7 +4,7 @@ import { fill, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { notice, openDialog, toast } from "../shared/widgets.js";
 import { call, path } from "./client.js";
-import { act, agree, button, card, field, form, heading, moment, refresh, table } from "./parts.js";
+import { act, agree, button, card, copyField, field, form, heading, moment, refresh, table } from "./parts.js";
 
 const RELATIONS = { buddy: ["Buddy", ".success"], introduced: ["Introduced", ".info"], removed: ["Removed", ""] };
 
@@ -62,11 +62,9 @@ function linking() {
 }
 
 function showInvitation({ invitation }) {
-  const text = h("input.reference", { readonly: true, value: invitation, onfocus: () => text.select() });
-  const copy = button("Copy", () => navigator.clipboard.writeText(invitation).then(() => (copy.textContent = "Copied")));
   const dialog = openDialog({
     title: "Invitation",
-    body: [h("p", "Send it to the other server’s admin. It is good for one server and one week."), h(".fields", field("Invitation text", text), navigator.clipboard && copy)],
+    body: [h("p", "Send it to the other server’s admin. It is good for one server and one week."), copyField("Invitation text", invitation)],
     footer: button("Done", () => dialog.close(), ".primary"),
   });
 }
