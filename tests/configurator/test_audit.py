@@ -47,3 +47,15 @@ def test_missing_specs_and_properties_that_no_part_gives():
     parts = [attribute("book", 1, 2, None), attribute("box", 1, 2)]
     found = findings(parts, "book.size <= box.size", "book.finish == box.finish")
     assert found == {("missing_spec", "book2"), ("unknown_property", "rule1")}
+
+
+def test_a_part_that_fits_no_build_is_explained_and_an_answer_that_none_meets_is_no_error():
+    need = replace(attribute("need", 1, 9), category=None)
+    rules = (
+        Rule("box", "book.size <= box.size", "It is {book.size} tall."),
+        Rule("need", "need.size < 5", "No."),
+    )
+    found = check_product(Product("Shelf", (attribute("book", 1, 9), attribute("box", 2), need), rules=rules))
+    assert [(f.severity, f.examples) for f in found] == [("error", ["book1"]), ("warning", ["need1"])]
+    assert found[0].message.startswith("Book: no valid build has 1 of the 2.")
+    assert found[0].message.endswith("It is 9 tall.")

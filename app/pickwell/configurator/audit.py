@@ -8,10 +8,13 @@ from typing import Literal
 import numpy as np
 
 from pickwell.catalog.expression import references
-from pickwell.catalog.index import OPEN, Choices
-from pickwell.catalog.model import Attribute, Product, Rule
+from pickwell.catalog.index import Choices
+from pickwell.catalog.model import NONE_ID, Attribute, Product, Rule, Value
 from pickwell.catalog.rulebook import ParsedRule
+from pickwell.catalog.wording import counted
 from pickwell.configurator.configurator import Configurator
+from pickwell.configurator.deadline import Deadline, DeadlineError
+from pickwell.configurator.notes import listed
 
 Kind = Literal[
     "no_build",
@@ -23,9 +26,10 @@ Kind = Literal[
     "unpriced",
     "out_of_stock",
 ]
-FAULTS: tuple[Kind, ...] = ("no_build", "fits_no_build", "never_passes")
 
 EXAMPLES = 20
+EXPLAINED = 2
+EXPLAINING_WORK = 20_000_000
 TRIAL_BUILDS = 20_000
 
 
@@ -48,17 +52,13 @@ def check_product(product: Product) -> list[Finding]:
     return sorted(findings, key=lambda finding: finding.severity)
 
 
-def _finding(kind: Kind, message: str, ids: Sequence[str]) -> Finding:
-    return Finding(kind, "error" if kind in FAULTS else "warning", message, len(ids), list(ids[:EXAMPLES]))
+def _finding(kind: Kind, message: str, ids: Sequence[str], is_error: bool = False) -> Finding:
+    return Finding(kind, "error" if is_error else "warning", message, len(ids), list(ids[:EXAMPLES]))
 
 
 def _without_stock(attribute: Attribute) -> Attribute:
     values = tuple(value if value.stock is None else replace(value, stock=None) for value in attribute.values)
     return replace(attribute, values=values)
-
-
-def _nothing_chosen(product: Product) -> Choices:
-    return np.full(len(product.attributes), OPEN, np.int32)
 
 
 def _tables_of(product: Product) -> list[list[int]]:
@@ -70,24 +70,47 @@ def _tables_of(product: Product) -> list[list[int]]:
 
 
 def _misfits(product: Product, configurator: Configurator) -> Iterator[Finding]:
-    if not configurator.is_valid(_nothing_chosen(product)):
-        yield _finding("no_build", "The rules contradict each other: no complete build is valid.", [])
+    nothing, deadline = configurator.solver.no_choices, Deadline(EXPLAINING_WORK)
+
+    def reason(choices: Choices) -> str:
+        try:
+            return configurator.refusal(choices, None, deadline).message
+        except DeadlineError:
+            return ""
+
+    if not configurator.is_valid(nothing):
+        yield _finding(
+            "no_build", f"The rules contradict each other. {reason(nothing)}".strip(), [], is_error=True
+        )
         return
-    valid = configurator.valid_values(_nothing_chosen(product)).valid
+    found = configurator.valid_values(nothing)
     for positions in _tables_of(product):
-        fits: dict[str, bool] = defaultdict(bool)
-        for position in positions:
-            for value, is_valid in zip(product.attributes[position].values, valid[position], strict=True):
-                fits[value.id] |= bool(is_valid)
-        if misfits := [id_ for id_, fit in fits.items() if not fit]:
-            label = product.attributes[positions[0]].label
-            yield _finding(
-                "fits_no_build", f"{label}: no valid build has {len(misfits):,} of {len(fits):,}.", misfits
-            )
+        fitting = {
+            product.attributes[position].values[value].id
+            for position in positions
+            for value in np.flatnonzero(found.valid[position] | found.undecided[position]).tolist()
+        }
+        attribute = product.attributes[positions[0]]
+        parts = _without_none(attribute)
+        if misfits := [value for value, part in parts.items() if part.id not in fitting]:
+            sentences = [f"{attribute.label}: no valid build has {len(misfits):,} of the {len(parts):,}."]
+            for value in misfits[:EXPLAINED]:
+                choices = nothing.copy()
+                choices[positions[0]] = value
+                sentences.append(reason(choices))
+            ids = [parts[value].id for value in misfits]
+            # A small shop cannot meet every answer to a requirement, and need not.
+            yield _finding("fits_no_build", " ".join(sentences).strip(), ids, attribute.category is not None)
+
+
+def _without_none(attribute: Attribute) -> dict[int, Value]:
+    is_part = attribute.category is not None
+    return {at: value for at, value in enumerate(attribute.values) if not (is_part and value.id == NONE_ID)}
 
 
 def _idle_rules(product: Product, configurator: Configurator) -> Iterator[Finding]:
-    rng = np.random.default_rng(0)
+    rng, nothing = np.random.default_rng(0), configurator.solver.no_choices
+    never_pass, never_fail = [], []
     for parsed in configurator.rulebook.rules:
         trials = {
             at: rng.integers(len(product.attributes[at].values), size=TRIAL_BUILDS) for at in parsed.scope
@@ -95,12 +118,17 @@ def _idle_rules(product: Product, configurator: Configurator) -> Iterator[Findin
         outcomes = configurator.rulebook.evaluator.grid(parsed.expression, trials)
         # Random builds show both outcomes of nearly every rule; a search settles the rest.
         rule = parsed.rule
-        if (outcomes == 0).all() and not _alone(product, rule, rule.require).is_valid(
-            _nothing_chosen(product)
-        ):
-            yield _finding("never_passes", f"No choice of parts passes the rule {rule.id}.", [rule.id])
-        elif (outcomes == 1).any() and not (outcomes == 0).any() and not _can_fail(product, parsed):
-            yield _finding("never_fails", f"No choice of parts fails the rule {rule.id}.", [rule.id])
+        if (outcomes == 0).all() and not _alone(product, rule, rule.require).is_valid(nothing):
+            never_pass.append(rule.id)
+        elif (outcomes == 1).all() and not _can_fail(product, parsed):
+            never_fail.append(rule.id)
+    if never_pass:
+        message = f"No choice of parts passes {counted(len(never_pass), 'rule')}."
+        yield _finding("never_passes", message, never_pass, is_error=True)
+    if never_fail:
+        yield _finding(
+            "never_fails", f"No choice of parts fails {counted(len(never_fail), 'rule')}.", never_fail
+        )
 
 
 def _alone(product: Product, rule: Rule, condition: str) -> Configurator:
@@ -112,7 +140,7 @@ def _alone(product: Product, rule: Rule, condition: str) -> Configurator:
 def _can_fail(product: Product, parsed: ParsedRule) -> bool:
     """Whether some choice of parts makes the rule false, and not merely undecided."""
     opposite = _alone(product, parsed.rule, f"not (\n{parsed.rule.require}\n)")
-    confirmed = opposite.confirmed_values(_nothing_chosen(product), parsed.scope[:1])
+    confirmed = opposite.confirmed_values(opposite.solver.no_choices, parsed.scope[:1])
     return any(mask.any() for mask in confirmed.values())
 
 
@@ -127,20 +155,24 @@ def _missing_specs(product: Product, configurator: Configurator) -> Iterator[Fin
     for parsed in configurator.rulebook.rules:
         for reference in references(parsed.expression):
             readers[first_of[reference.attribute], reference.property][parsed.rule.id] = None
+    unknown: dict[str, list[str]] = defaultdict(list)
     for (attribute_id, name), rules in readers.items():
-        attribute = properties.attributes[attribute_id]
-        column = zip(attribute.values, properties.column(attribute_id, name), strict=True)
-        lacking = [value.id for value, spec in column if spec is None]
-        effect = f"so these rules cannot be checked: {', '.join(rules)}."
-        if properties.kinds(attribute_id).get(name, "missing") == "missing":
-            yield _finding(
-                "unknown_property", f"{attribute.label}: no part gives {name}, {effect}", list(rules)
-            )
+        attribute, specs = properties.attributes[attribute_id], properties.column(attribute_id, name)
+        parts = _without_none(attribute) if None in specs else {}
+        lacking = [part.id for at, part in parts.items() if specs[at] is None]
+        if lacking and len(lacking) == len(parts):
+            unknown[attribute_id].append(name)
         elif lacking:
-            share = f"{len(lacking):,} of {len(attribute.values):,}"
+            cause = f"{attribute.label}: {name} is missing for {len(lacking):,} of {len(parts):,}"
             yield _finding(
-                "missing_spec", f"{attribute.label}: {name} is missing for {share}, {effect}", lacking
+                "missing_spec", f"{cause}, so these rules cannot be checked: {', '.join(rules)}.", lacking
             )
+    for attribute_id, names in unknown.items():
+        unchecked = list(dict.fromkeys(rule for name in names for rule in readers[attribute_id, name]))
+        cause = f"{properties.attributes[attribute_id].label}: no part gives {listed(names)}"
+        yield _finding(
+            "unknown_property", f"{cause}, so {counted(len(unchecked), 'rule')} cannot be checked.", unchecked
+        )
 
 
 def _missing_offers(product: Product) -> Iterator[Finding]:
