@@ -108,6 +108,7 @@ function showOrder(order) {
     body: [
       h("p.row", badge(order), moment(order.placed_at), h("span.muted", `${order.product}, version ${order.version}`)),
       details.length > 0 && h("dl.examples.customer", details.map(([name, text]) => [h("dt", capital(name)), h("dd", text)])),
+      details.length > 0 && h("p", button("Erase details", erase, ".small")),
       h(
         "table",
         { "aria-label": "Parts" },
@@ -127,6 +128,6 @@ function showOrder(order) {
           h("dl.examples.answers.small", answers.map((line) => [h("dt", line.attribute_label), h("dd", line.label)])),
         ),
     ],
-    footer: [details.length > 0 && button("Erase details", erase, ".quiet"), actions(order, "", () => dialog.close())],
+    footer: actions(order, "", () => dialog.close()),
   });
 }
