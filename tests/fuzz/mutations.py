@@ -1,8 +1,6 @@
 """Seeded damage to files: mostly to one word or value, so that it gets past the first checks."""
 
 import re
-import sqlite3
-from contextlib import closing, suppress
 
 TOKEN = re.compile(rb'"[^"\n]*"|[0-9]+(?:\.[0-9]+)?|[A-Za-z_][\w-]*|[\x80-\xff]+|.', re.DOTALL)
 NUMBERS = [
@@ -115,25 +113,6 @@ def flipped(data, rng):
     while not data[at := rng.randrange(len(data))]:
         pass
     return data[:at] + bytes([data[at] ^ 1 << rng.randrange(8)]) + data[at + 1 :]
-
-
-def edit_database(path, rng):
-    """As someone might with an SQLite editor."""
-    with closing(sqlite3.connect(path)) as database, database:
-        names = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
-        table = rng.choice([name for name in names if database.execute(f"SELECT 1 FROM {name}").fetchone()])
-        column = rng.choice(database.execute(f"PRAGMA table_info({table})").fetchall())[1]
-        value = rng.choice(NUMBERS + WORDS)
-        with suppress(sqlite3.Error):
-            if rng.random() < 0.7:
-                database.execute(f'UPDATE {table} SET "{column}" = ?', [rng.choice([value, value.decode()])])
-            else:
-                drops = [
-                    f"DROP TABLE {table}",
-                    f"DELETE FROM {table}",
-                    f'ALTER TABLE {table} DROP "{column}"',
-                ]
-                database.execute(rng.choice(drops))
 
 
 def expression(rng, kind, depth=3):

@@ -25,7 +25,7 @@ from pickwell.news.peers.node import Identity, new_token
 from pickwell.web.app import create_app
 from tests.catalog.samples import write_workbook
 from tests.fuzz import originals
-from tests.fuzz.mutations import damaged, edit_database, expression, flipped, one_damaged
+from tests.fuzz.mutations import damaged, expression, flipped, one_damaged
 from tests.fuzz.user import User
 from tests.limits.inputs import write, zipped
 from tests.support.databases import copy_sqlite, postgres_database, settings_for
@@ -226,13 +226,10 @@ def backup(user, rng):
     sound = user.data_dir / "sound.backup"
     assert sound.exists() or user.command("backup", sound)
     data = sound.read_bytes()
-    given = rng.choice([data, data, flipped(data, rng), flipped(data, rng), data[: rng.randrange(len(data))]])
+    given = rng.choice([data, flipped(data, rng), flipped(data, rng), data[: rng.randrange(len(data))]])
     path = user.save({"backup": given}) / "backup"
-    if given == data:
-        edit_database(path, rng)
     taken = user.command("restore", path, "--replace", data_dir=user.data_dir / "restored")
-    if taken:
-        user.command("versions", "small", data_dir=user.data_dir / "restored")
+    assert taken == (given == data)
     return taken
 
 

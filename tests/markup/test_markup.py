@@ -308,10 +308,10 @@ def test_the_terminal(command, tmp_path):
         (["import", "prices", "copy", write(tmp_path / "prices.csv", marks.PRICES)], mark("unknown sku")),
         (
             ["import", "orders", "copy", write(tmp_path / "sales.csv", marks.SALES), "--preview"],
-            mark("heading"),
+            "[/heading]",
         ),
-        (["import", "movies", write(tmp_path / "films.csv", marks.SALES)], mark("heading")),
-        (["evaluate", "news", tmp_path / "sales.csv"], mark("heading")),
+        (["import", "movies", write(tmp_path / "films.csv", marks.SALES)], "[/heading]"),
+        (["evaluate", "news", tmp_path / "sales.csv"], "[/heading]"),
         (["peers", "list"], mark("peer")),
     ]:
         printed = command(*arguments)
