@@ -170,7 +170,8 @@ class Evaluator:
         """The column with NaN appended, which is where the index of an open attribute lands."""
         if reference not in self._columns:
             specs = self.properties.column(reference.attribute, reference.property)
-            self._columns[reference] = np.array([*map(self._encode, specs), nan], dtype=np.float64)
+            codes = {spec: self._encode(spec) for spec in dict.fromkeys(specs)}
+            self._columns[reference] = np.array([*map(codes.__getitem__, specs), nan], dtype=np.float64)
         return self._columns[reference]
 
     def _list(self, reference: Reference) -> list[float]:

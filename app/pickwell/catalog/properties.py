@@ -65,7 +65,11 @@ class Properties:
     def column(self, attribute_id: str, name: str) -> list[Property]:
         """One property of each of an attribute's values; all `None` if the attribute lacks it."""
         kind = self.kinds(attribute_id).get(name, "missing")
-        return [read_property(value, name, kind) for value in self.attributes[attribute_id].values]
+        first, *rest = self.attributes[attribute_id].values
+        if name in BUILT_IN or self.attributes[attribute_id].category is None:
+            return [read_property(value, name, kind) for value in (first, *rest)]
+        # Among parts, only the first can be "none".
+        return [read_property(first, name, kind), *[value.properties.get(name) for value in rest]]
 
     def having(self, name: str) -> list[str]:
         """The attributes that `*.name` stands for."""
