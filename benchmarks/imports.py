@@ -15,18 +15,15 @@ import tempfile
 import time
 from collections import deque
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.service.inputs import write_enlarged_pc, write_price_list, write_sales
 from pickwell.catalog.diff import diff_products
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.formats.export import export_product
 from pickwell.catalog.formats.prices import read_price_list
-from pickwell.resources import resource_folder
 from pickwell.tables.reader import read_table
 from pickwell.tables.writer import workbook_bytes
-
-PC = resource_folder("seed") / "pc"
 
 
 def in_new_process(function, *arguments):
@@ -66,33 +63,28 @@ def previewing(folder, price_list):
     return lambda: diff_products(product, read_price_list(price_list, product).product).lines(100)
 
 
-def streaming(path):
-    return lambda: deque(read_table(path, ["v1", "v2"]).rows(), maxlen=0)
+def streaming(path, warm_up):
+    """Every column, as codes and distinct texts."""
+
+    def read(file):
+        table = read_table(file, ["v1", "v2"])
+        deque(table.batches(*range(len(table.header))), maxlen=0)
+
+    read(warm_up)
+    return lambda: read(path)
 
 
-def with_pandas(path, options):
+def with_pandas(path, warm_up, options):
     import pandas
 
-    if path.suffix == ".xlsx":
-        return lambda: pandas.read_excel(path, dtype=str, **options)
-    return lambda: deque(pandas.read_csv(path, dtype=str, chunksize=10_000, **options), maxlen=0)
+    def read(file):
+        if file.suffix == ".xlsx":
+            pandas.read_excel(file, **options)
+        else:
+            deque(pandas.read_csv(file, chunksize=20_000, **options), maxlen=0)
 
-
-def enlarged_pc(copies, rng):
-    product = read_product(PC)
-    parts = {
-        category: tuple(
-            replace(part, id=f"{part.id}-{n}", label=f"{part.label} {n}", price=rng.randrange(10**6))
-            for n in range(copies)
-            for part in originals
-        )
-        for category, originals in product.parts().items()
-    }
-    attributes = tuple(
-        replace(a, values=a.values[: a.values[0].id == "none"] + parts[a.category]) if a.category else a
-        for a in product.attributes
-    )
-    return replace(product, attributes=attributes)
+    read(warm_up)
+    return lambda: read(path)
 
 
 def write_model(path, tuples, rng):
@@ -110,13 +102,10 @@ def write_model(path, tuples, rng):
 
 
 def products(scratch, rng):
-    for copies in (20, 200):
-        product = enlarged_pc(copies, rng)
-        skus = [part.id for parts in product.parts().values() for part in parts]
-        folder, workbook, price_list = (scratch / f"{copies}{suffix}" for suffix in ("", ".xlsx", ".csv"))
-        export_product(product, folder)
-        rows = (f"{sku};{rng.randrange(999)},{rng.randrange(100):02} €;{rng.randrange(50)}\n" for sku in skus)
-        price_list.write_text("Week 12\n\nSKU;Price;Stock\n" + "".join(rows), "cp1252")
+    for parts in (4_740, 47_400):
+        folder, workbook, price_list = (scratch / f"{parts}{suffix}" for suffix in ("", ".xlsx", ".csv"))
+        skus = write_enlarged_pc(folder, parts)
+        write_price_list(price_list, skus)
         size = f"{len(skus):,} parts"
         report("Read a folder", size, importing, folder)
         report("Export a workbook", size, exporting, folder, workbook)
@@ -128,22 +117,24 @@ def products(scratch, rng):
 
 
 def tables(scratch, rng):
-    header = [f"v{n}" for n in range(90)]
-    rows = [rng.choices(range(-1, 30), k=90) for _ in range(10_000)]
-    block = "".join(",".join(map(str, row)) + "\n" for row in rows)
-    for blocks in (10, 100):
-        (scratch / f"{blocks}.csv").write_text(",".join(header) + "\n" + block * blocks)
-        report("Stream a CSV file", f"{blocks * len(rows):,} × 90", streaming, scratch / f"{blocks}.csv")
-    for job, options in (
-        ("finding the separator", {"sep": None, "engine": "python"}),
-        ("told the separator", {}),
-    ):
-        report(f"pandas, {job}", "100,000 × 90", with_pandas, scratch / "10.csv", options)
-    workbook = scratch / "rows.xlsx"
+    folds = sorted((data() / "renault" / "big").glob("sales-*.csv"))
+    small = scratch / "small.csv"
+    write_sales(small, folds, 25_000)
+    for count in (100_000, 1_000_000):
+        path, size = scratch / "sales.csv", f"{count:,} × 89"
+        write_sales(path, folds, count)
+        report("Pickwell, CSV", size, streaming, path, small)
+        for job, dtype in (("as text", object), ("as categories", "category")):
+            report(f"pandas, {job}", size, with_pandas, path, small, {"dtype": dtype, "na_filter": False})
+    header, *rows = [line.split(",") for line in small.read_text().splitlines()[:10_001]]
+    rows = [[int(cell) if cell.lstrip("-").isdigit() else cell for cell in row] for row in rows]
+    workbook, small = scratch / "rows.xlsx", scratch / "small.xlsx"
     workbook.write_bytes(workbook_bytes({"Sales": [header, *rows]}))
-    report("Stream a workbook", "10,000 × 90", streaming, workbook)
+    small.write_bytes(workbook_bytes({"Sales": [header, *rng.sample(rows, 10)]}))
+    report("Pickwell, workbook", "10,000 × 89", streaming, workbook, small)
     for engine in ("openpyxl", "calamine"):
-        report(f"pandas with {engine}", "10,000 × 90", with_pandas, workbook, {"engine": engine})
+        options = {"engine": engine, "dtype": str, "na_filter": False}
+        report(f"pandas with {engine}", "10,000 × 89", with_pandas, workbook, small, options)
 
 
 def opendb(scratch, _):
