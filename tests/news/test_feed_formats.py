@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from pickwell.errors import PickwellError
-from pickwell.news.feeds import opml, parse
+from pickwell.news.feeds import parse
 from pickwell.news.feeds.addresses import feed_address, looks_private
 from pickwell.news.feeds.markup import plain_text, sanitise
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
@@ -146,14 +146,6 @@ def test_relative_links_cannot_multiply_a_feed(monkeypatch):
         parse_feed(rss(item("T", "<a href=#>a</a>" * 50, link=f"https://a.example/{'a' * 1500}")), URL)
 
 
-def test_opml_reads_the_same_wherever_its_pieces_end(monkeypatch):
-    data = b'<opml><outline text = "a > b &amp; c"><outline xmlUrl="https://a.example/"/></outline></opml>'
-    for size in range(45, len(data)):
-        monkeypatch.setattr(opml, "LONGEST_TAG", size)
-        for shift in (0, 20):
-            assert read_opml(b" " * shift + data) == [Outline("https://a.example/", "", "a > b & c")]
-
-
 def test_opml_as_other_programs_write_it():
     text = """<opml><body><outline text="Café">
         <OUTLINE TEXT="Q & A" xmlurl=" feed://a.example/?x=1&reg=2&amp;y=3 "></OUTLINE>
@@ -169,7 +161,7 @@ def test_opml_as_other_programs_write_it():
     [
         (b"<opml><body>", "cut short"),
         (b"<opml>" + b"<outline>" * 99, "nested"),
-        (b"<a " * 40_000, "a tag has"),
+        (b"<a b='>' " * 9_000, "a tag has"),
     ],
     ids=["cut", "deep", "long"],
 )

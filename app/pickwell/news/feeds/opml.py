@@ -15,7 +15,9 @@ from pickwell.tables.text import read_text
 FILE = "the OPML file"
 FOLDER_SEPARATOR = " / "
 DEEPEST = 50
+# The parser needs hundreds of bytes for each attribute of a tag.
 LONGEST_TAG = 50_000
+_TAG = re.compile(r"""<(?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+""")
 # HTML would read the "&reg" of "?a=1&region=eu" as a character.
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,32};)")
 
@@ -58,12 +60,12 @@ class _OutlineReader(HTMLParser):
 def read_opml(data: bytes) -> list[Outline]:
     reader = _OutlineReader()
     text = _BARE_AMPERSAND.sub("&amp;", read_text(data, FILE, limits.OPML_BYTES))
+    for tag in _TAG.finditer(text):
+        if len(tag[0]) > LONGEST_TAG:
+            line = text.count("\n", 0, tag.start()) + 1
+            raise FileError(FILE, f"a tag has over {LONGEST_TAG:,} characters.", line)
     try:
-        # In pieces, since the parser needs hundreds of bytes for each attribute of an unfinished tag.
-        for start in range(0, len(text), LONGEST_TAG):
-            reader.feed(text[start : start + LONGEST_TAG])
-            if len(reader.rawdata) > LONGEST_TAG:
-                raise FileError(FILE, f"a tag has over {LONGEST_TAG:,} characters.", reader.getpos()[0])
+        reader.feed(text)
     except AssertionError as error:  # How the parser reports a malformed declaration.
         raise FileError(FILE, "its XML is broken.", reader.getpos()[0]) from error
     if not reader.is_complete:
