@@ -30,6 +30,11 @@ STOPWATCH = """() => addEventListener('click', ({ timeStamp }) => {
     requestAnimationFrame(frame);
   });
 }, true)"""
+# A row that was far out of view is brought up to date in the frame after it arrives.
+BRING_INTO_VIEW = """async (row) => {
+  row.scrollIntoView({ block: 'nearest' });
+  for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+}"""
 
 
 def import_large(folder):
@@ -62,6 +67,7 @@ def shop(page, product, generator):
             if tabs := page.get_by_role("tab").all():
                 generator.choice(tabs).click()
             row = generator.choice(page.locator(".attribute").all())
+            row.evaluate(BRING_INTO_VIEW)
             if (current := row.locator(".current [aria-expanded=false]")).count():
                 opening.append(timed_click(page, current))
             if fitting := row.locator("[role=option]:is([data-look=valid], [data-look=default])").all():

@@ -73,7 +73,7 @@ export function openHelp(start = { q: "" }) {
       if (place.article) drawArticle(await newest((signal) => read(place.article, signal)));
       else drawResults(await newest((signal) => find(place.q, 0, signal)), place.q);
     } catch (error) {
-      fill(content, refusal(error));
+      fill(content, refusal(error, " ", h("button.link", { onclick: () => show(trail.pop()) }, "Try again")));
     }
     $(".dialog-body", dialog).scrollTo(0, 0);
     if (!typing)
