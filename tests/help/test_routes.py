@@ -7,6 +7,7 @@ from pickwell.catalog.model import Value
 from pickwell.catalog.service import Products
 from pickwell.errors import FileError
 from pickwell.help.answers import HelpDocument, HelpResults
+from pickwell.help.service import Help
 from pickwell.publishing import Publishing
 from tests.help.shop import DOCUMENTS, KETTLES, article, shop
 
@@ -60,6 +61,14 @@ def test_a_newly_imported_part_is_findable_at_once(client):
     publish(client, "kitchen", shop(kettles=(*KETTLES, Value("z/9", "Zephyr 9", 100, {"litres": 3}))))
     assert found(client, product="kitchen", q="zephyr") == ["part:kettle:z/9"]
     assert client.get("/help/part:kettle:z%2F9?product=kitchen").json()["title"] == "Zephyr 9"
+
+
+def test_a_late_request_for_an_old_version_does_not_evict_the_new_index(client):
+    help_ = client.app.state.context.get(Help)
+    old, new = (publish(client, "raced", shop(kettles=KETTLES[:count])) for count in (1, 2))
+    library = help_.library(new)
+    assert len(help_.library(old).result().sheets) == len(library.result().sheets) - 1
+    assert help_.library(new) is library
 
 
 def test_a_sheet_follows_the_stock(client):

@@ -81,7 +81,7 @@ def _browse(library: Library, steps: list[Step], cluster: Mask, selections: Sele
     # The front page. A root term gives it too, as it tells no article from another.
     scores = selections.boost_articles(rows, np.ones(split, np.float32))
     scores += FEATURED_BOOST * library.featured
-    return Found(Scored(rows, scores), sheets, sum(cluster.item(split + n) for n in set(selections.sheets)))
+    return Found(Scored(rows, scores), sheets, sum(cluster.item(split + n) for n in selections.sheets))
 
 
 def _search(library: Library, steps: list[Step], selections: Selections) -> Found:

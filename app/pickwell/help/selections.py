@@ -19,7 +19,7 @@ class Selections:
         self._library = library
         self._build: list[int] = choices.tolist()
         self._selected = {position for position, value in enumerate(self._build) if value != OPEN}
-        self.sheets: list[int] = []
+        self.sheets: set[int] = set()
         self._guides: set[int] = set()
         self._subjects: list[list[int]] = []
         for position in self._selected:
@@ -29,7 +29,7 @@ class Selections:
             if attribute.help in library.article_rows:
                 self._guides.add(library.article_rows[attribute.help])
             if (sheet := library.sheets.number(position, place)) is not None:
-                self.sheets.append(sheet)
+                self.sheets.add(sheet)
             self._subjects.append(library.terms_of(position, place))
 
     def boost_articles(self, rows: Rows, scores: Scores) -> Scores:
