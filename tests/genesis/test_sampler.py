@@ -33,8 +33,9 @@ def sample(product, count, seed=0):
     return sampler.sample_profiles(Configurator(product), read_prior(product), count, seed)
 
 
-@pytest.mark.parametrize("refusals", [1, sampler.REFUSALS_BEFORE_ASKING])
-def test_samples_follow_the_exact_distribution_of_the_papers_procedure(refusals, monkeypatch):
+@pytest.mark.parametrize(("refusals", "short_list"), [(1, 128), (16, 128), (3, 2)])
+def test_samples_follow_the_exact_distribution_of_the_papers_procedure(refusals, short_list, monkeypatch):
+    monkeypatch.setattr(sampler, "SHORT_LIST", short_list)
     monkeypatch.setattr(sampler, "REFUSALS_BEFORE_ASKING", refusals)
     exact = PaperProcedure(read_prior(desk()), brute_force).distribution()
     count = 60_000

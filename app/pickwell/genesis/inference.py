@@ -36,12 +36,13 @@ def eliminate(network: Network) -> list[Bucket]:
     def cells(position: int) -> int:
         return math.prod(len(network[member].states) for member in ties[position])
 
-    steps = []
+    steps, sizes = [], {position: cells(position) for position in ties}
     while ties:
-        position = min(ties, key=cells)
-        size, rest = cells(position), ties.pop(position) - {position}
+        position = min(sizes, key=sizes.__getitem__)
+        size, rest = sizes.pop(position), ties.pop(position) - {position}
         for member in rest:
             ties[member] = (ties[member] | rest) - {position}
+            sizes[member] = cells(member)
         steps.append((position, rest, size))
     turn = {position: number for number, (position, _, _) in enumerate(steps)}
     return [

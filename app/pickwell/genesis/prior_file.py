@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pickwell import limits
 from pickwell.catalog.formats.definition import Key, Origin, Section, Text, convert, parse_toml
@@ -19,6 +20,7 @@ PRIOR_FILE = "prior.toml"
 ANY_STATE = "*"
 MOST_TIED_NODES = 24
 """numpy allows an array only so many axes."""
+MOST_OVERRIDES = 100
 
 
 class NodeSection(Section):
@@ -111,13 +113,17 @@ def _table(section: NodeSection, parents: Sequence[Sequence[str]], key: Key, ori
             raise origin.error(place, "weights are numbers from 0 up, and at least one is above 0.")
         return np.array([weight / total for weight in weights])
 
-    def matching(pattern: str, states: Sequence[str], place: Key) -> list[int]:
-        names = states if pattern.strip() == ANY_STATE else [name.strip() for name in pattern.split("|")]
+    def matching(pattern: str, states: Mapping[str, int], place: Key) -> NDArray[np.intp]:
+        if pattern.strip() == ANY_STATE:
+            return np.arange(len(states))
+        names = dict.fromkeys(name.strip() for name in pattern.split("|"))
         for name in names:
             if name not in states:
                 raise origin.error(place, f"there is no state {quoted(name)}.{did_you_mean(name, states)}")
-        return [states.index(name) for name in names]
+        return np.array([states[name] for name in names])
 
+    numbered = [{state: position for position, state in enumerate(states)} for states in parents]
+    written = 0
     table = np.full([*map(len, parents), len(section.states)], np.nan)
     if section.weights is not None:
         table[...] = row(section.weights, [*key, "weights"])
@@ -125,9 +131,12 @@ def _table(section: NodeSection, parents: Sequence[Sequence[str]], key: Key, ori
         place, patterns = [*key, "when", condition], condition.split(",")
         if len(patterns) != len(parents):
             raise origin.error(place, f"name a state for each of the {len(parents)} nodes in 'given'.")
-        axes = [matching(pattern, states, place) for pattern, states in zip(patterns, parents, strict=True)]
+        axes = [matching(pattern, states, place) for pattern, states in zip(patterns, numbered, strict=True)]
+        written += math.prod(map(len, axes)) * len(section.states)
+        if written > MOST_OVERRIDES * table.size + len(section.when) * len(section.states):
+            raise origin.error(place, f"the lines override each other more than {MOST_OVERRIDES} times over.")
         table[np.ix_(*axes)] = row(weights, place)
-    for *missing, _ in np.argwhere(np.isnan(table)).tolist():
+    for *missing, _ in np.argwhere(np.isnan(table))[:1].tolist():
         condition = ", ".join(states[state] for states, state in zip(parents, missing, strict=True))
         raise origin.error(
             key, f"add 'weights', or a line when.\"{condition}\"." if parents else "add 'weights'."

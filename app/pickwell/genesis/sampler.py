@@ -4,13 +4,10 @@ The paper takes the attributes in random order, and draws each from its posterio
 far, over the values that the configurator allows. This draws from the same distribution with less
 work. Each profile carries one joint sample from its posterior, and proposes that sample's value. If
 the configurator accepts it, the sample is also one from the next posterior. Only a refusal needs
-inference: the refused value becomes evidence, and the joint sample is drawn again.
+inference: the joint sample is drawn again, with the refused value as evidence where that is cheap.
 """
 
-from collections.abc import Callable
-
 import numpy as np
-from numpy.typing import NDArray
 
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
@@ -18,28 +15,33 @@ from pickwell.errors import ConflictError
 from pickwell.genesis.inference import Inference, draw
 from pickwell.genesis.network import Floats, softened
 from pickwell.genesis.prior import NO_NODE, Prior
+from pickwell.genesis.values import SHORT_LIST, Rows, Values
+from pickwell.progress import Progress, silent
 
-Progress = Callable[[float], None]
-Rows = NDArray[np.intp]
-
+DEFAULT_PROFILES = 2_000
 BATCH_PROFILES = 2_500
 BATCH_CELLS = 4_000_000
 """Bounds the memory of one batch's tables."""
 REFUSALS_BEFORE_ASKING = 16
 """After this many for one attribute, listing its valid values is quicker than guessing on."""
+VALUES_PER_REFUSAL = 200
+"""Listing takes longer for a long attribute, so each so many values allow one more refusal."""
 LEAST_YIELD = 0.05
 SOFTENING = 0.01
 
 
 def sample_profiles(
-    configurator: Configurator, prior: Prior, count: int, seed: int, progress: Progress | None = None
+    configurator: Configurator, prior: Prior, count: int, seed: int, progress: Progress = silent
 ) -> Choices:
     """`count` valid builds, one in each row. The same seed gives the same builds."""
     rng = np.random.default_rng(seed)
-    values = _Values(prior)
+    values = Values(prior)
     inference = Inference(prior.network)
     is_softened = False
-    largest = max(1, min(BATCH_PROFILES, BATCH_CELLS // max(inference.cells, values.most)))
+    largest = max(
+        1,
+        min(BATCH_PROFILES, BATCH_CELLS // max(inference.cells, len(prior.network) * values.most_states, 1)),
+    )
     batches = [np.empty((0, len(prior.ties)), np.int32)]
     done = 0
     while done < count:
@@ -52,45 +54,15 @@ def sample_profiles(
                 raise ConflictError("No profile can be sampled: no complete build is valid and in stock.")
             # The net rules out nearly all that the catalogue offers.
             inference, is_softened = Inference(softened(prior.network, SOFTENING)), True
-        if progress:
-            progress(min(1.0, done / count))
+        progress(min(1.0, done / count))
     return np.concatenate(batches)[:count]
-
-
-class _Values:
-    """Every attribute's tie to the net, in rectangular arrays."""
-
-    def __init__(self, prior: Prior) -> None:
-        self.nodes = np.array([tie.node for tie in prior.ties], np.intp)
-        self.counts = np.array([len(tie.shares) for tie in prior.ties])
-        self.most = int(self.counts.max())
-        self.state_counts = [len(node.states) for node in prior.network]
-        self.most_states = max(self.state_counts, default=1)
-        self.states = np.zeros((len(prior.ties), self.most), np.intp)
-        self.shares = np.zeros(self.states.shape)
-        for attribute, tie in enumerate(prior.ties):
-            self.states[attribute, : len(tie.states)] = tie.states
-            self.shares[attribute, : len(tie.shares)] = tie.shares
-        attributes, values = np.nonzero(self.shares)
-        groups = attributes * self.most_states + self.states[attributes, values]
-        by_group = np.argsort(groups, kind="stable")
-        self._values = values[by_group]
-        self._running = np.concatenate([[0], self.shares[attributes, values][by_group].cumsum()])
-        self._starts = np.searchsorted(groups[by_group], np.arange(len(prior.ties) * self.most_states + 1))
-
-    def draw(self, attributes: Rows, states: Rows, rng: np.random.Generator) -> Rows:
-        """A value of each attribute in the given state, or `OPEN` where that state has none."""
-        groups = attributes * self.most_states + states
-        start, end = self._starts[groups], self._starts[groups + 1]
-        found = np.searchsorted(self._running, self._running[start] + rng.random(len(groups)), "right") - 1
-        return np.where(start < end, self._values[np.minimum(found, end - 1)], OPEN)
 
 
 class _Batch:
     def __init__(
         self,
         configurator: Configurator,
-        values: _Values,
+        values: Values,
         inference: Inference,
         size: int,
         rng: np.random.Generator,
@@ -100,7 +72,7 @@ class _Batch:
         self._order = rng.permuted(np.tile(np.arange(len(values.nodes)), (size, 1)), axis=1)
         self._picks = np.zeros(size, np.intp)
         self._refusals = np.zeros(size, np.intp)
-        self._refused = np.zeros((size, values.most), np.bool_)
+        self._refused = np.zeros((size, SHORT_LIST), np.bool_)
         # Both end in a spare node, which is where NO_NODE lands.
         self._evidence = np.ones((len(values.state_counts) + 1, values.most_states, size))
         self._joint = np.zeros((len(values.state_counts) + 1, size), np.intp)
@@ -138,37 +110,42 @@ class _Batch:
         return rows.compress(self._picks[rows] < self._order.shape[1])
 
     def _retry(self, rows: Rows, refused: Rows) -> tuple[Rows, Rows]:
-        """The rows that can go on, each with a draw from its posterior over the values not yet refused."""
+        """The rows that can go on, each with a draw from its posterior over the values still in doubt."""
         if not len(rows):
             return rows, refused
-        values = self._values
-        attributes = self._attributes(rows)
-        self._refused[rows[refused != OPEN], refused[refused != OPEN]] = True
+        values, rng, attributes = self._values, self._rng, self._attributes(rows)
+        nodes, counts = values.nodes[attributes], values.counts[attributes]
         self._refusals[rows] += 1
-        stuck = self._refusals[rows] == REFUSALS_BEFORE_ASKING
-        for row, attribute in zip(rows[stuck].tolist(), attributes[stuck].tolist(), strict=True):
-            self._refused[row, : values.counts[attribute]] = ~self._valid(row, attribute)
+        is_stuck = self._refusals[rows] >= REFUSALS_BEFORE_ASKING + counts // VALUES_PER_REFUSAL
+        is_short = ~is_stuck & (counts <= SHORT_LIST)
 
-        width = values.counts[attributes].max()
-        shares = values.shares[attributes, :width] * ~self._refused[rows, :width]
-        states, nodes = values.states[attributes, :width], values.nodes[attributes]
-        self._evidence[nodes, :, rows] = _by_state(shares, states, values.most_states)
-        possible = shares.sum(axis=1) > 0
-        tied = nodes != NO_NODE
+        # One value of a long list weighs so little that it is simply left in.
+        likelihoods = np.ones((len(rows), values.most_states))
+        is_named = is_short & (refused != OPEN)
+        self._refused[rows[is_named], refused[is_named]] = True
+        width = counts[is_short].max(initial=1)
+        shares = values.short_shares[attributes[is_short], :width] * ~self._refused[rows[is_short], :width]
+        states = values.short_states[attributes[is_short], :width]
+        likelihoods[is_short] = _by_state(shares, states, values.most_states)
+        offers = {}
+        for place in np.flatnonzero(is_stuck).tolist():
+            attribute = int(attributes[place])
+            valid = self._configurator.valid_values(self._drafts.choices[rows[place]], [attribute]).valid
+            likelihoods[place], offers[place] = values.draw_among(attribute, valid[attribute], rng)
+
+        self._evidence[nodes, :, rows] = likelihoods
+        possible, tied = likelihoods.sum(axis=1) > 0, nodes != NO_NODE
         if tied.any():
             known = self._evidence[:, :, rows[tied]]
             evidence = {node: known[node, :count] for node, count in enumerate(values.state_counts)}
-            self._joint[:NO_NODE, rows[tied]], consistent = self._inference.sample(
-                evidence, tied.sum(), self._rng
-            )
+            self._joint[:NO_NODE, rows[tied]], consistent = self._inference.sample(evidence, tied.sum(), rng)
             possible[tied] &= consistent
-        alternatives = draw((shares * (states == self._joint[nodes, rows, None])).T, self._rng)
+        drawn = self._joint[nodes, rows]
+        alternatives = values.draw(attributes, drawn, rng)
+        alternatives[is_short] = draw((shares * (states == drawn[is_short, None])).T, rng)
+        for place, by_state in offers.items():
+            alternatives[place] = by_state[drawn[place]]
         return rows[possible], alternatives[possible]
-
-    def _valid(self, row: int, attribute: int) -> NDArray[np.bool_]:
-        return self._configurator.valid_values(self._drafts.choices[row], attributes=[attribute]).valid[
-            attribute
-        ]
 
 
 def _by_state(shares: Floats, states: Rows, state_count: int) -> Floats:

@@ -5,17 +5,17 @@ from pickwell.catalog.service import LiveProduct, Products
 from pickwell.context import Service
 from pickwell.errors import InvalidInputError, NotFoundError, unknown
 from pickwell.genesis.prior_file import read_prior
-from pickwell.genesis.sampler import Progress, sample_profiles
+from pickwell.genesis.sampler import DEFAULT_PROFILES, sample_profiles
+from pickwell.progress import Progress, silent
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.service import Recommendations
 
 MOVIES = "movies"
-DEFAULT_PROFILES = 2_000
 DEFAULT_SEED = 0
 
 
 def artificial_profiles(
-    live: LiveProduct, count: int, seed: int = DEFAULT_SEED, progress: Progress | None = None
+    live: LiveProduct, count: int, seed: int = DEFAULT_SEED, progress: Progress = silent
 ) -> ConfigurationBatch:
     builds = sample_profiles(live.configurator, read_prior(live.product), count, seed, progress)
     return ConfigurationBatch.from_choices(live.index, builds)
@@ -27,7 +27,7 @@ class Genesis(Service):
         target: str,
         profiles: int | None = None,
         seed: int | None = None,
-        progress: Progress | None = None,
+        progress: Progress = silent,
     ) -> int:
         """How many artificial profiles `target` now has. `progress` is told the share that is done."""
         if profiles is not None and not 0 <= profiles <= limits.PROFILES:
@@ -43,7 +43,7 @@ class Genesis(Service):
             from pickwell.movies.service import Movies
 
             self.context.seed(Movies)
-            return self.context.get(Movies).reseed(profiles, seed, progress or (lambda _: None))
+            return self.context.get(Movies).reseed(profiles, seed, progress)
         products, recommendations = self.context.get(Products), self.context.get(Recommendations)
         with products.changing(target) as live:
             if live is None:
