@@ -13,32 +13,13 @@ import psutil
 from benchmarks.commands import cost_of
 from benchmarks.recommend_accuracy import renault
 from benchmarks.recommend_speed import click_states
+from benchmarks.service.inputs import write_sales
 from pickwell.catalog.index import OPEN, ProductIndex
 from pickwell.configurator.configurator import Configurator
-from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.report import print_table
 from tests.support.server import ADMIN_TOKEN, Server, pickwell
 
-CHUNK = 20_000
-MUTATED = 0.1
 REQUESTS = 400
-
-
-def write_orders(path, sales, count):
-    """Real sales with a tenth of their cells taken from other sales, so that nearly all are distinct."""
-    random = np.random.default_rng(0)
-    columns = np.flatnonzero((sales.codes != OPEN).any(axis=0))
-    cells = np.column_stack([np.array(sales.vocabularies[c], object)[sales.codes[:, c]] for c in columns])
-    with path.open("w") as file:
-        print(",".join(sales.attributes[column] for column in columns), file=file)
-        for start in range(0, count, CHUNK):
-            shape = min(CHUNK, count - start), len(columns)
-            own, others = (
-                random.integers(len(cells), size=(shape[0], 1)),
-                random.integers(len(cells), size=shape),
-            )
-            rows = cells[np.where(random.random(shape) < MUTATED, others, own), np.arange(len(columns))]
-            file.writelines(",".join(row) + "\n" for row in rows.tolist())
 
 
 def valid_selections(product, sales):
@@ -72,12 +53,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--orders", type=int, default=1_000_000)
     count = parser.parse_args().orders
-    product, (held_out, *folds) = renault("big")
+    product, (held_out, *_) = renault("big")
     bodies = [{"selections": selections} for selections in valid_selections(product, held_out)]
     with tempfile.TemporaryDirectory() as folder:
         data_dir, path = Path(folder) / "data", Path(folder) / "orders.csv"
-        write_orders(path, ConfigurationBatch.concatenate(folds), count)
         model = Path(os.environ["PICKWELL_TEST_DATA"]) / "renault" / "big" / "model.xml"
+        write_sales(path, sorted(model.parent.glob("sales-*.csv"))[1:], count)
         pickwell(data_dir, "import", "product", "big", model).check_returncode()
         seconds, cpu, peak = cost_of(data_dir, "import", "orders", "big", path)
         rows = [("Import, with learning", f"{seconds:.0f} s, {cpu:.0f} s of CPU, peak {peak:.0f} MB")]

@@ -18,6 +18,7 @@ from pickwell.recommend.questions import ALGORITHMS, DEFAULT_NEIGHBOURS, Questio
 from pickwell.recommend.ranking import rank_within
 from pickwell.recommend.report import print_table
 from pickwell.recommend.service import Recommendations, Shopper
+from pickwell.recommend.snapshot import pack_sales
 from tests.support.databases import settings_for
 
 QUERIES = 400
@@ -86,7 +87,7 @@ def main():
         live = context.get(Publishing).publish("big", plain, "Benchmark")
         service = context.get(Recommendations)
         with context.database.write() as connection:
-            service.add_sales(connection, "big", sales)
+            service.add_sales(connection, "big", pack_sales(sales))
         service.learn("big")
         recommender = service.recommender(live)
         layout = recommender.facts.layout

@@ -144,8 +144,6 @@ def test_the_preferred_completion_takes_values_by_falling_score(cases):
             builds = granted if len(granted) else builds
         expected = builds[0].tolist() if len(builds) else None
         assert _listed(configurator.preferred(choices, scores, budget=budget)) == expected, seed
-        if expected:
-            assert configurator.nearest(choices, builds[0], budget=budget).tolist() == expected, seed
 
 
 def test_drafts_keep_exactly_the_choices_that_leave_a_build(cases):

@@ -10,6 +10,7 @@ import pytest
 from benchmarks.service.inputs import enlarged_pc
 from pickwell.catalog.model import Attribute, Computed, Product, Rule, Value
 from pickwell.configurator.configurator import Configurator
+from pickwell.configurator.conflicts import Selections
 from pickwell.configurator.deadline import Deadline, DeadlineError
 
 
@@ -130,7 +131,7 @@ def test_a_repair_found_past_the_deadline_is_still_minimal():
     choices = configurator.fastest(start)
     budget = (configurator.price(choices) + 3 * configurator.price(configurator.cheapest(start))) // 4
     deadline = Deadline(10**9)
-    configurator.conflicts(choices, budget=budget, deadline=deadline)
+    configurator._explainer.conflicts(Selections(configurator.solver, choices, start, deadline), budget)
     deadline = Deadline(10**9 - deadline.words[0] + 500)
     [repair] = configurator.repair(choices, start, budget=budget, deadline=deadline).repairs
     assert deadline.has_passed

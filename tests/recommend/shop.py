@@ -4,6 +4,7 @@ from pickwell.catalog.model import Attribute, Product, Rule, Value
 from pickwell.publishing import Publishing
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.service import Recommendations
+from pickwell.recommend.snapshot import pack_sales
 
 PRIOR = """
 [nodes.use]
@@ -62,5 +63,5 @@ def open_shop(context, artificial=(), product=None):
 def sell(context, orders, day=None, name="desktop"):
     batch = ConfigurationBatch.from_selections(orders, [day] * len(orders))
     with context.database.write() as connection:
-        context.get(Recommendations).add_sales(connection, name, batch)
+        context.get(Recommendations).add_sales(connection, name, pack_sales(batch))
     return batch

@@ -1,8 +1,10 @@
 import re
 
+import numpy as np
 import pytest
 
-from pickwell.recommend.evidence import Basis
+from pickwell.recommend.evidence import Basis, pooled_remainders
+from pickwell.recommend.layout import Layout
 
 
 def test_counts_and_shares_are_stated():
@@ -30,3 +32,20 @@ def test_no_small_count_of_orders_is_quoted_or_left_to_subtract(matching):
         assert all(int(number) >= 5 for number in [*quoted, *re.findall(r"\d+", evidence.sentence)])
         if evidence.orders is not None:
             assert evidence.matching_orders - evidence.orders not in range(1, 5)
+
+
+@pytest.mark.parametrize(
+    ("counts", "starts"),
+    [
+        ([600, 399, 1], ["600 of", "At least 396 of", "Fewer than 5 of"]),
+        ([5, 5, 1], ["Several of", "Several of", "Fewer than 5 of"]),
+        ([600, 400, 0], ["600 of", "400 of", "Fewer than 5 of"]),
+        ([600, 394, 3, 3], ["600 of", "394 of", "Fewer than 5 of", "Fewer than 5 of"]),
+    ],
+)
+def test_the_counts_of_several_values_do_not_add_up_to_expose_an_order(counts, starts):
+    remainders = pooled_remainders(Layout(["a"], [list(map(str, counts))]), np.array(counts, float))
+    basis = Basis(sum(counts), 0, 0.0, has_orders=True, has_selections=False)
+    shown = [basis.evidence(count, 0, int(rest)) for count, rest in zip(counts, remainders, strict=True)]
+    assert all(found.sentence.startswith(start) for found, start in zip(shown, starts, strict=True))
+    assert sum(counts) - sum(found.orders or 0 for found in shown) not in range(1, 5)

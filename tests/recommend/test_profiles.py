@@ -21,8 +21,13 @@ def test_packed_comparison_equals_a_plain_one_across_words_and_field_widths():
         query = np.where(random.random(60) < random.random(), row, -1).astype(np.int32)
         expected = ((rows != query) & (query >= 0)).sum(axis=1)
         assert profiles.mismatches(query).tolist() == expected.tolist()
+        if (query >= 0).any():
+            assert profiles.matching(query).tolist() == np.flatnonzero(expected == 0).tolist()
         near = find_matches(profiles, query[None], [np.arange(60)]).near[0]
-        assert sorted(expected[near[near >= 0]]) == sorted(expected[expected > 0])[:NEAR_MISSES]
+        assert (
+            near[near >= 0].tolist()
+            == [r for r in np.argsort(expected, kind="stable") if expected[r]][:NEAR_MISSES]
+        )
 
 
 def pair_table(profiles):
@@ -43,6 +48,15 @@ def test_adding_and_withdrawing_in_steps_equals_counting_once():
     one_hot = np.eye(4)[rows[50:]].reshape(250, 20)
     expected = one_hot.T @ one_hot * (1 - np.eye(20))
     assert np.array_equal(pair_table(stepwise), expected)
+
+
+def test_pairs_of_very_many_rows_are_estimated_from_a_sample(monkeypatch):
+    rows = chained_rows(20_000, seed=2, attributes=10, loyalty=0.4)
+    exact = pair_table(profiles_of(rows, [4] * 10))
+    monkeypatch.setattr("pickwell.recommend.profiles.PAIRED_ROWS", 10_000)
+    sampled = pair_table(profiles_of(rows, [4] * 10))
+    assert not np.array_equal(sampled, exact)
+    assert sampled == pytest.approx(exact, rel=0.25)
 
 
 def test_only_the_most_chosen_values_are_paired(monkeypatch):

@@ -53,7 +53,9 @@ def test_builds_are_valid_within_budget_and_apart(client, algorithm):
         ({"selections": {"computer_type": "game"}}, 422, "selections.computer_type"),
         ({"algorithm": "best"}, 422, "algorithm"),
         ({"k": 0}, 422, "k"),
-        ({"budget": 1}, 409, "selections"),
+        ({"budget": 1}, 409, "budget"),
+        ({"selections": {"speakers": "none", "music": "play"}}, 409, "selections"),
+        ({"selection": {}}, 422, "selection"),
     ],
 )
 def test_refusals_name_the_field(client, path, body, status, field):

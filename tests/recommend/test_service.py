@@ -2,14 +2,20 @@ from dataclasses import replace
 from datetime import date
 from itertools import product as combinations
 
+import numpy as np
 import pytest
 
 from pickwell.catalog.service import Products
 from pickwell.context import open_context
 from pickwell.errors import ConflictError
 from pickwell.publishing import Publishing
+from pickwell.recommend.auto.new_parts import PartLikeness
+from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import ALGORITHMS
+from pickwell.recommend.recommender import ProductFacts
 from pickwell.recommend.service import ProfileCounts, Recommendations, Shopper
+from pickwell.recommend.snapshot import pack_sales
 from tests.recommend.shop import BOARDS, CPUS, GAMES, OFFICE, desktop, open_shop, part, sell
 from tests.support.databases import settings_for
 from tests.support.server import eventually
@@ -39,7 +45,7 @@ def test_an_order_counts_at_once_and_a_withdrawal_undoes_it(context):
     assert service.counts("desktop") == ProfileCounts(real=3, artificial=4)
     assert service.distributions("desktop")["cpu"]["fast"] == ProfileCounts(1, 1)
     with context.database.write() as connection:
-        service.withdraw_sales(connection, "desktop", order)
+        service.withdraw_sales(connection, "desktop", pack_sales(order))
         assert service.stored_counts(connection, "desktop") == ProfileCounts(2, 4)
     assert scores(service, "case") == pytest.approx(before)
 
@@ -48,7 +54,7 @@ def test_a_transaction_that_fails_teaches_nothing(context):
     service = open_shop(context)
     order = sell(context, [GAMES])
     with pytest.raises(RuntimeError), context.database.write() as connection:
-        service.add_sales(connection, "desktop", order)
+        service.add_sales(connection, "desktop", pack_sales(order))
         raise RuntimeError
     sell(context, [OFFICE])
     assert service.counts("desktop").real == 2
@@ -164,6 +170,18 @@ def test_a_new_part_borrows_from_the_one_it_resembles(local):
     sold_out = tuple(replace(cpu, stock=0) if cpu.id == "fast" else cpu for cpu in cpus)
     local.get(Publishing).publish("desktop", desktop(sold_out, boards), "Sold out")
     assert ranked(service, "cpu", {"use": "games"})[0].value == "faster"
+
+
+def test_lenders_found_order_by_order_are_those_found_at_once():
+    random = np.random.default_rng(0)
+    cpus = tuple(part(f"c{n}", 100 * int(random.integers(9)), socket="a", cores=n % 5) for n in range(60))
+    facts = ProductFacts(desktop(cpus))
+    for sold in [random.choice(60, 6) for _ in range(12)]:
+        sales = Profiles.of(
+            facts.layout, ConfigurationBatch.from_selections([{"cpu": f"c{n}"} for n in sold])
+        )
+        kept, fresh = facts.likeness.loans(sales), PartLikeness(facts.product).loans(sales)
+        assert (kept.lenders.tolist(), kept.rates.tolist()) == (fresh.lenders.tolist(), fresh.rates.tolist())
 
 
 def test_a_confirmed_fit_is_preferred(local):

@@ -12,6 +12,7 @@ from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Attribute, Computed, Product, Rule, Value
 from pickwell.catalog.service import Products
 from pickwell.configurator.check import check
+from pickwell.configurator.configurator import Configurator
 from pickwell.publishing import Publishing
 from pickwell.web import searching
 from pickwell.web.app import create_app
@@ -186,7 +187,7 @@ def test_the_goals(shop):
 @pytest.mark.parametrize("goal", ["cheapest", "popular", "fastest"])
 def test_no_completion_is_a_conflict_that_names_the_cause(shop, goal):
     problem = ask(shop, "complete", 409, goal=goal, budget=241)
-    assert problem["detail"] == "The cheapest build costs 2.42 EUR; the budget is 2.41 EUR."
+    assert problem["detail"] == "The cheapest build costs €2.42; the budget is €2.41."
 
 
 @pytest.mark.parametrize(
@@ -216,7 +217,8 @@ def test_a_hard_search_meets_its_deadline_while_others_are_served(shop, monkeypa
     context = shop.app.state.context
     tiny = context.get(Products).get("tiny")
     hard = pigeons(16)
-    live = replace(tiny, product=hard.product, index=ProductIndex(hard.product), configurator=hard)
+    live = replace(tiny, product=hard.product, index=ProductIndex(hard.product))
+    vars(live)["configurator"] = hard
     monkeypatch.setitem(context.get(Products)._live, "hard", live)
     started, deadlines = threading.Event(), []
 
@@ -240,3 +242,16 @@ def test_a_hard_search_meets_its_deadline_while_others_are_served(shop, monkeypa
     reply = ask(shop, "check", product="hard", selections={"mode": "mode_1"})
     assert (reply["consistent"], reply["undecided"], reply["price"]) == (None, True, None)
     ask(shop, "complete", 503, product="hard", selections={"mode": "mode_1"})
+
+
+def test_recommendations_past_the_deadline_say_so(shop, monkeypatch):
+    proven = Configurator.valid_values
+
+    def late(*arguments, deadline, **options):
+        found = proven(*arguments, deadline=deadline, **options)
+        deadline.expire()
+        return found
+
+    assert not shop.post("/recommend/values", json={"product": "tiny"}).json()["undecided"]
+    monkeypatch.setattr(Configurator, "valid_values", late)
+    assert shop.post("/recommend/values", json={"product": "tiny"}).json()["undecided"]

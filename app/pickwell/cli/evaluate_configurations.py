@@ -8,6 +8,7 @@ import typer
 
 from pickwell import limits
 from pickwell.cli.groups import evaluate_app
+from pickwell.terminal import say
 
 if TYPE_CHECKING:
     from pickwell.catalog.model import Product
@@ -63,7 +64,7 @@ def configurations(
         curve=curve,
     )
     if as_json:
-        print(to_json(summary))
+        say(to_json(summary))
     else:
         summary.print()
     if plot is not None:

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from pickwell.cli.groups import app
+from pickwell.terminal import say
 
 
 @app.command()
@@ -21,4 +22,4 @@ def reseed(
 
     with progress_bar("Sampling profiles") as report, open_context(Publishing) as context:
         count = context.get(Genesis).reseed(target, profiles, seed, report)
-    print(f"{target} now has {count:,} artificial profiles.")
+    say(f"{target} now has {count:,} artificial profiles.")

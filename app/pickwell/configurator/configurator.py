@@ -17,13 +17,12 @@ from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.drafts import Drafts
 from pickwell.configurator.kernels.completing import ANY
 from pickwell.configurator.kernels.exploring import UNDECIDED, VALID
-from pickwell.configurator.kernels.native import Ints
 from pickwell.configurator.kernels.space import TIMED_OUT, UNLIMITED
 from pickwell.configurator.notes import Describer, Description, Note
 from pickwell.configurator.performance import PerformanceSearch
 from pickwell.configurator.repairs import Repair, best_repairs
 from pickwell.configurator.solver import Root, Solver, Verdicts
-from pickwell.errors import InvalidInputError
+from pickwell.errors import ConflictError, InvalidInputError
 
 BATCH_ROWS = 10_000
 
@@ -191,26 +190,18 @@ class Configurator:
         attributes = np.repeat(np.array(list(rows), dtype=np.int64), sizes)
         values = np.concatenate([*map(np.arange, sizes), np.arange(0)])
         order = np.argsort(-flat, kind="stable")[: np.count_nonzero(flat > 0)]
-        return self._following(choices, attributes[order], values[order], budget, deadline or Deadline())
+        limit, deadline = self.solver.costs.limit(budget), deadline or Deadline()
+        root = self._most_confirmed(choices, limit, deadline)
+        draft = Drafts(self.solver, root, choices, 1, limit, deadline)
+        draft.try_choose(0, attributes[order], values[order])
+        return self.solver.cheapest(root, draft.choices[0], limit, deadline)
 
-    def nearest(
-        self,
-        choices: Choices,
-        target: Choices,
-        *,
-        budget: int | None = None,
-        deadline: Deadline | None = None,
-    ) -> Choices | None:
-        """A completion that takes the target's values, in attribute order, where they still fit."""
-        attributes = np.flatnonzero(target != OPEN)
-        return self._following(choices, attributes, target[attributes], budget, deadline or Deadline())
-
-    def conflicts(
-        self, choices: Choices, *, budget: int | None = None, deadline: Deadline | None = None
-    ) -> list[Conflict]:
-        """Minimal sets of the choices that no orderable build has, each with its reasons."""
+    def refusal(self, choices: Choices, budget: int | None, deadline: Deadline | None) -> ConflictError:
+        """For choices that no orderable build has: an error that explains their first conflict."""
         selections = Selections(self.solver, choices, self.solver.no_choices, deadline or Deadline())
-        return self._explainer.conflicts(selections, budget)
+        (conflict,) = self._explainer.conflicts(selections, budget, most=1)
+        field = "budget" if conflict.over_budget else "selections"
+        return ConflictError(conflict.message, field=field, attributes=conflict.attributes)
 
     def repair(
         self, choices: Choices, keep: Choices, *, budget: int | None = None, deadline: Deadline | None = None
@@ -230,14 +221,14 @@ class Configurator:
         solver = self.solver
         return solver.has_build(solver.orderable, choices, solver.costs.limit(budget), deadline or Deadline())
 
-    def completable(self, rows: Choices, *, ignore_stock: bool = False, budget: int | None = None) -> Mask:
+    def completable(self, rows: Choices, *, ignore_stock: bool = False) -> Mask:
         """`is_valid` for each row of a matrix."""
         solver = self.solver
         root = self._ignoring_stock if ignore_stock else solver.orderable
         answers = np.empty(len(rows), dtype=np.bool_)
         for start in range(0, len(rows), BATCH_ROWS):
             batch = slice(start, start + BATCH_ROWS)
-            costs = solver.costs_of(root, rows[batch], solver.costs.limit(budget), ANY, Deadline())
+            costs = solver.costs_of(root, rows[batch], UNLIMITED, ANY, Deadline())
             if (costs == TIMED_OUT).any():
                 raise DeadlineError
             answers[batch] = costs >= 0
@@ -291,12 +282,3 @@ class Configurator:
             if self.solver.has_build(self._confirming([*granted, position]), choices, limit, deadline):
                 granted.append(position)
         return self._confirming(granted)
-
-    def _following(
-        self, choices: Choices, attributes: Ints, values: ArrayLike, budget: int | None, deadline: Deadline
-    ) -> Choices | None:
-        limit = self.solver.costs.limit(budget)
-        root = self._most_confirmed(choices, limit, deadline)
-        draft = Drafts(self.solver, root, choices, 1, limit, deadline)
-        draft.try_choose(0, attributes, values)
-        return self.solver.cheapest(root, draft.choices[0], limit, deadline)

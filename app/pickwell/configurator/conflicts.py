@@ -101,8 +101,10 @@ class Explainer:
             self._scopes[constraint.cause].update(v for v in constraint.scope if v < solver.attribute_count)
         self._causes = [cause for cause in describer.causes() if cause in self._scopes]
 
-    def conflicts(self, selections: Selections, budget: int | None) -> list[Conflict]:
-        found = islice(selections.disjoint_conflicts(self._solver.costs.limit(budget)), MOST_CONFLICTS)
+    def conflicts(
+        self, selections: Selections, budget: int | None, most: int = MOST_CONFLICTS
+    ) -> list[Conflict]:
+        found = islice(selections.disjoint_conflicts(self._solver.costs.limit(budget)), most)
         return [self._explain(selections, attributes, budget) for attributes in found]
 
     def _explain(self, selections: Selections, attributes: list[int], budget: int | None) -> Conflict:

@@ -84,5 +84,5 @@ class ConfigurationBatch:
             if (column := columns.get(attribute)) is not None:
                 # The extra last entry is what MISSING, as index -1, looks up.
                 lookup = [*(known.get(value, MISSING) for value in self.vocabularies[column]), MISSING]
-                recoded[target] = np.array(lookup, dtype=kind)[self.codes[:, column]]
+                recoded[target] = np.array(lookup, dtype=kind).take(self.codes[:, column])
         return recoded.T

@@ -10,7 +10,7 @@ import numpy as np
 from pickwell import limits
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
-from pickwell.configurator.deadline import Deadline
+from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.recommend.candidates import Candidates
 from pickwell.recommend.evidence import Evidence
 from pickwell.recommend.fit import fit_factors
@@ -55,12 +55,8 @@ class BuildFinder:
         budget: int | None = None,
         deadline: Deadline | None = None,
     ) -> None:
-        self._configurator, self._choices, self._budget, self._deadline = (
-            configurator,
-            choices,
-            budget,
-            deadline,
-        )
+        self._configurator, self._choices = configurator, choices
+        self._budget, self._deadline = budget, deadline
         self._layout = layout = recommender.facts.layout
         self._open = np.flatnonzero(choices == OPEN)
         factors = fit_factors(configurator, layout, choices, self._open, budget, deadline)
@@ -78,8 +74,16 @@ class BuildFinder:
             )
 
     def best(self, n: int) -> list[tuple[Choices, float]]:
-        """Builds and their scores, best first. Fewer than `n` only if no more exist."""
+        """Builds and their scores, best first. Fewer than `n` only if no more exist, or past the deadline."""
         found: dict[bytes, tuple[Choices, float]] = {}
+        try:
+            self._fill(found, n)
+        except DeadlineError:
+            if not found:
+                raise
+        return sorted(found.values(), key=lambda pair: -pair[1])
+
+    def _fill(self, found: dict[bytes, tuple[Choices, float]], n: int) -> None:
         candidates = self.candidates
         untried = np.ones(len(candidates.drafts), dtype=np.bool_)
         for demand in Apart:
@@ -100,7 +104,6 @@ class BuildFinder:
         unseen = (build for build in self._every_build(self._choices) if build.tobytes() not in found)
         for build in islice(unseen, n - len(found)):
             found[build.tobytes()] = build, self.candidates.score(None, build)
-        return sorted(found.values(), key=lambda pair: -pair[1])
 
     def _are_apart(self, builds: Codes, build: Choices, demand: Apart, repeated: Flags) -> Flags:
         differs = builds != build

@@ -125,4 +125,4 @@ class Candidates:
 
     def evidence(self, build: Choices) -> Evidence:
         real, artificial = self._pools
-        return self._basis.evidence(real.count(build), artificial.count(build), "this build")
+        return self._basis.evidence(real.count(build), artificial.count(build), thing="this build")

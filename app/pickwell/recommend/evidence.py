@@ -1,16 +1,16 @@
 """What a recommendation rests on, in numbers and in words."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from pickwell.catalog.index import Choices
+from pickwell.catalog.index import OPEN, Choices
 from pickwell.recommend.kernels import Rows, Weights
+from pickwell.recommend.layout import Layout
 from pickwell.recommend.profiles import VOTING_ROWS, Profiles, thin
 
 FEWEST_QUOTED = 5
-"""A smaller number of orders is never quoted, nor one that can be had by subtraction."""
+"""A smaller number of orders is never quoted, nor left over when an attribute's quoted counts are added."""
 
 
 @dataclass(slots=True)
@@ -33,59 +33,85 @@ class Support:
 
     @classmethod
     def of(cls, profiles: Profiles, selections: Choices, targets: Rows) -> "Support":
-        rows = profiles.matching(selections)
-        if len(rows) == len(profiles):
+        rows = profiles.matching(selections) if selections.max() != OPEN else None
+        if rows is None or len(rows) == len(profiles):
             asked = np.bincount(targets, minlength=len(selections))
             return cls(profiles.value_counts * profiles.layout.spread(asked), sampled=False)
         counts = profiles.tally(*thin(rows, profiles.counts), targets[profiles.attribute_counts[targets] > 0])
         return cls(np.rint(counts), sampled=len(rows) > VOTING_ROWS)
 
 
-class Basis(NamedTuple):
+def pooled_remainders(layout: Layout, orders: Weights) -> Weights:
+    """For the least chosen value with a count worth quoting: the few orders that it would give away."""
+    quoted = np.where(orders >= FEWEST_QUOTED, orders, np.inf)
+    remainders = layout.totals(np.where(orders < FEWEST_QUOTED, orders, 0))
+    least = layout.spread(np.minimum.reduceat(quoted, layout.starts))
+    return np.where(orders == least, layout.spread(remainders * (remainders < FEWEST_QUOTED)), 0.0)
+
+
+class Basis:
     """What is common to the recommendations for one attribute, or to those of complete builds."""
 
-    matching_orders: int
-    matching_artificial: int
-    artificial_share: float
-    has_orders: bool
-    has_selections: bool
-    sampled: bool = False
+    def __init__(
+        self,
+        matching_orders: int,
+        matching_artificial: int,
+        artificial_share: float,
+        has_orders: bool,
+        has_selections: bool,
+        sampled: bool = False,
+    ) -> None:
+        self._orders = matching_orders if matching_orders >= FEWEST_QUOTED else None
+        self._artificial, self._share = matching_artificial, round(artificial_share, 2)
+        self._real_share = round(1 - self._share, 2) if has_orders else 0.0
+        self._about = "About " if sampled else ""
+        among = " with your selections" if has_selections else ""
+        self._all_orders = f"{matching_orders:,} real orders{among}"
+        self._all_artificial = f"{matching_artificial:,} artificial profiles{among}"
+        if not has_orders:
+            self._sources = " This rests on prior knowledge, not on real orders." if self._share else ""
+        elif not self._share:
+            self._sources = " This rests on real orders alone."
+        else:
+            real, artificial = f"{1 - self._share:.0%}", f"{self._share:.0%}"
+            self._sources = f" This rests {real} on real orders and {artificial} on artificial profiles."
 
-    def evidence(self, orders: int, artificial: int, thing: str = "this") -> Evidence:
-        """For something that so many of the matching orders and artificial profiles chose."""
-        others = self.matching_orders - orders
-        quoted = orders >= FEWEST_QUOTED and not 0 < others < FEWEST_QUOTED
-        share = round(self.artificial_share, 2)
+    def evidence(self, orders: int, artificial: int, remainder: int = 0, thing: str = "this") -> Evidence:
+        """For something that so many of the matching orders and artificial profiles chose.
+
+        With a `remainder` from `pooled_remainders`, only a lower bound is given.
+        """
+        quoted = None
+        if self._orders is None:
+            finding = self._artificial_finding(artificial, thing)
+        else:
+            if orders < FEWEST_QUOTED:
+                many = f"Fewer than {FEWEST_QUOTED}"
+            elif 0 < self._orders - orders < FEWEST_QUOTED:
+                many = "Most"
+            elif remainder:
+                least = orders + remainder - (FEWEST_QUOTED - 1)
+                many = f"At least {least:,}" if least >= FEWEST_QUOTED else "Several"
+            else:
+                many, quoted = f"{self._about}{orders:,}", orders
+            finding = f"{many} of {self._all_orders} chose {thing}."
         return Evidence(
-            sentence=f"{self._finding(orders, artificial, quoted, thing)} {self._sources(share)}".rstrip(),
-            real_share=round(1 - share, 2) if self.has_orders else 0.0,
-            artificial_share=share,
-            matching_orders=self.matching_orders if self.matching_orders >= FEWEST_QUOTED else None,
-            orders=orders if quoted else None,
-            matching_artificial=self.matching_artificial,
-            artificial=artificial,
+            finding + self._sources,
+            self._real_share,
+            self._share,
+            self._orders,
+            quoted,
+            self._artificial,
+            artificial,
         )
 
-    def _finding(self, orders: int, artificial: int, quoted: bool, thing: str) -> str:
-        among = " with your selections" if self.has_selections else ""
-        if self.matching_orders >= FEWEST_QUOTED:
-            if quoted:
-                many = f"About {orders:,}" if self.sampled else f"{orders:,}"
-            else:
-                many = f"Fewer than {FEWEST_QUOTED}" if orders < FEWEST_QUOTED else "Most"
-            return f"{many} of {self.matching_orders:,} real orders{among} chose {thing}."
-        if artificial and self.matching_artificial > 1 and self.artificial_share >= 0.5:
-            profiles = f"{self.matching_artificial:,} artificial profiles{among}"
+    def _artificial_finding(self, artificial: int, thing: str) -> str:
+        if artificial and self._artificial > 1 and self._share >= 0.5:
             if artificial > 1:
-                return f"{artificial:,} of {profiles} have {thing}."
-            return f"One of {profiles} has this." if thing == "this" else f"Picked from {profiles}."
-        if self.has_orders or self.artificial_share:
+                return f"{artificial:,} of {self._all_artificial} have {thing}."
+            if thing == "this":
+                return f"One of {self._all_artificial} has this."
+            return f"Picked from {self._all_artificial}."
+        if self._sources:
             return "Estimated from similar configurations."
         return "There are no orders or artificial profiles to go by yet."
-
-    def _sources(self, share: float) -> str:
-        if not self.has_orders:
-            return "This rests on prior knowledge, not on real orders." if share else ""
-        if not share:
-            return "This rests on real orders alone."
-        return f"This rests {1 - share:.0%} on real orders and {share:.0%} on artificial profiles."

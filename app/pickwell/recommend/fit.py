@@ -2,24 +2,15 @@
 
 import numpy as np
 
-from pickwell.catalog.index import Choices
+from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.kernels.exploring import VALID
-from pickwell.errors import ConflictError
 from pickwell.recommend.kernels import Rows
 from pickwell.recommend.layout import Floats, Layout
 
 UNCONFIRMED = 0.02
 """The factor for a valid part whose fit cannot be checked, because a spec is missing."""
-
-
-def nothing_fits(budget: int | None) -> ConflictError:
-    within = "" if budget is None else " within the budget"
-    return ConflictError(
-        f"No valid product has these selections{within}. /configurator/repair says what to change.",
-        field="selections",
-    )
 
 
 def fit_factors(
@@ -33,12 +24,16 @@ def fit_factors(
     """On the flat axis: 1 for a confirmed fit, 0 for what is not valid. Each attribute has a valid value."""
     asked = attributes.tolist()
     if not asked and not configurator.is_valid(choices, budget=budget, deadline=deadline):
-        raise nothing_fits(budget)
+        raise configurator.refusal(choices, budget, deadline)
     verdicts = configurator.valid_values(choices, asked, budget=budget, deadline=deadline)
     factors: Floats = (verdicts.verdicts == VALID).astype(np.float64)
     lost = attributes[layout.totals(factors)[attributes] == 0].tolist()
     if lost:
-        raise DeadlineError if verdicts.undecided[lost[0]].any() else nothing_fits(budget)
+        if verdicts.undecided[lost[0]].any():
+            raise DeadlineError
+        others = choices.copy()
+        others[lost[0]] = OPEN
+        raise configurator.refusal(others, budget, deadline)
     if doubtful := sorted(configurator.lacking_specs.intersection(asked)):
         confirmed = configurator.confirmed_values(choices, doubtful, budget=budget, deadline=deadline)
         for attribute in doubtful:

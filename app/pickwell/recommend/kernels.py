@@ -48,6 +48,26 @@ def count_mismatches(words: Words, fields: Words, query: NDArray[np.int32], out:
 
 
 @compiled
+def list_matching(words: Words, fields: Words, query: NDArray[np.int32], out: Rows) -> int:
+    """Lists the profiles that share all of at least one selection, and returns how many there are."""
+    found = -1
+    wanted = compared = np.uint64(0)
+    for attribute in range(len(query)):
+        word, shift, mask = fields[attribute, 0], fields[attribute, 1], fields[attribute, 2]
+        if query[attribute] >= 0:
+            wanted |= np.uint64(query[attribute] + 1) << shift
+            compared |= mask << shift
+        if compared and (attribute + 1 == len(query) or fields[attribute + 1, 0] != word):
+            column, kept = words[word], 0
+            for position in range(len(out) if found < 0 else found):
+                row = position if found < 0 else out[position]
+                out[np.uint64(kept)] = row
+                kept += column[np.uint64(row)] & compared == wanted
+            found, wanted, compared = kept, np.uint64(0), np.uint64(0)
+    return found
+
+
+@compiled
 def unpack(words: Words, fields: Words, rows: Rows, absent: int, out: NDArray[np.int32]) -> None:
     """The flat position of each row's value in each field, or `absent`."""
     for position in range(len(rows)):
@@ -83,29 +103,26 @@ def tally_pairs(slots: NDArray[np.int32], weights: Weights, out: Weights) -> Non
 
 
 @compiled
-def split_matches(mismatches: NDArray[np.int16], levels: Rows, exact: Rows, near: Rows) -> int:
+def split_matches(mismatches: NDArray[np.int16], exact: Rows, near: Rows) -> int:
     """Lists the rows with no mismatch, and returns how many there are.
 
     `near` gets the closest of the others, ties going to the earlier row; spare places are left as they are.
     """
-    for level in range(len(levels)):
-        levels[level] = 0
-    for row in range(len(mismatches)):
-        levels[np.uint16(mismatches[row])] += 1
-    cutoff, room = 1, len(near)
-    while cutoff < len(levels) and levels[cutoff] < room:
-        room -= levels[cutoff]
-        cutoff += 1
     found = kept = 0
+    farthest = np.uint16(65_535)
     for row in range(len(mismatches)):
         level = mismatches[row]
-        if level == 0:
-            exact[found] = row
-            found += 1
-        elif level < cutoff or (level == cutoff and room > 0):
-            room -= level == cutoff
-            near[kept] = row
-            kept += 1
+        exact[np.uint64(found)] = row
+        found += level == 0
+        # Less one, an exact match wraps around to the largest number.
+        if np.uint16(level - 1) < farthest:
+            place = min(kept, len(near) - 1)
+            while place and mismatches[near[place - 1]] > level:
+                near[place] = near[place - 1]
+                place -= 1
+            near[place], kept = row, kept + 1
+            if kept >= len(near):
+                farthest = np.uint16(mismatches[near[-1]] - 1)
     return found
 
 

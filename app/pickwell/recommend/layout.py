@@ -1,6 +1,7 @@
 """Two numberings of a product's values: one flat axis for scores, and bit fields for profiles."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -21,7 +22,6 @@ WORD_BITS = 64
 class Layout:
     def __init__(self, attribute_ids: Sequence[str], value_ids: Sequence[Sequence[str]]) -> None:
         self.attribute_ids, self.value_ids = attribute_ids, value_ids
-        self.value_positions = [{id_: position for position, id_ in enumerate(ids)} for ids in value_ids]
         sizes = [len(ids) for ids in value_ids]
         self.sizes = np.array(sizes, dtype=np.int64)
         self.starts = np.cumsum(self.sizes) - self.sizes
@@ -39,6 +39,10 @@ class Layout:
         """For each attribute: word, shift, mask and flat start. A field holds position + 1, or 0."""
         self.words = word + 1
 
+    @cached_property
+    def value_positions(self) -> list[dict[str, int]]:
+        return [{id_: position for position, id_ in enumerate(ids)} for ids in self.value_ids]
+
     def subset(self, attributes: NDArray[np.integer]) -> "Layout":
         """A shorter flat axis over the same words."""
         kept = attributes.tolist()
@@ -53,11 +57,11 @@ class Layout:
     def flat(self, codes: Codes) -> NDArray[np.int64]:
         return np.where(codes == OPEN, self.values, codes + self.starts)
 
-    def pack(self, codes: Codes) -> NDArray[np.uint64]:
-        """Rows of codes as words, with a column for each row."""
+    def pack(self, codes: Codes, attributes: Sequence[int]) -> NDArray[np.uint64]:
+        """Rows of these attributes' codes as words, with a column for each row."""
         words = np.zeros((self.words, len(codes)), dtype=np.uint64)
-        for attribute, (word, shift, _, _) in enumerate(self.fields):
-            words[word] |= (codes[:, attribute].astype(np.int64) + 1).view(np.uint64) << shift
+        for column, (word, shift, _, _) in zip(codes.T, self.fields[attributes], strict=True):
+            words[word] |= (column.astype(np.int64) + 1).view(np.uint64) << shift
         return words
 
     def totals(self, scores: Floats) -> Floats:

@@ -14,14 +14,14 @@ def nearest(similarity: NDArray[np.number], k: int, counts: NDArray[np.number] |
     """
     if k <= 0:
         return np.empty(0, dtype=np.intp)
-    if similarity.dtype.kind == "f":
-        known = np.flatnonzero(similarity > -np.inf)
-        if len(known) < len(similarity):
-            return known[nearest(similarity[known], k, None if counts is None else counts[known])]
-    if len(similarity) > k:
-        chosen = np.flatnonzero(similarity >= np.partition(similarity, -k)[-k])
+    # Array methods, as numpy's functions of the same names take longer than the work on a short list.
+    known = similarity[similarity > -np.inf] if similarity.dtype.kind == "f" else similarity.copy()
+    chosen: Positions
+    if len(known) > k:
+        known.partition(-k)
+        chosen = (similarity >= known[-k]).nonzero()[0]
     else:
-        chosen = np.arange(len(similarity))
+        chosen = (similarity > -np.inf).nonzero()[0]
     if counts is None or not len(chosen):
         return chosen
     close = similarity[chosen]

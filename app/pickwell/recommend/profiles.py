@@ -1,14 +1,15 @@
 """An immutable set of profiles in memory: each distinct configuration once, with its count and weight."""
 
-import hashlib
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.recommend import kernels
+from pickwell.recommend.arrivals import Arrivals
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.kernels import Rows, Weights, Words
 from pickwell.recommend.layout import Codes, Flags, Floats, Layout
@@ -16,25 +17,10 @@ from pickwell.recommend.pairs import PairCounts
 
 VOTING_ROWS = 8_192
 """Above this many distinct configurations, a vote is taken on a sample."""
-CHUNK_ROWS = 16_384
+PAIRED_ROWS = 100_000
+"""When more than this many change at once, pairs are counted afresh on a sample."""
+CHUNK_CELLS = 2_000_000
 ENOUGH_RECORDS = 200
-
-
-@lru_cache(maxsize=1 << 16)
-def _cell_key(attribute: str, value: str) -> int:
-    digest = hashlib.blake2b(ascii((attribute, value)).encode(), digest_size=8).digest()
-    return int.from_bytes(digest, "little")
-
-
-def row_keys(batch: ConfigurationBatch) -> Words:
-    """A hash of each row's ids: the same in every process and for every version of the product."""
-    keys = np.zeros(len(batch), dtype=np.uint64)
-    for column, (attribute, vocabulary) in enumerate(zip(batch.attributes, batch.vocabularies, strict=True)):
-        cells = np.array([*(_cell_key(attribute, value) for value in vocabulary), 0], dtype=np.uint64)
-        keys += cells[batch.codes[:, column]]
-    # Without this mixing (SplitMix64's), rows that share values would have related keys.
-    keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    return keys ^ (keys >> np.uint64(27))
 
 
 def thin(rows: Rows, weights: Weights, limit: int = VOTING_ROWS) -> tuple[Rows, Weights]:
@@ -132,49 +118,61 @@ class Profiles:
         )
 
     def added(self, batch: ConfigurationBatch, counts: Weights, weights: Weights) -> "Profiles":
-        """With the batch's rows counted in. A negative count and weight withdraws a row."""
-        keys, first, inverse = np.unique(row_keys(batch), return_index=True, return_inverse=True)
-        codes = batch.recode(self.layout.attribute_ids, self.layout.value_positions)
-        listed = [column for column, id_ in enumerate(batch.attributes) if id_ in self.layout.attribute_ids]
-        discontinued = (codes != OPEN).sum(axis=1) < (batch.codes != OPEN)[:, listed].sum(axis=1)
+        return self.merged(Arrivals.of(self.layout, batch, counts, weights))
+
+    def merged(self, arrivals: Arrivals) -> "Profiles":
+        """This copies every row, so many arrivals are best joined first."""
+        keys, first, inverse = np.unique(arrivals.keys, return_index=True, return_inverse=True)
         places = np.searchsorted(self.keys, keys)
         new = places == np.searchsorted(self.keys, keys, side="right")
-        grown = replace(
-            self,
-            keys=np.insert(self.keys, places[new], keys[new]),
-            words=np.insert(self.words, places[new], self.layout.pack(codes)[:, first[new]], axis=1),
-            counts=np.insert(self.counts, places[new], 0),
-            weights=np.insert(self.weights, places[new], 0),
-            discontinued=np.insert(self.discontinued, places[new], discontinued[first[new]]),
-        )
-        rows = np.searchsorted(grown.keys, keys)
-        changes = (np.bincount(inverse, amounts).astype(np.float64) for amounts in (counts, weights))
-        return grown._changed(rows, *changes)._without_empty_rows()
+        grown, at, first = self, places[new], first[new]
+        if len(at):
+            grown = replace(
+                self,
+                keys=np.insert(self.keys, at, keys[new]),
+                words=np.insert(self.words, at, arrivals.words.take(first, axis=1), axis=1),
+                counts=np.insert(self.counts, at, 0),
+                weights=np.insert(self.weights, at, 0),
+                discontinued=np.insert(self.discontinued, at, arrivals.discontinued[first]),
+            )
+        word, shift, mask, _ = self.layout.fields.T
+        named = np.flatnonzero(np.bitwise_or.reduce(arrivals.words, axis=1)[word] >> shift & mask)
+        counts, weights = (np.bincount(inverse, amounts) for amounts in (arrivals.counts, arrivals.weights))
+        return grown._changed(places + np.cumsum(new) - new, counts, weights, named)
+
+    def reweighted(self, weights: Weights) -> "Profiles":
+        return self._changed(np.arange(len(self)), np.zeros(len(self)), weights - self.weights, self.present)
 
     def without(self, rows: Rows) -> "Profiles":
         """With one sale fewer for each time that a row is named."""
         rows, times = np.unique(rows, return_counts=True)
-        part = times / self.counts[rows]
-        return self._changed(rows, -times.astype(float), -part * self.weights[rows])._without_empty_rows()
+        return self._changed(rows, -times, -times / self.counts[rows] * self.weights[rows], self.present)
 
-    def _changed(self, rows: Rows, count_changes: Weights, weight_changes: Weights) -> "Profiles":
+    def _changed(
+        self, rows: Rows, count_changes: NDArray[Any], weight_changes: NDArray[Any], attributes: Rows
+    ) -> "Profiles":
+        """The rows have values for no other attributes than these."""
         counts, weights = self.counts.copy(), self.weights.copy()
         counts[rows] = np.maximum(counts[rows] + count_changes, 0)
         weights[rows] = np.where(counts[rows] > 0, np.maximum(weights[rows] + weight_changes, 1e-3), 0)
-        count_changes, weight_changes = counts[rows] - self.counts[rows], weights[rows] - self.weights[rows]
-        value_weights = np.maximum(self.value_weights + self.tally(rows, weight_changes), 0)
-        chunks = (slice(start, start + CHUNK_ROWS) for start in range(0, len(rows), CHUNK_ROWS))
-        return replace(
+        changes = weights[rows] - self.weights[rows]
+        changed = replace(
             self,
             counts=counts,
             weights=weights,
-            value_counts=self.value_counts + self.tally(rows, count_changes),
-            value_weights=value_weights,
-            pairs=self.pairs.added(value_weights, ((self.flat(rows[c]), weight_changes[c]) for c in chunks)),
+            value_counts=self.value_counts + self.tally(rows, counts[rows] - self.counts[rows], attributes),
+            value_weights=np.maximum(self.value_weights + self.tally(rows, changes, attributes), 0),
         )
-
-    def _without_empty_rows(self) -> "Profiles":
-        return self.keeping(self.counts > 0)
+        pairs = self.pairs
+        if len(rows) > PAIRED_ROWS:
+            pairs, attributes = PairCounts.empty(self.layout), changed.present
+            rows, changes = thin(np.arange(len(self)), weights, PAIRED_ROWS)
+        step = CHUNK_CELLS // max(len(attributes), 1)
+        chunks = (
+            (self.flat(rows[start : start + step], attributes), changes[start : start + step])
+            for start in range(0, len(rows), step)
+        )
+        return replace(changed, pairs=pairs.added(changed.value_weights, chunks)).keeping(counts > 0)
 
     def keeping(self, kept: Flags) -> "Profiles":
         """Only these rows vote. The counts of values and pairs stay as they are."""
@@ -184,7 +182,9 @@ class Profiles:
         return replace(self, **{name: getattr(self, name).compress(kept, axis=-1) for name in names})
 
     def matching(self, query: Choices) -> Rows:
-        return np.nonzero(self.mismatches(query) == 0)[0]
+        """The rows that share every selection, of which there must be one."""
+        rows = np.empty(len(self), dtype=np.int64)
+        return rows[: kernels.list_matching(self.words, self.layout.fields, query, rows)]
 
     def mismatches(self, query: Choices) -> NDArray[np.int16]:
         found = np.empty(len(self), dtype=np.int16)

@@ -24,14 +24,17 @@ def rank(
         scores = scores.copy() if allowed is None else np.where(allowed, scores, -np.inf)
         scores[np.asarray(exclude, dtype=np.intp)] = -np.inf
     best = nearest(scores, len(scores) if n is None else n)
-    return best[np.argsort(-scores[best], kind="stable")[:n]]
+    return best[(-scores[best]).argsort(kind="stable")[:n]]
 
 
 def rank_within(
     groups: Positions, scores: Scores, allowed: NDArray[np.bool_], n: int | None = None
 ) -> Positions:
     """`rank` for each group in turn, in one pass. `groups` gives each candidate's, in ascending order."""
-    candidates = np.flatnonzero(allowed)
+    candidates = allowed.nonzero()[0]
     owners = groups[candidates]
     order = candidates[np.lexsort((-scores[candidates], owners))]
-    return order if n is None else order[np.arange(len(order)) - np.searchsorted(owners, owners) < n]
+    if n is None:
+        return order
+    # A candidate is beyond its group's first n if the one n places before it is of the same group.
+    return np.concatenate([order[:n], order[n:][owners[n:] != owners[: max(len(owners) - n, 0)]]])

@@ -23,5 +23,11 @@ def present_for(newest: date) -> np.datetime64:
     return np.datetime64(newest + timedelta(-newest.toordinal() % STEP_DAYS), "D")
 
 
+def aged(weights: Weights, counts: Weights, since: np.datetime64, present: np.datetime64) -> Weights:
+    """What the summed weights of so many sales have become."""
+    lasting = LASTING_WEIGHT * counts
+    return lasting + (weights - lasting) * (recency_weights(np.array([since]), present) - LASTING_WEIGHT)
+
+
 def recency_weights(days: NDArray[np.datetime64], present: np.datetime64) -> Weights:
     return LASTING_WEIGHT + 0.5 ** ((present - days).astype(np.float64) / HALF_LIFE_DAYS)

@@ -30,7 +30,8 @@ class BatchRecord(msgspec.Struct):
         for attribute, vocabulary, column in zip(
             batch.attributes, batch.vocabularies, batch.codes.T, strict=True
         ):
-            if values := [vocabulary[code] for code in np.unique(column).tolist() if code != MISSING]:
+            occurring = np.flatnonzero(np.bincount(column[column != MISSING])).tolist()
+            if values := [vocabulary[code] for code in occurring]:
                 used[attribute] = {value: position for position, value in enumerate(values)}
         codes = batch.recode(list(used), list(used.values()))
         days = batch.days().astype("<M8[D]")

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from pickwell.errors import FileError
 from pickwell.recommend.statistics import Estimate
+from pickwell.terminal import harmless
 
 PIPED_WIDTH = 200
 
@@ -20,13 +21,13 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
     """Prints a table that is also valid Markdown. The caller formats the numbers."""
     table = Table(box=box.MARKDOWN)
     for position, column in enumerate(columns):
-        table.add_column(Text(column), justify="right" if position else "left")
+        table.add_column(Text(harmless(column)), justify="right" if position else "left")
     for row in rows:
-        table.add_row(*(Text(str(cell)) for cell in row))
+        table.add_row(*(Text(harmless(str(cell))) for cell in row))
     console = Console()
     if not console.is_terminal:
         console.width = PIPED_WIDTH
-    console.print(Text(title, style="bold"), table)
+    console.print(Text(harmless(title), style="bold"), table)
 
 
 def to_json(result: object) -> str:

@@ -12,9 +12,9 @@ from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.service import LiveProduct, Products
 from pickwell.configurator.deadline import Deadline
 from pickwell.context import Context, Service
-from pickwell.errors import ConflictError
 from pickwell.recommend.auto.fitting import fit_settings
-from pickwell.recommend.auto.matches import find_matches
+from pickwell.recommend.auto.scorer import AutoScorer
+from pickwell.recommend.auto.settings import default_settings
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.builds import BuildFinder, RecommendedBuild
 from pickwell.recommend.fit import fit_factors
@@ -22,7 +22,7 @@ from pickwell.recommend.layout import Layout
 from pickwell.recommend.learner import Learner
 from pickwell.recommend.learning import fit_artificial, with_rules_checked
 from pickwell.recommend.profiles import Profiles, thin
-from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
+from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm, Questions
 from pickwell.recommend.recommender import Recommender
 from pickwell.recommend.records import BatchRecord, FitRecord, StructureRecord, encode
 from pickwell.recommend.snapshot import (
@@ -30,8 +30,8 @@ from pickwell.recommend.snapshot import (
     ARTIFICIAL_FIT,
     ORDER_FIT,
     STRUCTURE,
+    SalesPiece,
     Snapshot,
-    store_sales,
 )
 from pickwell.recommend.values import RecommendedValue, recommend_values
 from pickwell.storage import profiles as stored
@@ -124,34 +124,32 @@ class Recommendations(Service):
         ]
 
     def popular_build(
-        self, live: LiveProduct, choices: Choices, budget: int | None = None, deadline: Deadline | None = None
-    ) -> Choices | None:
-        """The completion goal `popular`. None if no valid product has these choices."""
-        recommender = self.recommender(live)
-        try:
-            finder = BuildFinder(
-                recommender, live.configurator, choices, "auto", DEFAULT_NEIGHBOURS, budget, deadline
-            )
-        except ConflictError:
-            return None
+        self, live: LiveProduct, choices: Choices, budget: int | None, deadline: Deadline
+    ) -> Choices:
+        """The completion goal `popular`."""
+        finder = BuildFinder(
+            self.recommender(live), live.configurator, choices, "auto", DEFAULT_NEIGHBOURS, budget, deadline
+        )
         return finder.best(1)[0][0]
 
-    def add_sales(self, connection: Connection, name: str, batch: ConfigurationBatch) -> None:
+    def add_sales(self, connection: Connection, name: str, sales: Sequence[SalesPiece]) -> None:
         """Like every write here, this commits with the caller's transaction and then counts at once."""
-        store_sales(connection, name, self.context.changes.announce(connection, TOPIC + name), batch, 1)
+        revision = self.context.changes.announce(connection, TOPIC + name)
+        for number, piece in enumerate(sales):
+            stored.add_sales(connection, name, revision, number, *piece)
 
-    def withdraw_sales(self, connection: Connection, name: str, batch: ConfigurationBatch) -> None:
+    def withdraw_sales(self, connection: Connection, name: str, sales: Sequence[SalesPiece]) -> None:
         """Takes back sales, given with the selections and dates that they were added with."""
-        store_sales(connection, name, self.context.changes.announce(connection, TOPIC + name), batch, -1)
+        self.add_sales(connection, name, [piece._replace(sales=-piece.sales) for piece in sales])
 
     @staticmethod
     def prepare_artificial(batch: ConfigurationBatch) -> PreparedProfiles:
         """The slow part of `replace_artificial`, to be done before the transaction."""
-        settings = fit_artificial(Profiles.of(Layout(batch.attributes, batch.vocabularies), batch))
+        record = BatchRecord.of(batch)
+        # The record names only the values in use, which spares hashing a whole catalogue.
+        settings = fit_artificial(Profiles.of(Layout(batch.attributes, batch.vocabularies), record.batch()))
         fit = FitRecord.of(batch.attributes, settings, len(batch))
-        return PreparedProfiles(
-            len(batch), {ARTIFICIAL: encode(BatchRecord.of(batch)), ARTIFICIAL_FIT: encode(fit)}
-        )
+        return PreparedProfiles(len(batch), {ARTIFICIAL: encode(record), ARTIFICIAL_FIT: encode(fit)})
 
     def replace_artificial(self, connection: Connection, name: str, profiles: PreparedProfiles) -> None:
         revision = self.context.changes.announce(connection, TOPIC + name)
@@ -244,5 +242,6 @@ def _warm_up() -> None:
     """Compiles the kernels, or loads them from numba's cache."""
     batch = ConfigurationBatch.from_selections([{"attribute": "value"}])
     profiles = Profiles.of(Layout(batch.attributes, batch.vocabularies), batch)
-    find_matches(profiles, np.zeros((1, 1), dtype=np.int32), [profiles.present])
+    AutoScorer(profiles, default_settings(1)).score(Questions.about(np.zeros(1, np.int32), profiles.present))
+    profiles.matching(np.zeros(1, dtype=np.int32))
     thin(np.zeros(3, dtype=np.int64), profiles.counts, limit=2)

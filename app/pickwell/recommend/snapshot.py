@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from itertools import groupby, islice
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
 
 from pickwell.catalog.service import LiveProduct
+from pickwell.recommend.arrivals import Arrivals
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.kernels import Weights
 from pickwell.recommend.learning import is_due
 from pickwell.recommend.profiles import Profiles
-from pickwell.recommend.recency import known_days, present_for, recency_weights
+from pickwell.recommend.recency import aged, known_days, present_for, recency_weights
 from pickwell.recommend.recommender import ProductFacts, Recommender
 from pickwell.recommend.records import BatchRecord, FitRecord, StructureRecord, decode, encode, joined_singles
 from pickwell.storage import profiles as stored
@@ -21,18 +23,22 @@ from pickwell.storage import profiles as stored
 ARTIFICIAL, ARTIFICIAL_FIT, ORDER_FIT, STRUCTURE = "artificial", "artificial_fit", "order_fit", "structure"
 PIECE_ROWS = 100_000
 JOINED_ORDERS = 10_000
+MERGED_ROWS = 500_000
 
 
-def store_sales(
-    connection: Connection, name: str, revision: int, batch: ConfigurationBatch, sign: int
-) -> None:
+class SalesPiece(NamedTuple):
+    sales: int
+    newest_day: date
+    data: bytes
+
+
+def pack_sales(batch: ConfigurationBatch) -> list[SalesPiece]:
+    """The stored form. For many sales this is slow, so it should come before the transaction."""
     dated = replace(batch, dates=known_days(batch.days(), datetime.now(UTC).date()))
-    for number, start in enumerate(range(0, len(batch), PIECE_ROWS)):
-        piece = dated.take(slice(start, start + PIECE_ROWS))
-        data = encode(BatchRecord.of(piece))
-        stored.add_sales(
-            connection, name, revision, number, sign * len(piece), piece.days().max().item(), data
-        )
+    pieces = (dated.take(slice(start, start + PIECE_ROWS)) for start in range(0, len(batch), PIECE_ROWS))
+    return [
+        SalesPiece(len(piece), piece.days().max().item(), encode(BatchRecord.of(piece))) for piece in pieces
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,12 +80,18 @@ class Snapshot:
             return self
         orders, revision, present = self.recommender.orders, self.revision, self.present
         if present is None or present_for(newest) > present:
-            # Every weight changes, so all sales are counted afresh.
-            orders = replace(Profiles.empty(orders.layout), broken=orders.broken)
-            revision, present = 0, present_for(newest)
+            since, present = present, present_for(newest)
+            if since is not None:
+                orders = orders.reweighted(aged(orders.weights, orders.counts, since, present))
+        waiting: list[Arrivals] = []
         for last, batch, signs in _batches(stored.read_sales(connection, name, revision)):
-            orders = orders.added(batch, signs, signs * recency_weights(batch.days(), present))
+            if sum(len(piece.keys) for piece in waiting) >= max(MERGED_ROWS, len(orders) // 4):
+                orders, waiting = orders.merged(Arrivals.joined(waiting)), []
+            waiting.append(
+                Arrivals.of(orders.layout, batch, signs, signs * recency_weights(batch.days(), present))
+            )
             revision = last
+        orders = orders.merged(Arrivals.joined(waiting))
         return replace(
             self, recommender=replace(self.recommender, orders=orders), revision=revision, present=present
         )

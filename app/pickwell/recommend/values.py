@@ -1,12 +1,13 @@
 """Recommends values for single attributes."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.recommend.blend import Blend
-from pickwell.recommend.evidence import Basis, Evidence, Support
+from pickwell.recommend.evidence import Basis, Evidence, Support, pooled_remainders
 from pickwell.recommend.fit import among_valid
 from pickwell.recommend.kernels import Rows
 from pickwell.recommend.layout import Floats
@@ -50,30 +51,31 @@ def recommend_values(
 
     scores = among_valid(layout, blended.scores[layout.spread(asked_in), np.arange(layout.values)], factors)
     order = rank_within(layout.attribute_of, scores, factors > 0, limit)
-    shares = blended.artificial_share[asked_in, np.arange(len(asked_in))].tolist()
     all_orders, all_artificial = layout.totals(np.array([orders, artificial])).astype(int).tolist()
-    others_selected = (np.count_nonzero(choices != OPEN) > (choices != OPEN)).tolist()
-    has_orders = (recommender.orders.attribute_counts > 0).tolist()
-    bases = {
-        a: Basis(all_orders[a], all_artificial[a], shares[a], has_orders[a], others_selected[a], sampled)
-        for a in attributes.tolist()
-    }
-
-    found: dict[int, list[RecommendedValue]] = {attribute: [] for attribute in bases}
-    evidence: dict[tuple[Basis, int, int], Evidence] = {}
-    owners = layout.attribute_of[order]
-    columns = (
-        owners,
-        order - layout.starts[owners],
-        scores[order],
-        orders[order].astype(int),
-        artificial[order].astype(int),
+    facts = list(
+        zip(
+            all_orders,
+            all_artificial,
+            blended.artificial_share[asked_in, np.arange(len(asked_in))].tolist(),
+            (recommender.orders.attribute_counts > 0).tolist(),
+            (np.count_nonzero(choices != OPEN) > (choices != OPEN)).tolist(),
+            strict=True,
+        )
     )
-    for attribute, value, score, ordered, sampled_with in zip(
-        *(column.tolist() for column in columns), strict=True
-    ):
-        key = bases[attribute], ordered, sampled_with
-        if (shown := evidence.get(key)) is None:
-            shown = evidence[key] = key[0].evidence(ordered, sampled_with)
-        found[attribute].append(RecommendedValue(layout.value_ids[attribute][value], score, shown))
-    return {layout.attribute_ids[attribute]: values for attribute, values in found.items()}
+    owners = layout.attribute_of[order]
+    bounds = np.searchsorted(owners, np.arange(len(facts) + 1)).tolist()
+    counts = np.array([orders, artificial, pooled_remainders(layout, orders)])[:, order].astype(int).tolist()
+    ranked = list(zip((order - layout.starts[owners]).tolist(), scores[order].tolist(), *counts, strict=True))
+
+    # Most attributes share a basis, and most values their counts, so each sentence is worded once.
+    wording = cache(lambda *basis: cache(Basis(*basis).evidence))
+    found = {}
+    for attribute in attributes.tolist():
+        ids, evidence = layout.value_ids[attribute], wording(*facts[attribute], sampled)
+        found[layout.attribute_ids[attribute]] = [
+            RecommendedValue(ids[value], score, evidence(ordered, sampled_with, remainder))
+            for value, score, ordered, sampled_with, remainder in ranked[
+                bounds[attribute] : bounds[attribute + 1]
+            ]
+        ]
+    return found

@@ -15,6 +15,8 @@ from pickwell.recommend.profiles import Profiles
 FEWEST_PROFILES = 8
 MOST_ROWS = 30_000
 BATCH = 48
+BATCH_CELLS = 4_000_000
+"""Very wide products get smaller batches, to bound the memory."""
 MOST_STEPS = 400
 WORK = 400_000_000
 """Array cells that a fit may touch. Very wide products get fewer steps, not more time."""
@@ -45,9 +47,11 @@ def _fit(profiles: Profiles, effort: float, random: np.random.Generator) -> Sett
     if profiles.counts[~profiles.outdated].sum() < FEWEST_PROFILES:
         chances = profiles.weights
     examples = profiles.counts[chances > 0].sum()
-    step_work = BATCH * (NEAR_MISSES * len(layout.sizes) + 4 * layout.values) + profiles.pairs.table.size
+    cells = NEAR_MISSES * len(layout.sizes) + 4 * layout.values
+    size = min(BATCH, max(BATCH_CELLS // cells, 2))
+    step_work = size * cells + profiles.pairs.table.size
     steps = int(max(min(60 + examples / 10, effort * MOST_STEPS, effort**2 * WORK / step_work), 10))
-    batches = _held_out_batches(profiles, chances / chances.sum(), examples, random)
+    batches = _held_out_batches(profiles, chances / chances.sum(), examples, size, random)
 
     shared = {name: _Adam(()) for name in defaults}
     own = {name: _Adam(value.shape) for name, value in defaults.items() if value.ndim}
@@ -66,15 +70,15 @@ def _fit(profiles: Profiles, effort: float, random: np.random.Generator) -> Sett
 
 
 def _held_out_batches(
-    profiles: Profiles, chances: Floats, examples: float, random: np.random.Generator
+    profiles: Profiles, chances: Floats, examples: float, size: int, random: np.random.Generator
 ) -> Iterator[tuple[Profiles, Codes]]:
     """Batches of sales, each with the profiles that are left when those sales are taken out."""
-    held_out = int(np.clip(examples / 10, 1, 10 * BATCH))
+    held_out = int(np.clip(examples / 10, 1, 10 * size))
     while True:
         rows = random.choice(len(profiles), held_out, p=chances)
         others = profiles.without(rows)
-        for start in range(0, held_out, BATCH):
-            yield others, profiles.codes(np.resize(np.roll(rows, -start), BATCH))
+        for start in range(0, held_out, size):
+            yield others, profiles.codes(np.resize(np.roll(rows, -start), size))
 
 
 def _slopes(

@@ -29,13 +29,13 @@ def find_matches(profiles: Profiles, queries: NDArray[np.int32], targets: Sequen
     """`targets` lists, for each query, the attributes whose votes are needed."""
     exact = np.zeros((len(queries), 2, profiles.layout.values))
     near = np.full((len(queries), NEAR_MISSES), -1)
-    levels, found = np.empty(queries.shape[1] + 1, dtype=np.int64), np.empty(len(profiles), dtype=np.int64)
+    found = np.empty(len(profiles), dtype=np.int64)
     for position, (query, attributes) in enumerate(zip(queries, targets, strict=True)):
-        count = kernels.split_matches(profiles.mismatches(query), levels, found, near[position])
+        count = kernels.split_matches(profiles.mismatches(query), found, near[position])
         rows, weights = thin(found[:count], profiles.weights)
         if profiles.any_outdated:
             outdated = profiles.outdated[rows]
             exact[position, 1] = profiles.tally(rows[outdated], weights[outdated], attributes)
             rows, weights = rows[~outdated], weights[~outdated]
         exact[position, 0] = profiles.tally(rows, weights, attributes)
-    return Matches(queries, exact / profiles.unit, near)
+    return Matches(queries, np.divide(exact, profiles.unit, out=exact), near)

@@ -17,6 +17,7 @@ LOAN = 0.6
 """The most that a part lends, as a multiple of its own score."""
 DISTANCE_SCALE = 0.2
 STAND_IN_LIKENESS = 0.4
+COMPARED_CELLS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +39,12 @@ class Loans:
 
 
 class PartLikeness:
-    """Compares the parts of one product version, and remembers the result until other parts sell."""
+    """Compares the parts of one product version, and keeps the result up to date as other parts sell."""
 
     def __init__(self, product: Product) -> None:
         self._attributes = product.attributes
         self._specs: dict[int, list[tuple[Floats, bool]]] = {}
-        self._found: dict[int, tuple[bytes, Rows, Floats]] = {}
+        self._found: dict[int, tuple[Rows, Rows, Floats]] = {}
 
     def loans(self, sales: Profiles) -> Loans | None:
         layout, found = sales.layout, []
@@ -68,26 +69,41 @@ class PartLikeness:
 
     def _closest(self, position: int, sold: NDArray[np.integer]) -> tuple[Rows, Floats]:
         """For each value, the nearest of `sold` by Gower's distance, and a likeness from 0 to 1."""
-        found = self._found.get(position)
-        if found is None or found[0] != sold.tobytes():
-            if position not in self._specs:
-                self._specs[position] = _spec_columns(self._attributes[position])
-            columns = self._specs[position]
-            distances = np.zeros((len(self._attributes[position].values), len(sold)), dtype=np.float32)
-            for column, ordered in columns:
-                # A missing spec is NaN, and so as far as can be from everything.
-                distances += (
-                    np.fmin(np.abs(column[:, None] - column[sold]), 1)
-                    if ordered
-                    else column[:, None] != column[sold]
-                )
-            likeness = np.exp(-distances.min(axis=1) / max(len(columns), 1) / DISTANCE_SCALE) * bool(columns)
-            found = self._found[position] = (
-                sold.tobytes(),
-                sold[distances.argmin(axis=1)].astype(np.int64),
-                likeness,
-            )
-        return found[1:]
+        count = len(self._attributes[position].values)
+        if position not in self._specs:
+            self._specs[position] = _spec_columns(self._attributes[position])
+        columns = self._specs[position]
+        compared, closest, least = self._found.get(position) or (
+            sold[:0],
+            np.full(count, -1),
+            np.zeros(count),
+        )
+        if not np.array_equal(compared, sold):
+            # An order brings in a lender or two, so most values need comparing with those alone.
+            is_kept = np.isin(closest, sold)
+            closest, least = closest.copy(), np.where(is_kept, least, np.inf)
+            for group, lenders in ((~is_kept, sold), (is_kept, np.setdiff1d(sold, compared))):
+                values = np.flatnonzero(group)
+                step = max(1, COMPARED_CELLS // max(len(lenders), 1))
+                for start in range(0, len(values) if len(lenders) else 0, step):
+                    some = values[start : start + step]
+                    distances = _distances(columns, some, lenders)
+                    best, distance = lenders[distances.argmin(axis=1)], distances.min(axis=1)
+                    is_closer = (distance < least[some]) | (
+                        (distance == least[some]) & (best < closest[some])
+                    )
+                    closest[some[is_closer]], least[some[is_closer]] = best[is_closer], distance[is_closer]
+            self._found[position] = sold, closest, least
+        return closest, np.exp(-least / max(len(columns), 1) / DISTANCE_SCALE) * bool(columns)
+
+
+def _distances(columns: list[tuple[Floats, bool]], values: Rows, lenders: Rows) -> Floats:
+    distances = np.zeros((len(values), len(lenders)), dtype=np.float32)
+    for column, ordered in columns:
+        own, other = column[values, None], column[lenders]
+        # A missing spec is NaN, and so as far as can be from everything.
+        distances += np.fmin(np.abs(own - other), 1) if ordered else own != other
+    return distances
 
 
 def _spec_columns(attribute: Attribute) -> list[tuple[Floats, bool]]:

@@ -12,7 +12,7 @@ from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.model import Product, Value
 from pickwell.configurator.configurator import Configurator
 from pickwell.errors import InvalidInputError
-from pickwell.genesis.sampler import sample_profiles
+from pickwell.genesis.sampler import DEFAULT_PROFILES, sample_profiles
 from pickwell.recommend.auto.fitting import fit_settings
 from pickwell.recommend.batch import MISSING, ConfigurationBatch
 from pickwell.recommend.evaluation.protocol import Outcomes, Result, replay
@@ -22,8 +22,6 @@ from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
 from pickwell.recommend.recency import known_days, present_for, recency_weights
 from pickwell.recommend.recommender import ProductFacts, Recommender
-
-GENESIS_PROFILES = 2_000
 
 
 class Entrant(NamedTuple):
@@ -143,7 +141,7 @@ class Study:
     @cached_property
     def _genesis(self) -> Recommender:
         facts = ProductFacts(self.product)
-        builds = sample_profiles(self._configurator, facts.prior, GENESIS_PROFILES, self.seed)
+        builds = sample_profiles(self._configurator, facts.prior, DEFAULT_PROFILES, self.seed)
         batch = ConfigurationBatch(facts.layout.attribute_ids, facts.layout.value_ids, builds)
         profiles = Profiles.of(self._facts.layout, batch)
         return replace(

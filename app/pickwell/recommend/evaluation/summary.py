@@ -12,6 +12,7 @@ from pickwell.recommend.evaluation.study import Entrant, Study
 from pickwell.recommend.questions import Algorithm
 from pickwell.recommend.report import Chart, print_table, save_plot
 from pickwell.recommend.statistics import Estimate
+from pickwell.terminal import say
 
 CURVE_ORDERS = (0, 5, 20, 200, 1_000)
 CURVE_SALES_PER_FOLD = 50
@@ -28,10 +29,10 @@ class Summary:
     curve_protocol: str | None = None
 
     def print(self) -> None:
-        print(f"{self.product}: {self.sales:,} sales in {self.folds} folds. 95% intervals, over the folds.\n")
+        say(f"{self.product}: {self.sales:,} sales in {self.folds} folds. 95% intervals, over the folds.\n")
         for protocol, results in self.protocols.items():
             if not results:
-                print(f"{protocol.capitalize()}: no valid sale leaves a choice between values.\n")
+                say(f"{protocol.capitalize()}: no valid sale leaves a choice between values.\n")
                 continue
             first = next(iter(results.values()))
             print_table(

@@ -6,11 +6,10 @@ from typing import Any
 
 from fastapi import APIRouter, Request
 
-from pickwell.catalog.index import ProductIndex
+from pickwell.catalog.index import Choices, ProductIndex
 from pickwell.catalog.service import Products
 from pickwell.configurator.check import Question, check, difference
 from pickwell.configurator.deadline import Deadline
-from pickwell.errors import ConflictError
 from pickwell.recommend.service import Recommendations
 from pickwell.web.lean_route import LeanRoute
 from pickwell.web.replies import JsonReply
@@ -53,7 +52,7 @@ async def repair_selections(request: Request, body: RepairRequest) -> JsonReply:
     choices, keep = index.encode(body.selections), index.encode(body.keep, "keep")
 
     def search(deadline: Deadline) -> dict[str, Any]:
-        before = configurator.cheapest(choices, budget=body.budget, deadline=deadline)
+        before = configurator.cheapest(choices, deadline=deadline)
         price_before = None if before is None else configurator.price(before)
         diagnosis = configurator.repair(choices, keep, budget=body.budget, deadline=deadline)
         repairs = [
@@ -78,15 +77,14 @@ async def complete_selections(request: Request, body: CompleteRequest) -> JsonRe
     choices, configurator, budget = live.index.encode(body.selections), live.configurator, body.budget
 
     def search(deadline: Deadline) -> dict[str, Any]:
+        build: Choices | None
         if body.goal == "popular":
             build = service(request, Recommendations).popular_build(live, choices, budget, deadline)
         else:
             complete = configurator.fastest if body.goal == "fastest" else configurator.cheapest
             build = complete(choices, budget=budget, deadline=deadline)
         if build is None:
-            conflict = configurator.conflicts(choices, budget=budget, deadline=deadline)[0]
-            field = "budget" if conflict.over_budget else "selections"
-            raise ConflictError(conflict.message, field=field, attributes=conflict.attributes)
+            raise configurator.refusal(choices, budget, deadline)
         description = asdict(configurator.describe(build))
         return {"selections": live.index.decode(build), "undecided": deadline.has_passed, **description}
 

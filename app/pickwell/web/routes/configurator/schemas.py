@@ -19,20 +19,26 @@ Budget = Annotated[
 ]
 
 
-def _with_example(**example: object) -> ConfigDict:
-    return ConfigDict(extra="forbid", json_schema_extra=lambda schema: schema.update(examples=[example]))
+def with_example(**example: object) -> ConfigDict:
+    return ConfigDict(json_schema_extra=lambda schema: schema.update(examples=[example]))
 
 
 class Selected(BaseModel):
+    """What every configurator and recommender request has."""
+
+    model_config = ConfigDict(extra="forbid")
+
     product: str = DEFAULT_PRODUCT
     selections: dict[str, str] = Field(default_factory=dict, description="A value id for each attribute id.")
     budget: Budget = None
 
 
 class CheckRequest(Selected):
-    model_config = _with_example(selections={"computer_type": "games"}, budget=150_000)
+    model_config = with_example(selections={"computer_type": "games"}, budget=150_000)
 
-    attributes: list[str] | None = Field(None, description="Report on these attributes only.")
+    attributes: list[str] | None = Field(
+        None, max_length=limits.ATTRIBUTES, description="Report on these attributes only."
+    )
     lists: bool = Field(True, description="False gives `counts` in place of the three lists of values.")
     details: dict[str, Annotated[list[str], Field(max_length=limits.PAGE_SIZE)]] | Literal["all"] | None = (
         Field(
@@ -43,7 +49,7 @@ class CheckRequest(Selected):
 
 
 class RepairRequest(Selected):
-    model_config = _with_example(selections={"speakers": "none"}, keep={"music": "play"})
+    model_config = with_example(selections={"speakers": "none"}, keep={"music": "play"})
 
     keep: dict[str, str] = Field(
         default_factory=dict, description="The new choices, which no repair changes."
@@ -51,7 +57,7 @@ class RepairRequest(Selected):
 
 
 class CompleteRequest(Selected):
-    model_config = _with_example(selections={"computer_type": "games"}, budget=150_000, goal="fastest")
+    model_config = with_example(selections={"computer_type": "games"}, budget=150_000, goal="fastest")
 
     goal: Literal["cheapest", "popular", "fastest"] = "cheapest"
 
@@ -97,13 +103,15 @@ class CheckReply(Described):
 
 class CompleteReply(Described):
     selections: dict[str, str]
-    undecided: bool = Field(description="The deadline passed, so a faster build may exist.")
+    undecided: bool = Field(description="The deadline passed, so a better build may exist.")
 
 
 class RepairOption(BaseModel):
     changes: dict[str, str]
     price: Price
-    price_difference: int | None = Field(description="The cheapest completion after, less the one before.")
+    price_difference: int | None = Field(
+        description="The cheapest completion after, less the one before, which need not be within the budget."
+    )
 
 
 class RepairReply(BaseModel):

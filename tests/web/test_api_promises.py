@@ -1,0 +1,117 @@
+"""What the API promises of checks, repairs and recommendations, held against its own replies alone."""
+
+import random
+from itertools import combinations
+
+import pytest
+
+from pickwell.recommend.questions import ALGORITHMS
+
+
+class Shopper:
+    """Clicks valid values at random."""
+
+    def __init__(self, client, product, seed):
+        self.client, self.product, self.random = client, product, random.Random(seed)
+        described = client.get(f"/products/{product}").json()["attributes"]
+        self.attributes = [attribute["id"] for attribute in described if attribute["settable"]]
+        self.selections, self.budget = {}, None
+        if seed % 2 and (price := self.check({})["price"]):
+            self.budget = round(price * self.random.uniform(1.2, 4))
+        for attribute in self.random.sample(self.attributes, self.random.randint(1, 10)):
+            valid = self.check(self.selections, attributes=[attribute])["attributes"][attribute]["valid"]
+            self.selections[attribute] = self.random.choice(valid)
+
+    def post(self, path, selections, **fields):
+        body = {"product": self.product, "selections": selections, "budget": self.budget, **fields}
+        reply = self.client.post(path, json=body)
+        assert reply.status_code == 200, (body, reply.text)
+        return reply.json()
+
+    def check(self, selections, **fields):
+        return self.post("/configurator/check", selections, **fields)
+
+    def fits(self, selections):
+        return self.check(selections, attributes=[])["consistent"]
+
+
+def check_keeps_its_promises(shopper, states):
+    selections = shopper.selections
+    cheapest = shopper.post("/configurator/complete", selections, goal="cheapest")
+    assert {id_: state["default"] for id_, state in states.items()} == cheapest["selections"]
+    assert list(states) == shopper.attributes
+    assert shopper.check(selections, attributes=[])["price"] == cheapest["price"]
+    for id_ in [*selections][:2] + shopper.random.sample(shopper.attributes, 3):
+        state = states[id_]
+        total = shopper.client.get(f"/products/{shopper.product}/attributes/{id_}").json()["total"]
+        assert (
+            len({*state["valid"], *state["incompatible"]})
+            == len(state["valid"] + state["incompatible"])
+            == total
+        )
+        assert state["selected"] == selections.get(id_)
+        for verdict in filter(state.get, ("valid", "incompatible")):
+            switched = selections | {id_: shopper.random.choice(state[verdict])}
+            assert shopper.fits(switched) == (verdict == "valid")
+
+
+def repair_keeps_its_promises(shopper, states):
+    misfits = [id_ for id_, state in states.items() if state["incompatible"]]
+    for id_ in shopper.random.sample(misfits, min(2, len(misfits))):
+        keep = {id_: shopper.random.choice(states[id_]["incompatible"])}
+        wanted, reply = (
+            shopper.selections | keep,
+            shopper.post("/configurator/repair", shopper.selections, keep=keep),
+        )
+        assert reply["conflicts"]
+        assert bool(reply["repairs"]) == shopper.fits(keep)
+        for conflict in reply["conflicts"]:
+            members = [(member, wanted[member]) for member in conflict["attributes"]]
+            assert not shopper.fits(dict(members))
+            assert all(shopper.fits(dict(fewer)) for fewer in combinations(members, len(members) - 1))
+        before = shopper.check(shopper.selections, attributes=[])["price"]
+        for repair in reply["repairs"]:
+            changes = repair["changes"]
+            assert changes.keys() <= shopper.selections.keys() - keep.keys()
+            after = shopper.check(wanted | changes, attributes=[])
+            assert after["consistent"]
+            assert repair["price_difference"] == (None if before is None else after["price"] - before)
+            for spared in changes:
+                assert not shopper.fits({a: v for a, v in wanted.items() if a == spared or a not in changes})
+        ranks = [(len(repair["changes"]), repair["price"] or 0) for repair in reply["repairs"]]
+        assert ranks == sorted(ranks)
+
+
+def recommend_keeps_its_promises(shopper, states, algorithm):
+    selections = shopper.selections
+    by_default = shopper.post("/recommend/values", selections, algorithm=algorithm)["attributes"]
+    assert by_default.keys() == states.keys() - selections.keys()
+    asked = [*selections][:2] + shopper.random.sample(sorted(by_default), 2)
+    fields = {"algorithm": algorithm, "limit": 100_000}
+    for id_, ranked in shopper.post("/recommend/values", selections, attributes=asked, **fields)[
+        "attributes"
+    ].items():
+        scores = [found["score"] for found in ranked]
+        assert {found["value"] for found in ranked} == set(states[id_]["valid"])
+        assert scores == sorted(scores, reverse=True)
+        assert sum(scores) == pytest.approx(1)
+        others = {other: value for other, value in selections.items() if other != id_}
+        alone = shopper.post("/recommend/values", others, attributes=[id_], **fields)["attributes"][id_]
+        assert scores == pytest.approx([found["score"] for found in alone], abs=1e-5)
+    builds = shopper.post("/recommend/configurations", selections, algorithm=algorithm)["configurations"]
+    assert len({tuple(build["selections"].values()) for build in builds}) == len(builds) > 0
+    for build in [*builds, shopper.post("/configurator/complete", selections, goal="popular")]:
+        assert list(build["selections"]) == shopper.attributes
+        assert build["selections"].items() >= selections.items()
+        checked = shopper.check(build["selections"], attributes=[])
+        assert (checked["consistent"], checked["price"]) == (True, build["price"])
+
+
+@pytest.mark.parametrize("product", ["pc", "bike"])
+def test_the_replies_keep_the_promises(client, product):
+    for seed, algorithm in enumerate(ALGORITHMS):
+        shopper = Shopper(client, product, seed)
+        states = shopper.check(shopper.selections)["attributes"]
+        check_keeps_its_promises(shopper, states)
+        repair_keeps_its_promises(shopper, states)
+        recommend_keeps_its_promises(shopper, states, algorithm)
