@@ -35,9 +35,11 @@ def invite() -> None:
 @peers_app.command()
 def join(invitation: Annotated[str, typer.Argument(help="What `peers invite` printed there.")]) -> None:
     """Become a buddy of the server that made the invitation."""
-    with _buddies() as buddies:
+    from pickwell.progress import progress_bar
+
+    with progress_bar("Joining"), _buddies() as buddies:
         peer = buddies.join(invitation)
-        say(f"Now a buddy of {peer.name} ({peer.url}).")
+    say(f"Now a buddy of {peer.name} ({peer.url}).")
 
 
 @peers_app.command("list")

@@ -63,10 +63,10 @@ class Subscriptions(Service):
         self._fetching = threading.BoundedSemaphore(FETCHES_AT_ONCE)
         self._seconds = RateLimit("seconds of fetching feeds", limits.ANONYMOUS_FEED_SECONDS_PER_MINUTE)
 
-    def of(self, reader: str) -> list[Subscription]:
+    def of(self, reader: str, count_unread: bool = True) -> list[Subscription]:
         note_visit(self.context, reader)
         with self.database.read() as connection:
-            found = map(_subscription, feeds.subscriptions_of(connection, reader))
+            found = map(_subscription, feeds.subscriptions_of(connection, reader, count_unread=count_unread))
         return sorted(found, key=lambda each: (each.folder.casefold(), each.title.casefold()))
 
     def add(self, reader: str, typed: str, visitor: str | None = None) -> Subscription:
@@ -114,7 +114,8 @@ class Subscriptions(Service):
 
     def export_opml(self, reader: str) -> bytes:
         return write_opml(
-            Outline(each.url, each.title, each.folder, each.site_url) for each in self.of(reader)
+            Outline(each.url, each.title, each.folder, each.site_url)
+            for each in self.of(reader, count_unread=False)
         )
 
     @contextmanager

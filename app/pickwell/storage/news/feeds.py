@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, delete, exists, func, select, update
+from sqlalchemy import Connection, delete, exists, func, literal, select, update
 
 from pickwell.storage.news.headlines import is_read_by
 from pickwell.storage.news.tables import Record, articles, feeds, readers, subscriptions
@@ -66,7 +66,9 @@ def subscribed_urls(connection: Connection, reader: str) -> set[str]:
     )
 
 
-def subscriptions_of(connection: Connection, reader: str, feed: int | None = None) -> Sequence[Record]:
+def subscriptions_of(
+    connection: Connection, reader: str, feed: int | None = None, count_unread: bool = True
+) -> Sequence[Record]:
     unread = (
         select(func.count()).select_from(articles).where(articles.c.feed == feeds.c.id, ~is_read_by(reader))
     )
@@ -75,7 +77,7 @@ def subscriptions_of(connection: Connection, reader: str, feed: int | None = Non
             feeds,
             subscriptions.c.title.label("own_title"),
             subscriptions.c.folder,
-            unread.scalar_subquery().label("unread"),
+            (unread.scalar_subquery() if count_unread else literal(0)).label("unread"),
         )
         .join(subscriptions)
         .where(subscriptions.c.reader == reader)
