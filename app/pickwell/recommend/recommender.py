@@ -1,6 +1,6 @@
 """Everything that answers requests about one product, as an immutable value."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -71,6 +71,13 @@ class Recommender:
     def empty(cls, facts: ProductFacts) -> "Recommender":
         nobody, defaults = Profiles.empty(facts.layout), default_settings(len(facts.layout.sizes))
         return cls(facts, nobody, nobody, defaults, defaults)
+
+    def with_orders(self, orders: Profiles) -> "Recommender":
+        """Keeps the scorer of the artificial profiles, which no order changes."""
+        after = replace(self, orders=orders)
+        if "_artificial_auto_scorer" in vars(self):
+            vars(after)["_artificial_auto_scorer"] = self._artificial_auto_scorer
+        return after
 
     def scorer(self, algorithm: Algorithm = "auto", k: int = DEFAULT_NEIGHBOURS) -> Blend:
         real: ValueScorer | None = None

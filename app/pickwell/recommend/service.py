@@ -165,14 +165,17 @@ class Recommendations(Service):
         return ProfileCounts(recommender.orders.total, recommender.artificial.total)
 
     def distributions(self, name: str) -> dict[str, dict[str, ProfileCounts]]:
-        """How many profiles hold each value, by attribute id and value id."""
+        """How many profiles hold each value that any holds, by attribute id and value id."""
         recommender = self.recommender(self._products.get(name))
         layout, pools = recommender.facts.layout, (recommender.orders, recommender.artificial)
-        counts = [ProfileCounts(*pair) for pair in np.array([p.value_counts for p in pools], int).T.tolist()]
-        return {
-            id_: dict(zip(layout.value_ids[attribute], counts[layout.span(attribute)], strict=True))
-            for attribute, id_ in enumerate(layout.attribute_ids)
-        }
+        counts = np.array([pool.value_counts for pool in pools], int).T
+        found = {}
+        for attribute, (id_, ids) in enumerate(zip(layout.attribute_ids, layout.value_ids, strict=True)):
+            own = counts[layout.span(attribute)]
+            found[id_] = {
+                ids[v]: ProfileCounts(*own[v].tolist()) for v in np.flatnonzero(own.any(axis=1)).tolist()
+            }
+        return found
 
     def learn(self, name: str) -> None:
         """Fits `auto` if the orders or the product have changed enough. A server does so by itself."""

@@ -93,7 +93,7 @@ class Snapshot:
             revision = last
         orders = orders.merged(Arrivals.joined(waiting))
         return replace(
-            self, recommender=replace(self.recommender, orders=orders), revision=revision, present=present
+            self, recommender=self.recommender.with_orders(orders), revision=revision, present=present
         )
 
     def _with_parts(self, parts: dict[str, tuple[int, bytes]]) -> "Snapshot":
