@@ -64,7 +64,12 @@ class Contest:
             runs = self.accuracies(predict, self.newcomers(SEED, NEW_USER_RUNS, users), **settings)
             mae, score = estimate([run.mae for run in runs]), estimate([run.rank_score for run in runs])
             rows.append([name, f"{mae:.3f}", f"{score:.1f}", _shown(settings)])
-        print_table("Given 5", ["System", "MAE", "Rank Score", "Settings"], rows)
+        untaught = [self.own_quality(split) for split in self.newcomers(SEED, NEW_USER_RUNS, 0)]
+        print_table(
+            f"Given 5. With 0 real users, nDCG@10 is {estimate(untaught):.3f}",
+            ["System", "MAE", "Rank Score", "Settings"],
+            rows,
+        )
 
     def rating_errors(self):
         tuning, folds = self.folds(TUNING_SEED)[:1], self.folds(SEED)

@@ -50,7 +50,7 @@ def main():
         rows = [
             [
                 "Import and training",
-                *(f"{value:.0f}" for value in cost_of(data_dir, "import", "movies", folder)),
+                *(f"{value:.0f}" for value in cost_of(data_dir, "import", "movies", folder)[:3]),
             ]
         ]
         dataset = read_dataset(folder)

@@ -77,6 +77,10 @@ def lists(visit, ids, word):
     visit.route("POST /recommend/movies", five(), case="five ratings")
     visit.route("POST /recommend/movies", five(year_from=1990), case="filtered")
     visit.route("POST /recommend/movies", lambda _: {"params": FAN, "json": {}}, case="the fan")
+    for algorithm in ("user_knn", "virtual_users"):
+        visit.route(
+            "POST /recommend/movies", five(algorithm=algorithm), case=f"{algorithm}, first use", repeats=1
+        )
     for algorithm in OTHER_ALGORITHMS:
         visit.route("POST /recommend/movies", five(algorithm=algorithm), case=algorithm)
     visit.route("POST /recommend/movies/search", five(q=word))

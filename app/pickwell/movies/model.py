@@ -121,4 +121,8 @@ class Learner:
 
 
 def with_raters(stars: csr_array, raters: Floats) -> csr_array:
-    return vstack([stars, csr_array(raters)], format="csr")
+    # scipy would search them for zeros, by way of several large copies.
+    count, width = raters.shape
+    columns, starts = np.tile(np.arange(width, dtype=np.int32), count), np.arange(count + 1) * width
+    full = csr_array((raters.ravel(), columns, starts.astype(np.int32)), shape=raters.shape)
+    return vstack([stars, full], format="csr")

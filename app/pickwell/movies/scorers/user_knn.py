@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from pickwell.movies.ratings import Floats, History
 from pickwell.movies.scale import LOWEST_STARS, STAR_SPAN
-from pickwell.movies.scorers.predictor import Predictor, Selection, own_mean
+from pickwell.movies.scorers.predictor import EVERY_FILM, Predictor, Selection, own_mean
 from pickwell.recommend.neighbours import nearest
 
 Doubles = NDArray[np.float64]
@@ -44,7 +44,7 @@ class UserKnn(Predictor):
         neighbours = nearest(similarity, self._config.k)
         weights = np.zeros(len(similarity))
         weights[neighbours] = similarity[neighbours]
-        opinions = self._by_film[films]
+        opinions = self._by_film if films is EVERY_FILM else self._by_film[films]
         raters = csr_array((np.ones_like(opinions.data), opinions.indices, opinions.indptr), opinions.shape)
         shift = opinions @ weights - raters @ (weights * self._means)
         return np.asarray(own_mean(rated) + _ratio(shift, raters @ np.abs(weights)), np.float32)

@@ -1,6 +1,7 @@
 """The survey's hybrid (Pagano, 2000): virtual users, each fond of one cluster of films, beside real ones."""
 
 import warnings
+from math import ceil
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,6 +15,7 @@ from pickwell.recommend.fading import artificial_share
 from pickwell.recommend.neighbours import nearest
 
 VIRTUAL_USERS = 40
+CLUSTERED_FILMS = 20_000
 VIRTUAL_NEIGHBOURS = 5
 VIRTUAL_WORTH = 10
 """At this many real ratings of a film, the virtual users have half the say."""
@@ -44,7 +46,7 @@ class VirtualUsers(Predictor):
 def _cluster_centres(content: Content) -> Floats:
     from scipy.cluster.vq import kmeans2
 
-    films = len(content.profile)
-    seeds = np.random.default_rng(0).choice(films, min(VIRTUAL_USERS, films), replace=False)
+    films = content.profile[:: ceil(len(content.profile) / CLUSTERED_FILMS)]
+    seeds = np.random.default_rng(0).choice(len(films), min(VIRTUAL_USERS, len(films)), replace=False)
     with warnings.catch_warnings(action="ignore"):  # An empty cluster keeps its seed, which does no harm.
-        return unit_length(kmeans2(content.profile, content.profile[seeds], minit="matrix")[0])
+        return unit_length(kmeans2(films, films[seeds], minit="matrix")[0])
