@@ -1,5 +1,6 @@
 """Commands for price lists and for exporting a product."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -26,8 +27,9 @@ def import_prices(
     from pickwell.progress import progress_bar
     from pickwell.publishing import Publishing
 
-    with open_context(Publishing) as context:
+    with ExitStack() as stack:
         with progress_bar("Reading prices"):
+            context = stack.enter_context(open_context(Publishing))
             live = context.get(Products).get(name)
             imported = read_price_list(file, live.product)
             diff = diff_products(live.product, imported.product)

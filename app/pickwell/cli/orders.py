@@ -1,5 +1,6 @@
 """`pickwell import orders` and `pickwell export orders`"""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -22,8 +23,9 @@ def import_orders(
     from pickwell.publishing import Publishing
     from pickwell.recommend.service import Recommendations
 
-    with open_context(Publishing) as context:
+    with ExitStack() as stack:
         with progress_bar("Reading orders") as progress:
+            context = stack.enter_context(open_context(Publishing))
             report = context.get(PastSales).import_files(name, files, apply=not preview, progress=progress)
         for line in (*report.notes, *report.summary()):
             say(line)

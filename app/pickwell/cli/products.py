@@ -80,11 +80,13 @@ def versions(name: ProductName) -> None:
     """List a product's versions, newest first."""
     from pickwell.catalog.service import Products
     from pickwell.context import open_context
+    from pickwell.progress import progress_bar
     from pickwell.publishing import Publishing
 
-    with open_context(Publishing) as context:
-        for version in context.get(Products).versions(name):
-            say(f"{version.number:>4}  {version.created_at:%Y-%m-%d %H:%M} UTC  {version.note}")
+    with progress_bar("Opening the database"), open_context(Publishing) as context:
+        history = context.get(Products).versions(name)
+    for version in history:
+        say(f"{version.number:>4}  {version.created_at:%Y-%m-%d %H:%M} UTC  {version.note}")
 
 
 @app.command()
