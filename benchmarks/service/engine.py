@@ -62,7 +62,7 @@ def time_routes(visit, shoppers, subject, budgets, goals):
 def measure_parts(meter, seed):
     name = "large" if meter.scale else "pc"
     profiles = min(round(PROFILES * meter.scale), limits.PROFILES) or 2_000
-    meter.command("reseed", "bike", case="bike, on a new database")
+    meter.command("reseed", "bike", case="on a new database")
     meter.command("reseed", "pc", "--profiles", profiles, "--seed", seed, case="many profiles")
     if meter.scale:
         write_enlarged_pc(meter.scratch / name, round(PARTS * meter.scale), seed)

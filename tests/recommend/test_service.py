@@ -200,6 +200,13 @@ def test_builds_are_best_sellers_that_differ_in_more_than_a_detail(local):
     assert first.evidence.sentence.startswith("50 of 100 real orders chose this build.")
 
 
+def test_builds_are_valid_although_the_survey_of_valid_values_is_cut_short(local, monkeypatch):
+    monkeypatch.setattr("pickwell.recommend.builds.SURVEY_WORK", 0)
+    service = open_shop(local, [GAMES] * 5)
+    builds = service.configurations(Shopper("desktop", {"use": "games"}, budget=32_000), 20)
+    assert sorted(build.price for build in builds) == [19_000, 19_500, 32_000]
+
+
 def test_a_server_learns_by_itself(local):
     service = open_shop(local)
     with local.running(Recommendations):

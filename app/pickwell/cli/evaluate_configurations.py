@@ -43,6 +43,7 @@ def configurations(
     """Measure how often the top value is the one that a past shopper chose. Nothing is stored."""
     from pickwell.errors import unknown
     from pickwell.orders.sales.reader import read_sales
+    from pickwell.progress import progress_bar
     from pickwell.recommend.evaluation.study import split_into_folds
     from pickwell.recommend.evaluation.summary import evaluate
     from pickwell.recommend.questions import ALGORITHMS
@@ -51,8 +52,9 @@ def configurations(
     for name in algorithm or ():
         if name not in ALGORITHMS:
             raise unknown("algorithm", "algorithm", name, ALGORITHMS)
-    model = _find_product(product)
-    files = [file.batch for path in sales for file in read_sales(model, path)]
+    with progress_bar("Reading"):
+        model = _find_product(product)
+        files = [file.batch for path in sales for file in read_sales(model, path)]
     summary = evaluate(
         model,
         split_into_folds(files, folds, seed),

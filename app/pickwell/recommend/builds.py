@@ -25,6 +25,8 @@ ATTRIBUTES_APART = 3
 """Where parts have no prices: when this many attributes differ, or a quarter of the open ones."""
 PRICE_STEP = 0.25
 TRIES_PER_BUILD = 3
+SURVEY_WORK = 500_000
+"""Valid values only guide the choice of builds, so finding them must not use up the deadline."""
 
 
 class Apart(Enum):
@@ -59,7 +61,12 @@ class BuildFinder:
         self._budget, self._deadline = budget, deadline
         self._layout = layout = recommender.facts.layout
         self._open = np.flatnonzero(choices == OPEN)
-        factors = fit_factors(configurator, layout, choices, self._open, budget, deadline)
+        if not configurator.is_valid(choices, budget=budget, deadline=deadline):
+            raise configurator.refusal(choices, budget, deadline)
+        factors = np.zeros(layout.values)
+        if len(self._open):
+            survey = Deadline(SURVEY_WORK)
+            factors = fit_factors(configurator, layout, choices, self._open, budget, survey, hopeful=True)
         self.candidates = Candidates(recommender, choices, factors, algorithm, k, budget)
 
         self._prices = np.nan_to_num(recommender.facts.prices)
@@ -123,7 +130,7 @@ class BuildFinder:
         build = self._configurator.preferred(
             self._choices, scores, budget=self._budget, deadline=self._deadline
         )
-        assert build is not None, "fit_factors has shown that a build exists"
+        assert build is not None, "a build is known to exist"
         return build
 
     def _every_build(self, choices: Choices) -> Iterator[Choices]:

@@ -5,7 +5,7 @@ import numpy as np
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
-from pickwell.configurator.kernels.exploring import VALID
+from pickwell.configurator.kernels.exploring import INCOMPATIBLE, VALID
 from pickwell.recommend.kernels import Rows
 from pickwell.recommend.layout import Floats, Layout
 
@@ -20,13 +20,18 @@ def fit_factors(
     attributes: Rows,
     budget: int | None = None,
     deadline: Deadline | None = None,
+    hopeful: bool = False,
 ) -> Floats:
-    """On the flat axis: 1 for a confirmed fit, 0 for what is not valid. Each attribute has a valid value."""
+    """On the flat axis: 1 for a confirmed fit, 0 for what is not valid. No attribute is all 0.
+
+    What the deadline leaves undecided counts as valid only if `hopeful`.
+    """
     asked = attributes.tolist()
     if not asked and not configurator.is_valid(choices, budget=budget, deadline=deadline):
         raise configurator.refusal(choices, budget, deadline)
     verdicts = configurator.valid_values(choices, asked, budget=budget, deadline=deadline)
-    factors: Floats = (verdicts.verdicts == VALID).astype(np.float64)
+    allowed = verdicts.verdicts != INCOMPATIBLE if hopeful else verdicts.verdicts == VALID
+    factors: Floats = allowed.astype(np.float64)
     lost = attributes[layout.totals(factors)[attributes] == 0].tolist()
     if lost:
         if verdicts.undecided[lost[0]].any():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pickwell.catalog.model import Product
-from pickwell.progress import progress
+from pickwell.progress import progress, progress_bar
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.evaluation.protocol import Result
 from pickwell.recommend.evaluation.study import Entrant, Study
@@ -91,7 +91,9 @@ def evaluate(
     last = None
     for protocol in protocols:
         study = Study(product, folds, protocol == "constrained", k, seed)
-        with progress(protocol.capitalize(), study.replayed(sales_per_fold)) as advance:
+        with progress_bar("Choosing the sales to replay"):
+            replayed = study.replayed(sales_per_fold)
+        with progress(protocol.capitalize(), replayed) as advance:
             results = study.run([Entrant(algorithm) for algorithm in algorithms], sales_per_fold, advance)
         summary.protocols[protocol] = {entrant.algorithm: result for entrant, result in results.items()}
         if results:
