@@ -73,6 +73,14 @@ def _(rig, limit):
     return prices(rig, bomb, name="prices.xlsx")
 
 
+@case("UNPACKED_WORKBOOK_BYTES", "20 million shared texts of one letter")
+def _(rig, _limit):
+    texts = repeated(b"<si><t>a</t></si>", 20_000_000)
+    return prices(
+        rig, workbook(PRICES, "xl/sharedStrings.xml", b"</sst>", texts, b"</sst>"), name="prices.xlsx"
+    )
+
+
 @case("WORKBOOK_CELLS", "A stray cell in a sheet's last corner")
 def _(rig, _limit):
     return prices(rig, workbook(PRICES, FIRST_SHEET, b'"B1001"', b'"XFD1048576"'), name="prices.xlsx")

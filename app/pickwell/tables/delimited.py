@@ -5,10 +5,11 @@ import io
 import re
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from pickwell import limits
 from pickwell.errors import FileError
-from pickwell.tables.text import Source, open_source, tidy
+from pickwell.tables.text import BLOCK_BYTES, Source, open_source, tidy
 
 DELIMITERS = ",;\t|"
 
@@ -34,6 +35,14 @@ class Delimited:
     @property
     def size(self) -> int:
         return len(self.source) if isinstance(self.source, bytes) else self.source.stat().st_size
+
+    def has_more_lines(self, count: int) -> bool:
+        """Far quicker than reading the rows."""
+        if self.size <= 2 * count:
+            return False
+        with open_source(self.source, self.name) as file:
+            blocks = iter(lambda: file.read(BLOCK_BYTES), b"")
+            return any(lines > count for lines in accumulate(block.count(b"\n") for block in blocks))
 
 
 def delimited_rows(file: Delimited, after: int = 0, strict: bool = True) -> Generator[Row, None, None]:

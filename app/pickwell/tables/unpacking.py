@@ -20,6 +20,8 @@ SHARED_TEXT_CELL = re.compile(rb"""t=["']s["'][^<>]{0,200}+>\s{0,200}+<[\w:]{1,2
 SHARED_TEXT_END = re.compile(rb"</(?:\w{1,20}:)?si>|<(?:\w{1,20}:)?si ?/>")
 LONG_TEXT_BYTES = 200
 """Shared texts shorter than this cost little more than the cells that refer to them."""
+TEXT_OVERHEAD_BYTES = 56
+"""What a shared text takes in memory, however short it is."""
 
 
 def check_size(file: BinaryIO, name: str) -> None:
@@ -31,7 +33,12 @@ def check_size(file: BinaryIO, name: str) -> None:
         size, cells = sum(member.file_size for member in members), 0
         if size > limits.UNPACKED_WORKBOOK_BYTES:
             raise too_large
-        long_texts = _long_texts(archive)
+        shared = [member for member in members if member.filename.lower().endswith("sharedstrings.xml")]
+        for block in (block for member in shared for block in _blocks(archive, member)):
+            size += TEXT_OVERHEAD_BYTES * len(SHARED_TEXT_END.findall(block))
+            if size > limits.UNPACKED_WORKBOOK_BYTES:
+                raise too_large
+        long_texts = _long_texts(archive, shared)
         for member in members:
             rows = columns = 0
             for block in _blocks(archive, member):
@@ -62,14 +69,13 @@ def _blocks(archive: ZipFile, member: ZipInfo) -> Iterator[bytes]:
             tail = block[-512:]
 
 
-def _long_texts(archive: ZipFile) -> dict[int, int]:
+def _long_texts(archive: ZipFile, shared: list[ZipInfo]) -> dict[int, int]:
     lengths, start = {}, 0
-    for member in archive.infolist():
-        if member.filename.lower().endswith("sharedstrings.xml"):
-            for index, end in enumerate(SHARED_TEXT_END.finditer(archive.read(member))):
-                if end.end() - start > LONG_TEXT_BYTES:
-                    lengths[index] = end.end() - start
-                start = end.end()
+    for member in shared:
+        for index, end in enumerate(SHARED_TEXT_END.finditer(archive.read(member))):
+            if end.end() - start > LONG_TEXT_BYTES:
+                lengths[index] = end.end() - start
+            start = end.end()
     return lengths
 
 

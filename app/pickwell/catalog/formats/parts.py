@@ -1,9 +1,9 @@
 """Turns one table into the parts of a category."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from pickwell import limits
 from pickwell.catalog.formats import offers
@@ -102,11 +102,18 @@ def _rows(layout: Layout, notes: list[str]) -> list[Row]:
     most = min(
         limits.VALUES_PER_ATTRIBUTE, limits.PARTS_TABLE_CELLS // max(len(layout.specs), len(table.header))
     )
-    rows = list(islice(without_remarks(table, layout.offer["sku"], notes), most + 1))
-    if len(rows) > most:
-        bounds = f"{limits.VALUES_PER_ATTRIBUTE:,} parts and {limits.PARTS_TABLE_CELLS:,} cells"
-        raise table.error(f"a category has at most {bounds}.")
-    return rows
+    bounds = f"{limits.VALUES_PER_ATTRIBUTE:,} parts and {limits.PARTS_TABLE_CELLS:,} cells"
+
+    def rows(notes: list[str]) -> Iterator[Row]:
+        for count, row in enumerate(without_remarks(table, layout.offer["sku"], notes)):
+            if count == most:
+                raise table.error(f"a category has at most {bounds}.")
+            yield row
+
+    if table.delimited and table.delimited.has_more_lines(most + table.header_line):
+        # It is likely to be refused, which should come before most of it is in memory.
+        deque(rows([]), maxlen=0)
+    return list(rows(notes))
 
 
 def _read_rows(
