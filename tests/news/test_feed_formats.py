@@ -75,6 +75,12 @@ def test_plain_text_keeps_blocks_apart_and_escaped_markup_as_text():
     assert plain_text(sanitise("<p>a<b>b</b></p><p>1 &lt;i&gt; 2</p>")) == "ab 1 <i> 2"
 
 
+def test_an_entry_whose_title_is_never_closed_does_not_spoil_the_others():
+    broken = '<entry><title type="html">A</Z><content type="xhtml"><div><b>Ore</b></div></content></entry>'
+    feed = f'<feed xmlns="http://www.w3.org/2005/Atom"><entry><title>Tin</title></entry>{broken}</feed>'
+    assert parse_feed(feed.encode(), URL).entries[0].title == "Tin"
+
+
 def test_a_script_address_is_no_link():
     assert only_entry(rss(item("T", link="javascript:alert(1)"))).url is None
 

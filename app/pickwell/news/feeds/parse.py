@@ -135,16 +135,18 @@ def _xml_entry(item: Any, published: datetime | None, feed_url: str) -> Entry:
     url = web_address(item.get("link"), "" if item.get("guidislink") else feed_url)
     url = url or web_address(next((each.get("href") for each in item.get("enclosures", ())), None), feed_url)
     bodies = [*item.get("content", ()), item.get("summary_detail") or {"value": item.get("summary", "")}]
-    body = max(bodies, key=lambda each: len(each["value"]))
+    # After a tag that is never closed, feedparser gives `None` for a text.
+    body = max(bodies, key=lambda each: len(each["value"] or ""))
     base = web_address(body.get("base"), feed_url)
-    is_plain = body.get("type") == "text/plain"
-    html = as_html(body["value"]) if is_plain else sanitise(body["value"], base or url or feed_url)
+    text, is_plain = body["value"] or "", body.get("type") == "text/plain"
+    html = as_html(text) if is_plain else sanitise(text, base or url or feed_url)
     return make_entry(item.get("id"), url, _xml_title(item), html, published)
 
 
 def _xml_title(item: Any) -> str:
     detail = item.get("title_detail") or {"type": "text/plain", "value": ""}
-    return str(detail["value"]) if detail["type"] == "text/plain" else plain_text(sanitise(detail["value"]))
+    title: str = detail["value"] or ""
+    return title if detail["type"] == "text/plain" else plain_text(sanitise(title))
 
 
 def plausible(moment: datetime) -> datetime | None:
