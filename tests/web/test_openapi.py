@@ -1,5 +1,7 @@
 """Every route against its own OpenAPI description: its example works, and generated input breaks nothing."""
 
+import json
+
 import pytest
 import requests
 import schemathesis
@@ -11,30 +13,28 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
 
 from pickwell.admin import service as admin_service
+from pickwell.catalog.formats import read_product
 from pickwell.context import open_context
 from pickwell.news.http import Http, Reply
+from pickwell.news.peers.messages import Invitation, Join, Signer
+from pickwell.news.peers.node import Identity, new_token
+from pickwell.resources import resource_folder
+from pickwell.settings import PREFIX
 from pickwell.web.app import create_app
 from tests.support.databases import copy_sqlite, settings_for
 from tests.support.examples import examples_of
-from tests.support.server import ADMIN, eventually
+from tests.support.mailbox import Mailbox
+from tests.support.server import ADMIN, ADMIN_TOKEN, eventually
 
 DOCUMENT = create_app().openapi()
 SCHEMA = schemathesis.openapi.from_dict(DOCUMENT)
 EXAMPLES = examples_of(DOCUMENT)
+BY_NAME = {example.name: example for example in EXAMPLES}
 CHECKS = [not_a_server_error, content_type_conformance, response_schema_conformance]
 FEED = b"<rss><channel><title>Feed</title><item><title>Story</title><guid>1</guid></item></channel></rss>"
 
-# These take a secret, a file, another server or a shop's own data, and have tests of their own.
-REFUSED_WITHOUT_SET_UP = {
-    "POST /cart": 409,
-    "POST /me/movies/uploads": 400,
-    "DELETE /admin/movies/comments/{comment}": 404,
-    "PUT /news/digest": 409,
-    "POST /news/peers/inbox": 422,
-    "POST /admin/news/peers": 422,
-    "DELETE /admin/news/peers/{id}": 404,
-    "POST /admin/session": 401,
-}
+PEER = Identity(Signer(bytes(32)), "https://peer.example", "Peer")
+
 MADE_BY = {
     "/orders/": "POST /orders",
     "/admin/orders/": "POST /orders",
@@ -42,6 +42,7 @@ MADE_BY = {
     "/admin/jobs/": "POST /admin/uploads",
     "/admin/uploads/": "POST /admin/uploads",
     "/admin/keys/": "POST /admin/keys",
+    "/admin/news/peers/": "POST /admin/news/peers",
 }
 
 
@@ -54,7 +55,9 @@ def run_here(settings, task, progress, _stopping):
 def offline(demo_sqlite, tmp_path_factory):
     """The app with its only way out replaced, so that generated addresses reach no host."""
     data_dir = copy_sqlite(demo_sqlite, tmp_path_factory.mktemp("openapi")).data_dir
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, Mailbox() as mailbox:
+        for name, value in mailbox.settings.items():
+            patch.setenv(PREFIX + name.upper(), str(value))
         patch.setattr(Http, "get", lambda _, url, headers: Reply(url, 200, {}, FEED))
         patch.setattr(Http, "post_json", lambda _, url, body: Reply(url, 204, {}, b""))
         # A process for each job would take a second each.
@@ -72,26 +75,61 @@ def finished(client, job):
     return eventually(ended, 120)
 
 
+def give_shop_ids(client):
+    product = BY_NAME["POST /cart"].options["json"]["product"]
+    parts = read_product(resource_folder("seed") / product).parts().values()
+    rows = (f"{part.id},shop-{part.id}" for category in parts for part in category)
+    upload = BY_NAME["POST /admin/uploads"].changed(
+        params={"product": product}, content="\n".join(["sku,shop id", *rows])
+    )
+    preview = finished(client, upload.send(client).json())["result"]
+    finished(client, client.post(f"/admin/uploads/{preview['upload']}/apply").json())
+    return {}
+
+
+def posted_comment(client):
+    BY_NAME["PUT /movies/{id}/comment"].send(client)
+    return {"comment": BY_NAME["GET /movies/{id}/comments"].send(client).json()["comments"][0]["id"]}
+
+
+def joining_letter(client):
+    invitation = Invitation.read(BY_NAME["POST /admin/news/invitations"].send(client).json()["invitation"])
+    return {"json": json.loads(PEER.letter(invitation.key, new_token(), Join(token=invitation.token)))}
+
+
+# What no example can hold: a secret, a signature, a file or a shop's own data.
+SET_UP = {
+    "POST /cart": give_shop_ids,
+    "POST /me/movies/uploads": lambda _: {"files": {"file": b"Name,Year,Rating\nAlien,1979,5\n"}},
+    "DELETE /admin/movies/comments/{comment}": posted_comment,
+    "POST /news/peers/inbox": joining_letter,
+    "POST /admin/news/peers": lambda _: {
+        "json": {"invitation": str(Invitation(url=PEER.url, name="Peer", key=PEER.signer.key, token="t"))}
+    },
+    "POST /admin/session": lambda _: {"json": {"token": ADMIN_TOKEN}},
+}
+
+
 def id_for(client, example):
-    maker = next((name for prefix, name in MADE_BY.items() if example.template.startswith(prefix)), None)
-    if maker is None:
-        return "unknown"
-    made = next(other for other in EXAMPLES if other.name == maker).send(client).json()
+    (maker,) = (name for prefix, name in MADE_BY.items() if example.template.startswith(prefix))
+    made = ready(client, BY_NAME[maker]).send(client).json()
     if maker == "POST /admin/uploads":
         result = finished(client, made)["result"]
         return result["upload"] if example.template.startswith("/admin/uploads/") else made["id"]
     return made["id"]
 
 
+def ready(client, example):
+    ids = {name: id_for(client, example) for name, value in example.path_values.items() if value is None}
+    return example.changed(**ids | (SET_UP[example.name](client) if example.name in SET_UP else {}))
+
+
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
 def test_the_example_of_each_route_works(offline, example):
-    ids = {name: id_for(offline, example) for name, value in example.path_values.items() if value is None}
-    reply = example.changed(**ids).send(offline)
-    if example.name in REFUSED_WITHOUT_SET_UP:
-        assert reply.status_code == REFUSED_WITHOUT_SET_UP[example.name]
-    else:
-        assert reply.is_success, reply.text
-    case = SCHEMA[example.template][example.method].Case(path_parameters=example.path_values | ids)
+    example = ready(offline, example)
+    reply = example.send(offline)
+    assert reply.is_success, reply.text
+    case = SCHEMA[example.template][example.method].Case(path_parameters=example.path_values)
     case.validate_response(reply, checks=CHECKS)
     if reply.status_code == 202:
         assert finished(offline, reply.json())["state"] == "done"

@@ -18,7 +18,11 @@ from pickwell.web.services import service
 router = APIRouter()
 
 _ADMIN = [Depends(require_admin)]
-_LETTER = {"required": True, "content": {"application/json": {"schema": Signed.model_json_schema()}}}
+_EXAMPLE = {"key": "O2onvM62pC1i…", "payload": '{"to": "…", "body": {"kind": "join", …}}', "signature": "…"}
+_LETTER = {
+    "required": True,
+    "content": {"application/json": {"schema": Signed.model_json_schema(), "example": _EXAMPLE}},
+}
 
 
 class InvitationText(BaseModel, extra="forbid"):
@@ -38,7 +42,7 @@ class Peers:
 )
 @body_limit(limits.PEER_MESSAGE_BYTES)
 async def inbox(request: Request) -> None:
-    """For other Pickwell servers only."""
+    """For other Pickwell servers only, which sign each message afresh."""
     data = await request.body()
     await run_in_threadpool(service(request, Inbox).receive, data)
 
