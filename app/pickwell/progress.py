@@ -21,7 +21,7 @@ def progress_bar(description: str) -> Iterator[Progress]:
     from rich.progress import Progress as Bar
 
     console = Console(stderr=True)
-    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Bar(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal) as bar:
         task = bar.add_task(escape(harmless(description)), total=None)
         yield lambda share: bar.update(task, total=1, completed=share)
 

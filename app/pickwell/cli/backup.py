@@ -16,7 +16,7 @@ def backup(file: Annotated[Path, typer.Argument(help="The file to write.")]) -> 
     from pickwell.progress import progress_bar
     from pickwell.storage.backup import write_backup
 
-    with open_context() as context, progress_bar("Backing up") as progress:
+    with progress_bar("Backing up") as progress, open_context() as context:
         rows = write_backup(context.database, file, progress)
     say(f"Wrote {rows:,} rows to {file}.")
 
@@ -31,6 +31,6 @@ def restore(
     from pickwell.progress import progress_bar
     from pickwell.storage.backup import restore_backup
 
-    with open_context() as context, progress_bar("Restoring") as progress:
+    with progress_bar("Restoring") as progress, open_context() as context:
         rows = restore_backup(context.database, file, replace=replace, progress=progress)
     say(f"Restored {rows:,} rows from {file}.")
