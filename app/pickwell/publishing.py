@@ -9,7 +9,7 @@ from pickwell.catalog.service import LiveProduct, Products
 from pickwell.catalog.stock import Units
 from pickwell.context import Service
 from pickwell.errors import SHOWN_CHARACTERS, ConflictError, InvalidInputError
-from pickwell.genesis.prior_file import PRIOR_FILE, read_prior
+from pickwell.genesis.prior_file import PRIOR_FILE, read_network
 from pickwell.genesis.sampler import DEFAULT_PROFILES
 from pickwell.genesis.service import MOVIES, artificial_profiles
 from pickwell.help.documents import check_help
@@ -100,7 +100,7 @@ def check_publishable(name: str, product: Product) -> None:
             f"A product's name is 1 to 64 letters, digits, dots, dashes or underscores, and not {MOVIES!r}."
         )
         raise InvalidInputError(message, field="product", value=name[:SHOWN_CHARACTERS])
-    read_prior(product)
+    read_network(product)
     check_help(product)
 
 

@@ -12,7 +12,7 @@ from pickwell.recommend.questions import ALGORITHMS
 
 PARTS, PROFILES, SALES, EVALUATED_SALES = 40_000, 10_000, 1_000_000, 17_715
 SALES_PER_FILE = 2_000_000
-MOST_SELECTED = 40
+MOST_SELECTED, REPAIRED = 40, 80
 
 
 class Shoppers:
@@ -36,7 +36,10 @@ class Shoppers:
             body["budget"] = round(build["price"] * rng.uniform(1, 1.3))
         if keep:
             changed = next(a for a in attributes if other["selections"][a] != build["selections"][a])
-            body |= {"selections": build["selections"], "keep": {changed: other["selections"][changed]}}
+            body |= {
+                "selections": {a: build["selections"][a] for a in attributes[:REPAIRED]},
+                "keep": {changed: other["selections"][changed]},
+            }
         return {"json": body | fields}
 
 
@@ -54,6 +57,10 @@ def time_routes(visit, shoppers, subject, budgets, goals):
     route("/configurator/repair", keep=True)
     for goal in goals:
         route("/configurator/complete", goal, goal=goal)
+    first = shoppers.request(algorithm="bayesian_network")
+    visit.route(
+        "POST /recommend/values", lambda _: first, case=f"{subject}, first bayesian_network", repeats=1
+    )
     for name in ("/recommend/values", "/recommend/configurations"):
         for algorithm in ALGORITHMS:
             route(name, algorithm, algorithm=algorithm)
@@ -76,12 +83,12 @@ def measure_parts(meter, seed):
 
 def time_orders(visit, shoppers, product, case):
     """Each is confirmed at once, so the recommender learns from it before the reply."""
-    visit.route(
-        "POST /orders",
-        lambda turn: {"json": {"product": product, "selections": shoppers.builds[turn]["selections"]}},
-        case=case,
-        repeats=len(shoppers.builds),
-    )
+
+    def order(turn):
+        return {"json": {"product": product, "selections": shoppers.builds[turn]["selections"]}}
+
+    visit.route("POST /orders", order, case=f"{case}, first of a month", repeats=1)
+    visit.route("POST /orders", order, case=case, repeats=len(shoppers.builds))
 
 
 def measure_sales(meter, seed):

@@ -105,7 +105,9 @@ def _details(
     deadline: Deadline,
 ) -> dict[str, dict[str, dict[str, Any]]]:
     choices, asked = question.choices, question.details or {}
-    confirmed = configurator.confirmed_values(choices, asked, budget=question.budget, deadline=deadline)
+    confirmed = configurator.confirmed_values(
+        choices, asked, budget=question.budget, deadline=deadline, known=found
+    )
     prices = configurator.build_prices(choices, asked, deadline=deadline)
     return {
         index.attribute_ids[attribute]: {

@@ -113,10 +113,11 @@ class Configurator:
         *,
         budget: int | None = None,
         deadline: Deadline | None = None,
+        known: ValidValues | None = None,
     ) -> dict[int, Mask]:
         """The valid values with a build in which every blocking rule on their attribute can be checked.
 
-        What the deadline leaves unproven is not confirmed.
+        What the deadline leaves unproven is not confirmed. `known` valid values may spare a search.
         """
         solver, deadline = self.solver, deadline or Deadline()
         by_rules: dict[tuple[int, ...], list[int]] = {}
@@ -127,8 +128,11 @@ class Configurator:
             by_rules.setdefault(rules, []).append(attribute)
         confirmed: dict[int, Mask] = {}
         for rules, alike in by_rules.items():
-            root = self._confirming(rules, NOTED) if rules else solver.orderable
-            verdicts = solver.verdicts(root, choices, alike, solver.costs.limit(budget), deadline)
+            if known and not rules:
+                verdicts = known.verdicts
+            else:
+                root = self._confirming(rules, NOTED) if rules else solver.orderable
+                verdicts = solver.verdicts(root, choices, alike, solver.costs.limit(budget), deadline)
             confirmed |= {
                 attribute: Masks(verdicts, solver.value_start, VALID)[attribute] for attribute in alike
             }
@@ -142,6 +146,8 @@ class Configurator:
         `None` if there is no such build, its price is unknown, or the deadline has passed.
         """
         solver = self.solver
+        if solver.costs.is_never_known:
+            return {attribute: [None] * len(asked) for attribute, asked in values.items()}
         numbered = [
             solver.value_start[attribute] + value for attribute in values for value in values[attribute]
         ]

@@ -19,6 +19,8 @@ class Costs:
         self.unit = flag_count + 1
         self.unpriced = (span + 1) * self.unit
         self._floor = sum(floors)
+        self.is_never_known = any(row.count(None) == len(row) for row in prices)
+        """Whether every build has a part without a price."""
         if self.unpriced * (1 + sum(None in row for row in prices)) >= UNLIMITED // 4:
             raise InvalidInputError("The prices are too large to add up exactly. Check their unit.")
         self.of_values: list[Ints] = [

@@ -45,15 +45,15 @@ def list_options(
     if fitting_only:
         candidates = candidates[states[candidates] != _INCOMPATIBLE]
     shown = candidates[np.argsort(states[candidates], kind="stable")][page].tolist()
-    confirmed = configurator.confirmed_values(choices, [attribute], budget=budget, deadline=deadline)[
-        attribute
-    ]
+    confirmed = configurator.confirmed_values(
+        choices, [attribute], budget=budget, deadline=deadline, known=found
+    )
     prices = configurator.build_prices(choices, {attribute: shown}, deadline=deadline)[attribute]
     base = None if cheapest is None else configurator.price(cheapest)
     return len(candidates), {
         value: Option(
             STATES[states[value]],
-            bool(confirmed[value]),
+            bool(confirmed[attribute][value]),
             price,
             difference(price, base),
         )

@@ -10,7 +10,7 @@ import tomlkit
 from pickwell.catalog.model import Product
 from pickwell.errors import InvalidInputError, NotFoundError, unknown
 from pickwell.genesis.network import Network, Node
-from pickwell.genesis.prior_file import PRIOR_FILE, read_prior
+from pickwell.genesis.prior_file import PRIOR_FILE, read_network
 
 
 def conditions(network: Network, node: Node) -> list[tuple[str, ...]]:
@@ -20,7 +20,7 @@ def conditions(network: Network, node: Node) -> list[tuple[str, ...]]:
 
 def with_probabilities(product: Product, node_id: str, rows: Sequence[Sequence[float]]) -> Product:
     """The product with one node's rows replaced. Comments and unchanged rows stay as they were written."""
-    network = read_prior(product).network
+    network = read_network(product)
     nodes = {node.id: node for node in network}
     if node_id not in nodes:
         raise unknown("node", "node", node_id, nodes, NotFoundError)
@@ -42,5 +42,5 @@ def with_probabilities(product: Product, node_id: str, rows: Sequence[Sequence[f
         lines.pop(", ".join(condition), None)
         section["when"] = lines | {", ".join(condition): list(new)}
     edited = replace(product, documents={**product.documents, PRIOR_FILE: tomlkit.dumps(document)})
-    read_prior(edited)
+    read_network(edited)
     return edited

@@ -31,17 +31,26 @@ class NodeSection(Section):
     when: dict[str, list[float]] = {}  # noqa: RUF012
 
 
+def read_network(product: Product) -> Network:
+    """The net alone. It raises what `read_prior` would, without the work of placing every part."""
+    return _read(product)[1]
+
+
 def read_prior(product: Product) -> Prior:
     """Without the file, the net is empty: cheap values are preferred, and all else is uniform."""
-    origin = Origin(PRIOR_FILE, product.documents.get(PRIOR_FILE, ""))
-    sections = _read_sections(origin)
-    _check_structure(sections, origin)
-    _check_answers(product, sections, origin)
-    network = _network(sections, origin)
+    sections, network = _read(product)
     grouped_by = {
         id_: [name.strip() for name in node.by.split(",")] for id_, node in sections.items() if node.by
     }
     return prior_for(product, network, grouped_by)
+
+
+def _read(product: Product) -> tuple[dict[str, NodeSection], Network]:
+    origin = Origin(PRIOR_FILE, product.documents.get(PRIOR_FILE, ""))
+    sections = _read_sections(origin)
+    _check_structure(sections, origin)
+    _check_answers(product, sections, origin)
+    return sections, _network(sections, origin)
 
 
 def _read_sections(origin: Origin) -> dict[str, NodeSection]:

@@ -14,7 +14,7 @@ from pickwell.catalog.service import DEFAULT_PRODUCT, Products
 from pickwell.catalog.wording import label_for
 from pickwell.errors import NotFoundError, unknown
 from pickwell.genesis.editing import with_probabilities
-from pickwell.genesis.prior_file import read_prior
+from pickwell.genesis.prior_file import read_network
 from pickwell.genesis.service import MOVIES
 from pickwell.recommend.service import ProfileCounts, Recommendations
 from pickwell.web.routes.admin.jobs import JobReply, begin
@@ -79,7 +79,7 @@ def begin_reseed(request: Request, body: Reseed) -> JobReply:
 )
 def read_genesis(request: Request, product: ProductName) -> GenesisReply:
     live, recommendations = service(request, Products).get(product), service(request, Recommendations)
-    network = read_prior(live.product).network
+    network = read_network(live.product)
     labels = {attribute.id: attribute.label for attribute in live.product.attributes}
     nodes = [
         Belief(
