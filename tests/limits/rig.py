@@ -27,6 +27,9 @@ CAP_BYTES = 1_000_000_000
 # Each thread of these libraries reserves memory that it never touches, and the cap counts it.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 LONGEST_MESSAGE = 400
+# The server writes these tables by itself, at any moment.
+BOOKKEEPING = {"revisions", "news_collectors"}
+UPDATED_IN_BACKGROUND = {"news_feeds", "admin_jobs"}
 
 
 @dataclass(frozen=True)
@@ -179,11 +182,8 @@ def _peak_megabytes(status):
 
 
 def _stored(data_dir):
-    """A fingerprint of each table. Feeds and jobs move on by themselves, so their rows are only counted."""
+    """A fingerprint of each table."""
     with closing(sqlite3.connect(data_dir / SQLITE_FILE, timeout=HANG_SECONDS)) as database:
-        names = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        tables = {name: tuple(database.execute(f'SELECT * FROM "{name}"')) for (name,) in names}
-    moving = ("feed", "job", "change")
-    return {
-        name: len(rows) if any(w in name for w in moving) else hash(rows) for name, rows in tables.items()
-    }
+        names = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        tables = {name: tuple(database.execute(f'SELECT * FROM "{name}"')) for name in names - BOOKKEEPING}
+    return {name: len(rows) if name in UPDATED_IN_BACKGROUND else hash(rows) for name, rows in tables.items()}
