@@ -196,6 +196,8 @@ def test_the_admin_pages(window):
     window.shows("client")
     page.goto("/admin#films")
     window.shows("title", "pick", "comment", "author")
+    page.goto("/admin#peers")
+    window.shows("peer")
 
 
 def test_the_film_pages(window):

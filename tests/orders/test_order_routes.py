@@ -189,7 +189,7 @@ def test_the_example_in_the_schema_can_be_ordered(client):
     assert client.post("/orders", json=example, headers=ADMIN).status_code == 201
 
 
-def test_the_export_keeps_formulas_as_text(shop):
+def test_the_export_has_prices_values_and_whole_customer_details(shop):
     shop.order(customer={"name": "=1+1", "phone": "+46 8", "note": "@SUM(A1)\nsecond line"})
     text = shop.client.get(f"/admin/orders/export?product={shop.name}", headers=ADMIN).text
     (row,) = csv.DictReader(io.StringIO(text))
