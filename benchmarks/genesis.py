@@ -41,19 +41,12 @@ def main():
         sampled = seconds(lambda: [procedure.sample(rng) for _ in range(BASELINE_PROFILES)])
         baseline = sampled * PROFILES / BASELINE_PROFILES
         ours = seconds(lambda: context.get(Genesis).reseed("pc", PROFILES, SEED))
-        tenfold = seconds(lambda: context.get(Genesis).reseed("pc", 10 * PROFILES, SEED))
     print_table(
         "Genesis on seed/pc",
         ["Method", "Profiles", "Seconds", "Speed-up"],
         [
             [f"pgmpy queries, scaled from {BASELINE_PROFILES}", f"{PROFILES:,}", f"{baseline:.0f}", "1"],
             ["Reseed, storing included", f"{PROFILES:,}", f"{ours:.2f}", f"{baseline / ours:.0f}"],
-            [
-                "Reseed, storing included",
-                f"{10 * PROFILES:,}",
-                f"{tenfold:.1f}",
-                f"{10 * baseline / tenfold:.0f}",
-            ],
         ],
     )
 

@@ -60,7 +60,7 @@ def main():
         model = Path(os.environ["PICKWELL_TEST_DATA"]) / "renault" / "big" / "model.xml"
         write_sales(path, sorted(model.parent.glob("sales-*.csv"))[1:], count)
         pickwell(data_dir, "import", "product", "big", model).check_returncode()
-        seconds, cpu, peak = cost_of(data_dir, "import", "orders", "big", path)
+        seconds, cpu, peak, _ = cost_of(data_dir, "import", "orders", "big", path)
         rows = [("Import, with learning", f"{seconds:.0f} s, {cpu:.0f} s of CPU, peak {peak:.0f} MB")]
         with Server(data_dir) as server:
             rows.append(

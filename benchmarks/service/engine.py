@@ -87,7 +87,7 @@ def time_orders(visit, shoppers, product, case):
     def order(turn):
         return {"json": {"product": product, "selections": shoppers.builds[turn]["selections"]}}
 
-    visit.route("POST /orders", order, case=f"{case}, first of a month", repeats=1)
+    visit.route("POST /orders", order, case=f"{case}, the first", repeats=1)
     visit.route("POST /orders", order, case=case, repeats=len(shoppers.builds))
 
 

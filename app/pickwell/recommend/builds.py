@@ -14,7 +14,7 @@ from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.recommend.candidates import Candidates
 from pickwell.recommend.evidence import Evidence
 from pickwell.recommend.fit import fit_factors
-from pickwell.recommend.layout import Codes, Flags
+from pickwell.recommend.layout import Codes, Flags, Floats
 from pickwell.recommend.questions import Algorithm
 from pickwell.recommend.ranking import rank
 from pickwell.recommend.recommender import Recommender
@@ -63,7 +63,7 @@ class BuildFinder:
         self._open = np.flatnonzero(choices == OPEN)
         if not configurator.is_valid(choices, budget=budget, deadline=deadline):
             raise configurator.refusal(choices, budget, deadline)
-        factors = np.zeros(layout.values)
+        factors: Floats = np.zeros(layout.values)
         if len(self._open):
             survey = Deadline(SURVEY_WORK)
             factors = fit_factors(configurator, layout, choices, self._open, budget, survey, hopeful=True)
