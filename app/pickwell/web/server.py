@@ -23,6 +23,7 @@ from pickwell.features import SERVICES
 from pickwell.logs import log_config
 from pickwell.progress import progress_bar
 from pickwell.terminal import say
+from pickwell.web.heap import keep_heap_small
 from pickwell.web.monitoring import SHARED_FOLDER_VARIABLE
 
 SHUTDOWN_SECONDS = 20
@@ -78,6 +79,7 @@ def serve(host: str, port: int, workers: int) -> None:
 def worker_app() -> FastAPI:
     from pickwell.web.app import create_app
 
+    keep_heap_small()
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     # Workers that outlived a killed supervisor would keep the port from its successor.
     when_parent_dies(lambda: os.kill(os.getpid(), signal.SIGTERM))
