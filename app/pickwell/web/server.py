@@ -8,8 +8,9 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
+from functools import partial
 from tempfile import TemporaryDirectory
 
 import uvicorn
@@ -51,17 +52,17 @@ def serve(host: str, port: int, workers: int) -> None:
                 lines.insert(0, f"The admin token is in {access.token_file}")
 
         def announce() -> None:
-            _wait_until_open(host, port)
             starting.close()
             say("\n".join(lines))
 
-        threading.Thread(target=announce, daemon=True).start()
+        if workers > 1:
+            threading.Thread(target=_once_open, args=(host, port, announce), daemon=True).start()
         if workers > 1 and SHARED_FOLDER_VARIABLE not in os.environ:
             os.environ[SHARED_FOLDER_VARIABLE] = stack.enter_context(
                 TemporaryDirectory(prefix="pickwell-metrics-")
             )
         uvicorn.run(
-            f"{__name__}:worker_app",
+            f"{__name__}:worker_app" if workers > 1 else partial(worker_app, announce),
             factory=True,
             host=host,
             port=port,
@@ -76,7 +77,7 @@ def serve(host: str, port: int, workers: int) -> None:
         )
 
 
-def worker_app() -> FastAPI:
+def worker_app(when_ready: Callable[[], None] = lambda: None) -> FastAPI:
     from pickwell.web.app import create_app
 
     keep_heap_small()
@@ -92,6 +93,7 @@ def worker_app() -> FastAPI:
             # A full collection would otherwise walk all modules and snapshots in the middle of a request.
             gc.collect()
             gc.freeze()
+            when_ready()
             yield
 
     app.router.lifespan_context = lifespan
@@ -107,10 +109,11 @@ def _free_port(host: str, port: int) -> int:
         raise UnavailableError(f"Cannot listen on {host}:{port}: {error.strerror}") from None
 
 
-def _wait_until_open(host: str, port: int) -> None:
+def _once_open(host: str, port: int, action: Callable[[], None]) -> None:
     """Uvicorn opens the port once a worker has loaded everything."""
     reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     while True:
         with suppress(OSError), socket.create_connection((reachable, port)):
-            return
+            break
         time.sleep(0.02)
+    action()
