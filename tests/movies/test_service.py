@@ -192,6 +192,15 @@ def test_a_new_film_is_recommended_and_reported_as_added(context, movies):
     assert "new" in [item.id for item in page.items]
 
 
+def test_a_film_added_without_waiting_counts_from_the_next_retraining(context, movies, monkeypatch):
+    monkeypatch.setenv("PICKWELL_MOVIE_RETRAIN_SECONDS", "0.05")
+    monkeypatch.setattr("pickwell.movies.retraining.REST_FACTOR", 0)
+    movies.add_films([samples.film("new")], wait=False)
+    assert "new" not in movies.snapshot.by_id
+    with context.running(Movies):
+        eventually(lambda: "new" in movies.snapshot.by_id, 120)
+
+
 def test_a_snapshot_of_another_format_is_trained_anew(context, movies, empty_settings):
     with context.database.write() as connection:
         connection.execute(update(snapshots).values(format=0))

@@ -110,8 +110,8 @@ class Movies(Service):
                 stored.write_films(connection, rows, only=True)
                 replace_imported(connection, users, dataset.users, given)
 
-    def add_films(self, films: Sequence[Film]) -> None:
-        """A film whose id is known replaces that film's details."""
+    def add_films(self, films: Sequence[Film], *, wait: bool = True) -> None:
+        """A known id replaces that film's details. Without `wait`, they count from the next retraining."""
         if len({film.id for film in films}) < len(films):
             raise InvalidInputError("Two of the films have the same id.", field="films")
         with self.database.lock("movie catalogue"):
@@ -125,7 +125,8 @@ class Movies(Service):
             with self.database.write() as connection:
                 self.context.changes.announce(connection, EVIDENCE)
                 stored.write_films(connection, rows, only=False)
-        self._train(silent)
+        if wait:
+            self._train(silent)
 
     def reseed(self, profiles: int | None, seed: int, progress: Progress = silent) -> int:
         profiles = DEFAULT_PROFILES if profiles is None else profiles

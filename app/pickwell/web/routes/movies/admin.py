@@ -47,6 +47,9 @@ class NewFilms(Strict):
     )
 
     films: list[NewFilm] = Field(min_length=1)
+    wait: bool = Field(
+        True, description="False answers once they are stored; they then count from the next retraining."
+    )
 
 
 class Pick(Strict):
@@ -75,7 +78,7 @@ def all_comments(request: Request, before: Before = None, limit: Limit = 20) -> 
 
 @router.post("", status_code=DONE, summary="Add or change films; answers once they can be recommended")
 def add_movies(request: Request, body: NewFilms) -> None:
-    service(request, Movies).add_films([film.film() for film in body.films])
+    service(request, Movies).add_films([film.film() for film in body.films], wait=body.wait)
 
 
 @router.put("/{id:path}/pick", status_code=DONE, summary="Make a film an editor's pick")
