@@ -131,6 +131,7 @@ def catalogue_routes(visit, prices):
         "DELETE /admin/uploads/{id}", lambda _: uploaded(b"sku,price\nryzen-5-5500,1\n", "pc"), repeats=1
     )
     visit.route("GET /admin/genesis/products/{product}", lambda _: shop)
+    visit.route("POST /admin/genesis/jobs", lambda _: {"json": {"target": "shop"}}, repeats=1)
     shop_ids = "SKU,Shop id\n" + "".join(
         f"{sku},{at}\n" for at, sku in enumerate(skus_of(read_product(DEMO)))
     )
