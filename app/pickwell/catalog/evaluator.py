@@ -118,10 +118,13 @@ class Evaluator:
             case Constant(value):
                 code = self._encode(value)
                 return lambda build: code
-            case Reference(attribute):
-                column = self._padded(expression) if on_arrays else self._list(expression)
-                position = self._positions[attribute]
+            case Reference():
+                column, position = self._lookup(expression, on_arrays)
                 return lambda build: column[build[position]]
+            case Binary("+", left, Reference() as right):
+                # Sums over all parts are chains of these, and calls are most of their cost.
+                before, (addends, at) = part(left), self._lookup(right, on_arrays)
+                return lambda build: before(build) + addends[build[at]]
             case Not(operand) | Call("round", (operand,)):
                 unary, only = operations["not" if isinstance(expression, Not) else "round"], part(operand)
                 return lambda build: unary(only(build))
@@ -141,6 +144,10 @@ class Evaluator:
             return result
 
         return extreme
+
+    def _lookup(self, reference: Reference, on_arrays: bool) -> tuple[Floats | list[float], int]:
+        column = self._padded(reference) if on_arrays else self._list(reference)
+        return column, self._positions[reference.attribute]
 
     def _membership(self, left: Expression, right: Expression, on_arrays: bool) -> _Operation:
         left_kind, right_kind = self.kind(left), self.kind(right)

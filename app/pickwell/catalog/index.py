@@ -17,7 +17,7 @@ Choices = NDArray[np.int32]
 class ProductIndex:
     def __init__(self, product: Product) -> None:
         self.attribute_ids = [attribute.id for attribute in product.attributes]
-        self.value_ids = [[value.id for value in attribute.values] for attribute in product.attributes]
+        self.value_ids = [tuple(value.id for value in attribute.values) for attribute in product.attributes]
         self._computed = {computed.id for computed in product.computed}
         self.attribute_positions = {id_: position for position, id_ in enumerate(self.attribute_ids)}
         self.value_positions = [{id_: position for position, id_ in enumerate(ids)} for ids in self.value_ids]
@@ -39,11 +39,11 @@ class ProductIndex:
         return self.value_positions[attribute][value_id]
 
     def encode(self, selections: Mapping[str, str], field: str = "selections") -> Choices:
-        choices = np.full(len(self.attribute_ids), OPEN, dtype=np.int32)
+        choices = [OPEN] * len(self.attribute_ids)
         for attribute_id, value_id in selections.items():
             attribute = self.attribute(attribute_id, field)
             choices[attribute] = self.value(attribute, value_id, field)
-        return choices
+        return np.array(choices, dtype=np.int32)
 
     def decode(self, choices: Choices) -> dict[str, str]:
         return {

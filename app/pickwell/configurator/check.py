@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress
 from typing import Any
 
@@ -12,6 +13,7 @@ from pickwell.configurator.kernels.exploring import INCOMPATIBLE, UNDECIDED, VAL
 from pickwell.configurator.notes import Description
 
 STATES = {VALID: "valid", INCOMPATIBLE: "incompatible", UNDECIDED: "undecided"}
+REMEMBERED_VALUES = 64
 
 _ONLY = {verdict: bytes(code == verdict for code in range(256)) for verdict in STATES}
 
@@ -74,26 +76,31 @@ def _attributes(
     build: Choices | None,
 ) -> dict[str, dict[str, Any]]:
     verdicts, starts = found.verdicts.tobytes(), found.starts
-    valid, incompatible, undecided = (verdicts.translate(_ONLY[verdict]) for verdict in STATES)
     selected, defaults = question.choices.tolist(), None if build is None else build.tolist()
-    has_undecided = UNDECIDED in verdicts
     attributes = {}
     for attribute in range(len(selected)) if shown is None else shown:
-        ids, own = index.value_ids[attribute], slice(starts[attribute], starts[attribute + 1])
-        state: dict[str, Any] = {
+        ids, own = index.value_ids[attribute], verdicts[starts[attribute] : starts[attribute + 1]]
+        if question.lists:
+            values = (_remembered_lists if len(own) <= REMEMBERED_VALUES else _lists)(ids, own)
+        else:
+            values = {"counts": {name: own.count(verdict) for verdict, name in STATES.items()}}
+        attributes[index.attribute_ids[attribute]] = {
             "selected": None if selected[attribute] == OPEN else ids[selected[attribute]],
             "default": None if defaults is None else ids[defaults[attribute]],
+            **values,
         }
-        if not question.lists:
-            state["counts"] = {name: verdicts[own].count(verdict) for verdict, name in STATES.items()}
-        elif False not in (is_valid := valid[own]):
-            state["valid"], state["incompatible"], state["undecided"] = ids, (), ()
-        else:
-            state["valid"] = [*compress(ids, is_valid)]
-            state["incompatible"] = [*compress(ids, incompatible[own])]
-            state["undecided"] = [*compress(ids, undecided[own])] if has_undecided else ()
-        attributes[index.attribute_ids[attribute]] = state
     return attributes
+
+
+def _lists(ids: tuple[str, ...], verdicts: bytes) -> dict[str, Any]:
+    return {
+        name: tuple(compress(ids, verdicts.translate(_ONLY[verdict]))) if verdict in verdicts else ()
+        for verdict, name in STATES.items()
+    }
+
+
+# An attribute with few values is split in the same few ways again and again.
+_remembered_lists = lru_cache(maxsize=4096)(_lists)
 
 
 def _details(

@@ -9,6 +9,8 @@ from pickwell.catalog.model import Property
 from pickwell.catalog.rulebook import ParsedRule, Rulebook
 from pickwell.configurator.constraints import Cause, Flag
 
+DESCRIPTIONS_KEPT = 256
+
 
 @dataclass(frozen=True, slots=True)
 class Note:
@@ -38,6 +40,7 @@ class Describer:
         self._product = rulebook.product
         self._attributes = rulebook.product.attributes
         self._flags = flags
+        self._described: dict[tuple[int, ...], Description] = {}
         self._positions = {attribute.id: position for position, attribute in enumerate(self._attributes)}
         self._prices = [[value.price for value in attribute.values] for attribute in self._attributes]
 
@@ -50,6 +53,14 @@ class Describer:
         return total
 
     def describe(self, build: Build) -> Description:
+        """Remembered, since many selections have the same cheapest build. Do not change the result."""
+        if (description := self._described.get(key := tuple(build))) is None:
+            if len(self._described) >= DESCRIPTIONS_KEPT:
+                self._described.clear()
+            description = self._described[key] = self._describe(build)
+        return description
+
+    def _describe(self, build: Build) -> Description:
         notes = []
         for flag in self._flags:
             parsed = self._rulebook.rules[flag.rule]

@@ -61,6 +61,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
+        # Pickwell has its own metrics, and FastAPI would look for OpenTelemetry's providers on each request.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         responses=REFUSALS,
         generate_unique_id_function=operation_id,
     )
