@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from pickwell.recommend.kernels import compiled
 from pickwell.recommend.ranking import rank
+from pickwell.recommend.sparse_rows import add_rows
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
@@ -17,21 +17,6 @@ Scores = NDArray[np.float32]
 NO_ROWS: Rows = np.empty(0, np.intp)
 NO_SCORES: Scores = np.empty(0, np.float32)
 SORTED_WHOLE = 300
-
-
-@compiled
-def _add_rows(
-    starts: NDArray[np.int32],
-    columns: NDArray[np.int32],
-    cells: Scores,
-    rows: Rows,
-    weights: Scores,
-    out: Scores,
-) -> None:
-    for place in range(len(rows)):
-        weight = weights[place] if len(weights) else np.float32(1)
-        for cell in range(starts[rows[place]], starts[rows[place] + 1]):
-            out[columns[cell]] += weight * cells[cell]
 
 
 class Postings:
@@ -53,7 +38,7 @@ class Postings:
     def total(self, rows: Rows, weights: Scores = NO_SCORES) -> Scores:
         """Without `weights`, each row counts once."""
         out = np.zeros(self._width, np.float32)
-        _add_rows(self._starts, self._columns, self._cells, rows, weights, out)
+        add_rows(self._starts, self._columns, self._cells, rows, weights, out)
         return out
 
     def weighted_total(self, weights: dict[int, float]) -> Scores:

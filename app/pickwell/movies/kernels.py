@@ -6,25 +6,16 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from pickwell.movies.ratings import Floats, Indices
+from pickwell.recommend.sparse_rows import add_rows
 
 
 def sum_rows(matrix: csr_array, rows: Indices, weights: NDArray[np.floating]) -> Floats:
     """The weighted sum of some rows, in time proportional to their entries."""
     total = np.zeros(matrix.shape[1], np.float32)
-    _add_rows(
+    add_rows(
         matrix.indptr, matrix.indices, matrix.data, rows.astype(np.intp), weights.astype(np.float32), total
     )
     return total
-
-
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
-def _add_rows(
-    starts: Indices, columns: Indices, data: Floats, rows: Indices, weights: Floats, total: Floats
-) -> None:
-    for at in range(len(rows)):
-        row, weight = rows[at], weights[at]
-        for entry in range(starts[row], starts[row + 1]):
-            total[columns[entry]] += weight * data[entry]
 
 
 @numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})  # type: ignore[untyped-decorator]
