@@ -122,7 +122,7 @@ class Evaluator:
                 column, position = self._lookup(expression, on_arrays)
                 return lambda build: column[build[position]]
             case Binary("+", left, Reference() as right):
-                # Sums over all parts are chains of these, and calls are most of their cost.
+                # Sums over many parts have many of these, and calls are most of their cost.
                 before, (addends, at) = part(left), self._lookup(right, on_arrays)
                 return lambda build: before(build) + addends[build[at]]
             case Not(operand) | Call("round", (operand,)):

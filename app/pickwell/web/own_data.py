@@ -18,10 +18,10 @@ def add_own_data_routes(
     """`GET` and `DELETE /me/{domain}`."""
     path, what = f"/me/{domain}", f"all the user's data on {domain}"
 
-    @router.get(path, response_model=model, summary=f"Export {what}", name=f"export_{domain}_data")
+    @router.get(path, response_model=model, summary=f"Export {what}")
     def export_data(request: Request, user: CurrentUser) -> Response:
         return JsonReply(export(request, user))
 
-    @router.delete(path, status_code=204, summary=f"Delete {what}", name=f"delete_{domain}_data")
+    @router.delete(path, status_code=204, summary=f"Delete {what}")
     def delete_data(request: Request, user: CurrentUser) -> None:
         forget(request, user)
