@@ -21,9 +21,9 @@ from benchmarks.traffic import (
     shopper_request,
     without_a_part,
 )
-from pickwell.recommend.report import print_table
-from tests.support.postgres import Postgres
-from tests.support.server import Server
+from harness.postgres import Postgres
+from harness.server import Server
+from pickwell.evaluation.report import print_table
 
 PER_SECOND = 100
 PHASE_SECONDS = 10

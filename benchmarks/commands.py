@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tests.support.server import COMMAND, environment
+from harness.server import COMMAND, environment
 
 # Linux counts the memory of a process's parent towards its peak, so the parent has to be small.
 LAUNCHER = """

@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.configurator_peers import CpSatBaseline, SatBaseline, row_tables
+from harness.workloads import click_sequence, incompatible_click, with_generated_prices
 from pickwell.catalog.formats import read_product
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.solver import warm_up
-from pickwell.recommend.report import print_table
-from tests.support.workloads import click_sequence, incompatible_click, with_generated_prices
+from pickwell.evaluation.report import print_table
 
 SAT_ENGINES = ("minisat22", "glucose4")
 CP_SAT_SETTINGS = {

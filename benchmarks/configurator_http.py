@@ -16,13 +16,13 @@ import numpy as np
 import psutil
 from fastapi import FastAPI, Response
 
+from harness.server import Server, eventually, free_port
+from harness.workloads import click_sequence
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import ProductIndex
 from pickwell.configurator.configurator import Configurator
-from pickwell.recommend.report import print_table
-from pickwell.resources import resource_folder
-from tests.support.server import Server, eventually, free_port
-from tests.support.workloads import click_sequence
+from pickwell.evaluation.report import print_table
 
 PATH = "/configurator/check"
 CONNECTIONS = 8

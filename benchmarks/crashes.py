@@ -5,12 +5,12 @@ import random
 import tempfile
 from pathlib import Path
 
-from pickwell.context import open_context
-from pickwell.recommend.report import print_table
-from tests.support import crashes
-from tests.support.databases import seed_demo, settings_for
-from tests.support.postgres import Postgres
-from tests.support.small_shop import publish_small_shop
+from harness import crashes
+from harness.databases import seed_demo, settings_for
+from harness.postgres import Postgres
+from harness.small_shop import publish_small_shop
+from pickwell.base.context import open_context
+from pickwell.evaluation.report import print_table
 
 COMMANDS = {
     "Product import": (crashes.kill_product_import, 4),

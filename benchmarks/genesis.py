@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from pickwell.catalog.service import Products
-from pickwell.context import open_context
+from harness.databases import settings_for
+from harness.paper_sampling import PaperProcedure
+from pickwell.base.context import open_context
+from pickwell.evaluation.report import print_table
 from pickwell.genesis.prior_file import read_prior
-from pickwell.genesis.service import Genesis
-from pickwell.publishing import Publishing
-from pickwell.recommend.report import print_table
-from tests.genesis.reference import PaperProcedure
-from tests.support.databases import settings_for
+from pickwell.shop.products.service import Products
+from pickwell.shop.publishing import Publishing
+from pickwell.shop.reseeding import Genesis
 
 PROFILES = 10_000
 BASELINE_PROFILES = 300

@@ -6,27 +6,14 @@ The questions are model-labelled, with one right article each. Change the help w
 """
 
 import argparse
-import csv
 import re
 from dataclasses import replace
-from pathlib import Path
 
+from harness.help_accuracy import pickwell_top_three, questions
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
-from pickwell.catalog.index import ProductIndex
-from pickwell.help.answers import search
+from pickwell.core.text.tokens import stems
 from pickwell.help.library import Library
-from pickwell.resources import resource_folder
-from pickwell.text.tokens import stems
-
-
-def questions(name):
-    with (Path(__file__).parent / "help_questions" / f"{name}.csv").open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
-def pickwell_top_three(library):
-    nothing = ProductIndex(library.product).encode({})
-    return lambda question: [document.id for document in search(library, question, nothing, 3).documents]
 
 
 def tfidf_top_three(library):

@@ -20,16 +20,16 @@ from urllib.parse import urlencode
 
 import numpy as np
 
-from benchmarks.help_accuracy import questions
+from harness.help_accuracy import questions
+from harness.server import Server, pickwell
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import ProductIndex
+from pickwell.core.text.tokens import STOP_WORDS, words
 from pickwell.help.answers import search
 from pickwell.help.hierarchy import FEWEST_NARROWER
 from pickwell.help.library import Library
 from pickwell.help.sheets import sheet_summary
-from pickwell.resources import resource_folder
-from pickwell.text.tokens import STOP_WORDS, words
-from tests.support.server import Server, pickwell
 
 PC = resource_folder("seed") / "pc"
 QUERIES = 1000

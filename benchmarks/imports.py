@@ -17,7 +17,7 @@ from collections import deque
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.service.inputs import write_enlarged_pc, write_price_list, write_sales
+from harness.large_inputs import write_enlarged_pc, write_price_list, write_sales
 from pickwell.catalog.diff import diff_products
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.formats.export import export_product

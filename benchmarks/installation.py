@@ -10,8 +10,8 @@ from pathlib import Path
 import httpx
 import psutil
 
-from pickwell.recommend.report import print_table
-from tests.support.server import Server
+from harness.server import Server
+from pickwell.evaluation.report import print_table
 
 CHECKOUT = Path(__file__).parents[1]
 

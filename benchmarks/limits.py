@@ -1,12 +1,12 @@
-"""Seconds and peak memory of each refusal in tests/limits: python -m benchmarks.limits [LIMIT...]"""
+"""Seconds and peak memory of each refusal in harness/limits: python -m benchmarks.limits [LIMIT...]"""
 
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.limits.cases import CASES
-from tests.limits.rig import Rig
-from tests.support.databases import seed_demo, settings_for
+from harness.databases import seed_demo, settings_for
+from harness.limits.cases import CASES
+from harness.limits.rig import Rig
 
 
 def main(wanted):

@@ -13,12 +13,12 @@ import numpy as np
 
 from benchmarks import movie_peers as peers
 from benchmarks.movie_weights import TUNING_SEED
-from pickwell.movies.evaluation import splits
+from pickwell.core.statistics import estimate
+from pickwell.evaluation.movies import splits
+from pickwell.evaluation.report import print_table
 from pickwell.movies.model import Learner
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.settings import MovieSettings
-from pickwell.recommend.report import print_table
-from pickwell.recommend.statistics import estimate
 
 SEED = 0
 NEW_USER_RUNS = 10

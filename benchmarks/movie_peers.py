@@ -16,9 +16,9 @@ from lenskit.data import ItemList, RecQuery, from_interactions_df
 from lenskit.knn import ItemKNNScorer
 from scipy.sparse import csr_array, csr_matrix
 
-from pickwell.movies.evaluation.splits import LIST_LENGTH
+from pickwell.core.ranking import rank
+from pickwell.evaluation.movies.splits import LIST_LENGTH
 from pickwell.movies.scale import LIKED_STARS
-from pickwell.recommend.ranking import rank
 
 warnings.simplefilter("ignore")
 

@@ -15,10 +15,10 @@ import psutil
 from benchmarks.commands import cost_of
 from benchmarks.movie_inputs import USERS, write_movielens
 from benchmarks.movie_speed import COLUMNS, as_request, caller, timings
-from pickwell.movies.evaluation.splits import given_five
+from harness.server import Server
+from pickwell.evaluation.movies.splits import given_five
+from pickwell.evaluation.report import print_table
 from pickwell.movies.readers.dataset import read_dataset
-from pickwell.recommend.report import print_table
-from tests.support.server import Server
 
 
 def while_retraining(server, call, requests):

@@ -14,15 +14,15 @@ from pathlib import Path
 
 import numpy as np
 
-from pickwell.context import open_context
-from pickwell.movies.evaluation.splits import given_five
+from harness.databases import settings_for
+from harness.server import ADMIN, Server
+from pickwell.base.context import open_context
+from pickwell.evaluation.movies.splits import given_five
+from pickwell.evaluation.report import print_table
 from pickwell.movies.filters import Wanted
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.service import Movies
 from pickwell.movies.viewers import Viewers
-from pickwell.recommend.report import print_table
-from tests.support.databases import settings_for
-from tests.support.server import ADMIN, Server
 
 ROUNDS = 3
 COLUMNS = ["", "Median ms", "p99 ms", "Mean CPU ms of the caller"]

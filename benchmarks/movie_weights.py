@@ -11,14 +11,14 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from pickwell.movies.evaluation.splits import five_fold, given_five
+from pickwell.core.ranking import rank
+from pickwell.evaluation.movies.splits import five_fold, given_five
+from pickwell.evaluation.report import print_table
 from pickwell.movies.model import Learner
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.scale import LIKED_STARS
 from pickwell.movies.scorers.signals import NAMES
 from pickwell.movies.settings import MovieSettings
-from pickwell.recommend.ranking import rank
-from pickwell.recommend.report import print_table
 
 TUNING_SEED = 100
 CANDIDATES = 120

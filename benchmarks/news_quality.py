@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from pickwell.base.progress import progress
+from pickwell.evaluation.news.corpus import prepare
+from pickwell.evaluation.news.corpus_file import read_corpus
+from pickwell.evaluation.news.experiments import Experiment, churn, run_all
+from pickwell.evaluation.news.report import print_experiment
+from pickwell.evaluation.news.simulator import Setup
+from pickwell.evaluation.report import print_table
 from pickwell.news.agents.agent import PAPER_POLICY, Policy
-from pickwell.news.simulation.corpus import prepare
-from pickwell.news.simulation.corpus_file import read_corpus
-from pickwell.news.simulation.experiments import Experiment, churn, run_all
-from pickwell.news.simulation.report import print_experiment
-from pickwell.news.simulation.simulator import Setup
-from pickwell.progress import progress
-from pickwell.recommend.report import print_table
 
 SEEDS = range(10)
 SETUPS = {

@@ -9,11 +9,11 @@ import numpy as np
 from sklearn.svm import LinearSVC
 
 from benchmarks.news_quality import reuters
+from pickwell.evaluation.news.simulator import Setup, Simulation
+from pickwell.evaluation.report import print_table
 from pickwell.news.agents.agent import Policy
 from pickwell.news.agents.kernels import dot_rows
 from pickwell.news.agents.learners import LEARNERS, PASSED_OVER
-from pickwell.news.simulation.simulator import Setup, Simulation
-from pickwell.recommend.report import print_table
 
 SEED = 0
 

@@ -7,19 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
+from pickwell.base.progress import progress
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import ProductIndex
 from pickwell.configurator.configurator import Configurator
+from pickwell.core.statistics import estimate
+from pickwell.evaluation.configurations.study import Entrant, Study
+from pickwell.evaluation.report import print_table
 from pickwell.genesis.prior_file import read_prior
 from pickwell.genesis.sampler import sample_profiles
-from pickwell.orders.sales.reader import read_sales
-from pickwell.progress import progress
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.evaluation.study import Entrant, Study
 from pickwell.recommend.questions import ALGORITHMS
-from pickwell.recommend.report import print_table
-from pickwell.recommend.statistics import estimate
-from pickwell.resources import resource_folder
+from pickwell.recommend.sales.reader import read_sales
 
 GENESIS_ORDERS = (0, 1, 5, 20, 200, 1_000)
 

@@ -13,11 +13,11 @@ import psutil
 from benchmarks.commands import cost_of
 from benchmarks.recommend_accuracy import renault
 from benchmarks.recommend_speed import click_states
-from benchmarks.service.inputs import write_sales
+from harness.large_inputs import write_sales
+from harness.server import ADMIN_TOKEN, Server, pickwell
 from pickwell.catalog.index import OPEN, ProductIndex
 from pickwell.configurator.configurator import Configurator
-from pickwell.recommend.report import print_table
-from tests.support.server import ADMIN_TOKEN, Server, pickwell
+from pickwell.evaluation.report import print_table
 
 REQUESTS = 400
 

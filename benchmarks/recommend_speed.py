@@ -9,17 +9,17 @@ from sklearn import config_context
 from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.recommend_accuracy import renault
+from harness.databases import settings_for
+from pickwell.base.context import open_context
 from pickwell.catalog.index import OPEN
-from pickwell.context import open_context
-from pickwell.publishing import Publishing
+from pickwell.core.ranking import rank_within
+from pickwell.evaluation.configurations.study import without_rules
+from pickwell.evaluation.report import print_table
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.evaluation.study import without_rules
 from pickwell.recommend.questions import ALGORITHMS, DEFAULT_NEIGHBOURS, Questions
-from pickwell.recommend.ranking import rank_within
-from pickwell.recommend.report import print_table
-from pickwell.recommend.service import Recommendations, Shopper
-from pickwell.recommend.snapshot import pack_sales
-from tests.support.databases import settings_for
+from pickwell.shop.publishing import Publishing
+from pickwell.shop.recommendations.service import Recommendations, Shopper
+from pickwell.shop.recommendations.snapshot import pack_sales
 
 QUERIES = 400
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
-from tests.support.browser import chromium
-from tests.support.server import Server, pickwell
+from harness.browser import chromium
+from harness.server import Server, pickwell
 
 CLICKS = {"pc": 100, "renault": 20, "opendb": 20}
 CLICKS_PER_BUILD = 20

@@ -22,9 +22,9 @@ from benchmarks.traffic import (
     shopper_request,
     without_a_part,
 )
-from pickwell.recommend.report import print_table
-from tests.support.postgres import Postgres
-from tests.support.server import Server, eventually
+from harness.postgres import Postgres
+from harness.server import Server, eventually
+from pickwell.evaluation.report import print_table
 
 PER_SECOND = 100
 SALES_PER_IMPORT = 500

@@ -10,8 +10,8 @@ import time
 from collections import Counter
 from urllib.parse import urlencode
 
+from harness.server import ADMIN
 from pickwell.tables.writer import csv_bytes
-from tests.support.server import ADMIN
 
 CONNECTIONS = 4
 

@@ -1,8 +1,8 @@
-"""Runs migrations on the connection that `pickwell.storage.migrate` hands over."""
+"""Runs migrations on the connection that `pickwell.base.migrate` hands over."""
 
 from alembic import context
 
-from pickwell.storage.schema import whole_schema
+from pickwell.shop.schema import whole_schema
 
 context.configure(
     connection=context.config.attributes["connection"],

@@ -9,11 +9,11 @@ import pytest
 from fastapi.testclient import TestClient
 from hypothesis import settings as hypothesis_settings
 
-from pickwell.context import open_context
+from harness.browser import EXECUTABLE, chromium
+from harness.databases import copy_sqlite, postgres_database, seed_demo, settings_for
+from harness.server import Server
+from pickwell.base.context import open_context
 from pickwell.web.app import create_app
-from tests.support.browser import EXECUTABLE, chromium
-from tests.support.databases import copy_sqlite, postgres_database, seed_demo, settings_for
-from tests.support.server import Server
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

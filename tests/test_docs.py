@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from pickwell import limits
-from pickwell.settings import PREFIX, EnvironmentSettings
-from tests.support.databases import copy_sqlite
-from tests.support.server import COMMAND, Server
+from harness.databases import copy_sqlite
+from harness.server import COMMAND, Server
+from pickwell.base import limits
+from pickwell.base.settings import PREFIX, EnvironmentSettings
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]}

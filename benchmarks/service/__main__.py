@@ -9,10 +9,10 @@ import tempfile
 from typer.main import get_command
 
 from benchmarks.service.meter import Meter
+from harness.examples import examples_of
 from pickwell.cli.main import app
-from pickwell.recommend.report import print_table
+from pickwell.evaluation.report import print_table
 from pickwell.web.app import create_app
-from tests.support.examples import examples_of
 
 AREAS = ("operations", "engine", "shop", "help", "movies", "news")
 COLUMNS = ["Step", "Demo, ms", "MB", "Large, ms", "Worst, ms", "MB", "Silent, s"]

@@ -6,8 +6,8 @@ At scale 1 there are 40,000 parts, 10,000 profiles, a million past sales, and 17
 import os
 from pathlib import Path
 
-from benchmarks.service.inputs import write_enlarged_pc, write_sales
-from pickwell import limits
+from harness.large_inputs import write_enlarged_pc, write_sales
+from pickwell.base import limits
 from pickwell.recommend.questions import ALGORITHMS
 
 PARTS, PROFILES, SALES, EVALUATED_SALES = 40_000, 10_000, 1_000_000, 17_715

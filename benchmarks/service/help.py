@@ -3,10 +3,10 @@
 import random
 import shutil
 
-from benchmarks.help_accuracy import questions
 from benchmarks.help_speed import PC, write_manual
-from benchmarks.service.inputs import write_enlarged_pc
-from tests.support.server import pickwell
+from harness.help_accuracy import questions
+from harness.large_inputs import write_enlarged_pc
+from harness.server import pickwell
 
 ARTICLES = 5_000
 SENTENCES = 2

@@ -12,9 +12,9 @@ import httpx
 import numpy as np
 
 from benchmarks.commands import cost_of
-from tests.support.browser import chromium
-from tests.support.examples import examples_of
-from tests.support.server import ADMIN, ADMIN_TOKEN, Server
+from harness.browser import chromium
+from harness.examples import examples_of
+from harness.server import ADMIN, ADMIN_TOKEN, Server
 
 REPEATS = 30
 SECONDS_PER_ROW = 1

@@ -1,8 +1,8 @@
 """Films. At scale 1 there are a million ratings of 30,000 films, and a fan uploads 500 ratings."""
 
 from benchmarks.movie_inputs import FILMS, RATINGS, USERS, letterboxd_export, write_movielens
-from pickwell import limits
-from pickwell.resources import resource_folder
+from pickwell.base import limits
+from pickwell.base.resources import resource_folder
 
 FAN_RATINGS = 500
 FAN = {"user": "fan"}

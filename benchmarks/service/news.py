@@ -9,19 +9,19 @@ from datetime import UTC, datetime
 from itertools import count
 
 from benchmarks.service import news_inputs as inputs
-from pickwell import limits
-from pickwell.access.service import ADMIN_CLIENT, client_user, visitor_user
-from pickwell.context import open_context
-from pickwell.features import SERVICES
+from harness.browser import chromium
+from harness.databases import settings_for
+from harness.feeds import Site
+from harness.mailbox import Mailbox
+from harness.server import eventually
+from pickwell.base import limits
+from pickwell.base.access import ADMIN_CLIENT, client_user, visitor_user
+from pickwell.base.context import open_context
 from pickwell.news.feeds.opml import Outline, write_opml
 from pickwell.news.peers.messages import INBOX_PATH, Invitation, Like, Recommend, SharedArticle, Signer
 from pickwell.news.peers.node import Identity, new_token
+from pickwell.shop.services import SERVICES
 from pickwell.web.users import COOKIE
-from tests.news.support import Site
-from tests.support.browser import chromium
-from tests.support.databases import settings_for
-from tests.support.mailbox import Mailbox
-from tests.support.server import eventually
 
 FEEDS, READERS, PEERS, CORPUS, SIMULATED_USERS = 200, 100, 45, 21_500, 1_000
 VISITOR = "v" * 43

@@ -7,12 +7,12 @@ from itertools import islice
 
 import numpy as np
 
-from pickwell import limits
+from harness.feeds import item, rss
+from pickwell.base import limits
 from pickwell.news.feeds.ingest import Origin, store_entries
 from pickwell.news.feeds.parse import Entry
 from pickwell.news.peers.messages import Signer
-from pickwell.storage.news import articles, feeds, peers, readers
-from tests.news.support import item, rss
+from pickwell.news.storage import articles, feeds, peers, readers
 
 VOCABULARY, TOPICS, WORDS_PER_TOPIC = 40_000, 40, 150
 # As in Reuters-21578.

@@ -8,15 +8,15 @@ from itertools import islice
 import httpx
 from sqlalchemy import insert, select
 
-from benchmarks.service.inputs import skus_of, write_enlarged_pc, write_price_list
+from harness.databases import settings_for
+from harness.large_inputs import skus_of, write_enlarged_pc, write_price_list
+from harness.server import ADMIN_TOKEN
+from pickwell.base.context import open_context
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
-from pickwell.catalog.service import Products
-from pickwell.context import open_context
-from pickwell.orders.model import Customer, lines_of, new_order
-from pickwell.resources import resource_folder
-from pickwell.storage import orders as stored
-from tests.support.databases import settings_for
-from tests.support.server import ADMIN_TOKEN
+from pickwell.shop.orders import storage as stored
+from pickwell.shop.orders.model import Customer, lines_of, new_order
+from pickwell.shop.products.service import Products
 
 DEMO = resource_folder("seed") / "pc"
 PARTS, ORDERS = 40_000, 100_000

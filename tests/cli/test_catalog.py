@@ -1,10 +1,10 @@
 import pytest
 from typer.testing import CliRunner
 
+from harness.databases import copy_sqlite
+from pickwell.base.errors import FileError
 from pickwell.catalog.formats import read_product
 from pickwell.cli.main import app
-from pickwell.errors import FileError
-from tests.support.databases import copy_sqlite
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import shutil
 import httpx
 import pytest
 
-from pickwell.resources import resource_folder
-from tests.support.databases import copy_sqlite
-from tests.support.server import Server, pickwell
+from harness.databases import copy_sqlite
+from harness.server import Server, pickwell
+from pickwell.base.resources import resource_folder
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 import pytest
 
+from harness.random_products import BruteForce, random_choices, random_product
 from pickwell.catalog.index import OPEN
 from pickwell.configurator import constraints, packing, solver
 from pickwell.configurator.configurator import Configurator
-from tests.support.random_products import BruteForce, random_choices, random_product
 
 SEEDS = range(int(os.environ.get("PICKWELL_TEST_PRODUCTS", "80")))
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from harness.oracles import SatOracle, lowest_price
+from harness.workloads import click_sequence, incompatible_click, with_generated_prices
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import OPEN
 from pickwell.catalog.rulebook import Rulebook
 from pickwell.configurator.configurator import Configurator
-from pickwell.resources import resource_folder
-from tests.support.oracles import SatOracle, lowest_price
-from tests.support.workloads import click_sequence, incompatible_click, with_generated_prices
 
 
 def _case(product):

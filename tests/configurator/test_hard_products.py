@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 import pytest
 
-from benchmarks.service.inputs import enlarged_pc
+from harness.large_inputs import enlarged_pc
 from pickwell.catalog.model import Attribute, Computed, Product, Rule, Value
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.conflicts import Selections

@@ -19,6 +19,8 @@ from xml.etree import ElementTree
 import pytest
 from fastapi.testclient import TestClient
 
+from harness.databases import copy_sqlite, postgres_database, settings_for
+from harness.limits.inputs import write, zipped
 from pickwell.news.http import Http, Reply
 from pickwell.news.peers.messages import INBOX_PATH, Invitation, Join, Recommend, Signer
 from pickwell.news.peers.node import Identity, new_token
@@ -27,8 +29,6 @@ from tests.catalog.samples import write_workbook
 from tests.fuzz import originals
 from tests.fuzz.mutations import damaged, expression, flipped, one_damaged
 from tests.fuzz.user import User
-from tests.limits.inputs import write, zipped
-from tests.support.databases import copy_sqlite, postgres_database, settings_for
 
 ROUNDS = int(os.environ.get("PICKWELL_TEST_FUZZ_ROUNDS", 8))
 SEED = os.environ.get("PICKWELL_TEST_FUZZ_SEED", "0")

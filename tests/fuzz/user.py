@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 import pytest
 
+from harness.limits.inputs import write
+from harness.server import ADMIN
+from pickwell.base.errors import PickwellError
 from pickwell.cli.main import app
-from pickwell.errors import PickwellError
-from tests.limits.inputs import write
-from tests.support.server import ADMIN
 
 
 class User:

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.configurator.configurator import Configurator
 from pickwell.genesis.network import to_pgmpy
 from pickwell.genesis.prior_file import read_prior
 from pickwell.genesis.sampler import sample_profiles
-from pickwell.resources import resource_folder
 
 
 def sampled(name, count):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pickwell.errors import FileError, InvalidInputError
+from pickwell.base.errors import FileError, InvalidInputError
 from pickwell.genesis.editing import with_probabilities
 from pickwell.genesis.prior_file import read_prior
 from tests.genesis.desks import PRIOR, desk

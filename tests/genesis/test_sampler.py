@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
+from harness.paper_sampling import PaperProcedure
+from pickwell.base.errors import ConflictError
 from pickwell.catalog.index import OPEN
 from pickwell.catalog.model import Rule
 from pickwell.configurator.configurator import Configurator
-from pickwell.errors import ConflictError
 from pickwell.genesis import sampler
 from pickwell.genesis.prior_file import read_prior
 from tests.genesis.desks import desk
-from tests.genesis.reference import PaperProcedure
 
 DESKS = [
     (use, top, legs, lamp)

@@ -4,10 +4,10 @@ from functools import cache
 
 import pytest
 
-from benchmarks.help_accuracy import pickwell_top_three, questions
+from harness.help_accuracy import pickwell_top_three, questions
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.help.library import Library
-from pickwell.resources import resource_folder
 from tests.help.shop import ask, ids, topics
 
 

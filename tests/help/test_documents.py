@@ -2,11 +2,11 @@ import shutil
 
 import pytest
 
-from pickwell import limits
+from pickwell.base import limits
+from pickwell.base.errors import FileError
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
-from pickwell.errors import FileError
 from pickwell.help.documents import check_help, read_manual
-from pickwell.resources import resource_folder
 from tests.help.shop import DICTIONARY, DOCUMENTS, article, shop
 
 FAULTS = {

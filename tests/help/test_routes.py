@@ -3,12 +3,12 @@ from urllib.parse import quote
 import pytest
 from pydantic import TypeAdapter
 
+from pickwell.base.errors import FileError
 from pickwell.catalog.model import Value
-from pickwell.catalog.service import Products
-from pickwell.errors import FileError
 from pickwell.help.answers import HelpDocument, HelpResults
-from pickwell.help.service import Help
-from pickwell.publishing import Publishing
+from pickwell.shop.help import Help
+from pickwell.shop.products.service import Products
+from pickwell.shop.publishing import Publishing
 from tests.help.shop import DOCUMENTS, KETTLES, article, shop
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.catalog.model import Product, Value
 from pickwell.help.library import Library
 from tests.help.shop import KETTLES, ask, ids, shop, topics

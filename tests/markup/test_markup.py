@@ -13,17 +13,17 @@ import httpx
 import openpyxl
 import pytest
 
+from harness.databases import copy_sqlite
+from harness.feeds import Site
+from harness.limits.inputs import write
+from harness.mailbox import Mailbox
+from harness.server import ADMIN, ADMIN_TOKEN, Server, eventually, pickwell
+from pickwell.base.resources import resource_folder
 from pickwell.cli.main import run
 from pickwell.news.peers.messages import INBOX_PATH, Invitation, Join, Like, Recommend, SharedArticle, Signer
 from pickwell.news.peers.node import Identity, new_token
-from pickwell.resources import resource_folder
-from tests.limits.inputs import write
 from tests.markup import marks
 from tests.markup.marks import BUILD, ELEMENT, mark, steering
-from tests.news.support import Site
-from tests.support.databases import copy_sqlite
-from tests.support.mailbox import Mailbox
-from tests.support.server import ADMIN, ADMIN_TOKEN, Server, eventually, pickwell
 
 PATIENCE_MS = 120_000
 FILM = f"/movies/{quote(marks.FILM['id'], '')}"

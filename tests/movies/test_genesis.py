@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from pickwell.genesis.movies.informed import Prior
-from pickwell.genesis.movies.schemes import Raters, list_shares, plot_clusters, rank_factors, with_odds_times
 from pickwell.movies.content import Content
+from pickwell.movies.genesis.informed import Prior
+from pickwell.movies.genesis.schemes import Raters, list_shares, plot_clusters, rank_factors, with_odds_times
 from pickwell.movies.scale import HALF_STARS, Scale
 from tests.movies import samples
 from tests.movies.samples import HALF, film

@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.server import ADMIN_TOKEN
+from harness.server import ADMIN_TOKEN
 
 expect.set_options(timeout=30_000)
 

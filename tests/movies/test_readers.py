@@ -6,14 +6,14 @@ import zipfile
 import numpy as np
 import pytest
 
-from pickwell import limits
-from pickwell.errors import FileError
+from pickwell.base import limits
+from pickwell.base.errors import FileError
+from pickwell.base.resources import resource_folder
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.readers.exports import read_export
 from pickwell.movies.scale import HALF_STARS, OUT_OF_TEN, WHOLE_STARS, Scale, scale_of
 from pickwell.movies.succession import predecessors
 from pickwell.movies.titles import Titles
-from pickwell.resources import resource_folder
 from tests.movies.samples import film, write_files
 
 TITLE = "Misérables, Les (a.k.a. The Wretched) (1995)"

@@ -6,10 +6,10 @@ import pytest
 from fastapi.testclient import TestClient
 from pydantic import TypeAdapter
 
-from pickwell.access.service import Access
+from harness.server import ADMIN
+from pickwell.base.access import Access
 from pickwell.movies.lists import Page
 from pickwell.movies.records import Catalogue, FilmDetails, OwnData
-from tests.support.server import ADMIN
 
 ALIEN, ALIENS, GREASE, SAW = "alien-1979", "aliens-1986", "grease-1978", "saw-2004"
 CARTOON_FAN = {"toy-story-1995": 5, "shrek-2001": 5, "finding-nemo-2003": 4.5, SAW: 1, "the-shining-1980": 1}

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
+from pickwell.core.ranking import rank
 from pickwell.movies.algebra import ridge
 from pickwell.movies.kernels import project_on_three, sum_rows
 from pickwell.movies.model import Learner, PredictorName, RankerName
@@ -16,7 +17,6 @@ from pickwell.movies.scorers.content_based import StatedProfile, Taste
 from pickwell.movies.scorers.rating_model import RatingModel
 from pickwell.movies.scorers.sessions import Sessions
 from pickwell.movies.settings import MovieSettings
-from pickwell.recommend.ranking import rank
 from tests.movies import samples
 from tests.movies.samples import HALF, LOVE, SPACE
 

@@ -5,18 +5,18 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import select, update
 
-from pickwell.access.service import client_user
-from pickwell.context import open_context
+from harness.server import ADMIN, eventually
+from pickwell.base.access import client_user
+from pickwell.base.context import open_context
 from pickwell.movies import packing
 from pickwell.movies.events import Event
 from pickwell.movies.filters import Wanted
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.records import Records
 from pickwell.movies.service import Movies
+from pickwell.movies.storage.tables import snapshot_parts, snapshots
 from pickwell.movies.viewers import Viewers
-from pickwell.storage.movies.tables import snapshot_parts, snapshots
 from tests.movies import samples
-from tests.support.server import ADMIN, eventually
 
 RATINGS = {"1": 5, "2": 4, "25": 1}
 
@@ -104,7 +104,7 @@ def test_a_snapshot_in_many_parts_survives_a_training_that_was_cut_short(
     before = top(context)
     monkeypatch.setattr(packing, "PART_BYTES", 30_001)
     with monkeypatch.context() as patched:
-        patched.setattr("pickwell.storage.movies.snapshots.write_training", lambda *_: 1 / 0)
+        patched.setattr("pickwell.movies.storage.snapshots.write_training", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             movies.reseed(None, 1)
     with open_context(settings=empty_settings) as restarted:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.news.support import Site
+from harness.feeds import Site
 
 
 @pytest.fixture

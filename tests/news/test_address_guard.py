@@ -6,9 +6,9 @@ import httpcore
 import pytest
 from ssrfguard.httpx import AsyncSafeBackend
 
-from pickwell.context import open_context
+from harness.databases import settings_for
+from pickwell.base.context import open_context
 from pickwell.news.http import FetchError, Http
-from tests.support.databases import settings_for
 
 PUBLIC = "93.184.216.34"
 NAMES = {

@@ -4,16 +4,16 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from fastapi.testclient import TestClient
 
-from pickwell.errors import NotFoundError, RateLimitError, UnavailableError
+from harness.feeds import COCOA, COPPER, feed_of, subscribe
+from harness.mailbox import Mailbox
+from harness.server import eventually
+from pickwell.base.errors import NotFoundError, RateLimitError, UnavailableError
 from pickwell.movies.films import Film
 from pickwell.movies.service import Movies
 from pickwell.news import digests as digests_module
 from pickwell.news.digests import Digests
 from pickwell.news.preferences import Preferences
 from pickwell.web.app import create_app
-from tests.news.support import COCOA, COPPER, feed_of, subscribe
-from tests.support.mailbox import Mailbox
-from tests.support.server import eventually
 
 PUBLIC_URL = "https://pickwell.example"
 

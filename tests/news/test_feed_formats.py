@@ -4,14 +4,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pickwell.errors import PickwellError
+from harness.feeds import item, rss
+from pickwell.base.errors import PickwellError
 from pickwell.news.feeds import parse
 from pickwell.news.feeds.addresses import feed_address, looks_private
 from pickwell.news.feeds.markup import plain_text, sanitise
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
 from pickwell.news.feeds.parse import parse_feed
 from pickwell.news.feeds.worker import parse_apart
-from tests.news.support import item, rss
 
 URL = "https://blog.example/feeds/main"
 

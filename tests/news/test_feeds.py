@@ -5,8 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pickwell import limits
-from pickwell.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
+from harness.feeds import COCOA, COPPER, feed_of, headlines, item, like, rss, subscribe
+from harness.server import eventually
+from pickwell.base import limits
+from pickwell.base.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
 from pickwell.news.feeds import poller
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
 from pickwell.news.feeds.poller import Poller
@@ -15,9 +17,7 @@ from pickwell.news.jobs import Job
 from pickwell.news.own_data import OwnData
 from pickwell.news.reading import Reading
 from pickwell.news.service import News
-from pickwell.storage.news.feeds import feed_at, follow_for
-from tests.news.support import COCOA, COPPER, feed_of, headlines, item, like, rss, subscribe
-from tests.support.server import eventually
+from pickwell.news.storage.feeds import feed_at, follow_for
 
 DATE = "Mon, 01 Jan 2024 10:00:00 GMT"
 LATER = "Tue, 02 Jan 2024 10:00:00 GMT"

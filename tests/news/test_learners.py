@@ -4,6 +4,7 @@ from math import log, sqrt
 import numpy as np
 import pytest
 
+from harness.feeds import COCOA, COPPER
 from pickwell.news.agents.learners import (
     LEARNERS,
     LIKED,
@@ -14,7 +15,6 @@ from pickwell.news.agents.learners import (
 )
 from pickwell.news.agents.library import Library, terms_of
 from pickwell.news.agents.user import MonitoredUser
-from tests.news.support import COCOA, COPPER
 
 
 def random_library(documents=30, columns=40):

@@ -12,10 +12,10 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from pickwell.errors import InvalidInputError, UnavailableError
+from harness.server import free_port
+from pickwell.base.errors import InvalidInputError, UnavailableError
 from pickwell.news.mail import Mailer, email_address
 from pickwell.news.settings import NewsSettings
-from tests.support.server import free_port
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
 

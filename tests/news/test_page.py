@@ -2,11 +2,11 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from harness.databases import copy_sqlite
+from harness.feeds import COCOA, feed_of, item, rss
+from harness.server import ADMIN_TOKEN, Server
 from pickwell.news.feeds.opml import Outline, write_opml
 from pickwell.news.peers.messages import INBOX_PATH, Invitation, Signer
-from tests.news.support import COCOA, feed_of, item, rss
-from tests.support.databases import copy_sqlite
-from tests.support.server import ADMIN_TOKEN, Server
 
 PATIENCE_MS = 60_000
 

@@ -9,9 +9,12 @@ from time import time
 
 import pytest
 
-from pickwell import limits
-from pickwell.context import open_context
-from pickwell.errors import (
+from harness.databases import settings_for
+from harness.feeds import COCOA, COPPER, feed_of, headlines, like, subscribe
+from harness.server import eventually
+from pickwell.base import limits
+from pickwell.base.context import open_context
+from pickwell.base.errors import (
     ConflictError,
     ForbiddenError,
     InvalidInputError,
@@ -28,10 +31,7 @@ from pickwell.news.peers.node import Identity, Node, new_token
 from pickwell.news.preferences import Preferences
 from pickwell.news.reading import Reading
 from pickwell.news.selection import Selection
-from pickwell.storage.news.peers import this_node
-from tests.news.support import COCOA, COPPER, feed_of, headlines, like, subscribe
-from tests.support.databases import settings_for
-from tests.support.server import eventually
+from pickwell.news.storage.peers import this_node
 
 TITLES = [title for title, _ in COCOA]
 FEEDBACK = LikedToo(url_key=None, lead_key=None)

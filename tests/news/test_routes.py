@@ -1,7 +1,7 @@
 import pytest
 
-from pickwell import limits
-from tests.support.server import ADMIN
+from harness.server import ADMIN
+from pickwell.base import limits
 
 EXAMPLE = '<opml><body><outline text="A" xmlUrl="ftp://a.example/"/></body></opml>'
 

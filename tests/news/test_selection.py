@@ -2,7 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pickwell.errors import InvalidInputError
+from harness.feeds import COCOA, COPPER, feed_of, headlines, like, subscribe
+from pickwell.base.errors import InvalidInputError
 from pickwell.news.agents import collection
 from pickwell.news.agents.collection import Collector, renew
 from pickwell.news.agents.library import Library, terms_of
@@ -12,8 +13,7 @@ from pickwell.news.preferences import Preferences
 from pickwell.news.reading import Reading
 from pickwell.news.selection import Selection
 from pickwell.news.service import News
-from pickwell.storage.news.collectors import all_collectors
-from tests.news.support import COCOA, COPPER, feed_of, headlines, like, subscribe
+from pickwell.news.storage.collectors import all_collectors
 
 COCOA_TITLES = [title for title, _ in COCOA]
 

@@ -2,9 +2,9 @@ from contextlib import ExitStack
 
 import httpx
 
-from tests.news.support import COCOA, feed_of
-from tests.support.databases import copy_sqlite
-from tests.support.server import ADMIN, Server, eventually, pickwell
+from harness.databases import copy_sqlite
+from harness.feeds import COCOA, feed_of
+from harness.server import ADMIN, Server, eventually, pickwell
 
 LOOPBACK = "127.0.0.1/32"
 

@@ -1,6 +1,6 @@
-from pickwell.context import open_context
-from tests.support import crashes
-from tests.support.small_shop import publish_small_shop
+from harness import crashes
+from harness.small_shop import publish_small_shop
+from pickwell.base.context import open_context
 
 
 def test_kill_9_loses_no_acknowledged_order_and_leaves_nothing_half_applied(demo_settings, tmp_path):

@@ -1,7 +1,7 @@
 import json
 import logging
 
-from pickwell.logs import JsonFormatter
+from pickwell.base.logs import JsonFormatter
 
 
 def test_a_line_has_its_fields_and_no_credentials_from_addresses():

@@ -11,11 +11,11 @@ import psycopg
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from pickwell.context import open_context
-from tests.support.databases import settings_for
-from tests.support.postgres import Postgres, postgres_programs
-from tests.support.server import ADMIN, ADMIN_TOKEN, Server, eventually
-from tests.support.small_shop import OFFICE, publish_small_shop
+from harness.databases import settings_for
+from harness.postgres import Postgres, postgres_programs
+from harness.server import ADMIN, ADMIN_TOKEN, Server, eventually
+from harness.small_shop import OFFICE, publish_small_shop
+from pickwell.base.context import open_context
 
 ORDER = {"product": "small", "selections": OFFICE, "customer": {"email": "buyer@example.org"}}
 

@@ -4,8 +4,8 @@ import traceback
 
 from sqlalchemy import event
 
-from tests.support.server import ADMIN
-from tests.support.small_shop import GAMES, publish_small_shop
+from harness.server import ADMIN
+from harness.small_shop import GAMES, publish_small_shop
 
 ALGORITHMS = ["auto", "weighted_majority_voter", "naive_bayes_voter", "most_popular_choice"]
 

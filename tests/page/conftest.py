@@ -5,9 +5,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
+from harness.databases import copy_sqlite
+from harness.server import Server
 from tests.page.shopper import DESKTOP, PHONE, Shopper
-from tests.support.databases import copy_sqlite
-from tests.support.server import Server
 
 expect.set_options(timeout=30_000)
 

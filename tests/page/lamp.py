@@ -2,7 +2,7 @@
 
 import httpx
 
-from tests.support.server import eventually, pickwell
+from harness.server import eventually, pickwell
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

@@ -2,8 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
+from harness.server import ADMIN
 from tests.page.shopper import euros, link
-from tests.support.server import ADMIN
 
 GAMES = {"computer_type": "games"}
 

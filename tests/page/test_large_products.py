@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
+from harness.server import eventually, pickwell
 from tests.page.lamp import publish
 from tests.page.shopper import link
-from tests.support.server import eventually, pickwell
 
 
 def test_renault_big_is_configured_with_recommendations_from_real_sales(new_shopper, own_server, shared_data):

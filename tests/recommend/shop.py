@@ -1,10 +1,10 @@
 """A small product with rules, and a way to publish it and sell it."""
 
 from pickwell.catalog.model import Attribute, Product, Rule, Value
-from pickwell.publishing import Publishing
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.service import Recommendations
-from pickwell.recommend.snapshot import pack_sales
+from pickwell.shop.publishing import Publishing
+from pickwell.shop.recommendations.service import Recommendations
+from pickwell.shop.recommendations.snapshot import pack_sales
 
 PRIOR = """
 [nodes.use]

@@ -2,10 +2,10 @@ from functools import cache
 
 import pytest
 
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import ProductIndex
 from pickwell.configurator.configurator import Configurator
-from pickwell.resources import resource_folder
 
 # For each rule: selections that break it, and what its message must then say.
 PC_EXAMPLES = """

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from pickwell.resources import resource_folder
+from pickwell.base.resources import resource_folder
 
 with (Path(__file__).parent / "opendb_ids.csv").open(encoding="utf-8") as file:
     IDS = {(row["category"], row["sku"]): row["opendb_id_prefix"] for row in csv.DictReader(file)}

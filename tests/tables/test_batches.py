@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from pickwell.errors import FileError, InvalidInputError
+from pickwell.base.errors import FileError, InvalidInputError
 from pickwell.tables import batches
 from pickwell.tables.reader import read_table
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pickwell.errors import FileError
+from pickwell.base.errors import FileError
 from pickwell.tables.column import Column
 
 

@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from pickwell import limits
-from pickwell.errors import FileError
+from pickwell.base import limits
+from pickwell.base.errors import FileError
 from pickwell.tables import text
 from pickwell.tables.reader import read_table, read_tables
 from tests.catalog.samples import write_workbook

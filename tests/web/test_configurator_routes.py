@@ -8,18 +8,18 @@ from decimal import Decimal
 import pytest
 from fastapi.testclient import TestClient
 
+from harness.databases import copy_sqlite
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Attribute, Computed, Product, Rule, Value
-from pickwell.catalog.service import Products
 from pickwell.configurator.check import check
 from pickwell.configurator.configurator import Configurator
-from pickwell.publishing import Publishing
+from pickwell.shop.products.service import Products
+from pickwell.shop.publishing import Publishing
 from pickwell.web import searching
 from pickwell.web.app import create_app
 from pickwell.web.routes import configurator as routes
 from pickwell.web.routes.configurator.schemas import CheckReply, CompleteReply, RepairReply
 from tests.configurator.test_hard_products import pigeons
-from tests.support.databases import copy_sqlite
 
 REPLIES = {"check": CheckReply, "repair": RepairReply, "complete": CompleteReply}
 

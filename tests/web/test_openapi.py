@@ -12,19 +12,19 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
 
-from pickwell.admin import service as admin_service
+from harness.databases import copy_sqlite, settings_for
+from harness.examples import examples_of
+from harness.mailbox import Mailbox
+from harness.server import ADMIN, ADMIN_TOKEN, eventually
+from pickwell.base.context import open_context
+from pickwell.base.resources import resource_folder
+from pickwell.base.settings import PREFIX
 from pickwell.catalog.formats import read_product
-from pickwell.context import open_context
 from pickwell.news.http import Http, Reply
 from pickwell.news.peers.messages import Invitation, Join, Signer
 from pickwell.news.peers.node import Identity, new_token
-from pickwell.resources import resource_folder
-from pickwell.settings import PREFIX
+from pickwell.shop.admin import service as admin_service
 from pickwell.web.app import create_app
-from tests.support.databases import copy_sqlite, settings_for
-from tests.support.examples import examples_of
-from tests.support.mailbox import Mailbox
-from tests.support.server import ADMIN, ADMIN_TOKEN, eventually
 
 DOCUMENT = create_app().openapi()
 SCHEMA = schemathesis.openapi.from_dict(DOCUMENT)

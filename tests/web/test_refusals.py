@@ -1,8 +1,8 @@
 import pytest
 
-from pickwell import limits
+from harness.server import ADMIN
+from pickwell.base import limits
 from pickwell.web.users import COOKIE
-from tests.support.server import ADMIN
 
 BROWSER = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pickwell import limits
+from pickwell.base import limits
 
 CHECK = "/configurator/check"
 JSON = {"Content-Type": "application/json"}

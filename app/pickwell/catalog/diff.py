@@ -6,10 +6,10 @@ from dataclasses import dataclass, fields
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
+from pickwell.base.terminal import harmless
 from pickwell.catalog.model import NONE_ID, Product, Value
 from pickwell.catalog.rulebook import show
 from pickwell.catalog.wording import counted
-from pickwell.terminal import harmless
 
 Kind = Literal["added", "removed", "changed"]
 Section = Literal["setting", "attribute", "part", "answer", "computed attribute", "rule", "table", "document"]

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.base.errors import InvalidInputError, unknown
 from pickwell.catalog.model import Product
-from pickwell.errors import InvalidInputError, unknown
 
 OPEN = -1
 

@@ -13,13 +13,13 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import cast
 
-from pickwell import limits
+from pickwell.base import limits
+from pickwell.base.errors import SHOWN_CHARACTERS, nearest
 from pickwell.catalog import terms
 from pickwell.catalog.expression import Constant, Expression, Operator, Reference
 from pickwell.catalog.model import NONE_ID, Product
 from pickwell.catalog.properties import Properties, as_items
 from pickwell.catalog.terms import RuleError, Term
-from pickwell.errors import SHOWN_CHARACTERS, nearest
 
 NAME = re.compile(r"[^\W\d]\w*")
 TOKEN = re.compile(r"""[0-9]+(?:\.[0-9]+)?|\w+|"[^"]*"|'[^']*'|[=!<>]=|\S""")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pickwell import limits
+from pickwell.base import limits
+from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.expression import Binary, Call, Conditional, Constant, Expression, Not, Operator
 from pickwell.catalog.model import Property
 from pickwell.catalog.properties import Kind, as_items, kind_of
-from pickwell.errors import InvalidInputError
 
 # Each term of a long chain such as `a - b - c` is a level of the tree, though nobody would call it nesting.
 TREE_DEPTH = 4 * limits.RULE_DEPTH

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pickwell.errors import SHOWN_CHARACTERS, nearest
+from pickwell.base.errors import SHOWN_CHARACTERS, nearest
 
 LISTED = 10
 

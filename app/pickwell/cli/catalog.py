@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from pickwell.base.terminal import say
 from pickwell.cli.groups import ProductName, export_app, import_app
-from pickwell.terminal import say
 
 SHOWN_CHANGES = 100
 
@@ -20,12 +20,12 @@ def import_prices(
     show_all: Annotated[bool, typer.Option("--all", help=f"List all changes, not {SHOWN_CHANGES}.")] = False,
 ) -> None:
     """Show how a price or stock list would change a product; write that with --apply."""
+    from pickwell.base.context import open_context
+    from pickwell.base.progress import progress_bar
     from pickwell.catalog.diff import diff_products
     from pickwell.catalog.formats.prices import read_price_list
-    from pickwell.catalog.service import Products
-    from pickwell.context import open_context
-    from pickwell.progress import progress_bar
-    from pickwell.publishing import Publishing
+    from pickwell.shop.products.service import Products
+    from pickwell.shop.publishing import Publishing
 
     with ExitStack() as stack:
         with progress_bar("Reading prices"):
@@ -52,11 +52,11 @@ def export_product(
     force: Annotated[bool, typer.Option("--force", help="Overwrite an existing workbook.")] = False,
 ) -> None:
     """Write a product as a workbook or a folder, to edit and import again."""
+    from pickwell.base.context import open_context
+    from pickwell.base.progress import progress_bar
     from pickwell.catalog.formats import export
-    from pickwell.catalog.service import Products
-    from pickwell.context import open_context
-    from pickwell.progress import progress_bar
-    from pickwell.publishing import Publishing
+    from pickwell.shop.products.service import Products
+    from pickwell.shop.publishing import Publishing
 
     with progress_bar(f"Exporting {name}"), open_context(Publishing) as context:
         products = context.get(Products)

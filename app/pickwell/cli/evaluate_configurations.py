@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pickwell import limits
+from pickwell.base import limits
+from pickwell.base.terminal import say
 from pickwell.cli.groups import evaluate_app
-from pickwell.terminal import say
 
 if TYPE_CHECKING:
     from pickwell.catalog.model import Product
@@ -41,13 +41,13 @@ def configurations(
     ] = False,
 ) -> None:
     """Measure how often the top value is the one that a past shopper chose. Nothing is stored."""
-    from pickwell.errors import unknown
-    from pickwell.orders.sales.reader import read_sales
-    from pickwell.progress import progress_bar
-    from pickwell.recommend.evaluation.study import split_into_folds
-    from pickwell.recommend.evaluation.summary import evaluate
+    from pickwell.base.errors import unknown
+    from pickwell.base.progress import progress_bar
+    from pickwell.evaluation.configurations.study import split_into_folds
+    from pickwell.evaluation.configurations.summary import evaluate
+    from pickwell.evaluation.report import to_json
     from pickwell.recommend.questions import ALGORITHMS
-    from pickwell.recommend.report import to_json
+    from pickwell.recommend.sales.reader import read_sales
 
     for name in algorithm or ():
         if name not in ALGORITHMS:
@@ -74,10 +74,10 @@ def configurations(
 
 
 def _find_product(name_or_path: str) -> "Product":
+    from pickwell.base.context import open_context
     from pickwell.catalog.formats import read_product
-    from pickwell.catalog.service import Products
-    from pickwell.context import open_context
-    from pickwell.publishing import Publishing
+    from pickwell.shop.products.service import Products
+    from pickwell.shop.publishing import Publishing
 
     path = Path(name_or_path)
     if path.exists() or path.name != name_or_path:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from pickwell.terminal import say
+from pickwell.base.terminal import say
 
 ProductName = Annotated[str, typer.Argument(help="The product's name in addresses and requests, such as pc.")]
 

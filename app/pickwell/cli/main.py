@@ -4,6 +4,8 @@ import gc
 import io
 import sys
 
+from pickwell.base.errors import PickwellError
+from pickwell.base.terminal import harmless
 from pickwell.cli import (  # noqa: F401  Importing a module adds its commands.
     backup,
     catalog,
@@ -16,8 +18,6 @@ from pickwell.cli import (  # noqa: F401  Importing a module adds its commands.
     serve,
 )
 from pickwell.cli.groups import app
-from pickwell.errors import PickwellError
-from pickwell.terminal import harmless
 
 # With the default of 700, a tenth of every start goes on collections that find nothing.
 OBJECTS_PER_COLLECTION = 20_000

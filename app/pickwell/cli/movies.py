@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, cast, get_args
 
 import typer
 
+from pickwell.base.errors import InvalidInputError, unknown
+from pickwell.base.progress import progress, progress_bar
+from pickwell.base.terminal import say
 from pickwell.cli.groups import evaluate_app, import_app
-from pickwell.errors import InvalidInputError, unknown
-from pickwell.progress import progress, progress_bar
-from pickwell.terminal import say
 
 if TYPE_CHECKING:
     from pickwell.movies.readers.dataset import Dataset
@@ -54,8 +54,8 @@ def import_movies(
     client: Annotated[str, typer.Option(help="The API client whose user ids the ratings hold.")] = "admin",
 ) -> None:
     """Replace the films and the imported ratings. What users have entered here is kept."""
-    from pickwell.access.service import ADMIN_CLIENT, Access
-    from pickwell.context import open_context
+    from pickwell.base.access import ADMIN_CLIENT, Access
+    from pickwell.base.context import open_context
     from pickwell.movies.service import Movies
 
     dataset = _read(path, ratings, scale)
@@ -98,10 +98,10 @@ def evaluate_movies(
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object instead of tables.")] = False,
 ) -> None:
     """Measure the film recommenders on held-out ratings. The database is not touched."""
-    from pickwell.movies.evaluation import cold, splits, tables, warm
+    from pickwell.evaluation.movies import cold, splits, tables, warm
+    from pickwell.evaluation.report import to_json
     from pickwell.movies.model import Learner
     from pickwell.movies.settings import MovieSettings, Scheme
-    from pickwell.recommend.report import to_json
 
     for name in scheme or ():
         if name not in get_args(Scheme):

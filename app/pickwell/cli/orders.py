@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from pickwell.base.terminal import say
 from pickwell.cli.groups import ProductName, export_app, import_app
-from pickwell.terminal import say
 
 
 @import_app.command("orders")
@@ -17,11 +17,11 @@ def import_orders(
     preview: Annotated[bool, typer.Option("--preview", help="Report, and write nothing.")] = False,
 ) -> None:
     """Teach the recommender with past sales. Orders that it already has are not counted again."""
-    from pickwell.context import open_context
-    from pickwell.orders.sales.service import PastSales
-    from pickwell.progress import progress_bar
-    from pickwell.publishing import Publishing
-    from pickwell.recommend.service import Recommendations
+    from pickwell.base.context import open_context
+    from pickwell.base.progress import progress_bar
+    from pickwell.shop.orders.past_sales import PastSales
+    from pickwell.shop.publishing import Publishing
+    from pickwell.shop.recommendations.service import Recommendations
 
     with ExitStack() as stack:
         with progress_bar("Reading orders") as progress:
@@ -44,13 +44,13 @@ def export_orders(
     force: Annotated[bool, typer.Option("--force", help="Overwrite an existing file.")] = False,
 ) -> None:
     """Write the orders that were placed here, with their prices and customers."""
-    from pickwell.catalog.service import Products
-    from pickwell.context import open_context
-    from pickwell.errors import FileError
-    from pickwell.orders.export import order_rows
-    from pickwell.progress import progress_bar
-    from pickwell.publishing import Publishing
-    from pickwell.storage.orders import OrderFilter
+    from pickwell.base.context import open_context
+    from pickwell.base.errors import FileError
+    from pickwell.base.progress import progress_bar
+    from pickwell.shop.orders.export import order_rows
+    from pickwell.shop.orders.storage import OrderFilter
+    from pickwell.shop.products.service import Products
+    from pickwell.shop.publishing import Publishing
     from pickwell.tables.writer import csv_chunks, whole_or_not
 
     if file.suffix.lower() != ".csv":

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from pickwell.base.terminal import say
 from pickwell.cli.groups import ProductName, app, import_app
-from pickwell.terminal import say
 
 SHOWN_CHANGES = 20
 SHOWN_EXAMPLES = 5
@@ -26,12 +26,12 @@ def import_product(
     preview: Annotated[bool, typer.Option("--preview", help="Show the changes, and store nothing.")] = False,
 ) -> None:
     """Load a product as a new version. A running server shows it within a second."""
+    from pickwell.base.context import open_context
+    from pickwell.base.progress import progress_bar
     from pickwell.catalog.diff import diff_products
     from pickwell.catalog.formats import read_import
-    from pickwell.catalog.service import Products
-    from pickwell.context import open_context
-    from pickwell.progress import progress_bar
-    from pickwell.publishing import Publishing, check_publishable
+    from pickwell.shop.products.service import Products
+    from pickwell.shop.publishing import Publishing, check_publishable
 
     with progress_bar(f"Importing {name}"), open_context(Publishing) as context:
         products = context.get(Products)
@@ -57,11 +57,11 @@ def import_product(
 @app.command()
 def check(name: ProductName) -> None:
     """Find parts that fit no build, rules that do nothing, and missing specs. Exits 1 on an error."""
-    from pickwell.catalog.service import Products
+    from pickwell.base.context import open_context
+    from pickwell.base.progress import progress_bar
     from pickwell.configurator.audit import check_product
-    from pickwell.context import open_context
-    from pickwell.progress import progress_bar
-    from pickwell.publishing import Publishing
+    from pickwell.shop.products.service import Products
+    from pickwell.shop.publishing import Publishing
 
     with progress_bar(f"Checking {name}"), open_context(Publishing) as context:
         findings = check_product(context.get(Products).get(name).product)
@@ -78,10 +78,10 @@ def check(name: ProductName) -> None:
 @app.command()
 def versions(name: ProductName) -> None:
     """List a product's versions, newest first."""
-    from pickwell.catalog.service import Products
-    from pickwell.context import open_context
-    from pickwell.progress import progress_bar
-    from pickwell.publishing import Publishing
+    from pickwell.base.context import open_context
+    from pickwell.base.progress import progress_bar
+    from pickwell.shop.products.service import Products
+    from pickwell.shop.publishing import Publishing
 
     with progress_bar("Opening the database"), open_context(Publishing) as context:
         history = context.get(Products).versions(name)
@@ -94,9 +94,9 @@ def rollback(
     name: ProductName, version: Annotated[int, typer.Argument(help="See 'pickwell versions'.")]
 ) -> None:
     """Make an earlier version of a product live again."""
-    from pickwell.context import open_context
-    from pickwell.progress import progress_bar
-    from pickwell.publishing import Publishing
+    from pickwell.base.context import open_context
+    from pickwell.base.progress import progress_bar
+    from pickwell.shop.publishing import Publishing
 
     with progress_bar(f"Rolling back {name}"), open_context(Publishing) as context:
         live = context.get(Publishing).roll_back(name, version)

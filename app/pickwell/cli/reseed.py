@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from pickwell.base.terminal import say
 from pickwell.cli.groups import app
-from pickwell.terminal import say
 
 
 @app.command()
@@ -15,10 +15,10 @@ def reseed(
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same profiles.")] = None,
 ) -> None:
     """Replace the artificial profiles. Real orders and ratings stay."""
-    from pickwell.context import open_context
-    from pickwell.genesis.service import Genesis
-    from pickwell.progress import progress_bar
-    from pickwell.publishing import Publishing
+    from pickwell.base.context import open_context
+    from pickwell.base.progress import progress_bar
+    from pickwell.shop.publishing import Publishing
+    from pickwell.shop.reseeding import Genesis
 
     with progress_bar("Sampling profiles") as report, open_context(Publishing) as context:
         count = context.get(Genesis).reseed(target, profiles, seed, report)

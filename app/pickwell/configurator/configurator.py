@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pickwell.base.errors import ConflictError, InvalidInputError
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.model import Product
 from pickwell.catalog.rulebook import Rulebook
@@ -22,7 +23,6 @@ from pickwell.configurator.notes import Describer, Description, Note
 from pickwell.configurator.performance import PerformanceSearch
 from pickwell.configurator.repairs import Repair, best_repairs
 from pickwell.configurator.solver import Root, Solver, Verdicts
-from pickwell.errors import ConflictError, InvalidInputError
 
 BATCH_ROWS = 10_000
 

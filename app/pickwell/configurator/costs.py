@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.model import Product
 from pickwell.configurator.kernels.native import Ints
 from pickwell.configurator.kernels.space import UNLIMITED
-from pickwell.errors import InvalidInputError
 
 
 class Costs:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from pickwell.base.errors import UnavailableError
 from pickwell.configurator.kernels.search import EXPIRED, WORK_LEFT
-from pickwell.errors import UnavailableError
 
 DEFAULT_WORK = 600_000_000
 """About a minute. A unit of work is one small step of propagation."""

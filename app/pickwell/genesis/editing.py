@@ -7,8 +7,8 @@ from itertools import product as combinations
 import numpy as np
 import tomlkit
 
+from pickwell.base.errors import InvalidInputError, NotFoundError, unknown
 from pickwell.catalog.model import Product
-from pickwell.errors import InvalidInputError, NotFoundError, unknown
 from pickwell.genesis.network import Network, Node
 from pickwell.genesis.prior_file import PRIOR_FILE, read_network
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from pickwell.catalog.model import NONE_ID, Attribute, Product
 from pickwell.catalog.rulebook import Rulebook, show
+from pickwell.core.text.tokens import fold
 from pickwell.genesis.network import Floats, Network
-from pickwell.text.tokens import fold
 
 NO_NODE = -1
 WARNED_WEIGHT = 0.05

@@ -7,14 +7,14 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.catalog.formats.definition import Key, Origin, Section, Text, convert, parse_toml
 from pickwell.catalog.model import Product
 from pickwell.catalog.wording import did_you_mean, quoted
+from pickwell.core.text.tokens import fold
 from pickwell.genesis.inference import eliminate
 from pickwell.genesis.network import Floats, Network, Node
 from pickwell.genesis.prior import Prior, prior_for
-from pickwell.text.tokens import fold
 
 PRIOR_FILE = "prior.toml"
 ANY_STATE = "*"

@@ -9,14 +9,14 @@ inference: the joint sample is drawn again, with the refused value as evidence w
 
 import numpy as np
 
+from pickwell.base.errors import ConflictError
+from pickwell.base.progress import Progress, silent
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
-from pickwell.errors import ConflictError
 from pickwell.genesis.inference import Inference, draw
 from pickwell.genesis.network import Floats, softened
 from pickwell.genesis.prior import NO_NODE, Prior
 from pickwell.genesis.values import SHORT_LIST, Rows, Values
-from pickwell.progress import Progress, silent
 
 DEFAULT_PROFILES = 2_000
 BATCH_PROFILES = 2_500

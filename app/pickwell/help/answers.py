@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.catalog.index import Choices
 from pickwell.catalog.model import Product
 from pickwell.help.library import Library

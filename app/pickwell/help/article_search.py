@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from itertools import compress
 from operator import not_
 
+from pickwell.core.text.tokens import STOP_WORDS, stem, words
 from pickwell.help.documents import Manual
 from pickwell.help.postings import Scores
 from pickwell.help.query import FILLERS, Step
 from pickwell.help.spelling import pieces
 from pickwell.help.text_index import Field, TextIndex
-from pickwell.text.tokens import STOP_WORDS, stem, words
 
 # Set on the tuning questions of benchmarks/help_accuracy.py.
 TITLE_WEIGHT = 4.0

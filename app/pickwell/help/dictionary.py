@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress, count
 from typing import NamedTuple
 
-from pickwell.text.tokens import stem, words
+from pickwell.core.text.tokens import stem, words
 
 Phrase = tuple[str, ...]
 

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import msgspec
 
-from pickwell import limits
+from pickwell.base import limits
+from pickwell.base.errors import SHOWN_CHARACTERS, FileError
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, convert, parse_toml
 from pickwell.catalog.model import Attribute, Computed, Product, Rule
 from pickwell.catalog.wording import did_you_mean
-from pickwell.errors import SHOWN_CHARACTERS, FileError
 from pickwell.help.dictionary import Dictionary, Phrase, phrase_of
 
 DICTIONARY_FILE = "help/dictionary.toml"

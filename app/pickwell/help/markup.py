@@ -7,9 +7,9 @@ from html import escape
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
+from pickwell.core.text.tokens import fold
 from pickwell.help.dictionary import Dictionary
 from pickwell.help.documents import ARTICLE_LINK
-from pickwell.text.tokens import fold
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

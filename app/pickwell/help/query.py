@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Self
 
+from pickwell.core.text.tokens import STOP_WORDS, stem, words
 from pickwell.help.dictionary import Dictionary, Mention
 from pickwell.help.documents import STEP_SEPARATOR
 from pickwell.help.spelling import Speller
-from pickwell.text.tokens import STOP_WORDS, stem, words
 
 _FILLER_TEXT = """
     actually anything cant choose dont doesnt else even get getting give go going good got hello help hi im

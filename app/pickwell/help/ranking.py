@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pickwell.core.text.tokens import STOP_WORDS, words
 from pickwell.help.library import Library
 from pickwell.help.postings import NO_ROWS, NO_SCORES, Mask, Rows, Scores, best_first
 from pickwell.help.query import FILLERS, Step, terms_of
 from pickwell.help.selections import BOOST, Selections
-from pickwell.text.tokens import STOP_WORDS, words
 
 FEATURED_BOOST = 0.05
 CLUSTER_BOOST = 0.15

@@ -6,12 +6,12 @@ from functools import cache
 from itertools import chain
 
 from pickwell.catalog.model import Attribute, Product, Value
+from pickwell.core.text.tokens import stem, words
 from pickwell.help.dictionary import Dictionary
 from pickwell.help.postings import Mask, Scores
 from pickwell.help.sheets import Sheets, descriptions
 from pickwell.help.spelling import pieces
 from pickwell.help.text_index import Field, TextIndex
-from pickwell.text.tokens import stem, words
 
 NAME_WEIGHT = 3.0
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from pickwell.text.tokens import STOP_WORDS, stem
+from pickwell.core.text.tokens import STOP_WORDS, stem
 
 SHORTEST_MENDED = 3
 SHORTEST_WITH_MISSING_LETTER = 4

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from pickwell.core.text.tfidf import count_terms, growing_vocabulary
 from pickwell.help.postings import Mask, Postings, Scores
-from pickwell.text.tfidf import count_terms, growing_vocabulary
 
 SATURATION = 3.0
 

@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from pickwell.core.ranking import rank, rank_within
+from pickwell.core.text.tfidf import TfIdf, count_terms, unit_rows
+from pickwell.core.text.tokens import fold, stems
 from pickwell.movies.algebra import TINY, principal_axes, unit_length
 from pickwell.movies.films import Film
 from pickwell.movies.kernels import sum_rows
 from pickwell.movies.ratings import Floats, Indices, Mask
-from pickwell.recommend.ranking import rank, rank_within
-from pickwell.text.tfidf import TfIdf, count_terms, unit_rows
-from pickwell.text.tokens import fold, stems
 
 MAIN_GENRES = 40
 TOPICS = 32

@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from pickwell.errors import InvalidInputError
+from pickwell.base.errors import InvalidInputError
+from pickwell.core.ranking import rank
+from pickwell.core.scorer import Scores
 from pickwell.movies.ratings import Indices, Mask
 from pickwell.movies.snapshot import Snapshot
-from pickwell.recommend.ranking import rank
-from pickwell.recommend.scorer import Scores
 
 
 @dataclass(frozen=True, slots=True)

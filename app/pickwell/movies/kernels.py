@@ -5,8 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from pickwell.core.sparse_rows import add_rows
 from pickwell.movies.ratings import Floats, Indices
-from pickwell.recommend.sparse_rows import add_rows
 
 
 def sum_rows(matrix: csr_array, rows: Indices, weights: NDArray[np.floating]) -> Floats:

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from pickwell.core.scorer import Scores
 from pickwell.movies import reasons
 from pickwell.movies.algebra import TINY
 from pickwell.movies.filters import Eligible, Wanted
@@ -16,7 +17,6 @@ from pickwell.movies.ratings import Floats, History, Indices
 from pickwell.movies.scorers.content_based import StatedProfile, Taste
 from pickwell.movies.scorers.signals import Pool
 from pickwell.movies.snapshot import Snapshot
-from pickwell.recommend.scorer import Scores
 
 STATED_TASTE_WEIGHT = 3.0
 PICK_BONUS = 0.7

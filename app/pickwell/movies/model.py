@@ -9,10 +9,12 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from pickwell.genesis.movies import schemes
-from pickwell.genesis.movies.informed import Prior
+from pickwell.core.fading import artificial_share
+from pickwell.core.scorer import Scorer
 from pickwell.movies.content import Content
 from pickwell.movies.films import Film
+from pickwell.movies.genesis import schemes
+from pickwell.movies.genesis.informed import Prior
 from pickwell.movies.ratings import Floats, History, Ratings
 from pickwell.movies.scale import LIKED_STARS, Scale
 from pickwell.movies.scorers.blend import Blend
@@ -24,8 +26,6 @@ from pickwell.movies.scorers.signals import PRIOR_WORTH, Signals
 from pickwell.movies.scorers.user_knn import KnnConfig, UserKnn
 from pickwell.movies.scorers.virtual_users import VirtualUsers
 from pickwell.movies.settings import MovieSettings
-from pickwell.recommend.fading import artificial_share
-from pickwell.recommend.scorer import Scorer
 
 PredictorName = Literal["auto", "user_knn", "user_knn_default_voting", "latent_factors", "virtual_users"]
 RankerName = Literal[PredictorName, "content", "item_to_item"]

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
+from pickwell.core.ranking import rank
 from pickwell.movies.films import Film
 from pickwell.movies.model import RankerName
 from pickwell.movies.ratings import Floats, History, Indices
 from pickwell.movies.scale import HIGHEST_STARS, LIKED_STARS, MIDDLE_STARS
 from pickwell.movies.snapshot import Snapshot
-from pickwell.recommend.ranking import rank
 
 FAVOURITES_TRIED = 100
 PULL_LIKENESS = 8.0

@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 import numpy as np
 from sqlalchemy import Connection
 
-from pickwell.context import Service
-from pickwell.errors import NotFoundError
+from pickwell.base.context import Service
+from pickwell.base.errors import NotFoundError
+from pickwell.core.ranking import rank
 from pickwell.movies.events import EventType
 from pickwell.movies.films import Film
 from pickwell.movies.lists import DIGITS
@@ -15,12 +16,11 @@ from pickwell.movies.scale import Scale
 from pickwell.movies.scorers.content_based import Taste
 from pickwell.movies.service import Movies
 from pickwell.movies.snapshot import Snapshot
+from pickwell.movies.storage import ratings as stored_ratings
+from pickwell.movies.storage import tables
+from pickwell.movies.storage import viewers as stored
+from pickwell.movies.storage.catalogue import read_films
 from pickwell.movies.viewers import Viewers, film_key, taste_in
-from pickwell.recommend.ranking import rank
-from pickwell.storage.movies import ratings as stored_ratings
-from pickwell.storage.movies import tables
-from pickwell.storage.movies import viewers as stored
-from pickwell.storage.movies.catalogue import read_films
 
 KEYS_AT_ONCE = 10_000
 EXACT_TITLE_LEAD = 100

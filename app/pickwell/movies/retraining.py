@@ -9,12 +9,12 @@ import time
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from pickwell.context import Context
-from pickwell.errors import UnavailableError
+from pickwell.base.context import Context
+from pickwell.base.errors import UnavailableError
 from pickwell.movies import training
 from pickwell.movies.settings import MovieSettings
-from pickwell.storage.movies.catalogue import evidence_revision
-from pickwell.storage.movies.snapshots import read_training
+from pickwell.movies.storage.catalogue import evidence_revision
+from pickwell.movies.storage.snapshots import read_training
 
 REST_FACTOR = 10
 """Between two trainings lies at least this many times the last one's duration."""

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.errors import InvalidInputError
+from pickwell.base.errors import InvalidInputError
 
 LOWEST_STARS, MIDDLE_STARS, LIKED_STARS, HIGHEST_STARS = 1.0, 3.0, 4.0, 5.0
 STAR_SPAN = HIGHEST_STARS - LOWEST_STARS

@@ -9,10 +9,13 @@ from itertools import count
 
 import numpy as np
 
-from pickwell import limits
-from pickwell.access.service import ADMIN_CLIENT, client_user
-from pickwell.context import Context, Service
-from pickwell.errors import InvalidInputError, NotFoundError
+from pickwell.base import limits
+from pickwell.base.access import ADMIN_CLIENT, client_user
+from pickwell.base.context import Context, Service
+from pickwell.base.errors import InvalidInputError, NotFoundError
+from pickwell.base.progress import Progress, silent
+from pickwell.base.resources import resource_folder
+from pickwell.core.ranking import rank
 from pickwell.movies import training
 from pickwell.movies.films import Film, with_genres_alike
 from pickwell.movies.model import DEFAULT_PROFILES
@@ -20,14 +23,11 @@ from pickwell.movies.packing import unpack
 from pickwell.movies.readers.dataset import Dataset, read_dataset
 from pickwell.movies.retraining import Retrainer
 from pickwell.movies.snapshot import FORMAT, Snapshot
+from pickwell.movies.storage import catalogue as stored
+from pickwell.movies.storage import snapshots
+from pickwell.movies.storage.catalogue import EVIDENCE, Recipe, StoredFilm
+from pickwell.movies.storage.imported import RATING, replace_imported
 from pickwell.movies.succession import predecessors
-from pickwell.progress import Progress, silent
-from pickwell.recommend.ranking import rank
-from pickwell.resources import resource_folder
-from pickwell.storage.movies import catalogue as stored
-from pickwell.storage.movies import snapshots
-from pickwell.storage.movies.catalogue import EVIDENCE, Recipe, StoredFilm
-from pickwell.storage.movies.imported import RATING, replace_imported
 
 PICKS = "movies:picks"
 

@@ -4,7 +4,7 @@ from typing import Any, Literal, cast
 
 from pydantic import Field, Json, PositiveFloat
 
-from pickwell.settings import EnvironmentSettings
+from pickwell.base.settings import EnvironmentSettings
 
 Scheme = Literal[
     "informed",

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.errors import InvalidInputError, PickwellError, unknown
+from pickwell.base.errors import InvalidInputError, PickwellError, unknown
 from pickwell.movies.films import Film
 from pickwell.movies.model import Model
 from pickwell.movies.ratings import History

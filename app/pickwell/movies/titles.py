@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
+from pickwell.core.text.tokens import words
 from pickwell.movies.films import Film
 from pickwell.movies.ratings import Indices, Mask
-from pickwell.text.tokens import words
 
 SHORTEST_MISTYPED = 4
 _IGNORED_WORDS = frozenset({"the", "a", "an", "and"})

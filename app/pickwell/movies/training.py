@@ -7,19 +7,19 @@ import time
 import numpy as np
 from sqlalchemy import Connection
 
-from pickwell.context import Context, open_context
+from pickwell.base.context import Context, open_context
+from pickwell.base.progress import Progress, silent
 from pickwell.movies.model import Learner
 from pickwell.movies.packing import pack
 from pickwell.movies.ratings import Ratings
 from pickwell.movies.scale import Scale
 from pickwell.movies.settings import MovieSettings
 from pickwell.movies.snapshot import FORMAT, Snapshot
+from pickwell.movies.storage import catalogue as stored
+from pickwell.movies.storage import ratings, snapshots
+from pickwell.movies.storage.snapshots import Training
+from pickwell.movies.storage.viewers import activities
 from pickwell.movies.titles import Titles
-from pickwell.progress import Progress, silent
-from pickwell.storage.movies import catalogue as stored
-from pickwell.storage.movies import ratings, snapshots
-from pickwell.storage.movies.snapshots import Training
-from pickwell.storage.movies.viewers import activities
 
 TOPIC = "movies:snapshot"
 IN_BACKGROUND = "--in-background"

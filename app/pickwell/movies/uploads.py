@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pickwell.errors import SHOWN_CHARACTERS
+from pickwell.base.errors import SHOWN_CHARACTERS
 from pickwell.movies.readers.exports import Entry, Export
 from pickwell.movies.snapshot import Snapshot
 

@@ -10,8 +10,8 @@ import msgspec
 import numpy as np
 from sqlalchemy import Connection
 
-from pickwell.context import Service
-from pickwell.errors import ConflictError, InvalidInputError, NotFoundError
+from pickwell.base.context import Service
+from pickwell.base.errors import ConflictError, InvalidInputError, NotFoundError
 from pickwell.movies.events import Event
 from pickwell.movies.lists import Lists, Profile
 from pickwell.movies.ratings import History
@@ -20,11 +20,11 @@ from pickwell.movies.scale import Scale
 from pickwell.movies.scorers.content_based import Taste
 from pickwell.movies.service import Movies
 from pickwell.movies.snapshot import Snapshot
+from pickwell.movies.storage import imported, tables
+from pickwell.movies.storage import ratings as stored_ratings
+from pickwell.movies.storage import viewers as stored
+from pickwell.movies.storage.catalogue import EVIDENCE
 from pickwell.movies.uploads import UploadReport, match_export
-from pickwell.storage.movies import imported, tables
-from pickwell.storage.movies import ratings as stored_ratings
-from pickwell.storage.movies import viewers as stored
-from pickwell.storage.movies.catalogue import EVIDENCE
 
 
 class Viewers(Service):

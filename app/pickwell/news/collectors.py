@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from pickwell.context import Service
+from pickwell.base.context import Service
+from pickwell.core.text.tokens import STOP_WORDS, words
 from pickwell.news.agents.collection import PROBATION_DAYS, Collector, collect, renew
+from pickwell.news.storage import collectors as stored
+from pickwell.news.storage.offers import recently_added
 from pickwell.news.tastes import Tastes
-from pickwell.storage.news import collectors as stored
-from pickwell.storage.news.offers import recently_added
-from pickwell.text.tokens import STOP_WORDS, words
 
 LATEST_LIKES = 500
 LABEL_WORDS = 3

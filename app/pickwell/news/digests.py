@@ -7,19 +7,25 @@ from datetime import UTC, datetime, timedelta
 from typing import cast
 from urllib.parse import quote, urljoin
 
-from pickwell import limits
-from pickwell.access.rate_limit import RateLimit
-from pickwell.access.service import digest as fingerprint
-from pickwell.context import Context, Service
-from pickwell.errors import InvalidInputError, NotFoundError, PickwellError, RateLimitError, UnavailableError
+from pickwell.base import limits
+from pickwell.base.access import digest as fingerprint
+from pickwell.base.context import Context, Service
+from pickwell.base.errors import (
+    InvalidInputError,
+    NotFoundError,
+    PickwellError,
+    RateLimitError,
+    UnavailableError,
+)
+from pickwell.base.rate_limit import RateLimit
 from pickwell.movies.service import Movies
 from pickwell.news.feeds.markup import one_line
 from pickwell.news.mail import Mailer, email_address
 from pickwell.news.preferences import Preferences
 from pickwell.news.selection import Recommended, Selection
 from pickwell.news.settings import NewsSettings, public_url
-from pickwell.storage.news import digests, readers
-from pickwell.storage.news.tables import Record
+from pickwell.news.storage import digests, readers
+from pickwell.news.storage.tables import Record
 
 DIGESTS_TOPIC = "news.digests"
 CONFIRMATION_LIFE = timedelta(days=3)

@@ -13,9 +13,9 @@ from ssl import SSLContext, SSLError
 from time import monotonic, time
 from typing import TYPE_CHECKING
 
-from pickwell import limits
-from pickwell.context import Context, Service
-from pickwell.errors import InvalidInputError, UnavailableError
+from pickwell.base import limits
+from pickwell.base.context import Context, Service
+from pickwell.base.errors import InvalidInputError, UnavailableError
 from pickwell.news.settings import NewsSettings
 
 if TYPE_CHECKING:

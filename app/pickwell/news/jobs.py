@@ -7,8 +7,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime
 from time import monotonic
 
-from pickwell.storage.database import Database
-from pickwell.storage.news.tables import Record
+from pickwell.base.database import Database
+from pickwell.news.storage.tables import Record
 
 IDLE_SECONDS = 60.0
 BUSY_SECONDS = 1.0

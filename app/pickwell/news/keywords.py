@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from pickwell.errors import InvalidInputError
+from pickwell.base.errors import InvalidInputError
+from pickwell.core.text.tokens import fold
 from pickwell.news.agents.library import Hashes, hashes_of
 from pickwell.news.feeds.markup import one_line
-from pickwell.text.tokens import fold
 
 
 def tidy_keywords(typed: Iterable[str]) -> list[str]:

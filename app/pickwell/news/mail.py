@@ -9,7 +9,7 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate, make_msgid, parseaddr
 
-from pickwell.errors import ConflictError, InvalidInputError, UnavailableError
+from pickwell.base.errors import ConflictError, InvalidInputError, UnavailableError
 from pickwell.news.feeds.addresses import ascii_host
 from pickwell.news.settings import NewsSettings
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from pickwell.context import Service
+from pickwell.base.context import Service
 from pickwell.news.digests import Digests, DigestStatus
 from pickwell.news.feeds.poller import FEEDS_TOPIC
 from pickwell.news.feeds.subscriptions import Subscription, Subscriptions
 from pickwell.news.preferences import Choices, Preferences
-from pickwell.storage.news import readers, retention
+from pickwell.news.storage import readers, retention
 
 
 @dataclass(frozen=True, slots=True)

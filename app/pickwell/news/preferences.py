@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pickwell.context import Service
+from pickwell.base.context import Service
 from pickwell.news.keywords import tidy_keywords
-from pickwell.storage.news import readers
+from pickwell.news.storage import readers
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,14 +7,14 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from pickwell.context import Service
-from pickwell.errors import NotFoundError
+from pickwell.base.context import Service
+from pickwell.base.errors import NotFoundError
 from pickwell.news.feeds.visits import note_visit
 from pickwell.news.ids import row_id
 from pickwell.news.peers.node import Node
-from pickwell.storage.news import headlines, readers
-from pickwell.storage.news.headlines import Show
-from pickwell.storage.news.tables import Record
+from pickwell.news.storage import headlines, readers
+from pickwell.news.storage.headlines import Show
+from pickwell.news.storage.tables import Record
 
 LIKES_TOPIC = "news.likes"
 WORDS_PER_SECOND = 4

@@ -8,15 +8,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from pickwell.context import Context, Service
+from pickwell.base.context import Context, Service
+from pickwell.core.ranking import rank
 from pickwell.news.feeds.visits import note_visit
 from pickwell.news.keywords import matching
 from pickwell.news.reading import Headline, headline_fields
 from pickwell.news.settings import NewsSettings
+from pickwell.news.storage import headlines, offers, readers
+from pickwell.news.storage.tables import Record
 from pickwell.news.tastes import Shelf, Taste, Tastes
-from pickwell.recommend.ranking import rank
-from pickwell.storage.news import headlines, offers, readers
-from pickwell.storage.news.tables import Record
 
 Channel = Literal["peer", "readers", "collector", "feeds", "keyword"]
 

@@ -2,7 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from pickwell.context import Context, Service
+from pickwell.base.context import Context, Service
+from pickwell.base.resources import resource_folder
 from pickwell.news.collectors import Collectors
 from pickwell.news.digests import DIGESTS_TOPIC, Digests
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, store_entries
@@ -13,9 +14,8 @@ from pickwell.news.jobs import Job, Work
 from pickwell.news.peers.courier import Courier
 from pickwell.news.peers.node import OUTBOX_TOPIC
 from pickwell.news.reading import LIKES_TOPIC
-from pickwell.resources import resource_folder
-from pickwell.storage.news import feeds, peers, retention
-from pickwell.storage.news.tables import SAMPLES_URL
+from pickwell.news.storage import feeds, peers, retention
+from pickwell.news.storage.tables import SAMPLES_URL
 
 RETENTION = timedelta(days=30)
 BETWEEN_REVIEWS_SECONDS = 5

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field, IPvAnyNetwork, SecretStr
 from pydantic_settings import NoDecode
 
-from pickwell.errors import ConflictError
+from pickwell.base.errors import ConflictError
+from pickwell.base.settings import COMMA_SEPARATED, EnvironmentSettings, Settings
 from pickwell.news.agents.agent import Policy
 from pickwell.news.agents.learners import LearnerName
-from pickwell.settings import COMMA_SEPARATED, EnvironmentSettings, Settings
 
 
 class NewsSettings(EnvironmentSettings):

@@ -10,14 +10,14 @@ from time import monotonic
 import numpy as np
 from scipy.sparse import csr_array
 
-from pickwell.context import Context, Service
+from pickwell.base.context import Context, Service
+from pickwell.base.database import Database
+from pickwell.core.scorer import Scores
 from pickwell.news.agents.learners import LEARNERS, LIKED, READ_AT_LENGTH, Learner
 from pickwell.news.agents.library import Documents, Hashes, Library, terms_in
 from pickwell.news.agents.user import MonitoredUser
 from pickwell.news.settings import NewsSettings
-from pickwell.recommend.scorer import Scores
-from pickwell.storage.database import Database
-from pickwell.storage.news import articles, readers
+from pickwell.news.storage import articles, readers
 
 NEWEST_STORIES = 5_000
 SHELF_SECONDS = 600

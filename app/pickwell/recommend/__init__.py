@@ -1,1 +1,1 @@
-"""The core that every recommender shares, and the recommenders of configurations."""
+"""The recommenders of configurations."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pickwell.catalog.index import OPEN
-from pickwell.recommend.fading import artificial_share
+from pickwell.core.fading import artificial_share
 from pickwell.recommend.layout import Floats
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import Questions, ValueScorer

@@ -7,16 +7,16 @@ from itertools import islice
 
 import numpy as np
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
+from pickwell.core.ranking import rank
 from pickwell.recommend.candidates import Candidates
 from pickwell.recommend.evidence import Evidence
 from pickwell.recommend.fit import fit_factors
 from pickwell.recommend.layout import Codes, Flags, Floats
 from pickwell.recommend.questions import Algorithm
-from pickwell.recommend.ranking import rank
 from pickwell.recommend.recommender import Recommender
 
 SPEND_APART = 0.25

@@ -1,21 +1,16 @@
 """The loops over packed profiles. Callers allocate the results, which keeps compilation short."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from pickwell.core.compiling import compiled
+
 Words = NDArray[np.uint64]
 Rows = NDArray[np.integer]
 Weights = NDArray[np.float64]
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def compiled(function: Function) -> Function:
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 def _emit_popcount(_: Any, word: Any) -> Any:

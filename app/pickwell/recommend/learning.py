@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from pickwell.configurator.configurator import Configurator
+from pickwell.core.ranking import rank
 from pickwell.recommend.auto.fitting import FEWEST_PROFILES, fit_settings
 from pickwell.recommend.auto.settings import Settings
 from pickwell.recommend.profiles import Profiles
-from pickwell.recommend.ranking import rank
 
 CHECKED_SALES = 20_000
 """So many distinct configurations, the best sellers, are checked against the rules."""

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.catalog.index import OPEN, Choices
+from pickwell.core.scorer import Scorer
 from pickwell.recommend.kernels import Rows
-from pickwell.recommend.scorer import Scorer
 
 Algorithm = Literal[
     "auto", "weighted_majority_voter", "naive_bayes_voter", "most_popular_choice", "bayesian_network"

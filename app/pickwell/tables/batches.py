@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from pickwell import limits
-from pickwell.errors import InvalidInputError
+from pickwell.base import limits
+from pickwell.base.errors import InvalidInputError
 from pickwell.tables.column import Column
 from pickwell.tables.delimited import Delimited, Row, cleaned
 from pickwell.tables.text import open_source

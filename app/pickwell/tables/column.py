@@ -9,8 +9,8 @@ from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
 from typing import TypeVar
 
-from pickwell import limits
-from pickwell.errors import SHOWN_CHARACTERS, FileError
+from pickwell.base import limits
+from pickwell.base.errors import SHOWN_CHARACTERS, FileError
 from pickwell.tables.dates import read_moment
 from pickwell.tables.numbers import BLANKS, Exact, Figure, currency_marks, plain_number, read_figure, unit_key
 

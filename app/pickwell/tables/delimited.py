@@ -7,8 +7,8 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from pickwell import limits
-from pickwell.errors import FileError
+from pickwell.base import limits
+from pickwell.base.errors import FileError
 from pickwell.tables.text import BLOCK_BYTES, Source, open_source, tidy
 
 DELIMITERS = ",;\t|"

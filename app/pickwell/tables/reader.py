@@ -7,8 +7,8 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from pickwell import limits
-from pickwell.errors import SHOWN_CHARACTERS, FileError
+from pickwell.base import limits
+from pickwell.base.errors import SHOWN_CHARACTERS, FileError
 from pickwell.tables.column import Column
 from pickwell.tables.delimited import DELIMITERS, Delimited, Row, delimited_rows
 from pickwell.tables.text import Source, encoding_of, name_key, open_source

@@ -18,7 +18,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from pickwell.errors import FileError
+from pickwell.base.errors import FileError
 from pickwell.tables.delimited import Row
 from pickwell.tables.numbers import Exact
 from pickwell.tables.text import tidy

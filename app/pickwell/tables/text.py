@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
-from pickwell import limits
-from pickwell.errors import FileError
+from pickwell.base import limits
+from pickwell.base.errors import FileError
 
 Source = Path | bytes
 

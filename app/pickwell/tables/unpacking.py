@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from typing import BinaryIO
 from zipfile import ZipFile, ZipInfo
 
-from pickwell import limits
-from pickwell.errors import FileError
+from pickwell.base import limits
+from pickwell.base.errors import FileError
 from pickwell.tables.text import BLOCK_BYTES
 
 LETTERS, DIGITS = string.ascii_letters.encode(), string.digits.encode()

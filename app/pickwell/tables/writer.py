@@ -10,7 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pickwell.errors import FileError, TooLargeError
+from pickwell.base.errors import FileError, TooLargeError
 from pickwell.tables.numbers import plain_number
 
 Cell = str | int | float | Decimal | bool | datetime | None

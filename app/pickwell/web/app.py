@@ -7,9 +7,9 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
-from pickwell.context import open_context
-from pickwell.features import SERVICES
-from pickwell.settings import Settings
+from pickwell.base.context import open_context
+from pickwell.base.settings import Settings
+from pickwell.shop.services import SERVICES
 from pickwell.web.head import HeadAsGet
 from pickwell.web.monitoring import Monitoring
 from pickwell.web.problems import install_problem_handlers

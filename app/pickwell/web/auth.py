@@ -7,12 +7,12 @@ from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from pickwell import limits
-from pickwell.access.rate_limit import RateLimit
-from pickwell.access.service import ADMIN_CLIENT, Access, Caller
-from pickwell.admin.sessions import Sessions
-from pickwell.context import Context, Service
-from pickwell.errors import ForbiddenError, UnauthorizedError
+from pickwell.base import limits
+from pickwell.base.access import ADMIN_CLIENT, Access, Caller
+from pickwell.base.context import Context, Service
+from pickwell.base.errors import ForbiddenError, UnauthorizedError
+from pickwell.base.rate_limit import RateLimit
+from pickwell.shop.admin.sessions import Sessions
 from pickwell.web.services import service
 
 SESSION_COOKIE = "pickwell_admin"

@@ -3,7 +3,7 @@
 from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 
-from pickwell.errors import (
+from pickwell.base.errors import (
     SHOWN_CHARACTERS,
     InvalidInputError,
     NotFoundError,

@@ -11,7 +11,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pickwell.logs import LogSettings
+from pickwell.base.logs import LogSettings
 
 SHARED_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 ALWAYS_LOGGED = {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN}

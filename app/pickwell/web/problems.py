@@ -13,8 +13,8 @@ from pydantic import BaseModel, ConfigDict
 from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 
-from pickwell.catalog.service import Products
-from pickwell.errors import PickwellError, UnavailableError
+from pickwell.base.errors import PickwellError, UnavailableError
+from pickwell.shop.products.service import Products
 from pickwell.web.mistakes import first_fault, unknown_path
 from pickwell.web.replies import JsonReply, page
 from pickwell.web.services import service

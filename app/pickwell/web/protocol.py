@@ -5,7 +5,7 @@ from http import HTTPStatus
 import msgspec
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.web.problems import MEDIA_TYPE
 
 _STATUS = HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE

@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from fastapi.templating import Jinja2Templates
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from pickwell.resources import resource_folder
+from pickwell.base.resources import resource_folder
 
 _encode = msgspec.json.Encoder().encode
 

@@ -11,8 +11,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pickwell import limits
-from pickwell.errors import InvalidInputError, PickwellError, TooLargeError
+from pickwell.base import limits
+from pickwell.base.errors import InvalidInputError, PickwellError, TooLargeError
 from pickwell.web.problems import problem_reply
 
 # PostgreSQL cannot store NUL in text.

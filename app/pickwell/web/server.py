@@ -16,14 +16,14 @@ from tempfile import TemporaryDirectory
 import uvicorn
 from fastapi import FastAPI
 
-from pickwell.access.service import Access
-from pickwell.admin.child import when_parent_dies
-from pickwell.context import open_context
-from pickwell.errors import UnavailableError
-from pickwell.features import SERVICES
-from pickwell.logs import log_config
-from pickwell.progress import progress_bar
-from pickwell.terminal import say
+from pickwell.base.access import Access
+from pickwell.base.context import open_context
+from pickwell.base.errors import UnavailableError
+from pickwell.base.logs import log_config
+from pickwell.base.progress import progress_bar
+from pickwell.base.terminal import say
+from pickwell.shop.admin.child import when_parent_dies
+from pickwell.shop.services import SERVICES
 from pickwell.web.heap import keep_heap_small
 from pickwell.web.monitoring import SHARED_FOLDER_VARIABLE
 

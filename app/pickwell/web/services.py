@@ -2,7 +2,7 @@
 
 from fastapi import Request
 
-from pickwell.context import Context, ServiceT
+from pickwell.base.context import Context, ServiceT
 
 
 def context_of(request: Request) -> Context:

@@ -5,7 +5,7 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from pickwell.resources import resource_folder
+from pickwell.base.resources import resource_folder
 
 
 class RevalidatedFiles(StaticFiles):

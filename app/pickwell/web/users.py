@@ -6,9 +6,9 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
-from pickwell import limits
-from pickwell.access.service import client_user, visitor_user
-from pickwell.errors import InvalidInputError, UnauthorizedError
+from pickwell.base import limits
+from pickwell.base.access import client_user, visitor_user
+from pickwell.base.errors import InvalidInputError, UnauthorizedError
 from pickwell.web.auth import OptionalCaller, RateLimits, address_of, refuse_cross_site
 from pickwell.web.reply_headers import SET_COOKIE
 from pickwell.web.services import service

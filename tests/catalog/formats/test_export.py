@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pickwell.base.errors import FileError
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.formats.export import export_product
 from pickwell.catalog.model import Attribute, Product, Table, Value
-from pickwell.errors import FileError
-from pickwell.resources import resource_folder
 from tests.catalog.samples import part, write_workbook
 
 TARGETS = pytest.mark.parametrize("target", ["out.xlsx", "out"])

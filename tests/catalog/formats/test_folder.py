@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from pickwell.base.errors import FileError
 from pickwell.catalog.formats import read_import, read_product
 from pickwell.catalog.model import Value
 from pickwell.catalog.rulebook import Rulebook
-from pickwell.errors import FileError
 from tests.catalog.samples import DEFINITION, FILES, part, write_folder
 
 

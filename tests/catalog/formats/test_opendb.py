@@ -3,9 +3,9 @@ import math
 
 import pytest
 
+from pickwell.base.errors import FileError
 from pickwell.catalog.formats import read_import, read_product
 from pickwell.catalog.rulebook import Rulebook
-from pickwell.errors import FileError
 from tests.catalog.samples import part
 
 RECORDS = {

@@ -1,10 +1,10 @@
 import pytest
 
+from pickwell.base.errors import FileError
 from pickwell.catalog.diff import diff_products
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.formats.export import export_product
 from pickwell.catalog.formats.prices import read_price_list
-from pickwell.errors import FileError
 from tests.catalog.samples import part, write_folder, write_workbook
 
 

@@ -2,10 +2,10 @@ from decimal import Decimal
 
 import pytest
 
+from pickwell.base.errors import FileError
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_import, read_product
 from pickwell.catalog.rulebook import Rulebook
-from pickwell.errors import FileError
-from pickwell.resources import resource_folder
 from tests.catalog.samples import part, write_workbook
 
 PROCESSORS = [

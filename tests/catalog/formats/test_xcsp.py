@@ -1,8 +1,8 @@
 import pytest
 
+from pickwell.base.errors import FileError
 from pickwell.catalog.formats import read_import, read_product
 from pickwell.catalog.model import Table
-from pickwell.errors import FileError
 
 MODEL = """<?xml version="1.0"?>
 <instance>

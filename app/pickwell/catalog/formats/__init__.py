@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from pickwell.base.errors import FileError
 from pickwell.catalog.formats.definition import DEFINITION_FILE
 from pickwell.catalog.formats.folder import read_folder
 from pickwell.catalog.formats.imported import Imported
@@ -9,7 +10,6 @@ from pickwell.catalog.formats.opendb.reader import find_opendb, read_opendb
 from pickwell.catalog.formats.workbook import read_workbook
 from pickwell.catalog.formats.xcsp import read_xcsp
 from pickwell.catalog.model import Product
-from pickwell.errors import FileError
 from pickwell.tables.reader import OLD_OFFICE, ZIP
 from pickwell.tables.text import open_source
 

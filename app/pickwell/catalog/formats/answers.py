@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.catalog.formats.definition import Key, Origin
 from pickwell.catalog.model import Property, Value
 from pickwell.catalog.properties import Kind, kind_of

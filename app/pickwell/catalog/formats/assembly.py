@@ -6,7 +6,7 @@ from itertools import chain
 
 from msgspec import structs
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.catalog.formats.answers import read_answers
 from pickwell.catalog.formats.checks import check_definition, parse_all
 from pickwell.catalog.formats.definition import AttributeSection, ColumnType, Definition, Origin, TableSection

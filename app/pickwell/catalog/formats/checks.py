@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.catalog.expression import Expression
 from pickwell.catalog.formats.definition import AttributeSection, Definition, Key, Origin
 from pickwell.catalog.model import Product

@@ -11,10 +11,10 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from pickwell import limits
+from pickwell.base import limits
+from pickwell.base.errors import SHOWN_CHARACTERS, FileError
 from pickwell.catalog.model import Severity
 from pickwell.catalog.wording import did_you_mean
-from pickwell.errors import SHOWN_CHARACTERS, FileError
 
 DEFINITION_FILE = "product.toml"
 DEEP_KEY = re.compile(r"""\.(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){8}""")

@@ -5,12 +5,12 @@ from typing import Any
 
 from msgspec import structs
 
+from pickwell.base.errors import FileError
 from pickwell.catalog.formats.checks import check_settings
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Definition, Origin
 from pickwell.catalog.formats.folder import DOCUMENT
 from pickwell.catalog.formats.parts import property_name
 from pickwell.catalog.wording import did_you_mean, quoted
-from pickwell.errors import FileError
 from pickwell.tables.reader import Table
 from pickwell.tables.writer import CELL_CHARACTERS, Cell
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from pickwell.base.errors import FileError
 from pickwell.catalog.formats import embedded
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Definition
 from pickwell.catalog.formats.describe import as_toml, definition_of
 from pickwell.catalog.formats.folder import PARTS_FOLDER
 from pickwell.catalog.formats.specs import LIST_SEPARATOR, LOOSE_SEPARATORS
 from pickwell.catalog.model import Product, Property
-from pickwell.errors import FileError
 from pickwell.tables.numbers import BLANKS
 from pickwell.tables.writer import Cell, csv_bytes, whole_or_not, workbook_bytes
 

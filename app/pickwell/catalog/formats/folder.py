@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from pickwell import limits
+from pickwell.base import limits
+from pickwell.base.errors import FileError
 from pickwell.catalog.formats import offers
 from pickwell.catalog.formats.assembly import from_tables
 from pickwell.catalog.formats.checks import check_definition
@@ -12,7 +13,6 @@ from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, read_de
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.parts import Layout, find_layout, with_columns
 from pickwell.catalog.wording import did_you_mean
-from pickwell.errors import FileError
 from pickwell.tables.reader import read_table
 from pickwell.tables.text import name_key, read_text
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cache
 from typing import Any
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.catalog.model import Product
 from pickwell.catalog.wording import quoted
 from pickwell.tables.column import Column

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.catalog.formats import offers
 from pickwell.catalog.formats.remarks import without_remarks
 from pickwell.catalog.formats.specs import Reading, read_specs

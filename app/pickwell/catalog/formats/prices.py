@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.catalog.formats import offers
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.imported import Imported

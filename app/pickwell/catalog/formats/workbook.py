@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from pickwell.base.errors import FileError
 from pickwell.catalog.formats import embedded, offers
 from pickwell.catalog.formats.assembly import from_tables, outline_of
 from pickwell.catalog.formats.checks import CATEGORY
@@ -17,7 +18,6 @@ from pickwell.catalog.formats.pruning import without_categories
 from pickwell.catalog.formats.usage import Usage
 from pickwell.catalog.model import Product
 from pickwell.catalog.wording import listing
-from pickwell.errors import FileError
 from pickwell.tables.reader import Table, read_tables
 from pickwell.tables.text import name_key
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.parsers import expat
 
-from pickwell import limits
+from pickwell.base import limits
+from pickwell.base.errors import FileError
 from pickwell.catalog.formats.assembly import DEFAULT_GROUP
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.model import Attribute, Product, Table, Value
 from pickwell.catalog.wording import LISTED, did_you_mean, quoted
-from pickwell.errors import FileError
 from pickwell.tables.text import open_source
 
 SPAN = re.compile(r"([-+]?[0-9]{1,18})(?:\.\.([-+]?[0-9]{1,18}))?")

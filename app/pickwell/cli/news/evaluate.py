@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from pickwell import limits
+from pickwell.base import limits
+from pickwell.base.terminal import say
 from pickwell.cli.groups import evaluate_app
-from pickwell.terminal import say
 
 ExperimentName = Literal["scaling", "neighbours", "exploration", "churn", "all"]
 
@@ -40,14 +40,14 @@ def evaluate_news(
     jobs: Annotated[int | None, Option(min=1, help="Runs at once.  [default: one for each core]")] = None,
 ) -> None:
     """Simulate news readers and their agents on a labelled corpus."""
+    from pickwell.base.progress import progress
+    from pickwell.evaluation.news import report
+    from pickwell.evaluation.news.corpus import prepare
+    from pickwell.evaluation.news.corpus_file import read_corpus
+    from pickwell.evaluation.news.experiments import EXPERIMENTS, Experiment, run_all
+    from pickwell.evaluation.news.simulator import Setup
+    from pickwell.evaluation.report import to_json
     from pickwell.news.agents.agent import PAPER_POLICY, Policy
-    from pickwell.news.simulation import report
-    from pickwell.news.simulation.corpus import prepare
-    from pickwell.news.simulation.corpus_file import read_corpus
-    from pickwell.news.simulation.experiments import EXPERIMENTS, Experiment, run_all
-    from pickwell.news.simulation.simulator import Setup
-    from pickwell.progress import progress
-    from pickwell.recommend.report import to_json
 
     policy = PAPER_POLICY if agent == "paper" else Policy()
     policy = replace(policy, neighbours=neighbours, potential=potential, exploration=exploration, ttl=ttl)

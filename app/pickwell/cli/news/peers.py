@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from pickwell.base.terminal import say
 from pickwell.cli.groups import app
-from pickwell.terminal import say
 
 if TYPE_CHECKING:
     from pickwell.news.peers.buddies import Buddies
@@ -18,7 +18,7 @@ app.add_typer(peers_app, name="peers")
 
 @contextmanager
 def _buddies() -> Iterator["Buddies"]:
-    from pickwell.context import open_context
+    from pickwell.base.context import open_context
     from pickwell.news.peers.buddies import Buddies
 
     with open_context() as context:
@@ -35,7 +35,7 @@ def invite() -> None:
 @peers_app.command()
 def join(invitation: Annotated[str, typer.Argument(help="What `peers invite` printed there.")]) -> None:
     """Become a buddy of the server that made the invitation."""
-    from pickwell.progress import progress_bar
+    from pickwell.base.progress import progress_bar
 
     with progress_bar("Joining"), _buddies() as buddies:
         peer = buddies.join(invitation)
@@ -45,7 +45,7 @@ def join(invitation: Annotated[str, typer.Argument(help="What `peers invite` pri
 @peers_app.command("list")
 def list_peers() -> None:
     """Show the known servers, and the messages that wait for each."""
-    from pickwell.recommend.report import print_table
+    from pickwell.evaluation.report import print_table
 
     with _buddies() as buddies:
         rows = [

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell import limits
-from pickwell.errors import FileError
+from pickwell.base import limits
+from pickwell.base.errors import FileError
 from pickwell.movies.films import FIRST_YEAR, LAST_YEAR
 from pickwell.tables.column import Column
 from pickwell.tables.delimited import Row

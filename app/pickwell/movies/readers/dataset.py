@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.errors import FileError
+from pickwell.base.errors import FileError
 from pickwell.movies.films import Film
 from pickwell.movies.ratings import Ratings
 from pickwell.movies.readers.films import read_films

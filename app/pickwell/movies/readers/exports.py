@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pickwell import limits
-from pickwell.errors import FileError
+from pickwell.base import limits
+from pickwell.base.errors import FileError
 from pickwell.movies.readers import columns as read
 from pickwell.movies.readers.films import imdb_id
 from pickwell.movies.scale import HALF_STARS, OUT_OF_TEN, Scale

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from pickwell import limits
-from pickwell.errors import FileError
+from pickwell.base import limits
+from pickwell.base.errors import FileError
 from pickwell.movies.films import OVERALL_LIST, Film, votes_for_fame, with_genres_alike
 from pickwell.movies.readers import columns as read
 from pickwell.movies.readers.columns import Columns

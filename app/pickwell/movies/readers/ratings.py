@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell import limits
-from pickwell.errors import SHOWN_CHARACTERS, InvalidInputError
+from pickwell.base import limits
+from pickwell.base.errors import SHOWN_CHARACTERS, InvalidInputError
+from pickwell.core.text.tfidf import growing_vocabulary
 from pickwell.movies.readers import columns as read
 from pickwell.movies.readers.films import FILM_ID
 from pickwell.movies.scale import Scale
 from pickwell.tables.batches import Coded
 from pickwell.tables.column import Column
-from pickwell.text.tfidf import growing_vocabulary
 
 ALIASES = {
     "user": ("user_id", "user", "customer_id", "customer"),

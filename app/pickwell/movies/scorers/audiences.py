@@ -14,10 +14,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from pickwell.core.neighbours import nearest
 from pickwell.movies.algebra import principal_axes
 from pickwell.movies.kernels import sum_rows
 from pickwell.movies.ratings import Floats, Indices, Ratings
-from pickwell.recommend.neighbours import nearest
 
 MOST_AXES, FEWEST_AXES = 200, 32
 AXIS_CELLS = 6_000_000

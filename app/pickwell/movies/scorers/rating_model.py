@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
-from pickwell.genesis.movies.informed import GENEROSITY_SPREAD, NOISE_VARIANCE, USUAL_STARS, Prior
 from pickwell.movies.algebra import TINY, principal_axes, ridge, solve_with_diagonal
+from pickwell.movies.genesis.informed import GENEROSITY_SPREAD, NOISE_VARIANCE, USUAL_STARS, Prior
 from pickwell.movies.ratings import Floats, History, Ratings
 from pickwell.movies.scorers.predictor import Predictor, Selection
 

@@ -7,9 +7,11 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from pickwell.genesis.movies.informed import FILMS_SEEN, Prior
+from pickwell.core.fading import artificial_share
+from pickwell.core.ranking import rank
 from pickwell.movies.algebra import TINY
 from pickwell.movies.content import Content
+from pickwell.movies.genesis.informed import FILMS_SEEN, Prior
 from pickwell.movies.kernels import project_on_three, sum_rows
 from pickwell.movies.ratings import Floats, History, Indices, Ratings
 from pickwell.movies.scale import LIKED_STARS, MIDDLE_STARS
@@ -17,8 +19,6 @@ from pickwell.movies.scorers.audiences import Audiences
 from pickwell.movies.scorers.predictor import EVERY_FILM, Selection
 from pickwell.movies.scorers.rating_model import RatingModel
 from pickwell.movies.scorers.sessions import Sessions
-from pickwell.recommend.fading import artificial_share
-from pickwell.recommend.ranking import rank
 
 NAMES = (
     "sharp_ease",

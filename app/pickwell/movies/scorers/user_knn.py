@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from pickwell.core.neighbours import nearest
 from pickwell.movies.ratings import Floats, History
 from pickwell.movies.scale import LOWEST_STARS, STAR_SPAN
 from pickwell.movies.scorers.predictor import EVERY_FILM, Predictor, Selection, own_mean
-from pickwell.recommend.neighbours import nearest
 
 Doubles = NDArray[np.float64]
 ROUNDING = 1e-8

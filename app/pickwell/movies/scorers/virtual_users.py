@@ -6,13 +6,13 @@ from math import ceil
 import numpy as np
 from scipy.sparse import csr_array
 
+from pickwell.core.fading import artificial_share
+from pickwell.core.neighbours import nearest
 from pickwell.movies.algebra import TINY, unit_length
 from pickwell.movies.content import Content
 from pickwell.movies.ratings import Floats, History
 from pickwell.movies.scorers.predictor import Predictor, Selection, own_mean
 from pickwell.movies.scorers.user_knn import KnnConfig, UserKnn
-from pickwell.recommend.fading import artificial_share
-from pickwell.recommend.neighbours import nearest
 
 VIRTUAL_USERS = 40
 CLUSTERED_FILMS = 20_000

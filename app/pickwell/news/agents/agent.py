@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
-from pickwell.errors import InvalidInputError
+from pickwell.base.errors import InvalidInputError
 from pickwell.news.agents.learners import LearnerName
 from pickwell.news.agents.neighbourhood import Neighbourhood
 from pickwell.news.agents.user import MonitoredUser

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from pickwell.recommend.ranking import rank
-from pickwell.text.tfidf import unit_rows
+from pickwell.core.ranking import rank
+from pickwell.core.text.tfidf import unit_rows
 
 MOST_COLLECTORS = 20
 MOST_EXAMPLES = 50

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from pickwell.recommend.kernels import Function, compiled
+from pickwell.core.compiling import Function, compiled
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int32]

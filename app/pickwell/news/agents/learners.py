@@ -7,9 +7,9 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.core.scorer import Scorer
 from pickwell.news.agents import kernels
 from pickwell.news.agents.library import Documents, Library
-from pickwell.recommend.scorer import Scorer
 
 LIKED = 1.0
 READ_AT_LENGTH = 0.6

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from pickwell.text.tfidf import inverse_document_frequency, unit_rows
-from pickwell.text.tokens import stems
+from pickwell.core.text.tfidf import inverse_document_frequency, unit_rows
+from pickwell.core.text.tokens import stems
 
 Hashes = NDArray[np.int32]
 Terms = NDArray[np.int32]

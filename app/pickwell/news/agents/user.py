@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from pickwell.core.ranking import rank
 from pickwell.news.agents.learners import LIKED, PASSED_OVER, Learner
-from pickwell.recommend.ranking import rank
 
 
 class MonitoredUser:

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit, urlunsplit
 
-from pickwell.errors import SHOWN_CHARACTERS, InvalidInputError
+from pickwell.base.errors import SHOWN_CHARACTERS, InvalidInputError
 
 URL_CHARACTERS = 2_000
 FOREIGN_HOST_CHARACTERS = 100

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
+from pickwell.core.text.tokens import words
 from pickwell.news.feeds.addresses import canonical
 from pickwell.news.feeds.parse import Entry
-from pickwell.text.tokens import words
 
 LEAD_WORDS = 30
 # Shorter texts, such as "Links" or "Weekly open thread", recur without being the same story.

@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.news.agents.library import hashes_of
 from pickwell.news.feeds.identity import Keys, has_telling_title, keys_of, match_editions
 from pickwell.news.feeds.markup import one_line
 from pickwell.news.feeds.parse import Entry
-from pickwell.storage.news import articles, retention
-from pickwell.storage.news.tables import Record
+from pickwell.news.storage import articles, retention
+from pickwell.news.storage.tables import Record
 
 ARTICLES_TOPIC = "news.articles"
 """Writers of articles announce it first, which keeps two of them from starting the same story twice."""

@@ -5,7 +5,7 @@ import re
 
 import nh3
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.news.feeds.addresses import web_address
 
 # No images or frames: a page that loads them tells their hosts who reads what.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from html.parser import HTMLParser
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from pickwell import limits
-from pickwell.errors import FileError
+from pickwell.base import limits
+from pickwell.base.errors import FileError
 from pickwell.news.feeds.markup import one_line
 from pickwell.news.feeds.parse import TITLE_CHARACTERS
 from pickwell.tables.text import read_text

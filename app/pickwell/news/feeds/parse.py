@@ -11,8 +11,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from pickwell import limits
-from pickwell.errors import InvalidInputError
+from pickwell.base import limits
+from pickwell.base.errors import InvalidInputError
 from pickwell.news.feeds.addresses import web_address
 from pickwell.news.feeds.markup import as_html, one_line, plain_text, sanitise
 from pickwell.tables.dates import read_moment

@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
-from pickwell.context import Context, Service
-from pickwell.errors import InvalidInputError, UnavailableError
+from pickwell.base.context import Context, Service
+from pickwell.base.errors import InvalidInputError, UnavailableError
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, store_entries
 from pickwell.news.feeds.markup import one_line
 from pickwell.news.feeds.parse import FEED_TYPES, Feed
@@ -22,8 +22,8 @@ from pickwell.news.feeds.worker import parse_apart
 from pickwell.news.http import FetchError, Http, Reply
 from pickwell.news.jobs import work_off
 from pickwell.news.settings import NewsSettings
-from pickwell.storage.news import feeds
-from pickwell.storage.news.tables import Record
+from pickwell.news.storage import feeds
+from pickwell.news.storage.tables import Record
 
 FEEDS_TOPIC = "news.feeds"
 """Announced first by whoever subscribes or deletes feeds, so that no feed goes under a new subscriber."""

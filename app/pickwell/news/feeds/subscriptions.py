@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
 
-from pickwell import limits
-from pickwell.access.rate_limit import RateLimit
-from pickwell.context import Context, Service
-from pickwell.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
+from pickwell.base import limits
+from pickwell.base.context import Context, Service
+from pickwell.base.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
+from pickwell.base.rate_limit import RateLimit
 from pickwell.news.feeds.addresses import feed_address, looks_private
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
 from pickwell.news.feeds.parse import NotAFeedError, advertised_feed
@@ -21,8 +21,8 @@ from pickwell.news.feeds.poller import FEEDS_TOPIC, Download, Poller, parse_repl
 from pickwell.news.feeds.visits import note_visit
 from pickwell.news.http import Http
 from pickwell.news.ids import row_id
-from pickwell.storage.news import feeds, readers, retention
-from pickwell.storage.news.tables import Record
+from pickwell.news.storage import feeds, readers, retention
+from pickwell.news.storage.tables import Record
 
 SHOWN_REFUSALS = 100
 FETCHES_AT_ONCE = 8

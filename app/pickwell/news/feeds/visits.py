@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
-from pickwell.context import Context
+from pickwell.base.context import Context
 from pickwell.news.feeds.poller import FEEDS_TOPIC
-from pickwell.storage.news import feeds, readers
+from pickwell.news.storage import feeds, readers
 
 
 def note_visit(context: Context, reader: str) -> None:

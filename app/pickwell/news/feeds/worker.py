@@ -14,8 +14,8 @@ import sys
 from contextlib import suppress
 from queue import LifoQueue
 
-from pickwell import limits
-from pickwell.errors import InvalidInputError
+from pickwell.base import limits
+from pickwell.base.errors import InvalidInputError
 from pickwell.news.feeds.parse import Feed, parse_feed
 
 # The second starts only when the first is busy, so that one slow feed holds up no other.

@@ -5,15 +5,15 @@ from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 from typing import Literal
 
-from pickwell.access.service import digest
-from pickwell.context import Service
-from pickwell.errors import InvalidInputError, NotFoundError
+from pickwell.base.access import digest
+from pickwell.base.context import Service
+from pickwell.base.errors import InvalidInputError, NotFoundError
 from pickwell.news.http import FetchError, Http
 from pickwell.news.ids import row_id
 from pickwell.news.peers.courier import refusal_in
 from pickwell.news.peers.messages import INBOX_PATH, Invitation, Join
 from pickwell.news.peers.node import Node, new_token
-from pickwell.storage.news import outbox, peers
+from pickwell.news.storage import outbox, peers
 
 INVITATION_LIFE = timedelta(days=7)
 

@@ -7,14 +7,14 @@ from http import HTTPStatus
 
 from pydantic import BaseModel, TypeAdapter
 
-from pickwell.context import Service
+from pickwell.base.context import Service
 from pickwell.news.agents.agent import PATIENCE_DAYS
 from pickwell.news.http import FetchError, Http, Reply
 from pickwell.news.jobs import work_off
 from pickwell.news.peers.messages import INBOX_PATH, Body, Line, Signed
 from pickwell.news.peers.node import Node
-from pickwell.storage.news import outbox, peers
-from pickwell.storage.news.tables import Record
+from pickwell.news.storage import outbox, peers
+from pickwell.news.storage.tables import Record
 
 PEERS_AT_ONCE = 8
 MESSAGES_PER_TURN = 10

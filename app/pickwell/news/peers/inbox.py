@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
-from pickwell import limits
-from pickwell.access.rate_limit import RateLimit
-from pickwell.access.service import digest
-from pickwell.context import Context, Service
-from pickwell.errors import ConflictError, ForbiddenError, InvalidInputError, UnauthorizedError
+from pickwell.base import limits
+from pickwell.base.access import digest
+from pickwell.base.context import Context, Service
+from pickwell.base.errors import ConflictError, ForbiddenError, InvalidInputError, UnauthorizedError
+from pickwell.base.rate_limit import RateLimit
 from pickwell.news.agents.agent import PATIENCE_DAYS, Feedback, Recommendation
 from pickwell.news.agents.user import MonitoredUser
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, store_shared
@@ -16,9 +16,9 @@ from pickwell.news.feeds.markup import as_html
 from pickwell.news.feeds.parse import make_entry, plausible
 from pickwell.news.peers.messages import Card, Join, Letter, Like, LikedToo, Recommend, Signed, parsed
 from pickwell.news.peers.node import THIS_NODE, Node, Subject
+from pickwell.news.storage import articles, peers, readers
+from pickwell.news.storage.tables import Record
 from pickwell.news.tastes import Tastes
-from pickwell.storage.news import articles, peers, readers
-from pickwell.storage.news.tables import Record
 
 CLOCK_SKEW_SECONDS = 300
 # A like may have waited in two outboxes.

@@ -7,7 +7,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
 
-from pickwell.errors import SHOWN_CHARACTERS, InvalidInputError, UnauthorizedError
+from pickwell.base.errors import SHOWN_CHARACTERS, InvalidInputError, UnauthorizedError
 from pickwell.news.agents.library import LEADING_CHARACTERS
 from pickwell.news.feeds.addresses import web_address
 from pickwell.news.feeds.markup import one_line

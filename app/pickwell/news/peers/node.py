@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
 
-from pickwell.context import Context, Service
+from pickwell.base.context import Context, Service
 from pickwell.news.agents.agent import Agent, Feedback, Message, Trail
 from pickwell.news.agents.library import LEADING_CHARACTERS
 from pickwell.news.agents.user import MonitoredUser
@@ -28,8 +28,8 @@ from pickwell.news.peers.messages import (
     Signer,
 )
 from pickwell.news.settings import NewsSettings, public_url
-from pickwell.storage.news import articles, outbox, peers
-from pickwell.storage.news.tables import Record
+from pickwell.news.storage import articles, outbox, peers
+from pickwell.news.storage.tables import Record
 
 OUTBOX_TOPIC = "news.outbox"
 THIS_NODE = 0

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.recommend.kernels import compiled
+from pickwell.core.compiling import compiled
 
 Singles = NDArray[np.float32]
 Positions = NDArray[np.int32]

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Property
+from pickwell.core.ranking import rank
 from pickwell.recommend.kernels import Rows
 from pickwell.recommend.layout import Floats, Layout
 from pickwell.recommend.profiles import Profiles
-from pickwell.recommend.ranking import rank
 
 LENDERS = 200
 """How many of an attribute's best sellers are compared with."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.core.ranking import rank
 from pickwell.genesis.network import Floats, Network, Node
 from pickwell.genesis.prior import Prior, Tie
 from pickwell.recommend.profiles import Profiles, thin
-from pickwell.recommend.ranking import rank
 
 Structure = list[tuple[int, ...]]
 """The parents of each attribute."""

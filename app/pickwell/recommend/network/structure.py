@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from pickwell.core.ranking import rank
 from pickwell.genesis.inference import eliminate
 from pickwell.genesis.prior import NO_NODE, Prior
 from pickwell.recommend.network.observations import Observations, Structure
-from pickwell.recommend.ranking import rank
 
 LINKED_ATTRIBUTES = 120
 """Only this many, the most varied, are searched for edges."""

@@ -6,13 +6,13 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from pickwell import limits
-from pickwell.catalog.live import LiveProduct
-from pickwell.catalog.service import DEFAULT_PRODUCT, Products
-from pickwell.errors import SHOWN_CHARACTERS, InvalidInputError
+from pickwell.base import limits
+from pickwell.base.errors import SHOWN_CHARACTERS, InvalidInputError
 from pickwell.help.answers import HelpDocument, HelpResults, search
 from pickwell.help.library import Library
-from pickwell.help.service import Help, document
+from pickwell.shop.help import Help, document
+from pickwell.shop.products.live import LiveProduct
+from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
 from pickwell.web.replies import JsonReply
 from pickwell.web.services import service
 

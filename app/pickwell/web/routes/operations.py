@@ -11,10 +11,10 @@ from prometheus_client.core import GaugeMetricFamily
 from pydantic import BaseModel
 from sqlalchemy.exc import OperationalError
 
-from pickwell.catalog.service import Products
-from pickwell.context import Context
-from pickwell.errors import UnavailableError
-from pickwell.orders.service import Orders
+from pickwell.base.context import Context
+from pickwell.base.errors import UnavailableError
+from pickwell.shop.orders.service import Orders
+from pickwell.shop.products.service import Products
 from pickwell.web.auth import require_client
 from pickwell.web.monitoring import request_metrics
 from pickwell.web.services import context_of

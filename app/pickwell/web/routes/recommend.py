@@ -5,12 +5,12 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.configurator.deadline import Deadline
 from pickwell.recommend.builds import RecommendedBuild
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
-from pickwell.recommend.service import Recommendations, Shopper
 from pickwell.recommend.values import RecommendedValue
+from pickwell.shop.recommendations.service import Recommendations, Shopper
 from pickwell.web.lean_route import LeanRoute
 from pickwell.web.replies import JsonReply
 from pickwell.web.routes.configurator.schemas import Selected, with_example

@@ -4,9 +4,9 @@ from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 
-from pickwell.catalog.service import DEFAULT_PRODUCT, Products
-from pickwell.errors import ForbiddenError
-from pickwell.resources import resource_folder
+from pickwell.base.errors import ForbiddenError
+from pickwell.base.resources import resource_folder
+from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
 from pickwell.web.replies import page
 from pickwell.web.services import context_of, service
 

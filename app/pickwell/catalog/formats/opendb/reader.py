@@ -12,7 +12,8 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
-from pickwell import limits
+from pickwell.base import limits
+from pickwell.base.errors import FileError
 from pickwell.catalog.formats.answers import as_number
 from pickwell.catalog.formats.assembly import assemble, outline_of
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, read_definition
@@ -22,7 +23,6 @@ from pickwell.catalog.formats.pruning import without_categories
 from pickwell.catalog.formats.spelling import unify_spellings
 from pickwell.catalog.model import NONE_ID, Property, Value
 from pickwell.catalog.wording import listing
-from pickwell.errors import FileError
 from pickwell.tables.numbers import BLANKS
 from pickwell.tables.text import read_text, tidy
 

@@ -6,17 +6,17 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request
 from pydantic import BaseModel, Field
 
-from pickwell import limits
-from pickwell.admin import tasks
-from pickwell.admin.comparison import Distribution, compare
-from pickwell.admin.service import Admin
-from pickwell.catalog.service import DEFAULT_PRODUCT, Products
+from pickwell.base import limits
+from pickwell.base.errors import NotFoundError, unknown
 from pickwell.catalog.wording import label_for
-from pickwell.errors import NotFoundError, unknown
 from pickwell.genesis.editing import with_probabilities
 from pickwell.genesis.prior_file import read_network
-from pickwell.genesis.service import MOVIES
-from pickwell.recommend.service import ProfileCounts, Recommendations
+from pickwell.shop.admin import tasks
+from pickwell.shop.admin.comparison import Distribution, compare
+from pickwell.shop.admin.service import Admin
+from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
+from pickwell.shop.recommendations.service import ProfileCounts, Recommendations
+from pickwell.shop.reseeding import MOVIES
 from pickwell.web.routes.admin.jobs import JobReply, begin
 from pickwell.web.routes.admin.products import ProductName
 from pickwell.web.services import service

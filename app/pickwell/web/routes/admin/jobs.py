@@ -8,12 +8,12 @@ from typing import Any, Concatenate, ParamSpec
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from pickwell.admin.service import Admin
-from pickwell.admin.tasks import Changed, Checked, Reseeded
-from pickwell.admin.uploads import Preview
-from pickwell.context import Context
-from pickwell.progress import Progress
-from pickwell.storage.admin import JobState
+from pickwell.base.context import Context
+from pickwell.base.progress import Progress
+from pickwell.shop.admin.service import Admin
+from pickwell.shop.admin.storage import JobState
+from pickwell.shop.admin.tasks import Changed, Checked, Reseeded
+from pickwell.shop.admin.uploads import Preview
 from pickwell.web.services import service
 
 Arguments = ParamSpec("Arguments")

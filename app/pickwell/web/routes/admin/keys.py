@@ -5,7 +5,7 @@ from datetime import datetime
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
-from pickwell.access.service import Access
+from pickwell.base.access import Access
 from pickwell.web.services import service
 
 router = APIRouter()

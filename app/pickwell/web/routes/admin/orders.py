@@ -7,11 +7,11 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
-from pickwell import limits
-from pickwell.orders.export import order_rows
-from pickwell.orders.model import Status
-from pickwell.orders.service import Orders
-from pickwell.storage.orders import OrderFilter
+from pickwell.base import limits
+from pickwell.shop.orders.export import order_rows
+from pickwell.shop.orders.model import Status
+from pickwell.shop.orders.service import Orders
+from pickwell.shop.orders.storage import OrderFilter
 from pickwell.tables.writer import csv_chunks
 from pickwell.web.routes.admin.downloads import CSV, attachment, file_reply
 from pickwell.web.routes.orders import cancel_order, confirm_order

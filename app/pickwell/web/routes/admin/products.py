@@ -7,16 +7,16 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from pickwell import limits
-from pickwell.admin import tasks
-from pickwell.admin.service import Admin
+from pickwell.base import limits
+from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.formats.checks import VAT_DECIMALS, is_cart_link
 from pickwell.catalog.formats.export import workbook_of
-from pickwell.catalog.service import DEFAULT_PRODUCT, LiveProduct, Products
-from pickwell.errors import InvalidInputError
-from pickwell.orders.cart import ITEMS
-from pickwell.recommend.service import Recommendations
-from pickwell.storage.products import Version
+from pickwell.shop.admin import tasks
+from pickwell.shop.admin.service import Admin
+from pickwell.shop.orders.cart import ITEMS
+from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
+from pickwell.shop.products.storage import Version
+from pickwell.shop.recommendations.service import Recommendations
 from pickwell.web.routes.admin.downloads import XLSX, attachment, file_reply
 from pickwell.web.routes.admin.jobs import JobReply, begin
 from pickwell.web.services import service

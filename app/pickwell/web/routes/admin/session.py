@@ -6,9 +6,9 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
-from pickwell.access.service import Access
-from pickwell.admin.sessions import LIFETIME, Sessions
-from pickwell.errors import UnauthorizedError
+from pickwell.base.access import Access
+from pickwell.base.errors import UnauthorizedError
+from pickwell.shop.admin.sessions import LIFETIME, Sessions
 from pickwell.web.auth import (
     CSRF_HEADER,
     SESSION_COOKIE,

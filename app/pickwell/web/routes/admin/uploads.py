@@ -5,12 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
-from pickwell import limits
-from pickwell.admin import uploads
-from pickwell.admin.uploads import Uploads
-from pickwell.catalog.service import DEFAULT_PRODUCT
-from pickwell.errors import InvalidInputError, PickwellError
-from pickwell.storage.admin import UploadKind
+from pickwell.base import limits
+from pickwell.base.errors import InvalidInputError, PickwellError
+from pickwell.shop.admin import uploads
+from pickwell.shop.admin.storage import UploadKind
+from pickwell.shop.admin.uploads import Uploads
+from pickwell.shop.products.service import DEFAULT_PRODUCT
 from pickwell.web.request_limits import body_limit
 from pickwell.web.routes.admin.jobs import JobReply, begin
 from pickwell.web.services import service

@@ -7,10 +7,10 @@ from typing import Any
 from fastapi import APIRouter, Request
 
 from pickwell.catalog.index import Choices, ProductIndex
-from pickwell.catalog.service import Products
 from pickwell.configurator.check import Question, check, difference
 from pickwell.configurator.deadline import Deadline
-from pickwell.recommend.service import Recommendations
+from pickwell.shop.products.service import Products
+from pickwell.shop.recommendations.service import Recommendations
 from pickwell.web.lean_route import LeanRoute
 from pickwell.web.replies import JsonReply
 from pickwell.web.routes.configurator.schemas import (

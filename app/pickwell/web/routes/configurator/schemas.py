@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.catalog.model import Property
-from pickwell.catalog.service import DEFAULT_PRODUCT
 from pickwell.configurator.conflicts import Conflict
 from pickwell.configurator.notes import Note
+from pickwell.shop.products.service import DEFAULT_PRODUCT
 
 SHORT_LIST = 100
 

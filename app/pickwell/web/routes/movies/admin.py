@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Path, Request
 from pydantic import ConfigDict, Field
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.movies.films import Film
 from pickwell.movies.records import FilmComment, FilmPick, Records
 from pickwell.movies.service import Movies

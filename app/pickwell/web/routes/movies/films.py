@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.movies.records import Catalogue, Comment, FilmDetails, Records
 from pickwell.web.replies import JsonReply
 from pickwell.web.routes.movies.schemas import Before, FilmInPath, Limit

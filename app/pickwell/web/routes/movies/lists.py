@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import ConfigDict, Field
 
-from pickwell import limits
-from pickwell.errors import NotFoundError
+from pickwell.base import limits
+from pickwell.base.errors import NotFoundError
 from pickwell.movies.lists import Lists, Page
 from pickwell.movies.model import PredictorName, RankerName
 from pickwell.movies.viewers import Viewers

@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Request, UploadFile
 from pydantic import ConfigDict, Field, StringConstraints
 
-from pickwell import limits
-from pickwell.errors import SHOWN_CHARACTERS
+from pickwell.base import limits
+from pickwell.base.errors import SHOWN_CHARACTERS
 from pickwell.movies.events import Event, EventType
 from pickwell.movies.records import OwnData, Records
 from pickwell.movies.uploads import UploadReport

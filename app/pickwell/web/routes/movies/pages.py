@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from pickwell.errors import NotFoundError
+from pickwell.base.errors import NotFoundError
 from pickwell.movies.service import Movies
 from pickwell.web.replies import page
 from pickwell.web.routes.movies.schemas import FilmInPath

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Path, Query
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.movies.films import FIRST_YEAR, LAST_YEAR
 from pickwell.movies.filters import Wanted
 from pickwell.movies.scorers.content_based import Taste

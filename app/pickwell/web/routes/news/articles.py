@@ -6,11 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.news.collectors import Collectors, Topic
 from pickwell.news.reading import Article, Headlines, Reading
 from pickwell.news.selection import Recommended, Selection
-from pickwell.storage.news.headlines import Show
+from pickwell.news.storage.headlines import Show
 from pickwell.web.auth import require_admin
 from pickwell.web.replies import JsonReply, page
 from pickwell.web.services import service

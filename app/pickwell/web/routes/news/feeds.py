@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.news.feeds.addresses import URL_CHARACTERS
 from pickwell.news.feeds.subscriptions import Imported, Subscription, Subscriptions
 from pickwell.web.auth import OptionalCaller, address_of

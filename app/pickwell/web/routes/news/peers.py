@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Path, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.news.peers.buddies import Buddies, Peer
 from pickwell.news.peers.inbox import Inbox
 from pickwell.news.peers.messages import INBOX_PATH, Signed

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from pickwell import limits
-from pickwell.errors import NotFoundError
+from pickwell.base import limits
+from pickwell.base.errors import NotFoundError
 from pickwell.news.digests import Digests, DigestStatus
 from pickwell.news.mail import ADDRESS_CHARACTERS
 from pickwell.news.own_data import OwnData, OwnNewsData

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Request, Response
 
-from pickwell import limits
-from pickwell.catalog.service import Products
-from pickwell.orders.cart import cart_items, cart_url
-from pickwell.orders.model import Customer, total_price
-from pickwell.orders.service import Orders, Purchase, orderable_lines
+from pickwell.base import limits
+from pickwell.shop.orders.cart import cart_items, cart_url
+from pickwell.shop.orders.model import Customer, total_price
+from pickwell.shop.orders.service import Orders, Purchase, orderable_lines
+from pickwell.shop.products.service import Products
 from pickwell.web.auth import OptionalCaller, RateLimits, address_of, require_client
 from pickwell.web.routes.orders.schemas import BuildRequest, CartReply, OrderReply, OrderRequest
 from pickwell.web.services import service

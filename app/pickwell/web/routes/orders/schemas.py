@@ -5,10 +5,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from pickwell import limits
-from pickwell.catalog.service import DEFAULT_PRODUCT
-from pickwell.orders.cart import CartItem
-from pickwell.orders.model import Customer, Line, Order, Status
+from pickwell.base import limits
+from pickwell.shop.orders.cart import CartItem
+from pickwell.shop.orders.model import Customer, Line, Order, Status
+from pickwell.shop.products.service import DEFAULT_PRODUCT
 
 _Short = Annotated[str, StringConstraints(strip_whitespace=True, max_length=limits.ID_CHARACTERS)]
 _Long = Annotated[str, StringConstraints(strip_whitespace=True, max_length=limits.COMMENT_CHARACTERS)]

@@ -10,11 +10,11 @@ from fastapi import APIRouter, Body, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from numpy.typing import NDArray
 
-from pickwell import limits
-from pickwell.catalog.live import LiveProduct
-from pickwell.catalog.service import DEFAULT_PRODUCT, Products
-from pickwell.catalog.shelf import Facet
+from pickwell.base import limits
+from pickwell.catalog.value_search import Facet
 from pickwell.configurator.options import list_options
+from pickwell.shop.products.live import LiveProduct
+from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
 from pickwell.web.replies import JsonReply
 from pickwell.web.routes.products.description import describe, describe_value
 from pickwell.web.routes.products.schemas import (

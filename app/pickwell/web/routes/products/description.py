@@ -1,7 +1,7 @@
 """A product as its page first loads it: the attributes, with the values of the shorter lists."""
 
-from pickwell.catalog.live import LiveProduct
 from pickwell.catalog.model import Attribute, Value
+from pickwell.shop.products.live import LiveProduct
 
 LEGEND = {"selected": "yellow", "default": "blue", "valid": "green", "incompatible": "orange"}
 COMPUTED_GROUP = "Computed"

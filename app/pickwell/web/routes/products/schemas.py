@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pickwell import limits
+from pickwell.base import limits
 from pickwell.catalog.model import Property, Spec
-from pickwell.catalog.shelf import Facet
+from pickwell.catalog.value_search import Facet
 from pickwell.web.routes.configurator.schemas import Budget
 
 State = Literal["selected", "default", "valid", "undecided", "incompatible"]

@@ -1,1 +1,0 @@
-"""Who may do what: the admin token, API keys and rate limits."""

@@ -1,0 +1,93 @@
+"""What one process shares: its settings, its database and one instance of each service."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TypeVar, cast
+
+from sqlalchemy.exc import DatabaseError, OperationalError
+
+from pickwell.base.changes import Changes
+from pickwell.base.database import Database
+from pickwell.base.errors import UnavailableError
+from pickwell.base.migrate import migrate
+from pickwell.base.seeded import mark_seeded, seeded_services
+from pickwell.base.settings import Settings
+
+
+class Service:
+    """A feature's entry point for routes and commands.
+
+    Commands never call `start`, so a service loads what it needs on first use until then.
+    """
+
+    def __init__(self, context: "Context") -> None:
+        self.context = context
+        self.database = context.database
+
+    def seed(self) -> None:
+        """Store demo data, once per database. It runs again if the process died before it returned."""
+
+    def start(self) -> None:
+        """Get ready to serve at full speed: load snapshots and start threads."""
+
+    def stop(self) -> None:
+        """End what `start` began."""
+
+
+ServiceT = TypeVar("ServiceT", bound=Service)
+
+
+class Context:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.database = Database(settings)
+        try:
+            migrate(self.database)
+        except DatabaseError as error:
+            raise UnavailableError(f"Cannot open the database: {error.orig}") from error
+        self.changes = Changes(self.database)
+        self._services: dict[type[Service], Service] = {}
+        self._creating = threading.RLock()
+
+    def get(self, kind: type[ServiceT]) -> ServiceT:
+        if kind not in self._services:
+            with self._creating:
+                if kind not in self._services:
+                    self._services[kind] = kind(self)
+        return cast(ServiceT, self._services[kind])
+
+    def seed(self, *kinds: type[Service]) -> None:
+        with self.database.lock("seed"):
+            with self.database.read() as connection:
+                done = seeded_services(connection)
+            for kind in kinds:
+                if kind.seed is not Service.seed and kind.__name__ not in done:
+                    self.get(kind).seed()
+                    with self.database.write() as connection:
+                        mark_seeded(connection, kind.__name__)
+
+    @contextmanager
+    def running(self, *kinds: type[Service]) -> Iterator[None]:
+        """Start these services in order, and follow other processes' changes."""
+        with ExitStack() as stack:
+            for kind in kinds:
+                self.get(kind).start()
+                stack.callback(self.get(kind).stop)
+            self.changes.start()
+            stack.callback(self.changes.stop)
+            yield
+
+
+@contextmanager
+def open_context(*seeded: type[Service], settings: Settings | None = None) -> Iterator[Context]:
+    """A migrated database, holding the demo data of the services named if it is new."""
+    context = Context(settings or Settings.load())
+    try:
+        context.seed(*seeded)
+        yield context
+    except OperationalError as error:
+        raise UnavailableError(f"The database failed: {error.orig}") from error
+    finally:
+        context.database.close()

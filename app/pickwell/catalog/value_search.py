@@ -1,0 +1,174 @@
+"""Searching, filtering and sorting the values of one attribute."""
+
+import operator
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pickwell.base.errors import InvalidInputError, unknown
+from pickwell.catalog.model import Attribute, Property
+from pickwell.catalog.properties import BUILT_IN, Kind, as_items, property_kinds
+from pickwell.catalog.rulebook import show
+from pickwell.core.text.tokens import fold, words
+
+Mask = NDArray[np.bool_]
+
+FACET_CHOICES = 60
+
+_COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_FILTER = re.compile(r"([^<>=!]+)(>=|<=|!=|=|>|<)(.*)", re.DOTALL)
+_NEEDLESS_SPACE = re.compile(r" (?:(?<!\d )|(?!\d))")
+_FLAGS = {"true": "yes", "false": "no"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    value: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Facet:
+    """What a key spec can be filtered by: a range for a number, and else its commonest values."""
+
+    property: str
+    label: str
+    unit: str
+    kind: Kind
+    minimum: float | None
+    maximum: float | None
+    choices: list[Choice]
+
+
+class Shelf:
+    """Reads no stock, so it serves a version however much is sold."""
+
+    def __init__(self, attribute: Attribute) -> None:
+        self._attribute = attribute
+        self._keys: dict[str, NDArray[np.float64]] = {}
+        self._holders: dict[str, dict[str, list[int]]] = {}
+
+    def find(self, query: str = "", filters: Sequence[str] = (), sort: str | None = None) -> NDArray[np.intp]:
+        """Positions of the values with every word of `query` that pass every filter, in order."""
+        kept = np.ones(len(self._attribute.values), np.bool_)
+        for condition in filters:
+            kept &= self._passing(condition)
+        positions = np.flatnonzero(kept)
+        for word in set(words(query)):
+            # "8gb" is not in "128 GB". The word comes first in the pattern, which makes the search quick.
+            holds = re.compile(rf"{word}(?<!\d{word})" if word[0].isdigit() else word).search
+            texts = self._texts
+            positions = positions.compress([bool(holds(texts[position])) for position in positions.tolist()])
+        if sort:
+            keys = self._sort_keys(self._known(sort.removeprefix("-"), "sort"))[positions]
+            # A missing spec is NaN, which goes last either way.
+            positions = positions[np.argsort(-keys if sort.startswith("-") else keys, kind="stable")]
+        return positions
+
+    @cached_property
+    def facets(self) -> list[Facet]:
+        facets = []
+        for spec in self._attribute.specs:
+            known = [cell for cell in self._column(spec.property) if cell is not None]
+            kind = self._kinds.get(spec.property, "missing")
+            numbers = [cell for cell in known if kind == "number" and isinstance(cell, int | float)]
+            counts = Counter(item for cell in known if kind != "number" for item in _items(cell))
+            choices = [Choice(*choice) for choice in sorted(counts.most_common(FACET_CHOICES))]
+            low, high = min(numbers, default=None), max(numbers, default=None)
+            facets.append(Facet(spec.property, spec.label, spec.unit, kind, low, high, choices))
+        return facets
+
+    @cached_property
+    def _kinds(self) -> dict[str, Kind]:
+        return property_kinds(self._attribute.values) | BUILT_IN
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        """Each value's name and key specs, with spaces only between digits, so that "32gb" finds "32 GB"."""
+
+        @lru_cache(maxsize=None, typed=True)
+        def spec_text(cell: Property, unit: str) -> str:
+            return "" if cell is None else _squeezed(show(cell) + unit)
+
+        specs = [(spec.property, spec.unit) for spec in self._attribute.specs]
+        return [
+            " ".join(
+                [
+                    _squeezed(value.label),
+                    *(spec_text(value.properties.get(name), unit) for name, unit in specs),
+                ]
+            )
+            for value in self._attribute.values
+        ]
+
+    def _column(self, name: str) -> list[Property]:
+        if name in BUILT_IN:
+            return [getattr(value, name) for value in self._attribute.values]
+        return [value.properties.get(name) for value in self._attribute.values]
+
+    def _known(self, name: str, field: str) -> str:
+        if name not in self._kinds:
+            raise unknown("property", field, name, self._kinds)
+        return name
+
+    def _sort_keys(self, name: str) -> NDArray[np.float64]:
+        if name not in self._keys:
+            column = self._column(name)
+            if self._kinds[name] in ("text", "list"):
+                texts = [None if cell is None else fold(show(cell)) for cell in column]
+                ranks = {text: rank for rank, text in enumerate(sorted(set(filter(None, texts))))}
+                column = [ranks.get(text or "") for text in texts]
+            self._keys[name] = np.array(column, np.float64)
+        return self._keys[name]
+
+    def _passing(self, condition: str) -> Mask:
+        """`capacity_gb>=32`, `type=DDR4|DDR5` or `wifi!=no`. A missing spec passes no filter."""
+        if not (match := _FILTER.fullmatch(condition)):
+            message = "Write a filter as a property, one of = != < <= > >=, and a value: capacity_gb>=32."
+            raise InvalidInputError(message, field="filter", value=condition)
+        name, sign, wanted = self._known(match[1].strip(), "filter"), match[2], match[3].strip()
+        keys = self._sort_keys(name)
+        if self._kinds[name] == "number":
+            if sign in _COMPARISONS:
+                passing: Mask = _COMPARISONS[sign](keys, _number(wanted, name))
+                return passing
+            equal = np.isin(keys, [_number(item, name) for item in wanted.split("|")])
+        elif sign in _COMPARISONS:
+            raise InvalidInputError(f"{name} is not a number; use = or !=.", field="filter", value=condition)
+        else:
+            equal = np.zeros(len(keys), np.bool_)
+            # A spec may itself hold a bar.
+            for item in (wanted, *wanted.split("|")):
+                equal[self._holding(name, fold(item.strip()))] = True
+        return equal if sign == "=" else ~equal & ~np.isnan(keys)
+
+    def _holding(self, name: str, item: str) -> list[int]:
+        if name not in self._holders:
+            holders: dict[str, list[int]] = {}
+            for position, cell in enumerate(self._column(name)):
+                for held in _items(cell):
+                    holders.setdefault(fold(held), []).append(position)
+            self._holders[name] = holders
+        return self._holders[name].get(_FLAGS.get(item, item) if self._kinds[name] == "yes/no" else item, [])
+
+
+def _squeezed(text: str) -> str:
+    return _NEEDLESS_SPACE.sub("", " ".join(words(text)))
+
+
+def _items(cell: Property) -> tuple[str, ...]:
+    return (show(cell),) if isinstance(cell, bool) else as_items(cell)
+
+
+def _number(text: str, name: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise InvalidInputError(
+            f"{name} is a number, and {text!r} is not.", field="filter", value=text
+        ) from None

@@ -1,0 +1,1 @@
+"""What the recommenders of products, films and news share."""

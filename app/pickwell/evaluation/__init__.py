@@ -1,0 +1,1 @@
+"""Studies that measure the recommenders, and their reports."""

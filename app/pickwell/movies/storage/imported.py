@@ -1,0 +1,79 @@
+"""Imported ratings, on the catalogue's scale, with each film's count and total.
+
+A user's are packed into one row, so that millions are replaced in seconds. They never overlap with the
+ratings that the user has entered here. Writers announce `EVIDENCE` first, which makes them take turns.
+"""
+
+from collections.abc import Sequence
+from itertools import islice, pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, bindparam, delete, select, update
+
+from pickwell.movies.storage.tables import imported, imported_totals, ratings, viewers
+
+RATING = np.dtype([("film", "<i4"), ("rating", "<f8"), ("at", "<f8")])
+Packed = NDArray[np.void]
+ROWS_AT_ONCE = 5_000
+
+_OF_USER = select(imported.c.packed).where(imported.c.user_id == bindparam("user"))
+
+
+def replace_imported(
+    connection: Connection, user_ids: Sequence[str], users: NDArray[np.int32], given: Packed
+) -> None:
+    """`users` are positions in `user_ids`, ascending. What a user has rated here stands."""
+    position_of = {user: position for position, user in enumerate(user_ids)}
+    entered = connection.execute(select(viewers.c.user_id, ratings.c.film).join_from(ratings, viewers))
+    if overruled := [position_of[user] << 32 | film for user, film in entered if user in position_of]:
+        kept = ~np.isin(users.astype(np.int64) << 32 | given["film"], overruled)
+        users, given = users[kept], given[kept]
+    spans = pairwise(np.searchsorted(users, np.arange(len(user_ids) + 1)).tolist())
+    by_user = (
+        {"user_id": user, "packed": given[start:end].tobytes()}
+        for user, (start, end) in zip(user_ids, spans, strict=True)
+    )
+    counts, totals = np.bincount(given["film"]), np.bincount(given["film"], given["rating"])
+    by_film = (
+        {"film": film, "ratings": int(counts[film]), "total": float(totals[film])}
+        for film in np.flatnonzero(counts).tolist()
+    )
+    for table, rows in ((imported, by_user), (imported_totals, by_film)):
+        connection.execute(delete(table))
+        while batch := list[Any](islice(rows, ROWS_AT_ONCE)):
+            connection.execute(table.insert(), batch)
+
+
+def of_user(connection: Connection, user: str) -> Packed:
+    return np.frombuffer(connection.scalar(_OF_USER, {"user": user}) or b"", RATING)
+
+
+def of_everyone(connection: Connection) -> tuple[NDArray[np.int64], Packed]:
+    """Each rating with its viewer's key. A user who has entered nothing here gets a negative number."""
+    query = select(viewers.c.key, imported.c.packed).outerjoin_from(
+        imported, viewers, imported.c.user_id == viewers.c.user_id
+    )
+    rows = connection.execute(query.order_by(imported.c.user_id)).all()
+    owners = np.array([key or number for number, (key, _) in enumerate(rows, -len(rows))], np.int64)
+    counts = np.array([len(packed) // RATING.itemsize for _, packed in rows], np.intp)
+    return owners.repeat(counts), np.frombuffer(b"".join(packed for _, packed in rows), RATING)
+
+
+def withdraw(connection: Connection, user: str, films: Sequence[int] | None = None) -> None:
+    """Removes the user's imported ratings of these films, or of all."""
+    own, row = of_user(connection, user), imported.c.user_id == user
+    gone = np.isin(own["film"], own["film"] if films is None else films)
+    if gone.any():
+        totals = imported_totals.c
+        connection.execute(
+            update(imported_totals)
+            .where(totals.film == bindparam("rated"))
+            .values(ratings=totals.ratings - 1, total=totals.total - bindparam("rating")),
+            [{"rated": film, "rating": rating} for film, rating, _ in own[gone].tolist()],
+        )
+    if gone.all():
+        connection.execute(delete(imported).where(row))
+    elif gone.any():
+        connection.execute(update(imported).where(row).values(packed=own[~gone].tobytes()))

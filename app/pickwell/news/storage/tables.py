@@ -1,0 +1,213 @@
+"""The news tables.
+
+An article is one feed's (or one peer's) copy of a story. Articles of the same story share the number
+`story`, the id of the first of them. Readers mark stories, and agents exchange them.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    Row,
+    String,
+    Table,
+    Text,
+)
+
+from pickwell.base.schema import SERIAL, UtcDateTime, metadata
+
+Record = Row[*tuple[Any, ...]]
+
+SAMPLES_URL = "sample:"
+
+
+def _numbered(name: str, *parts: Column[Any] | Index) -> Table:
+    # Ids are remembered outside their table, so SQLite must never use one twice.
+    return Table(name, metadata, Column("id", SERIAL, primary_key=True), *parts, sqlite_autoincrement=True)
+
+
+def _owner(name: str, table: Table, **options: Any) -> Column[Any]:
+    return Column(name, ForeignKey(table.c.id, ondelete="CASCADE"), **options)
+
+
+readers = Table(
+    "news_readers",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("sharing", Boolean, nullable=False, default=False),
+    Column("keywords", JSON, nullable=False, default=[]),
+    Column("marked_at", UtcDateTime, index=True),
+    Column("seen_at", UtcDateTime),  # To the day. None until the first subscription.
+)
+
+feeds = _numbered(
+    "news_feeds",
+    Column("url", String, nullable=False, unique=True),
+    Column("title", String, nullable=False, default=""),
+    Column("site_url", String),
+    Column("private", Boolean, nullable=False),
+    Column("etag", String),
+    Column("modified", String),
+    Column("tried_at", UtcDateTime),
+    Column("content_key", String),
+    Column("due_at", UtcDateTime, index=True),  # None while none of its readers comes by.
+    Column("failures", Integer, nullable=False, default=0),
+    Column("error", String),
+)
+
+subscriptions = Table(
+    "news_subscriptions",
+    metadata,
+    _owner("reader", readers, primary_key=True),
+    _owner("feed", feeds, primary_key=True, index=True),
+    Column("title", String, nullable=False),
+    Column("folder", String, nullable=False),
+)
+
+articles = _numbered(
+    "news_articles",
+    _owner("feed", feeds),
+    Column("story", BigInteger, index=True),
+    Column("public", Boolean, nullable=False),
+    Column("sample", Boolean, nullable=False),
+    Column("published", UtcDateTime, nullable=False),
+    Column("added", UtcDateTime, nullable=False),
+    Column("guid_key", String),
+    Column("url_key", String, index=True),
+    Column("title_key", String, index=True),
+    Column("lead_key", String, index=True),
+    Column("body_key", String),
+    Column("date_key", String, nullable=False),
+    Column("revision", String, nullable=False),
+    Column("words", Integer, nullable=False),
+    Column("source", String, nullable=False),
+    Column("title", String, nullable=False),
+    Column("url", String),
+    Column("summary", String, nullable=False),
+    Column("terms", LargeBinary, nullable=False),
+    Column("html", Text, nullable=False),
+    Index(None, "feed", "published", "story"),
+    # Lets a query pass over other feeds and read stories without touching their rows.
+    Index(None, "published", "id", "feed", "story"),
+)
+
+marks = Table(
+    "news_marks",
+    metadata,
+    _owner("reader", readers, primary_key=True),
+    Column("story", BigInteger, primary_key=True, index=True),
+    Column("article", BigInteger, nullable=False),
+    Column("liked", Boolean, nullable=False, default=False),
+    Column("read_at_length", Boolean, nullable=False, default=False),
+    Column("marked_at", UtcDateTime, nullable=False),
+    Index(None, "liked", "marked_at"),
+    Index(None, "reader", "liked", "read_at_length", "marked_at"),
+)
+
+collectors = _numbered(
+    "news_collectors",
+    Column("label", String, nullable=False),
+    Column("born", UtcDateTime, nullable=False),
+    Column("examples", JSON, nullable=False),
+)
+
+finds = Table(
+    "news_finds",
+    metadata,
+    _owner("collector", collectors, primary_key=True),
+    Column("story", BigInteger, primary_key=True),
+    _owner("article", articles, nullable=False, index=True),
+    Column("found", UtcDateTime, nullable=False),
+)
+
+node = Table(
+    "news_node",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("private_key", LargeBinary, nullable=False),
+    Column("url", String, nullable=False),
+    Column("cards_from", Float, nullable=False, default=0),
+    Column("neighbours", JSON, nullable=False, default=[]),
+)
+
+peers = _numbered(
+    "news_peers",
+    Column("key", String, nullable=False, unique=True),
+    Column("url", String, nullable=False),
+    Column("name", String, nullable=False),
+    Column("relation", String, nullable=False),
+    Column("card", Text),
+    Column("heard_at", UtcDateTime, nullable=False),
+    Column("failures", Integer, nullable=False, default=0),
+    Column("retry_at", UtcDateTime),
+    Column("error", String),
+)
+
+invitations = Table(
+    "news_invitations",
+    metadata,
+    Column("digest", String, primary_key=True),
+    Column("expires", UtcDateTime, nullable=False),
+)
+
+trails = Table(
+    "news_trails",
+    metadata,
+    Column("story", BigInteger, primary_key=True, autoincrement=False),
+    Column("offered", UtcDateTime, nullable=False, index=True),
+    Column("sender", BigInteger),
+    Column("holders", JSON, nullable=False),
+)
+
+peer_likes = Table(
+    "news_peer_likes",
+    metadata,
+    _owner("article", articles, primary_key=True),
+    _owner("via", peers, primary_key=True),
+    Column("origin_name", String, nullable=False),
+    Column("origin_url", String, nullable=False),
+    Column("received", UtcDateTime, nullable=False, index=True),
+)
+
+outbox = _numbered(
+    "news_outbox",
+    _owner("peer", peers, nullable=False, index=True),
+    Column("nonce", String, nullable=False),
+    Column("queued", UtcDateTime, nullable=False),
+    Column("body", Text, nullable=False),
+)
+
+receipts = Table(
+    "news_receipts",
+    metadata,
+    Column("key", String, primary_key=True),
+    Column("nonce", String, primary_key=True),
+    Column("received", UtcDateTime, nullable=False),
+)
+
+digests = Table(
+    "news_digests",
+    metadata,
+    _owner("reader", readers, primary_key=True),
+    Column("email", String, nullable=False),
+    Column("token", String, nullable=False, unique=True),
+    Column("every_days", Integer, nullable=False),
+    Column("covered_until", UtcDateTime, nullable=False),
+    Column("due_at", UtcDateTime, index=True),  # None until the address is confirmed.
+    Column("sent_stories", JSON, nullable=False),
+)
+
+confirmations = Table(
+    "news_confirmations",
+    metadata,
+    Column("address_digest", String, primary_key=True),
+    Column("sent", UtcDateTime, nullable=False),
+)

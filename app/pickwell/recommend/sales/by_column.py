@@ -1,0 +1,69 @@
+"""Reads a file with a row for each order and a column for each attribute."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from pickwell.catalog.model import Product
+from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.sales.cells import DistinctCells, ValueCodes
+from pickwell.recommend.sales.header import Header
+from pickwell.recommend.sales.model import MARK, Marks, SalesFile, number_key, number_marks
+from pickwell.tables.batches import Coded, rows_of
+from pickwell.tables.reader import Table
+
+ODD_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+
+
+def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
+    positions, columns = zip(*sorted(header.attributes.items()), strict=True)
+    attributes = [product.attributes[position] for position in positions]
+    coders = [ValueCodes(attribute) for attribute in attributes]
+    dates, date_codes = DistinctCells(table, header.date), [np.empty(0, np.int32)]
+    blocks, marks = [np.empty((0, len(columns)), np.int8)], [np.empty(0, MARK)]
+    whole_file = hashlib.blake2b(digest_size=MARK.itemsize, person=b"whole file")
+    not_sold, line_without_number = 0, None
+    for read in table.batches(*range(len(table.header))):
+        # A row of totals or notes names no value.
+        orders = ~rows_of([read[column] for column in columns], [""] * len(columns))
+        unsold = orders & header.not_sold(dict(enumerate(read)))
+        not_sold += int(unsold.sum())
+        if not (sold := orders & ~unsold).any():
+            continue
+        cells = [column.take(sold) for column in read]
+        block = np.array(
+            [cells[at].map(coder.__getitem__, np.int32) for at, coder in zip(columns, coders, strict=True)]
+        )
+        blocks.append(block.astype(np.min_scalar_type(-1 - int(block.max(initial=0)))).T.copy())
+        if header.date is not None:
+            date_codes.append(dates.day_codes(cells[header.date]))
+        if header.number is None:
+            whole_file.update(_row_marks(cells))
+            continue
+        numbers = cells[header.number]
+        if (blank := rows_of([numbers], [""])).any():
+            line_without_number = line_without_number or int(numbers.lines[blank][0])
+            whole_file.update(_row_marks(cells))
+        marks.append(number_marks(numbers.take(~blank).map(number_key, object)))
+    numbered = any(map(len, marks))
+    if numbered and line_without_number:
+        cause = "this order has no number, though others have. Without one it could be counted twice."
+        raise table.error(cause, line_without_number, header.number)
+    batch = ConfigurationBatch(
+        [attribute.id for attribute in attributes],
+        [coder.vocabulary for coder in coders],
+        np.concatenate(blocks),
+        None if header.date is None else dates.days()[np.concatenate(date_codes)],
+    )
+    if not numbered:
+        marks = [np.frombuffer(whole_file.digest(), MARK).repeat(len(batch))]
+    return SalesFile(table.file, batch, np.concatenate(marks), numbered, header.unused(table), not_sold)
+
+
+def _row_marks(columns: Sequence[Coded]) -> bytes:
+    """They depend on the cells alone, however the file was saved."""
+    marks: Marks = np.zeros(len(columns[0].codes), MARK)
+    for column in columns:
+        marks = marks * ODD_FACTOR + number_marks(column.distinct.cells).take(column.codes)
+    return marks.astype(MARK).tobytes()

@@ -1,0 +1,1 @@
+"""What a running shop stores and does."""

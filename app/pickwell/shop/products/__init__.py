@@ -1,0 +1,1 @@
+"""The products on sale: their versions and stock."""

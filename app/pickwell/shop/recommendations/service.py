@@ -1,0 +1,250 @@
+"""Recommendations for configurable products, from one snapshot in memory for each."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import Connection
+
+from pickwell.base.context import Context, Service
+from pickwell.catalog.index import OPEN, Choices
+from pickwell.configurator.deadline import Deadline
+from pickwell.recommend.auto.fitting import fit_settings
+from pickwell.recommend.auto.scorer import AutoScorer
+from pickwell.recommend.auto.settings import default_settings
+from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.builds import BuildFinder, RecommendedBuild
+from pickwell.recommend.fit import fit_factors
+from pickwell.recommend.layout import Layout
+from pickwell.recommend.learning import fit_artificial, with_rules_checked
+from pickwell.recommend.profiles import Profiles, thin
+from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm, Questions
+from pickwell.recommend.recommender import Recommender
+from pickwell.recommend.values import RecommendedValue, recommend_values
+from pickwell.shop.products import service as catalog
+from pickwell.shop.products.service import LiveProduct, Products
+from pickwell.shop.recommendations import storage as stored
+from pickwell.shop.recommendations.learner import Learner
+from pickwell.shop.recommendations.records import BatchRecord, FitRecord, StructureRecord, encode
+from pickwell.shop.recommendations.snapshot import (
+    ARTIFICIAL,
+    ARTIFICIAL_FIT,
+    ORDER_FIT,
+    STRUCTURE,
+    SalesPiece,
+    Snapshot,
+)
+
+TOPIC = "profiles:"
+
+
+@dataclass(frozen=True, slots=True)
+class ProfileCounts:
+    real: int
+    artificial: int
+
+
+@dataclass(frozen=True, slots=True)
+class PreparedProfiles:
+    count: int
+    parts: Mapping[str, bytes]
+
+
+@dataclass(frozen=True, slots=True)
+class Shopper:
+    """What both kinds of recommendation are asked with."""
+
+    product: str
+    selections: Mapping[str, str]
+    algorithm: Algorithm = "auto"
+    k: int = DEFAULT_NEIGHBOURS
+    budget: int | None = None
+
+
+class Recommendations(Service):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._products = context.get(Products)
+        self._snapshots: dict[str, Snapshot] = {}
+        self._locks: dict[str, threading.Lock] = {}
+        self._learner: Learner | None = None
+        context.changes.subscribe(TOPIC, self._profiles_changed)
+        context.changes.subscribe(catalog.TOPIC, self._product_changed)
+
+    def start(self) -> None:
+        self._learner = Learner()
+        for name in self._products.names():
+            self._load(self._products.get(name))
+        _warm_up()
+
+    def stop(self) -> None:
+        if self._learner is not None:
+            self._learner.stop()
+
+    def values(
+        self,
+        shopper: Shopper,
+        attributes: Sequence[str] | None = None,
+        limit: int | None = None,
+        deadline: Deadline | None = None,
+    ) -> dict[str, list[RecommendedValue]]:
+        live = self._products.get(shopper.product)
+        choices = live.index.encode(shopper.selections)
+        if attributes is None:
+            asked = np.flatnonzero(choices == OPEN)
+        else:
+            asked = np.array(
+                [live.index.attribute(id_, "attributes") for id_ in dict.fromkeys(attributes)], np.int64
+            )
+        recommender = self.recommender(live, shopper.algorithm)
+        factors = fit_factors(
+            live.configurator, recommender.facts.layout, choices, asked, shopper.budget, deadline
+        )
+        scorer = recommender.scorer(shopper.algorithm, shopper.k)
+        return recommend_values(recommender, scorer, choices, asked, factors, limit)
+
+    def configurations(
+        self, shopper: Shopper, n: int, deadline: Deadline | None = None
+    ) -> list[RecommendedBuild]:
+        live = self._products.get(shopper.product)
+        choices = live.index.encode(shopper.selections)
+        recommender = self.recommender(live, shopper.algorithm)
+        finder = BuildFinder(
+            recommender, live.configurator, choices, shopper.algorithm, shopper.k, shopper.budget, deadline
+        )
+        return [
+            RecommendedBuild(
+                live.index.decode(build),
+                score,
+                live.configurator.price(build),
+                finder.candidates.evidence(build),
+            )
+            for build, score in finder.best(n)
+        ]
+
+    def popular_build(
+        self, live: LiveProduct, choices: Choices, budget: int | None, deadline: Deadline
+    ) -> Choices:
+        """The completion goal `popular`."""
+        finder = BuildFinder(
+            self.recommender(live), live.configurator, choices, "auto", DEFAULT_NEIGHBOURS, budget, deadline
+        )
+        return finder.best(1)[0][0]
+
+    def add_sales(self, connection: Connection, name: str, sales: Sequence[SalesPiece]) -> None:
+        """Like every write here, this commits with the caller's transaction and then counts at once."""
+        revision = self.context.changes.announce(connection, TOPIC + name)
+        for number, piece in enumerate(sales):
+            stored.add_sales(connection, name, revision, number, *piece)
+
+    def withdraw_sales(self, connection: Connection, name: str, sales: Sequence[SalesPiece]) -> None:
+        """Takes back sales, given with the selections and dates that they were added with."""
+        self.add_sales(connection, name, [piece._replace(sales=-piece.sales) for piece in sales])
+
+    @staticmethod
+    def prepare_artificial(batch: ConfigurationBatch) -> PreparedProfiles:
+        """The slow part of `replace_artificial`, to be done before the transaction."""
+        record = BatchRecord.of(batch)
+        # The record names only the values in use, which spares hashing a whole catalogue.
+        settings = fit_artificial(Profiles.of(Layout(batch.attributes, batch.vocabularies), record.batch()))
+        fit = FitRecord.of(batch.attributes, settings, len(batch))
+        return PreparedProfiles(len(batch), {ARTIFICIAL: encode(record), ARTIFICIAL_FIT: encode(fit)})
+
+    def replace_artificial(self, connection: Connection, name: str, profiles: PreparedProfiles) -> None:
+        revision = self.context.changes.announce(connection, TOPIC + name)
+        for part, data in profiles.parts.items():
+            stored.write_part(connection, name, part, revision, profiles.count, data)
+
+    def stored_counts(self, connection: Connection, name: str) -> ProfileCounts:
+        real = stored.summarise_sales(connection, name)[0]
+        return ProfileCounts(real, stored.profiles_in_part(connection, name, ARTIFICIAL))
+
+    def counts(self, name: str) -> ProfileCounts:
+        recommender = self.recommender(self._products.get(name))
+        return ProfileCounts(recommender.orders.total, recommender.artificial.total)
+
+    def distributions(self, name: str) -> dict[str, dict[str, ProfileCounts]]:
+        """How many profiles hold each value that any holds, by attribute id and value id."""
+        recommender = self.recommender(self._products.get(name))
+        layout, pools = recommender.facts.layout, (recommender.orders, recommender.artificial)
+        counts = np.array([pool.value_counts for pool in pools], int).T
+        found = {}
+        for attribute, (id_, ids) in enumerate(zip(layout.attribute_ids, layout.value_ids, strict=True)):
+            own = counts[layout.span(attribute)]
+            found[id_] = {
+                ids[v]: ProfileCounts(*own[v].tolist()) for v in np.flatnonzero(own.any(axis=1)).tolist()
+            }
+        return found
+
+    def learn(self, name: str) -> None:
+        """Fits `auto` if the orders or the product have changed enough. A server does so by itself."""
+        with self.database.lock(f"fit:{name}"):
+            live = self._products.get(name)
+            snapshot = self._load(live, may_learn=False)
+            if snapshot.needs_fit():
+                orders = with_rules_checked(snapshot.recommender.orders, live.configurator)
+                fit = FitRecord.of(live.index.attribute_ids, fit_settings(orders), orders.total)
+                fit.version, fit.broken_keys = live.version, orders.broken.astype("<u8").tobytes()
+                self._store_part(name, ORDER_FIT, orders.total, encode(fit))
+
+    def _learn_structure(self, name: str) -> None:
+        with self.database.lock(f"structure:{name}", wait=False) as held:
+            live = self._products.get(name)
+            snapshot = self._load(live, may_learn=False)
+            if held and self._learner is not None and snapshot.needs_search():
+                structure = self._learner.search(*snapshot.recommender.search_start())
+                if structure is not None:
+                    orders = snapshot.recommender.orders.total
+                    record = StructureRecord.of(live.index.attribute_ids, structure, orders)
+                    self._store_part(name, STRUCTURE, orders, encode(record))
+
+    def _store_part(self, name: str, part: str, profiles: int, data: bytes) -> None:
+        with self.database.write() as connection:
+            revision = self.context.changes.announce(connection, TOPIC + name)
+            stored.write_part(connection, name, part, revision, profiles, data)
+
+    def recommender(self, live: LiveProduct, algorithm: Algorithm = "auto") -> Recommender:
+        snapshot = self._snapshots.get(live.name)
+        if snapshot is None or snapshot.version != live.version:
+            snapshot = self._load(live)
+        # The search is costly and most shops never use its result, so it waits to be asked for.
+        if algorithm == "bayesian_network" and self._learner is not None and snapshot.needs_search():
+            self._learner.ask(self._learn_structure, live.name)
+        return snapshot.recommender
+
+    def _profiles_changed(self, topic: str) -> None:
+        name = topic.removeprefix(TOPIC)
+        if (self._learner is not None or name in self._snapshots) and (live := self._products.find(name)):
+            self._load(live)
+
+    def _product_changed(self, topic: str) -> None:
+        if self._learner is not None and (live := self._products.find(topic.removeprefix(catalog.TOPIC))):
+            self.recommender(live)
+
+    def _load(self, live: LiveProduct, *, may_learn: bool = True) -> Snapshot:
+        with self._locks.setdefault(live.name, threading.Lock()):
+            newest = snapshot = self._snapshots.get(live.name)
+            if snapshot is None or snapshot.version != live.version:
+                snapshot = Snapshot.start(live, snapshot)
+            with self.database.read() as connection:
+                snapshot = snapshot.updated(connection, live.name)
+            snapshot.recommender.scorer()  # Builds the default scorer now, and not in a request.
+            if newest is None or newest.version <= live.version:
+                self._snapshots[live.name] = snapshot
+            elif newest.revision < snapshot.revision:
+                # A caller that held on to an older version must not leave the newest behind.
+                with self.database.read() as connection:
+                    self._snapshots[live.name] = newest.updated(connection, live.name)
+        if may_learn and self._learner is not None and snapshot.needs_fit():
+            self._learner.ask(self.learn, live.name)
+        return snapshot
+
+
+def _warm_up() -> None:
+    """Compiles the kernels, or loads them from numba's cache."""
+    batch = ConfigurationBatch.from_selections([{"attribute": "value"}])
+    profiles = Profiles.of(Layout(batch.attributes, batch.vocabularies), batch)
+    AutoScorer(profiles, default_settings(1)).score(Questions.about(np.zeros(1, np.int32), profiles.present))
+    profiles.matching(np.zeros(1, dtype=np.int32))
+    thin(np.zeros(3, dtype=np.int64), profiles.counts, limit=2)

@@ -1,0 +1,24 @@
+"""The services that a server runs, in the order in which they seed and start."""
+
+from pickwell.base.access import Access
+from pickwell.base.context import Service
+from pickwell.movies.service import Movies
+from pickwell.news.service import News
+from pickwell.shop.admin.service import Admin
+from pickwell.shop.help import Help
+from pickwell.shop.orders.service import Orders
+from pickwell.shop.products.service import Products
+from pickwell.shop.publishing import Publishing
+from pickwell.shop.recommendations.service import Recommendations
+
+SERVICES: tuple[type[Service], ...] = (
+    Access,
+    Products,
+    Publishing,
+    Recommendations,
+    Help,
+    Orders,
+    Admin,
+    Movies,
+    News,
+)

@@ -1,1 +1,0 @@
-"""Tables and queries, by feature."""

@@ -1,0 +1,1 @@
+"""Servers, oracles and generated inputs that both the tests and the benchmarks use."""

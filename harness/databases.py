@@ -1,0 +1,42 @@
+"""Throwaway databases, empty or holding the demo data."""
+
+import secrets
+import shutil
+from contextlib import contextmanager
+
+import psycopg
+from sqlalchemy import make_url
+
+from harness.server import ADMIN_TOKEN
+from pickwell.base.context import open_context
+from pickwell.base.database import SQLITE_FILE
+from pickwell.base.settings import Settings
+from pickwell.shop.services import SERVICES
+
+
+def settings_for(data_dir, database_url=None, **more):
+    return Settings(data_dir=data_dir, database_url=database_url, admin_token=ADMIN_TOKEN, **more)
+
+
+def seed_demo(settings):
+    with open_context(*SERVICES, settings=settings):
+        return settings
+
+
+def copy_sqlite(source, data_dir):
+    data_dir.mkdir(parents=True, exist_ok=True)
+    shutil.copy(source.data_dir / SQLITE_FILE, data_dir)
+    return settings_for(data_dir)
+
+
+@contextmanager
+def postgres_database(server_url, template_url=None):
+    """The URL of a new database on that server, dropped afterwards."""
+    name = f"pickwell_{secrets.token_hex(6)}"
+    template = make_url(template_url).database if template_url else "template0"
+    with psycopg.connect(server_url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        try:
+            yield make_url(server_url).set(database=name).render_as_string(hide_password=False)
+        finally:
+            server.execute(f"DROP DATABASE {name} WITH (FORCE)")

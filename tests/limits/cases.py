@@ -1,5 +1,0 @@
-"""Input past every limit. The last cases leave the server busy, so the order matters."""
-
-from tests.limits import file_cases, news_cases, request_cases
-
-CASES = [*file_cases.case, *request_cases.case, *news_cases.case]

@@ -1,0 +1,185 @@
+"""Most tasks run here in a thread with a context of their own, which spares the start of a process each."""
+
+import io
+import multiprocessing
+import threading
+from datetime import UTC, datetime
+from functools import partial
+
+import pytest
+from openpyxl import load_workbook
+from sqlalchemy import func, select
+
+from harness.databases import settings_for
+from harness.server import ADMIN, eventually
+from harness.small_shop import OFFICE, publish_small_shop
+from pickwell.base import limits
+from pickwell.base.context import open_context
+from pickwell.base.errors import NotFoundError, UnavailableError
+from pickwell.shop.admin import service, tasks
+from pickwell.shop.admin.child import INTERRUPTED, run_in_child
+from pickwell.shop.admin.storage import Job, admin_uploads, save_job
+
+
+@pytest.fixture
+def admin(client, monkeypatch, tmp_path):
+    def run_here(settings, task, progress, _):
+        with open_context(settings=settings) as context:
+            return task(context, progress)
+
+    monkeypatch.setattr(service, "run_in_child", run_here)
+    monkeypatch.setattr(client, "headers", ADMIN)
+    publish_small_shop(client.app.state.context, tmp_path)
+    return client
+
+
+def outcome(client, reply):
+    assert reply.status_code == 202, reply.text
+    address = f"/admin/jobs/{reply.json()['id']}"
+    return eventually(lambda: (job := client.get(address).json())["state"] != "running" and job)
+
+
+def preview(client, kind, content, product="small", **query):
+    query |= {"kind": kind, "product": product}
+    return outcome(client, client.post("/admin/uploads", params=query, content=content))
+
+
+def apply(client, previewed):
+    return outcome(client, client.post(f"/admin/uploads/{previewed['result']['upload']}/apply"))
+
+
+def price(client, product="small"):
+    return client.post("/cart", json={"product": product, "selections": OFFICE}).json()["price"]
+
+
+def test_a_price_list_is_previewed_applied_once_and_rolled_back(admin):
+    version = admin.get("/admin/products/small").json()["version"]
+    first = preview(
+        admin, "prices", "SKU;Price\nslow;1.299,50 €\nnew;5,00\n".encode("cp1252"), filename="../a.csv"
+    )
+    second = preview(admin, "prices", b"sku,price\nslow,1\n")
+    (change,) = first["result"]["changes"]
+    assert (change["id"], change["before"], change["after"]) == ("cpu/slow", "€99.99", "€1,299.50")
+    assert "new (line 3)" in first["result"]["notes"][0]
+    assert price(admin) == 20049
+
+    assert apply(admin, first)["result"]["version"] == version + 1
+    assert price(admin) == 140000
+    assert admin.post(f"/admin/uploads/{first['result']['upload']}/apply").status_code == 404
+    assert "Preview again" in apply(admin, second)["error"]
+
+    outcome(admin, admin.post("/admin/products/small/rollback", json={"version": version}))
+    assert price(admin) == 20049
+    notes = [entry["note"] for entry in admin.get("/admin/products/small").json()["versions"]]
+    assert notes[:2] == [f"Rolled back to version {version}", "Price list _a.csv"]
+    assert admin.post("/admin/products/small/rollback", json={"version": 999}).status_code == 404
+
+
+def test_a_faulty_or_discarded_upload_is_not_kept(admin):
+    def kept():
+        with admin.app.state.context.database.read() as connection:
+            return connection.scalar(select(func.count()).select_from(admin_uploads))
+
+    before = kept()
+    job = preview(admin, "prices", b'sku,price\nslow,"1,800"\n', filename="week 7.csv")
+    assert (job["state"], job["error"].startswith("week 7.csv, line 2, column price")) == ("failed", True)
+    assert kept() == before
+    unwanted = preview(admin, "prices", b"sku,price\nslow,1\n")["result"]["upload"]
+    assert kept() == before + 1
+    admin.delete(f"/admin/uploads/{unwanted}")
+    assert kept() == before
+
+
+def test_a_downloaded_workbook_uploads_unchanged_or_as_a_new_product(admin):
+    workbook = admin.get("/admin/products/small/workbook").content
+    assert "cpu" in load_workbook(io.BytesIO(workbook)).sheetnames
+    assert preview(admin, "product", workbook)["result"]["can_apply"] is False
+    assert apply(admin, preview(admin, "product", workbook, product="copy"))["result"]["version"] == 1
+    assert price(admin, "copy") == 20049
+    findings = outcome(admin, admin.post("/admin/products/copy/check"))["result"]["findings"]
+    assert {"unpriced", "out_of_stock"} <= {finding["kind"] for finding in findings}
+
+
+def test_genesis_shows_uploaded_orders_against_edited_beliefs(admin):
+    sales = b"order,use\n1,office\n2,office\n3,office\n4,games\n"
+    assert apply(admin, preview(admin, "orders", sales))["result"]["message"] == "Imported 4 orders."
+    assert preview(admin, "orders", sales)["result"]["can_apply"] is False
+    node = "/admin/genesis/products/small/nodes/use"
+    assert admin.put(node, json={"rows": [[0, 0]]}).status_code == 422
+    assert outcome(admin, admin.put(node, json={"rows": [[0, 5]]}))["state"] == "done"
+    genesis = admin.get("/admin/genesis/products/small").json()
+    assert genesis["nodes"][0]["rows"] == [[0, 1]]
+    assert genesis["distributions"][0] == {
+        "attribute": "use",
+        "label": "Use",
+        "orders": 4,
+        "distance": 0.75,
+        "values": [
+            {"label": "Games", "artificial": 1, "real": 0.25},
+            {"label": "Office", "artificial": 0, "real": 0.75},
+        ],
+    }
+
+
+def test_a_reseed_answers_with_its_count_and_keeps_real_orders(admin):
+    admin.post("/orders", json={"product": "small", "selections": OFFICE})
+    real = admin.get("/admin/products/small").json()["real_profiles"]
+    assert (
+        admin.post("/admin/genesis/reseed", json={"target": "small", "profiles": 30}).json()["profiles"] == 30
+    )
+    assert admin.get("/admin/genesis/products/small").json()["profiles"] == {"real": real, "artificial": 30}
+    refused = admin.post("/admin/genesis/reseed", json={"target": "smal"})
+    assert (refused.status_code, refused.json()["nearest"]) == (404, "small")
+
+
+def test_settings_change_one_at_a_time(admin):
+    address, link = "/admin/products/small", "https://shop.example/checkout-link/?products={items}"
+    assert admin.patch(address, json={"cart_link": "javascript:{items}"}).status_code == 422
+    outcome(admin, admin.patch(address, json={"cart_link": link, "label": "Small PC"}))
+    outcome(admin, admin.patch(address, json={"vat_percent": 8.1}))
+    product = admin.get(address).json()
+    assert (product["label"], product["vat_percent"]) == ("Small PC", 8.1)
+    assert [version["note"] for version in product["versions"][:2]] == [
+        "Changed the VAT",
+        "Changed the cart link",
+    ]
+    cart = admin.post("/cart", json={"product": "small", "selections": OFFICE}).json()
+    assert cart["cart_url"] == "https://shop.example/checkout-link/?products=11:1,21:1,31:1"
+
+
+def test_jobs_report_progress_and_are_limited_in_number(admin, monkeypatch):
+    release = threading.Event()
+
+    def halfway(_, __, progress, ___):
+        progress(0.5)
+        release.wait(60)
+
+    monkeypatch.setattr(service, "run_in_child", halfway)
+    replies = [
+        admin.post("/admin/genesis/jobs", json={"target": "small"}) for _ in range(limits.ADMIN_JOBS + 1)
+    ]
+    assert replies.pop().status_code == 429
+    eventually(
+        lambda: any(admin.get(f"/admin/jobs/{r.json()['id']}").json()["progress"] == 0.5 for r in replies)
+    )
+    release.set()
+    assert {outcome(admin, reply)["state"] for reply in replies} == {"done"}
+
+
+def test_a_job_whose_process_died_is_reported_as_interrupted(client):
+    with client.app.state.context.database.write() as connection:
+        save_job(connection, Job("orphan", datetime.now(UTC)))
+    job = client.get("/admin/jobs/orphan", headers=ADMIN).json()
+    assert (job["state"], job["error"]) == ("failed", INTERRUPTED)
+
+
+def test_a_childs_error_reaches_the_caller_and_a_stopping_server_ends_the_child(tmp_path):
+    task, stopping = partial(tasks.check, name="nothing"), threading.Event()
+    with pytest.raises(NotFoundError, match="Unknown product 'nothing'") as refusal:
+        run_in_child(settings_for(tmp_path), task, print, stopping)
+    assert refusal.value.details["field"] == "product"
+    others = multiprocessing.active_children()
+    stopping.set()
+    with pytest.raises(UnavailableError):
+        run_in_child(settings_for(tmp_path), task, print, stopping)
+    assert set(multiprocessing.active_children()) <= set(others)

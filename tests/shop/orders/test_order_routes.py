@@ -1,0 +1,198 @@
+import csv
+import io
+import secrets
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from math import floor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harness.server import ADMIN
+from harness.small_shop import GAMES, OFFICE, publish_small_shop, stock_of
+from pickwell.base import limits
+from pickwell.catalog.formats.prices import read_price_list
+from pickwell.catalog.model import Product
+from pickwell.shop.orders.model import Line, new_order
+from pickwell.shop.products.service import Products
+from pickwell.shop.publishing import Publishing
+from pickwell.shop.recommendations.service import Recommendations
+from pickwell.web.auth import RateLimits
+
+CUSTOMER = {"name": "Test Buyer", "email": "buyer@example.org"}
+
+
+class Shop:
+    """A product of its own on the module's server."""
+
+    def __init__(self, client, folder):
+        self.client, self.context = client, client.app.state.context
+        self.name = publish_small_shop(self.context, folder, f"small-{secrets.token_hex(4)}").name
+        self.context.get(RateLimits).__init__(self.context)
+
+    def order(self, selections=OFFICE, headers=None, **more):
+        body = {"product": self.name, "selections": selections, **more}
+        return self.client.post("/orders", json=body, headers=headers)
+
+    def change(self, order, step):
+        return self.client.post(f"/orders/{order['id']}/{step}", headers=ADMIN)
+
+    def cart(self, selections):
+        return self.client.post("/cart", json={"product": self.name, "selections": selections})
+
+    @property
+    def live(self):
+        return self.context.get(Products).get(self.name)
+
+    @property
+    def taught(self):
+        return self.context.get(Recommendations).counts(self.name).real
+
+
+@pytest.fixture
+def shop(client, tmp_path):
+    return Shop(client, tmp_path)
+
+
+def test_orders_are_found_by_what_the_customer_wrote_until_it_is_erased(shop):
+    def found(query):
+        reply = shop.client.get("/admin/orders", params={"product": shop.name, "q": query}, headers=ADMIN)
+        return reply.json()["total"]
+
+    order = shop.order(customer={"name": "Émile Ørsted"}).json()
+    assert [found(query) for query in ("émile øR", "EMILE", order["reference"].upper())] == [1, 1, 1]
+    assert [found(query) for query in ("name", "%")] == [0, 0]
+    shop.client.delete(f"/admin/orders/{order['id']}/customer", headers=ADMIN)
+    assert found("emile") == 0
+
+
+def test_the_stock_of_a_listed_value_is_counted_down_too(shop):
+    use, *rest = shop.live.product.attributes
+    use = replace(use, values=(replace(use.values[0], stock=1), *use.values[1:]))
+    shop.context.get(Publishing).revise(shop.live, replace(shop.live.product, attributes=(use, *rest)), "One")
+    assert [shop.order(headers=ADMIN).status_code for _ in range(2)] == [201, 409]
+
+
+def test_an_order_has_the_servers_prices_and_keeps_them(shop, tmp_path):
+    reply = shop.order(price=1)
+    order = reply.json()
+    assert (reply.status_code, order["status"], order["selections"]) == (201, "pending", OFFICE)
+    # 99.99 + 60.50 + 40 = 200.49, and 200.49 / 1.21 = 165.694.
+    assert (order["price"], order["price_excl_vat"], order["vat"]) == (20049, 16569, 3480)
+    assert len(bytes.fromhex(order["id"])) == 16
+
+    (tmp_path / "prices.csv").write_text("sku,price\nslow,199.99\n")
+    dearer = read_price_list(tmp_path / "prices.csv", shop.live.product).product
+    shop.context.get(Publishing).publish(shop.name, replace(dearer, vat_percent=Decimal(25)), "Dearer")
+    assert shop.client.get(reply.headers["location"]).json() == order
+    stale = shop.order(expected_price=20049)
+    assert (stale.status_code, stale.json()["price"]) == (409, 30049)
+    unpriced = shop.order(OFFICE | {"cpu": "rare"}).json()
+    assert (unpriced["price"], unpriced["vat"]) == (None, None)
+
+
+@given(
+    st.lists(st.integers(0, limits.PRICE_MINOR_UNITS), min_size=1, max_size=30), st.decimals(0, 100, places=2)
+)
+def test_vat_equals_exact_fractions_rounded_half_up(prices, percent):
+    lines = tuple(Line("a", "A", "v", "V", price, "a", None) for price in prices)
+    order = new_order("p", 1, Product("P", (), vat_percent=percent), lines, None)
+    net = floor(sum(prices) / (1 + Fraction(percent) / 100) + Fraction(1, 2))
+    assert (order.price_excl_vat, order.vat) == (net, sum(prices) - net)
+
+
+def test_what_cannot_be_ordered_is_refused_with_its_cause(shop):
+    refusals = [
+        (shop.order(OFFICE | {"board": "b"}), 409, "needs socket A"),
+        (shop.order(OFFICE | {"cpu": "gone"}, ADMIN), 409, "out of stock"),
+        (shop.order({"cpu": "slow", "board": "007"}), 422, "use, drive, second_drive"),
+        (shop.order(OFFICE | {"cpu": "sloow"}), 422, "'slow'"),
+        (shop.order(customer={"email": "nobody"}), 422, "customer.email"),
+        (shop.order(product="nothing"), 404, "nothing"),
+        (shop.order(headers={"Authorization": "Bearer wrong"}), 401, "wrong"),
+    ]
+    for reply, status, cause in refusals:
+        assert (reply.status_code, cause in reply.json()["detail"]) == (status, True), reply.text
+    assert shop.client.get(f"/admin/orders?product={shop.name}", headers=ADMIN).json()["total"] == 0
+
+
+def test_only_a_confirmed_order_takes_stock_and_teaches(shop):
+    def state():
+        return stock_of(shop.live, "fast"), shop.taught
+
+    first, second = shop.order(GAMES).json(), shop.order(GAMES).json()
+    assert state() == (2, 0)
+    assert [shop.change(first, "confirm").json()["status"] for _ in range(2)] == ["confirmed"] * 2
+    assert state() == (1, 1)
+    assert shop.order(GAMES, ADMIN).json()["status"] == "confirmed"
+    assert shop.change(second, "confirm").status_code == shop.order(GAMES).status_code == 409
+    assert shop.client.get(f"/orders/{second['id']}").json()["status"] == "pending"
+    assert shop.change(second, "cancel").json()["status"] == "cancelled"
+    assert state() == (0, 2)
+    assert [shop.change(first, "cancel").status_code for _ in range(2)] == [200, 200]
+    assert state() == (1, 1)
+    assert shop.change(first, "confirm").status_code == 409
+
+
+def test_simultaneous_requests_sell_no_unit_twice(shop):
+    pending = shop.order(OFFICE).json()
+    with ThreadPoolExecutor(6) as threads:
+        statuses = sorted(threads.map(lambda _: shop.order(GAMES, ADMIN).status_code, range(6)))
+        list(threads.map(lambda _: shop.change(pending, "confirm"), range(6)))
+    assert statuses == [201, 201, 409, 409, 409, 409]
+    assert (stock_of(shop.live, "fast"), stock_of(shop.live, "slow"), shop.taught) == (0, 99_999, 3)
+
+
+def test_a_retry_gives_the_same_order_even_when_the_first_try_took_the_last_unit(shop):
+    shop.order(GAMES, ADMIN)
+    key = {"Idempotency-Key": shop.name}
+    with ThreadPoolExecutor(6) as threads:
+        replies = list(threads.map(lambda _: shop.order(GAMES, ADMIN | key), range(12)))
+    assert {(reply.status_code, reply.json()["id"]) for reply in replies} == {(201, replies[0].json()["id"])}
+    assert shop.taught == 2
+    assert shop.order(OFFICE, ADMIN | key).status_code == 422
+    assert shop.order(OFFICE, key).json()["status"] == "pending", "a visitor's keys are not the admin's"
+
+
+def test_personal_details_need_a_token_and_can_be_erased(shop):
+    order = shop.order(customer=CUSTOMER).json()
+    address = f"/orders/{order['id']}"
+    assert "uyer" not in shop.client.get(address).text
+    assert CUSTOMER.items() <= shop.client.get(address, headers=ADMIN).json()["customer"].items()
+    found = shop.client.get(f"/admin/orders?product={shop.name}&q=BUYER@", headers=ADMIN).json()
+    assert found["counts"] == {"pending": 1, "confirmed": 0, "cancelled": 0}
+    shop.client.delete(f"/admin{address}/customer", headers=ADMIN)
+    assert shop.client.get(address, headers=ADMIN).json() == order | {"customer": None}
+    assert shop.client.get(f"/orders/{order['reference']}").status_code == 404
+
+
+def test_visitors_are_rate_limited_and_clients_are_not(shop):
+    statuses = [shop.order().status_code for _ in range(limits.ANONYMOUS_ORDERS_PER_MINUTE + 1)]
+    assert (set(statuses[:-1]), statuses[-1]) == ({201}, 429)
+    assert shop.order(headers=ADMIN).status_code == 201
+
+
+def test_the_cart_link_lists_shop_ids_with_quantities(shop):
+    cart = shop.cart(OFFICE | {"second_drive": "ssd"}).json()
+    assert (cart["cart_url"], cart["price"]) == ("https://shop.example/cart/11:1,21:1,31:2", 24049)
+    assert shop.cart(GAMES).json()["cart_url"].endswith("/12:1,22:1,31:1,3%202%2F%3F:1")
+    refused = shop.cart(OFFICE | {"cpu": "rare"})
+    assert (refused.status_code, refused.json()["missing"]) == (409, ["rare"])
+    assert shop.cart(OFFICE | {"board": "b"}).status_code == 409
+
+
+def test_the_example_in_the_schema_can_be_ordered(client):
+    (example,) = client.get("/openapi.json").json()["components"]["schemas"]["OrderRequest"]["examples"]
+    assert client.post("/orders", json=example, headers=ADMIN).status_code == 201
+
+
+def test_the_export_has_prices_values_and_whole_customer_details(shop):
+    shop.order(customer={"name": "=1+1", "phone": "+46 8", "note": "@SUM(A1)\nsecond line"})
+    text = shop.client.get(f"/admin/orders/export?product={shop.name}", headers=ADMIN).text
+    (row,) = csv.DictReader(io.StringIO(text))
+    assert (row["price"], row["vat"], row["board"]) == ("200.49", "34.80", "007")
+    texts = [row[f"customer_{name}"] for name in ("name", "phone", "note")]
+    assert texts == ["'=1+1", "'+46 8", "'@SUM(A1)\nsecond line"]

@@ -1,0 +1,78 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness.small_shop import OFFICE, publish_small_shop, stored_counts
+from pickwell.base.errors import FileError
+from pickwell.catalog.formats import read_product
+from pickwell.recommend.sales.reader import read_sales
+from pickwell.shop.orders.export import order_rows
+from pickwell.shop.orders.past_sales import PastSales
+from pickwell.shop.orders.sales_report import SalesReport
+from pickwell.shop.orders.service import Orders, Purchase
+from pickwell.shop.orders.storage import OrderFilter
+from pickwell.shop.products.service import LiveProduct
+from pickwell.shop.products.storage import Edition
+from pickwell.tables.writer import csv_bytes
+
+
+@pytest.fixture
+def load(context, tmp_path):
+    publish_small_shop(context, tmp_path / "small")
+
+    def load(*texts, apply=True):
+        paths = [tmp_path / f"{hash(text)}.csv" for text in texts]
+        for path, text in zip(paths, texts, strict=True):
+            if not path.exists():
+                path.write_text(text, encoding="utf-8")
+        return context.get(PastSales).import_files("small", paths, apply=apply)
+
+    return load
+
+
+def test_equal_rows_all_count_but_the_same_file_counts_once(context, load):
+    three = "cpu,board\n" + "slow,007\n" * 3
+    assert load(three, apply=False).new == 3
+    assert stored_counts(context).real == 0
+    assert load(three, three).new == 3
+    again = load("Saved again\n" + three.replace(",", ";"))
+    assert (again.new, again.repeated) == (0, 3)
+    assert load("cpu,board\n" + "slow,007\n" * 2).new == 2
+    assert stored_counts(context).real == 5
+
+
+def test_numbered_orders_count_once_across_files_layouts_and_simultaneous_imports(context, load):
+    first = "order,cpu\n1,slow\n2,slow\n2,slow\n"
+    assert load(first, apply=False).new == 2
+    with ThreadPoolExecutor(3) as threads:
+        assert sorted(report.new for report in threads.map(load, [first] * 3)) == [0, 0, 2]
+    overlapping = load("order,sku\n#002,slow\n#003,slow\n")
+    assert (overlapping.new, overlapping.repeated) == (1, 1)
+    assert stored_counts(context).real == 3
+
+
+def test_a_fault_in_one_file_stops_all_and_an_export_is_not_counted_again(context, load):
+    with pytest.raises(FileError, match="no line names a part of small"):
+        load("cpu,board\nslow,007\n", "order,sku\n1,saddle\n")
+    assert stored_counts(context).real == 0
+    context.get(Orders).place(Purchase("small", OFFICE, client="shop"))
+    report = load(csv_bytes(order_rows(context.database, OrderFilter())).decode())
+    assert (report.new, report.repeated, stored_counts(context).real) == (0, 1, 1)
+
+
+def test_sales_that_no_longer_fit_are_kept_and_reported(context, load):
+    report = load("cpu,board\nslow,007\nslow,b\nretired,b\nretired,007\ngone,007\n")
+    assert (report.new, report.breaking_rules, report.with_unknown_values) == (5, 1, 2)
+    assert "cpu = retired ×2" in " ".join(report.summary())
+    assert stored_counts(context).real == 5
+
+
+def test_the_report_on_renault_medium_equals_the_published_counts(shared_data):
+    folder = shared_data / "renault" / "medium"
+    live = LiveProduct.of("car", 1, Edition(read_product(folder / "model.xml"), ()), {})
+    report = SalesReport()
+    for path in folder.glob("sales-*.csv"):
+        (file,) = read_sales(live.product, path)
+        report.add(live, file, file.batch, lambda _: None)
+    valid = report.new - report.with_unknown_values - report.breaking_rules
+    assert (report.new, report.with_unknown_values, valid) == (14_786, 6_021, 8_252)
