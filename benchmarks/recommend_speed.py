@@ -18,7 +18,7 @@ from pickwell.evaluation.report import print_table
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.questions import ALGORITHMS, DEFAULT_NEIGHBOURS, Questions
 from pickwell.shop.publishing import Publishing
-from pickwell.shop.recommendations.service import Recommendations, Shopper
+from pickwell.shop.recommendations.service import Recommendations
 from pickwell.shop.recommendations.snapshot import pack_sales
 
 QUERIES = 400
@@ -96,8 +96,8 @@ def main():
         contenders = hamming_voters(layout, sales.recode(*numbering))
         peers = list(contenders)
         contenders |= {name: ranked_by(recommender.scorer(name), layout) for name in ALGORITHMS}
-        contenders["auto, with validity and evidence"] = lambda q: service.values(
-            Shopper("big", live.index.decode(q))
+        contenders["auto, with validity and evidence"] = lambda q: service.engine("big").recommend_values(
+            live.index.decode(q)
         )
         times = {name: cpu_milliseconds(run, queries) for name, run in contenders.items()}
     peer = min((times[name] for name in peers), key=np.mean)

@@ -82,3 +82,11 @@ def test_the_examples_of_a_page_work_in_their_order(page, demo_sqlite, tmp_path)
                     check=False,
                 )
                 assert result.returncode == 0, text + result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python\n" in PAGES[page]], ids=lambda page: page.name
+)
+def test_the_python_examples_of_a_page_run_as_one_script(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    exec("\n".join(text for words, text in blocks_of(page) if words == ["python"]), {})

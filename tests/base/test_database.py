@@ -108,6 +108,8 @@ def test_racing_starts_migrate_and_seed_once(empty_settings):
     seedings = []
 
     class Demo(Service):
+        seeded_as = "Demo"
+
         def seed(self):
             seedings.append(self)
 

@@ -1,7 +1,8 @@
 import pytest
+from pydantic import TypeAdapter
 
+from pickwell.recommend.engine import ConfigurationsReply, ValuesReply
 from pickwell.recommend.questions import ALGORITHMS
-from pickwell.web.routes.recommend import ConfigurationsReply, ValuesReply
 
 GAMES = {"computer_type": "games"}
 
@@ -16,7 +17,7 @@ def post(client, path, **body):
 def test_values_are_the_valid_ones_of_the_open_attributes(client, algorithm):
     request = {"selections": GAMES, "budget": 120_000}
     reply = post(client, "/recommend/values", algorithm=algorithm, **request)
-    assert ValuesReply.model_validate(reply).model_dump() == reply
+    assert TypeAdapter(ValuesReply).validate_python(reply).model_dump(mode="json") == reply
     checked = post(client, "/configurator/check", **request)["attributes"]
     assert {id_: {found["value"] for found in values} for id_, values in reply["attributes"].items()} == {
         id_: set(state["valid"]) for id_, state in checked.items() if id_ not in GAMES
@@ -34,7 +35,7 @@ def test_builds_are_valid_within_budget_and_apart(client, algorithm):
     reply = post(
         client, "/recommend/configurations", selections=GAMES, budget=150_000, n=4, algorithm=algorithm
     )
-    assert ConfigurationsReply.model_validate(reply).model_dump() == reply
+    assert TypeAdapter(ConfigurationsReply).validate_python(reply).model_dump(mode="json") == reply
     builds = reply["configurations"]
     assert len(builds) == 4
     for position, build in enumerate(builds):

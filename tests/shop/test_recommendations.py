@@ -16,7 +16,7 @@ from pickwell.recommend.questions import ALGORITHMS
 from pickwell.recommend.recommender import ProductFacts
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
-from pickwell.shop.recommendations.service import ProfileCounts, Recommendations, Shopper
+from pickwell.shop.recommendations.service import ProfileCounts, Recommendations
 from pickwell.shop.recommendations.snapshot import pack_sales
 from tests.recommend.shop import BOARDS, CPUS, GAMES, OFFICE, desktop, open_shop, part, sell
 
@@ -28,8 +28,16 @@ def local(tmp_path):
         yield context
 
 
+def recommended(service, selections, **options):
+    return service.engine("desktop").recommend_values(selections, **options).attributes
+
+
+def configurations(service, selections, n, **options):
+    return service.engine("desktop").recommend_configurations(selections, n=n, **options).configurations
+
+
 def ranked(service, attribute, selections=None, **options):
-    return service.values(Shopper("desktop", selections or {}, **options), [attribute])[attribute]
+    return recommended(service, selections, attributes=[attribute], **options)[attribute]
 
 
 def scores(service, attribute, selections=None, **options):
@@ -91,8 +99,8 @@ def test_sales_survive_a_version_that_drops_their_part_and_one_that_brings_it_ba
 def test_every_algorithm_gives_exactly_what_is_valid(local, algorithm, orders, artificial):
     service = open_shop(local, artificial)
     sell(local, orders)
-    shopper = Shopper("desktop", {"cpu": "middle"}, algorithm, budget=39_000)
-    found = service.values(shopper, ["board", "case", "cpu"])
+    shopper = {"selections": {"cpu": "middle"}, "algorithm": algorithm, "budget": 39_000}
+    found = recommended(service, **shopper, attributes=["board", "case", "cpu"])
     assert {id_: {value.value for value in values} for id_, values in found.items()} == {
         "board": {"b1", "b2"},
         "case": {"black", "white"},
@@ -103,7 +111,7 @@ def test_every_algorithm_gives_exactly_what_is_valid(local, algorithm, orders, a
         assert sum(shares) == pytest.approx(1)
         assert shares == sorted(shares, reverse=True)
 
-    builds = service.configurations(shopper, 20)
+    builds = configurations(service, **shopper, n=20)
     affordable = [("b1", "black"), ("b1", "white"), ("b2", "black")]
     assert sorted(tuple(build.selections.values()) for build in builds) == sorted(
         (use, "middle", *rest) for use, rest in combinations(["office", "games"], affordable)
@@ -113,15 +121,15 @@ def test_every_algorithm_gives_exactly_what_is_valid(local, algorithm, orders, a
 
 def test_contradictory_and_complete_selections(local):
     service = open_shop(local, [OFFICE])
-    contradiction = Shopper("desktop", {**OFFICE, "cpu": "fast"})
+    contradiction = {**OFFICE, "cpu": "fast"}
     with pytest.raises(ConflictError):
-        service.values(contradiction)
+        recommended(service, contradiction)
     with pytest.raises(ConflictError):
-        service.configurations(contradiction, 1)
-    assert list(scores(service, "cpu", contradiction.selections)) == ["slow"]
+        configurations(service, contradiction, 1)
+    assert list(scores(service, "cpu", contradiction)) == ["slow"]
     for algorithm in ALGORITHMS:
-        assert service.values(Shopper("desktop", GAMES, algorithm)) == {}
-        (build,) = service.configurations(Shopper("desktop", GAMES, algorithm), 3)
+        assert recommended(service, GAMES, algorithm=algorithm) == {}
+        (build,) = configurations(service, GAMES, 3, algorithm=algorithm)
         assert (build.selections, build.price) == (GAMES, 49_500)
 
 
@@ -188,13 +196,13 @@ def test_a_confirmed_fit_is_preferred(local):
     service = open_shop(local, product=desktop(boards=(part("unknown", 1_000), *BOARDS)))
     sell(local, [{**GAMES, "board": "unknown"}] * 12 + [GAMES] * 8)
     assert ranked(service, "board", {"cpu": "fast"})[0].value == "b2"
-    assert service.configurations(Shopper("desktop", {"cpu": "fast"}), 1)[0].selections == GAMES
+    assert configurations(service, {"cpu": "fast"}, 1)[0].selections == GAMES
 
 
 def test_builds_are_best_sellers_that_differ_in_more_than_a_detail(local):
     service = open_shop(local)
     sell(local, [GAMES] * 50 + [{**GAMES, "case": "black"}] * 40 + [OFFICE] * 10)
-    first, second = service.configurations(Shopper("desktop", {}), 2)
+    first, second = configurations(service, {}, 2)
     assert (first.selections, second.selections) == (GAMES, OFFICE)
     assert first.score == pytest.approx(0.5, abs=0.02)
     assert first.evidence.sentence.startswith("50 of 100 real orders chose this build.")
@@ -203,7 +211,7 @@ def test_builds_are_best_sellers_that_differ_in_more_than_a_detail(local):
 def test_builds_are_valid_although_the_survey_of_valid_values_is_cut_short(local, monkeypatch):
     monkeypatch.setattr("pickwell.recommend.builds.SURVEY_WORK", 0)
     service = open_shop(local, [GAMES] * 5)
-    builds = service.configurations(Shopper("desktop", {"use": "games"}, budget=32_000), 20)
+    builds = configurations(service, {"use": "games"}, 20, budget=32_000)
     assert sorted(build.price for build in builds) == [19_000, 19_500, 32_000]
 
 

@@ -7,18 +7,18 @@ from decimal import Decimal
 
 import pytest
 from fastapi.testclient import TestClient
+from pydantic import TypeAdapter
 
 from harness.databases import copy_sqlite
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Attribute, Computed, Product, Rule, Value
 from pickwell.configurator.check import check
 from pickwell.configurator.configurator import Configurator
+from pickwell.configurator.replies import CheckReply, CompleteReply, RepairReply
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
 from pickwell.web import searching
 from pickwell.web.app import create_app
-from pickwell.web.routes import configurator as routes
-from pickwell.web.routes.configurator.schemas import CheckReply, CompleteReply, RepairReply
 from tests.configurator.test_hard_products import pigeons
 
 REPLIES = {"check": CheckReply, "repair": RepairReply, "complete": CompleteReply}
@@ -77,7 +77,7 @@ def ask(client, route, status=200, **body):
     reply = client.post(f"/configurator/{route}", json={"product": "tiny", **body})
     assert reply.status_code == status, reply.text
     if status == 200:
-        REPLIES[route].model_validate_json(reply.content, strict=True, extra="forbid")
+        TypeAdapter(REPLIES[route]).validate_json(reply.content, strict=True, extra="forbid")
     return reply.json()
 
 
@@ -222,13 +222,13 @@ def test_a_hard_search_meets_its_deadline_while_others_are_served(shop, monkeypa
     monkeypatch.setitem(context.get(Products)._live, "hard", live)
     started, deadlines = threading.Event(), []
 
-    def announcing(configurator, index, question, deadline):
+    def announcing(configurator, index, question, deadline, version):
         if threading.current_thread().name.startswith("search"):
             deadlines.append(deadline)
             started.set()
-        return check(configurator, index, question, deadline)
+        return check(configurator, index, question, deadline, version)
 
-    monkeypatch.setattr(routes, "check", announcing)
+    monkeypatch.setattr("pickwell.recommend.engine.check", announcing)
     monkeypatch.setattr(context, "settings", context.settings.model_copy(update={"search_seconds": 600}))
     with ThreadPoolExecutor(1) as thread:
         slow = thread.submit(ask, shop, "check", product="hard")

@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TypeVar, cast
+from inspect import get_annotations
+from typing import ClassVar, TypeVar, cast
 
 from sqlalchemy.exc import DatabaseError, OperationalError
 
@@ -18,12 +19,19 @@ from pickwell.base.settings import Settings
 class Service:
     """A feature's entry point for routes and commands.
 
-    Commands never call `start`, so a service loads what it needs on first use until then.
+    It names the services that it needs as annotated attributes, such as `_products: Products`, and is given
+    them. Commands never call `start`, so until then a service loads its data on first use.
     """
+
+    seeded_as: ClassVar[str | None] = None
+    """The name under which databases record that `seed` has run. It is stored, so it must never change."""
 
     def __init__(self, context: "Context") -> None:
         self.context = context
         self.database = context.database
+        for name, kind in get_annotations(type(self)).items():
+            if isinstance(kind, type) and issubclass(kind, Service):
+                setattr(self, name, context.get(kind))
 
     def seed(self) -> None:
         """Store demo data, once per database. It runs again if the process died before it returned."""
@@ -63,10 +71,10 @@ class Context:
             with self.database.read() as connection:
                 done = seeded_services(connection)
             for kind in kinds:
-                if kind.seed is not Service.seed and kind.__name__ not in done:
+                if kind.seeded_as and kind.seeded_as not in done:
                     self.get(kind).seed()
                     with self.database.write() as connection:
-                        mark_seeded(connection, kind.__name__)
+                        mark_seeded(connection, kind.seeded_as)
 
     @contextmanager
     def running(self, *kinds: type[Service]) -> Iterator[None]:

@@ -19,6 +19,7 @@ from pickwell.genesis.prior import NO_NODE, Prior
 from pickwell.genesis.values import SHORT_LIST, Rows, Values
 
 DEFAULT_PROFILES = 2_000
+DEFAULT_SEED = 0
 BATCH_PROFILES = 2_500
 BATCH_CELLS = 4_000_000
 """Bounds the memory of one batch's tables."""

@@ -126,9 +126,12 @@ class Catalogue:
 
 
 class Records(Service):
+    _movies: Movies
+    _viewers: Viewers
+
     def catalogue(self, title: str, offset: int, limit: int) -> Catalogue:
         """Films whose title starts like this, or all: an exact title first, and then the best known."""
-        snapshot = self.context.get(Movies).snapshot
+        snapshot = self._movies.snapshot
         order = snapshot.model.blend.signals.popularity
         if title.strip():
             found = snapshot.titles.typed(title)
@@ -143,7 +146,7 @@ class Records(Service):
         )
 
     def details(self, user: str | None, film_id: str) -> FilmDetails:
-        lists = self.context.get(Viewers).lists(user)
+        lists = self._viewers.lists(user)
         snapshot = lists.snapshot
         position = snapshot.position(film_id, "id", NotFoundError)
         key, film = snapshot.keys[position], snapshot.films[position]
@@ -168,26 +171,25 @@ class Records(Service):
         )
 
     def comments(self, user: str | None, film_id: str, before: int | None, limit: int) -> list[Comment]:
-        key = film_key(self.context.get(Movies).snapshot, film_id)
+        key = film_key(self._movies.snapshot, film_id)
         with self.database.read() as connection:
             viewer, rows = _key_of(connection, user), stored.newest_comments(connection, key, before, limit)
         return [Comment(row.id, row.author, row.text, _moment(row.at), row.viewer == viewer) for row in rows]
 
     def all_picks(self) -> list[FilmPick]:
-        movies = self.context.get(Movies)
-        snapshot = movies.snapshot
-        picks = ((snapshot.films[position], note) for position, note in movies.picks(snapshot).items())
+        snapshot = self._movies.snapshot
+        picks = ((snapshot.films[position], note) for position, note in self._movies.picks(snapshot).items())
         return [FilmPick(NamedFilm(film.id, film.name, film.year, True), note) for film, note in picks]
 
     def all_comments(self, before: int | None, limit: int) -> list[FilmComment]:
-        snapshot = self.context.get(Movies).snapshot
+        snapshot = self._movies.snapshot
         with self.database.read() as connection:
             rows = stored.newest_comments(connection, None, before, limit)
             films = _named(connection, snapshot, {row.film for row in rows})
         return [FilmComment(row.id, films[row.film], row.author, row.text, _moment(row.at)) for row in rows]
 
     def own_data(self, user: str) -> OwnData:
-        snapshot = self.context.get(Movies).snapshot
+        snapshot = self._movies.snapshot
         with self.database.read() as connection:
             ratings, viewer = stored_ratings.of_user(connection, user), stored.find_viewer(connection, user)
             events, comments, hidden = (

@@ -33,6 +33,8 @@ PICKS = "movies:picks"
 
 
 class Movies(Service):
+    seeded_as = "Movies"
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._snapshot: Snapshot | None = None

@@ -28,23 +28,24 @@ from pickwell.movies.uploads import UploadReport, match_export
 
 
 class Viewers(Service):
+    _movies: Movies
+
     @property
     def _snapshot(self) -> Snapshot:
-        return self.context.get(Movies).snapshot
+        return self._movies.snapshot
 
     def lists(
         self, user: str | None, ratings: Mapping[str, float] | None = None, taste: Taste | None = None
     ) -> Lists:
         """`ratings` and `taste` stand in for the user's own. What the user has seen or hidden stays out."""
-        movies = self.context.get(Movies)
-        snapshot = movies.snapshot
+        snapshot = self._movies.snapshot
         profile = self._profile(snapshot, user)
         if ratings:
             given = Profile.of_ratings(snapshot, ratings)
             profile = replace(profile, history=given.history, excluded=[*profile.excluded, *given.excluded])
         if taste is not None:
             profile = replace(profile, taste=_checked(snapshot, taste))
-        return Lists(snapshot, profile, movies.picks(snapshot))
+        return Lists(snapshot, profile, self._movies.picks(snapshot))
 
     def _profile(self, snapshot: Snapshot, user: str | None) -> Profile:
         if user is None:

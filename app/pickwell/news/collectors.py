@@ -26,6 +26,8 @@ class Topic:
 
 
 class Collectors(Service):
+    _tastes: Tastes
+
     def topics(self) -> list[Topic]:
         with self.database.read() as connection:
             rows = stored.all_collectors(connection)
@@ -51,7 +53,7 @@ class Collectors(Service):
         likers = defaultdict(set)
         for like in likes:
             likers[like.story].add(like.reader)
-        vectors = self.context.get(Tastes).shelf(recent).vectors
+        vectors = self._tastes.shelf(recent).vectors
         retired, started = renew(living, likers, vectors)
         kept = {number: collector for number, collector in living.items() if number not in retired}
         finds = collect([*kept.values(), *started], list(recent), vectors)

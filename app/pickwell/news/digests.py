@@ -55,6 +55,10 @@ class DigestStatus:
 
 
 class Digests(Service):
+    _movies: Movies
+    _preferences: Preferences
+    _selection: Selection
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._settings = NewsSettings.load()
@@ -151,7 +155,7 @@ class Digests(Service):
     def _send(self, row: Record) -> list[int]:
         """The stories that were sent. With nothing to tell, there is no email."""
         site = public_url(self.context.settings)
-        news = self.context.get(Selection).by_story(row.reader, ITEMS, row.sent_stories, sure_only=True)
+        news = self._selection.by_story(row.reader, ITEMS, row.sent_stories, sure_only=True)
         films = self._new_films(row, site)
         if not news and not films:
             return []
@@ -172,8 +176,8 @@ class Digests(Service):
         return list(news)
 
     def _new_films(self, row: Record, site: str) -> list[str]:
-        keywords = self.context.get(Preferences).of(row.reader).keywords
-        films = self.context.get(Movies).added_since(row.covered_until, keywords, ITEMS) if keywords else []
+        keywords = self._preferences.of(row.reader).keywords
+        films = self._movies.added_since(row.covered_until, keywords, ITEMS) if keywords else []
         return [
             f"{one_line(film.name)}{f' ({film.year})' if film.year else ''}\n"
             f"  {site}/movies/{quote(film.id, '')}/page"

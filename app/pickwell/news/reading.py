@@ -64,6 +64,8 @@ def headline_fields(row: Record) -> dict[str, Any]:
 
 
 class Reading(Service):
+    _node: Node
+
     def headlines(
         self,
         reader: str,
@@ -93,7 +95,7 @@ class Reading(Service):
                 return
             readers.mark(connection, reader, {row.story: row.id}, now, liked=True)
             if is_sharing and row.public:
-                self.context.get(Node).share(connection, row.id, now)
+                self._node.share(connection, row.id, now)
             self.context.changes.announce(connection, LIKES_TOPIC)
 
     def unlike(self, reader: str, article: str) -> None:

@@ -58,6 +58,8 @@ class _Offer(NamedTuple):
 
 
 class Selection(Service):
+    _tastes: Tastes
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._window = timedelta(days=NewsSettings.load().policy.offer_days)
@@ -76,16 +78,17 @@ class Selection(Service):
             offered = _gather(connection, reader, since, with_samples=not sure_only)
             keywords = record.keywords if record else []
             pool = offers.recently_added(connection, since, reader) if keywords else ()
-        tastes = self.context.get(Tastes)
         searched = {row[0]: row for row in pool}
-        shelf = tastes.shelf(offered.keys() | searched.keys())
+        shelf = self._tastes.shelf(offered.keys() | searched.keys())
         if keywords:
             offered |= _keyword_offers(keywords, offered, searched, shelf)
         for story in exclude:
             offered.pop(story, None)
 
         # Readers with nothing stored share one empty model.
-        taste = tastes.of(reader, record.marked_at, shelf) if record else tastes.of("", None, shelf)
+        taste = (
+            self._tastes.of(reader, record.marked_at, shelf) if record else self._tastes.of("", None, shelf)
+        )
         is_lenient = not sure_only and len(taste.favourites) < FAVOURITES_TO_TRUST
         fits, scores = _scores(offered, taste, is_lenient)
         stories = list(scores)

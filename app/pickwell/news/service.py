@@ -23,6 +23,14 @@ BETWEEN_CLEANINGS_SECONDS = 6 * 3600
 
 
 class News(Service):
+    seeded_as = "News"
+
+    _collectors: Collectors
+    _courier: Courier
+    _digests: Digests
+    _http: Http
+    _poller: Poller
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._jobs: list[Job] = []
@@ -35,13 +43,12 @@ class News(Service):
             store_entries(connection, Origin(feed, samples.title, sample=True), samples.entries, now)
 
     def start(self) -> None:
-        get = self.context.get
-        self._run("news feeds", get(Poller).poll, FEEDS_TOPIC)
-        self._run("news outbox", get(Courier).deliver, OUTBOX_TOPIC)
-        self._run("news digests", get(Digests).send_due, DIGESTS_TOPIC)
+        self._run("news feeds", self._poller.poll, FEEDS_TOPIC)
+        self._run("news outbox", self._courier.deliver, OUTBOX_TOPIC)
+        self._run("news digests", self._digests.send_due, DIGESTS_TOPIC)
         self._run(
             "news collectors",
-            get(Collectors).review,
+            self._collectors.review,
             LIKES_TOPIC,
             ARTICLES_TOPIC,
             rest=BETWEEN_REVIEWS_SECONDS,
@@ -51,7 +58,7 @@ class News(Service):
     def stop(self) -> None:
         for job in self._jobs:
             job.stop()
-        self.context.get(Http).stop()
+        self._http.stop()
         for job in self._jobs:
             job.join()
 

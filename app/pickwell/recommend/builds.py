@@ -11,6 +11,7 @@ from pickwell.base import limits
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
+from pickwell.configurator.notes import Note
 from pickwell.core.ranking import rank
 from pickwell.recommend.candidates import Candidates
 from pickwell.recommend.evidence import Evidence
@@ -41,8 +42,11 @@ class Apart(Enum):
 @dataclass(slots=True)
 class RecommendedBuild:
     selections: dict[str, str]
+    labels: dict[str, str]
+    """The label of each selected value, by attribute id."""
     score: float
     price: int | None
+    notes: list[Note]
     evidence: Evidence
 
 

@@ -1,14 +1,23 @@
-"""The slow steps, which the service stores and the evaluation repeats in each fold."""
+"""The slow steps, which a shop stores, and which scripts and evaluations take in memory."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 
+from pickwell.base.progress import Progress, silent
+from pickwell.catalog.index import ProductIndex
 from pickwell.configurator.configurator import Configurator
 from pickwell.core.ranking import rank
+from pickwell.genesis.prior_file import read_prior
+from pickwell.genesis.sampler import DEFAULT_PROFILES, DEFAULT_SEED, sample_profiles
 from pickwell.recommend.auto.fitting import FEWEST_PROFILES, fit_settings
 from pickwell.recommend.auto.settings import Settings
+from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.network.search import search_structure
 from pickwell.recommend.profiles import Profiles
+from pickwell.recommend.recency import known_days, present_for, recency_weights
+from pickwell.recommend.recommender import Recommender
 
 CHECKED_SALES = 20_000
 """So many distinct configurations, the best sellers, are checked against the rules."""
@@ -30,3 +39,42 @@ def with_rules_checked(orders: Profiles, configurator: Configurator) -> Profiles
 def fit_artificial(profiles: Profiles) -> Settings:
     """With less effort than orders get, as this is part of every import and reseeding."""
     return fit_settings(profiles, ARTIFICIAL_EFFORT)
+
+
+def artificial_profiles(
+    configurator: Configurator,
+    count: int = DEFAULT_PROFILES,
+    seed: int = DEFAULT_SEED,
+    progress: Progress = silent,
+) -> ConfigurationBatch:
+    builds = sample_profiles(configurator, read_prior(configurator.product), count, seed, progress)
+    return ConfigurationBatch.from_choices(ProductIndex(configurator.product), builds)
+
+
+def with_artificial(recommender: Recommender, batch: ConfigurationBatch) -> Recommender:
+    profiles = Profiles.of(recommender.facts.layout, batch)
+    return replace(recommender, artificial=profiles, artificial_settings=fit_artificial(profiles))
+
+
+def with_sales(
+    recommender: Recommender, sales: ConfigurationBatch, rules: Configurator | None, *, fit: bool = True
+) -> Recommender:
+    """What a server holds once it has learned from these sales. Only `auto` needs the `fit`."""
+    if not len(sales):
+        return recommender
+    days = known_days(sales.days(), datetime.now(UTC).date())
+    weights = recency_weights(days, present_for(days.max().item()))
+    orders = recommender.orders.added(sales, np.ones(len(sales)), weights)
+    if not is_due(orders.total, 0):
+        return replace(recommender, orders=orders)
+    if rules is not None:
+        orders = with_rules_checked(orders, rules)
+    settings = fit_settings(orders) if fit else recommender.order_settings
+    return replace(recommender, orders=orders, order_settings=settings)
+
+
+def with_structure(recommender: Recommender) -> Recommender:
+    """With the structure of `bayesian_network` searched, if there are orders enough."""
+    if not is_due(recommender.orders.total, 0):
+        return recommender
+    return replace(recommender, structure=search_structure(*recommender.search_start()))

@@ -19,6 +19,7 @@ from pickwell.recommend.recommender import Recommender
 @dataclass(slots=True)
 class RecommendedValue:
     value: str
+    label: str
     score: float
     evidence: Evidence
 
@@ -71,9 +72,14 @@ def recommend_values(
     wording = cache(lambda *basis: cache(Basis(*basis).evidence))
     found = {}
     for attribute in attributes.tolist():
-        ids, evidence = layout.value_ids[attribute], wording(*facts[attribute], sampled)
+        values, evidence = (
+            recommender.facts.product.attributes[attribute].values,
+            wording(*facts[attribute], sampled),
+        )
         found[layout.attribute_ids[attribute]] = [
-            RecommendedValue(ids[value], score, evidence(ordered, sampled_with, remainder))
+            RecommendedValue(
+                values[value].id, values[value].label, score, evidence(ordered, sampled_with, remainder)
+            )
             for value, score, ordered, sampled_with, remainder in ranked[
                 bounds[attribute] : bounds[attribute + 1]
             ]

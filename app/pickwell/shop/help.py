@@ -18,6 +18,8 @@ EAGER_DOCUMENTS = 200
 
 
 class Help(Service):
+    _products: Products
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._newest: dict[str, tuple[int, Future[Library]]] = {}
@@ -26,8 +28,7 @@ class Help(Service):
 
     def start(self) -> None:
         warm_up()
-        products = self.context.get(Products)
-        for live in map(products.get, products.names()):
+        for live in map(self._products.get, self._products.names()):
             values = sum(len(attribute.values) for attribute in live.product.attributes)
             if values <= EAGER_VALUES and len(live.product.documents) <= EAGER_DOCUMENTS:
                 self.library(live).result()

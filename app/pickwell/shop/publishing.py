@@ -12,23 +12,28 @@ from pickwell.genesis.prior_file import PRIOR_FILE, read_network
 from pickwell.genesis.sampler import DEFAULT_PROFILES
 from pickwell.help.documents import check_help
 from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.learning import artificial_profiles
 from pickwell.shop.products import storage as stored
 from pickwell.shop.products.retired import retired_values
-from pickwell.shop.products.service import LiveProduct, Products
+from pickwell.shop.products.service import MOVIES, LiveProduct, Products
 from pickwell.shop.products.storage import Edition
 from pickwell.shop.recommendations.service import Recommendations
-from pickwell.shop.reseeding import MOVIES, artificial_profiles
 
 DEMO_PRODUCTS = ("pc", "bike")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 
 
 class Publishing(Service):
+    seeded_as = "Publishing"
+
+    _products: Products
+    _recommendations: Recommendations
+
     def seed(self) -> None:
         from pickwell.catalog.formats import read_product
 
         for name in DEMO_PRODUCTS:
-            if self.context.get(Products).find(name) is None:
+            if self._products.find(name) is None:
                 self.publish(name, read_product(resource_folder("seed") / name), "Demo product")
 
     def publish(
@@ -43,17 +48,16 @@ class Publishing(Service):
 
     def roll_back(self, name: str, version: int) -> LiveProduct:
         """Make an old version live again, as a new one. What was sold since stays sold."""
-        products = self.context.get(Products)
-        with products.changing(name) as current:
+        with self._products.changing(name) as current:
             return self._store(
-                name, current, products.edition(name, version), f"Rolled back to version {version}"
+                name, current, self._products.edition(name, version), f"Rolled back to version {version}"
             )
 
     def _publish(
         self, name: str, product: Product, note: str, expected_version: int | None, sold: Units | None
     ) -> LiveProduct:
         check_publishable(name, product)
-        with self.context.get(Products).changing(name) as current:
+        with self._products.changing(name) as current:
             newest = current.version if current else 0
             if expected_version not in (None, newest):
                 raise ConflictError(f"{name} changed meanwhile: it is at version {newest}. Preview again.")
@@ -62,7 +66,6 @@ class Publishing(Service):
             return self._store(name, current, Edition(product, tuple(sold.items())), note)
 
     def _store(self, name: str, current: LiveProduct | None, edition: Edition, note: str) -> LiveProduct:
-        recommendations = self.context.get(Recommendations)
         live = LiveProduct.of(
             name, current.version + 1 if current else 1, edition, current.sold if current else {}
         )
@@ -73,22 +76,22 @@ class Publishing(Service):
             live = replace(live, edition=edition)
         _ = live.configurator  # Compiling it first proves that every process will be able to load it.
         profiles = self._new_profiles(current, live)
-        prepared = None if profiles is None else recommendations.prepare_artificial(profiles)
+        prepared = None if profiles is None else self._recommendations.prepare_artificial(profiles)
         packed = stored.pack(edition)
         with self.database.write() as connection:
-            self.context.get(Products).add_version(connection, live, note, packed)
+            self._products.add_version(connection, live, note, packed)
             if prepared is not None:
-                recommendations.replace_artificial(connection, name, prepared)
+                self._recommendations.replace_artificial(connection, name, prepared)
         return live
 
     def _new_profiles(self, current: LiveProduct | None, live: LiveProduct) -> ConfigurationBatch | None:
         """`None` to keep the stored ones: only prices or stock changed, or no build is valid to sample."""
         with self.database.read() as connection:
-            count = self.context.get(Recommendations).stored_counts(connection, live.name).artificial
+            count = self._recommendations.stored_counts(connection, live.name).artificial
         if current is not None and count and _design(current.product) == _design(live.product):
             return None
         try:
-            return artificial_profiles(live, count or DEFAULT_PROFILES)
+            return artificial_profiles(live.configurator, count or DEFAULT_PROFILES)
         except ConflictError:
             return None
 

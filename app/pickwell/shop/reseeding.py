@@ -4,24 +4,18 @@ from pickwell.base import limits
 from pickwell.base.context import Service
 from pickwell.base.errors import InvalidInputError, NotFoundError, unknown
 from pickwell.base.progress import Progress, silent
-from pickwell.genesis.prior_file import read_prior
-from pickwell.genesis.sampler import DEFAULT_PROFILES, sample_profiles
-from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.shop.products.service import LiveProduct, Products
+from pickwell.genesis.sampler import DEFAULT_PROFILES, DEFAULT_SEED
+from pickwell.movies.service import Movies
+from pickwell.recommend.learning import artificial_profiles
+from pickwell.shop.products.service import MOVIES, Products
 from pickwell.shop.recommendations.service import Recommendations
-
-MOVIES = "movies"
-DEFAULT_SEED = 0
-
-
-def artificial_profiles(
-    live: LiveProduct, count: int, seed: int = DEFAULT_SEED, progress: Progress = silent
-) -> ConfigurationBatch:
-    builds = sample_profiles(live.configurator, read_prior(live.product), count, seed, progress)
-    return ConfigurationBatch.from_choices(live.index, builds)
 
 
 class Genesis(Service):
+    _movies: Movies
+    _products: Products
+    _recommendations: Recommendations
+
     def reseed(
         self,
         target: str,
@@ -40,18 +34,15 @@ class Genesis(Service):
                 "A seed is a whole number from 0 to 2^63 - 1.", field="seed", value=str(seed)
             )
         if target == MOVIES:
-            from pickwell.movies.service import Movies
-
             self.context.seed(Movies)
-            return self.context.get(Movies).reseed(profiles, seed, progress)
-        products, recommendations = self.context.get(Products), self.context.get(Recommendations)
-        with products.changing(target) as live:
+            return self._movies.reseed(profiles, seed, progress)
+        with self._products.changing(target) as live:
             if live is None:
-                raise unknown("target", "target", target, [*products.names(), MOVIES], NotFoundError)
+                raise unknown("target", "target", target, [*self._products.names(), MOVIES], NotFoundError)
             batch = artificial_profiles(
-                live, DEFAULT_PROFILES if profiles is None else profiles, seed, progress
+                live.configurator, DEFAULT_PROFILES if profiles is None else profiles, seed, progress
             )
-            prepared = recommendations.prepare_artificial(batch)
+            prepared = self._recommendations.prepare_artificial(batch)
             with self.database.write() as connection:
-                recommendations.replace_artificial(connection, target, prepared)
+                self._recommendations.replace_artificial(connection, target, prepared)
         return len(batch)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,14 +12,9 @@ from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.model import Product, Value
 from pickwell.configurator.configurator import Configurator
 from pickwell.evaluation.configurations.protocol import Outcomes, Result, replay
-from pickwell.genesis.sampler import DEFAULT_PROFILES, sample_profiles
-from pickwell.recommend.auto.fitting import fit_settings
 from pickwell.recommend.batch import MISSING, ConfigurationBatch
-from pickwell.recommend.learning import fit_artificial, is_due, with_rules_checked
-from pickwell.recommend.network.search import search_structure
-from pickwell.recommend.profiles import Profiles
+from pickwell.recommend.learning import artificial_profiles, with_artificial, with_sales, with_structure
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
-from pickwell.recommend.recency import known_days, present_for, recency_weights
 from pickwell.recommend.recommender import ProductFacts, Recommender
 
 
@@ -114,23 +108,9 @@ class Study:
                 yield entrant, self._seeded(recommender) if entrant.genesis else recommender
 
     def _learned(self, sales: ConfigurationBatch, algorithms: set[Algorithm]) -> Recommender:
-        """What a server holds once it has learned from these sales."""
-        recommender = Recommender.empty(self._facts)
-        if not len(sales):
-            return recommender
-        days = known_days(sales.days(), datetime.now(UTC).date())
-        weights = recency_weights(days, present_for(days.max().item()))
-        orders = recommender.orders.added(sales, np.ones(len(sales)), weights)
-        if not is_due(orders.total, 0):
-            return replace(recommender, orders=orders)
-        if self.constrained:
-            orders = with_rules_checked(orders, self._configurator)
-        recommender = replace(recommender, orders=orders)
-        if "auto" in algorithms:
-            recommender = replace(recommender, order_settings=fit_settings(orders))
-        if "bayesian_network" in algorithms:
-            recommender = replace(recommender, structure=search_structure(*recommender.search_start()))
-        return recommender
+        rules = self._configurator if self.constrained else None
+        recommender = with_sales(Recommender.empty(self._facts), sales, rules, fit="auto" in algorithms)
+        return with_structure(recommender) if "bayesian_network" in algorithms else recommender
 
     def _seeded(self, recommender: Recommender) -> Recommender:
         genesis = self._genesis
@@ -140,13 +120,8 @@ class Study:
 
     @cached_property
     def _genesis(self) -> Recommender:
-        facts = ProductFacts(self.product)
-        builds = sample_profiles(self._configurator, facts.prior, DEFAULT_PROFILES, self.seed)
-        batch = ConfigurationBatch(facts.layout.attribute_ids, facts.layout.value_ids, builds)
-        profiles = Profiles.of(self._facts.layout, batch)
-        return replace(
-            Recommender.empty(self._facts), artificial=profiles, artificial_settings=fit_artificial(profiles)
-        )
+        batch = artificial_profiles(self._configurator, seed=self.seed)
+        return with_artificial(Recommender.empty(self._facts), batch)
 
     @cached_property
     def _configurator(self) -> Configurator:

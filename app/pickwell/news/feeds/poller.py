@@ -42,6 +42,8 @@ class Download:
 
 
 class Poller(Service):
+    _http: Http
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._interval = timedelta(minutes=NewsSettings.load().news_poll_minutes)
@@ -69,7 +71,7 @@ class Poller(Service):
 
     def fetch(self, url: str, etag: str | None = None, modified: str | None = None) -> Reply:
         headers = {"Accept": ACCEPT, "If-None-Match": etag, "If-Modified-Since": modified}
-        reply = self.context.get(Http).get(url, {name: value for name, value in headers.items() if value})
+        reply = self._http.get(url, {name: value for name, value in headers.items() if value})
         if reply.status != HTTPStatus.OK and not (
             reply.status == HTTPStatus.NOT_MODIFIED and (etag or modified)
         ):

@@ -57,6 +57,9 @@ class Imported:
 
 
 class Subscriptions(Service):
+    _http: Http
+    _poller: Poller
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         # Slow hosts must not use up the threads that answer other requests.
@@ -82,7 +85,7 @@ class Subscriptions(Service):
         with self.database.write() as connection:
             [feed] = self._subscribe(connection, reader, [Outline(url)])
             if download and (record := feeds.feed_at(connection, url)):
-                self.context.get(Poller).store(connection, record, download)
+                self._poller.store(connection, record, download)
             return _subscription(feeds.subscriptions_of(connection, reader, feed)[0])
 
     def remove(self, reader: str, feed: str) -> None:
@@ -103,7 +106,7 @@ class Subscriptions(Service):
         for outline in outlines.values():
             try:
                 url = feed_address(outline.url)
-                self.context.get(Http).check(url)
+                self._http.check(url)
                 wanted.setdefault(url, Outline(url, outline.title, outline.folder))
             except InvalidInputError as error:
                 refusals.append(Refusal(outline.title, error.message))
@@ -133,13 +136,12 @@ class Subscriptions(Service):
                 self._seconds.add(visitor, monotonic() - began)
 
     def _fetch(self, url: str, may_follow: bool) -> tuple[str, Download | None]:
-        poller = self.context.get(Poller)
         with self.database.read() as connection:
             known = feeds.feed_at(connection, url)
         if known:
-            poller.refresh(known)
+            self._poller.refresh(known)
             return url, None
-        reply = poller.fetch(url)
+        reply = self._poller.fetch(url)
         try:
             return url, Download(reply, parse_reply(reply))
         except NotAFeedError:

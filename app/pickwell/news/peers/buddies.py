@@ -33,15 +33,18 @@ class Peer:
 
 
 class Buddies(Service):
+    _http: Http
+    _node: Node
+
     def invite(self) -> str:
         token = new_token()
         with self.database.write() as connection:
-            identity = self.context.get(Node).establish(connection)
+            identity = self._node.establish(connection)
             peers.add_invitation(connection, digest(token), datetime.now(UTC) + INVITATION_LIFE)
         return str(Invitation(url=identity.url, name=identity.name, key=identity.signer.key, token=token))
 
     def join(self, text: str) -> Peer:
-        invitation, node = Invitation.read(text), self.context.get(Node)
+        invitation, node = Invitation.read(text), self._node
         url = invitation.url.rstrip("/")
         with self.database.write() as connection:
             identity = node.establish(connection)
@@ -49,7 +52,7 @@ class Buddies(Service):
             raise InvalidInputError("This is this server's own invitation.", field="invitation")
         letter = identity.letter(invitation.key, new_token(), Join(token=invitation.token))
         try:
-            reply = self.context.get(Http).post_json(url + INBOX_PATH, letter)
+            reply = self._http.post_json(url + INBOX_PATH, letter)
             if reply.status != HTTPStatus.NO_CONTENT:
                 raise FetchError(refusal_in(reply))
         except FetchError as error:
@@ -83,7 +86,7 @@ class Buddies(Service):
 
     def remove(self, peer: str) -> None:
         number = row_id(peer)
-        with self.database.write() as connection, self.context.get(Node).agent(connection) as agent:
+        with self.database.write() as connection, self._node.agent(connection) as agent:
             if number not in peers.relations(connection):
                 raise NotFoundError("There is no such peer.", field="id", value=peer)
             agent.forget(number)

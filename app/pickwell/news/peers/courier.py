@@ -34,6 +34,9 @@ _BODY: TypeAdapter[Body] = TypeAdapter(Body)
 
 
 class Courier(Service):
+    _http: Http
+    _node: Node
+
     def deliver(self, now: datetime) -> datetime | None:
         """Sends to the peers that are due, and says when to come back."""
 
@@ -54,14 +57,14 @@ class Courier(Service):
             waiting = outbox.waiting_for(connection, peer.id, MESSAGES_PER_TURN)
             node = peers.this_node(connection)
         assert node is not None
-        identity = self.context.get(Node).identity(node)
+        identity = self._node.identity(node)
         introduction = (
             Signed.model_validate_json(peer.card) if peer.card and peer.relation != "buddy" else None
         )
         for message in waiting:
             letter = identity.letter(peer.key, message.nonce, _BODY.validate_json(message.body), introduction)
             try:
-                reply = self.context.get(Http).post_json(peer.url + INBOX_PATH, letter)
+                reply = self._http.post_json(peer.url + INBOX_PATH, letter)
                 if reply.status not in SETTLED:
                     raise FetchError(refusal_in(reply), reply.wait_seconds)
             except FetchError as error:
@@ -82,7 +85,7 @@ class Courier(Service):
                     connection, peer.id, failures=peer.failures + 1, retry_at=retry_at, error=error.message
                 )
                 return
-            with self.context.get(Node).agent(connection) as agent:
+            with self._node.agent(connection) as agent:
                 agent.forget(peer.id)
             if peer.relation == "introduced":
                 peers.delete_peer(connection, peer.id)

@@ -28,9 +28,11 @@ CONSULTED_READERS = 8
 
 
 class Inbox(Service):
+    _node: Node
+    _tastes: Tastes
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._node = context.get(Node)
         self._rate = RateLimit("messages", limits.PEER_MESSAGES_PER_MINUTE)
 
     def receive(self, data: bytes) -> None:
@@ -134,9 +136,8 @@ class Inbox(Service):
             sharers = readers.latest_sharers(connection, CONSULTED_READERS)
         if not sharers:
             return []
-        tastes = self.context.get(Tastes)
-        shelf = tastes.shelf([story])
-        return [tastes.of(reader.id, reader.marked_at, shelf).user for reader in sharers]
+        shelf = self._tastes.shelf([story])
+        return [self._tastes.of(reader.id, reader.marked_at, shelf).user for reader in sharers]
 
     def _accept(self, connection: Connection, key: str, letter: Letter, now: datetime) -> Record:
         """Records the letter as received, and its sender as alive."""

@@ -61,3 +61,12 @@ def number_marks(keys: Iterable[str]) -> Marks:
     for key in keys:
         digests += hashlib.blake2b(key.encode(), digest_size=MARK.itemsize).digest()
     return np.frombuffer(digests, MARK)
+
+
+def new_rows(file: SalesFile, known: Marks) -> NDArray[np.bool_]:
+    is_new = ~np.isin(file.marks, known)
+    if file.numbered:
+        is_first = np.zeros_like(is_new)
+        is_first[np.unique(file.marks, return_index=True)[1]] = True
+        is_new &= is_first
+    return is_new

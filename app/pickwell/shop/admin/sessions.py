@@ -12,6 +12,8 @@ LIFETIME = timedelta(hours=12)
 
 
 class Sessions(Service):
+    _access: Access
+
     def open(self) -> str:
         """The new session's cookie value."""
         cookie, now = secrets.token_urlsafe(32), datetime.now(UTC)
@@ -32,5 +34,5 @@ class Sessions(Service):
 
     def _signed(self, purpose: str, cookie: str) -> str:
         # Keyed with the admin token, so that changing the token ends every session.
-        key = self.context.get(Access).admin_token.encode()
+        key = self._access.admin_token.encode()
         return hmac.new(key, f"{purpose}:{cookie}".encode(), "sha256").hexdigest()

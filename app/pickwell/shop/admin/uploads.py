@@ -51,11 +51,12 @@ class Preview:
 
 
 class Uploads(Service):
+    _products: Products
+
     def add(self, kind: UploadKind, product: str, template: str | None, filename: str, content: bytes) -> str:
-        products = self.context.get(Products)
-        live = products.find(product) if kind == "product" else products.get(product)
+        live = self._products.find(product) if kind == "product" else self._products.get(product)
         if template is not None:
-            products.get(template)
+            self._products.get(template)
         version = live.version if live else 0
         upload = Upload(
             secrets.token_hex(16),

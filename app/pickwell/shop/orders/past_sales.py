@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pickwell.base.context import Service
 from pickwell.base.errors import SHOWN_CHARACTERS, FileError
 from pickwell.base.progress import Progress, silent
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.sales.model import MARK, Marks, SalesFile, number_key, number_marks
+from pickwell.recommend.sales.model import MARK, Marks, new_rows, number_key, number_marks
 from pickwell.recommend.sales.reader import read_sales
 from pickwell.shop.orders import storage as stored
 from pickwell.shop.orders.sales_report import SalesReport
@@ -20,6 +19,9 @@ from pickwell.shop.recommendations.snapshot import pack_sales
 
 
 class PastSales(Service):
+    _products: Products
+    _recommendations: Recommendations
+
     def import_files(
         self,
         name: str,
@@ -29,7 +31,7 @@ class PastSales(Service):
         progress: Progress = silent,
     ) -> SalesReport:
         """Without `apply`, only report what would be added."""
-        live = self.context.get(Products).get(name)
+        live = self._products.get(name)
         files = [file for path in paths for file in read_sales(live.product, path)]
         for file in files:
             if file.unknown_skus and not len(file.batch) and not file.not_sold:
@@ -51,7 +53,7 @@ class PastSales(Service):
             additions: list[tuple[str, Marks, ConfigurationBatch]] = []
             while files:
                 file = files.pop(0)
-                is_new = _new_rows(file, known)
+                is_new = new_rows(file, known)
                 batch = file.batch if is_new.all() else file.batch.take(is_new)
                 report.add(live, file, batch, advance)
                 if len(batch):
@@ -71,18 +73,8 @@ class PastSales(Service):
             )
 
     def _store(self, name: str, additions: list[tuple[str, Marks, ConfigurationBatch]]) -> None:
-        recommendations = self.context.get(Recommendations)
         sales = [piece for _, _, batch in additions for piece in pack_sales(batch)]
         with self.database.write() as connection:
             for file, marks, _ in additions:
                 stored.add_import(connection, name, file, marks.astype(MARK).tobytes())
-            recommendations.add_sales(connection, name, sales)
-
-
-def _new_rows(file: SalesFile, known: Marks) -> NDArray[np.bool_]:
-    is_new = ~np.isin(file.marks, known)
-    if file.numbered:
-        is_first = np.zeros_like(is_new)
-        is_first[np.unique(file.marks, return_index=True)[1]] = True
-        is_new &= is_first
-    return is_new
+            self._recommendations.add_sales(connection, name, sales)

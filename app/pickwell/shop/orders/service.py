@@ -55,6 +55,9 @@ def orderable_lines(live: LiveProduct, selections: Mapping[str, str]) -> tuple[L
 
 
 class Orders(Service):
+    _products: Products
+    _recommendations: Recommendations
+
     def placed_before(self, purchase: Purchase) -> Order | None:
         """The order that an earlier try with the same Idempotency-Key made."""
         if (retry := purchase.retry) is None:
@@ -64,7 +67,7 @@ class Orders(Service):
 
     def place(self, purchase: Purchase) -> Order:
         """Pending for a visitor, so that visitors can neither stuff the vote nor empty the shelves."""
-        live = self.context.get(Products).get(purchase.product)
+        live = self._products.get(purchase.product)
         try:
             lines = orderable_lines(live, purchase.selections)
         except ConflictError:
@@ -124,18 +127,16 @@ class Orders(Service):
             if status == "confirmed":
                 self._sell(connection, order)
             elif order.status == "confirmed":
-                self.context.get(Products).adjust_stock(connection, order.product, order.units)
-                self.context.get(Recommendations).withdraw_sales(
-                    connection, order.product, pack_sales(_as_sale(order))
-                )
+                self._products.adjust_stock(connection, order.product, order.units)
+                self._recommendations.withdraw_sales(connection, order.product, pack_sales(_as_sale(order)))
         order = replace(order, status=status)
         _log(order)
         return order
 
     def _sell(self, connection: Connection, order: Order) -> None:
         taken = {part: -units for part, units in order.units.items()}
-        self.context.get(Products).adjust_stock(connection, order.product, taken)
-        self.context.get(Recommendations).add_sales(connection, order.product, pack_sales(_as_sale(order)))
+        self._products.adjust_stock(connection, order.product, taken)
+        self._recommendations.add_sales(connection, order.product, pack_sales(_as_sale(order)))
 
 
 def _as_sale(order: Order) -> ConfigurationBatch:

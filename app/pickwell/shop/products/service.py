@@ -15,9 +15,11 @@ from pickwell.shop.products import storage as stored
 from pickwell.shop.products.live import LiveProduct
 from pickwell.shop.products.storage import Edition, Version
 
-__all__ = ["DEFAULT_PRODUCT", "TOPIC", "LiveProduct", "Products"]
+__all__ = ["DEFAULT_PRODUCT", "MOVIES", "TOPIC", "LiveProduct", "Products"]
 
 DEFAULT_PRODUCT = "pc"
+MOVIES = "movies"
+"""What the films are called where a product could be named, so no product may have this name."""
 TOPIC = "product:"
 """Followed by the product's name. Announces a new version or a change of stock."""
 

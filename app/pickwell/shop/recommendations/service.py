@@ -3,25 +3,22 @@
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from sqlalchemy import Connection
 
 from pickwell.base.context import Context, Service
-from pickwell.catalog.index import OPEN, Choices
-from pickwell.configurator.deadline import Deadline
 from pickwell.recommend.auto.fitting import fit_settings
 from pickwell.recommend.auto.scorer import AutoScorer
 from pickwell.recommend.auto.settings import default_settings
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.builds import BuildFinder, RecommendedBuild
-from pickwell.recommend.fit import fit_factors
+from pickwell.recommend.engine import Engine
 from pickwell.recommend.layout import Layout
 from pickwell.recommend.learning import fit_artificial, with_rules_checked
 from pickwell.recommend.profiles import Profiles, thin
-from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm, Questions
+from pickwell.recommend.questions import Algorithm, Questions
 from pickwell.recommend.recommender import Recommender
-from pickwell.recommend.values import RecommendedValue, recommend_values
 from pickwell.shop.products import service as catalog
 from pickwell.shop.products.service import LiveProduct, Products
 from pickwell.shop.recommendations import storage as stored
@@ -51,21 +48,11 @@ class PreparedProfiles:
     parts: Mapping[str, bytes]
 
 
-@dataclass(frozen=True, slots=True)
-class Shopper:
-    """What both kinds of recommendation are asked with."""
-
-    product: str
-    selections: Mapping[str, str]
-    algorithm: Algorithm = "auto"
-    k: int = DEFAULT_NEIGHBOURS
-    budget: int | None = None
-
-
 class Recommendations(Service):
+    _products: Products
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._products = context.get(Products)
         self._snapshots: dict[str, Snapshot] = {}
         self._locks: dict[str, threading.Lock] = {}
         self._learner: Learner | None = None
@@ -82,55 +69,10 @@ class Recommendations(Service):
         if self._learner is not None:
             self._learner.stop()
 
-    def values(
-        self,
-        shopper: Shopper,
-        attributes: Sequence[str] | None = None,
-        limit: int | None = None,
-        deadline: Deadline | None = None,
-    ) -> dict[str, list[RecommendedValue]]:
-        live = self._products.get(shopper.product)
-        choices = live.index.encode(shopper.selections)
-        if attributes is None:
-            asked = np.flatnonzero(choices == OPEN)
-        else:
-            asked = np.array(
-                [live.index.attribute(id_, "attributes") for id_ in dict.fromkeys(attributes)], np.int64
-            )
-        recommender = self.recommender(live, shopper.algorithm)
-        factors = fit_factors(
-            live.configurator, recommender.facts.layout, choices, asked, shopper.budget, deadline
-        )
-        scorer = recommender.scorer(shopper.algorithm, shopper.k)
-        return recommend_values(recommender, scorer, choices, asked, factors, limit)
-
-    def configurations(
-        self, shopper: Shopper, n: int, deadline: Deadline | None = None
-    ) -> list[RecommendedBuild]:
-        live = self._products.get(shopper.product)
-        choices = live.index.encode(shopper.selections)
-        recommender = self.recommender(live, shopper.algorithm)
-        finder = BuildFinder(
-            recommender, live.configurator, choices, shopper.algorithm, shopper.k, shopper.budget, deadline
-        )
-        return [
-            RecommendedBuild(
-                live.index.decode(build),
-                score,
-                live.configurator.price(build),
-                finder.candidates.evidence(build),
-            )
-            for build, score in finder.best(n)
-        ]
-
-    def popular_build(
-        self, live: LiveProduct, choices: Choices, budget: int | None, deadline: Deadline
-    ) -> Choices:
-        """The completion goal `popular`."""
-        finder = BuildFinder(
-            self.recommender(live), live.configurator, choices, "auto", DEFAULT_NEIGHBOURS, budget, deadline
-        )
-        return finder.best(1)[0][0]
+    def engine(self, name: str) -> Engine:
+        """The product as it is on sale now. Cheap, so that each request makes its own."""
+        live = self._products.get(name)
+        return Engine(live.configurator, live.index, partial(self.recommender, live), live.version)
 
     def add_sales(self, connection: Connection, name: str, sales: Sequence[SalesPiece]) -> None:
         """Like every write here, this commits with the caller's transaction and then counts at once."""

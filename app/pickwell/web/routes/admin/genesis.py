@@ -14,9 +14,8 @@ from pickwell.genesis.prior_file import read_network
 from pickwell.shop.admin import tasks
 from pickwell.shop.admin.comparison import Distribution, compare
 from pickwell.shop.admin.service import Admin
-from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
+from pickwell.shop.products.service import DEFAULT_PRODUCT, MOVIES, Products
 from pickwell.shop.recommendations.service import ProfileCounts, Recommendations
-from pickwell.shop.reseeding import MOVIES
 from pickwell.web.routes.admin.jobs import JobReply, begin
 from pickwell.web.routes.admin.products import ProductName
 from pickwell.web.services import service

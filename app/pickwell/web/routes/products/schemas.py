@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pickwell.base import limits
 from pickwell.catalog.model import Property, Spec
 from pickwell.catalog.value_search import Facet
-from pickwell.web.routes.configurator.schemas import Budget
+from pickwell.recommend.engine import Budget
 
 State = Literal["selected", "default", "valid", "undecided", "incompatible"]
 Text = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS)]

@@ -1,0 +1,90 @@
+"""An engine that keeps its profiles in memory, for scripts: what `pickwell.load` returns."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pickwell.base.errors import ConflictError
+from pickwell.base.resources import resource_folder
+from pickwell.catalog.formats import read_product
+from pickwell.catalog.index import ProductIndex
+from pickwell.catalog.model import Product
+from pickwell.configurator.configurator import Configurator
+from pickwell.genesis.network import to_pgmpy
+from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.engine import Engine
+from pickwell.recommend.learning import artificial_profiles, with_artificial, with_sales, with_structure
+from pickwell.recommend.questions import Algorithm
+from pickwell.recommend.recommender import ProductFacts, Recommender
+from pickwell.recommend.sales.model import MARK, new_rows
+from pickwell.recommend.sales.reader import read_sales
+from pickwell.tables.writer import Cell, csv_bytes
+
+if TYPE_CHECKING:
+    from pgmpy.models import DiscreteBayesianNetwork
+
+DEFAULT_TEMPLATE = resource_folder("seed") / "pc"
+
+
+def open_product(path: Path, template: Path | None) -> "StandaloneEngine":
+    rules = read_product(template or DEFAULT_TEMPLATE) if path.is_file() else None
+    return StandaloneEngine(read_product(path, rules))
+
+
+class StandaloneEngine(Engine):
+    """Samples and fits when it is first asked for a recommendation, so that checks never wait for that."""
+
+    def __init__(self, product: Product) -> None:
+        super().__init__(Configurator(product), ProductIndex(product), self._trained_for)
+        self._facts = ProductFacts(product)
+        self._sales: list[ConfigurationBatch] = []
+        self._known_orders = np.empty(0, MARK)
+        self._trained: Recommender | None = None
+
+    @property
+    def belief_net(self) -> "DiscreteBayesianNetwork":
+        """The prior that the artificial profiles are sampled from."""
+        return to_pgmpy(self._facts.prior.network)
+
+    def learn(self, sales: str | PathLike[str] | Iterable[Mapping[str, Cell]]) -> int:
+        """Adds past sales, from a file or from rows with a file's columns, and returns how many were new."""
+        if isinstance(sales, str | PathLike):
+            files, from_rows = read_sales(self.product, Path(sales)), False
+        elif rows := list(sales):
+            columns = list(dict.fromkeys(column for row in rows for column in row))
+            table = csv_bytes([columns, *([row.get(column) for column in columns] for row in rows)])
+            files, from_rows = read_sales(self.product, table, "sales"), True
+        else:
+            return 0
+        count = 0
+        for file in files:
+            # A script that passes the same rows again, without order numbers, reports further sales.
+            known = self._known_orders[:0] if from_rows and not file.numbered else self._known_orders
+            is_new = new_rows(file, known)
+            self._known_orders = np.concatenate([self._known_orders, np.unique(file.marks[is_new])])
+            self._sales.append(file.batch.take(is_new))
+            count += len(self._sales[-1])
+        if count:
+            self._trained = None
+        return count
+
+    @cached_property
+    def _seeded(self) -> Recommender:
+        empty = Recommender.empty(self._facts)
+        try:
+            return with_artificial(empty, artificial_profiles(self._configurator))
+        except ConflictError:
+            # No build is valid, which each question then explains for itself.
+            return empty
+
+    def _trained_for(self, algorithm: Algorithm) -> Recommender:
+        if self._trained is None:
+            sales = ConfigurationBatch.concatenate(self._sales)
+            self._trained = with_sales(self._seeded, sales, self._configurator)
+        if algorithm == "bayesian_network" and self._trained.structure is None:
+            self._trained = with_structure(self._trained)
+        return self._trained

@@ -1,0 +1,86 @@
+"""Check, repair and complete a set of selections."""
+
+from collections.abc import Callable
+from typing import Any
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from pickwell.configurator.replies import CheckReply, CompleteReply, RepairReply
+from pickwell.recommend.engine import SHORT_LIST, AttributeIds, Budget, Details, Engine, Goal, Selections
+from pickwell.shop.products.service import DEFAULT_PRODUCT
+from pickwell.shop.recommendations.service import Recommendations
+from pickwell.web.lean_route import LeanRoute
+from pickwell.web.replies import JsonReply
+from pickwell.web.searching import run_search
+from pickwell.web.services import service
+
+router = APIRouter(prefix="/configurator", tags=["Configurator"], route_class=LeanRoute)
+
+
+def with_example(**example: object) -> ConfigDict:
+    return ConfigDict(json_schema_extra=lambda schema: schema.update(examples=[example]))
+
+
+class Selected(BaseModel):
+    """What every configurator and recommender request has."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    product: str = DEFAULT_PRODUCT
+    selections: Selections = Field(default_factory=dict, description="A value id for each attribute id.")
+    budget: Budget = None
+
+
+class CheckRequest(Selected):
+    model_config = with_example(selections={"computer_type": "games"}, budget=150_000)
+
+    attributes: AttributeIds = Field(None, description="Report on these attributes only.")
+    lists: bool = Field(True, description="False gives `counts` in place of the three lists of values.")
+    details: Details = Field(
+        None, description=f"The values to price, by attribute. `all` takes every list of up to {SHORT_LIST}."
+    )
+
+
+class RepairRequest(Selected):
+    model_config = with_example(selections={"speakers": "none"}, keep={"music": "play"})
+
+    keep: Selections = Field(default_factory=dict, description="The new choices, which no repair changes.")
+
+
+class CompleteRequest(Selected):
+    model_config = with_example(selections={"computer_type": "games"}, budget=150_000, goal="fastest")
+
+    goal: Goal = "cheapest"
+
+
+async def answer(
+    request: Request, question: Callable[..., object], body: Selected, *, inline: bool = True
+) -> JsonReply:
+    """Asks the product's engine a question whose arguments are the body's other fields."""
+    arguments: dict[str, Any] = dict(vars(body))
+    engine = service(request, Recommendations).engine(arguments.pop("product"))
+    return JsonReply(
+        await run_search(
+            request, lambda deadline: question(engine, **arguments, deadline=deadline), inline=inline
+        )
+    )
+
+
+@router.post("/check", response_model=CheckReply, summary="Tell which values still fit")
+async def check_selections(request: Request, body: CheckRequest) -> JsonReply:
+    """A value is valid if an orderable build has it together with the selections on all other attributes."""
+    return await answer(request, Engine.check, body)
+
+
+@router.post("/repair", response_model=RepairReply, summary="Explain a conflict and offer ways out")
+async def repair_selections(request: Request, body: RepairRequest) -> JsonReply:
+    """Up to three minimal sets of changes to `selections` that make room for `keep`, fewest first."""
+    return await answer(request, Engine.repair, body)
+
+
+@router.post("/complete", response_model=CompleteReply, summary="Finish a build")
+async def complete_selections(request: Request, body: CompleteRequest) -> JsonReply:
+    """The cheapest, most popular or fastest orderable build with these selections. 409 if there is none."""
+    # The other goals do work that no deadline counts: scoring orders, or setting up a second network.
+    return await answer(request, Engine.complete, body, inline=body.goal == "cheapest")
