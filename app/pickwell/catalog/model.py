@@ -56,6 +56,8 @@ class Attribute:
     specs: tuple[Spec, ...] = ()
     description: str = ""
     help: str | None = None
+    about_shopper: bool = False
+    """A fact or need, such as height or purpose, which only the shopper can state."""
 
 
 @dataclass(frozen=True, slots=True)

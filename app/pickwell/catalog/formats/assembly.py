@@ -147,6 +147,7 @@ def _attribute(id_: str, section: AttributeSection, values: Sequence[Value], gro
         specs=tuple(Spec(s.property, s.label or label_for(s.property), s.unit) for s in section.specs),
         description=section.description,
         help=section.help,
+        about_shopper=section.about_shopper,
     )
 
 

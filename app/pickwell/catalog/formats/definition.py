@@ -43,6 +43,7 @@ class AttributeSection(Section):
     description: Text = ""
     help: Text | None = None
     parts: Text | None = None
+    about_shopper: bool = False
     optional: bool = False
     none_label: Text = "None"
     specs: list[SpecSection] = []

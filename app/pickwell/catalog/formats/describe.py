@@ -55,6 +55,7 @@ def _attribute(attribute: Attribute, product: Product) -> AttributeSection:
         description=attribute.description,
         help=attribute.help,
         parts=attribute.category,
+        about_shopper=attribute.about_shopper,
         specs=[SpecSection(property=s.property, label=s.label, unit=s.unit) for s in attribute.specs],
     )
     if attribute.category is None:

@@ -52,6 +52,7 @@ def _attribute(attribute: Attribute, longest: int) -> dict[str, object]:
         "description": attribute.description,
         "help": attribute.help,
         "category": attribute.category,
+        "about_shopper": attribute.about_shopper,
         "specs": attribute.specs,
         "value_count": len(attribute.values),
         "values": list(map(describe_value, attribute.values)) if len(attribute.values) <= longest else None,

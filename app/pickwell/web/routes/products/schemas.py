@@ -40,6 +40,7 @@ class AttributeReply(BaseModel):
     description: str = ""
     help: str | None
     category: str | None = None
+    about_shopper: bool = Field(False, description="A fact or need, and not a thing to buy.")
     specs: list[Spec] = []
     value_count: int = 0
     values: list[ValueReply] | None = Field(None, description="Left out of long lists, which are paged.")
