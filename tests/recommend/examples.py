@@ -3,13 +3,15 @@
 import numpy as np
 
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.layout import Layout
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import Questions
+from pickwell.recommend.value_layout import ValueLayout
 
 
 def profiles_of(rows, sizes):
-    layout = Layout([f"a{n}" for n in range(len(sizes))], [[str(v) for v in range(size)] for size in sizes])
+    layout = ValueLayout(
+        [f"a{n}" for n in range(len(sizes))], [[str(v) for v in range(size)] for size in sizes]
+    )
     return Profiles.of(layout, batch_of(layout, rows))
 
 

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from pickwell.core.metrics import calibration_error
-from pickwell.recommend.auto.fitting import fit_settings
-from pickwell.recommend.auto.gradient import gradient
-from pickwell.recommend.auto.matches import find_matches
-from pickwell.recommend.auto.model import Model, Prediction
-from pickwell.recommend.auto.scorer import AutoScorer
-from pickwell.recommend.auto.settings import DEFAULTS, default_settings
+from pickwell.recommend.auto.fitting import fit_settings, gradient
+from pickwell.recommend.auto.model import (
+    DEFAULTS,
+    AutoScorer,
+    Model,
+    Prediction,
+    default_settings,
+    find_matches,
+)
 from pickwell.recommend.questions import Questions
 from tests.recommend.examples import chained_rows, profiles_of
 

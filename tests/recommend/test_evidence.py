@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pickwell.recommend.evidence import Basis, pooled_remainders
-from pickwell.recommend.layout import Layout
+from pickwell.recommend.value_layout import ValueLayout
 
 
 def test_counts_and_shares_are_stated():
@@ -44,7 +44,7 @@ def test_no_small_count_of_orders_is_quoted_or_left_to_subtract(matching):
     ],
 )
 def test_the_counts_of_several_values_do_not_add_up_to_expose_an_order(counts, starts):
-    remainders = pooled_remainders(Layout(["a"], [list(map(str, counts))]), np.array(counts, float))
+    remainders = pooled_remainders(ValueLayout(["a"], [list(map(str, counts))]), np.array(counts, float))
     basis = Basis(sum(counts), 0, 0.0, has_orders=True, has_selections=False)
     shown = [basis.evidence(count, 0, int(rest)) for count, rest in zip(counts, remainders, strict=True)]
     assert all(found.sentence.startswith(start) for found, start in zip(shown, starts, strict=True))

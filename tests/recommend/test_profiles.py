@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pickwell.recommend import pairs
-from pickwell.recommend.auto.matches import NEAR_MISSES, find_matches
+from pickwell.recommend.auto.model import NEAR_MISSES, find_matches
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.profiles import Profiles, thin
 from tests.recommend.examples import batch_of, chained_rows, profiles_of

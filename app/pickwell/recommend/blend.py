@@ -9,9 +9,9 @@ import numpy as np
 
 from pickwell.catalog.index import OPEN
 from pickwell.core.fading import artificial_share
-from pickwell.recommend.layout import Floats
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import Questions, ValueScorer
+from pickwell.recommend.value_layout import Floats
 
 GENESIS_WORTH = 10.0
 """All artificial profiles together count as this many real orders with the selected value."""

@@ -15,10 +15,10 @@ from pickwell.configurator.notes import Note
 from pickwell.core.ranking import rank
 from pickwell.recommend.candidates import Candidates
 from pickwell.recommend.evidence import Evidence
-from pickwell.recommend.fit import fit_factors
-from pickwell.recommend.layout import Codes, Flags, Floats
 from pickwell.recommend.questions import Algorithm
 from pickwell.recommend.recommender import Recommender
+from pickwell.recommend.validity import fit_factors
+from pickwell.recommend.value_layout import Codes, Flags, Floats
 
 SPEND_APART = 0.25
 """Two builds are usefully different when parts worth this share of the open ones differ."""

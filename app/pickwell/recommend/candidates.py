@@ -8,11 +8,11 @@ from pickwell.catalog.index import OPEN, Choices
 from pickwell.core.neighbours import nearest
 from pickwell.core.ranking import rank, rank_within
 from pickwell.recommend.evidence import Basis, Evidence
-from pickwell.recommend.fit import among_valid
-from pickwell.recommend.layout import Codes, Flags, Floats
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import Algorithm, Questions
 from pickwell.recommend.recommender import Recommender
+from pickwell.recommend.validity import among_valid
+from pickwell.recommend.value_layout import Codes, Flags, Floats
 from pickwell.recommend.voters import MostPopularChoice
 
 FEWEST, MOST = 200, 2_000

@@ -16,9 +16,9 @@ from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline
 from pickwell.configurator.replies import CheckReply, CompleteReply, RepairOption, RepairReply
 from pickwell.recommend.builds import BuildFinder, RecommendedBuild
-from pickwell.recommend.fit import fit_factors
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
 from pickwell.recommend.recommender import Recommender
+from pickwell.recommend.validity import fit_factors
 from pickwell.recommend.values import RecommendedValue, recommend_values
 
 SHORT_LIST = 100

@@ -6,8 +6,8 @@ import numpy as np
 
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.recommend.kernels import Rows, Weights
-from pickwell.recommend.layout import Layout
 from pickwell.recommend.profiles import VOTING_ROWS, Profiles, thin
+from pickwell.recommend.value_layout import ValueLayout
 
 FEWEST_QUOTED = 5
 """A smaller number of orders is never quoted, nor left over when an attribute's quoted counts are added."""
@@ -41,7 +41,7 @@ class Support:
         return cls(np.rint(counts), sampled=len(rows) > VOTING_ROWS)
 
 
-def pooled_remainders(layout: Layout, orders: Weights) -> Weights:
+def pooled_remainders(layout: ValueLayout, orders: Weights) -> Weights:
     """For the least chosen value with a count worth quoting: the few orders that it would give away."""
     quoted = np.where(orders >= FEWEST_QUOTED, orders, np.inf)
     remainders = layout.totals(np.where(orders < FEWEST_QUOTED, orders, 0))

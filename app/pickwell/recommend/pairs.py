@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pickwell.recommend import kernels
 from pickwell.recommend.kernels import Rows, Weights
-from pickwell.recommend.layout import Layout
+from pickwell.recommend.value_layout import ValueLayout
 
 PAIRED_VALUES = 1_200
 """The table is square, so in a larger catalogue only the most chosen values get a slot in it."""
@@ -23,7 +23,7 @@ class PairCounts:
     table: Weights
 
     @classmethod
-    def empty(cls, layout: Layout) -> "PairCounts":
+    def empty(cls, layout: ValueLayout) -> "PairCounts":
         return cls(np.empty(0, dtype=np.int64), np.full(layout.values + 1, -1, np.int32), np.empty((0, 0)))
 
     def subset(self, kept: Rows) -> "PairCounts":

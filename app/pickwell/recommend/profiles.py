@@ -1,19 +1,20 @@
 """An immutable set of profiles in memory: each distinct configuration once, with its count and weight."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.recommend import kernels
-from pickwell.recommend.arrivals import Arrivals
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.kernels import Rows, Weights, Words
-from pickwell.recommend.layout import Codes, Flags, Floats, Layout
 from pickwell.recommend.pairs import PairCounts
+from pickwell.recommend.value_layout import Codes, Flags, Floats, ValueLayout
 
 VOTING_ROWS = 8_192
 """Above this many distinct configurations, a vote is taken on a sample."""
@@ -21,6 +22,50 @@ PAIRED_ROWS = 100_000
 """When more than this many change at once, pairs are counted afresh on a sample."""
 CHUNK_CELLS = 2_000_000
 ENOUGH_RECORDS = 200
+
+
+class PackedRows(NamedTuple):
+    """Rows on their way in. They run along the last axis and may repeat; a negative count withdraws one."""
+
+    keys: Words
+    words: Words
+    discontinued: Flags
+    counts: Weights
+    weights: Weights
+
+    @classmethod
+    def of(
+        cls, layout: ValueLayout, batch: ConfigurationBatch, counts: Weights, weights: Weights
+    ) -> "PackedRows":
+        columns = {id_: column for column, id_ in enumerate(batch.attributes)}
+        attributes = [attribute for attribute, id_ in enumerate(layout.attribute_ids) if id_ in columns]
+        ids = [layout.attribute_ids[attribute] for attribute in attributes]
+        codes = batch.recode(ids, [layout.value_positions[attribute] for attribute in attributes])
+        discontinued = np.zeros(len(batch), dtype=np.bool_)
+        for id_, recoded in zip(ids, codes.T, strict=True):
+            discontinued |= (recoded == OPEN) & (batch.codes[:, columns[id_]] != OPEN)
+        return cls(_row_keys(batch), layout.pack(codes, attributes), discontinued, counts, weights)
+
+    @classmethod
+    def joined(cls, pieces: Sequence["PackedRows"]) -> "PackedRows":
+        return cls(*(np.concatenate(arrays, axis=-1) for arrays in zip(*pieces, strict=True)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _cell_key(attribute: str, value: str) -> int:
+    digest = hashlib.blake2b(ascii((attribute, value)).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "little")
+
+
+def _row_keys(batch: ConfigurationBatch) -> Words:
+    """A hash of each row's ids: the same in every process and for every version of the product."""
+    keys = np.zeros(len(batch), dtype=np.uint64)
+    for column, (attribute, vocabulary) in enumerate(zip(batch.attributes, batch.vocabularies, strict=True)):
+        cells = np.array([*(_cell_key(attribute, value) for value in vocabulary), 0], dtype=np.uint64)
+        keys += cells.take(batch.codes[:, column])
+    # Without this mixing (SplitMix64's), rows that share values would have related keys.
+    keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    return keys ^ (keys >> np.uint64(27))
 
 
 def thin(rows: Rows, weights: Weights, limit: int = VOTING_ROWS) -> tuple[Rows, Weights]:
@@ -36,7 +81,7 @@ def thin(rows: Rows, weights: Weights, limit: int = VOTING_ROWS) -> tuple[Rows, 
 class Profiles:
     """Rows stand in the order of their keys, so nothing depends on the order in which they were stored."""
 
-    layout: Layout
+    layout: ValueLayout
     keys: Words
     words: Words
     counts: Weights
@@ -51,13 +96,13 @@ class Profiles:
     """The keys of rows that are known to break today's rules."""
 
     @classmethod
-    def empty(cls, layout: Layout) -> "Profiles":
+    def empty(cls, layout: ValueLayout) -> "Profiles":
         keys, words = np.empty(0, dtype=np.uint64), np.empty((layout.words, 0), dtype=np.uint64)
         none, zeros = np.empty(0), np.zeros(layout.values)
         return cls(layout, keys, words, none, none, none > 0, zeros, zeros, PairCounts.empty(layout), keys)
 
     @classmethod
-    def of(cls, layout: Layout, batch: ConfigurationBatch) -> "Profiles":
+    def of(cls, layout: ValueLayout, batch: ConfigurationBatch) -> "Profiles":
         """With every row counting alike, whatever its date."""
         return cls.empty(layout).added(batch, np.ones(len(batch)), np.ones(len(batch)))
 
@@ -118,11 +163,11 @@ class Profiles:
         )
 
     def added(self, batch: ConfigurationBatch, counts: Weights, weights: Weights) -> "Profiles":
-        return self.merged(Arrivals.of(self.layout, batch, counts, weights))
+        return self.merged(PackedRows.of(self.layout, batch, counts, weights))
 
-    def merged(self, arrivals: Arrivals) -> "Profiles":
-        """This copies every row, so many arrivals are best joined first."""
-        keys, first, inverse = np.unique(arrivals.keys, return_index=True, return_inverse=True)
+    def merged(self, rows: PackedRows) -> "Profiles":
+        """This copies every row, so many pieces are best joined first."""
+        keys, first, inverse = np.unique(rows.keys, return_index=True, return_inverse=True)
         places = np.searchsorted(self.keys, keys)
         new = places == np.searchsorted(self.keys, keys, side="right")
         grown, at, first = self, places[new], first[new]
@@ -130,14 +175,14 @@ class Profiles:
             grown = replace(
                 self,
                 keys=np.insert(self.keys, at, keys[new]),
-                words=np.insert(self.words, at, arrivals.words.take(first, axis=1), axis=1),
+                words=np.insert(self.words, at, rows.words.take(first, axis=1), axis=1),
                 counts=np.insert(self.counts, at, 0),
                 weights=np.insert(self.weights, at, 0),
-                discontinued=np.insert(self.discontinued, at, arrivals.discontinued[first]),
+                discontinued=np.insert(self.discontinued, at, rows.discontinued[first]),
             )
         word, shift, mask, _ = self.layout.fields.T
-        named = np.flatnonzero(np.bitwise_or.reduce(arrivals.words, axis=1)[word] >> shift & mask)
-        counts, weights = (np.bincount(inverse, amounts) for amounts in (arrivals.counts, arrivals.weights))
+        named = np.flatnonzero(np.bitwise_or.reduce(rows.words, axis=1)[word] >> shift & mask)
+        counts, weights = (np.bincount(inverse, amounts) for amounts in (rows.counts, rows.weights))
         return grown._changed(places + np.cumsum(new) - new, counts, weights, named)
 
     def reweighted(self, weights: Weights) -> "Profiles":

@@ -9,16 +9,15 @@ from pickwell.catalog.model import Product
 from pickwell.genesis.network import softened
 from pickwell.genesis.prior import Prior
 from pickwell.genesis.prior_file import PRIOR_FILE, read_prior
+from pickwell.recommend.auto.model import AutoScorer, Settings, default_settings
 from pickwell.recommend.auto.new_parts import PartLikeness
-from pickwell.recommend.auto.scorer import AutoScorer
-from pickwell.recommend.auto.settings import Settings, default_settings
 from pickwell.recommend.blend import DEFAULT_PRIOR_WORTH, GENESIS_WORTH, Blend
-from pickwell.recommend.layout import Floats, Layout
 from pickwell.recommend.network.observations import Observations, Structure
 from pickwell.recommend.network.scorer import NetworkScorer
 from pickwell.recommend.network.structure import affordable, starting_structure
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm, ValueScorer
+from pickwell.recommend.value_layout import Floats, ValueLayout
 from pickwell.recommend.voters import MostPopularChoice, NaiveBayesVoter, WeightedMajorityVoter
 
 VOTERS = {
@@ -35,7 +34,7 @@ class ProductFacts:
 
     def __init__(self, product: Product) -> None:
         self.product = product
-        self.layout = Layout(
+        self.layout = ValueLayout(
             [attribute.id for attribute in product.attributes],
             [[value.id for value in attribute.values] for attribute in product.attributes],
         )

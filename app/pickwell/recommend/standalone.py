@@ -17,11 +17,11 @@ from pickwell.configurator.configurator import Configurator
 from pickwell.genesis.network import to_pgmpy
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.engine import Engine
-from pickwell.recommend.learning import artificial_profiles, with_artificial, with_sales, with_structure
 from pickwell.recommend.questions import Algorithm
 from pickwell.recommend.recommender import ProductFacts, Recommender
 from pickwell.recommend.sales.model import MARK, new_rows
 from pickwell.recommend.sales.reader import read_sales
+from pickwell.recommend.training import artificial_profiles, with_artificial, with_sales, with_structure
 from pickwell.tables.writer import Cell, csv_bytes
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from pickwell.catalog.index import OPEN, Choices
 from pickwell.core.ranking import rank_within
 from pickwell.recommend.blend import Blend
 from pickwell.recommend.evidence import Basis, Evidence, Support, pooled_remainders
-from pickwell.recommend.fit import among_valid
 from pickwell.recommend.kernels import Rows
-from pickwell.recommend.layout import Floats
 from pickwell.recommend.questions import Questions
 from pickwell.recommend.recommender import Recommender
+from pickwell.recommend.validity import among_valid
+from pickwell.recommend.value_layout import Floats
 
 
 @dataclass(slots=True)

@@ -10,9 +10,9 @@ import numpy as np
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.core.neighbours import nearest
 from pickwell.recommend.kernels import Rows, Weights
-from pickwell.recommend.layout import Floats
 from pickwell.recommend.profiles import Profiles, thin
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Questions
+from pickwell.recommend.value_layout import Floats
 
 UNVOTED = 1e-12
 """The share that is spread by popularity, to order the values that no neighbour holds."""

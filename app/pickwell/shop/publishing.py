@@ -12,7 +12,7 @@ from pickwell.genesis.prior_file import PRIOR_FILE, read_network
 from pickwell.genesis.sampler import DEFAULT_PROFILES
 from pickwell.help.documents import check_help
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.learning import artificial_profiles
+from pickwell.recommend.training import artificial_profiles
 from pickwell.shop.products import storage as stored
 from pickwell.shop.products.retired import retired_values
 from pickwell.shop.products.service import MOVIES, LiveProduct, Products

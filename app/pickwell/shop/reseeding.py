@@ -6,7 +6,7 @@ from pickwell.base.errors import InvalidInputError, NotFoundError, unknown
 from pickwell.base.progress import Progress, silent
 from pickwell.genesis.sampler import DEFAULT_PROFILES, DEFAULT_SEED
 from pickwell.movies.service import Movies
-from pickwell.recommend.learning import artificial_profiles
+from pickwell.recommend.training import artificial_profiles
 from pickwell.shop.products.service import MOVIES, Products
 from pickwell.shop.recommendations.service import Recommendations
 

@@ -17,10 +17,10 @@ from pickwell.configurator.configurator import Configurator
 from pickwell.core.metrics import calibration_error
 from pickwell.core.ranking import rank_within
 from pickwell.core.statistics import Estimate, estimate
-from pickwell.recommend.fit import among_valid, fit_factors
 from pickwell.recommend.kernels import Rows
-from pickwell.recommend.layout import Flags, Floats, Layout
 from pickwell.recommend.questions import Questions, ValueScorer
+from pickwell.recommend.validity import among_valid, fit_factors
+from pickwell.recommend.value_layout import Flags, Floats, ValueLayout
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -69,7 +69,7 @@ def replay(
     outcomes: dict[Key, Outcomes],
     fold: int,
     sales: Choices,
-    layout: Layout,
+    layout: ValueLayout,
     configurator: Configurator | None,
     random: np.random.Generator,
     advance: Callable[[int], None] = lambda _: None,

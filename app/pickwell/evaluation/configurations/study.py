@@ -13,9 +13,9 @@ from pickwell.catalog.model import Product, Value
 from pickwell.configurator.configurator import Configurator
 from pickwell.evaluation.configurations.protocol import Outcomes, Result, replay
 from pickwell.recommend.batch import MISSING, ConfigurationBatch
-from pickwell.recommend.learning import artificial_profiles, with_artificial, with_sales, with_structure
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
 from pickwell.recommend.recommender import ProductFacts, Recommender
+from pickwell.recommend.training import artificial_profiles, with_artificial, with_sales, with_structure
 
 
 class Entrant(NamedTuple):

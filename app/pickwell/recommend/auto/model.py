@@ -5,14 +5,103 @@ multiplies three opinions: near misses, pairs of values, and plain popularity. d
 has the formula.
 """
 
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
+from pickwell.recommend import kernels
 from pickwell.recommend.auto.kernels import sum_rows, vote_near
-from pickwell.recommend.auto.matches import Matches
-from pickwell.recommend.auto.settings import Settings
+from pickwell.recommend.auto.new_parts import Loans
 from pickwell.recommend.kernels import Rows
-from pickwell.recommend.layout import Floats
-from pickwell.recommend.profiles import Profiles
+from pickwell.recommend.profiles import Profiles, thin
+from pickwell.recommend.questions import Questions
+from pickwell.recommend.value_layout import Floats
+
+Settings = Mapping[str, Floats]
+
+DEFAULTS = {
+    # name: (value, axes). One axis runs over the attribute predicted; two over the selected one and that.
+    "mismatch_cost": (1.0, 2),
+    "pair_power": (0.3, 2),
+    "near_power": (0.8, 1),
+    "popularity_power": (0.2, 1),
+    "log_near_floor": (-2.5, 1),
+    "log_guess_votes": (0.5, 1),
+    "count_power": (0.2, 0),
+    "log_outdated_near": (-0.5, 0),
+    "log_outdated_exact": (-1.0, 0),
+    "log_pair_smoothing": (1.0, 0),
+    "pair_damping": (0.5, 0),
+    "guess_growth": (0.2, 0),
+}
+NEAR_MISSES = 48
+
+
+def default_settings(attributes: int) -> dict[str, Floats]:
+    return {
+        name: np.full((attributes,) * axes, value, np.float32) for name, (value, axes) in DEFAULTS.items()
+    }
+
+
+def settings_for(settings: Settings, attributes: Rows) -> dict[str, Floats]:
+    return {name: array[np.ix_(*[attributes] * array.ndim)] for name, array in settings.items()}
+
+
+class AutoScorer:
+    """The model sees only the attributes that the profiles have; the others get even scores."""
+
+    def __init__(self, profiles: Profiles, settings: Settings, loans: Loans | None = None) -> None:
+        layout, present = profiles.layout, profiles.present
+        self._present, self._loans = present, loans
+        self._model = Model(profiles.narrowed(present), settings_for(settings, present))
+        self._is_narrowed = len(present) < len(layout.sizes)
+        self._places = np.full(len(layout.sizes), -1)
+        self._places[present] = np.arange(len(present))
+        self._values = np.flatnonzero(layout.spread(self._places) >= 0)
+        self._even = 1 / layout.spread(layout.sizes)
+
+    def score(self, questions: Questions) -> Floats:
+        loans = self._loans
+        selections = questions.selections if loans is None else loans.with_stand_ins(questions.selections)
+        if self._is_narrowed:
+            targets = [places[places >= 0] for places in map(self._places.take, questions.targets)]
+            scores: Floats = np.repeat(self._even[None], len(selections), axis=0)
+            scores[:, self._values] = self._predict(selections.take(self._present, axis=1), targets)
+        else:
+            scores = self._predict(selections, questions.targets)
+        return scores if loans is None else loans.lent(scores)
+
+    def _predict(self, selections: NDArray[np.int32], targets: Sequence[Rows]) -> Floats:
+        return Prediction(self._model, find_matches(self._model.profiles, selections, targets)).probabilities
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Matches:
+    """The first axis of every array runs over the queries."""
+
+    queries: NDArray[np.int32]
+    exact: Floats
+    """Votes, on the flat axis, of the profiles that share every selection: current ones, then outdated."""
+    near: Rows
+    """The closest other profiles, or -1."""
+
+
+def find_matches(profiles: Profiles, queries: NDArray[np.int32], targets: Sequence[Rows]) -> Matches:
+    """`targets` lists, for each query, the attributes whose votes are needed."""
+    exact = np.zeros((len(queries), 2, profiles.layout.values))
+    near = np.full((len(queries), NEAR_MISSES), -1)
+    found = np.empty(len(profiles), dtype=np.int64)
+    for position, (query, attributes) in enumerate(zip(queries, targets, strict=True)):
+        count = kernels.split_matches(profiles.mismatches(query), found, near[position])
+        rows, weights = thin(found[:count], profiles.weights)
+        if profiles.any_outdated:
+            outdated = profiles.outdated[rows]
+            exact[position, 1] = profiles.tally(rows[outdated], weights[outdated], attributes)
+            rows, weights = rows[~outdated], weights[~outdated]
+        exact[position, 0] = profiles.tally(rows, weights, attributes)
+    return Matches(queries, np.divide(exact, profiles.unit, out=exact), near)
 
 
 class Model:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Property
 from pickwell.core.ranking import rank
 from pickwell.recommend.kernels import Rows
-from pickwell.recommend.layout import Floats, Layout
 from pickwell.recommend.profiles import Profiles
+from pickwell.recommend.value_layout import Floats, ValueLayout
 
 LENDERS = 200
 """How many of an attribute's best sellers are compared with."""
@@ -22,7 +22,7 @@ COMPARED_CELLS = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Loans:
-    layout: Layout
+    layout: ValueLayout
     borrowers: Rows
     lenders: Rows
     rates: Floats

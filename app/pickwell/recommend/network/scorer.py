@@ -5,12 +5,12 @@ import numpy as np
 from pickwell.catalog.index import OPEN
 from pickwell.genesis.inference import Inference
 from pickwell.genesis.prior import NO_NODE, Prior
-from pickwell.recommend.layout import Floats, Layout
 from pickwell.recommend.questions import Questions
+from pickwell.recommend.value_layout import Floats, ValueLayout
 
 
 class NetworkScorer:
-    def __init__(self, layout: Layout, beliefs: Prior) -> None:
+    def __init__(self, layout: ValueLayout, beliefs: Prior) -> None:
         self._layout, self._beliefs = layout, beliefs
         self._inference = Inference(beliefs.network)
 

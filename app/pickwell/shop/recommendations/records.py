@@ -7,7 +7,7 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from pickwell.recommend.auto.settings import Settings, default_settings
+from pickwell.recommend.auto.model import Settings, default_settings
 from pickwell.recommend.batch import MISSING, ConfigurationBatch
 from pickwell.recommend.network.observations import Structure
 

@@ -10,15 +10,14 @@ from sqlalchemy import Connection
 
 from pickwell.base.context import Context, Service
 from pickwell.recommend.auto.fitting import fit_settings
-from pickwell.recommend.auto.scorer import AutoScorer
-from pickwell.recommend.auto.settings import default_settings
+from pickwell.recommend.auto.model import AutoScorer, default_settings
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.engine import Engine
-from pickwell.recommend.layout import Layout
-from pickwell.recommend.learning import fit_artificial, with_rules_checked
 from pickwell.recommend.profiles import Profiles, thin
 from pickwell.recommend.questions import Algorithm, Questions
 from pickwell.recommend.recommender import Recommender
+from pickwell.recommend.training import fit_artificial, with_rules_checked
+from pickwell.recommend.value_layout import ValueLayout
 from pickwell.shop.products import service as catalog
 from pickwell.shop.products.service import LiveProduct, Products
 from pickwell.shop.recommendations import storage as stored
@@ -89,7 +88,9 @@ class Recommendations(Service):
         """The slow part of `replace_artificial`, to be done before the transaction."""
         record = BatchRecord.of(batch)
         # The record names only the values in use, which spares hashing a whole catalogue.
-        settings = fit_artificial(Profiles.of(Layout(batch.attributes, batch.vocabularies), record.batch()))
+        settings = fit_artificial(
+            Profiles.of(ValueLayout(batch.attributes, batch.vocabularies), record.batch())
+        )
         fit = FitRecord.of(batch.attributes, settings, len(batch))
         return PreparedProfiles(len(batch), {ARTIFICIAL: encode(record), ARTIFICIAL_FIT: encode(fit)})
 
@@ -186,7 +187,7 @@ class Recommendations(Service):
 def _warm_up() -> None:
     """Compiles the kernels, or loads them from numba's cache."""
     batch = ConfigurationBatch.from_selections([{"attribute": "value"}])
-    profiles = Profiles.of(Layout(batch.attributes, batch.vocabularies), batch)
+    profiles = Profiles.of(ValueLayout(batch.attributes, batch.vocabularies), batch)
     AutoScorer(profiles, default_settings(1)).score(Questions.about(np.zeros(1, np.int32), profiles.present))
     profiles.matching(np.zeros(1, dtype=np.int32))
     thin(np.zeros(3, dtype=np.int64), profiles.counts, limit=2)

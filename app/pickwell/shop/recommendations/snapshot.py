@@ -9,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from pickwell.recommend.arrivals import Arrivals
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.kernels import Weights
-from pickwell.recommend.learning import is_due
-from pickwell.recommend.profiles import Profiles
+from pickwell.recommend.profiles import PackedRows, Profiles
 from pickwell.recommend.recency import aged, known_days, present_for, recency_weights
 from pickwell.recommend.recommender import ProductFacts, Recommender
+from pickwell.recommend.training import is_due
 from pickwell.shop.products.service import LiveProduct
 from pickwell.shop.recommendations import storage as stored
 from pickwell.shop.recommendations.records import (
@@ -90,15 +89,15 @@ class Snapshot:
             since, present = present, present_for(newest)
             if since is not None:
                 orders = orders.reweighted(aged(orders.weights, orders.counts, since, present))
-        waiting: list[Arrivals] = []
+        waiting: list[PackedRows] = []
         for last, batch, signs in _batches(stored.read_sales(connection, name, revision)):
             if sum(len(piece.keys) for piece in waiting) >= max(MERGED_ROWS, len(orders) // 4):
-                orders, waiting = orders.merged(Arrivals.joined(waiting)), []
+                orders, waiting = orders.merged(PackedRows.joined(waiting)), []
             waiting.append(
-                Arrivals.of(orders.layout, batch, signs, signs * recency_weights(batch.days(), present))
+                PackedRows.of(orders.layout, batch, signs, signs * recency_weights(batch.days(), present))
             )
             revision = last
-        orders = orders.merged(Arrivals.joined(waiting))
+        orders = orders.merged(PackedRows.joined(waiting))
         return replace(
             self, recommender=self.recommender.with_orders(orders), revision=revision, present=present
         )

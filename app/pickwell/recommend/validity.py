@@ -7,7 +7,7 @@ from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.kernels.exploring import INCOMPATIBLE, VALID
 from pickwell.recommend.kernels import Rows
-from pickwell.recommend.layout import Floats, Layout
+from pickwell.recommend.value_layout import Floats, ValueLayout
 
 UNCONFIRMED = 0.02
 """The factor for a valid part whose fit cannot be checked, because a spec is missing."""
@@ -15,7 +15,7 @@ UNCONFIRMED = 0.02
 
 def fit_factors(
     configurator: Configurator,
-    layout: Layout,
+    layout: ValueLayout,
     choices: Choices,
     attributes: Rows,
     budget: int | None = None,
@@ -46,6 +46,6 @@ def fit_factors(
     return factors
 
 
-def among_valid(layout: Layout, scores: Floats, factors: Floats) -> Floats:
+def among_valid(layout: ValueLayout, scores: Floats, factors: Floats) -> Floats:
     """Shares of the valid values alone, none of which is zero."""
     return layout.shares(np.maximum(scores, 1e-30) * factors)

@@ -12,7 +12,7 @@ from pickwell.core.ranking import rank
 from pickwell.genesis.prior_file import read_prior
 from pickwell.genesis.sampler import DEFAULT_PROFILES, DEFAULT_SEED, sample_profiles
 from pickwell.recommend.auto.fitting import FEWEST_PROFILES, fit_settings
-from pickwell.recommend.auto.settings import Settings
+from pickwell.recommend.auto.model import Settings
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.network.search import search_structure
 from pickwell.recommend.profiles import Profiles

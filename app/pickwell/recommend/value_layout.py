@@ -19,7 +19,7 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 WORD_BITS = 64
 
 
-class Layout:
+class ValueLayout:
     def __init__(self, attribute_ids: Sequence[str], value_ids: Sequence[Sequence[str]]) -> None:
         self.attribute_ids, self.value_ids = attribute_ids, value_ids
         sizes = [len(ids) for ids in value_ids]
@@ -43,10 +43,10 @@ class Layout:
     def value_positions(self) -> list[dict[str, int]]:
         return [{id_: position for position, id_ in enumerate(ids)} for ids in self.value_ids]
 
-    def subset(self, attributes: NDArray[np.integer]) -> "Layout":
+    def subset(self, attributes: NDArray[np.integer]) -> "ValueLayout":
         """A shorter flat axis over the same words."""
         kept = attributes.tolist()
-        subset = Layout([self.attribute_ids[a] for a in kept], [self.value_ids[a] for a in kept])
+        subset = ValueLayout([self.attribute_ids[a] for a in kept], [self.value_ids[a] for a in kept])
         subset.fields[:, :3], subset.words = self.fields[attributes, :3], self.words
         return subset
 
