@@ -17,13 +17,13 @@ from pickwell.base.errors import (
     RateLimitError,
     UnavailableError,
 )
+from pickwell.base.mail import Mailer, MailSettings, email_address
 from pickwell.base.rate_limit import RateLimit
 from pickwell.movies.service import Movies
 from pickwell.news.feeds.markup import one_line
-from pickwell.news.mail import Mailer, email_address
 from pickwell.news.preferences import Preferences
 from pickwell.news.selection import Recommended, Selection
-from pickwell.news.settings import NewsSettings, public_url
+from pickwell.news.settings import public_url
 from pickwell.news.storage import digests, readers
 from pickwell.news.storage.tables import Record
 
@@ -61,7 +61,7 @@ class Digests(Service):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._settings = NewsSettings.load()
+        self._settings = MailSettings.load()
         self._rate = RateLimit("confirmation emails", limits.CONFIRMATION_EMAILS_PER_MINUTE)
 
     @property

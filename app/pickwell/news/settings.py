@@ -1,8 +1,8 @@
 """Settings of the news reader. docs/news.md describes them."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import Field, IPvAnyNetwork, SecretStr
+from pydantic import Field, IPvAnyNetwork
 from pydantic_settings import NoDecode
 
 from pickwell.base.errors import ConflictError
@@ -18,12 +18,6 @@ class NewsSettings(EnvironmentSettings):
     news_neighbours: int = Field(default=6, ge=1, le=100)
     news_meet_peers: bool = True
     news_name: str | None = Field(default=None, max_length=80)
-    smtp_host: str | None = None
-    smtp_port: int = Field(default=587, ge=1, le=65535)
-    smtp_security: Literal["starttls", "tls", "none"] = "starttls"
-    smtp_user: str | None = None
-    smtp_password: SecretStr = SecretStr("")
-    smtp_from: str | None = None
 
     @property
     def policy(self) -> Policy:
@@ -36,4 +30,4 @@ def public_url(settings: Settings) -> str:
     """Never taken from a request, whose Host header anyone can choose."""
     if not settings.public_url:
         raise ConflictError("Set PICKWELL_PUBLIC_URL to the address at which others reach this server.")
-    return settings.public_url.rstrip("/")
+    return settings.public_url

@@ -76,9 +76,7 @@ class Node(Service):
 
     def identity(self, node: Record) -> Identity:
         url = self.context.settings.public_url or node.url
-        return Identity(
-            Signer(node.private_key), url.rstrip("/"), self.settings.news_name or urlsplit(url).netloc
-        )
+        return Identity(Signer(node.private_key), url, self.settings.news_name or urlsplit(url).netloc)
 
     def share(self, connection: Connection, article: int, now: datetime) -> None:
         """Queues a sharing reader's like for the neighbours, in the like's own transaction."""

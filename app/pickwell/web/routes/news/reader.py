@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from pickwell.base import limits
 from pickwell.base.errors import NotFoundError
+from pickwell.base.mail import ADDRESS_CHARACTERS
 from pickwell.news.digests import Digests, DigestStatus
-from pickwell.news.mail import ADDRESS_CHARACTERS
 from pickwell.news.own_data import OwnData, OwnNewsData
 from pickwell.news.preferences import Choices, Preferences
 from pickwell.web.own_data import add_own_data_routes

@@ -5,13 +5,16 @@ import re
 import smtplib
 import ssl
 from collections.abc import Mapping
+from contextlib import suppress
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate, make_msgid, parseaddr
+from typing import Literal
+
+from pydantic import Field, SecretStr
 
 from pickwell.base.errors import ConflictError, InvalidInputError, UnavailableError
-from pickwell.news.feeds.addresses import ascii_host
-from pickwell.news.settings import NewsSettings
+from pickwell.base.settings import EnvironmentSettings
 
 TIMEOUT_SECONDS = 10
 ADDRESS_CHARACTERS = 254
@@ -21,13 +24,23 @@ _ADDRESS = re.compile(r"[\w!#$&'*+/^`{|}~-]+(\.[\w!#$&'*+/^`{|}~-]+)*@[a-z\d-]+(
 logger = logging.getLogger(__name__)
 
 
+class MailSettings(EnvironmentSettings):
+    smtp_host: str | None = None
+    smtp_port: int = Field(default=587, ge=1, le=65535)
+    smtp_security: Literal["starttls", "tls", "none"] = "starttls"
+    smtp_user: str | None = None
+    smtp_password: SecretStr = SecretStr("")
+    smtp_from: str | None = None
+
+
 def email_address(typed: str) -> str:
     """One plain address, with nothing that a header could read as a second one."""
     mailbox, _, domain = typed.strip().rpartition("@")
-    try:
-        address = f"{mailbox}@{ascii_host(domain)}"
-    except ValueError:
-        address = ""
+    address = ""
+    # The codec checks lengths only after work that is quadratic in them.
+    if len(domain) <= ADDRESS_CHARACTERS:
+        with suppress(ValueError):
+            address = f"{mailbox}@{domain.encode('idna').decode().lower()}"
     if len(address) > ADDRESS_CHARACTERS or not _ADDRESS.fullmatch(address):
         raise InvalidInputError("This is not an email address.", field="email")
     return address
@@ -48,7 +61,7 @@ def _cause(error: Exception) -> object:
 
 
 class Mailer:
-    def __init__(self, settings: NewsSettings) -> None:
+    def __init__(self, settings: MailSettings) -> None:
         if not settings.smtp_host or not settings.smtp_from:
             raise ConflictError(
                 "This server sends no email: PICKWELL_SMTP_HOST and PICKWELL_SMTP_FROM are not set."

@@ -14,8 +14,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 from harness.server import free_port
 from pickwell.base.errors import InvalidInputError, UnavailableError
-from pickwell.news.mail import Mailer, email_address
-from pickwell.news.settings import NewsSettings
+from pickwell.base.mail import Mailer, MailSettings, email_address
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
 
@@ -67,7 +66,7 @@ def relay_and_mailer(certificate, security="starttls", password="secret"):
     server = Controller(
         relay, "127.0.0.1", free_port(), ready_timeout=60, authenticator=relay.authenticate, **options
     )
-    settings = NewsSettings(
+    settings = MailSettings(
         smtp_host="127.0.0.1",
         smtp_port=server.port,
         smtp_security=security,
