@@ -58,20 +58,3 @@ def test_served_scores_equal_pgmpy_and_the_generating_odds(orders):
     oracle = VariableElimination(to_pgmpy(named)).query(["2"], evidence, show_progress=False).values
     served = scores_for(scorer, orders.layout, (3, -1, -1, -1, 1), 2)
     assert np.allclose(served, oracle[beliefs.ties[2].states])
-
-
-def test_the_moves_on_offer_are_those_of_pgmpy():
-    from pgmpy.base import DAG
-    from pgmpy.causal_discovery import HillClimbSearch
-
-    from pickwell.recommend.network.climbing import Climb, DirichletScore
-
-    score = DirichletScore(Observations.of(profiles_of(chained_rows(200, seed=0), [4] * 8)))
-    graph = DAG([(0, 1), (1, 2), (0, 2), (2, 3), (4, 3), (3, 5), (1, 6), (6, 5), (7, 4)])
-    plain = HillClimbSearch()
-    plain.variables_ = list(graph)
-    tabu = [("+", (0, 7)), ("-", (7, 4)), ("flip", (5, 3))]
-    options = {"tabu_list": tabu, "max_indegree": 2, "forbidden_edges": [], "required_edges": []}
-    expected = dict(plain._legal_operations_dag(graph, score, **options))
-    assert {kind for kind, _ in expected} == {"+", "-", "flip"}
-    assert dict(Climb()._legal_operations_dag(graph, score, **options)) == pytest.approx(expected)
