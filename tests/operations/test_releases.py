@@ -1,0 +1,103 @@
+"""What a release stored opens whole today. harness/record_release.py made the files, once and for all."""
+
+import json
+import lzma
+from pathlib import Path
+
+import psycopg
+import pytest
+from fastapi.testclient import TestClient
+
+from harness.server import ADMIN, eventually
+from pickwell.base.context import open_context
+from pickwell.base.database import SQLITE_FILE
+from pickwell.news.service import News
+from pickwell.shop.backup import restore_backup
+from pickwell.web.app import create_app
+
+RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
+
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+@pytest.fixture(autouse=True)
+def _no_background_news(monkeypatch):
+    # It would ask for the recorded feeds and peer, and clean up by today's date.
+    monkeypatch.setattr(News, "start", lambda _: None)
+
+
+def unpacked(folder, name):
+    return lzma.decompress((folder / f"{name}.xz").read_bytes())
+
+
+def in_the_shape_of(old, new):
+    """`new` without the fields that were added since."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: in_the_shape_of(old[name], new[name]) for name in old if name in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(in_the_shape_of, old, new))
+    return new
+
+
+def check_answers(client, recorded):
+    """Lists keep their length, so demo products, films or articles that were seeded again would show."""
+    for asked in recorded["answers"]:
+        reply = client.request(*asked["request"].split(), headers=asked["headers"], json=asked["body"])
+        client.cookies.clear()
+        assert in_the_shape_of(asked["reply"], reply.json()) == asked["reply"], asked["request"]
+    for product in ("pc", "bike"):
+        cheapest = recorded[f"cheapest_{product}"]
+        asked = {"product": product, "selections": cheapest["selections"]}
+        completed = client.post("/configurator/complete", json=asked | {"goal": "cheapest"})
+        assert completed.json()["price"] == cheapest["price"]
+        assert client.post("/recommend/configurations", json=asked).json()["configurations"]
+    assert client.post("/recommend/movies", json={}).json()["items"]
+
+
+def check_orders_go_on(client, recorded):
+    last_unit = {"product": "small", "selections": recorded["build_with_one_left"]}
+    assert [client.post("/orders", json=last_unit, headers=ADMIN).status_code for _ in range(2)] == [201, 409]
+    confirmed = client.post(f"/orders/{recorded['pending_order']}/confirm", headers=ADMIN)
+    assert confirmed.json()["status"] == "confirmed"
+
+
+def result_of(client, begun):
+    def ended():
+        job = client.get(f"/admin/jobs/{begun.json()['id']}", headers=ADMIN).json()
+        return job["state"] != "running" and job
+
+    job = eventually(ended, 120)
+    assert job["state"] == "done", job["error"]
+    return job["result"]
+
+
+def test_a_released_database_opens_whole_and_stays_in_use(release, database_kind, empty_settings):
+    stored = unpacked(release / database_kind, "database")
+    if database_kind == "sqlite":
+        empty_settings.data_dir.mkdir()
+        (empty_settings.data_dir / SQLITE_FILE).write_bytes(stored)
+    else:
+        with psycopg.connect(empty_settings.database_url.get_secret_value()) as database:
+            database.execute(stored)
+    recorded = json.loads(unpacked(release / database_kind, "answers.json"))
+    with TestClient(create_app(empty_settings)) as client:
+        check_answers(client, recorded)
+        check_orders_go_on(client, recorded)
+
+        sales = "/admin/uploads?kind=orders&product=small&filename=sales.csv"
+        preview = result_of(client, client.post(sales, content=recorded["sales_file"], headers=ADMIN))
+        assert not preview["can_apply"], "the sales that were imported are no longer recognised"
+        result_of(client, client.post("/admin/products/small/rollback", json={"version": 1}, headers=ADMIN))
+        prices = {v["id"]: v["price"] for v in client.get("/products/small/attributes/cpu").json()["values"]}
+        assert prices["fast"] == 25_000
+
+
+@pytest.mark.parametrize("made_on", ["sqlite", "postgresql"])
+def test_a_released_backup_restores_into_either_database(release, made_on, empty_settings, tmp_path):
+    (tmp_path / "backup").write_bytes(unpacked(release / made_on, "backup"))
+    with open_context(settings=empty_settings) as context:
+        restore_backup(context.database, tmp_path / "backup", replace=False)
+    recorded = json.loads(unpacked(release / made_on, "answers.json"))
+    with TestClient(create_app(empty_settings)) as client:
+        check_answers(client, recorded)
+        check_orders_go_on(client, recorded)
