@@ -19,7 +19,7 @@ from pickwell.genesis.prior_file import read_prior
 from pickwell.genesis.sampler import sample_profiles
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.questions import ALGORITHMS
-from pickwell.recommend.sales.reader import read_sales
+from pickwell.recommend.sales import read_sales
 
 GENESIS_ORDERS = (0, 1, 5, 20, 200, 1_000)
 

@@ -7,7 +7,7 @@ from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.evaluation.configurations.study import Entrant, Study, split_into_folds
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.sales.reader import read_sales
+from pickwell.recommend.sales import read_sales
 from tests.recommend.shop import GAMES, OFFICE, desktop
 
 VOTER = Entrant("weighted_majority_voter")

@@ -6,7 +6,7 @@ from openpyxl import Workbook
 from harness.small_shop import GAMES, OFFICE, write_small_shop
 from pickwell.base.errors import FileError
 from pickwell.catalog.formats import read_product
-from pickwell.recommend.sales.reader import read_sales
+from pickwell.recommend.sales import read_sales
 from pickwell.tables import batches
 
 HEADER = "use,cpu,board,drive,second_drive"

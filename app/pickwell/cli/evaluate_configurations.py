@@ -47,7 +47,7 @@ def configurations(
     from pickwell.evaluation.configurations.summary import evaluate
     from pickwell.evaluation.report import to_json
     from pickwell.recommend.questions import ALGORITHMS
-    from pickwell.recommend.sales.reader import read_sales
+    from pickwell.recommend.sales import read_sales
 
     for name in algorithm or ():
         if name not in ALGORITHMS:

@@ -19,8 +19,8 @@ from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.engine import Engine
 from pickwell.recommend.questions import Algorithm
 from pickwell.recommend.recommender import ProductFacts, Recommender
-from pickwell.recommend.sales.model import MARK, new_rows
-from pickwell.recommend.sales.reader import read_sales
+from pickwell.recommend.sales import read_sales
+from pickwell.recommend.sales.recognition import MARK, new_rows
 from pickwell.recommend.training import artificial_profiles, with_artificial, with_sales, with_structure
 from pickwell.tables.writer import Cell, csv_bytes
 

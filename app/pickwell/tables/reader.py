@@ -147,7 +147,7 @@ def read_tables(
             kind = "a PDF" if signature == PDF else "an old or password-protected Excel file"
             raise FileError(name, f"this is {kind}. Save the table as xlsx or CSV.")
         if signature == ZIP:
-            from pickwell.tables.sheets import read_sheets, sheet_rows
+            from pickwell.tables.xlsx import read_sheets, sheet_rows
 
             found = [
                 _sheet_table(

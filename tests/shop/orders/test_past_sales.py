@@ -5,7 +5,7 @@ import pytest
 from harness.small_shop import OFFICE, publish_small_shop, stored_counts
 from pickwell.base.errors import FileError
 from pickwell.catalog.formats import read_product
-from pickwell.recommend.sales.reader import read_sales
+from pickwell.recommend.sales import read_sales
 from pickwell.shop.orders.export import order_rows
 from pickwell.shop.orders.past_sales import PastSales
 from pickwell.shop.orders.sales_report import SalesReport

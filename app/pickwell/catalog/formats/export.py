@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pickwell.base.errors import FileError
-from pickwell.catalog.formats import embedded
+from pickwell.catalog.formats import own_sheets
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Definition
 from pickwell.catalog.formats.describe import as_toml, definition_of
 from pickwell.catalog.formats.folder import PARTS_FOLDER
@@ -19,12 +19,12 @@ EXACT_IN_A_WORKBOOK = 10**15
 
 def workbook_of(product: Product) -> bytes:
     definition = definition_of(product)
-    files = {DEFINITION_FILE: as_toml(embedded.without_settings(definition)), **product.documents}
+    files = {DEFINITION_FILE: as_toml(own_sheets.without_settings(definition)), **product.documents}
     return workbook_bytes(
         {
             **{category: _part_rows(product, definition, category) for category in definition.columns},
-            embedded.SETTINGS_SHEET: embedded.setting_rows(definition),
-            embedded.FILES_SHEET: embedded.file_rows(files),
+            own_sheets.SETTINGS_SHEET: own_sheets.setting_rows(definition),
+            own_sheets.FILES_SHEET: own_sheets.file_rows(files),
         }
     )
 

@@ -9,8 +9,8 @@ from pickwell.base import limits
 from pickwell.catalog.formats import offers
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.imported import Imported
-from pickwell.catalog.formats.matching import category_named
 from pickwell.catalog.formats.remarks import without_remarks
+from pickwell.catalog.formats.sheet_matching import category_named
 from pickwell.catalog.formats.specs import LEADING_ZERO
 from pickwell.catalog.model import Product, Value
 from pickwell.catalog.wording import counted, listing, quoted

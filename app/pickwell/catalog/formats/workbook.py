@@ -6,35 +6,41 @@ from pathlib import Path
 from msgspec import structs
 
 from pickwell.base.errors import FileError
-from pickwell.catalog.formats import embedded, offers
+from pickwell.catalog.formats import offers, own_sheets
 from pickwell.catalog.formats.assembly import from_tables, outline_of
 from pickwell.catalog.formats.checks import CATEGORY
 from pickwell.catalog.formats.definition import AttributeSection, Definition, Origin, read_definition
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.imported import Imported
-from pickwell.catalog.formats.matching import ADD, category_named, likely_spec, match_columns, telling_columns
 from pickwell.catalog.formats.parts import Layout, property_name
 from pickwell.catalog.formats.pruning import without_categories
+from pickwell.catalog.formats.sheet_matching import (
+    ADD,
+    category_named,
+    likely_spec,
+    match_columns,
+    telling_columns,
+)
 from pickwell.catalog.formats.usage import Usage
 from pickwell.catalog.model import Product
 from pickwell.catalog.wording import listing
 from pickwell.tables.reader import Table, read_tables
 from pickwell.tables.text import name_key
 
-KNOWN = (*offers.KNOWN, *embedded.FILES_HEADER, *embedded.SETTINGS_HEADER)
+KNOWN = (*offers.KNOWN, *own_sheets.FILES_HEADER, *own_sheets.SETTINGS_HEADER)
 
 
 def read_workbook(path: Path, name: str, template: Product | None, current: Product | None) -> Imported:
-    sheets = {t.sheet or "": t for t in read_tables(path, KNOWN, name, verbatim=embedded.FILES_SHEET)}
-    if embedded.FILES_SHEET in sheets:
-        origin, documents = embedded.read_files(sheets.pop(embedded.FILES_SHEET))
+    sheets = {t.sheet or "": t for t in read_tables(path, KNOWN, name, verbatim=own_sheets.FILES_SHEET)}
+    if own_sheets.FILES_SHEET in sheets:
+        origin, documents = own_sheets.read_files(sheets.pop(own_sheets.FILES_SHEET))
         definition, template = read_definition(origin), None
     elif template is not None:
         origin, documents, definition = Origin(name), dict(template.documents), definition_of(template)
     else:
         raise FileError(name, "the workbook has no rules of its own. Name a template product, such as pc.")
     for title, table in list(sheets.items()):
-        if name_key(title) in ("settings", name_key(embedded.SETTINGS_SHEET)) and table.find("sku") is None:
+        if name_key(title) in ("settings", name_key(own_sheets.SETTINGS_SHEET)) and table.find("sku") is None:
             definition = _with_settings(sheets.pop(title), definition, template)
     usage = outline_of(definition, origin, definition.columns)[1]
     definition, layouts, notes = _assign_sheets(sheets, definition, usage)
@@ -72,7 +78,7 @@ def _keeping_unlisted(product: Product, layouts: dict[str, list[Layout]], curren
 
 
 def _with_settings(table: Table, definition: Definition, template: Product | None) -> Definition:
-    changed = embedded.apply_settings(table, definition)
+    changed = own_sheets.apply_settings(table, definition)
     answers = (v for a in template.attributes if a.category is None for v in a.values) if template else ()
     if changed.currency != definition.currency and any(answer.price for answer in answers):
         raise table.error(f"the template's own options are priced in {definition.currency}.")

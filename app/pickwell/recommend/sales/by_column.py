@@ -7,9 +7,9 @@ import numpy as np
 
 from pickwell.catalog.model import Product
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.sales.cells import DistinctCells, ValueCodes
 from pickwell.recommend.sales.header import Header
-from pickwell.recommend.sales.model import MARK, Marks, SalesFile, number_key, number_marks
+from pickwell.recommend.sales.recognition import MARK, Marks, SalesFile, number_key, number_marks
+from pickwell.recommend.sales.value_codes import DistinctCells, ValueCodes
 from pickwell.tables.batches import Coded, rows_of
 from pickwell.tables.reader import Table
 

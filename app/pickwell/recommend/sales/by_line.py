@@ -11,9 +11,9 @@ from pickwell.base.errors import SHOWN_CHARACTERS, InvalidInputError
 from pickwell.catalog.index import OPEN
 from pickwell.catalog.model import NONE_ID, Product
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.sales.cells import DistinctCells, ValueCodes, none_position
 from pickwell.recommend.sales.header import Header
-from pickwell.recommend.sales.model import SalesFile, number_key, number_marks
+from pickwell.recommend.sales.recognition import SalesFile, number_key, number_marks
+from pickwell.recommend.sales.value_codes import DistinctCells, ValueCodes, none_position
 from pickwell.tables.batches import Coded, rows_of
 from pickwell.tables.reader import Table
 from pickwell.tables.text import name_key

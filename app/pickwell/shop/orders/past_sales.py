@@ -9,8 +9,8 @@ from pickwell.base.context import Service
 from pickwell.base.errors import SHOWN_CHARACTERS, FileError
 from pickwell.base.progress import Progress, silent
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.sales.model import MARK, Marks, new_rows, number_key, number_marks
-from pickwell.recommend.sales.reader import read_sales
+from pickwell.recommend.sales import read_sales
+from pickwell.recommend.sales.recognition import MARK, Marks, new_rows, number_key, number_marks
 from pickwell.shop.orders import storage as stored
 from pickwell.shop.orders.sales_report import SalesReport
 from pickwell.shop.products.service import Products

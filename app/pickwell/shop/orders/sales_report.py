@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pickwell.catalog.index import OPEN
 from pickwell.catalog.wording import counted, listing
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.sales.model import SalesFile
+from pickwell.recommend.sales.recognition import SalesFile
 from pickwell.shop.products.service import LiveProduct
 
 ROWS_PER_BLOCK = 20_000

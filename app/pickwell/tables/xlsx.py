@@ -1,18 +1,30 @@
-"""Refuses a workbook that would take far more memory than its size suggests, before it is opened.
+"""Reads the sheets of an xlsx workbook as rows of text."""
 
-Calamine allocates each sheet's whole rectangle, even if only its corners are filled, and copies a shared
-text into every cell that refers to it.
-"""
-
+import lzma
 import re
 import string
-from collections.abc import Iterator
+import zlib
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime
+from functools import lru_cache
 from typing import BinaryIO
-from zipfile import ZipFile, ZipInfo
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from pickwell.base import limits
 from pickwell.base.errors import FileError
-from pickwell.tables.text import BLOCK_BYTES
+from pickwell.tables.delimited import Row
+from pickwell.tables.numbers import Exact
+from pickwell.tables.text import BLOCK_BYTES, tidy
 
 LETTERS, DIGITS = string.ascii_letters.encode(), string.digits.encode()
 FILLED_CELL = re.compile(rb"""r=(?<=\sr=)["']([A-Za-z]{1,7}+[0-9]{1,10}+)["'][^<>/]{0,200}+>""")
@@ -24,7 +36,78 @@ TEXT_OVERHEAD_BYTES = 56
 """What a shared text takes in memory, however short it is."""
 
 
-def check_size(file: BinaryIO, name: str) -> None:
+def read_sheets(file: BinaryIO, name: str) -> list[CalamineSheet]:
+    """The visible worksheets."""
+    with _damage_reported(name):
+        _check_size(file, name)
+        file.seek(0)
+        with CalamineWorkbook.from_filelike(file) as workbook:
+            return [
+                workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                for sheet in workbook.sheets_metadata
+                if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+            ]
+
+
+def sheet_rows(sheet: CalamineSheet, verbatim: bool, after: int) -> Generator[Row, None, None]:
+    if sheet.start is None:
+        return
+    # Calamine yields the empty rows above the data, but not the empty columns to its left.
+    margin = [""] * sheet.start[1]
+    text = _verbatim if verbatim else _text
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for line, cells in enumerate(rows, start=1):
+        if line > after:
+            yield line, [*margin, *map(text, cells)]
+
+
+def _verbatim(cell: object) -> str:
+    return cell if isinstance(cell, str) else _text(cell)
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return _number(cell)
+    if isinstance(cell, str):
+        return tidy(cell).strip()
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    if isinstance(cell, int):
+        return Exact(cell)
+    if isinstance(cell, date | datetime):
+        return cell.isoformat()
+    return cell.value if isinstance(cell, CellError) else str(cell)
+
+
+@lru_cache(maxsize=4096)
+def _number(cell: float) -> Exact:
+    # Excel shows 15 digits, which hides what a formula's rounding left behind.
+    return Exact(int(cell) if cell % 1 == 0 and abs(cell) < 1e18 else f"{cell:.15g}")
+
+
+@contextmanager
+def _damage_reported(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (
+        CalamineError,
+        BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        OSError,
+        RuntimeError,
+        ValueError,
+    ) as error:
+        raise FileError(name, f"this is not a readable xlsx workbook ({str(error)[:200]}).") from error
+
+
+def _check_size(file: BinaryIO, name: str) -> None:
+    """Refuses a workbook that would take far more memory than its size suggests, before it is opened.
+
+    Calamine allocates each sheet's whole rectangle, even if only its corners are filled, and copies a shared
+    text into every cell that refers to it.
+    """
     too_large = FileError(name, f"the workbook unpacks to over {limits.UNPACKED_WORKBOOK_BYTES:,} bytes.")
     with ZipFile(file) as archive:
         members = archive.infolist()
