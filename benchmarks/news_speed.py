@@ -12,8 +12,7 @@ from benchmarks.news_quality import reuters
 from pickwell.evaluation.news.simulator import Setup, Simulation
 from pickwell.evaluation.report import print_table
 from pickwell.news.agents.agent import Policy
-from pickwell.news.agents.kernels import dot_rows
-from pickwell.news.agents.learners import LEARNERS, PASSED_OVER
+from pickwell.news.agents.learners import LEARNERS, PASSED_OVER, dot_rows
 
 SEED = 0
 

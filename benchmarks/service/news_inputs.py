@@ -9,10 +9,14 @@ import numpy as np
 
 from harness.feeds import item, rss
 from pickwell.base import limits
-from pickwell.news.feeds.ingest import Origin, store_entries
+from pickwell.news.feeds.ingest import Origin, identities_in_feed, store_entries
 from pickwell.news.feeds.parse import Entry
+from pickwell.news.feeds.poller import update_feed
+from pickwell.news.feeds.subscriptions import add_feeds, subscribe
+from pickwell.news.peers import queries
 from pickwell.news.peers.messages import Signer
-from pickwell.news.storage import articles, feeds, peers, readers
+from pickwell.news.readers import save_reader
+from pickwell.news.reading import mark
 
 VOCABULARY, TOPICS, WORDS_PER_TOPIC = 40_000, 40, 150
 # As in Reuters-21578.
@@ -70,7 +74,7 @@ def fill(connection, source, rng, site_url, feed_count, heavy_readers, light_rea
     The last heavy reader has read all of theirs, and every other reader a tenth.
     """
     now, by_feed = datetime.now(UTC), {}
-    ids = feeds.add_feeds(connection, {f"{site_url}/old/{number}": False for number in range(feed_count)})
+    ids = add_feeds(connection, {f"{site_url}/old/{number}": False for number in range(feed_count)})
     for feed_id in ids.values():
         written = list(islice(source, ARTICLES_PER_FEED))
         entries = [
@@ -78,8 +82,8 @@ def fill(connection, source, rng, site_url, feed_count, heavy_readers, light_rea
             for title, text, _ in written
         ]
         store_entries(connection, Origin(feed_id, f"Feed {feed_id}"), entries, now)
-        feeds.update_feed(connection, feed_id, tried_at=now, due_at=now + timedelta(days=1))
-        stored = sorted(articles.identities_in_feed(connection, feed_id), reverse=True)
+        update_feed(connection, feed_id, tried_at=now, due_at=now + timedelta(days=1))
+        stored = sorted(identities_in_feed(connection, feed_id), reverse=True)
         by_feed[feed_id] = [(row.story, row.id, each[2]) for row, each in zip(stored, written, strict=True)]
 
     # The heavy readers leave room for the feeds that are added while timing.
@@ -88,13 +92,13 @@ def fill(connection, source, rng, site_url, feed_count, heavy_readers, light_rea
     for reader, count in most.items():
         own, interests = rng.permutation(list(by_feed))[:count].tolist(), set(rng.choice(TOPICS, 6).tolist())
         keywords = [word(VOCABULARY // 2), f"{word(100)} {word(200)}"]
-        readers.save_reader(connection, reader, marked_at=now, seen_at=now, keywords=keywords, sharing=True)
-        feeds.subscribe(connection, reader, [{"feed": each, "title": "", "folder": ""} for each in own])
+        save_reader(connection, reader, marked_at=now, seen_at=now, keywords=keywords, sharing=True)
+        subscribe(connection, reader, [{"feed": each, "title": "", "folder": ""} for each in own])
         step = 1 if reader == heavy_readers[-1] else 10
         read = [row for each in own for row in by_feed[each][rng.integers(step) :: step]]
-        readers.mark(connection, reader, {story: article for story, article, _ in read}, now)
+        mark(connection, reader, {story: article for story, article, _ in read}, now)
         liked = {story: article for story, article, topic in read if topic in interests}
-        readers.mark(connection, reader, liked, now, liked=True)
+        mark(connection, reader, liked, now, liked=True)
 
 
 def add_buddies(connection, url, count):
@@ -102,5 +106,5 @@ def add_buddies(connection, url, count):
     signers = [Signer(number.to_bytes(32)) for number in range(count)]
     for number, signer in enumerate(signers):
         contact = {"url": url, "name": f"Peer {number}", "heard_at": datetime.now(UTC)}
-        peers.save_peer(connection, signer.key, **contact, relation="buddy")
+        queries.save_peer(connection, signer.key, **contact, relation="buddy")
     return signers

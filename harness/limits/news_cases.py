@@ -15,7 +15,7 @@ from pickwell.base import limits
 from pickwell.base.context import open_context
 from pickwell.news.peers.messages import INBOX_PATH, Invitation, Join, LikedToo, Signer
 from pickwell.news.peers.node import Identity, Node, new_token
-from pickwell.news.storage.peers import this_node
+from pickwell.news.peers.queries import this_node
 
 case = Cases()
 

@@ -4,11 +4,10 @@ from random import Random
 import pytest
 
 from harness.feeds import COCOA, COPPER
-from pickwell.news.agents.agent import PAPER_POLICY, Agent, Feedback, Policy, Recommendation
+from pickwell.news.agents.agent import PAPER_POLICY, Agent, Feedback, MonitoredUser, Policy, Recommendation
 from pickwell.news.agents.learners import LEARNERS, LIKED
 from pickwell.news.agents.library import Library, terms_of
 from pickwell.news.agents.neighbourhood import Neighbourhood, similarity
-from pickwell.news.agents.user import MonitoredUser
 
 ON_TOPIC, OFF_TOPIC = 1, 4
 DEFAULT = Policy(exploration=0)

@@ -12,7 +12,7 @@ from pickwell.movies.films import Film
 from pickwell.movies.service import Movies
 from pickwell.news import digests as digests_module
 from pickwell.news.digests import Digests
-from pickwell.news.preferences import Preferences
+from pickwell.news.readers import Preferences
 from pickwell.web.app import create_app
 
 PUBLIC_URL = "https://pickwell.example"

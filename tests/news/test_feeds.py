@@ -11,13 +11,13 @@ from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
 from pickwell.news.feeds import poller
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
-from pickwell.news.feeds.poller import Poller
+from pickwell.news.feeds.poller import Poller, feed_at
 from pickwell.news.feeds.subscriptions import Subscriptions
 from pickwell.news.jobs import Job
 from pickwell.news.own_data import OwnData
+from pickwell.news.readers import follow_for
 from pickwell.news.reading import Reading
 from pickwell.news.service import News
-from pickwell.news.storage.feeds import feed_at, follow_for
 
 DATE = "Mon, 01 Jan 2024 10:00:00 GMT"
 LATER = "Tue, 02 Jan 2024 10:00:00 GMT"

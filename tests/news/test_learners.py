@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from harness.feeds import COCOA, COPPER
+from pickwell.news.agents.agent import MonitoredUser
 from pickwell.news.agents.learners import (
     LEARNERS,
     LIKED,
@@ -14,7 +15,6 @@ from pickwell.news.agents.learners import (
     VectorSpaceModel,
 )
 from pickwell.news.agents.library import Library, terms_of
-from pickwell.news.agents.user import MonitoredUser
 
 
 def random_library(documents=30, columns=40):

@@ -28,10 +28,10 @@ from pickwell.news.peers.courier import Courier
 from pickwell.news.peers.inbox import Inbox
 from pickwell.news.peers.messages import INBOX_PATH, Card, Letter, Like, LikedToo, Recommend, Signed, Signer
 from pickwell.news.peers.node import Identity, Node, new_token
-from pickwell.news.preferences import Preferences
+from pickwell.news.peers.queries import this_node
+from pickwell.news.readers import Preferences
 from pickwell.news.reading import Reading
 from pickwell.news.selection import Selection
-from pickwell.news.storage.peers import this_node
 
 TITLES = [title for title, _ in COCOA]
 FEEDBACK = LikedToo(url_key=None, lead_key=None)

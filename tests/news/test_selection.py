@@ -7,13 +7,12 @@ from pickwell.base.errors import InvalidInputError
 from pickwell.news.agents import collection
 from pickwell.news.agents.collection import Collector, renew
 from pickwell.news.agents.library import Library, terms_of
-from pickwell.news.collectors import Collectors
+from pickwell.news.collectors import Collectors, all_collectors
 from pickwell.news.own_data import OwnData
-from pickwell.news.preferences import Preferences
+from pickwell.news.readers import Preferences
 from pickwell.news.reading import Reading
 from pickwell.news.selection import Selection
 from pickwell.news.service import News
-from pickwell.news.storage.collectors import all_collectors
 
 COCOA_TITLES = [title for title, _ in COCOA]
 

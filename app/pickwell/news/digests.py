@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta
 from typing import cast
 from urllib.parse import quote, urljoin
 
+from sqlalchemy import Connection, delete, select, update
+
 from pickwell.base import limits
 from pickwell.base.access import digest as fingerprint
 from pickwell.base.context import Context, Service
@@ -19,13 +21,13 @@ from pickwell.base.errors import (
 )
 from pickwell.base.mail import Mailer, MailSettings, email_address
 from pickwell.base.rate_limit import RateLimit
+from pickwell.base.schema import upsert
 from pickwell.movies.service import Movies
 from pickwell.news.feeds.markup import one_line
-from pickwell.news.preferences import Preferences
+from pickwell.news.readers import Preferences, save_reader
 from pickwell.news.selection import Recommended, Selection
 from pickwell.news.settings import public_url
-from pickwell.news.storage import digests, readers
-from pickwell.news.storage.tables import Record
+from pickwell.news.tables import Record, confirmations, digests
 
 DIGESTS_TOPIC = "news.digests"
 CONFIRMATION_LIFE = timedelta(days=3)
@@ -72,7 +74,7 @@ class Digests(Service):
 
     def status(self, reader: str) -> DigestStatus:
         with self.database.read() as connection:
-            row = digests.digest_of(connection, reader)
+            row = digest_of(connection, reader)
         if row is None:
             return DigestStatus(self.is_available)
         return DigestStatus(self.is_available, row.email, row.due_at is not None, row.every_days)
@@ -83,12 +85,12 @@ class Digests(Service):
         mailer, site = Mailer(self._settings), public_url(self.context.settings)
         address = fingerprint(email.lower())
         with self.database.write() as connection:
-            row = digests.digest_of(connection, reader)
+            row = digest_of(connection, reader)
             if row and row.email == email and row.due_at:
                 due_at = row.covered_until + timedelta(days=every_days)
-                digests.update_digest(connection, row.token, every_days=every_days, due_at=due_at)
+                update_digest(connection, row.token, every_days=every_days, due_at=due_at)
                 return DigestStatus(True, email, True, every_days)
-            if not digests.claim_confirmation(connection, address, now, now - BETWEEN_CONFIRMATIONS):
+            if not claim_confirmation(connection, address, now, now - BETWEEN_CONFIRMATIONS):
                 raise RateLimitError(
                     "A confirmation went to this address a moment ago. Please look for it.",
                     retry_after=BETWEEN_CONFIRMATIONS.seconds,
@@ -102,38 +104,38 @@ class Digests(Service):
             mailer.send(email, "Confirm your Pickwell digest", text)
         except PickwellError:
             with self.database.write() as connection:
-                digests.release_confirmation(connection, address)
+                release_confirmation(connection, address)
             raise
         with self.database.write() as connection:
-            readers.save_reader(connection, reader)
+            save_reader(connection, reader)
             pending = {"token": token, "covered_until": now, "due_at": None, "sent_stories": []}
-            digests.save_digest(connection, reader, email=email, every_days=every_days, **pending)
+            save_digest(connection, reader, email=email, every_days=every_days, **pending)
         return DigestStatus(True, email, False, every_days)
 
     def confirm(self, token: str) -> None:
         now = datetime.now(UTC)
         with self.database.write() as connection:
-            row = digests.digest_with_token(connection, token)
+            row = digest_with_token(connection, token)
             if row is None or (row.due_at is None and now - row.covered_until > CONFIRMATION_LIFE):
                 raise NotFoundError("This link has expired. Ask for the digest again.", field="token")
-            digests.update_digest(connection, token, due_at=row.due_at or now)
+            update_digest(connection, token, due_at=row.due_at or now)
             self.context.changes.announce(connection, DIGESTS_TOPIC)
 
     def unsubscribe(self, token: str) -> None:
         with self.database.write() as connection:
-            if row := digests.digest_with_token(connection, token):
-                digests.delete_digest(connection, row.reader)
+            if row := digest_with_token(connection, token):
+                delete_digest(connection, row.reader)
 
     def cancel(self, reader: str) -> None:
         with self.database.write() as connection:
-            digests.delete_digest(connection, reader)
+            delete_digest(connection, reader)
 
     def send_due(self, now: datetime) -> datetime | None:
         """Sends some of the digests that are due, and says when to come back."""
         if not self.is_available:
             return None
         with self.database.read() as connection:
-            first = digests.digests_by_due_time(connection, DIGESTS_PER_ROUND)
+            first = digests_by_due_time(connection, DIGESTS_PER_ROUND)
         for row in first:
             if row.due_at > now:
                 return cast(datetime, row.due_at)
@@ -142,14 +144,12 @@ class Digests(Service):
             except UnavailableError:
                 # Put back, so that one message which the mail server refuses does not hold up the rest.
                 with self.database.write() as connection:
-                    digests.update_digest(connection, row.token, due_at=now + RETRY)
+                    update_digest(connection, row.token, due_at=now + RETRY)
                 return now
             with self.database.write() as connection:
                 sent = [*row.sent_stories, *stories][-REMEMBERED_STORIES:]
                 due_at = now + timedelta(days=row.every_days)
-                digests.update_digest(
-                    connection, row.token, covered_until=now, due_at=due_at, sent_stories=sent
-                )
+                update_digest(connection, row.token, covered_until=now, due_at=due_at, sent_stories=sent)
         return now if first else None
 
     def _send(self, row: Record) -> list[int]:
@@ -191,3 +191,45 @@ def _news_item(item: Recommended, site: str) -> str:
 
 def _section(heading: str, items: Sequence[str]) -> str:
     return "".join([f"{heading}\n\n", *(f"* {item}\n\n" for item in items)]) if items else ""
+
+
+def digest_of(connection: Connection, reader: str) -> Record | None:
+    return connection.execute(select(digests).where(digests.c.reader == reader)).first()
+
+
+def digest_with_token(connection: Connection, token: str) -> Record | None:
+    return connection.execute(select(digests).where(digests.c.token == token)).first()
+
+
+def save_digest(connection: Connection, reader: str, **values: object) -> None:
+    saved = upsert(connection, digests).values(reader=reader, **values)
+    connection.execute(saved.on_conflict_do_update(index_elements=["reader"], set_=values))
+
+
+def update_digest(connection: Connection, token: str, **values: object) -> None:
+    connection.execute(update(digests).where(digests.c.token == token).values(values))
+
+
+def delete_digest(connection: Connection, reader: str) -> None:
+    connection.execute(delete(digests).where(digests.c.reader == reader))
+
+
+def digests_by_due_time(connection: Connection, limit: int) -> Sequence[Record]:
+    query = select(digests).where(digests.c.due_at.is_not(None)).order_by(digests.c.due_at)
+    return connection.execute(query.limit(limit)).all()
+
+
+def claim_confirmation(connection: Connection, address: str, now: datetime, none_since: datetime) -> bool:
+    """False if one was sent to this address too lately."""
+    claimed = (
+        upsert(connection, confirmations)
+        .values(address_digest=address, sent=now)
+        .on_conflict_do_update(
+            index_elements=["address_digest"], set_={"sent": now}, where=confirmations.c.sent < none_since
+        )
+    )
+    return connection.execute(claimed.returning(confirmations.c.sent)).first() is not None
+
+
+def release_confirmation(connection: Connection, address: str) -> None:
+    connection.execute(delete(confirmations).where(confirmations.c.address_digest == address))

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from time import monotonic
 
 from pickwell.base.database import Database
-from pickwell.news.storage.tables import Record
+from pickwell.news.tables import Record
 
 IDLE_SECONDS = 60.0
 BUSY_SECONDS = 1.0

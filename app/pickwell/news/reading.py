@@ -1,25 +1,38 @@
 """Reading and liking."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, Select, and_, delete, exists, func, select, tuple_, update
 
 from pickwell.base.context import Service
 from pickwell.base.errors import NotFoundError
-from pickwell.news.feeds.visits import note_visit
-from pickwell.news.ids import row_id
+from pickwell.base.schema import upsert
 from pickwell.news.peers.node import Node
-from pickwell.news.storage import headlines, readers
-from pickwell.news.storage.headlines import Show
-from pickwell.news.storage.tables import Record
+from pickwell.news.readers import note_visit, save_reader
+from pickwell.news.tables import (
+    SAMPLES_URL,
+    Record,
+    articles,
+    feeds,
+    is_read_by,
+    marks,
+    row_id,
+    subscriptions,
+)
 
 LIKES_TOPIC = "news.likes"
 WORDS_PER_SECOND = 4
 # Time enough for half of the text shows interest, within these bounds.
 LEAST_SECONDS, MOST_SECONDS = 15, 90
+
+Show = Literal["all", "unread", "liked"]
+
+_SHOWN = articles.c[
+    "id", "story", "public", "sample", "published", "words", "source", "title", "url", "summary"
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +90,7 @@ class Reading(Service):
         note_visit(self.context, reader)
         feed_id, after_id = (None if text is None else row_id(text) for text in (feed, after))
         with self.database.read() as connection:
-            rows = headlines.headlines(connection, reader, show, feed_id, after_id, limit + 1)
+            rows = headlines(connection, reader, show, feed_id, after_id, limit + 1)
         items = [Headline(**headline_fields(row)) for row in rows[:limit]]
         return Headlines(items, items[-1].id if len(rows) > limit else None)
 
@@ -89,11 +102,11 @@ class Reading(Service):
     def like(self, reader: str, article: str) -> None:
         now = datetime.now(UTC)
         with self.database.write() as connection:
-            is_sharing = readers.save_reader(connection, reader, marked_at=now).sharing
+            is_sharing = save_reader(connection, reader, marked_at=now).sharing
             row = _find(connection, reader, article)
             if row.liked:
                 return
-            readers.mark(connection, reader, {row.story: row.id}, now, liked=True)
+            mark(connection, reader, {row.story: row.id}, now, liked=True)
             if is_sharing and row.public:
                 self._node.share(connection, row.id, now)
             self.context.changes.announce(connection, LIKES_TOPIC)
@@ -101,35 +114,119 @@ class Reading(Service):
     def unlike(self, reader: str, article: str) -> None:
         """Leaves it read, and so counted against similar articles."""
         with self.database.write() as connection:
-            readers.save_reader(connection, reader, marked_at=datetime.now(UTC))
-            readers.unlike(connection, reader, _find(connection, reader, article).story)
+            save_reader(connection, reader, marked_at=datetime.now(UTC))
+            mine = _is_mark(reader, _find(connection, reader, article).story)
+            connection.execute(update(marks).where(mine).values(liked=False, read_at_length=False))
 
     def read(self, reader: str, article: str, seconds: float = 0) -> None:
         """Long enough a reading teaches the reader's own model as a weaker like does, and goes no further."""
         now = datetime.now(UTC)
         with self.database.write() as connection:
-            readers.save_reader(connection, reader, marked_at=now)
+            save_reader(connection, reader, marked_at=now)
             row = _find(connection, reader, article)
             enough = min(max(row.words / WORDS_PER_SECOND / 2, LEAST_SECONDS), MOST_SECONDS)
             flags = {"read_at_length": True} if seconds >= enough and not row.liked else {}
-            readers.mark(connection, reader, {row.story: row.id}, now, **flags)
+            mark(connection, reader, {row.story: row.id}, now, **flags)
 
     def pass_over(self, reader: str, articles: Sequence[str]) -> None:
         """Marks them all as read. One that is gone by now is skipped."""
         now = datetime.now(UTC)
         with self.database.write() as connection:
-            readers.save_reader(connection, reader, marked_at=now)
-            rows = headlines.headlines_by_id(connection, reader, [row_id(article) for article in articles])
-            readers.mark(connection, reader, {row.story: row.id for row in rows.values()}, now)
+            save_reader(connection, reader, marked_at=now)
+            rows = headlines_by_id(connection, reader, [row_id(article) for article in articles])
+            mark(connection, reader, {row.story: row.id for row in rows.values()}, now)
 
     def unread(self, reader: str, article: str) -> None:
         """Also takes back a like."""
         with self.database.write() as connection:
-            readers.save_reader(connection, reader, marked_at=datetime.now(UTC))
-            readers.unmark(connection, reader, _find(connection, reader, article).story)
+            save_reader(connection, reader, marked_at=datetime.now(UTC))
+            mine = _is_mark(reader, _find(connection, reader, article).story)
+            connection.execute(delete(marks).where(mine))
 
 
 def _find(connection: Connection, reader: str, article: str, with_html: bool = False) -> Record:
-    for row in headlines.headlines_by_id(connection, reader, [row_id(article)], with_html).values():
+    for row in headlines_by_id(connection, reader, [row_id(article)], with_html).values():
         return row
     raise NotFoundError("There is no such article.", field="id", value=article)
+
+
+def feeds_of(connection: Connection, reader: str) -> list[int]:
+    """A reader without subscriptions reads the samples."""
+    own = list(connection.scalars(select(subscriptions.c.feed).where(subscriptions.c.reader == reader)))
+    return own or list(connection.scalars(select(feeds.c.id).where(feeds.c.url == SAMPLES_URL)))
+
+
+def is_in_feeds(connection: Connection, own: Collection[int]) -> ColumnElement[bool]:
+    """For a query by date. With many of the node's feeds, the index of dates finds a page soonest."""
+    is_wide = len(own) * 10 > connection.execute(select(func.count()).select_from(feeds)).scalar_one()
+    # Adding 0 hides the index of feeds, which SQLite would always prefer, and then sort all that it finds.
+    return (articles.c.feed + 0 if is_wide and len(own) > 10 else articles.c.feed).in_(own)
+
+
+def _is_mark(reader: str, story: int | ColumnElement[Any]) -> ColumnElement[bool]:
+    return and_(marks.c.reader == reader, marks.c.story == story)
+
+
+def _headlines(reader: str) -> Select[*tuple[Any, ...]]:
+    mark = _is_mark(reader, articles.c.story)
+    return select(*_SHOWN, marks.c.liked).select_from(articles.outerjoin(marks, mark))
+
+
+def headlines(
+    connection: Connection, reader: str, show: Show, feed: int | None, after: int | None, limit: int
+) -> Sequence[Record]:
+    """Newest first, with one copy of each story. `liked` is None for a story that is unread."""
+    query = _headlines(reader)
+    if show == "liked":
+        query = query.where(marks.c.liked, marks.c.article == articles.c.id)
+        query = query if feed is None else query.where(articles.c.feed == feed)
+    else:
+        own = [each for each in feeds_of(connection, reader) if feed in (None, each)]
+        copy = articles.alias()
+        # Adding 0 keeps SQLite on the index of stories, which holds a row or two for each.
+        is_repeat = exists().where(
+            copy.c.story == articles.c.story, copy.c.id < articles.c.id, (copy.c.feed + 0).in_(own)
+        )
+        query = query.where(is_in_feeds(connection, own))
+        query = query.where(~is_read_by(reader)) if show == "unread" else query
+        query = query.where(~is_repeat)
+    if after is not None:
+        last = articles.alias()
+        published = select(last.c.published).where(last.c.id == after).scalar_subquery()
+        query = query.where(tuple_(articles.c.published, articles.c.id) < tuple_(published, after))
+    return connection.execute(
+        query.order_by(articles.c.published.desc(), articles.c.id.desc()).limit(limit)
+    ).all()
+
+
+def headlines_by_id(
+    connection: Connection, reader: str, ids: Collection[int], with_html: bool = False
+) -> dict[int, Record]:
+    """Leaves out those of other readers' private feeds."""
+    query = _headlines(reader).where(articles.c.id.in_(ids), _is_open_to(reader))
+    return {
+        row.id: row for row in connection.execute(query.add_columns(articles.c.html) if with_html else query)
+    }
+
+
+def _is_open_to(reader: str) -> ColumnElement[bool]:
+    subscribes = exists().where(subscriptions.c.reader == reader, subscriptions.c.feed == articles.c.feed)
+    return articles.c.public | subscribes | (marks.c.article == articles.c.id)
+
+
+def mark(
+    connection: Connection, reader: str, article_by_story: Mapping[int, int], now: datetime, **raised: bool
+) -> None:
+    """Marks stories as read, and sets the flags named. The others stay as they were."""
+    rows = [
+        {"reader": reader, "story": story, "article": article, "marked_at": now, **raised}
+        for story, article in article_by_story.items()
+    ]
+    added = upsert(connection, marks)
+    if rows and raised:
+        changed = {name: added.excluded[name] for name in ("article", "marked_at", *raised)}
+        connection.execute(
+            added.on_conflict_do_update(index_elements=["reader", "story"], set_=changed), rows
+        )
+    elif rows:
+        connection.execute(added.on_conflict_do_nothing(), rows)

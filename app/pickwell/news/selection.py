@@ -1,21 +1,21 @@
 """The survey's router: what peers, other readers and collectors offer, through the reader's own model."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, Select, select
 
 from pickwell.base.context import Context, Service
 from pickwell.core.ranking import rank
-from pickwell.news.feeds.visits import note_visit
+from pickwell.news.collectors import recently_added
 from pickwell.news.keywords import matching
-from pickwell.news.reading import Headline, headline_fields
+from pickwell.news.readers import note_visit, reader_record
+from pickwell.news.reading import Headline, feeds_of, headline_fields, headlines_by_id, is_in_feeds
 from pickwell.news.settings import NewsSettings
-from pickwell.news.storage import headlines, offers, readers
-from pickwell.news.storage.tables import Record
+from pickwell.news.tables import Record, articles, collectors, finds, is_read_by, marks, peer_likes, peers
 from pickwell.news.tastes import Shelf, Taste, Tastes
 
 Channel = Literal["peer", "readers", "collector", "feeds", "keyword"]
@@ -27,6 +27,10 @@ ENDORSEMENT = 0.05
 KEYWORD_BONUS = 0.3
 # Below this, two articles mostly share a few ordinary words, and not a subject.
 CLOSE_COSINE = 0.12
+
+MOST_OFFERS = 1_000
+
+_OFFER = select(articles.c.story, articles.c.id.label("article"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,10 +78,10 @@ class Selection(Service):
         note_visit(self.context, reader)
         since = datetime.now(UTC) - self._window
         with self.database.read() as connection:
-            record = readers.reader_record(connection, reader)
+            record = reader_record(connection, reader)
             offered = _gather(connection, reader, since, with_samples=not sure_only)
             keywords = record.keywords if record else []
-            pool = offers.recently_added(connection, since, reader) if keywords else ()
+            pool = recently_added(connection, since, reader) if keywords else ()
         searched = {row[0]: row for row in pool}
         shelf = self._tastes.shelf(offered.keys() | searched.keys())
         if keywords:
@@ -100,7 +104,7 @@ class Selection(Service):
                 *(offered[story].article for story in best),
                 *(article for article, _ in favourites.values()),
             ]
-            rows = headlines.headlines_by_id(connection, reader, wanted)
+            rows = headlines_by_id(connection, reader, wanted)
         recommended = {}
         for story in best:
             row, (favourite, cosine) = rows.get(offered[story].article), favourites.get(story, (0, 0.0))
@@ -125,13 +129,13 @@ def _keyword_offers(
 
 def _gather(connection: Connection, reader: str, since: datetime, with_samples: bool) -> dict[int, _Offer]:
     """For each story, the first channel that offers it."""
-    own = offers.in_feeds(connection, reader, headlines.feeds_of(connection, reader))
+    own = in_feeds(connection, reader, feeds_of(connection, reader))
     with_samples = with_samples and any(row.sample for row in own)
-    liked = offers.liked_here(connection, reader, since)
+    liked = liked_here(connection, reader, since)
     channels: dict[Channel, Iterable[Record]] = {
-        "peer": offers.liked_by_peers(connection, reader, since),
+        "peer": liked_by_peers(connection, reader, since),
         "readers": (row for row in liked if with_samples or not row.sample),
-        "collector": offers.found_by_collectors(connection, reader, since),
+        "collector": found_by_collectors(connection, reader, since),
         "feeds": (row for row in own if with_samples or not row.sample),
     }
     offered: dict[int, _Offer] = {}
@@ -199,3 +203,38 @@ def _explained(
         peer=peer,
         via=via,
     )
+
+
+def _unread(
+    connection: Connection, reader: str, query: Select[*tuple[Any, ...]], newest: ColumnElement[Any]
+) -> Sequence[Record]:
+    query = query.where(~is_read_by(reader)).order_by(newest.desc(), articles.c.id.desc())
+    return connection.execute(query.limit(MOST_OFFERS)).all()
+
+
+def liked_by_peers(connection: Connection, reader: str, since: datetime) -> Sequence[Record]:
+    query = (
+        _OFFER.add_columns(peer_likes.c.origin_name, peer_likes.c.origin_url, peers.c.name, peers.c.url)
+        .select_from(peer_likes.join(articles).join(peers))
+        .where(peer_likes.c.received >= since)
+    )
+    return _unread(connection, reader, query, peer_likes.c.received)
+
+
+def liked_here(connection: Connection, reader: str, since: datetime) -> Sequence[Record]:
+    query = (
+        _OFFER.add_columns(articles.c.sample)
+        .join_from(marks, articles, marks.c.article == articles.c.id)
+        .where(marks.c.liked, marks.c.marked_at >= since, articles.c.public)
+    )
+    return _unread(connection, reader, query, marks.c.marked_at)
+
+
+def found_by_collectors(connection: Connection, reader: str, since: datetime) -> Sequence[Record]:
+    query = _OFFER.add_columns(collectors.c.label).select_from(finds.join(articles).join(collectors))
+    return _unread(connection, reader, query.where(finds.c.found >= since), finds.c.found)
+
+
+def in_feeds(connection: Connection, reader: str, feeds: Collection[int]) -> Sequence[Record]:
+    query = _OFFER.add_columns(articles.c.sample).where(is_in_feeds(connection, feeds))
+    return _unread(connection, reader, query, articles.c.published)

@@ -4,18 +4,20 @@ from datetime import UTC, datetime, timedelta
 
 from pickwell.base.context import Context, Service
 from pickwell.base.resources import resource_folder
+from pickwell.news import retention
 from pickwell.news.collectors import Collectors
 from pickwell.news.digests import DIGESTS_TOPIC, Digests
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, store_entries
 from pickwell.news.feeds.parse import parse_feed
 from pickwell.news.feeds.poller import FEEDS_TOPIC, Poller
+from pickwell.news.feeds.subscriptions import add_feeds
 from pickwell.news.http import Http
 from pickwell.news.jobs import Job, Work
+from pickwell.news.peers import queries
 from pickwell.news.peers.courier import Courier
 from pickwell.news.peers.node import OUTBOX_TOPIC
 from pickwell.news.reading import LIKES_TOPIC
-from pickwell.news.storage import feeds, peers, retention
-from pickwell.news.storage.tables import SAMPLES_URL
+from pickwell.news.tables import SAMPLES_URL
 
 RETENTION = timedelta(days=30)
 BETWEEN_REVIEWS_SECONDS = 5
@@ -39,7 +41,7 @@ class News(Service):
         samples = parse_feed((resource_folder("seed") / "news" / "samples.json").read_bytes(), "")
         now = datetime.now(UTC)
         with self.database.write() as connection:
-            [feed] = feeds.add_feeds(connection, {SAMPLES_URL: False}).values()
+            [feed] = add_feeds(connection, {SAMPLES_URL: False}).values()
             store_entries(connection, Origin(feed, samples.title, sample=True), samples.entries, now)
 
     def start(self) -> None:
@@ -65,7 +67,7 @@ class News(Service):
     def clean(self, now: datetime) -> None:
         with self.database.write() as connection:
             self.context.changes.announce(connection, FEEDS_TOPIC)
-            node = peers.this_node(connection)
+            node = queries.this_node(connection)
             neighbours = [each["peer"] for each in node.neighbours] if node else []
             retention.delete_older(connection, now - RETENTION, neighbours)
 

@@ -9,21 +9,24 @@ from time import monotonic
 
 import numpy as np
 from scipy.sparse import csr_array
+from sqlalchemy import Connection, func, select
 
 from pickwell.base.context import Context, Service
 from pickwell.base.database import Database
 from pickwell.core.scorer import Scores
-from pickwell.news.agents.learners import LEARNERS, LIKED, READ_AT_LENGTH, Learner
+from pickwell.news.agents.agent import MonitoredUser
+from pickwell.news.agents.learners import LEARNERS, LIKED, READ_AT_LENGTH, TasteModel
 from pickwell.news.agents.library import Documents, Hashes, Library, terms_in
-from pickwell.news.agents.user import MonitoredUser
 from pickwell.news.settings import NewsSettings
-from pickwell.news.storage import articles, readers
+from pickwell.news.tables import Record, articles, marks
 
 NEWEST_STORIES = 5_000
 SHELF_SECONDS = 600
 LATEST_LIKES = 500
 LATEST_PASSED_OVER = 2_000
 CACHED_MODELS = 24
+
+IDS_PER_QUERY = 5_000
 
 
 class Shelf:
@@ -36,7 +39,7 @@ class Shelf:
         self._rows: dict[int, int] = {}
         self._lock = threading.Lock()
         with database.read() as connection:
-            stories = articles.newest_stories(connection, NEWEST_STORIES)
+            stories = newest_stories(connection, NEWEST_STORIES)
         self.rows(stories)
         self._made, self._size, self._newest = monotonic(), len(stories), max(stories, default=0)
 
@@ -49,7 +52,7 @@ class Shelf:
         with self._lock:
             if missing := list(set(stories).difference(self._rows)):
                 with self._database.read() as connection:
-                    found = articles.terms_by_story(connection, missing)
+                    found = terms_by_story(connection, missing)
                 self.words.update((story, np.frombuffer(found.get(story, b""), "<i4")) for story in missing)
                 added = self.library.add([terms_in(self.words[story]) for story in missing])
                 self._rows.update(zip(missing, added, strict=True))
@@ -61,7 +64,7 @@ class Shelf:
 
 @dataclass(frozen=True, slots=True)
 class _ByStory:
-    model: Learner
+    model: TasteModel
     shelf: Shelf
 
     @property
@@ -105,11 +108,41 @@ class Tastes(Service):
     def _train(self, reader: str, _marked_at: datetime | None, shelf: Shelf) -> Taste:
         """The time of the reader's last mark is there to date the cached model."""
         with self.database.read() as connection:
-            favourites = readers.latest_marks(connection, reader, True, LATEST_LIKES)
-            passed_over = readers.latest_marks(connection, reader, False, LATEST_PASSED_OVER)
+            favourites = latest_marks(connection, reader, True, LATEST_LIKES)
+            passed_over = latest_marks(connection, reader, False, LATEST_PASSED_OVER)
         user = MonitoredUser(_ByStory(self._learner(shelf.library), shelf))
         user.remember([mark.story for mark in passed_over])
         user.remember([mark.story for mark in favourites if not mark.liked], READ_AT_LENGTH)
         user.remember([mark.story for mark in favourites if mark.liked], LIKED)
         user.select([])  # Trains now, before another thread can see it.
         return Taste(user, {mark.story: mark.article for mark in favourites})
+
+
+def newest_stories(connection: Connection, limit: int) -> list[int]:
+    query = select(articles.c.story).distinct().order_by(articles.c.story.desc()).limit(limit)
+    return list(connection.scalars(query))
+
+
+def terms_by_story(connection: Connection, stories: Sequence[int]) -> dict[int, bytes]:
+    """Those of each story's first copy."""
+    found: dict[int, bytes] = {}
+    for start in range(0, len(stories), IDS_PER_QUERY):
+        wanted = articles.c.story.in_(stories[start : start + IDS_PER_QUERY])
+        first_copies = select(func.min(articles.c.id)).where(wanted).group_by(articles.c.story)
+        rows = connection.execute(
+            select(articles.c.story, articles.c.terms).where(articles.c.id.in_(first_copies))
+        )
+        found.update((story, terms) for story, terms in rows)
+    return found
+
+
+def latest_marks(connection: Connection, reader: str, interested: bool, limit: int) -> Sequence[Record]:
+    """Oldest first."""
+    rows: list[Record] = []
+    # One query for each kind, which the index then has in order.
+    for liked, at_length in [(True, True), (True, False), (False, True)] if interested else [(False, False)]:
+        query = select(*marks.c["marked_at", "story", "article", "liked"]).where(
+            marks.c.reader == reader, marks.c.liked == liked, marks.c.read_at_length == at_length
+        )
+        rows += connection.execute(query.order_by(marks.c.marked_at.desc()).limit(limit))
+    return sorted(rows, key=tuple)[-limit:]

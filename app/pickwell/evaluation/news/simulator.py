@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.evaluation.news.corpus import Corpus
-from pickwell.news.agents.agent import PATIENCE_DAYS, Agent, Message, Policy
+from pickwell.news.agents.agent import PATIENCE_DAYS, Agent, Message, MonitoredUser, Policy
 from pickwell.news.agents.learners import LEARNERS, LIKED
-from pickwell.news.agents.user import MonitoredUser
 
 CHILDREN = 5
 

@@ -1,19 +1,19 @@
 """Turning entries into stored articles: new ones, new editions, and copies of known stories."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, bindparam, insert, or_, select, update
 
 from pickwell.base import limits
+from pickwell.news import retention
 from pickwell.news.agents.library import hashes_of
 from pickwell.news.feeds.identity import Keys, has_telling_title, keys_of, match_editions
 from pickwell.news.feeds.markup import one_line
 from pickwell.news.feeds.parse import Entry
-from pickwell.news.storage import articles, retention
-from pickwell.news.storage.tables import Record
+from pickwell.news.tables import Record, articles
 
 ARTICLES_TOPIC = "news.articles"
 """Writers of articles announce it first, which keeps two of them from starting the same story twice."""
@@ -21,6 +21,9 @@ ARTICLES_TOPIC = "news.articles"
 SUMMARY_CHARACTERS = 240
 SAME_TITLE_WITHIN = timedelta(days=3)
 _STORY_KEYS = ("url_key", "lead_key", "title_key")
+
+_KEYS = [column for column in articles.c if column.name.endswith("_key")]
+_IDENTITY = select(*articles.c["id", "feed", "story", "public", "published", "revision"], *_KEYS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +38,7 @@ def store_entries(connection: Connection, origin: Origin, entries: Sequence[Entr
     assert origin.feed is not None
     entries = _without_repeats(entries)
     keys = keys_of(entries)
-    stored = {row.id: row for row in articles.identities_in_feed(connection, origin.feed)}
+    stored = {row.id: row for row in identities_in_feed(connection, origin.feed)}
     known = {number: Keys(*(getattr(row, name) for name in Keys._fields)) for number, row in stored.items()}
     matches = match_editions(keys, known)
     edits = {
@@ -43,7 +46,7 @@ def store_entries(connection: Connection, origin: Origin, entries: Sequence[Entr
         for position, article in matches.items()
         if keys[position] != known[article]
     }
-    articles.edit_articles(connection, edits)
+    edit_articles(connection, edits)
 
     # Oldest first, so that ids rise with time.
     new = [position for position in reversed(range(len(entries))) if position not in matches]
@@ -56,7 +59,7 @@ def store_entries(connection: Connection, origin: Origin, entries: Sequence[Entr
         story = next((story for story in stories if story not in taken), None)
         taken.add(story)
         rows.append(_row(origin, entries[position], keys[position], story, now))
-    articles.add_articles(connection, rows)
+    add_articles(connection, rows)
 
     unlisted = sorted(stored.keys() - matches.values(), reverse=True)
     retention.delete_articles(connection, unlisted[limits.FEED_ENTRIES - len(entries) :])
@@ -69,7 +72,7 @@ def store_shared(connection: Connection, origin: Origin, entry: Entry, now: date
     if public := next((copy for copy in copies if copy.public), None):
         return public.story, public.id
     story = copies[0].story if copies else None
-    [article] = articles.add_articles(connection, [_row(origin, entry, keys, story, now)])
+    [article] = add_articles(connection, [_row(origin, entry, keys, story, now)])
     return story or article, article
 
 
@@ -85,7 +88,7 @@ class _Copies:
     def __init__(self, connection: Connection, keys: Sequence[Keys]) -> None:
         self._by_key: dict[tuple[str, str], list[Record]] = defaultdict(list)
         wanted = {name: {getattr(each, name) for each in keys} - {None} for name in _STORY_KEYS}
-        for row in articles.identities_sharing(connection, wanted) if keys else ():
+        for row in identities_sharing(connection, wanted) if keys else ():
             for name in _STORY_KEYS:
                 if getattr(row, name):
                     self._by_key[name, getattr(row, name)].append(row)
@@ -129,3 +132,30 @@ def _row(origin: Origin, entry: Entry, keys: Keys, story: int | None, now: datet
         "published": _published(entry, now),
         "added": now,
     }
+
+
+def identities_in_feed(connection: Connection, feed: int) -> Sequence[Record]:
+    return connection.execute(_IDENTITY.where(articles.c.feed == feed)).all()
+
+
+def identities_sharing(connection: Connection, keys: Mapping[str, Collection[str]]) -> Sequence[Record]:
+    """The articles that have any of these values in that key column, oldest first."""
+    shares = or_(*(articles.c[name].in_(values) for name, values in keys.items()))
+    return connection.execute(_IDENTITY.where(shares).order_by(articles.c.id)).all()
+
+
+def add_articles(connection: Connection, rows: Sequence[Mapping[str, object]]) -> list[int]:
+    """An article whose `story` is None starts one."""
+    if not rows:
+        return []
+    ids = list(
+        connection.scalars(insert(articles).returning(articles.c.id, sort_by_parameter_order=True), rows)
+    )
+    connection.execute(update(articles).where(articles.c.story.is_(None)).values(story=articles.c.id))
+    return ids
+
+
+def edit_articles(connection: Connection, edits: Mapping[int, Mapping[str, object]]) -> None:
+    if edits:
+        rows = [{"edited": article, **values} for article, values in edits.items()]
+        connection.execute(update(articles).where(articles.c.id == bindparam("edited")), rows)

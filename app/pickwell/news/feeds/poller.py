@@ -10,7 +10,7 @@ from http import HTTPStatus
 from http.client import responses
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, exists, func, select, update
 from sqlalchemy.exc import OperationalError
 
 from pickwell.base.context import Context, Service
@@ -22,8 +22,7 @@ from pickwell.news.feeds.worker import parse_apart
 from pickwell.news.http import FetchError, Http, Reply
 from pickwell.news.jobs import work_off
 from pickwell.news.settings import NewsSettings
-from pickwell.news.storage import feeds
-from pickwell.news.storage.tables import Record
+from pickwell.news.tables import Record, feeds, subscriptions
 
 FEEDS_TOPIC = "news.feeds"
 """Announced first by whoever subscribes or deletes feeds, so that no feed goes under a new subscriber."""
@@ -33,6 +32,8 @@ LONGEST_WAIT = timedelta(days=1)
 ACCEPT = ", ".join([*FEED_TYPES, "application/xml", "text/xml", "*/*;q=0.5"])
 
 logger = logging.getLogger(__name__)
+
+_IS_POLLED = feeds.c.due_at.is_not(None) & exists().where(subscriptions.c.feed == feeds.c.id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +68,7 @@ class Poller(Service):
 
     def _first_due(self, limit: int) -> Sequence[Record]:
         with self.database.read() as connection:
-            return feeds.feeds_by_due_time(connection, limit)
+            return feeds_by_due_time(connection, limit)
 
     def fetch(self, url: str, etag: str | None = None, modified: str | None = None) -> Reply:
         headers = {"Accept": ACCEPT, "If-None-Match": etag, "If-Modified-Since": modified}
@@ -115,7 +116,7 @@ class Poller(Service):
     def _schedule(self, connection: Connection, feed: int, wait: timedelta, **values: object) -> None:
         now = datetime.now(UTC)
         tried = {"tried_at": now, "due_at": now + wait, "failures": 0, "error": None}
-        feeds.update_feed(connection, feed, **(tried | values))
+        update_feed(connection, feed, **(tried | values))
 
 
 def parse_reply(reply: Reply) -> Feed:
@@ -139,3 +140,19 @@ def _validators(reply: Reply) -> dict[str, str | None]:
         name: value if value.isascii() and value.isprintable() else None for name, value in given.items()
     }
     return usable | {"content_key": _content_key(reply)}
+
+
+def feed_at(connection: Connection, url: str) -> Record | None:
+    return connection.execute(select(feeds).where(feeds.c.url == url)).first()
+
+
+def update_feed(connection: Connection, feed: int, **values: object) -> None:
+    connection.execute(update(feeds).where(feeds.c.id == feed).values(values))
+
+
+def polled_feeds(connection: Connection) -> int:
+    return connection.execute(select(func.count()).select_from(feeds).where(_IS_POLLED)).scalar_one()
+
+
+def feeds_by_due_time(connection: Connection, limit: int) -> Sequence[Record]:
+    return connection.execute(select(feeds).where(_IS_POLLED).order_by(feeds.c.due_at).limit(limit)).all()

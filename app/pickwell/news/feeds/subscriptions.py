@@ -1,28 +1,28 @@
 """A reader's feeds."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from time import monotonic
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, delete, func, literal, select
 
 from pickwell.base import limits
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
 from pickwell.base.rate_limit import RateLimit
+from pickwell.base.schema import upsert
+from pickwell.news import retention
 from pickwell.news.feeds.addresses import feed_address, looks_private
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
 from pickwell.news.feeds.parse import NotAFeedError, advertised_feed
-from pickwell.news.feeds.poller import FEEDS_TOPIC, Download, Poller, parse_reply
-from pickwell.news.feeds.visits import note_visit
+from pickwell.news.feeds.poller import FEEDS_TOPIC, Download, Poller, feed_at, parse_reply, polled_feeds
 from pickwell.news.http import Http
-from pickwell.news.ids import row_id
-from pickwell.news.storage import feeds, readers, retention
-from pickwell.news.storage.tables import Record
+from pickwell.news.readers import follow_for, note_visit, save_reader
+from pickwell.news.tables import Record, articles, feeds, is_read_by, row_id, subscriptions
 
 SHOWN_REFUSALS = 100
 FETCHES_AT_ONCE = 8
@@ -69,7 +69,7 @@ class Subscriptions(Service):
     def of(self, reader: str, count_unread: bool = True) -> list[Subscription]:
         note_visit(self.context, reader)
         with self.database.read() as connection:
-            found = map(_subscription, feeds.subscriptions_of(connection, reader, count_unread=count_unread))
+            found = map(_subscription, subscriptions_of(connection, reader, count_unread=count_unread))
         return sorted(found, key=lambda each: (each.folder.casefold(), each.title.casefold()))
 
     def add(self, reader: str, typed: str, visitor: str | None = None) -> Subscription:
@@ -79,19 +79,19 @@ class Subscriptions(Service):
         """
         url = feed_address(typed)
         with self.database.read() as connection:
-            _check_own_feeds(len(feeds.subscribed_urls(connection, reader) | {url}))
+            _check_own_feeds(len(subscribed_urls(connection, reader) | {url}))
         with self._turn_to_fetch(visitor):
             url, download = self._fetch(url, may_follow=True)
         with self.database.write() as connection:
             [feed] = self._subscribe(connection, reader, [Outline(url)])
-            if download and (record := feeds.feed_at(connection, url)):
+            if download and (record := feed_at(connection, url)):
                 self._poller.store(connection, record, download)
-            return _subscription(feeds.subscriptions_of(connection, reader, feed)[0])
+            return _subscription(subscriptions_of(connection, reader, feed)[0])
 
     def remove(self, reader: str, feed: str) -> None:
         with self.database.write() as connection:
             self.context.changes.announce(connection, FEEDS_TOPIC)
-            if not feeds.unsubscribe(connection, reader, row_id(feed)):
+            if not unsubscribe(connection, reader, row_id(feed)):
                 raise NotFoundError("You do not subscribe to such a feed.", field="id", value=feed)
             retention.delete_abandoned_secrets(connection)
 
@@ -111,7 +111,7 @@ class Subscriptions(Service):
             except InvalidInputError as error:
                 refusals.append(Refusal(outline.title, error.message))
         with self.database.write() as connection:
-            known = len(wanted.keys() & feeds.subscribed_urls(connection, reader))
+            known = len(wanted.keys() & subscribed_urls(connection, reader))
             self._subscribe(connection, reader, list(wanted.values()))
         return Imported(len(wanted) - known, known, len(refusals), refusals[:SHOWN_REFUSALS])
 
@@ -137,7 +137,7 @@ class Subscriptions(Service):
 
     def _fetch(self, url: str, may_follow: bool) -> tuple[str, Download | None]:
         with self.database.read() as connection:
-            known = feeds.feed_at(connection, url)
+            known = feed_at(connection, url)
         if known:
             self._poller.refresh(known)
             return url, None
@@ -151,15 +151,15 @@ class Subscriptions(Service):
 
     def _subscribe(self, connection: Connection, reader: str, outlines: Sequence[Outline]) -> list[int]:
         self.context.changes.announce(connection, FEEDS_TOPIC)
-        readers.save_reader(connection, reader)
-        before = feeds.polled_feeds(connection)
-        ids = feeds.add_feeds(connection, {each.url: looks_private(each.url) for each in outlines})
+        save_reader(connection, reader)
+        before = polled_feeds(connection)
+        ids = add_feeds(connection, {each.url: looks_private(each.url) for each in outlines})
         rows = [{"feed": ids[each.url], "title": each.title, "folder": each.folder} for each in outlines]
-        feeds.subscribe(connection, reader, rows)
-        feeds.follow_for(connection, reader, datetime.now(UTC))
-        _check_own_feeds(len(feeds.subscribed_urls(connection, reader)))
+        subscribe(connection, reader, rows)
+        follow_for(connection, reader, datetime.now(UTC))
+        _check_own_feeds(len(subscribed_urls(connection, reader)))
         # Readers who come back can take a server past its limit; that must not bar feeds that it has.
-        if feeds.polled_feeds(connection) > max(before, limits.FEEDS_PER_NODE):
+        if polled_feeds(connection) > max(before, limits.FEEDS_PER_NODE):
             raise TooLargeError(f"This server follows at most {limits.FEEDS_PER_NODE:,} feeds.")
         return [ids[each.url] for each in outlines]
 
@@ -182,3 +182,49 @@ def _subscription(row: Record) -> Subscription:
         row.error,
         row.tried_at,
     )
+
+
+def add_feeds(connection: Connection, private_by_url: Mapping[str, bool]) -> dict[str, int]:
+    """The id of each, whether new or known."""
+    rows = [{"url": url, "private": private} for url, private in private_by_url.items()]
+    if rows:
+        connection.execute(upsert(connection, feeds).on_conflict_do_nothing(), rows)
+    found = connection.execute(select(feeds.c.url, feeds.c.id).where(feeds.c.url.in_(private_by_url)))
+    return {row.url: row.id for row in found}
+
+
+def subscribe(connection: Connection, reader: str, rows: Sequence[Mapping[str, object]]) -> None:
+    """Each row has `feed`, `title` and `folder`. An existing subscription is left as it is."""
+    if rows:
+        added = upsert(connection, subscriptions).on_conflict_do_nothing()
+        connection.execute(added, [{"reader": reader, **row} for row in rows])
+
+
+def unsubscribe(connection: Connection, reader: str, feed: int) -> bool:
+    mine = delete(subscriptions).where(subscriptions.c.reader == reader, subscriptions.c.feed == feed)
+    return connection.execute(mine).rowcount > 0
+
+
+def subscribed_urls(connection: Connection, reader: str) -> set[str]:
+    return set(
+        connection.scalars(select(feeds.c.url).join(subscriptions).where(subscriptions.c.reader == reader))
+    )
+
+
+def subscriptions_of(
+    connection: Connection, reader: str, feed: int | None = None, count_unread: bool = True
+) -> Sequence[Record]:
+    unread = (
+        select(func.count()).select_from(articles).where(articles.c.feed == feeds.c.id, ~is_read_by(reader))
+    )
+    query = (
+        select(
+            feeds,
+            subscriptions.c.title.label("own_title"),
+            subscriptions.c.folder,
+            (unread.scalar_subquery() if count_unread else literal(0)).label("unread"),
+        )
+        .join(subscriptions)
+        .where(subscriptions.c.reader == reader)
+    )
+    return connection.execute(query if feed is None else query.where(feeds.c.id == feed)).all()

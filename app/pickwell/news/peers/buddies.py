@@ -9,11 +9,11 @@ from pickwell.base.access import digest
 from pickwell.base.context import Service
 from pickwell.base.errors import InvalidInputError, NotFoundError
 from pickwell.news.http import FetchError, Http
-from pickwell.news.ids import row_id
+from pickwell.news.peers import queries
 from pickwell.news.peers.courier import refusal_in
 from pickwell.news.peers.messages import INBOX_PATH, Invitation, Join
 from pickwell.news.peers.node import Node, new_token
-from pickwell.news.storage import outbox, peers
+from pickwell.news.tables import row_id
 
 INVITATION_LIFE = timedelta(days=7)
 
@@ -40,7 +40,7 @@ class Buddies(Service):
         token = new_token()
         with self.database.write() as connection:
             identity = self._node.establish(connection)
-            peers.add_invitation(connection, digest(token), datetime.now(UTC) + INVITATION_LIFE)
+            queries.add_invitation(connection, digest(token), datetime.now(UTC) + INVITATION_LIFE)
         return str(Invitation(url=identity.url, name=identity.name, key=identity.signer.key, token=token))
 
     def join(self, text: str) -> Peer:
@@ -59,13 +59,13 @@ class Buddies(Service):
             raise InvalidInputError(f"Could not join {url}. {error.message}", field="invitation") from None
         with self.database.write() as connection, node.agent(connection) as agent:
             contact = {"url": url, "name": invitation.name, "heard_at": datetime.now(UTC), "error": None}
-            joined = peers.save_peer(connection, invitation.key, **contact, relation="buddy")
+            joined = queries.save_peer(connection, invitation.key, **contact, relation="buddy")
             agent.befriend(joined)
         return next(peer for peer in self.peers() if peer.id == str(joined))
 
     def peers(self) -> list[Peer]:
         with self.database.read() as connection:
-            rows, node = peers.all_peers(connection), peers.this_node(connection)
+            rows, node = queries.all_peers(connection), queries.this_node(connection)
         roles: dict[int, Literal["good", "potential"]] = {
             each["peer"]: "good" if each["good"] else "potential"
             for each in (node.neighbours if node else ())
@@ -87,11 +87,11 @@ class Buddies(Service):
     def remove(self, peer: str) -> None:
         number = row_id(peer)
         with self.database.write() as connection, self._node.agent(connection) as agent:
-            if number not in peers.relations(connection):
+            if number not in queries.relations(connection):
                 raise NotFoundError("There is no such peer.", field="id", value=peer)
             agent.forget(number)
-            outbox.clear(connection, number)
-            peers.delete_likes_via(connection, number)
-            peers.update_peer(connection, number, relation="removed", error=None)
+            queries.clear(connection, number)
+            queries.delete_likes_via(connection, number)
+            queries.update_peer(connection, number, relation="removed", error=None)
             # The cards that it holds must not let it back in under a new key.
-            peers.update_node(connection, cards_from=datetime.now(UTC).timestamp())
+            queries.update_node(connection, cards_from=datetime.now(UTC).timestamp())

@@ -11,10 +11,10 @@ from pickwell.base.context import Service
 from pickwell.news.agents.agent import PATIENCE_DAYS
 from pickwell.news.http import FetchError, Http, Reply
 from pickwell.news.jobs import work_off
+from pickwell.news.peers import queries
 from pickwell.news.peers.messages import INBOX_PATH, Body, Line, Signed
 from pickwell.news.peers.node import Node
-from pickwell.news.storage import outbox, peers
-from pickwell.news.storage.tables import Record
+from pickwell.news.tables import Record
 
 PEERS_AT_ONCE = 8
 MESSAGES_PER_TURN = 10
@@ -42,7 +42,7 @@ class Courier(Service):
 
         def awaited() -> Sequence[Record]:
             with self.database.read() as connection:
-                return outbox.awaited_peers(connection)
+                return queries.awaited_peers(connection)
 
         work_off(
             lambda: [peer for peer in awaited() if (peer.retry_at or now) <= now],
@@ -54,8 +54,8 @@ class Courier(Service):
     def _deliver_to(self, now: datetime, peer: Record) -> None:
         """In order, up to the first failure."""
         with self.database.read() as connection:
-            waiting = outbox.waiting_for(connection, peer.id, MESSAGES_PER_TURN)
-            node = peers.this_node(connection)
+            waiting = queries.waiting_for(connection, peer.id, MESSAGES_PER_TURN)
+            node = queries.this_node(connection)
         assert node is not None
         identity = self._node.identity(node)
         introduction = (
@@ -71,29 +71,29 @@ class Courier(Service):
                 self._fail(peer.key, error, message.queued, now)
                 return
             with self.database.write() as connection:
-                outbox.dequeue(connection, message.id)
-                peers.update_peer(connection, peer.id, failures=0, retry_at=None, error=None)
+                queries.dequeue(connection, message.id)
+                queries.update_peer(connection, peer.id, failures=0, retry_at=None, error=None)
 
     def _fail(self, key: str, error: FetchError, queued: datetime, now: datetime) -> None:
         with self.database.write() as connection:
-            if (peer := peers.peer_with_key(connection, key)) is None:
+            if (peer := queries.peer_with_key(connection, key)) is None:
                 return
             if now - queued < PATIENCE or peer.failures < TRIES_BEFORE_FORGETTING:
                 wait = min(max(2 ** min(peer.failures, 16), error.wait_seconds), LONGEST_WAIT_SECONDS)
                 retry_at = now + timedelta(seconds=wait)
-                peers.update_peer(
+                queries.update_peer(
                     connection, peer.id, failures=peer.failures + 1, retry_at=retry_at, error=error.message
                 )
                 return
             with self._node.agent(connection) as agent:
                 agent.forget(peer.id)
             if peer.relation == "introduced":
-                peers.delete_peer(connection, peer.id)
+                queries.delete_peer(connection, peer.id)
             else:
                 # A buddy's key stays trusted, so it is a neighbour again as soon as it sends a like.
-                outbox.clear(connection, peer.id)
+                queries.clear(connection, peer.id)
                 forgotten = f"Forgotten after {PATIENCE_DAYS} days without an answer."
-                peers.update_peer(connection, peer.id, failures=0, retry_at=None, error=forgotten)
+                queries.update_peer(connection, peer.id, failures=0, retry_at=None, error=forgotten)
 
 
 class _Problem(BaseModel):

@@ -1,23 +1,23 @@
 """Checks a peer's letter, and hands it to the agent."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from pickwell.base import limits
 from pickwell.base.access import digest
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import ConflictError, ForbiddenError, InvalidInputError, UnauthorizedError
 from pickwell.base.rate_limit import RateLimit
-from pickwell.news.agents.agent import PATIENCE_DAYS, Feedback, Recommendation
-from pickwell.news.agents.user import MonitoredUser
-from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, store_shared
+from pickwell.news.agents.agent import PATIENCE_DAYS, Feedback, MonitoredUser, Recommendation
+from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, identities_sharing, store_shared
 from pickwell.news.feeds.markup import as_html
 from pickwell.news.feeds.parse import make_entry, plausible
+from pickwell.news.peers import queries
 from pickwell.news.peers.messages import Card, Join, Letter, Like, LikedToo, Recommend, Signed, parsed
-from pickwell.news.peers.node import THIS_NODE, Node, Subject
-from pickwell.news.storage import articles, peers, readers
-from pickwell.news.storage.tables import Record
+from pickwell.news.peers.node import THIS_NODE, Node, Subject, whole_article
+from pickwell.news.tables import Record, readers
 from pickwell.news.tastes import Tastes
 
 CLOCK_SKEW_SECONDS = 300
@@ -39,8 +39,8 @@ class Inbox(Service):
         signed, now = parsed(Signed, data), datetime.now(UTC)
         letter = signed.open(Letter)
         with self.database.read() as connection:
-            node, known = peers.this_node(connection), peers.peer_with_key(connection, signed.key)
-            is_replay = peers.has_receipt(connection, signed.key, letter.nonce)
+            node, known = queries.this_node(connection), queries.peer_with_key(connection, signed.key)
+            is_replay = queries.has_receipt(connection, signed.key, letter.nonce)
         if (
             node is None
             or letter.to != (own_key := self._node.identity(node).signer.key)
@@ -76,21 +76,21 @@ class Inbox(Service):
 
     def _join(self, key: str, letter: Letter, join: Join, now: datetime) -> None:
         with self.database.write() as connection, self._node.agent(connection) as agent:
-            known = peers.peer_with_key(connection, key)
+            known = queries.peer_with_key(connection, key)
             # A buddy may ask again: the first answer can have been lost.
-            if not peers.use_invitation(connection, digest(join.token), now) and not (
+            if not queries.use_invitation(connection, digest(join.token), now) and not (
                 known and known.relation == "buddy"
             ):
                 raise ForbiddenError("The invitation is unknown, used or expired.")
             self._rate.count(key)
-            peers.save_peer(connection, key, **_contact(letter.sender, now), relation="buddy")
+            queries.save_peer(connection, key, **_contact(letter.sender, now), relation="buddy")
             agent.befriend(self._accept(connection, key, letter, now).id)
 
     def _liked_too(self, key: str, letter: Letter, body: LikedToo, now: datetime) -> None:
         keys = {name: [value] if value else [] for name, value in body.model_dump(exclude={"kind"}).items()}
         with self.database.write() as connection, self._node.agent(connection) as agent:
             sender = self._accept(connection, key, letter, now)
-            for copy in articles.identities_sharing(connection, keys)[:1]:
+            for copy in identities_sharing(connection, keys)[:1]:
                 agent.receive(Feedback(sender.id, copy.story), now.timestamp())
 
     def _recommend(self, key: str, letter: Letter, body: Recommend, now: datetime) -> None:
@@ -107,12 +107,12 @@ class Inbox(Service):
         # transaction nobody is offered it, and a retry finds it again.
         with self.database.write() as connection:
             self.context.changes.announce(connection, ARTICLES_TOPIC)
-            if (author := peers.peer_with_key(connection, body.like.key)) and author.relation == "removed":
+            if (author := queries.peer_with_key(connection, body.like.key)) and author.relation == "removed":
                 return
             story, article = store_shared(
                 connection, Origin(None, shared.source, sample=shared.sample), entry, now
             )
-            subject = Subject(articles.whole_article(connection, article), body.like)
+            subject = Subject(whole_article(connection, article), body.like)
         users = self._sharing_users(story)
 
         with self.database.write() as connection, self._node.agent(connection, users, subject) as agent:
@@ -120,7 +120,7 @@ class Inbox(Service):
             origin = THIS_NODE if body.like.key == letter.to else self._meet(connection, like.card, card, now)
             if origin != THIS_NODE:
                 liked_at = {"origin_name": card.name, "origin_url": card.url, "received": now}
-                peers.add_peer_like(connection, article, sender.id, **liked_at)
+                queries.add_peer_like(connection, article, sender.id, **liked_at)
             if sender.relation == "buddy" and len(agent.neighbours.memories) < agent.neighbours.size:
                 agent.befriend(sender.id)
             hops_made = 1 if body.like.key == key else 2
@@ -133,7 +133,7 @@ class Inbox(Service):
     def _sharing_users(self, story: int) -> list[MonitoredUser]:
         """Only readers who share may sway which peers this node turns to, since the peers can see that."""
         with self.database.read() as connection:
-            sharers = readers.latest_sharers(connection, CONSULTED_READERS)
+            sharers = latest_sharers(connection, CONSULTED_READERS)
         if not sharers:
             return []
         shelf = self._tastes.shelf([story])
@@ -141,32 +141,32 @@ class Inbox(Service):
 
     def _accept(self, connection: Connection, key: str, letter: Letter, now: datetime) -> Record:
         """Records the letter as received, and its sender as alive."""
-        if not peers.add_receipt(connection, key, letter.nonce, now):
+        if not queries.add_receipt(connection, key, letter.nonce, now):
             raise _replayed()
-        if not peers.peer_with_key(connection, key):
+        if not queries.peer_with_key(connection, key):
             self._add_stranger(connection, key, letter.sender, now)
-        sender = peers.peer_with_key(connection, key)
+        sender = queries.peer_with_key(connection, key)
         if sender is None:
             raise ForbiddenError(f"This server knows {limits.PEERS:,} peers, and takes no more.")
         if sender.relation == "removed":
             raise _not_a_peer()
-        peers.update_peer(connection, sender.id, **_contact(letter.sender, now), retry_at=None)
+        queries.update_peer(connection, sender.id, **_contact(letter.sender, now), retry_at=None)
         return sender
 
     def _meet(self, connection: Connection, signed: Signed, card: Card, now: datetime) -> int | None:
         """The peer that a like came from, if the agent may turn to it."""
-        known = peers.peer_with_key(connection, signed.key)
+        known = queries.peer_with_key(connection, signed.key)
         if not self._node.settings.news_meet_peers:
             return known.id if known and known.relation == "buddy" else None
         peer = known.id if known else self._add_stranger(connection, signed.key, card, now)
         if peer is not None:
-            peers.update_peer(connection, peer, card=signed.model_dump_json())
+            queries.update_peer(connection, peer, card=signed.model_dump_json())
         return peer
 
     def _add_stranger(self, connection: Connection, key: str, card: Card, now: datetime) -> int | None:
-        if len(peers.relations(connection)) >= limits.PEERS:
+        if len(queries.relations(connection)) >= limits.PEERS:
             return None
-        return peers.save_peer(connection, key, **_contact(card, now), relation="introduced")
+        return queries.save_peer(connection, key, **_contact(card, now), relation="introduced")
 
 
 def _contact(card: Card, now: datetime) -> dict[str, object]:
@@ -179,3 +179,8 @@ def _not_a_peer() -> ForbiddenError:
 
 def _replayed() -> ConflictError:
     return ConflictError("This message was received before.")
+
+
+def latest_sharers(connection: Connection, limit: int) -> Sequence[Record]:
+    query = select(readers).where(readers.c.sharing, readers.c.marked_at.is_not(None))
+    return connection.execute(query.order_by(readers.c.marked_at.desc()).limit(limit)).all()

@@ -9,13 +9,13 @@ from random import Random
 from time import time
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from pickwell.base.context import Context, Service
-from pickwell.news.agents.agent import Agent, Feedback, Message, Trail
+from pickwell.news.agents.agent import Agent, Feedback, Message, MonitoredUser, Trail
 from pickwell.news.agents.library import LEADING_CHARACTERS
-from pickwell.news.agents.user import MonitoredUser
 from pickwell.news.feeds.markup import plain_text
+from pickwell.news.peers import queries
 from pickwell.news.peers.messages import (
     Body,
     Card,
@@ -28,8 +28,7 @@ from pickwell.news.peers.messages import (
     Signer,
 )
 from pickwell.news.settings import NewsSettings, public_url
-from pickwell.news.storage import articles, outbox, peers
-from pickwell.news.storage.tables import Record
+from pickwell.news.tables import Record, articles
 
 OUTBOX_TOPIC = "news.outbox"
 THIS_NODE = 0
@@ -72,7 +71,7 @@ class Node(Service):
     def establish(self, connection: Connection) -> Identity:
         """Makes the key pair when the first peer is invited or joined."""
         url = public_url(self.context.settings)
-        return self.identity(peers.establish_node(connection, secrets.token_bytes(KEY_BYTES), url))
+        return self.identity(queries.establish_node(connection, secrets.token_bytes(KEY_BYTES), url))
 
     def identity(self, node: Record) -> Identity:
         url = self.context.settings.public_url or node.url
@@ -80,9 +79,9 @@ class Node(Service):
 
     def share(self, connection: Connection, article: int, now: datetime) -> None:
         """Queues a sharing reader's like for the neighbours, in the like's own transaction."""
-        if (node := peers.this_node(connection)) is None:
+        if (node := queries.this_node(connection)) is None:
             return
-        identity, row = self.identity(node), articles.whole_article(connection, article)
+        identity, row = self.identity(node), whole_article(connection, article)
         shared = SharedArticle(
             url=row.url,
             title=row.title,
@@ -104,9 +103,9 @@ class Node(Service):
         self.context.changes.announce(connection, OUTBOX_TOPIC)
         sent: list[tuple[int, Message]] = []
         agent = Agent(THIS_NODE, users, self.settings.policy, lambda *call: sent.append(call), Random())
-        known = {peer for peer, relation in peers.relations(connection).items() if relation != "removed"}
-        _restore_neighbours(agent, peers.this_node(connection), known)
-        if subject and (row := peers.trail_of(connection, subject.article.story)):
+        known = {peer for peer, relation in queries.relations(connection).items() if relation != "removed"}
+        _restore_neighbours(agent, queries.this_node(connection), known)
+        if subject and (row := queries.trail_of(connection, subject.article.story)):
             agent.trails[row.story] = Trail(row.offered.timestamp(), row.sender, set(row.holders))
 
         yield agent
@@ -119,10 +118,10 @@ class Node(Service):
             }
             for peer in agent.neighbours.memories
         ]
-        peers.update_node(connection, neighbours=neighbours)
+        queries.update_node(connection, neighbours=neighbours)
         for story, trail in agent.trails.items():
             offered = datetime.fromtimestamp(trail.offered, UTC)
-            peers.save_trail(
+            queries.save_trail(
                 connection, story, offered=offered, sender=trail.sender, holders=sorted(trail.holders)
             )
         if subject:
@@ -137,7 +136,7 @@ class Node(Service):
                 for peer, message in sent
                 if peer in known
             ]
-            outbox.enqueue(connection, rows)
+            queries.enqueue(connection, rows)
 
 
 def new_token() -> str:
@@ -149,3 +148,7 @@ def _restore_neighbours(agent: Agent, node: Record | None, known: set[int]) -> N
     stored = [each for each in (node.neighbours if node else ()) if each["peer"] in known]
     for each in sorted(stored, key=lambda each: not each["good"]):
         agent.befriend(each["peer"], each["stories"])
+
+
+def whole_article(connection: Connection, article: int) -> Record:
+    return connection.execute(select(articles).where(articles.c.id == article)).one()

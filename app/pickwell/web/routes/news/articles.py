@@ -8,9 +8,8 @@ from pydantic import BaseModel, Field
 
 from pickwell.base import limits
 from pickwell.news.collectors import Collectors, Topic
-from pickwell.news.reading import Article, Headlines, Reading
+from pickwell.news.reading import Article, Headlines, Reading, Show
 from pickwell.news.selection import Recommended, Selection
-from pickwell.news.storage.headlines import Show
 from pickwell.web.auth import require_admin
 from pickwell.web.replies import JsonReply, page
 from pickwell.web.services import service

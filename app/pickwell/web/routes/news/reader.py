@@ -10,7 +10,7 @@ from pickwell.base.errors import NotFoundError
 from pickwell.base.mail import ADDRESS_CHARACTERS
 from pickwell.news.digests import Digests, DigestStatus
 from pickwell.news.own_data import OwnData, OwnNewsData
-from pickwell.news.preferences import Choices, Preferences
+from pickwell.news.readers import Choices, Preferences
 from pickwell.web.own_data import add_own_data_routes
 from pickwell.web.replies import page
 from pickwell.web.services import service

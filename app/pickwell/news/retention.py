@@ -5,8 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 
-from pickwell.news.storage import tables
-from pickwell.news.storage.tables import SAMPLES_URL, articles, feeds, marks, peers, readers, subscriptions
+from pickwell.news import tables
+from pickwell.news.tables import SAMPLES_URL, articles, feeds, marks, peers, readers, subscriptions
 
 _IS_VALUED = exists().where(
     marks.c.story == articles.c.story,

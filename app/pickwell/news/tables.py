@@ -4,6 +4,7 @@ An article is one feed's (or one peer's) copy of a story. Articles of the same s
 `story`, the id of the first of them. Readers mark stories, and agents exchange them.
 """
 
+import re
 from typing import Any
 
 from sqlalchemy import (
@@ -11,6 +12,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Float,
     ForeignKey,
     Index,
@@ -20,6 +22,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    exists,
 )
 
 from pickwell.base.schema import SERIAL, UtcDateTime, metadata
@@ -27,6 +30,8 @@ from pickwell.base.schema import SERIAL, UtcDateTime, metadata
 Record = Row[*tuple[Any, ...]]
 
 SAMPLES_URL = "sample:"
+
+_ROW_ID = re.compile(r"[1-9][0-9]{0,17}")
 
 
 def _numbered(name: str, *parts: Column[Any] | Index) -> Table:
@@ -211,3 +216,13 @@ confirmations = Table(
     Column("address_digest", String, primary_key=True),
     Column("sent", UtcDateTime, nullable=False),
 )
+
+
+def is_read_by(reader: str, story: ColumnElement[Any] = articles.c.story) -> ColumnElement[bool]:
+    own = marks.alias()
+    return exists().where(own.c.reader == reader, own.c.story == story)
+
+
+def row_id(text: str) -> int:
+    """0, which no row has, for a string that is no id."""
+    return int(text) if _ROW_ID.fullmatch(text) else 0

@@ -1,12 +1,12 @@
-"""This node, the peers that it knows, and its agent's memory."""
+"""This node, the peers that it knows, its agent's memory, and the messages that wait."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
 from pickwell.base.schema import upsert
-from pickwell.news.storage.tables import (
+from pickwell.news.tables import (
     Record,
     invitations,
     node,
@@ -96,3 +96,26 @@ def add_peer_like(connection: Connection, article: int, via: int, **values: obje
 
 def delete_likes_via(connection: Connection, peer: int) -> None:
     connection.execute(delete(peer_likes).where(peer_likes.c.via == peer))
+
+
+def enqueue(connection: Connection, rows: Sequence[Mapping[str, object]]) -> None:
+    if rows:
+        connection.execute(insert(outbox), rows)
+
+
+def awaited_peers(connection: Connection) -> Sequence[Record]:
+    return connection.execute(select(peers).where(exists().where(outbox.c.peer == peers.c.id))).all()
+
+
+def waiting_for(connection: Connection, peer: int, limit: int) -> Sequence[Record]:
+    return connection.execute(
+        select(outbox).where(outbox.c.peer == peer).order_by(outbox.c.id).limit(limit)
+    ).all()
+
+
+def dequeue(connection: Connection, message: int) -> None:
+    connection.execute(delete(outbox).where(outbox.c.id == message))
+
+
+def clear(connection: Connection, peer: int) -> None:
+    connection.execute(delete(outbox).where(outbox.c.peer == peer))

@@ -1,1 +1,0 @@
-"""Tables and queries of the news reader."""
