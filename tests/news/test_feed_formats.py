@@ -129,7 +129,7 @@ def test_entities_neither_read_files_nor_multiply(tmp_path):
 @pytest.mark.parametrize(
     "hostile",
     [
-        rss("<item>", *(f"<category>{number}</category>" for number in range(10_000)), "</item>"),
+        rss("<item>", *(f"<category>{number}</category>" for number in range(20_000)), "</item>"),
         b"<?xml version='1.0'?>" + b"\n" * 100_000 + b"<!---->" + rss(),
     ],
     ids=["in a loop", "in a regular expression"],
