@@ -116,6 +116,19 @@ def _(rig, limit):
     return Request("PUT", "/movies/alien-1979/rating", visitor(2), json={"rating": 4})
 
 
+@case("ANONYMOUS_BYTES_PER_WEEK", "More events, each batch under a new cookie")
+def _(rig, limit):
+    events = [{"movie": "alien-1979", "type": "viewed", "id": f"{n:0200}"} for n in range(limits.PAGE_SIZE)]
+    batch = Request("POST", "/me/movies/events", visitor(21), json={"events": events})
+    return flood(rig, limit // 100_000, (batch for _ in count()))
+
+
+@case("ANONYMOUS_COMMENTS_PER_DAY", "One more")
+def _(rig, limit):
+    comment = Request("PUT", "/movies/alien-1979/comment", visitor(22), json={"text": "Again."})
+    return flood(rig, limit, (comment for _ in count()))
+
+
 @case("FAILED_LOGINS_PER_MINUTE", "One more")
 def _(rig, limit):
     return flood(

@@ -55,6 +55,22 @@ def test_imported_users_are_the_clients_and_their_own_changes_survive_the_next_i
     assert records.own_data(client_user("other", "u0")).ratings == []
 
 
+def test_what_a_user_deleted_stays_out_of_later_imports(context, movies, tmp_path):
+    viewers, records = context.get(Viewers), context.get(Records)
+    gone, picky = client_user("admin", "u0"), client_user("admin", "u1")
+    film = records.own_data(picky).ratings[0].movie.id
+    viewers.rate(picky, film, None)
+    viewers.forget(gone)
+    assert movies.replace_catalogue(read_dataset(tmp_path / "world")) == 17
+    assert (records.own_data(gone).ratings, movies.snapshot.real_users) == ([], 59)
+    assert len(records.own_data(picky).ratings) == 15
+    assert records.details(picky, film).own_rating is None
+
+    since = "user,movie,rating,date\nu0,1,5,2020-01-01\nu0,2,4,2100-01-01\n"
+    movies.replace_catalogue(read_dataset(samples.write_folder(tmp_path / "later", ratings=since)))
+    assert [rating.movie.id for rating in records.own_data(gone).ratings] == ["2"]
+
+
 def test_an_imported_user_changes_and_deletes_ratings_and_the_averages_follow(context, movies):
     given, user = samples.ratings(), client_user("admin", "u0")
     viewers, records = context.get(Viewers), context.get(Records)

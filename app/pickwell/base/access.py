@@ -15,6 +15,7 @@ from pickwell.base.context import Context, Service
 from pickwell.base.errors import InvalidInputError, NotFoundError
 
 ADMIN_CLIENT = "admin"
+VISITOR = "visitor:"
 TOKEN_FILE = "admin-token"
 TOPIC = "api_keys"
 
@@ -38,7 +39,7 @@ def client_user(client: str, user: str) -> str:
 
 def visitor_user(cookie: str) -> str:
     """The stored id of a visitor, from which the cookie cannot be recovered."""
-    return f"visitor:{digest(cookie)[:32]}"
+    return f"{VISITOR}{digest(cookie)[:32]}"
 
 
 class Access(Service):

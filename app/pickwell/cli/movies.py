@@ -60,7 +60,7 @@ def import_movies(
 
     dataset = _read(path, ratings, scale)
     with progress_bar("Storing and training") as report, open_context() as context:
-        context.get(Movies).replace_catalogue(dataset, client, report)
+        deleted = context.get(Movies).replace_catalogue(dataset, client, report)
         keys = context.get(Access).keys()
     informed = sum(film.average is not None for film in dataset.films)
     say(
@@ -69,6 +69,8 @@ def import_movies(
     )
     for note in (f"Ratings run from {dataset.scale}.", *dataset.notes):
         say(note)
+    if deleted:
+        say(f"Of these, ratings left out because their users have deleted them: {deleted:,}.")
     if dataset.user_ids:
         yet = "" if client in {ADMIN_CLIENT, *(key.client for key in keys)} else ", which has no API key yet"
         say(f"The users belong to the client {client!r}{yet}. --client chooses another.")

@@ -30,11 +30,11 @@ def rank(
 def rank_within(
     groups: Positions, scores: Scores, allowed: NDArray[np.bool_], n: int | None = None
 ) -> Positions:
-    """`rank` for each group in turn, in one pass. `groups` gives each candidate's, in ascending order."""
+    """`rank` for each group in turn, in one pass. `groups` gives each candidate's."""
     candidates = allowed.nonzero()[0]
-    owners = groups[candidates]
-    order = candidates[np.lexsort((-scores[candidates], owners))]
+    order = candidates[np.lexsort((-scores[candidates], groups[candidates]))]
     if n is None:
         return order
+    owners = groups[order]
     # A candidate is beyond its group's first n if the one n places before it is of the same group.
     return np.concatenate([order[:n], order[n:][owners[n:] != owners[: max(len(owners) - n, 0)]]])

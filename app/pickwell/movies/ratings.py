@@ -1,5 +1,6 @@
 """Opinions as arrays: one user's, which is every scorer's query, and everybody's."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,9 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
+from pickwell.core.ranking import rank_within
+
 Floats = NDArray[np.float32]
 Indices = NDArray[np.integer]
 Mask = NDArray[np.bool_]
+
+VOTES_PER_SOURCE = 3
+"""Cookies cost nothing, so all the visitors at one address count as this many for each film."""
+VIEWERS_PER_SOURCE = 20
+"""And this many of them are learned from, or a crowd with one rating each would make the prior fade."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,3 +124,16 @@ class Ratings:
     def history(self, rows: NDArray[np.integer]) -> History:
         """From rows of one user."""
         return History(self.films[rows], self.stars[rows], self.explicit[rows])
+
+
+def counted(users: Indices, films: Indices, source_of: Mapping[int, int]) -> Mask:
+    """Which opinions are learned from. At each source, the viewers who have given most go first."""
+    rows = np.isin(users, list(source_of)).nonzero()[0]
+    viewers, viewer_at, sizes = np.unique(users[rows], return_inverse=True, return_counts=True)
+    sources = np.array([source_of[viewer] for viewer in viewers.tolist()], np.int64)
+    standing = sizes - np.linspace(0, 0.5, len(sizes))  # Of equals, the earliest, for every film alike.
+    chosen = np.isin(viewer_at, rank_within(sources, standing, np.ones(len(sizes), bool), VIEWERS_PER_SOURCE))
+    votes = rank_within(sources[viewer_at] << 32 | films[rows], standing[viewer_at], chosen, VOTES_PER_SOURCE)
+    kept = np.ones(len(users), bool)
+    kept[np.delete(rows, votes)] = False
+    return kept

@@ -88,13 +88,17 @@ class Movies(Service):
 
     def replace_catalogue(
         self, dataset: Dataset, client: str = ADMIN_CLIENT, progress: Progress = silent
-    ) -> None:
-        """The dataset's users become `client`'s users. What people have entered here is kept."""
-        self._store(dataset, client)
+    ) -> int:
+        """The dataset's users become `client`'s users. What people have entered here is kept.
+
+        Returns how many of its ratings were left out because their users have deleted them.
+        """
+        deleted = self._store(dataset, client)
         progress(0.1)
         self._train(lambda share: progress(0.1 + 0.9 * share))
+        return deleted
 
-    def _store(self, dataset: Dataset, client: str) -> None:
+    def _store(self, dataset: Dataset, client: str) -> int:
         with self.database.lock("movie catalogue"):
             with self.database.read() as connection:
                 old = stored.read_films(connection)
@@ -110,7 +114,7 @@ class Movies(Service):
                 recipe = stored.read_recipe(connection) or Recipe(dataset.scale, DEFAULT_PROFILES, 0)
                 stored.write_recipe(connection, replace(recipe, scale=dataset.scale))
                 stored.write_films(connection, rows, only=True)
-                replace_imported(connection, users, dataset.users, given)
+                return replace_imported(connection, users, dataset.users, given)
 
     def add_films(self, films: Sequence[Film], *, wait: bool = True) -> None:
         """A known id replaces that film's details. Without `wait`, they count from the next retraining."""

@@ -11,14 +11,14 @@ from pickwell.base.context import Context, open_context
 from pickwell.base.progress import Progress, silent
 from pickwell.movies.model import Learner
 from pickwell.movies.packing import pack
-from pickwell.movies.ratings import Ratings
+from pickwell.movies.ratings import Ratings, counted
 from pickwell.movies.scale import Scale
 from pickwell.movies.settings import MovieSettings
 from pickwell.movies.snapshot import FORMAT, Snapshot
 from pickwell.movies.storage import catalogue as stored
 from pickwell.movies.storage import ratings, snapshots
 from pickwell.movies.storage.snapshots import Training
-from pickwell.movies.storage.viewers import activities
+from pickwell.movies.storage.viewers import activities, sources
 from pickwell.movies.titles import Titles
 
 TOPIC = "movies:snapshot"
@@ -74,7 +74,7 @@ def _read_ratings(connection: Connection, keys: list[int], scale: Scale) -> Rati
     position_of = np.full(max(*keys, films.max(initial=0)) + 1, -1, np.int32)
     position_of[keys] = np.arange(len(keys))
     positions = position_of[films]
-    kept = positions >= 0
+    kept = (positions >= 0) & counted(users, films, sources(connection))
     return Ratings.of(users[kept], positions[kept], stars[kept], len(keys), times[kept], explicit[kept])
 
 

@@ -8,8 +8,10 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Table
 
+from pickwell.base import limits
+from pickwell.base.allowances import Allowance, Source, spend_storage
 from pickwell.base.context import Service
 from pickwell.base.errors import ConflictError, InvalidInputError, NotFoundError
 from pickwell.movies.events import Event
@@ -25,6 +27,8 @@ from pickwell.movies.storage import ratings as stored_ratings
 from pickwell.movies.storage import viewers as stored
 from pickwell.movies.storage.catalogue import EVIDENCE
 from pickwell.movies.uploads import UploadReport, match_export
+
+COMMENTS = Allowance("comments", limits.ANONYMOUS_COMMENTS_PER_DAY, days=1)
 
 
 class Viewers(Service):
@@ -72,49 +76,63 @@ class Viewers(Service):
             history, taste_in(viewer), [position_of[key] for key in excluded if key in position_of]
         )
 
-    def rate(self, user: str, film_id: str, rating: float | None) -> None:
+    def rate(self, user: str, film_id: str, rating: float | None, source: Source = None) -> None:
         """`None` takes the rating back."""
         snapshot = self._snapshot
         film = film_key(snapshot, film_id)
-        if rating is not None:
-            snapshot.scale.check(rating, "rating")
-        with self._writing(user, evidence=True) as (connection, viewer):
+        if rating is None:
+            with self._writing(evidence=True) as connection:
+                imported.delete_for_good(connection, user, film)
+                stored.delete_own(connection, tables.ratings, user, film)
+            return
+        snapshot.scale.check(rating, "rating")
+        with self._writing(evidence=True) as connection:
             imported.withdraw(connection, user, [film])
-            if rating is None:
-                stored.delete_own(connection, tables.ratings, viewer, film)
-            else:
-                row = _rating_row(film, rating, snapshot.scale, time.time())
-                stored.write_own(connection, tables.ratings, viewer, [row])
+            _write(
+                connection,
+                tables.ratings,
+                user,
+                source,
+                _rating_row(film, rating, snapshot.scale, time.time()),
+            )
 
-    def hide(self, user: str, film_id: str, hidden: bool) -> None:
+    def hide(self, user: str, film_id: str, hidden: bool, source: Source = None) -> None:
         film = film_key(self._snapshot, film_id)
-        with self._writing(user) as (connection, viewer):
+        with self._writing() as connection:
             if hidden:
-                stored.write_own(connection, tables.hidden, viewer, [{"film": film}])
+                _write(connection, tables.hidden, user, source, {"film": film})
             else:
-                stored.delete_own(connection, tables.hidden, viewer, film)
+                stored.delete_own(connection, tables.hidden, user, film)
 
-    def comment(self, user: str, film_id: str, text: str | None, author: str = "") -> None:
+    def comment(
+        self, user: str, film_id: str, text: str | None, author: str = "", source: Source = None
+    ) -> None:
         """A user has one comment on a film. `None` takes it back."""
         film = film_key(self._snapshot, film_id)
-        with self._writing(user) as (connection, viewer):
+        with self._writing() as connection:
             if text is None:
-                stored.delete_own(connection, tables.comments, viewer, film)
+                stored.delete_own(connection, tables.comments, user, film)
             else:
                 row = {"film": film, "text": text, "author": author, "at": time.time()}
-                stored.write_own(connection, tables.comments, viewer, [row])
+                _write(connection, tables.comments, user, source, row, text, author)
+                COMMENTS.spend(connection, source)
 
     def remove_comment(self, comment: int) -> None:
         with self.database.write() as connection:
             if not stored.delete_comment(connection, comment):
                 raise NotFoundError(f"There is no comment {comment}.", field="comment", value=comment)
 
-    def state_taste(self, user: str, taste: Taste) -> None:
+    def state_taste(self, user: str, taste: Taste, source: Source = None) -> None:
         checked = _checked(self._snapshot, taste)
-        with self._writing(user) as (connection, viewer):
-            stored.write_taste(connection, viewer, msgspec.json.encode(checked).decode() if checked else None)
+        with self._writing() as connection:
+            if checked:
+                text = msgspec.json.encode(checked).decode()
+                stored.write_taste(connection, stored.claim_viewer(connection, user, source), text)
+                spend_storage(connection, source, 1, user, text)
+            elif viewer := stored.find_viewer(connection, user):
+                stored.write_taste(connection, viewer.key, None)
 
-    def record(self, user: str, events: Sequence[Event]) -> int:
+    def record(self, user: str, events: Sequence[Event], source: Source = None) -> int:
         """Stores all or none, and returns how many were new. Without an id, an event's content is its id."""
         snapshot = self._snapshot
         rows = []
@@ -123,17 +141,21 @@ class Viewers(Service):
                 raise InvalidInputError("A time_spent event needs its seconds.", field="seconds")
             film = snapshot.keys[snapshot.position(event.movie, "movie")]
             rows.append(_event_row(film, event.type, event.seconds, time.time(), event.id))
-        with self._writing(user, evidence=True) as (connection, viewer):
+        with self._writing(evidence=True) as connection:
+            viewer = stored.claim_viewer(connection, user, source)
             earlier = stored.events_with_ids(connection, viewer, [row["id"] for row in rows])
             known = {row.id: (row.film, row.type, row.seconds) for row in earlier}
             for row in rows:
                 content = (row["film"], row["type"], row["seconds"])
                 if known.setdefault(row["id"], content) != content:
                     raise ConflictError("Another event already has this id.", field="id", value=row["id"])
+            new = known.keys() - {row.id for row in earlier}
+            # An id is stored in the index too.
+            spend_storage(connection, source, len(new), *new, *new)
             stored.add_events(connection, viewer, rows)
-        return len(known) - len(earlier)
+        return len(new)
 
-    def upload(self, user: str, data: bytes, name: str) -> UploadReport:
+    def upload(self, user: str, data: bytes, name: str, source: Source = None) -> UploadReport:
         """A rating that is newer than the export's stands."""
         export, snapshot = read_export(data, name), self._snapshot
         matched, unmatched = match_export(export, snapshot)
@@ -144,26 +166,34 @@ class Viewers(Service):
                 viewings.append(_event_row(film, "viewed", 0, at))
             else:
                 ratings.append(_rating_row(film, entry.rating, export.scale, at))
-        with self._writing(user, evidence=True) as (connection, viewer):
+        with self._writing(evidence=True) as connection:
+            viewer = stored.claim_viewer(connection, user, source)
             rated_at = {film: at for film, *_, at in stored_ratings.of_user(connection, user)}
             later = [row for row in ratings if row["at"] >= rated_at.get(row["film"], 0)]
+            spend_storage(connection, source, len(later) + len(viewings), user)
             imported.withdraw(connection, user, [row["film"] for row in later])
             stored.write_own(connection, tables.ratings, viewer, later)
             stored.add_events(connection, viewer, viewings)
         return UploadReport(export.source, len(later), len(ratings) - len(later), len(viewings), unmatched)
 
     def forget(self, user: str) -> None:
-        with self.database.write() as connection:
-            self.context.changes.announce(connection, EVIDENCE)
-            imported.withdraw(connection, user)
+        with self._writing(evidence=True) as connection:
+            imported.delete_for_good(connection, user)
             stored.delete_viewer(connection, user)
 
     @contextmanager
-    def _writing(self, user: str, *, evidence: bool = False) -> Iterator[tuple[Connection, int]]:
+    def _writing(self, *, evidence: bool = False) -> Iterator[Connection]:
         with self.database.write() as connection:
             if evidence:
                 self.context.changes.announce(connection, EVIDENCE)
-            yield connection, stored.claim_viewer(connection, user)
+            yield connection
+
+
+def _write(
+    connection: Connection, table: Table, user: str, source: Source, row: dict[str, Any], *texts: str
+) -> None:
+    stored.write_own(connection, table, stored.claim_viewer(connection, user, source), [row])
+    spend_storage(connection, source, 1, user, *texts)
 
 
 def film_key(snapshot: Snapshot, film_id: str) -> int:

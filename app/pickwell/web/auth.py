@@ -9,6 +9,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from pickwell.base import limits
 from pickwell.base.access import ADMIN_CLIENT, Access, Caller
+from pickwell.base.allowances import network_of
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import ForbiddenError, UnauthorizedError
 from pickwell.base.rate_limit import RateLimit
@@ -33,7 +34,7 @@ class RateLimits(Service):
 
 
 def address_of(request: Request) -> str:
-    return request.client.host if request.client else ""
+    return network_of(request.client.host) if request.client else ""
 
 
 def refuse_cross_site(request: Request) -> None:

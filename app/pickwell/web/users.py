@@ -8,6 +8,7 @@ from fastapi import Depends, Query, Request
 
 from pickwell.base import limits
 from pickwell.base.access import client_user, visitor_user
+from pickwell.base.allowances import Source, Sources
 from pickwell.base.errors import InvalidInputError, UnauthorizedError
 from pickwell.web.auth import OptionalCaller, RateLimits, address_of, refuse_cross_site
 from pickwell.web.reply_headers import SET_COOKIE
@@ -62,3 +63,11 @@ async def current_user(request: Request, caller: OptionalCaller, known: Optional
 
 
 CurrentUser = Annotated[str, Depends(current_user)]
+
+
+def current_source(request: Request, caller: OptionalCaller) -> Source:
+    """Whose allowance pays for what the request stores. It may query, so it is not `async`."""
+    return None if caller else service(request, Sources).of(address_of(request))
+
+
+CurrentSource = Annotated[Source, Depends(current_source)]

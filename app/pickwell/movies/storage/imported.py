@@ -4,6 +4,7 @@ A user's are packed into one row, so that millions are replaced in seconds. They
 ratings that the user has entered here. Writers announce `EVIDENCE` first, which makes them take turns.
 """
 
+import time
 from collections.abc import Sequence
 from itertools import islice, pairwise
 from typing import Any
@@ -12,19 +13,27 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from pickwell.movies.storage.tables import imported, imported_totals, ratings, viewers
+from pickwell.base.access import VISITOR, digest
+from pickwell.movies.storage.tables import deletions, imported, imported_totals, ratings, viewers
 
 RATING = np.dtype([("film", "<i4"), ("rating", "<f8"), ("at", "<f8")])
 Packed = NDArray[np.void]
 ROWS_AT_ONCE = 5_000
+EVERY_FILM = 0
+"""Films' keys start at 1."""
 
 _OF_USER = select(imported.c.packed).where(imported.c.user_id == bindparam("user"))
 
 
 def replace_imported(
     connection: Connection, user_ids: Sequence[str], users: NDArray[np.int32], given: Packed
-) -> None:
-    """`users` are positions in `user_ids`, ascending. What a user has rated here stands."""
+) -> int:
+    """`users` are positions in `user_ids`, ascending. Returns how many ratings their users had deleted.
+
+    What a user has rated or deleted here stands.
+    """
+    if (deleted := _deleted(connection, user_ids, users, given)).any():
+        users, given = users[~deleted], given[~deleted]
     position_of = {user: position for position, user in enumerate(user_ids)}
     entered = connection.execute(select(viewers.c.user_id, ratings.c.film).join_from(ratings, viewers))
     if overruled := [position_of[user] << 32 | film for user, film in entered if user in position_of]:
@@ -34,6 +43,7 @@ def replace_imported(
     by_user = (
         {"user_id": user, "packed": given[start:end].tobytes()}
         for user, (start, end) in zip(user_ids, spans, strict=True)
+        if start < end
     )
     counts, totals = np.bincount(given["film"]), np.bincount(given["film"], given["rating"])
     by_film = (
@@ -44,6 +54,29 @@ def replace_imported(
         connection.execute(delete(table))
         while batch := list[Any](islice(rows, ROWS_AT_ONCE)):
             connection.execute(table.insert(), batch)
+    return int(deleted.sum())
+
+
+def _deleted(
+    connection: Connection, user_ids: Sequence[str], users: NDArray[np.int32], given: Packed
+) -> NDArray[np.bool_]:
+    """A rating that is dated after the deletion is a new one."""
+    deleted, rows = np.zeros(len(users), bool), connection.execute(select(deletions)).all()
+    position_of = {digest(user): position for position, user in enumerate(user_ids)} if rows else {}
+    for user, film, at in rows:
+        if user in position_of:
+            own = slice(*users.searchsorted(np.array([0, 1], np.int32) + position_of[user]))
+            deleted[own] |= (given["at"][own] <= at) & ((given["film"][own] == film) | (film == EVERY_FILM))
+    return deleted
+
+
+def delete_for_good(connection: Connection, user: str, film: int = EVERY_FILM) -> None:
+    """Removes the user's imported rating, and keeps it out of later imports."""
+    withdraw(connection, user, None if film == EVERY_FILM else [film])
+    if not user.startswith(VISITOR):
+        earlier = delete(deletions).where(deletions.c.user_digest == digest(user))
+        connection.execute(earlier if film == EVERY_FILM else earlier.where(deletions.c.film == film))
+        connection.execute(deletions.insert().values(user_digest=digest(user), film=film, at=time.time()))
 
 
 def of_user(connection: Connection, user: str) -> Packed:

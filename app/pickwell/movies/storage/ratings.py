@@ -2,8 +2,9 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Double, Executable, bindparam, case, cast, func, select
 
+from pickwell.movies.ratings import VOTES_PER_SOURCE
 from pickwell.movies.scale import Scale
 from pickwell.movies.storage import imported
 from pickwell.movies.storage.imported import RATING, Packed
@@ -19,6 +20,31 @@ _OF_USER = select(*_GIVEN).join_from(ratings, viewers).where(viewers.c.user_id =
 _SCALE = select(catalogue.c.low, catalogue.c.high)
 
 
+def _ratings_of_film() -> Executable:
+    """Each different rating with its scale, and how many times it counts."""
+    source, totals = viewers.c.source, imported_totals.c
+    crowd = func.count().over(partition_by=source)
+    weight = case(
+        (source.is_not(None) & (crowd > VOTES_PER_SOURCE), float(VOTES_PER_SOURCE) / crowd), else_=1
+    )
+    each = (
+        select(ratings.c.rating, ratings.c.low, ratings.c.high, cast(weight, Double).label("weight"))
+        .join_from(ratings, viewers)
+        .where(ratings.c.film == bindparam("film"))
+        .subquery()
+    )
+    given = (each.c.rating, each.c.low, each.c.high)
+    brought = (
+        select(totals.total / totals.ratings, catalogue.c.low, catalogue.c.high, totals.ratings)
+        .join_from(imported_totals, catalogue, catalogue.c.only == 1)
+        .where(totals.film == bindparam("film"), totals.ratings > 0)
+    )
+    return select(*given, func.sum(each.c.weight)).group_by(*given).union_all(brought)
+
+
+_OF_FILM = _ratings_of_film()
+
+
 def of_user(connection: Connection, user: str) -> list[Given]:
     given: list[Given] = list(map(tuple, connection.execute(_OF_USER, {"user": user})))
     if packed := imported.of_user(connection, user).tolist():
@@ -28,19 +54,11 @@ def of_user(connection: Connection, user: str) -> list[Given]:
 
 
 def of_film(connection: Connection, film: int, scale: Scale) -> tuple[int, float | None]:
-    """How many ratings it has, and their mean on this scale."""
-    given = (ratings.c.rating, ratings.c.low, ratings.c.high)
-    entered = select(*given, func.count()).where(ratings.c.film == film).group_by(*given)
-    totals = imported_totals.c
-    brought = (
-        select(totals.total / totals.ratings, catalogue.c.low, catalogue.c.high, totals.ratings)
-        .join_from(imported_totals, catalogue, catalogue.c.only == 1)
-        .where(totals.film == film, totals.ratings > 0)
-    )
-    rows = connection.execute(entered.union_all(brought)).all()
+    """How many ratings it has, and their mean on this scale. Those of one source share its votes."""
+    rows = connection.execute(_OF_FILM, {"film": film}).all()
     count = sum(times for *_, times in rows)
     total = sum(scale.convert(rating, Scale(low, high)) * times for rating, low, high, times in rows)
-    return count, total / count if count else None
+    return round(count), total / count if count else None
 
 
 def of_everyone(connection: Connection, scale: Scale) -> tuple[NDArray[np.int64], Packed]:

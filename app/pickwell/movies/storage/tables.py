@@ -70,6 +70,15 @@ imported_totals = Table(
     Column("total", Double, nullable=False),
 )
 
+# What users took back, so that an import does not bring it again.
+deletions = Table(
+    "movie_deletions",
+    metadata,
+    Column("user_digest", String, primary_key=True),
+    Column("film", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
+)
+
 picks = Table(
     "movie_picks",
     metadata,
@@ -84,6 +93,8 @@ viewers = Table(
     Column("key", SERIAL, primary_key=True),
     Column("user_id", String, nullable=False, unique=True),
     Column("taste", String),
+    # Where a visitor first wrote from. Null for a client's user.
+    Column("source", Integer),
 )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, Table, bindparam, case, delete, func, select, update
 
+from pickwell.base.allowances import Source
 from pickwell.base.schema import upsert
 from pickwell.movies.events import Activity
 from pickwell.movies.storage.tables import comments, events, hidden, ratings, viewers
@@ -44,12 +45,19 @@ def find_viewer(connection: Connection, user: str) -> Viewer | None:
     return Viewer(*row) if row else None
 
 
-def claim_viewer(connection: Connection, user: str) -> int:
+def claim_viewer(connection: Connection, user: str, source: Source) -> int:
     """The user's key, made if need be. The user's other writes wait until this transaction ends."""
-    statement = upsert(connection, viewers).values(user_id=user)
-    claimed = statement.on_conflict_do_update(index_elements=["user_id"], set_={"user_id": user})
+    statement = upsert(connection, viewers).values(user_id=user, source=source)
+    first = func.coalesce(viewers.c.source, statement.excluded.source)
+    claimed = statement.on_conflict_do_update(index_elements=["user_id"], set_={"source": first})
     key: int = connection.execute(claimed.returning(viewers.c.key)).scalar_one()
     return key
+
+
+def sources(connection: Connection) -> dict[int, int]:
+    """By the key of each viewer who has one."""
+    query = select(viewers.c.key, viewers.c.source).where(viewers.c.source.is_not(None))
+    return {row.key: row.source for row in connection.execute(query)}
 
 
 def delete_viewer(connection: Connection, user: str) -> None:
@@ -65,7 +73,8 @@ def own_rows(connection: Connection, table: Table, viewer: int, film: int | None
     return connection.execute(query, {"viewer": viewer}).all()
 
 
-def delete_own(connection: Connection, table: Table, viewer: int, film: int) -> None:
+def delete_own(connection: Connection, table: Table, user: str, film: int) -> None:
+    viewer = select(viewers.c.key).where(viewers.c.user_id == user).scalar_subquery()
     connection.execute(delete(table).where(table.c.viewer == viewer, table.c.film == film))
 
 

@@ -24,7 +24,7 @@ from pickwell.web.routes.movies.schemas import (
     Strict,
 )
 from pickwell.web.services import service
-from pickwell.web.users import CurrentUser
+from pickwell.web.users import CurrentSource, CurrentUser
 
 DAY_SECONDS = 24 * 3600
 DONE = HTTPStatus.NO_CONTENT
@@ -77,8 +77,10 @@ class Recorded:
 
 
 @router.put("/movies/{id:path}/rating", summary="Rate a film")
-def rate_movie(request: Request, film: FilmInPath, user: CurrentUser, body: RatingRequest) -> Rated:
-    service(request, Viewers).rate(user, film, body.rating)
+def rate_movie(
+    request: Request, film: FilmInPath, user: CurrentUser, source: CurrentSource, body: RatingRequest
+) -> Rated:
+    service(request, Viewers).rate(user, film, body.rating, source)
     return Rated(film, body.rating)
 
 
@@ -88,8 +90,8 @@ def unrate_movie(request: Request, film: FilmInPath, user: CurrentUser) -> None:
 
 
 @router.put("/movies/{id:path}/hidden", status_code=DONE, summary="Hide a film from the user's lists")
-def hide_movie(request: Request, film: FilmInPath, user: CurrentUser) -> None:
-    service(request, Viewers).hide(user, film, True)
+def hide_movie(request: Request, film: FilmInPath, user: CurrentUser, source: CurrentSource) -> None:
+    service(request, Viewers).hide(user, film, True, source)
 
 
 @router.delete("/movies/{id:path}/hidden", status_code=DONE, summary="Show a hidden film again")
@@ -98,8 +100,10 @@ def unhide_movie(request: Request, film: FilmInPath, user: CurrentUser) -> None:
 
 
 @router.put("/movies/{id:path}/comment", status_code=DONE, summary="Write or change the user's comment")
-def comment_on_movie(request: Request, film: FilmInPath, user: CurrentUser, body: CommentRequest) -> None:
-    service(request, Viewers).comment(user, film, body.text, body.author)
+def comment_on_movie(
+    request: Request, film: FilmInPath, user: CurrentUser, source: CurrentSource, body: CommentRequest
+) -> None:
+    service(request, Viewers).comment(user, film, body.text, body.author, source)
 
 
 @router.delete("/movies/{id:path}/comment", status_code=DONE, summary="Take the user's comment back")
@@ -108,22 +112,26 @@ def withdraw_comment(request: Request, film: FilmInPath, user: CurrentUser) -> N
 
 
 @router.post("/me/movies/events", summary="Record films viewed or bought, and time spent")
-def record_events(request: Request, user: CurrentUser, body: EventsRequest) -> Recorded:
+def record_events(
+    request: Request, user: CurrentUser, source: CurrentSource, body: EventsRequest
+) -> Recorded:
     events = [Event(event.movie, event.type, event.seconds, event.id) for event in body.events]
-    new = service(request, Viewers).record(user, events)
+    new = service(request, Viewers).record(user, events, source)
     return Recorded(new, len(events) - new)
 
 
 @router.put("/me/movies/taste", status_code=DONE, summary="State the user's taste")
-def state_taste(request: Request, user: CurrentUser, body: StatedTaste) -> None:
-    service(request, Viewers).state_taste(user, body.taste())
+def state_taste(request: Request, user: CurrentUser, source: CurrentSource, body: StatedTaste) -> None:
+    service(request, Viewers).state_taste(user, body.taste(), source)
 
 
 @router.post("/me/movies/uploads", summary="Add the ratings of a Letterboxd or IMDb export")
 @body_limit(limits.UPLOADED_RATINGS_BYTES)
-def upload_ratings(request: Request, user: CurrentUser, file: UploadFile) -> UploadReport:
+def upload_ratings(
+    request: Request, user: CurrentUser, source: CurrentSource, file: UploadFile
+) -> UploadReport:
     name = (file.filename or "the upload")[:SHOWN_CHARACTERS]
-    return service(request, Viewers).upload(user, file.file.read(), name)
+    return service(request, Viewers).upload(user, file.file.read(), name, source)
 
 
 add_own_data_routes(
