@@ -210,7 +210,7 @@ def test_a_new_film_is_recommended_and_reported_as_added(context, movies):
 
 def test_a_film_added_without_waiting_counts_from_the_next_retraining(context, movies, monkeypatch):
     monkeypatch.setenv("PICKWELL_MOVIE_RETRAIN_SECONDS", "0.05")
-    monkeypatch.setattr("pickwell.movies.retraining.REST_FACTOR", 0)
+    monkeypatch.setattr("pickwell.movies.training.REST_FACTOR", 0)
     movies.add_films([samples.film("new")], wait=False)
     assert "new" not in movies.snapshot.by_id
     with context.running(Movies):
@@ -227,7 +227,7 @@ def test_a_snapshot_of_another_format_is_trained_anew(context, movies, empty_set
 
 def test_a_running_service_learns_from_new_users_by_itself(context, movies, monkeypatch):
     monkeypatch.setenv("PICKWELL_MOVIE_RETRAIN_SECONDS", "0.05")
-    monkeypatch.setattr("pickwell.movies.retraining.REST_FACTOR", 0)
+    monkeypatch.setattr("pickwell.movies.training.REST_FACTOR", 0)
     viewers = context.get(Viewers)
     viewers.rate("ann", "1", 5)
     viewers.record("bob", [Event("1", "bought")])

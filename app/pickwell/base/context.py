@@ -1,17 +1,19 @@
 """What one process shares: its settings, its database and one instance of each service."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from inspect import get_annotations
-from typing import ClassVar, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 from sqlalchemy.exc import DatabaseError, OperationalError
 
 from pickwell.base.changes import Changes
 from pickwell.base.database import Database
 from pickwell.base.errors import UnavailableError
+from pickwell.base.jobs import Job, Work
 from pickwell.base.migrate import migrate
+from pickwell.base.progress import Progress
 from pickwell.base.seeded import mark_seeded, seeded_services
 from pickwell.base.settings import Settings
 
@@ -29,6 +31,7 @@ class Service:
     def __init__(self, context: "Context") -> None:
         self.context = context
         self.database = context.database
+        self._repeated: list[Job] = []
         for name, kind in get_annotations(type(self)).items():
             if isinstance(kind, type) and issubclass(kind, Service):
                 setattr(self, name, context.get(kind))
@@ -37,10 +40,31 @@ class Service:
         """Store demo data, once per database. It runs again if the process died before it returned."""
 
     def start(self) -> None:
-        """Get ready to serve at full speed: load snapshots and start threads."""
+        """Get ready to serve at full speed: load snapshots, and `repeat` background work."""
 
     def stop(self) -> None:
-        """End what `start` began."""
+        """End what `start` began, and interrupt whatever its jobs may be waiting for."""
+
+    def repeat(self, name: str, work: Work, *topics: str, rest_seconds: float = 0) -> Job:
+        """Does `work` now, when it says that it is due, and after changes to these topics."""
+        job = Job(self.database, name, work, rest_seconds)
+        for topic in topics:
+            self.context.changes.subscribe(topic, job.wake)
+        self._repeated.append(job)
+        job.start()
+        return job
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        try:
+            self.start()
+            yield
+        finally:
+            for job in self._repeated:
+                job.stop()
+            self.stop()
+            for job in self._repeated:
+                job.join()
 
 
 ServiceT = TypeVar("ServiceT", bound=Service)
@@ -81,8 +105,7 @@ class Context:
         """Start these services in order, and follow other processes' changes."""
         with ExitStack() as stack:
             for kind in kinds:
-                self.get(kind).start()
-                stack.callback(self.get(kind).stop)
+                stack.enter_context(self.get(kind).running())
             self.changes.start()
             stack.callback(self.changes.stop)
             yield
@@ -99,3 +122,13 @@ def open_context(*seeded: type[Service], settings: Settings | None = None) -> It
         raise UnavailableError(f"The database failed: {error.orig}") from error
     finally:
         context.database.close()
+
+
+Task = Callable[[Context, Progress], Any]
+"""Picklable, as a module's function or a `partial` of one is. So is its result."""
+
+
+def in_own_context(settings: Settings, task: Task, progress: Progress) -> Any:
+    """What a child process runs, for a task that needs the database."""
+    with open_context(settings=settings) as context:
+        return task(context, progress)

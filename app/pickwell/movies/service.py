@@ -1,5 +1,6 @@
 """The film catalogue and its model: importing, reseeding, and the snapshot that requests are served from."""
 
+import logging
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -11,8 +12,9 @@ import numpy as np
 
 from pickwell.base import limits
 from pickwell.base.access import ADMIN_CLIENT, client_user
-from pickwell.base.context import Context, Service
-from pickwell.base.errors import InvalidInputError, NotFoundError
+from pickwell.base.children import Children
+from pickwell.base.context import Context, Service, in_own_context
+from pickwell.base.errors import InvalidInputError, NotFoundError, UnavailableError
 from pickwell.base.progress import Progress, silent
 from pickwell.base.resources import resource_folder
 from pickwell.core.ranking import rank
@@ -21,7 +23,7 @@ from pickwell.movies.films import Film, with_genres_alike
 from pickwell.movies.model import DEFAULT_PROFILES
 from pickwell.movies.packing import unpack
 from pickwell.movies.readers.dataset import Dataset, read_dataset
-from pickwell.movies.retraining import Retrainer
+from pickwell.movies.settings import MovieSettings
 from pickwell.movies.snapshot import FORMAT, Snapshot
 from pickwell.movies.storage import catalogue as stored
 from pickwell.movies.storage import snapshots
@@ -31,6 +33,8 @@ from pickwell.movies.succession import predecessors
 
 PICKS = "movies:picks"
 
+logger = logging.getLogger(__name__)
+
 
 class Movies(Service):
     seeded_as = "Movies"
@@ -39,7 +43,9 @@ class Movies(Service):
         super().__init__(context)
         self._snapshot: Snapshot | None = None
         self._picks: Mapping[int, str] | None = None
-        self._retrainer: Retrainer | None = None
+        self._is_serving = False
+        # An admin waits for the one, so only the other gives way to requests.
+        self._trainer, self._retrainer = Children(niceness=0), Children()
         self._loading = threading.RLock()
         context.changes.subscribe(training.TOPIC, self._changed)
         context.changes.subscribe(PICKS, self._changed)
@@ -53,11 +59,14 @@ class Movies(Service):
     def start(self) -> None:
         self._load()
         self._load_picks()
-        self._retrainer = Retrainer(self.context)
+        self._is_serving = True
+        self.repeat(
+            "movie retraining", self._retrain, rest_seconds=MovieSettings.load().movie_retrain_seconds
+        )
 
     def stop(self) -> None:
-        if self._retrainer:
-            self._retrainer.stop()
+        self._trainer.stop()
+        self._retrainer.stop()
 
     @property
     def snapshot(self) -> Snapshot:
@@ -146,10 +155,26 @@ class Movies(Service):
         return profiles
 
     def _train(self, progress: Progress) -> None:
-        if self._retrainer:
-            self._retrainer.train_now()
-        else:
+        if not self._is_serving:
             training.train(self.context, progress)
+            return
+        try:
+            self._train_in(self._trainer, progress)
+        except (UnavailableError, RuntimeError) as error:
+            logger.exception("Training the film model failed")
+            raise UnavailableError("The change is stored, and counts from the next training.") from error
+
+    def _retrain(self, now: datetime) -> datetime:
+        with self.database.read() as connection:
+            is_due = training.is_due(connection)
+        if is_due:
+            self._train_in(self._retrainer, silent)
+        return now
+
+    def _train_in(self, child: Children, progress: Progress) -> None:
+        """Returns once this process serves the new snapshot."""
+        child.run(in_own_context, self.context.settings, training.train, progress=progress)
+        self.context.changes.poll()
 
     def _changed(self, topic: str) -> None:
         if topic == PICKS:

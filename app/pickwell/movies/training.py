@@ -1,13 +1,11 @@
-"""Trains a snapshot on what the database holds. Run as a program, it does so once."""
+"""Trains a snapshot on what the database holds."""
 
-import os
-import sys
 import time
 
 import numpy as np
 from sqlalchemy import Connection
 
-from pickwell.base.context import Context, open_context
+from pickwell.base.context import Context
 from pickwell.base.progress import Progress, silent
 from pickwell.movies.model import Learner
 from pickwell.movies.packing import pack
@@ -22,8 +20,8 @@ from pickwell.movies.storage.viewers import activities, sources
 from pickwell.movies.titles import Titles
 
 TOPIC = "movies:snapshot"
-IN_BACKGROUND = "--in-background"
-NICENESS = 5
+REST_FACTOR = 10
+"""Between two trainings in the background lies at least this many times the last one's duration."""
 
 
 def train(context: Context, progress: Progress = silent) -> None:
@@ -34,7 +32,7 @@ def train(context: Context, progress: Progress = silent) -> None:
         with database.read() as connection:
             recipe, revision = stored.read_recipe(connection), stored.evidence_revision(connection)
             last = snapshots.read_training(connection)
-            if recipe is None or is_current(last, revision):
+            if recipe is None or _is_current(last, revision):
                 return
             listed = [row for row in stored.read_films(connection) if row.position is not None]
             films, keys = [row.film for row in listed], [row.key for row in listed]
@@ -57,7 +55,14 @@ def train(context: Context, progress: Progress = silent) -> None:
     progress(1)
 
 
-def is_current(training: Training | None, revision: int) -> bool:
+def is_due(connection: Connection) -> bool:
+    last = snapshots.read_training(connection)
+    if last is None or _is_current(last, stored.evidence_revision(connection)):
+        return False
+    return time.time() - last.trained_at >= REST_FACTOR * last.seconds
+
+
+def _is_current(training: Training | None, revision: int) -> bool:
     return training is not None and (training.format, training.revision) == (FORMAT, revision)
 
 
@@ -76,10 +81,3 @@ def _read_ratings(connection: Connection, keys: list[int], scale: Scale) -> Rati
     positions = position_of[films]
     kept = (positions >= 0) & counted(users, films, sources(connection))
     return Ratings.of(users[kept], positions[kept], stars[kept], len(keys), times[kept], explicit[kept])
-
-
-if __name__ == "__main__":
-    if IN_BACKGROUND in sys.argv and hasattr(os, "nice"):
-        os.nice(NICENESS)
-    with open_context() as opened:
-        train(opened)

@@ -2,6 +2,7 @@
 
 import gc
 import logging.config
+import multiprocessing
 import os
 import signal
 import socket
@@ -22,7 +23,6 @@ from pickwell.base.errors import UnavailableError
 from pickwell.base.logs import log_config
 from pickwell.base.progress import progress_bar
 from pickwell.base.terminal import say
-from pickwell.shop.admin.child import when_parent_dies
 from pickwell.shop.services import SERVICES
 from pickwell.web.heap import keep_heap_small
 from pickwell.web.monitoring import SHARED_FOLDER_VARIABLE
@@ -82,8 +82,7 @@ def worker_app(when_ready: Callable[[], None] = lambda: None) -> FastAPI:
 
     keep_heap_small()
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
-    # Workers that outlived a killed supervisor would keep the port from its successor.
-    when_parent_dies(lambda: os.kill(os.getpid(), signal.SIGTERM))
+    threading.Thread(target=_stop_with_supervisor, name="supervisor", daemon=True).start()
     app = create_app()
     started = app.router.lifespan_context
 
@@ -98,6 +97,13 @@ def worker_app(when_ready: Callable[[], None] = lambda: None) -> FastAPI:
 
     app.router.lifespan_context = lifespan
     return app
+
+
+def _stop_with_supervisor() -> None:
+    """Workers that outlived a killed supervisor would keep the port from its successor."""
+    if supervisor := multiprocessing.parent_process():
+        supervisor.join()
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _free_port(host: str, port: int) -> int:

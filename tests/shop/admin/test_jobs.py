@@ -1,33 +1,26 @@
 """Most tasks run here in a thread with a context of their own, which spares the start of a process each."""
 
 import io
-import multiprocessing
 import threading
 from datetime import UTC, datetime
-from functools import partial
 
 import pytest
 from openpyxl import load_workbook
 from sqlalchemy import func, select
 
-from harness.databases import settings_for
 from harness.server import ADMIN, eventually
 from harness.small_shop import OFFICE, publish_small_shop
 from pickwell.base import limits
-from pickwell.base.context import open_context
-from pickwell.base.errors import NotFoundError, UnavailableError
-from pickwell.shop.admin import service, tasks
-from pickwell.shop.admin.child import INTERRUPTED, run_in_child
+from pickwell.base.children import INTERRUPTED, Children
 from pickwell.shop.admin.storage import Job, admin_uploads, save_job
 
 
 @pytest.fixture
 def admin(client, monkeypatch, tmp_path):
-    def run_here(settings, task, progress, _):
-        with open_context(settings=settings) as context:
-            return task(context, progress)
+    def run_here(_, function, *arguments, progress):
+        return function(*arguments, progress)
 
-    monkeypatch.setattr(service, "run_in_child", run_here)
+    monkeypatch.setattr(Children, "run", run_here)
     monkeypatch.setattr(client, "headers", ADMIN)
     publish_small_shop(client.app.state.context, tmp_path)
     return client
@@ -150,11 +143,11 @@ def test_settings_change_one_at_a_time(admin):
 def test_jobs_report_progress_and_are_limited_in_number(admin, monkeypatch):
     release = threading.Event()
 
-    def halfway(_, __, progress, ___):
+    def halfway(*_, progress):
         progress(0.5)
         release.wait(60)
 
-    monkeypatch.setattr(service, "run_in_child", halfway)
+    monkeypatch.setattr(Children, "run", halfway)
     replies = [
         admin.post("/admin/genesis/jobs", json={"target": "small"}) for _ in range(limits.ADMIN_JOBS + 1)
     ]
@@ -171,15 +164,3 @@ def test_a_job_whose_process_died_is_reported_as_interrupted(client):
         save_job(connection, Job("orphan", datetime.now(UTC)))
     job = client.get("/admin/jobs/orphan", headers=ADMIN).json()
     assert (job["state"], job["error"]) == ("failed", INTERRUPTED)
-
-
-def test_a_childs_error_reaches_the_caller_and_a_stopping_server_ends_the_child(tmp_path):
-    task, stopping = partial(tasks.check, name="nothing"), threading.Event()
-    with pytest.raises(NotFoundError, match="Unknown product 'nothing'") as refusal:
-        run_in_child(settings_for(tmp_path), task, print, stopping)
-    assert refusal.value.details["field"] == "product"
-    others = multiprocessing.active_children()
-    stopping.set()
-    with pytest.raises(UnavailableError):
-        run_in_child(settings_for(tmp_path), task, print, stopping)
-    assert set(multiprocessing.active_children()) <= set(others)

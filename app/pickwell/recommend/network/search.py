@@ -1,8 +1,4 @@
-"""Structure search with pgmpy. A server runs this module as a process of its own, to stay small and quick."""
-
-import os
-import pickle
-import sys
+"""Structure search. A server runs it in a child process, as pgmpy is large and slow to import."""
 
 from pickwell.recommend.network.observations import Observations, Structure
 from pickwell.recommend.network.structure import affordable, varied_attributes
@@ -13,9 +9,3 @@ def search_structure(cases: Observations, start: Structure) -> Structure:
 
     linked = varied_attributes(cases)
     return affordable(cases, climb(cases, start, linked)) if len(linked) > 1 else [()] * len(start)
-
-
-if __name__ == "__main__":
-    if sys.platform != "win32":
-        os.nice(10)
-    pickle.dump(search_structure(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)

@@ -14,11 +14,11 @@ from typing import Any
 from sqlalchemy.exc import OperationalError
 
 from pickwell.base import limits
-from pickwell.base.context import Context, Service
+from pickwell.base.children import INTERRUPTED, Children
+from pickwell.base.context import Context, Service, Task, in_own_context
 from pickwell.base.errors import NotFoundError, PickwellError, RateLimitError
 from pickwell.base.progress import Progress, silent
 from pickwell.shop.admin import storage as stored
-from pickwell.shop.admin.child import INTERRUPTED, Task, run_in_child
 from pickwell.shop.admin.storage import Job
 
 KEPT = timedelta(days=1)
@@ -32,12 +32,11 @@ class Admin(Service):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._places = threading.BoundedSemaphore(limits.ADMIN_JOBS)
-        self._one_child = threading.Lock()
-        self._stopping = threading.Event()
+        self._children = Children()
         self._threads = ThreadPoolExecutor(limits.ADMIN_JOBS, "job")
 
     def stop(self) -> None:
-        self._stopping.set()
+        self._children.stop()
         self._threads.shutdown()
 
     def run(self, what: str, task: Task) -> Any:
@@ -84,9 +83,8 @@ class Admin(Service):
             self._places.release()
 
     def _run(self, what: str, task: Task, progress: Progress) -> Any:
-        with self._one_child:
-            started = time.monotonic()
-            result = run_in_child(self.context.settings, task, progress, self._stopping)
+        started = time.monotonic()
+        result = self._children.run(in_own_context, self.context.settings, task, progress=progress)
         self.context.changes.poll()
         logger.info("Job done", extra={"job": what, "seconds": round(time.monotonic() - started, 2)})
         return result

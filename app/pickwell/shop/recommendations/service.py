@@ -1,18 +1,22 @@
 """Recommendations for configurable products, from one snapshot in memory for each."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 
 import numpy as np
 from sqlalchemy import Connection
 
+from pickwell.base.children import Children
 from pickwell.base.context import Context, Service
+from pickwell.base.jobs import Job
 from pickwell.recommend.auto.fitting import fit_settings
 from pickwell.recommend.auto.model import AutoScorer, default_settings
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.engine import Engine
+from pickwell.recommend.network.search import search_structure
 from pickwell.recommend.profiles import Profiles, thin
 from pickwell.recommend.questions import Algorithm, Questions
 from pickwell.recommend.recommender import Recommender
@@ -21,7 +25,6 @@ from pickwell.recommend.value_layout import ValueLayout
 from pickwell.shop.products import service as catalog
 from pickwell.shop.products.service import LiveProduct, Products
 from pickwell.shop.recommendations import storage as stored
-from pickwell.shop.recommendations.learner import Learner
 from pickwell.shop.recommendations.records import BatchRecord, FitRecord, StructureRecord, encode
 from pickwell.shop.recommendations.snapshot import (
     ARTIFICIAL,
@@ -33,6 +36,7 @@ from pickwell.shop.recommendations.snapshot import (
 )
 
 TOPIC = "profiles:"
+SEARCH_NICENESS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,19 +58,20 @@ class Recommendations(Service):
         super().__init__(context)
         self._snapshots: dict[str, Snapshot] = {}
         self._locks: dict[str, threading.Lock] = {}
-        self._learner: Learner | None = None
+        self._learner: Job | None = None
+        self._to_learn: set[tuple[Callable[[str], None], str]] = set()
+        self._searcher = Children(niceness=SEARCH_NICENESS)
         context.changes.subscribe(TOPIC, self._profiles_changed)
         context.changes.subscribe(catalog.TOPIC, self._product_changed)
 
     def start(self) -> None:
-        self._learner = Learner()
+        self._learner = self.repeat("learning from orders", self._learn_next)
         for name in self._products.names():
             self._load(self._products.get(name))
         _warm_up()
 
     def stop(self) -> None:
-        if self._learner is not None:
-            self._learner.stop()
+        self._searcher.stop()
 
     def engine(self, name: str) -> Engine:
         """The product as it is on sale now. Cheap, so that each request makes its own."""
@@ -132,15 +137,24 @@ class Recommendations(Service):
                 self._store_part(name, ORDER_FIT, orders.total, encode(fit))
 
     def _learn_structure(self, name: str) -> None:
-        with self.database.lock(f"structure:{name}", wait=False) as held:
-            live = self._products.get(name)
-            snapshot = self._load(live, may_learn=False)
-            if held and self._learner is not None and snapshot.needs_search():
-                structure = self._learner.search(*snapshot.recommender.search_start())
-                if structure is not None:
-                    orders = snapshot.recommender.orders.total
-                    record = StructureRecord.of(live.index.attribute_ids, structure, orders)
-                    self._store_part(name, STRUCTURE, orders, encode(record))
+        live = self._products.get(name)
+        snapshot = self._load(live, may_learn=False)
+        if snapshot.needs_search():
+            structure = self._searcher.run(search_structure, *snapshot.recommender.search_start())
+            orders = snapshot.recommender.orders.total
+            record = StructureRecord.of(live.index.attribute_ids, structure, orders)
+            self._store_part(name, STRUCTURE, orders, encode(record))
+
+    def _learn_soon(self, learn: Callable[[str], None], name: str) -> None:
+        if self._learner is not None:
+            self._to_learn.add((learn, name))
+            self._learner.wake()
+
+    def _learn_next(self, now: datetime) -> datetime | None:
+        if self._to_learn:
+            learn, name = self._to_learn.pop()
+            learn(name)
+        return now if self._to_learn else None
 
     def _store_part(self, name: str, part: str, profiles: int, data: bytes) -> None:
         with self.database.write() as connection:
@@ -152,8 +166,8 @@ class Recommendations(Service):
         if snapshot is None or snapshot.version != live.version:
             snapshot = self._load(live)
         # The search is costly and most shops never use its result, so it waits to be asked for.
-        if algorithm == "bayesian_network" and self._learner is not None and snapshot.needs_search():
-            self._learner.ask(self._learn_structure, live.name)
+        if algorithm == "bayesian_network" and snapshot.needs_search():
+            self._learn_soon(self._learn_structure, live.name)
         return snapshot.recommender
 
     def _profiles_changed(self, topic: str) -> None:
@@ -179,8 +193,8 @@ class Recommendations(Service):
                 # A caller that held on to an older version must not leave the newest behind.
                 with self.database.read() as connection:
                     self._snapshots[live.name] = newest.updated(connection, live.name)
-        if may_learn and self._learner is not None and snapshot.needs_fit():
-            self._learner.ask(self.learn, live.name)
+        if may_learn and snapshot.needs_fit():
+            self._learn_soon(self.learn, live.name)
         return snapshot
 
 
