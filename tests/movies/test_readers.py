@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,11 +12,12 @@ from pickwell.base.errors import FileError
 from pickwell.base.resources import resource_folder
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.readers.exports import read_export
-from pickwell.movies.scale import HALF_STARS, OUT_OF_TEN, WHOLE_STARS, Scale, scale_of
+from pickwell.movies.scale import HALF_STARS, OUT_OF_TEN, WHOLE_STARS, Scale, scale_of, stray
 from pickwell.movies.succession import predecessors
 from pickwell.movies.titles import Titles
 from tests.movies.samples import film, write_files
 
+CASES = Path(__file__).parents[1] / "cases" / "films"
 TITLE = "Misérables, Les (a.k.a. The Wretched) (1995)"
 LAYOUTS = {
     "latest": {
@@ -95,11 +97,46 @@ def test_a_fault_is_named_with_its_place(tmp_path, name, text, message):
         read_dataset(write_files(tmp_path, LAYOUTS["latest"] | {name: text}))
 
 
+@pytest.mark.parametrize(
+    ("name", "kept", "note"),
+    [
+        ("ratings-typo.csv", [4, 5], "the others: 1. The first is 45, on line 3."),
+        ("ratings-unknown.csv", [4], "line 3, column movie: there is no film with the id '99'."),
+    ],
+)
+def test_a_stray_row_is_reported_and_skipped(tmp_path, name, kept, note):
+    dataset = read_dataset(write_files(tmp_path, {"films.csv": "id,title\n1,Heat\n2,Up\n"}), CASES / name)
+    assert (dataset.values.tolist(), dataset.scale) == (kept, WHOLE_STARS)
+    assert [note in text for text in dataset.notes] == [True]
+
+
+@pytest.mark.parametrize(
+    ("values", "strays"),
+    [
+        ([3, 4] * 100 + [7, -4], [7, -4]),
+        ([7, 8, 85], [85]),
+        ([70, 80, 955], [955]),
+        ([4, 5, 8], []),
+        ([4, 45, 80], []),
+        ([3, 4] * 100 + [0.5, np.nan], []),
+        ([1] * 50 + [20, 30, 40, 50], []),
+    ],
+)
+def test_only_rare_or_far_ratings_are_stray(values, strays):
+    assert np.array(values)[stray(np.array(values, float))].tolist() == strays
+
+
 def test_one_batch_of_ratings_settles_the_dates_of_another(tmp_path, monkeypatch):
     monkeypatch.setattr("pickwell.tables.batches.BATCH_CELLS", 1)
     ratings = "user,film,rating,date\n1,8,5,02/01/1970\n2,8,1,1970-01-03\n3,8,2,13/01/1970\n4,8,2,\n"
     dataset = read_dataset(write_files(tmp_path, LAYOUTS["latest"] | {"ratings.csv": ratings}))
     assert (dataset.values.tolist(), (dataset.times / 86_400).tolist()) == ([5, 1, 2, 2], [1, 2, 12, 0])
+
+
+def test_ids_that_were_saved_as_floats_are_the_same_ids(tmp_path):
+    files = LAYOUTS["latest"] | {"ratings.csv": "user,movie,rating\n12.0,8.0,5.0\n"}
+    dataset = read_dataset(write_files(tmp_path, files))
+    assert (dataset.user_ids, dataset.rated.tolist()) == (["12"], [1])
 
 
 def test_a_row_number_is_not_taken_for_the_film(tmp_path):
@@ -202,6 +239,30 @@ def test_exports_past_the_limits_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "UPLOADED_RATINGS_BYTES", 1000)
     with pytest.raises(FileError, match="larger than 1,000 bytes"):
         read_export(zipped(b" " * 2000), "a.zip")
+
+
+@pytest.mark.parametrize(
+    ("kinds", "is_film"),
+    [
+        ("Movie|tvMovie|Film|Película|Filme|Kurzfilm|Téléfilm|Court-métrage|Vidéo|फ़िल्म", True),
+        (
+            "TV Mini Series|tvEpisode|Fernsehserie|Série télévisée|Épisode télévisé|Videospiel|Video Game",
+            False,
+        ),
+    ],
+)
+def test_imdb_names_kinds_in_the_accounts_language(kinds, is_film):
+    rows = "".join(f"tt1,8,Fargo,{kind}\n" for kind in kinds.split("|"))
+    export = read_export(f"Const,Your Rating,Title,Title Type\n{rows}".encode(), "a.csv")
+    assert {entry.is_film for entry in export.entries} == {is_film}
+
+
+def test_a_faulty_cell_costs_its_row_but_another_scale_is_refused():
+    rows = b"2024-01-02,Up,2009,x,good\n2024-01-02,Up,209,x,4\n"
+    faults = [entry.fault for entry in read_export(LETTERBOXD + rows, "a.csv").entries]
+    assert [fault[:13] for fault in faults] == ["", "Rating 'good'", "Year '209' is"]
+    with pytest.raises(FileError, match=r"is not from 0\.5 to 5"):
+        read_export(LETTERBOXD + b"".join(b"2024-01-02,Up,2009,x,%d\n" % n for n in range(11)), "a.csv")
 
 
 def test_a_watchlist_is_not_taken_for_films_seen():

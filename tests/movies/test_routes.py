@@ -1,6 +1,7 @@
 """The film routes on the demo films."""
 
 import secrets
+from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
@@ -274,3 +275,19 @@ def test_bad_input_is_named(visitor, body, field, nearest):
 def test_an_unknown_film_is_not_found(visitor):
     assert visitor.put("/movies/alien/rating", json={"rating": 4}).json()["status"] == 404
     assert visitor.get("/movies/alien/page").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("name", "ratings", "reasons"),
+    [
+        ("imdb-german.csv", {"The Godfather": 9, "Pulp Fiction": 8}, []),
+        ("imdb-watchlist.csv", {}, ["Listed, but not rated"]),
+        ("letterboxd-zero.csv", {"The Matrix": 4}, ["Rating '0' is not from 0.5 to 5"]),
+    ],
+)
+def test_an_upload_stores_what_was_rated_and_reports_the_other_rows(visitor, name, ratings, reasons):
+    export = (Path(__file__).parents[1] / "cases" / "films" / name).read_bytes()
+    report = visitor.post("/me/movies/uploads", files={"file": (name, export)}).json()
+    own = visitor.get("/me/movies").json()
+    assert {rating["movie"]["name"]: rating["given"] for rating in own["ratings"]} == ratings
+    assert ([row["reason"] for row in report["unmatched"]], own["events"]) == (reasons, [])

@@ -52,6 +52,20 @@ HALF_STARS = Scale(0.5, 5)
 WHOLE_STARS = Scale(1, 5)
 OUT_OF_TEN = Scale(1, 10)
 _USUAL = (HALF_STARS, Scale(0, 5), OUT_OF_TEN, Scale(0, 10), Scale(0, 100))
+RARE_SHARE, FEW = 0.01, 3
+
+
+def stray(ratings: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Ratings that look mistyped, as 45 for 4.5: beyond the scale of the rest, and rare, or few and far."""
+    filled = np.count_nonzero(~np.isnan(ratings))
+    for top in sorted({scale.high for scale in _USUAL}):
+        beyond = (ratings < 0) | (ratings > top)
+        count = np.count_nonzero(beyond)
+        if count <= RARE_SHARE * filled or (
+            count <= min(FEW, filled / 2) and ratings[beyond].min() > 2 * top
+        ):
+            return beyond
+    return np.zeros(len(ratings), bool)
 
 
 def scale_of(ratings: NDArray[np.float64]) -> Scale:

@@ -33,12 +33,11 @@ def match_export(export: Export, snapshot: Snapshot) -> tuple[dict[int, Entry], 
     for entry in sorted(export.entries, key=lambda entry: (entry.rating is not None, entry.time)):
         # A series may share its title and year with a film, so only its IMDb id can match.
         found = snapshot.titles.match(entry.titles if entry.is_film else (), entry.year, entry.imdb_id)
-        if len(found) == 1:
+        if len(found) == 1 and not entry.fault:
             matched[found[0]] = entry
         else:
-            reason = "Not in the catalogue" if entry.is_film else "Not a film"
+            missing = "Not in the catalogue" if entry.is_film else "Not a film"
+            reason = entry.fault or ("Several films match" if found else missing)
             title = entry.titles[0][: 3 * SHOWN_CHARACTERS]
-            unmatched.append(
-                Unmatched(entry.line, title, entry.year, "Several films match" if found else reason)
-            )
+            unmatched.append(Unmatched(entry.line, title, entry.year, reason))
     return matched, sorted(unmatched, key=lambda entry: entry.line)

@@ -57,10 +57,10 @@ function uploadReport({ source, rated, kept, watched, unmatched }) {
     notice(rated + watched + kept ? "success" : "warning", `Added ${plural(rated, "rating")}${seen} from ${source}.${newer}`),
     rated > 0 && h("p", h("a.button.primary", { href: "#list" }, "See your list")),
     rows.length > 0 && [
-      h("h3", `${plural(rows.length, "row")} did not match`),
+      h("h3", `${plural(rows.length, "row")} left out`),
       h(
         ".unmatched",
-        { tabindex: 0, role: "group", "aria-label": "Rows that did not match" },
+        { tabindex: 0, role: "group", "aria-label": "Rows left out" },
         h("table", h("thead", h("tr", h("th", "Title"), h("th", "Year"), h("th", "Why"))), h("tbody", rows)),
       ),
     ],

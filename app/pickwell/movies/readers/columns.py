@@ -76,7 +76,13 @@ def ids(column: Column) -> Sequence[str]:
     for cell in dict.fromkeys(column.cells):
         if not 0 < len(cell) <= limits.ID_CHARACTERS:
             raise column.error(column.cells.index(cell), f"an id has 1 to {limits.ID_CHARACTERS} characters.")
-    return column.cells
+    return without_points(column.cells)
+
+
+def without_points(cells: Sequence[str]) -> Sequence[str]:
+    """Data frames save a column of whole numbers as 1.0, 2.0 and so on."""
+    pointed = all(cell.endswith(".0") and cell[:-2].isdecimal() for cell in cells if cell)
+    return [cell[:-2] for cell in cells] if pointed else cells
 
 
 def numbers(column: Column, low: float = -np.inf, high: float = np.inf) -> NDArray[np.float64]:

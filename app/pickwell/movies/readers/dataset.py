@@ -62,17 +62,15 @@ def _with_ratings(films: list[Film], path: Path | None, scale: Scale | None) -> 
     rows = read_ratings(path, [film.id for film in films], scale)
     filled = np.flatnonzero(~np.isnan(rows.values))
     kept = filled[_latest(rows.users[filled].astype(np.int64) << 32 | rows.films[filled], rows.times[filled])]
-    dropped = {
-        "Rows skipped for an empty rating": len(rows.values) - len(filled),
-        "Ratings replaced by the same user's later rating of the film": len(filled) - len(kept),
-    }
+    notes = tuple(rows.notes)
+    if replaced := len(filled) - len(kept):
+        notes += (f"Ratings replaced by the same user's later rating of the film: {replaced:,}.",)
     values = rows.values[kept]
     if scale is None:
         scale = scale_of(values)
         # MovieLens allows half stars, even if a few of its users have given none.
         if scale == WHOLE_STARS and rows.film_heading == "movieId":
             scale = HALF_STARS
-    notes = tuple(f"{what}: {count:,}." for what, count in dropped.items() if count)
     return Dataset(
         films, scale, rows.user_ids, rows.users[kept], rows.films[kept], values, rows.times[kept], notes
     )

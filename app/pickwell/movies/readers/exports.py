@@ -3,17 +3,21 @@
 import io
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import TypeVar
 
 import numpy as np
 
 from pickwell.base import limits
 from pickwell.base.errors import FileError
+from pickwell.core.text.tokens import fold
 from pickwell.movies.readers import columns as read
 from pickwell.movies.readers.films import imdb_id
 from pickwell.movies.scale import HALF_STARS, OUT_OF_TEN, Scale
+from pickwell.tables.column import Column
 from pickwell.tables.reader import ZIP, Table
-from pickwell.tables.text import name_key
 
 LETTERBOXD: dict[str, tuple[str, ...]] = {
     "title": ("Name",),
@@ -30,10 +34,16 @@ IMDB: dict[str, tuple[str, ...]] = {
     "imdb_id": ("Const",),
     "kind": ("Title Type",),
 }
-FILM_KINDS = {"", "movie", "tvmovie", "short", "tvshort", "video", "tvspecial"}
+_OTHER_KINDS = "seri episod folge podcast musi game videospiel jeu juego jogo gioco सीरीज एपिसोड गेम"
+OTHER_KINDS = fold(_OTHER_KINDS).split()
+"""Parts of IMDb's words for what is not a film. It writes the kind in the account's language."""
+MOST_FAULTY_VALUES = 3
+"""With more different ones, the column is at fault: it may be on another scale."""
 RATED, WATCHED = "ratings.csv", "watched.csv"
 PLAIN_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 """Python unpacks the others without a bound."""
+
+Values = TypeVar("Values")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +56,8 @@ class Entry:
     time: float
     imdb_id: str
     is_film: bool
+    fault: str
+    """Why the row is left out, if it is."""
 
 
 @dataclass(frozen=True)
@@ -90,12 +102,17 @@ def _entries(table: Table, aliases: read.Aliases, scale: Scale) -> list[Entry]:
     def text(meaning: str, row: int) -> str:
         return columns[meaning].cells[row][: limits.QUERY_CHARACTERS] if meaning in columns else ""
 
-    ratings = (
-        read.numbers(columns["rating"], scale.low, scale.high)
-        if "rating" in columns
-        else np.full(count, np.nan)
-    )
-    years = read.years(columns["year"]) if "year" in columns else [None] * count
+    faults: dict[int, str] = {}
+    ratings = np.full(count, np.nan)
+    if "rating" in columns:
+        ratings = _without_faults(
+            columns["rating"], partial(read.numbers, low=scale.low, high=scale.high), faults
+        )
+    if aliases is IMDB:
+        # Its lists, the watchlist too, have the same columns, and say nothing of what was seen.
+        faults = dict.fromkeys(np.flatnonzero(np.isnan(ratings)).tolist(), "Listed, but not rated") | faults
+    years = _without_faults(columns["year"], read.years, faults) if "year" in columns else [None] * count
+    is_film = cache(lambda kind: not any(part in fold(kind) for part in OTHER_KINDS))
     times = read.seconds(columns["time"]) if "time" in columns else np.zeros(count)
     return [
         Entry(
@@ -105,10 +122,24 @@ def _entries(table: Table, aliases: read.Aliases, scale: Scale) -> list[Entry]:
             None if np.isnan(ratings[row]) else float(ratings[row]),
             float(times[row]),
             imdb_id(text("imdb_id", row)),
-            name_key(text("kind", row)) in FILM_KINDS,
+            is_film(text("kind", row)),
+            faults.get(row, ""),
         )
         for row, line in enumerate(columns["title"].lines)
     ]
+
+
+def _without_faults(column: Column, values_of: Callable[[Column], Values], faults: dict[int, str]) -> Values:
+    """Reads a faulty cell as empty, and notes its cause by row."""
+    for _ in range(MOST_FAULTY_VALUES):
+        try:
+            return values_of(column)
+        except FileError as error:
+            faulty = column.cells[column.lines.index(error.line)]
+            rows = [row for row, cell in enumerate(column.cells) if cell == faulty]
+            faults |= dict.fromkeys(rows, f"{column.name} {error.cause.removesuffix('.')}")
+            column = replace(column, cells=["" if cell == faulty else cell for cell in column.cells])
+    return values_of(column)
 
 
 def _unzipped(data: bytes, name: str) -> dict[str, bytes]:

@@ -98,7 +98,7 @@ def _facts_by_id(columns: Columns) -> dict[str, Facts]:
     facts: dict[str, Facts] = {}
     for row, film_id in enumerate(read.ids(columns["id"])):
         if film_id in facts:
-            first = columns["id"].lines[columns["id"].cells.index(film_id)]
+            first = columns["id"].lines[list(facts).index(film_id)]
             raise columns["id"].error(row, f"the id {film_id!r} is on line {first} too.")
         facts[film_id] = {
             field: cells[row] for field, cells in values.items() if cells[row] not in (None, "", (), {})

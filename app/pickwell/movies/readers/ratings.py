@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.base import limits
-from pickwell.base.errors import SHOWN_CHARACTERS, InvalidInputError
+from pickwell.base.errors import SHOWN_CHARACTERS, FileError
 from pickwell.core.text.tfidf import growing_vocabulary
 from pickwell.movies.readers import columns as read
 from pickwell.movies.readers.films import FILM_ID
-from pickwell.movies.scale import Scale
+from pickwell.movies.scale import Scale, stray
 from pickwell.tables.batches import Coded
 from pickwell.tables.column import Column
 
@@ -26,6 +26,7 @@ ALIASES = {
 }
 SEPARATORS = {".dat": "::", ".data": None}
 CLEAR_DATE_DIGITS = 4
+UNKNOWN = -1
 
 Doubles = NDArray[np.float64]
 Codes = NDArray[np.int32]
@@ -37,9 +38,10 @@ class RatingRows:
     users: Codes
     films: Codes
     values: Doubles
-    """NaN for an empty cell."""
+    """NaN for a row that is skipped."""
     times: Doubles
     film_heading: str
+    notes: list[str]
 
 
 def read_ratings(path: Path, film_ids: Sequence[str], scale: Scale | None) -> RatingRows:
@@ -49,11 +51,16 @@ def read_ratings(path: Path, film_ids: Sequence[str], scale: Scale | None) -> Ra
     else:
         table = read.table_with(path, ALIASES, limits.IMPORTED_RATINGS)
     positions = read.positions(table, ALIASES, ["user", "film", "rating"])
-    user_of, film_of = growing_vocabulary(), _FilmPositions(zip(film_ids, range(len(film_ids)), strict=True))
+    user_of, film_of = growing_vocabulary(), {film_id: at for at, film_id in enumerate(film_ids)}
+    unknown: FileError | None = None
     users, films, values, times = [np.empty(0, np.int32)], [np.empty(0, np.int32)], _Deferred(), _Deferred()
     for user, film, rating, *timed in table.batches(*positions.values()):
         users.append(user.spread([user_of[cell] for cell in read.ids(user.distinct)], np.int32))
-        films.append(film.map(film_of.__getitem__, np.int32))
+        found = [film_of.get(cell, UNKNOWN) for cell in read.without_points(film.distinct.cells)]
+        films.append(film.spread(found, np.int32))
+        if unknown is None and UNKNOWN in found:
+            shown = film.distinct.cells[found.index(UNKNOWN)][:SHOWN_CHARACTERS]
+            unknown = film.distinct.error(found.index(UNKNOWN), f"there is no film with the id {shown!r}.")
         values.defer(rating)
         if not timed:
             times.add(np.zeros(len(user.codes)))
@@ -61,20 +68,43 @@ def read_ratings(path: Path, film_ids: Sequence[str], scale: Scale | None) -> Ra
             times.add(read.seconds(timed[0].distinct)[timed[0].codes])
         else:
             times.defer(timed[0])
-    ends = (scale.low, scale.high) if scale else ()
+    rated = np.concatenate(films)
+    if unknown and (rated == UNKNOWN).all():
+        raise unknown
+    given, notes = _given(values, scale)
+    if unknown:
+        given[rated == UNKNOWN] = np.nan
+        notes.append(f"Rows skipped for an unknown film: {np.sum(rated == UNKNOWN):,}. The first: {unknown}")
     return RatingRows(
         list(user_of),
         np.concatenate(users),
-        np.concatenate(films),
-        values.read(lambda column: read.numbers(column, *ends)),
+        rated,
+        given,
         times.read(read.seconds),
         table.header[positions["film"]],
+        notes,
     )
 
 
-class _FilmPositions(dict[str, int]):
-    def __missing__(self, film_id: str) -> int:
-        raise InvalidInputError(f"there is no film with the id {film_id[:SHOWN_CHARACTERS]!r}.")
+def _given(cells: "_Deferred", scale: Scale | None) -> tuple[Doubles, list[str]]:
+    """Each row's rating, and notes on those that are skipped."""
+    line_of: dict[float, int] = {}
+
+    def numbers(column: Column) -> Doubles:
+        read_as = read.numbers(column, *((scale.low, scale.high) if scale else ()))
+        line_of.update(zip(read_as[::-1].tolist(), column.lines[::-1], strict=True))
+        return read_as
+
+    given = cells.read(numbers)
+    empty = np.count_nonzero(np.isnan(given))
+    notes = [f"Rows skipped for an empty rating: {empty:,}."] if empty else []
+    if scale is None and len(rows := np.flatnonzero(stray(given))):
+        notes.append(
+            f"Rows skipped for a rating beyond the scale of the others: {len(rows):,}. The first is "
+            f"{given[rows[0]]:g}, on line {line_of[given[rows[0]]]}. If it is right, give --scale."
+        )
+        given[rows] = np.nan
+    return given, notes
 
 
 class _Deferred:
