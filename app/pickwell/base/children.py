@@ -65,7 +65,7 @@ class Children:
         cpu_seconds: float = 0,
     ) -> Result:
         """Raises what the function raises. With `progress`, it gets a `Progress` as its last argument."""
-        child = self._idle.get()
+        child, reusable = self._idle.get(), False
         try:
             if child is None or child.poll() is not None:
                 self._end(child)
@@ -73,11 +73,11 @@ class Children:
                 if self._kept and _call(child, self._kept)[0] != "result":
                     raise UnavailableError("A child process could not start.")
             kind, content = _call(child, function, arguments, progress, cpu_seconds)
-        except BaseException:
-            self._end(child)
-            self._idle.put(None)
-            raise
-        self._idle.put(child if self._kept and kind != "died" else self._end(child))
+            reusable = self._kept is not None and kind != "died"
+        finally:
+            if not reusable:
+                self._end(child)
+            self._idle.put(child if reusable else None)
         if kind != "result":
             raise content
         result: Result = content
