@@ -3,12 +3,10 @@ services:
   pickwell:
     build: .
     command: ["serve", "--host", "0.0.0.0", "--workers", "2"]
+    env_file: .env
     environment:
       PICKWELL_DATABASE_URL: postgresql://pickwell@database/pickwell
       PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
-      PICKWELL_ALLOWED_ORIGINS: ${PICKWELL_ALLOWED_ORIGINS:-}
-      PICKWELL_PUBLIC_URL: ${PICKWELL_PUBLIC_URL:-}
-      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1}
       PICKWELL_ADMIN_TOKEN: ${PICKWELL_ADMIN_TOKEN:?set PICKWELL_ADMIN_TOKEN in .env}
     ports:
       - "127.0.0.1:8000:8000"

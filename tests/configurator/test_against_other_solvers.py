@@ -99,6 +99,7 @@ def test_repairs_and_conflicts_are_minimal(request, name, clicks, tries):
 
 @pytest.mark.parametrize(("name", "stops"), [("pc", [0, 4, 10]), ("opendb_sample", [0, 2, 4])])
 def test_the_lowest_price_and_the_budget_that_it_needs(request, name, stops):
+    pytest.importorskip("ortools", reason="OR-Tools has no wheel for this Python")
     configurator, clauses = request.getfixturevalue(name)
     rng = np.random.default_rng(2)
     states = [configurator.solver.no_choices, *click_sequence(configurator, rng)]

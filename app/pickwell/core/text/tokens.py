@@ -5,7 +5,7 @@ import threading
 import unicodedata
 from functools import lru_cache
 
-import Stemmer
+import snowballstemmer
 
 _STOP_WORD_TEXT = """
     a about after again all also am an and any are as at be because been before being between both but by
@@ -20,8 +20,8 @@ _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
 _ACCENT = re.compile("[\u0300-\u036f]")
 
-# A PyStemmer object must not be called from two threads at once.
-_stemmer = Stemmer.Stemmer("english", 0)
+# This is the compiled PyStemmer where that is installed. Neither may be called from two threads at once.
+_stemmer = snowballstemmer.stemmer("english")
 _stemmer_lock = threading.Lock()
 
 
