@@ -16,7 +16,7 @@ from benchmarks.movie_weights import TUNING_SEED
 from pickwell.core.statistics import estimate
 from pickwell.evaluation.movies import splits
 from pickwell.evaluation.report import print_table
-from pickwell.movies.model import Learner
+from pickwell.movies.model import Trainer
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.settings import MovieSettings
 
@@ -27,7 +27,7 @@ NEW_USER_RUNS = 10
 class Contest:
     def __init__(self, dataset):
         self.scale, self.ratings = dataset.scale, dataset.ratings()
-        self.learner = Learner(dataset.films, dataset.scale, MovieSettings())
+        self.trainer = Trainer(dataset.films, dataset.scale, MovieSettings())
 
     def folds(self, seed):
         return list(splits.five_fold(self.ratings, np.random.default_rng(seed)))
@@ -38,10 +38,10 @@ class Contest:
         return found if real_users is None else [next(split.nested([real_users], random)) for split in found]
 
     def own_predictions(self, split):
-        return splits.predictions_of(self.learner.train(split.training_ratings()).predictor(), split.cases)
+        return splits.predictions_of(self.trainer.train(split.training_ratings()).predictor(), split.cases)
 
     def own_quality(self, split):
-        return splits.list_quality(self.learner.train(split.training_ratings()).ranker(), split.cases)
+        return splits.list_quality(self.trainer.train(split.training_ratings()).ranker(), split.cases)
 
     def accuracies(self, predict, tested, **settings):
         return [splits.accuracy(predict(split, **settings), split.cases, self.scale) for split in tested]

@@ -14,10 +14,10 @@ from scipy.special import log_softmax
 from pickwell.core.ranking import rank
 from pickwell.evaluation.movies.splits import five_fold, given_five
 from pickwell.evaluation.report import print_table
-from pickwell.movies.model import Learner
+from pickwell.movies.model import Trainer
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.scale import LIKED_STARS
-from pickwell.movies.scorers.signals import NAMES
+from pickwell.movies.scorers.blend import NAMES
 from pickwell.movies.settings import MovieSettings
 
 TUNING_SEED = 100
@@ -25,9 +25,9 @@ CANDIDATES = 120
 PENALTY = 1.0
 
 
-def examples(learner, splits):
+def examples(trainer, splits):
     for split in splits:
-        blend = learner.train(split.training_ratings()).blend
+        blend = trainer.train(split.training_ratings()).blend
         for case in split.cases:
             films = rank(blend.score(case.given), CANDIDATES, exclude=case.given.films)
             hits = np.isin(films, case.withheld.films[case.withheld.stars >= LIKED_STARS])
@@ -54,10 +54,10 @@ def main():
     short, long = [], []
     for folder in sys.argv[1:]:
         dataset = read_dataset(Path(folder))
-        learner, ratings = Learner(dataset.films, dataset.scale, MovieSettings()), dataset.ratings()
+        trainer, ratings = Trainer(dataset.films, dataset.scale, MovieSettings()), dataset.ratings()
         random = np.random.default_rng(TUNING_SEED)
-        short += examples(learner, (given_five(ratings, random) for _ in range(8)))
-        long += examples(learner, five_fold(ratings, random))
+        short += examples(trainer, (given_five(ratings, random) for _ in range(8)))
+        long += examples(trainer, five_fold(ratings, random))
     rows = [[name, f"{a:.2f}", f"{b:.2f}"] for name, a, b in zip(NAMES, fit(short), fit(long), strict=True)]
     print_table("Weights", ["Signal", "Short history", "Long history"], rows)
 

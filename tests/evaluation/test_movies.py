@@ -9,7 +9,7 @@ from harness.server import pickwell
 from pickwell.core.ranking import rank
 from pickwell.evaluation.movies import splits
 from pickwell.evaluation.movies.cold import DEFAULT, OWN_MEAN, PLAIN_KNN, cold_start
-from pickwell.movies.model import Learner
+from pickwell.movies.model import Trainer
 from pickwell.movies.ratings import History
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.readers.films import read_films
@@ -87,7 +87,7 @@ def test_the_import_command_reports_what_it_did_or_one_clear_fault(tmp_path):
 @pytest.fixture(scope="module")
 def movielens(shared_data):
     dataset = read_dataset(shared_data / "movies" / "ml-latest-small")
-    return Learner(dataset.films, dataset.scale, MovieSettings()), dataset.ratings(), dataset.scale
+    return Trainer(dataset.films, dataset.scale, MovieSettings()), dataset.ratings(), dataset.scale
 
 
 def test_on_movielens_the_prior_beats_the_own_mean_and_random_profiles_undo_knns_damage(movielens):
@@ -98,9 +98,9 @@ def test_on_movielens_the_prior_beats_the_own_mean_and_random_profiles_undo_knns
 
 
 def test_on_movielens_warm_accuracy_holds_and_the_quick_list_is_the_full_one(movielens, shared_data):
-    learner, ratings, scale = movielens
+    trainer, ratings, scale = movielens
     fold = next(splits.five_fold(ratings, np.random.default_rng(7)))
-    model = learner.train(fold.training_ratings())
+    model = trainer.train(fold.training_ratings())
     assert (
         splits.accuracy(splits.predictions_of(model.predictor(), fold.cases), fold.cases, scale).rmse < 0.81
     )

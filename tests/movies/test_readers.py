@@ -10,10 +10,10 @@ import pytest
 from pickwell.base import limits
 from pickwell.base.errors import FileError
 from pickwell.base.resources import resource_folder
+from pickwell.movies.matching import predecessors
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.readers.exports import read_export
 from pickwell.movies.scale import HALF_STARS, OUT_OF_TEN, WHOLE_STARS, Scale, scale_of, stray
-from pickwell.movies.succession import predecessors
 from pickwell.movies.titles import Titles
 from tests.movies.samples import film, write_files
 

@@ -7,9 +7,8 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from pickwell.core.ranking import rank
-from pickwell.movies.algebra import ridge
-from pickwell.movies.kernels import project_on_three, sum_rows
-from pickwell.movies.model import Learner, PredictorName, RankerName
+from pickwell.movies.algebra import project_on_three, ridge, sum_rows
+from pickwell.movies.model import PredictorName, RankerName, Trainer
 from pickwell.movies.ratings import History, Ratings
 from pickwell.movies.scale import WHOLE_STARS
 from pickwell.movies.scorers.audiences import Audiences
@@ -25,23 +24,23 @@ SPACE_FAN = History.of([0, 1, 2, HALF, HALF + 1], [5, 4, 5, 1, 2])
 LOVE_FAN = History.of(SPACE_FAN.films, 6 - SPACE_FAN.stars)
 
 
-def learner_of(films):
-    return Learner(films, WHOLE_STARS, MovieSettings())
+def trainer_of(films):
+    return Trainer(films, WHOLE_STARS, MovieSettings())
 
 
 @pytest.fixture(scope="module")
-def learner():
-    return learner_of(samples.films())
+def trainer():
+    return trainer_of(samples.films())
 
 
 @pytest.fixture(scope="module")
-def model(learner):
-    return learner.train(samples.ratings(200, unrated=[NEW_FILM]), 200)
+def model(trainer):
+    return trainer.train(samples.ratings(200, unrated=[NEW_FILM]), 200)
 
 
 @pytest.fixture(scope="module")
-def cold_model(learner):
-    return learner.train(samples.ratings(0), 200)
+def cold_model(trainer):
+    return trainer.train(samples.ratings(0), 200)
 
 
 def top(scorer, history, n=8):
@@ -69,7 +68,7 @@ def test_any_history_gets_a_finite_score_for_every_film(model, cold_model, name,
 @pytest.mark.parametrize(("users", "profiles"), [(0, 0), (0, 1), (1, 0), (3, 5)])
 def test_a_catalogue_of_one_bare_film_can_be_trained_on(name, users, profiles):
     ratings = Ratings.of(range(users), [0] * users, [4] * users, 1)
-    trained = learner_of([samples.film(1, "Up")]).train(ratings, profiles)
+    trained = trainer_of([samples.film(1, "Up")]).train(ratings, profiles)
     assert np.isfinite(trained.ranker(name).score(History.of([0], [5]))).all()
 
 
@@ -92,7 +91,7 @@ def test_dislikes_alone_lead_away_from_their_kind(model):
 
 def test_real_ratings_overrule_a_wrong_prior():
     films = [samples.film(at, average=9 if at == 0 else 5, votes=10_000) for at in range(10)]
-    prior = learner_of(films).prior
+    prior = trainer_of(films).prior
     users, rated = np.indices((200, 10)).reshape(2, -1)
     ratings = Ratings.of(users, rated, np.where(rated == 0, 1, 4), 10)
     assert prior.stars.argmax() == RatingModel.informed(ratings, prior).means.argmin() == 0
@@ -102,7 +101,7 @@ def test_tastes_far_stronger_than_the_prior_expects_are_learned():
     random = np.random.default_rng(0)
     truth = np.clip(3 + 0.6 * random.normal(size=(300, 3)) @ random.normal(size=(3, 200)), 1, 5)
     seen = random.random(truth.shape) < 0.2
-    prior = learner_of([samples.film(at) for at in range(200)]).prior
+    prior = trainer_of([samples.film(at) for at in range(200)]).prior
     predictor = RatingModel.informed(Ratings.of(*np.nonzero(seen), truth[seen], 200), prior)
     predicted = [
         predictor.score(History.of(np.flatnonzero(row), stars[row]))
@@ -124,15 +123,15 @@ def test_virtual_users_speak_for_a_new_film_and_fade_for_a_rated_one(model):
     assert hybrid.virtual_share[0] < 0.2
 
 
-def test_a_stated_profile_matches_genres_and_words_and_avoids_genres(learner):
-    scores = StatedProfile(learner.content).score(Taste(("Sci-Fi",), ("Romance",), "robots"))
+def test_a_stated_profile_matches_genres_and_words_and_avoids_genres(trainer):
+    scores = StatedProfile(trainer.content).score(Taste(("Sci-Fi",), ("Romance",), "robots"))
     assert set(rank(scores).tolist()) == set(SPACE)
     assert "robot" in samples.films()[rank(scores)[0]].plot
 
 
-def test_scoring_only_some_films_changes_no_score(monkeypatch, learner):
-    monkeypatch.setattr("pickwell.movies.scorers.signals.COMMON_FILMS", 25)
-    blend = learner.train(samples.ratings(), 20).blend
+def test_scoring_only_some_films_changes_no_score(monkeypatch, trainer):
+    monkeypatch.setattr("pickwell.movies.scorers.blend.COMMON_FILMS", 25)
+    blend = trainer.train(samples.ratings(), 20).blend
     signals, whole = blend.signals, blend.score(SPACE_FAN)
     rare = np.setdiff1d(np.arange(2 * HALF), signals.sessions.common)
     for pool, left_out in ((signals.common_films, rare), (signals.pool_with(rare[5:]), rare[:5])):

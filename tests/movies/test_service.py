@@ -8,7 +8,6 @@ from sqlalchemy import select, update
 from harness.server import ADMIN, eventually
 from pickwell.base.access import client_user
 from pickwell.base.context import open_context
-from pickwell.movies import packing
 from pickwell.movies.events import Event
 from pickwell.movies.filters import Wanted
 from pickwell.movies.readers.dataset import read_dataset
@@ -118,7 +117,7 @@ def test_a_snapshot_in_many_parts_survives_a_training_that_was_cut_short(
     context, movies, empty_settings, monkeypatch
 ):
     before = top(context)
-    monkeypatch.setattr(packing, "PART_BYTES", 30_001)
+    monkeypatch.setattr("pickwell.movies.snapshot.PART_BYTES", 30_001)
     with monkeypatch.context() as patched:
         patched.setattr("pickwell.movies.storage.snapshots.write_training", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):

@@ -102,7 +102,7 @@ def evaluate_movies(
     """Measure the film recommenders on held-out ratings. The database is not touched."""
     from pickwell.evaluation.movies import cold, splits, tables, warm
     from pickwell.evaluation.report import to_json
-    from pickwell.movies.model import Learner
+    from pickwell.movies.model import Trainer
     from pickwell.movies.settings import MovieSettings, Scheme
 
     for name in scheme or ():
@@ -112,15 +112,15 @@ def evaluate_movies(
         raise InvalidInputError("--plot draws Given 5, so it does not go with --protocol five-fold.")
     dataset = _read(path, ratings, scale)
     with progress_bar("Indexing the films"):
-        learner, real = (
-            Learner(dataset.films, dataset.scale, MovieSettings.load(), clusters),
+        trainer, real = (
+            Trainer(dataset.films, dataset.scale, MovieSettings.load(), clusters),
             dataset.ratings(),
         )
     points, standings = [], []
     if protocol != Protocol.FIVE_FOLD:
         with progress("Given 5", runs * len(cold.SIZES)) as advance:
             points = cold.cold_start(
-                learner,
+                trainer,
                 real,
                 dataset.scale,
                 cast(list[Scheme], scheme or USUAL_SCHEMES),
@@ -132,7 +132,7 @@ def evaluate_movies(
             )
     if protocol != Protocol.GIVEN_5:
         with progress("Five folds", splits.FOLDS * len(warm.ALGORITHMS)) as advance:
-            standings = warm.warm_standings(learner, real, dataset.scale, seed, advance)
+            standings = warm.warm_standings(trainer, real, dataset.scale, seed, advance)
     if json:
         say(to_json({"given_5": points, "five_fold": standings}))
     if points and not json:

@@ -10,9 +10,8 @@ from scipy.sparse import csr_array
 from pickwell.core.ranking import rank, rank_within
 from pickwell.core.text.tfidf import TfIdf, count_terms, unit_rows
 from pickwell.core.text.tokens import fold, stems
-from pickwell.movies.algebra import TINY, principal_axes, unit_length
+from pickwell.movies.algebra import TINY, principal_axes, sum_rows, unit_length
 from pickwell.movies.films import Film
-from pickwell.movies.kernels import sum_rows
 from pickwell.movies.ratings import Floats, Indices, Mask
 
 MAIN_GENRES = 40

@@ -9,13 +9,12 @@ import numpy as np
 
 from pickwell.core.scorer import Scores
 from pickwell.movies import reasons
-from pickwell.movies.algebra import TINY
+from pickwell.movies.algebra import TINY, sum_rows
 from pickwell.movies.filters import Eligible, Wanted
-from pickwell.movies.kernels import sum_rows
 from pickwell.movies.model import PredictorName, RankerName
 from pickwell.movies.ratings import Floats, History, Indices
+from pickwell.movies.scorers.blend import Pool
 from pickwell.movies.scorers.content_based import StatedProfile, Taste
-from pickwell.movies.scorers.signals import Pool
 from pickwell.movies.snapshot import Snapshot
 
 STATED_TASTE_WEIGHT = 3.0

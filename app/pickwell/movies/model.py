@@ -15,14 +15,12 @@ from pickwell.movies.content import Content
 from pickwell.movies.films import Film
 from pickwell.movies.genesis import schemes
 from pickwell.movies.genesis.informed import Prior
-from pickwell.movies.ratings import Floats, History, Ratings
+from pickwell.movies.ratings import Floats, History, Predictor, Ratings
 from pickwell.movies.scale import LIKED_STARS, Scale
-from pickwell.movies.scorers.blend import Blend
+from pickwell.movies.scorers.blend import PRIOR_WORTH, SignalBlend, Signals
 from pickwell.movies.scorers.content_based import LearnedProfile
 from pickwell.movies.scorers.item_to_item import ItemToItem
-from pickwell.movies.scorers.predictor import Predictor
 from pickwell.movies.scorers.rating_model import RatingModel
-from pickwell.movies.scorers.signals import PRIOR_WORTH, Signals
 from pickwell.movies.scorers.user_knn import KnnConfig, UserKnn
 from pickwell.movies.scorers.virtual_users import VirtualUsers
 from pickwell.movies.settings import MovieSettings
@@ -35,7 +33,7 @@ DEFAULT_PROFILES = 2000
 
 @dataclass(frozen=True)
 class Model:
-    blend: Blend
+    blend: SignalBlend
     latent: RatingModel
     stars: csr_array
     """Real users by films."""
@@ -93,7 +91,7 @@ class Model:
         return VirtualUsers(self.stars, self.content)
 
 
-class Learner:
+class Trainer:
     """Trains models of one catalogue, whose content and prior are worked out once."""
 
     def __init__(
@@ -111,7 +109,7 @@ class Learner:
         artificial = self.prior.sample(self.content, ceil(profiles * share), random)
         rated = real.rated()
         return Model(
-            Blend(Signals.fit(real, artificial, self.content, self.prior), share),
+            SignalBlend(Signals.fit(real, artificial, self.content, self.prior), share),
             RatingModel.latent(real.followed_by(artificial)),
             rated.matrix(rated.stars),
             self.raters.sample(self._scheme, min(profiles, schemes.PROFILES), random),

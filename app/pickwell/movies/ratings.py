@@ -1,5 +1,6 @@
 """Opinions as arrays: one user's, which is every scorer's query, and everybody's."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -9,10 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
 from pickwell.core.ranking import rank_within
+from pickwell.movies.scale import MIDDLE_STARS
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.integer]
 Mask = NDArray[np.bool_]
+Selection = Indices | slice
+EVERY_FILM = slice(None)
 
 VOTES_PER_SOURCE = 3
 """Cookies cost nothing, so all the visitors at one address count as this many for each film."""
@@ -137,3 +141,18 @@ def counted(users: Indices, films: Indices, source_of: Mapping[int, int]) -> Mas
     kept = np.ones(len(users), bool)
     kept[np.delete(rows, votes)] = False
     return kept
+
+
+class Predictor(ABC):
+    """A scorer whose scores are ratings."""
+
+    @abstractmethod
+    def predict(self, history: History, films: Selection) -> Floats:
+        """Predicted stars, which may lie outside the scale."""
+
+    def score(self, history: History) -> Floats:
+        return self.predict(history, EVERY_FILM)
+
+
+def own_mean(rated: History) -> float:
+    return float(rated.stars.mean()) if len(rated) else MIDDLE_STARS

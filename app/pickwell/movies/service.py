@@ -20,16 +20,15 @@ from pickwell.base.resources import resource_folder
 from pickwell.core.ranking import rank
 from pickwell.movies import training
 from pickwell.movies.films import Film, with_genres_alike
+from pickwell.movies.matching import predecessors
 from pickwell.movies.model import DEFAULT_PROFILES
-from pickwell.movies.packing import unpack
 from pickwell.movies.readers.dataset import Dataset, read_dataset
 from pickwell.movies.settings import MovieSettings
-from pickwell.movies.snapshot import FORMAT, Snapshot
+from pickwell.movies.snapshot import FORMAT, Snapshot, unpack
 from pickwell.movies.storage import catalogue as stored
 from pickwell.movies.storage import snapshots
 from pickwell.movies.storage.catalogue import EVIDENCE, Recipe, StoredFilm
 from pickwell.movies.storage.imported import RATING, replace_imported
-from pickwell.movies.succession import predecessors
 
 PICKS = "movies:picks"
 

@@ -1,10 +1,14 @@
-"""A catalogue with its trained model: what a process serves from."""
+"""A catalogue with its trained model: what a process serves from, and how it is stored."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from pickwell.base.errors import InvalidInputError, PickwellError, unknown
 from pickwell.movies.films import Film
@@ -13,6 +17,7 @@ from pickwell.movies.ratings import History
 from pickwell.movies.scale import MIDDLE_STARS, Scale
 from pickwell.movies.titles import Titles
 
+PART_BYTES = 1 << 24
 FORMAT = 2
 """Raise it when the model's classes change: a snapshot in another format is trained anew."""
 
@@ -57,3 +62,56 @@ class Snapshot:
             if name.casefold() not in known:
                 raise unknown("genre", field, name, known.values())
         return tuple(known[name.casefold()] for name in names)
+
+
+def pack(snapshot: Snapshot) -> Iterator[bytes]:
+    """Its length-prefixed outline in MessagePack, and then its arrays, cut into parts."""
+    arrays: list[NDArray[Any]] = []
+
+    def set_aside(value: Any) -> object:
+        if isinstance(value, csr_array):
+            return value.shape, value.data, value.indices, value.indptr
+        arrays.append(value)
+        return value.shape, value.dtype.str
+
+    outline = np.frombuffer(msgspec.msgpack.encode(snapshot, enc_hook=set_aside), np.uint8)
+    part = bytearray()
+    for array in (np.array([len(outline)], "<u8"), outline, *arrays):
+        rest = _bytes_of(array)
+        while rest:
+            room = PART_BYTES - len(part)
+            part += rest[:room]
+            rest = rest[room:]
+            if len(part) == PART_BYTES:
+                yield bytes(part)
+                part.clear()
+    yield bytes(part)
+
+
+def unpack(parts: Iterator[bytes]) -> Snapshot:
+    unread = memoryview(b"")
+
+    def read(shape: list[int], dtype: str) -> NDArray[Any]:
+        nonlocal unread
+        array = np.empty(shape, dtype)
+        empty = _bytes_of(array)
+        while empty:
+            unread = unread or memoryview(next(parts))
+            size = min(len(empty), len(unread))
+            empty[:size] = unread[:size]
+            empty, unread = empty[size:], unread[size:]
+        # All requests share it.
+        array.flags.writeable = False
+        return array
+
+    def bring_back(kind: Any, value: Any) -> object:
+        if kind is csr_array:
+            return csr_array(tuple(read(*part) for part in value[1:]), shape=tuple(value[0]))
+        return read(*value)
+
+    outline = read(read([1], "<u8").tolist(), "u1")
+    return msgspec.msgpack.decode(outline.data, type=Snapshot, dec_hook=bring_back)
+
+
+def _bytes_of(array: NDArray[Any]) -> memoryview:
+    return array.ravel().view(np.uint8).data

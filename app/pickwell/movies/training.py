@@ -7,12 +7,11 @@ from sqlalchemy import Connection
 
 from pickwell.base.context import Context
 from pickwell.base.progress import Progress, silent
-from pickwell.movies.model import Learner
-from pickwell.movies.packing import pack
+from pickwell.movies.model import Trainer
 from pickwell.movies.ratings import Ratings, counted
 from pickwell.movies.scale import Scale
 from pickwell.movies.settings import MovieSettings
-from pickwell.movies.snapshot import FORMAT, Snapshot
+from pickwell.movies.snapshot import FORMAT, Snapshot, pack
 from pickwell.movies.storage import catalogue as stored
 from pickwell.movies.storage import ratings, snapshots
 from pickwell.movies.storage.snapshots import Training
@@ -38,9 +37,9 @@ def train(context: Context, progress: Progress = silent) -> None:
             films, keys = [row.film for row in listed], [row.key for row in listed]
             real = _read_ratings(connection, keys, recipe.scale)
         progress(0.05)
-        learner = Learner(films, recipe.scale, MovieSettings.load())
+        trainer = Trainer(films, recipe.scale, MovieSettings.load())
         progress(0.25)
-        model = learner.train(real, recipe.profiles, recipe.seed)
+        model = trainer.train(real, recipe.profiles, recipe.seed)
         progress(0.9)
         added = np.array([row.added_at for row in listed])
         counts = (recipe.profiles, real.user_count)

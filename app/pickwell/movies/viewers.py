@@ -16,6 +16,7 @@ from pickwell.base.context import Service
 from pickwell.base.errors import ConflictError, InvalidInputError, NotFoundError
 from pickwell.movies.events import Event
 from pickwell.movies.lists import Lists, Profile
+from pickwell.movies.matching import UploadReport, match_export
 from pickwell.movies.ratings import History
 from pickwell.movies.readers.exports import read_export
 from pickwell.movies.scale import Scale
@@ -26,7 +27,6 @@ from pickwell.movies.storage import imported, tables
 from pickwell.movies.storage import ratings as stored_ratings
 from pickwell.movies.storage import viewers as stored
 from pickwell.movies.storage.catalogue import EVIDENCE
-from pickwell.movies.uploads import UploadReport, match_export
 
 COMMENTS = Allowance("comments", limits.ANONYMOUS_COMMENTS_PER_DAY, days=1)
 

@@ -9,10 +9,9 @@ import numpy as np
 from pickwell.core.statistics import Estimate, estimate, welch_p_value
 from pickwell.evaluation.movies.splits import Accuracy, accuracy, given_five, predictions_of
 from pickwell.movies.genesis.schemes import PROFILES
-from pickwell.movies.model import Learner, with_raters
-from pickwell.movies.ratings import Floats, History, Ratings
+from pickwell.movies.model import Trainer, with_raters
+from pickwell.movies.ratings import Floats, History, Predictor, Ratings, Selection, own_mean
 from pickwell.movies.scale import Scale
-from pickwell.movies.scorers.predictor import Predictor, Selection, own_mean
 from pickwell.movies.scorers.rating_model import RatingModel
 from pickwell.movies.scorers.user_knn import KnnConfig, UserKnn
 from pickwell.movies.settings import Scheme
@@ -41,7 +40,7 @@ class OwnMean(Predictor):
 
 
 def cold_start(
-    learner: Learner,
+    trainer: Trainer,
     ratings: Ratings,
     scale: Scale,
     schemes: Sequence[Scheme],
@@ -59,12 +58,12 @@ def cold_start(
     for run in range(runs):
         random = np.random.default_rng([seed, run])
         splits = list(given_five(ratings, random).nested(sizes, random))
-        sampled = {scheme: learner.raters.sample(scheme, profiles, random) for scheme in schemes}
+        sampled = {scheme: trainer.raters.sample(scheme, profiles, random) for scheme in schemes}
         for size, split in zip(sizes, splits, strict=True):
             real = split.training_ratings()
             stars = real.matrix(real.stars)
             systems: dict[str, Predictor] = {
-                DEFAULT: RatingModel.informed(real, learner.prior),
+                DEFAULT: RatingModel.informed(real, trainer.prior),
                 OWN_MEAN: OwnMean(ratings.film_count),
                 PLAIN_KNN: UserKnn(stars, config),
             }

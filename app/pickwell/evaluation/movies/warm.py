@@ -9,10 +9,9 @@ import numpy as np
 
 from pickwell.core.statistics import Estimate, estimate
 from pickwell.evaluation.movies import splits
-from pickwell.movies.model import Learner, RankerName
-from pickwell.movies.ratings import Ratings
+from pickwell.movies.model import RankerName, Trainer
+from pickwell.movies.ratings import Predictor, Ratings
 from pickwell.movies.scale import Scale
-from pickwell.movies.scorers.predictor import Predictor
 
 ALGORITHMS: tuple[RankerName, ...] = get_args(RankerName)
 
@@ -27,7 +26,7 @@ class Standing:
 
 
 def warm_standings(
-    learner: Learner, ratings: Ratings, scale: Scale, seed: int, advance: Callable[[int], None]
+    trainer: Trainer, ratings: Ratings, scale: Scale, seed: int, advance: Callable[[int], None]
 ) -> list[Standing]:
     """Lists are measured on at most `MOST_TEST_USERS` users of each fold."""
     errors: dict[str, list[float]] = defaultdict(list)
@@ -36,7 +35,7 @@ def warm_standings(
     random = np.random.default_rng(seed)
     for fold in splits.five_fold(ratings, random):
         newcomers = splits.given_five(ratings, random)
-        model, unmet = (learner.train(split.training_ratings(), seed=seed) for split in (fold, newcomers))
+        model, unmet = (trainer.train(split.training_ratings(), seed=seed) for split in (fold, newcomers))
         listed = [fold.cases[at] for at in random.permutation(len(fold.cases))[: splits.MOST_TEST_USERS]]
         for name in ALGORITHMS:
             predictor = model.predictor() if name == "auto" else model.ranker(name)

@@ -10,10 +10,9 @@ import numpy as np
 
 from pickwell.base import limits
 from pickwell.base.errors import FileError
-from pickwell.movies.films import OVERALL_LIST, Film, votes_for_fame, with_genres_alike
+from pickwell.movies.films import OVERALL_LIST, Film, named, votes_for_fame, with_genres_alike
 from pickwell.movies.readers import columns as read
 from pickwell.movies.readers.columns import Columns
-from pickwell.movies.spelling import named
 from pickwell.tables.column import Column
 from pickwell.tables.text import name_key
 

@@ -15,8 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pickwell.core.neighbours import nearest
-from pickwell.movies.algebra import principal_axes
-from pickwell.movies.kernels import sum_rows
+from pickwell.movies.algebra import principal_axes, sum_rows
 from pickwell.movies.ratings import Floats, Indices, Ratings
 
 MOST_AXES, FEWEST_AXES = 200, 32

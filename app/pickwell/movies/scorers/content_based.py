@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pickwell.movies.algebra import TINY
+from pickwell.movies.algebra import TINY, sum_rows
 from pickwell.movies.content import Content
-from pickwell.movies.kernels import sum_rows
 from pickwell.movies.ratings import Floats, History
 from pickwell.movies.scale import MIDDLE_STARS
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from pickwell.movies.kernels import sum_rows
+from pickwell.movies.algebra import sum_rows
 from pickwell.movies.ratings import Floats, History, Indices
 from pickwell.movies.scale import MIDDLE_STARS
 

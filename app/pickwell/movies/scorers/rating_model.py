@@ -16,8 +16,7 @@ from scipy.sparse import csr_array, diags_array
 
 from pickwell.movies.algebra import TINY, principal_axes, ridge, solve_with_diagonal
 from pickwell.movies.genesis.informed import GENEROSITY_SPREAD, NOISE_VARIANCE, USUAL_STARS, Prior
-from pickwell.movies.ratings import Floats, History, Ratings
-from pickwell.movies.scorers.predictor import Predictor, Selection
+from pickwell.movies.ratings import Floats, History, Predictor, Ratings, Selection
 
 RATINGS_AT_ONCE, FILMS_AT_ONCE = 5_000, 5_000
 SPREAD_WORTH = 10

@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from pickwell.core.neighbours import nearest
-from pickwell.movies.ratings import Floats, History
+from pickwell.movies.ratings import EVERY_FILM, Floats, History, Predictor, Selection, own_mean
 from pickwell.movies.scale import LOWEST_STARS, STAR_SPAN
-from pickwell.movies.scorers.predictor import EVERY_FILM, Predictor, Selection, own_mean
 
 Doubles = NDArray[np.float64]
 ROUNDING = 1e-8

@@ -10,8 +10,7 @@ from pickwell.core.fading import artificial_share
 from pickwell.core.neighbours import nearest
 from pickwell.movies.algebra import TINY, unit_length
 from pickwell.movies.content import Content
-from pickwell.movies.ratings import Floats, History
-from pickwell.movies.scorers.predictor import Predictor, Selection, own_mean
+from pickwell.movies.ratings import Floats, History, Predictor, Selection, own_mean
 from pickwell.movies.scorers.user_knn import KnnConfig, UserKnn
 
 VIRTUAL_USERS = 40

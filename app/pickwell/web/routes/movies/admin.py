@@ -8,10 +8,9 @@ from fastapi import APIRouter, Depends, Path, Request
 from pydantic import ConfigDict, Field
 
 from pickwell.base import limits
-from pickwell.movies.films import Film
+from pickwell.movies.films import Film, named
 from pickwell.movies.records import FilmComment, FilmPick, Records
 from pickwell.movies.service import Movies
-from pickwell.movies.spelling import named
 from pickwell.movies.viewers import Viewers
 from pickwell.web.auth import require_admin
 from pickwell.web.routes.movies.schemas import Before, FilmInPath, Genres, Limit, Name, Strict, Words, Year

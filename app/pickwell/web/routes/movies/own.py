@@ -10,8 +10,8 @@ from pydantic import ConfigDict, Field, StringConstraints
 from pickwell.base import limits
 from pickwell.base.errors import SHOWN_CHARACTERS
 from pickwell.movies.events import Event, EventType
+from pickwell.movies.matching import UploadReport
 from pickwell.movies.records import OwnData, Records
-from pickwell.movies.uploads import UploadReport
 from pickwell.movies.viewers import Viewers
 from pickwell.web.own_data import add_own_data_routes
 from pickwell.web.request_limits import body_limit
