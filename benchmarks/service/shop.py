@@ -14,8 +14,9 @@ from harness.server import ADMIN_TOKEN
 from pickwell.base.context import open_context
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
+from pickwell.catalog.pricing import price_build
 from pickwell.shop.orders import storage as stored
-from pickwell.shop.orders.model import Customer, lines_of, new_order
+from pickwell.shop.orders.model import Customer, new_order
 from pickwell.shop.products.service import Products
 
 DEMO = resource_folder("seed") / "pc"
@@ -63,7 +64,7 @@ def fill_order_book(meter, count):
                 customer = Customer(
                     f"Buyer {number}", f"buyer{number}@example.org", address=f"Street {number}"
                 )
-                order = new_order("pc", 1, live.product, lines_of(live.product, build), customer)
+                order = new_order("pc", 1, live.product, price_build(live.product, build.tolist()), customer)
                 stored.add_order(connection, replace(order, status=STATUSES[number % len(STATUSES)]), None)
             rows = [row._asdict() for row in connection.execute(select(stored.orders))]
         began = order.placed_at - timedelta(minutes=count)

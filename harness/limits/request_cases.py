@@ -6,7 +6,7 @@ from harness.limits.inputs import repeated, zipped
 from harness.limits.rig import Cases, Request
 from harness.server import ADMIN
 from pickwell.base import limits
-from pickwell.web.routes.orders.schemas import EXAMPLE_BUILD
+from pickwell.web.routes.orders import EXAMPLE_BUILD
 
 case = Cases()
 

@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from harness.random_products import BruteForce, random_choices, random_product
-from pickwell.catalog.index import OPEN
+from pickwell.catalog.index import OPEN, ProductIndex
+from pickwell.catalog.model import NONE_ID
+from pickwell.catalog.stock import Entry, attributes_by_owner, inventory_of, owners_affected, with_entries
 from pickwell.configurator import constraints, packing, solver
 from pickwell.configurator.configurator import Configurator
 
@@ -35,11 +37,30 @@ def cases(request):
         yield _cases()
 
 
+def _restocked(product, seed):
+    """Compiled with other stock for some of its lists of values."""
+    sharing, rng = attributes_by_owner(product), random.Random(seed)
+    owners = rng.sample(sorted(sharing), (len(sharing) + 1) // 2)
+    entries = {
+        (owner, value.id): Entry(rng.choice([None, 0, 1]))
+        for owner in owners
+        for value in product.attributes[sharing[owner][0]].values
+        if value.id != NONE_ID
+    }
+    index = ProductIndex(product)
+    earlier = with_entries(product, index, entries)
+    configurator = Configurator(earlier)
+    if product.performance:
+        configurator.fastest(configurator.solver.no_choices)
+    real = dict.fromkeys(entries, Entry()) | inventory_of(product)
+    return configurator.restocked(product, owners_affected(earlier, index, real))
+
+
 def _cases():
     cases = []
     for seed in SEEDS:
         rng, oracle = random.Random(seed), _oracle(seed)
-        configurator = Configurator(oracle.product)
+        configurator = _restocked(oracle.product, seed) if seed % 2 else Configurator(oracle.product)
         prices = [int(price) for price in oracle.prices if not np.isnan(price)] or [500]
         for share in (0, 0.2, 0.5, 0.9):
             choices = random_choices(rng, oracle.product, share)

@@ -1,9 +1,12 @@
 from dataclasses import replace
+from decimal import Decimal
 
 import pytest
 
 from pickwell.base.context import open_context
 from pickwell.base.errors import ConflictError, FileError, InvalidInputError
+from pickwell.genesis.editing import with_probabilities
+from pickwell.genesis.prior_file import read_network
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
@@ -29,7 +32,7 @@ def counts(context):
 
 
 def sell_oak(context, units):
-    with context.database.write() as connection:
+    with context.get(Products).selling("desk") as (connection, _):
         context.get(Products).adjust_stock(connection, "desk", {OAK: -units})
 
 
@@ -56,15 +59,45 @@ def test_a_faulty_or_stale_import_changes_nothing(context):
     assert [version.note for version in context.get(Products).versions("desk")] == ["First"]
 
 
-def test_sales_come_off_the_stock_and_stay_off_after_a_rollback(context):
-    context.get(Publishing).publish("desk", with_oak(stock=5), "Counted 5")
+def test_a_rollback_leaves_stock_shop_ids_and_settings_alone(context):
+    publishing, products = context.get(Publishing), context.get(Products)
+    publishing.publish("desk", with_oak(stock=5, price=100), "Counted 5")
     sell_oak(context, 2)
     assert oak_left(context) == 3
-    context.get(Publishing).publish("desk", with_oak(stock=50), "Counted wrongly")
+    publishing.publish("desk", with_oak(stock=0, shop_id="77", price=999), "Sold out, and a wrong price")
+    settings = {"label": "Table", "vat_percent": Decimal("8.1"), "cart_link": "https://shop.example/{items}"}
+    publishing.change_settings("desk", **settings)
+    assert publishing.roll_back("desk", 1).version == 3
+    expected = replace(with_oak(stock=0, shop_id="77", price=100), **settings)
+    with open_context(settings=context.settings) as other:
+        assert products.get("desk").product == other.get(Products).get("desk").product == expected
+
+
+def test_a_part_that_comes_back_finds_its_stock_and_shop_id(context):
+    context.get(Publishing).publish("desk", with_oak(stock=1, shop_id="77"), "One left")
     sell_oak(context, 1)
-    assert oak_left(context) == 49
-    assert context.get(Publishing).roll_back("desk", 1).version == 3
-    assert oak_left(context) == 2
+    context.get(Publishing).publish("desk", with_oak(id="ash"), "Another top")
+    assert context.get(Publishing).roll_back("desk", 1).product == with_oak(stock=0, shop_id="77")
+
+
+def test_a_rollback_keeps_edited_beliefs_but_not_imported_ones(context):
+    def prior(use, taste, tastes='"plain", "fine"'):
+        return desk(
+            f"[nodes.use]\nstates = {[value.id for value in desk().attributes[0].values]}\nweights = {use}\n"
+            f"[nodes.taste]\nstates = [{tastes}]\nweights = {taste}\n"
+        )
+
+    def beliefs(live):
+        return [node.rows[0].tolist() for node in read_network(live.product)]
+
+    publishing = context.get(Publishing)
+    publishing.publish("desk", prior([1, 1], [1, 1], '"low", "high"'), "Other tastes")
+    live = publishing.publish("desk", prior([1, 1], [1, 1]), "First")
+    publishing.revise(live, with_probabilities(live.product, "taste", [[1, 3]]), "Edited", ["taste"])
+    publishing.publish("desk", prior([1, 0], [1, 0]), "A mistake")
+    assert beliefs(publishing.roll_back("desk", 2)) == [[0.5, 0.5], [0.25, 0.75]]
+    assert beliefs(publishing.roll_back("desk", 1)) == [[0.5, 0.5], [0.5, 0.5]]
+    assert "no place for the edits of taste" in context.get(Products).versions("desk")[0].note
 
 
 def test_a_sale_made_during_an_edit_is_not_forgotten(context):
@@ -85,14 +118,19 @@ def test_the_last_unit_is_sold_once_even_from_a_stale_snapshot(context):
     assert not live.configurator.is_valid(live.index.encode({"top": "oak"}))
 
 
-def test_a_version_is_compiled_once_and_a_sale_does_not_compile_it_again(context):
-    context.get(Publishing).publish("desk", with_oak(stock=4), "Counted 4")
-    held = context.get(Products).get("desk")
+def test_a_version_is_compiled_once_whatever_becomes_of_its_stock(context):
+    def state():
+        live = context.get(Products).get("desk")
+        assert live.configurator.rulebook is published.configurator.rulebook
+        return live.version, oak_left(context), live.configurator.is_valid(live.index.encode({"top": "oak"}))
+
     published = context.get(Publishing).publish("desk", with_oak(stock=5), "Counted 5")
     sell_oak(context, 1)
     assert context.get(Products).get("desk").configurator is published.configurator
-    assert published.configurator is not held.configurator
-    assert oak_left(context) == 4
+    sell_oak(context, 4)
+    assert state() == (1, 0, False)
+    context.get(Publishing).publish("desk", with_oak(stock=9), "Counted 9")
+    assert state() == (1, 9, True)
 
 
 def test_reseeding_replaces_artificial_profiles_and_keeps_real_ones(context):

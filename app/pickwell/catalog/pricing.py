@@ -7,7 +7,7 @@ from pickwell.base.results import Result
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Value
 
 
-class Line(Result, frozen=True):
+class Line(Result):
     attribute: str
     attribute_label: str
     value: str

@@ -1,7 +1,8 @@
-"""Stock on hand: what a product version counted, less what has been sold since."""
+"""Stock and shop ids: what changes about a product's values while the product stays the same."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product, Value
@@ -11,52 +12,74 @@ Part = tuple[str, str]
 Units = Mapping[Part, int]
 
 
+class Entry(NamedTuple):
+    stock: int | None = None
+    shop_id: str | None = None
+
+
+Inventory = Mapping[Part, Entry]
+
+
 def owner(attribute: str, category: str | None) -> str:
     """Attributes of one category share its stock. One that lists its own values has its own."""
     return category or f"[{attribute}]"
 
 
-def differing(one: Units, other: Units) -> set[Part]:
-    return {part for part, _ in one.items() ^ other.items()}
+def attributes_by_owner(product: Product) -> dict[str, list[int]]:
+    sharing: dict[str, list[int]] = {}
+    for position, attribute in enumerate(product.attributes):
+        sharing.setdefault(owner(attribute.id, attribute.category), []).append(position)
+    return sharing
 
 
-class Stock:
-    """`sold` is always the running total of units sold, which stood at `sold_before` at the count."""
+def inventory_of(product: Product) -> dict[Part, Entry]:
+    """Of the values that have stock or a shop id."""
+    return {
+        (name, value.id): Entry(value.stock, value.shop_id)
+        for name, (first, *_) in attributes_by_owner(product).items()
+        for value in product.attributes[first].values
+        if value.stock is not None or value.shop_id is not None
+    }
 
-    def __init__(self, counted: Product, index: ProductIndex, sold_before: Units) -> None:
-        self._counted, self._index, self._sold_before = counted, index, sold_before
-        self._attributes: dict[str, list[int]] = {}
-        for position, attribute in enumerate(counted.attributes):
-            self._attributes.setdefault(owner(attribute.id, attribute.category), []).append(position)
 
-    def left(self, part: Part, sold: Units) -> int | None:
-        """`None` for a part that is not counted, or not in the product."""
-        for attribute, value in self._places(part):
-            if (counted := self._counted.attributes[attribute].values[value].stock) is not None:
-                return max(0, counted - sold.get(part, 0) + self._sold_before.get(part, 0))
-        return None
+def with_entries(product: Product, index: ProductIndex, entries: Inventory) -> Product:
+    """Parts that the product lacks are ignored. Attributes that do not change stay the same objects."""
+    changed: dict[int, list[Value]] = {}
+    for part, attributes, position in _places(product, index, entries):
+        value, (stock, shop_id) = product.attributes[attributes[0]].values[position], entries[part]
+        if (value.stock, value.shop_id) != (stock, shop_id):
+            value = replace(value, stock=stock, shop_id=shop_id)
+            for attribute in attributes:
+                if attribute not in changed:
+                    changed[attribute] = list(product.attributes[attribute].values)
+                changed[attribute][index.value_positions[attribute][value.id]] = value
+    updated = (
+        replace(attribute, values=tuple(changed[position])) if position in changed else attribute
+        for position, attribute in enumerate(product.attributes)
+    )
+    return replace(product, attributes=tuple(updated))
 
-    def usable(self, part: Part, sold: Units) -> int:
-        """Stock up to what one build could use. While this stays the same, so does what is valid."""
-        return min(self.left(part, sold) or 0, len(self._places(part)))
 
-    def recounted(self, product: Product, parts: Iterable[Part], sold: Units) -> Product:
-        """Attributes that hold none of `parts` stay the same objects."""
-        changed: dict[int, list[Value]] = {}
-        for part in parts:
-            if (left := self.left(part, sold)) is not None:
-                for attribute, value in self._places(part):
-                    if attribute not in changed:
-                        changed[attribute] = list(product.attributes[attribute].values)
-                    changed[attribute][value] = replace(changed[attribute][value], stock=left)
-        attributes = (
-            replace(attribute, values=tuple(changed[position])) if position in changed else attribute
-            for position, attribute in enumerate(product.attributes)
-        )
-        return replace(product, attributes=tuple(attributes))
+def with_inventory(product: Product, index: ProductIndex, inventory: Inventory) -> Product:
+    """With this stock and these shop ids, and no others."""
+    return with_entries(product, index, {**dict.fromkeys(inventory_of(product), Entry()), **inventory})
 
-    def _places(self, part: Part) -> list[tuple[int, int]]:
-        found = (
-            (at, self._index.value_positions[at].get(part[1])) for at in self._attributes.get(part[0], ())
-        )
-        return [(attribute, value) for attribute, value in found if value is not None]
+
+def owners_affected(product: Product, index: ProductIndex, entries: Inventory) -> set[str]:
+    """Those for which the entries change what is valid. Units beyond what one build can use do not."""
+    affected = set()
+    for part, attributes, position in _places(product, index, entries):
+        counts = product.attributes[attributes[0]].values[position].stock, entries[part].stock
+        before, after = (len(attributes) if n is None else min(n, len(attributes)) for n in counts)
+        if before != after:
+            affected.add(part[0])
+    return affected
+
+
+def _places(product: Product, index: ProductIndex, parts: Inventory) -> Iterator[tuple[Part, list[int], int]]:
+    """The attributes that offer each part, and its position in the first of them."""
+    sharing = attributes_by_owner(product)
+    for part in parts:
+        attributes = sharing.get(part[0])
+        if attributes and (position := index.value_positions[attributes[0]].get(part[1])) is not None:
+            yield part, attributes, position

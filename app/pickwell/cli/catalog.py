@@ -16,7 +16,7 @@ SHOWN_CHANGES = 100
 def import_prices(
     name: ProductName,
     file: Annotated[Path, typer.Argument(help="CSV or xlsx, with a SKU column and prices, stock or both.")],
-    apply: Annotated[bool, typer.Option("--apply", help="Write the changes as a new version.")] = False,
+    apply: Annotated[bool, typer.Option("--apply", help="Write the changes.")] = False,
     show_all: Annotated[bool, typer.Option("--all", help=f"List all changes, not {SHOWN_CHANGES}.")] = False,
 ) -> None:
     """Show how a price or stock list would change a product; write that with --apply."""
@@ -60,6 +60,6 @@ def export_product(
 
     with progress_bar(f"Exporting {name}"), open_context(Publishing) as context:
         products = context.get(Products)
-        product = products.get(name).product if version is None else products.edition(name, version).product
-        export.export_product(product, path, overwrite=force)
+        live = products.get(name) if version is None else products.at_version(name, version)
+        export.export_product(live.product, path, overwrite=force)
     say(f"Wrote {path}.")

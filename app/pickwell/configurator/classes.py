@@ -1,8 +1,8 @@
 """Merges the values that no constraint tells apart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,11 @@ class Classes:
     of_value: Ints
     representatives: Ints
     """The first of each class's cheapest values."""
-    first_word: int
+    constraints: tuple[Constraint, ...]
+    """Those on the variable. While they stay the same, so do its classes."""
+    masks: dict[tuple[Constraint, int], tuple[NDArray[Any], ...]]
+    """What `packing` made of the classes for a table's column or a program's leaf, to be used again."""
+    first_word: int = 0
 
     @property
     def words(self) -> int:
@@ -41,22 +45,35 @@ def bit_sets(members: NDArray[np.bool_], words: int) -> Ints:
     return packed.view("<i8").astype(np.int64, copy=False).ravel()
 
 
-def find_classes(costs: Sequence[Ints], constraints: Sequence[Constraint]) -> list[Classes]:
-    traits: list[list[list[int]]] = [[] for _ in costs]
+def find_classes(
+    costs: Sequence[Ints], constraints: Sequence[Constraint], earlier: Sequence[Classes] = ()
+) -> list[Classes]:
+    """`earlier` classes, for the same costs, are kept for the variables whose constraints are the same."""
+    watching: list[list[Constraint]] = [[] for _ in costs]
     for constraint in constraints:
-        for column, (variable, groups) in enumerate(zip(constraint.scope, constraint.groups, strict=True)):
-            if not isinstance(constraint.body, Program):
-                members = column_members(constraint.body, column, int(groups.max(initial=0)) + 1)
-                groups = _numbered([rows.tobytes() for rows in members.T])[groups]
-            traits[variable].append(groups.tolist())
-    found = []
-    for cost, columns in zip(costs, traits, strict=True):
-        order = np.argsort(cost, kind="stable")
-        signatures = list(zip(*columns, strict=True)) or [()] * len(cost)
-        ranked = _numbered([signatures[value] for value in order.tolist()])
-        found.append((ranked[np.argsort(order)], order[first_members(ranked)]))
-    starts = accumulate((Classes(*pair, 0).words for pair in found), initial=0)
-    return [Classes(*pair, start) for pair, start in zip(found, starts, strict=False)]
+        for variable in constraint.scope:
+            watching[variable].append(constraint)
+    found, first_word = [], 0
+    for variable, own in enumerate(map(tuple, watching)):
+        is_known = earlier and earlier[variable].constraints == own
+        classes = earlier[variable] if is_known else _classes_of(variable, costs[variable], own)
+        found.append(replace(classes, first_word=first_word))
+        first_word += classes.words
+    return found
+
+
+def _classes_of(variable: int, cost: Ints, constraints: tuple[Constraint, ...]) -> Classes:
+    order = np.argsort(cost, kind="stable")
+    traits = np.zeros((len(cost), len(constraints) + 1), dtype=np.int32)
+    for trait, constraint in zip(traits.T, constraints, strict=False):
+        column = constraint.scope.index(variable)
+        groups = constraint.groups[column]
+        if not isinstance(constraint.body, Program):
+            members = column_members(constraint.body, column, int(groups.max(initial=0)) + 1)
+            groups = _numbered([rows.tobytes() for rows in members.T])[groups]
+        trait[:] = groups
+    ranked = _numbered(traits[order].view(f"V{traits.itemsize * traits.shape[1]}").ravel().tolist())
+    return Classes(ranked[np.argsort(order)], order[first_members(ranked)], constraints, {})
 
 
 def _numbered(keys: Sequence[object]) -> Ints:

@@ -1,9 +1,11 @@
 """Everything that can be asked about one product's builds."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -69,13 +71,10 @@ class Configurator:
     """
 
     def __init__(self, product: Product) -> None:
-        self.product = product
         self.rulebook = Rulebook(product)
         self._constraints = Constraints(self.rulebook)
         flags = self._constraints.flags
-        self.solver = Solver(product, self._constraints.all, len(flags))
-        self._describer = Describer(self.rulebook, flags)
-        self._explainer = Explainer(product, self.solver, self._describer)
+        self._lay_out(product, None)
         self._fit_flags = {
             position: flag
             for position, flag in enumerate(flags)
@@ -84,6 +83,25 @@ class Configurator:
 
         self.lacking_specs = frozenset(a for flag in self._fit_flags.values() for a in flag.lacks_spec)
         """The attributes on which a blocking rule may go unchecked. For all others, valid means confirmed."""
+
+    def restocked(self, product: Product, owners: Iterable[str]) -> Self:
+        """For the same product with other stock of these owners' parts. No rule is compiled again."""
+        after = copy(self)
+        for name, member in vars(Configurator).items():
+            if isinstance(member, cached_property):
+                vars(after).pop(name, None)
+        after._constraints = self._constraints.restocked(product, owners)
+        after._lay_out(product, self.solver)
+        if "_performance_search" in vars(self):
+            after._performance_search = self._performance_search.restocked(product, after._constraints)
+        return after
+
+    def _lay_out(self, product: Product, earlier: Solver | None) -> None:
+        flags = self._constraints.flags
+        self.product = product
+        self.solver = Solver(product, self._constraints.all, len(flags), earlier=earlier)
+        self._describer = Describer(product, self.rulebook, flags)
+        self._explainer = Explainer(product, self.solver, self._describer)
 
     def valid_values(
         self,

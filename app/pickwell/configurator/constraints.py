@@ -1,11 +1,12 @@
 """Turns a product's rules, tables and stock into constraints over its attributes."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import reduce
+from itertools import chain
 from math import prod
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from pickwell.catalog.expression import Binary, Call, Expression, Operator
 from pickwell.catalog.model import Product, Table
 from pickwell.catalog.rulebook import Rulebook
+from pickwell.catalog.stock import attributes_by_owner
 from pickwell.configurator import rows
 from pickwell.configurator.kernels import intervals as op
 from pickwell.configurator.kernels.native import Ints
@@ -36,7 +38,7 @@ class Cause(NamedTuple):
     position: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Constraint:
     cause: Cause
     scope: tuple[int, ...]
@@ -89,12 +91,23 @@ class Constraints:
         product = rulebook.product
         self._sizes = [len(attribute.values) for attribute in product.attributes]
         self.flags: list[Flag] = []
-        self.all = [*_stock_constraints(product)]
+        self._stock = _stock_constraints(product, attributes_by_owner(product))
+        self._design: list[Constraint] = []
         positions = {attribute.id: position for position, attribute in enumerate(product.attributes)}
         for position, table in enumerate(product.tables):
-            self.all.append(self._from_table(position, table, [positions[id_] for id_ in table.scope]))
+            self._design.append(self._from_table(position, table, [positions[id_] for id_ in table.scope]))
         for position in range(len(rulebook.rules)):
             self._add_rule(position)
+
+    @property
+    def all(self) -> list[Constraint]:
+        return [*chain(*self._stock.values()), *self._design]
+
+    def restocked(self, product: Product, owners: Iterable[str]) -> Self:
+        """Only the constraints on these owners' stock are new."""
+        after = copy(self)
+        after._stock = self._stock | _stock_constraints(product, owners)
+        return after
 
     def _from_table(self, position: int, table: Table, attributes: list[int]) -> Constraint:
         scope = tuple(dict.fromkeys(attributes))
@@ -122,7 +135,9 @@ class Constraints:
             outcomes = self._outcomes(conjunct, whole, program)
             if blocks:
                 body = None if outcomes is None else _short_table(outcomes != 0, program)
-                self.all.append(whole if body is None else Constraint(cause, whole.scope, whole.groups, body))
+                self._design.append(
+                    whole if body is None else Constraint(cause, whole.scope, whole.groups, body)
+                )
             if not blocks or (program.may_be_unknown if outcomes is None else np.isnan(outcomes).any()):
                 body = None if outcomes is None else _short_table(outcomes == 1, program)
                 notes.append(
@@ -132,7 +147,7 @@ class Constraints:
                 )
         if notes:
             self.flags.append(flag)
-            self.all.extend(notes)
+            self._design.extend(notes)
 
     def _outcomes(
         self, expression: Expression, whole: Constraint, program: Program
@@ -190,17 +205,20 @@ def _flagged_table(whole: Constraint, body: list[rows.Row], flag: int) -> Constr
     return Constraint(whole.cause, (flag, *whole.scope), (np.arange(2), *whole.groups), flagged_rows)
 
 
-def _stock_constraints(product: Product) -> Iterator[Constraint]:
-    sharing = defaultdict(list)
-    for position, attribute in enumerate(product.attributes):
+def _stock_constraints(product: Product, owners: Iterable[str]) -> dict[str, list[Constraint]]:
+    sharing = attributes_by_owner(product)
+    return {owner: list(_shortages(product, sharing[owner])) for owner in owners}
+
+
+def _shortages(product: Product, attributes: list[int]) -> Iterator[Constraint]:
+    """For attributes that share their stock."""
+    for count, position in enumerate(attributes, 1):
         cause = Cause("stock", position)
-        sold_out = np.array([not value.in_stock for value in attribute.values], dtype=np.int64)
+        sold_out = np.array([not value.in_stock for value in product.attributes[position].values], np.int64)
         if sold_out.any():
             yield Constraint(cause, (position,), (sold_out,), [(1,)])
-        if attribute.category is not None:
-            sharing[attribute.category].append(position)
-            if program := _units_program(product, sharing[attribute.category]):
-                yield program_constraint(cause, program)
+        if count > 1 and (program := _units_program(product, attributes[:count])):
+            yield program_constraint(cause, program)
 
 
 def _units_program(product: Product, attributes: list[int]) -> Program | None:

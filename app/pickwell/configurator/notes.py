@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pickwell.catalog.evaluator import Build
-from pickwell.catalog.model import Property
+from pickwell.catalog.model import Product, Property
+from pickwell.catalog.pricing import price_build
 from pickwell.catalog.rulebook import ParsedRule, Rulebook
 from pickwell.configurator.constraints import Cause, Flag
 
@@ -35,22 +36,16 @@ def listed(names: Sequence[str]) -> str:
 
 
 class Describer:
-    def __init__(self, rulebook: Rulebook, flags: Sequence[Flag]) -> None:
+    def __init__(self, product: Product, rulebook: Rulebook, flags: Sequence[Flag]) -> None:
         self._rulebook = rulebook
-        self._product = rulebook.product
-        self._attributes = rulebook.product.attributes
+        self._product = product
+        self._attributes = product.attributes
         self._flags = flags
         self._described: dict[tuple[int, ...], Description] = {}
         self._positions = {attribute.id: position for position, attribute in enumerate(self._attributes)}
-        self._prices = [[value.price for value in attribute.values] for attribute in self._attributes]
 
     def price(self, build: Build) -> int | None:
-        total = 0
-        for prices, value in zip(self._prices, build, strict=True):
-            if (price := prices[value]) is None:
-                return None
-            total += price
-        return total
+        return price_build(self._product, build).price
 
     def describe(self, build: Build) -> Description:
         """Remembered, since many selections have the same cheapest build. Do not change the result."""
@@ -69,9 +64,8 @@ class Describer:
                 notes.append(self._about(parsed, "warning", parsed.explain(build)))
             elif outcome not in (0, 1):
                 notes.append(self._not_checked(parsed, flag, build))
-        price = self.price(build)
-        net = None if price is None else self._product.without_vat(price)
-        return Description(price, net, self._rulebook.computed(build), notes)
+        bill = price_build(self._product, build)
+        return Description(bill.price, bill.price_excl_vat, self._rulebook.computed(build), notes)
 
     def causes(self) -> Iterator[Cause]:
         """Everything that can make a build invalid."""

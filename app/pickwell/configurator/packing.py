@@ -180,11 +180,14 @@ class Layout:
         self._add("rows", bit_sets(np.ones((1, len(rows)), dtype=np.bool_), words))
         for column, (variable, groups) in enumerate(zip(constraint.scope, constraint.groups, strict=True)):
             classes = self._classes[variable]
-            members = column_members(rows, column, int(groups.max(initial=0)) + 1)
-            members = members[:, groups[classes.representatives]]
+            if (constraint, column) not in classes.masks:
+                members = column_members(rows, column, int(groups.max(initial=0)) + 1)
+                members = members[:, groups[classes.representatives]]
+                classes.masks[constraint, column] = classes.bit_sets(members), bit_sets(members.T, words)
+            by_row, by_class = classes.masks[constraint, column]
             self._close_column(
-                classes_at=self._add("masks", classes.bit_sets(members)) - classes.first_word,
-                rows_at=self._add("masks", bit_sets(members.T, words)) - classes.first_bit * words,
+                classes_at=self._add("masks", by_row) - classes.first_word,
+                rows_at=self._add("masks", by_class) - classes.first_bit * words,
             )
 
     def _add_program(self, constraint: Constraint, program: Program) -> None:
@@ -210,23 +213,34 @@ class Layout:
         for variable, groups in zip(constraint.scope, constraint.groups, strict=True):
             classes, leaves = self._classes[variable], program.leaves[variable]
             for position, numbers in leaves.items():
-                self._add_leaf(first + position, classes, numbers[classes.representatives])
+                if (constraint, position) not in classes.masks:
+                    classes.masks[constraint, position] = _leaf(classes, numbers[classes.representatives])
+                self._add_leaf(first + position, classes, *classes.masks[constraint, position])
             self._add("paths", [first + position for position in _dependents(set(leaves), users)])
             groups_at = self._add("groups", self._group_count + groups[classes.representatives])
             self._group_count += int(groups.max(initial=0)) + 1
             self._close_column(groups_at=groups_at - classes.first_bit)
 
-    def _add_leaf(self, node: int, classes: Classes, numbers: Floats) -> None:
+    def _add_leaf(
+        self, node: int, classes: Classes, numbers: Floats, lows: Floats, highs: Floats, below: Ints
+    ) -> None:
         self._add("leaf_node", [node])
         self._add("leaf_numbers", [self._add("numbers", numbers) - classes.first_bit])
-        distinct = np.unique(numbers[~np.isnan(numbers)])
-        stride = len(distinct) // MOST_LEVELS + 1
-        highs = distinct[np.minimum(np.arange(0, len(distinct), stride) + stride, len(distinct)) - 1]
-        self._add("level_low", distinct[::stride])
+        self._add("level_low", lows)
         self._add("level_high", highs)
         self._close("level", "level_low")
-        below = numbers <= np.append(-np.inf, highs)[:, None]
-        self._add("leaf_classes", [self._add("masks", classes.bit_sets(below)) - classes.first_word])
+        self._add("leaf_classes", [self._add("masks", below) - classes.first_word])
+
+
+def _leaf(classes: Classes, numbers: Floats) -> tuple[Floats, Floats, Floats, Ints]:
+    """The numbers, the bounds of their levels, and the classes below each level."""
+    known = np.flatnonzero(~np.isnan(numbers))
+    distinct = np.unique(numbers[known])
+    stride = len(distinct) // MOST_LEVELS + 1
+    highs = distinct[np.minimum(np.arange(0, len(distinct), stride) + stride, len(distinct)) - 1]
+    within = np.zeros((len(highs) + 1, classes.words), dtype=np.int64)
+    np.bitwise_or.at(within, (np.searchsorted(highs, numbers[known]) + 1, known >> 6), 1 << (known & 63))
+    return numbers, distinct[::stride], highs, np.bitwise_or.accumulate(within).ravel()
 
 
 def _dependents(nodes: set[int], users: dict[int, set[int]]) -> list[int]:

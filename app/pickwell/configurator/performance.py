@@ -1,12 +1,15 @@
 """The completion with the best performance value."""
 
 from collections.abc import Iterator
+from copy import copy
 from math import inf, isfinite, ulp
+from typing import Self
 
 import numpy as np
 
 from pickwell.catalog.evaluator import TOLERANCE
 from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.model import Product
 from pickwell.catalog.rulebook import Rulebook
 from pickwell.configurator.constraints import CLEAN, NOTED, Cause, Constraints, flagged, program_constraint
 from pickwell.configurator.deadline import Deadline, DeadlineError
@@ -29,14 +32,25 @@ class PerformanceSearch:
         program = Translator(rulebook).translate(formula)
         performance = program.result
         # With a threshold that could be anything, the root neither prunes by this rule nor drops it.
-        threshold = program.interval(-inf, inf)
-        program.compare(">=", performance, threshold)
+        self._threshold_node = program.interval(-inf, inf)
+        program.compare(">=", performance, self._threshold_node)
         flag_count = len(constraints.flags)
-        goal = program_constraint(_GOAL, flagged(program, len(product.attributes) + flag_count))
-        self._solver = Solver(product, [*constraints.all, goal], flag_count + 1, halving=True)
+        self._goal = program_constraint(_GOAL, flagged(program, len(product.attributes) + flag_count))
+        self._lay_out(product, constraints, None)
+
+    def restocked(self, product: Product, constraints: Constraints) -> Self:
+        after = copy(self)
+        after._lay_out(product, constraints, self._solver)
+        return after
+
+    def _lay_out(self, product: Product, constraints: Constraints, earlier: Solver | None) -> None:
+        flag_count = len(constraints.flags) + 1
+        self._solver = Solver(
+            product, [*constraints.all, self._goal], flag_count, halving=True, earlier=earlier
+        )
         self._state = self._solver.counting_notes.state
-        position = [constraint.cause for constraint in self._solver.constraints].index(_GOAL)
-        self._threshold = self._solver.layout.arrays["node_start"][position] + threshold
+        position = self._solver.constraints.index(self._goal)
+        self._threshold = self._solver.layout.arrays["node_start"][position] + self._threshold_node
 
     def fastest(
         self, choices: Choices, flags: Ints | int, budget: int | None, deadline: Deadline

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.model import Attribute, Product, Value
-from pickwell.configurator.classes import find_classes
+from pickwell.configurator.classes import Classes, find_classes
 from pickwell.configurator.constraints import NOTED, Cause, Constraint
 from pickwell.configurator.costs import Costs
 from pickwell.configurator.deadline import Deadline, DeadlineError
@@ -40,17 +40,25 @@ class Solver:
     """Safe to share between threads: each gets scratch memory of its own.
 
     `halving` suits a network in which one sum pulls against the price, and slows others down.
+    An `earlier` solver, whose constraints differ in a few, lends all that those do not touch.
     """
 
     def __init__(
-        self, product: Product, constraints: Iterable[Constraint], flag_count: int, halving: bool = False
+        self,
+        product: Product,
+        constraints: Iterable[Constraint],
+        flag_count: int,
+        halving: bool = False,
+        earlier: "Solver | None" = None,
     ) -> None:
         self.attribute_count = len(product.attributes)
         self.flag_count = flag_count
         self.constraints = sorted(constraints, key=_effort)
-        self.costs = Costs(product, flag_count)
+        self.costs: Costs = earlier.costs if earlier else Costs(product, flag_count)
         costs = [*self.costs.of_values, *[np.arange(2)] * flag_count]
-        self.classes = find_classes(costs, self.constraints)
+        self.classes: list[Classes] = find_classes(
+            costs, self.constraints, earlier.classes if earlier else ()
+        )
         self.layout = Layout(
             self.attribute_count, self.classes, costs, self.costs.unpriced, self.constraints, halving
         )

@@ -1,25 +1,31 @@
-"""Makes a product live: checks it, and stores it as a new version together with its artificial profiles."""
+"""Makes a product live: stores its stock, shop ids and settings and, if more has changed, a new version."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
+from typing import Any
 
 from pickwell.base.context import Service
 from pickwell.base.errors import SHOWN_CHARACTERS, ConflictError, InvalidInputError
 from pickwell.base.resources import resource_folder
+from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product
-from pickwell.catalog.stock import Units
+from pickwell.catalog.stock import Entry, Part, inventory_of, with_inventory
+from pickwell.catalog.wording import listing
+from pickwell.genesis.editing import conditions, with_probabilities
 from pickwell.genesis.prior_file import PRIOR_FILE, read_network
 from pickwell.genesis.sampler import DEFAULT_PROFILES
 from pickwell.help.documents import check_help
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.training import artificial_profiles
 from pickwell.shop.products import storage as stored
-from pickwell.shop.products.retired import retired_values
 from pickwell.shop.products.service import MOVIES, LiveProduct, Products
-from pickwell.shop.products.storage import Edition
+from pickwell.shop.products.storage import Edition, Retired, ShopSettings
 from pickwell.shop.recommendations.service import Recommendations
 
 DEMO_PRODUCTS = ("pc", "bike")
+RETIRED_VALUES = 10_000
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 
 
@@ -40,46 +46,90 @@ class Publishing(Service):
         self, name: str, product: Product, note: str, expected_version: int | None = None
     ) -> LiveProduct:
         """All or nothing. With `expected_version` (0 for a new product), refuse if another came first."""
-        return self._publish(name, product, note, expected_version, None)
+        return self._publish(name, product, note, expected_version)
 
-    def revise(self, live: LiveProduct, product: Product, note: str) -> LiveProduct:
-        """Publish an edit of `live.product`. Units sold since that snapshot still come off its stock."""
-        return self._publish(live.name, product, note, live.version, live.sold)
+    def revise(
+        self, live: LiveProduct, product: Product, note: str, edited_nodes: Sequence[str] = ()
+    ) -> LiveProduct:
+        """Publish an edit of `live.product`. Stock that the edit left alone keeps the sales since then."""
+        return self._publish(live.name, product, note, live.version, live.product, edited_nodes)
+
+    def change_settings(self, name: str, **settings: Any) -> None:
+        with self._products.changing(name), self.database.write() as connection:
+            today = ShopSettings.of(self._products.get(name).product)
+            stored.write_settings(connection, name, replace(today, **settings))
+            self._products.announce(connection, name)
 
     def roll_back(self, name: str, version: int) -> LiveProduct:
-        """Make an old version live again, as a new one. What was sold since stays sold."""
+        """Make an old version live again, as a new one. Stock, shop ids, settings and edited beliefs stay."""
         with self._products.changing(name) as current:
-            return self._store(
-                name, current, self._products.edition(name, version), f"Rolled back to version {version}"
-            )
+            product = self._products.at_version(name, version).product
+            with self.database.read() as connection:
+                edits = stored.belief_edits_since(connection, name, version)
+            lost = []
+            for node, edited_in in edits.items():
+                if edited := _with_edit(product, self._products.at_version(name, edited_in).product, node):
+                    product = edited
+                else:
+                    lost.append(node)
+            remark = f", which has no place for the edits of {listing(lost)}" if lost else ""
+            note = f"Rolled back to version {version}{remark}"
+            return self._store(name, current, product, note, product, is_new=True)
 
     def _publish(
-        self, name: str, product: Product, note: str, expected_version: int | None, sold: Units | None
+        self,
+        name: str,
+        product: Product,
+        note: str,
+        expected_version: int | None,
+        base: Product | None = None,
+        edited_nodes: Sequence[str] = (),
     ) -> LiveProduct:
         check_publishable(name, product)
         with self._products.changing(name) as current:
             newest = current.version if current else 0
             if expected_version not in (None, newest):
                 raise ConflictError(f"{name} changed meanwhile: it is at version {newest}. Preview again.")
-            if sold is None:
-                sold = current.sold if current else {}
-            return self._store(name, current, Edition(product, tuple(sold.items())), note)
+            base = base or (current.product if current else None)
+            return self._store(name, current, product, note, base, edited_nodes)
 
-    def _store(self, name: str, current: LiveProduct | None, edition: Edition, note: str) -> LiveProduct:
-        live = LiveProduct.of(
-            name, current.version + 1 if current else 1, edition, current.sold if current else {}
-        )
-        if current:
-            edition = replace(
-                edition, retired=retired_values(current.product, current.edition.retired, live.index)
-            )
-            live = replace(live, edition=edition)
-        _ = live.configurator  # Compiling it first proves that every process will be able to load it.
+    def _store(
+        self,
+        name: str,
+        current: LiveProduct | None,
+        product: Product,
+        note: str,
+        base: Product | None,
+        edited_nodes: Sequence[str] = (),
+        is_new: bool = False,
+    ) -> LiveProduct:
+        """Of stock, shop ids and settings, only those in which `product` differs from `base` are written."""
+        index = ProductIndex(product)
+        figures, settings = _changed_figures(base, product, index), _changed_settings(current, base, product)
+        edition = Edition(_bare(product, index), _retired(current, index) if current else ())
+        is_new = is_new or current is None or edition.product != _bare(current.product, current.index)
+        with self.database.read() as connection:
+            inventory, revision = stored.read_inventory(connection, name)
+        for field, changed in figures.items():
+            for part, figure in changed.items():
+                inventory[part] = inventory.get(part, Entry())._replace(**{field: figure})
+        version = (current.version if current else 0) + is_new
+        product = with_inventory(settings.on(product), index, inventory)
+        live = LiveProduct(name, version, product, index, edition.retired, revision)
+        if is_new:
+            _ = live.configurator  # Compiling it first proves that every process will be able to load it.
         profiles = self._new_profiles(current, live)
         prepared = None if profiles is None else self._recommendations.prepare_artificial(profiles)
-        packed = stored.pack(edition)
+        packed = stored.pack(edition) if is_new else None
         with self.database.write() as connection:
-            self._products.add_version(connection, live, note, packed)
+            # First, as it takes the lock that `Products.selling` takes first.
+            stored.write_settings(connection, name, settings)
+            revision = self._products.announce(connection, name, live if is_new else None)
+            for field, changed in figures.items():
+                stored.write_inventory(connection, name, revision, field, changed)
+            if packed is not None:
+                stored.add_version(connection, name, version, note, packed)
+                stored.add_belief_edits(connection, name, version, edited_nodes)
             if prepared is not None:
                 self._recommendations.replace_artificial(connection, name, prepared)
         return live
@@ -105,6 +155,53 @@ def check_publishable(name: str, product: Product) -> None:
         raise InvalidInputError(message, field="product", value=name[:SHOWN_CHARACTERS])
     read_network(product)
     check_help(product)
+
+
+def _bare(product: Product, index: ProductIndex) -> Product:
+    """What a version holds of it."""
+    return ShopSettings().on(with_inventory(product, index, {}))
+
+
+def _changed_figures(
+    base: Product | None, product: Product, index: ProductIndex
+) -> dict[str, dict[Part, Any]]:
+    """By field of `Entry`. A part that is gone keeps its figures."""
+    after = inventory_of(product)
+    before = inventory_of(with_inventory(product, index, inventory_of(base))) if base else {}
+    pairs = [(part, before.get(part, Entry()), after.get(part, Entry())) for part in before | after]
+    return {
+        field: {part: new[position] for part, old, new in pairs if old[position] != new[position]}
+        for position, field in enumerate(Entry._fields)
+    }
+
+
+def _changed_settings(current: LiveProduct | None, base: Product | None, product: Product) -> ShopSettings:
+    stated = ShopSettings.of(product)
+    if current is None:
+        return stated
+    changed = {name: new for name, new in vars(stated).items() if new != getattr(base, name)}
+    return replace(ShopSettings.of(current.product), **changed)
+
+
+def _retired(before: LiveProduct, after: ProductIndex) -> Retired:
+    """The names of values that a product no longer has, so that an old link can say what is gone."""
+    offered = dict(zip(after.attribute_ids, after.value_positions, strict=True))
+    known = ((a.id, value.id, value.label) for a in before.product.attributes for value in a.values)
+    gone = (
+        old for group in (known, before.retired) for old in group if old[1] not in offered.get(old[0], ())
+    )
+    return tuple(islice(gone, RETIRED_VALUES))
+
+
+def _with_edit(product: Product, edited: Product, node_id: str) -> Product | None:
+    """With one node's probabilities from `edited`. `None` if the node has other states or parents here."""
+    shapes, rows = [], []
+    for network in map(read_network, (product, edited)):
+        if (node := next((node for node in network if node.id == node_id), None)) is None:
+            return None
+        shapes.append((node.states, conditions(network, node)))
+        rows = node.rows.tolist()
+    return with_probabilities(product, node_id, rows) if shapes[0] == shapes[1] else None
 
 
 def _design(product: Product) -> object:

@@ -87,7 +87,7 @@ function versionsCard(product) {
   const status = h("div");
   const list = h("div");
   async function rollBack(version) {
-    const consequence = "Its parts, prices, rules and stock go live again as a new version, less what was sold since. Orders keep the prices that they were placed with.";
+    const consequence = "Its parts, prices and rules go live again as a new version. Stock, shop ids, settings and your Genesis edits stay as they are. Orders keep the prices that they were placed with.";
     if (!(await agree(`Roll back to version ${version}?`, consequence, "Roll back"))) return;
     const start = () => call(path("products", product.id, "rollback"), { body: { version } });
     changing(status, list.querySelectorAll("button"), "Rolling back", start);

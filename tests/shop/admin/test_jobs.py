@@ -127,15 +127,13 @@ def test_a_reseed_answers_with_its_count_and_keeps_real_orders(admin):
 
 def test_settings_change_one_at_a_time(admin):
     address, link = "/admin/products/small", "https://shop.example/checkout-link/?products={items}"
+    version = admin.get(address).json()["version"]
     assert admin.patch(address, json={"cart_link": "javascript:{items}"}).status_code == 422
     outcome(admin, admin.patch(address, json={"cart_link": link, "label": "Small PC"}))
     outcome(admin, admin.patch(address, json={"vat_percent": 8.1}))
     product = admin.get(address).json()
     assert (product["label"], product["vat_percent"]) == ("Small PC", 8.1)
-    assert [version["note"] for version in product["versions"][:2]] == [
-        "Changed the VAT",
-        "Changed the cart link",
-    ]
+    assert product["version"] == version
     cart = admin.post("/cart", json={"product": "small", "selections": OFFICE}).json()
     assert cart["cart_url"] == "https://shop.example/checkout-link/?products=11:1,21:1,31:1"
 

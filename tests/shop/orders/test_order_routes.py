@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from math import floor
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -14,9 +15,14 @@ from hypothesis import strategies as st
 from harness.server import ADMIN
 from harness.small_shop import GAMES, OFFICE, publish_small_shop, stock_of
 from pickwell.base import limits
+from pickwell.base.context import open_context
+from pickwell.base.errors import ConflictError
+from pickwell.catalog.formats import read_product
 from pickwell.catalog.formats.prices import read_price_list
-from pickwell.catalog.model import Product
-from pickwell.shop.orders.model import Line, new_order
+from pickwell.catalog.model import Attribute, Product, Rule, Value
+from pickwell.catalog.pricing import price_build
+from pickwell.shop.orders.model import new_order
+from pickwell.shop.orders.service import Orders, Purchase
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
 from pickwell.shop.recommendations.service import Recommendations
@@ -40,8 +46,14 @@ class Shop:
     def change(self, order, step):
         return self.client.post(f"/orders/{order['id']}/{step}", headers=ADMIN)
 
-    def cart(self, selections):
-        return self.client.post("/cart", json={"product": self.name, "selections": selections})
+    def cart(self, selections, **more):
+        return self.client.post("/cart", json={"product": self.name, "selections": selections, **more})
+
+    def revise(self, product):
+        self.context.get(Publishing).revise(self.live, product, "Revised")
+
+    def listed(self, order):
+        return self.client.get(f"/admin/orders?q={order['id']}", headers=ADMIN).json()["orders"][0]
 
     @property
     def live(self):
@@ -77,7 +89,7 @@ def test_the_stock_of_a_listed_value_is_counted_down_too(shop):
 
 
 def test_an_order_has_the_servers_prices_and_keeps_them(shop, tmp_path):
-    reply = shop.order(price=1)
+    reply = shop.order()
     order = reply.json()
     assert (reply.status_code, order["status"], order["selections"]) == (201, "pending", OFFICE)
     # 99.99 + 60.50 + 40 = 200.49, and 200.49 / 1.21 = 165.694.
@@ -98,8 +110,9 @@ def test_an_order_has_the_servers_prices_and_keeps_them(shop, tmp_path):
     st.lists(st.integers(0, limits.PRICE_MINOR_UNITS), min_size=1, max_size=30), st.decimals(0, 100, places=2)
 )
 def test_vat_equals_exact_fractions_rounded_half_up(prices, percent):
-    lines = tuple(Line("a", "A", "v", "V", price, "a", None) for price in prices)
-    order = new_order("p", 1, Product("P", (), vat_percent=percent), lines, None)
+    attributes = tuple(Attribute("a", "A", "", (Value("v", "V", price),)) for price in prices)
+    product = Product("P", attributes, vat_percent=percent)
+    order = new_order("p", 1, product, price_build(product, [0] * len(prices)), None)
     net = floor(sum(prices) / (1 + Fraction(percent) / 100) + Fraction(1, 2))
     assert (order.price_excl_vat, order.vat) == (net, sum(prices) - net)
 
@@ -111,6 +124,11 @@ def test_what_cannot_be_ordered_is_refused_with_its_cause(shop):
         (shop.order({"cpu": "slow", "board": "007"}), 422, "use, drive, second_drive"),
         (shop.order(OFFICE | {"cpu": "sloow"}), 422, "'slow'"),
         (shop.order(customer={"email": "nobody"}), 422, "customer.email"),
+        (shop.order(customer={"name": " \u200b\t"}), 422, "customer.name"),
+        (shop.order(quantity=4), 422, "quantity"),
+        (shop.order(expectedPrice=1), 422, "'expected_price'"),
+        (shop.cart(OFFICE, quantity=4), 422, "quantity"),
+        (shop.cart(OFFICE, expected_price=20000), 409, "now €200.49"),
         (shop.order(product="nothing"), 404, "nothing"),
         (shop.order(headers={"Authorization": "Bearer wrong"}), 401, "wrong"),
     ]
@@ -135,6 +153,54 @@ def test_only_a_confirmed_order_takes_stock_and_teaches(shop):
     assert [shop.change(first, "cancel").status_code for _ in range(2)] == [200, 200]
     assert state() == (1, 1)
     assert shop.change(first, "confirm").status_code == 409
+
+
+def test_confirming_checks_the_order_against_todays_product(shop):
+    product, order = shop.live.product, shop.order(GAMES).json()
+    use, cpu, *rest = product.attributes
+    slower = replace(cpu, values=tuple(value for value in cpu.values if value.id != "fast"))
+    corrected = product.with_changed_parts({("cpu", "fast"): {"properties": {"socket": "A"}}})
+    case = Attribute("case", "Case", "All", (Value("tower", "Tower", 50),), "case")
+    noise = Attribute("noise", "Noise", "All", (Value("low", "Low", 0), Value("any", "Any", 0)))
+    asking = replace(product, attributes=(*product.attributes, noise))
+    for changed, cause in [
+        (replace(product, attributes=(use, slower, *rest)), "Processor (Fäst CPU) is no longer on offer"),
+        (replace(product, attributes=product.attributes[:-1]), "Second drive (Hard disk) is no longer"),
+        (corrected, "needs socket A"),
+        (replace(product, attributes=(*product.attributes, case)), "It lacks Case"),
+        (replace(asking, rules=(Rule("loud", "cpu != 'fast'", "Too loud."),)), "Too loud."),
+    ]:
+        shop.revise(changed)
+        refused = shop.change(order, "confirm")
+        assert (refused.status_code, cause in refused.json()["detail"]) == (409, True), refused.text
+        assert shop.listed(order)["today"]["refusal"] == refused.json()["detail"]
+    assert shop.taught == 0
+
+    shop.revise(asking.with_changed_parts({("cpu", "fast"): {"price": 30000}}))
+    today = {"price": 49000, "currency": "EUR", "refusal": None}
+    assert shop.listed(order)["today"] == today
+    confirmed = shop.change(order, "confirm").json()
+    assert (confirmed["status"], confirmed["price"], confirmed["today"]) == ("confirmed", 44000, today)
+    assert stock_of(shop.live, "fast") == 1
+
+
+def test_a_replica_that_is_behind_confirms_against_the_newest_version(shop):
+    order = shop.order(GAMES).json()
+    with open_context(settings=shop.context.settings) as behind:
+        product = behind.get(Products).get(shop.name).product
+        shop.revise(product.with_changed_parts({("cpu", "fast"): {"properties": {"socket": "A"}}}))
+        with pytest.raises(ConflictError, match="needs socket A"):
+            behind.get(Orders).confirm(order["id"])
+
+
+def test_each_visitor_has_keys_of_their_own(shop):
+    key, other = {"Idempotency-Key": shop.name}, {"name": "Other", "email": "other@example.org"}
+    ids = [shop.order(OFFICE, key, customer=who).json()["id"] for who in (CUSTOMER, other, CUSTOMER)]
+    assert ids[0] == ids[2] != ids[1]
+    assert shop.order(GAMES, key, customer=CUSTOMER).status_code == 422
+    nameless = [Purchase(shop.name, OFFICE, idempotency_key=shop.name, address=at) for at in "aba"]
+    ids = [shop.context.get(Orders).place(purchase).id for purchase in nameless]
+    assert ids[0] == ids[2] != ids[1]
 
 
 def test_simultaneous_requests_sell_no_unit_twice(shop):
@@ -182,6 +248,20 @@ def test_the_cart_link_lists_shop_ids_with_quantities(shop):
     refused = shop.cart(OFFICE | {"cpu": "rare"})
     assert (refused.status_code, refused.json()["missing"]) == (409, ["rare"])
     assert shop.cart(OFFICE | {"board": "b"}).status_code == 409
+
+
+def test_the_cart_adds_up_to_the_price_or_is_refused(shop):
+    gift = read_product(Path(__file__).parents[2] / "cases/products/gift")
+    shop.context.get(Publishing).publish(shop.name, gift, "Gift")
+    board = {"board": "B1", "font": "serif"}
+    refused = shop.cart(board | {"engraving": "front"})
+    assert (refused.status_code, refused.json()["missing"]) == (409, ["front"])
+    assert "Engraving (Front)" in refused.json()["detail"]
+    for engraving, price in (("none", 3900), ("both", 5900)):
+        cart = shop.cart(board | {"engraving": engraving}).json()
+        assert sum(item["price"] * item["quantity"] for item in cart["items"]) == cart["price"] == price
+    shop.revise(gift.with_changed_parts({("board", "B1"): {"shop_id": "222"}}))
+    assert "one id for both" in shop.cart(board | {"engraving": "both"}).json()["detail"]
 
 
 def test_the_example_in_the_schema_can_be_ordered(client):

@@ -53,6 +53,7 @@ admin_uploads = Table(
     Column("template", String),
     Column("filename", String, nullable=False),
     Column("content", LargeBinary, nullable=False),
+    Column("options", String, nullable=False, server_default="{}"),
 )
 
 
@@ -77,6 +78,8 @@ class Upload:
     template: str | None
     filename: str
     content: bytes
+    options: str = "{}"
+    """JSON of what the admin stated about the file."""
 
 
 def add_session(connection: Connection, digest: str, now: datetime, expires_at: datetime) -> None:

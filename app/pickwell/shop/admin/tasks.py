@@ -12,8 +12,6 @@ from pickwell.shop.products.service import LiveProduct, Products
 from pickwell.shop.publishing import Publishing
 from pickwell.shop.reseeding import Genesis
 
-SETTING_NAMES = {"label": "title", "vat_percent": "VAT", "cart_link": "cart link"}
-
 
 @dataclass(frozen=True)
 class Changed:
@@ -60,11 +58,8 @@ def roll_back(context: Context, _: Progress, *, name: str, version: int) -> Chan
 
 
 def change_settings(context: Context, _: Progress, *, name: str, settings: dict[str, Any]) -> Changed:
-    live = context.get(Products).get(name)
-    if changed := [SETTING_NAMES[key] for key, new in settings.items() if new != getattr(live.product, key)]:
-        note = f"Changed the {' and the '.join(changed)}"
-        live = context.get(Publishing).revise(live, replace(live.product, **settings), note)
-    return Changed("The settings are saved.", live.version)
+    context.get(Publishing).change_settings(name, **settings)
+    return Changed("The settings are saved.", context.get(Products).get(name).version)
 
 
 def set_probabilities(
@@ -74,5 +69,5 @@ def set_probabilities(
     edited = with_probabilities(live.product, node, rows)
     if edited != live.product:
         note = f"Edited the probabilities of {node}"
-        live = context.get(Publishing).revise(as_seen(live, version), edited, note)
+        live = context.get(Publishing).revise(as_seen(live, version), edited, note, [node])
     return Changed(f"The probabilities are saved, in version {live.version}.", live.version)

@@ -120,11 +120,12 @@ def apply(context: Context, progress: Progress, *, upload_id: str) -> Changed:
 
 
 def _publish(context: Context, upload: Upload, path: Path) -> LiveProduct:
-    publishing, product = context.get(Publishing), _read(context, upload, path).product
-    if upload.kind == "prices":
-        live = as_seen(context.get(Products).get(upload.product), upload.version)
-        return publishing.revise(live, product, f"Price list {upload.filename}")
-    return publishing.publish(upload.product, product, f"Imported {upload.filename}", upload.version)
+    publishing, live = context.get(Publishing), context.get(Products).find(upload.product)
+    product = _read(context, upload, path).product
+    note = f"{'Price list' if upload.kind == 'prices' else 'Imported'} {upload.filename}"
+    if live is None:
+        return publishing.publish(upload.product, product, note, upload.version)
+    return publishing.revise(as_seen(live, upload.version), product, note)
 
 
 def _preview(context: Context, upload: Upload, path: Path, progress: Progress) -> Preview:

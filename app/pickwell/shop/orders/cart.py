@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from pickwell.base.errors import ConflictError
-from pickwell.shop.orders.model import Line
+from pickwell.catalog.pricing import Line
 
 ITEMS = "{items}"
 
@@ -22,21 +22,32 @@ class CartItem:
 
 
 def cart_items(lines: Sequence[Line]) -> list[CartItem]:
-    """One item per part. A cart that silently lacked a part would sell a broken build, so that is refused."""
-    parts = [line for line in lines if line.category or line.shop_id]
-    if missing := {line.value: line.label for line in parts if not line.shop_id}:
+    """One item per shop id. They add up to the build's price, or the build is refused."""
+    sold = [line for line in lines if line.is_sold]
+    if missing := {line.value: _named(line) for line in sold if not line.shop_id}:
         raise ConflictError(
             f"This build cannot go to the cart: the shop has no id for {', '.join(missing.values())}.",
             missing=list(missing),
         )
-    if not parts:
+    if not sold:
         raise ConflictError("This build has no parts to put in a cart.", missing=[])
-    quantities = Counter(line.shop_id for line in parts)
-    by_id = {line.shop_id: line for line in parts if line.shop_id}
+    by_id = {line.shop_id: line for line in sold if line.shop_id}
+    for line in sold:
+        if line.price != (other := by_id[line.shop_id or ""]).price:
+            raise ConflictError(
+                f"This build cannot go to the cart: {_named(line)} and {_named(other)} differ in price, "
+                "but the shop has one id for both.",
+                missing=[],
+            )
+    quantities = Counter(line.shop_id for line in sold)
     return [
         CartItem(shop_id, line.value, line.label, quantities[shop_id], line.price)
         for shop_id, line in by_id.items()
     ]
+
+
+def _named(line: Line) -> str:
+    return line.label if line.category else f"{line.attribute_label} ({line.label})"
 
 
 def cart_url(link: str, items: Sequence[CartItem]) -> str:

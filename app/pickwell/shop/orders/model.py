@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Literal, get_args
 
-from pickwell.catalog.index import Choices
-from pickwell.catalog.model import NONE_ID, Product
+from pickwell.catalog.model import Product
+from pickwell.catalog.pricing import Bill, Line
 from pickwell.catalog.stock import Part, owner
 
 Status = Literal["pending", "confirmed", "cancelled"]
@@ -25,18 +25,6 @@ class Customer:
     phone: str = ""
     address: str = ""
     note: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    attribute: str
-    attribute_label: str
-    value: str
-    label: str
-    price: int | None
-    category: str | None
-    """Set for a part; `None` for an answer to a requirement and for a part that was left out."""
-    shop_id: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,26 +59,7 @@ class Order:
         return Counter((owner(line.attribute, line.category), line.value) for line in self.lines)
 
 
-def lines_of(product: Product, build: Choices) -> tuple[Line, ...]:
-    lines = []
-    for attribute, position in zip(product.attributes, build.tolist(), strict=True):
-        value = attribute.values[position]
-        category = None if value.id == NONE_ID else attribute.category
-        lines.append(
-            Line(attribute.id, attribute.label, value.id, value.label, value.price, category, value.shop_id)
-        )
-    return tuple(lines)
-
-
-def total_price(lines: tuple[Line, ...]) -> int | None:
-    prices = [line.price for line in lines if line.price is not None]
-    return sum(prices) if len(prices) == len(lines) else None
-
-
-def new_order(
-    name: str, version: int, product: Product, lines: tuple[Line, ...], customer: Customer | None
-) -> Order:
-    price = total_price(lines)
+def new_order(name: str, version: int, product: Product, bill: Bill, customer: Customer | None) -> Order:
     return Order(
         id=secrets.token_hex(ID_BYTES),
         status="pending",
@@ -98,10 +67,9 @@ def new_order(
         product=name,
         version=version,
         currency=product.currency,
-        price=price,
-        # Rounded once, on the total, so that net and VAT add up to what the shopper saw.
-        price_excl_vat=None if price is None else product.without_vat(price),
+        price=bill.price,
+        price_excl_vat=bill.price_excl_vat,
         vat_percent=product.vat_percent,
-        lines=lines,
+        lines=bill.lines,
         customer=customer,
     )

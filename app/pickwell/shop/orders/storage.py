@@ -30,8 +30,9 @@ from sqlalchemy import (
 )
 
 from pickwell.base.schema import SERIAL, UtcDateTime, metadata, upsert
+from pickwell.catalog.pricing import Line
 from pickwell.core.text.tokens import fold
-from pickwell.shop.orders.model import STATUSES, Customer, Line, Order, Status
+from pickwell.shop.orders.model import STATUSES, Customer, Order, Status
 
 orders = Table(
     "orders",
@@ -165,9 +166,8 @@ def add_order(connection: Connection, order: Order, retry: Retry | None) -> bool
     return connection.execute(adding.returning(orders.c.id), row).first() is not None
 
 
-def find_order(connection: Connection, order_id: str, *, lock: bool = False) -> Order | None:
-    query = select(orders).where(orders.c.id == order_id)
-    return next(_orders(connection, query.with_for_update() if lock else query), None)
+def find_order(connection: Connection, order_id: str) -> Order | None:
+    return next(_orders(connection, select(orders).where(orders.c.id == order_id)), None)
 
 
 def find_retried(connection: Connection, key: str) -> tuple[Order, Retry] | None:

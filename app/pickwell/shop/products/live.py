@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Self
 
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product
-from pickwell.catalog.stock import Stock, Units, differing
+from pickwell.catalog.stock import Inventory, owners_affected, with_entries, with_inventory
 from pickwell.catalog.value_search import Shelf
-from pickwell.shop.products.storage import Edition
+from pickwell.shop.products.storage import Edition, Retired
 
 if TYPE_CHECKING:
     from pickwell.configurator.configurator import Configurator
@@ -19,17 +19,17 @@ class LiveProduct:
     name: str
     version: int
     product: Product
-    """With today's stock."""
+    """With today's stock, shop ids and settings."""
     index: ProductIndex
-    edition: Edition
-    stock: Stock
-    sold: Units
+    retired: Retired
+    revision: int
+    """Of the newest inventory entry that it has seen."""
 
     @classmethod
-    def of(cls, name: str, version: int, edition: Edition, sold: Units) -> Self:
-        index, sold_before = ProductIndex(edition.product), dict(edition.sold_before)
-        stock = Stock(edition.product, index, sold_before)
-        return cls(name, version, edition.product, index, edition, stock, sold_before).with_sales(sold)
+    def of(cls, name: str, version: int, edition: Edition, inventory: Inventory, revision: int = -1) -> Self:
+        index = ProductIndex(edition.product)
+        product = with_inventory(edition.product, index, inventory)
+        return cls(name, version, product, index, edition.retired, revision)
 
     @cached_property
     def configurator(self) -> "Configurator":
@@ -40,18 +40,18 @@ class LiveProduct:
 
     @cached_property
     def shelves(self) -> list[Shelf]:
-        return [Shelf(attribute) for attribute in self.edition.product.attributes]
+        return [Shelf(attribute) for attribute in self.product.attributes]
 
-    def with_sales(self, sold: Units) -> Self:
-        """Keeps whatever was compiled or indexed and is still true."""
-        if not (parts := differing(self.sold, sold)):
+    def restocked(self, entries: Inventory, revision: int) -> Self:
+        """Keeps whatever was compiled or indexed."""
+        if not entries:
             return self
-        after = replace(self, product=self.stock.recounted(self.product, parts, sold), sold=sold)
-        same_builds = all(
-            self.stock.usable(part, self.sold) == self.stock.usable(part, sold) for part in parts
-        )
-        if "configurator" in vars(self) and same_builds:
-            vars(after)["configurator"] = self.configurator
+        after = replace(self, product=with_entries(self.product, self.index, entries), revision=revision)
+        if "configurator" in vars(self):
+            owners = owners_affected(self.product, self.index, entries)
+            vars(after)["configurator"] = (
+                self.configurator.restocked(after.product, owners) if owners else self.configurator
+            )
         if "shelves" in vars(self):
             vars(after)["shelves"] = self.shelves
         return after

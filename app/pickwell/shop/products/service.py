@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 from sqlalchemy import Connection
 
 from pickwell.base.context import Context, Service
 from pickwell.base.database import after_commit
-from pickwell.base.errors import ConflictError, NotFoundError, unknown
+from pickwell.base.errors import ConflictError, NotFoundError, UnavailableError, unknown
 from pickwell.catalog.model import Product
 from pickwell.catalog.stock import Units
 from pickwell.shop.products import storage as stored
 from pickwell.shop.products.live import LiveProduct
-from pickwell.shop.products.storage import Edition, Version
+from pickwell.shop.products.storage import ShopSettings, Version
 
 __all__ = ["DEFAULT_PRODUCT", "MOVIES", "TOPIC", "LiveProduct", "Products"]
 
@@ -21,7 +22,8 @@ DEFAULT_PRODUCT = "pc"
 MOVIES = "movies"
 """What the films are called where a product could be named, so no product may have this name."""
 TOPIC = "product:"
-"""Followed by the product's name. Announces a new version or a change of stock."""
+"""Followed by the product's name. Announces a new version, settings, stock or shop ids."""
+SELLING_TRIES = 3
 
 
 class Products(Service):
@@ -44,7 +46,7 @@ class Products(Service):
         if self._serving:
             return sorted(self._live)
         with self.database.read() as connection:
-            return sorted(stored.newest_versions(connection))
+            return stored.names(connection)
 
     def find(self, name: str) -> LiveProduct | None:
         if name not in self._live and not self._serving:
@@ -69,11 +71,23 @@ class Products(Service):
             self.context.changes.poll()
             yield self.find(name)
 
-    def add_version(self, connection: Connection, live: LiveProduct, note: str, packed: bytes) -> None:
-        """Within `changing`. `packed` is `live.edition`, packed before the transaction began."""
-        after_commit(connection, partial(self._just_stored.__setitem__, live.name, live))
-        self.context.changes.announce(connection, TOPIC + live.name)
-        stored.add_version(connection, live.name, live.version, note, packed)
+    @contextmanager
+    def selling(self, name: str) -> Iterator[tuple[Connection, LiveProduct]]:
+        """A transaction during which this version stays the newest, and nobody else changes its stock."""
+        for _ in range(SELLING_TRIES):
+            live = self.get(name)
+            with self.database.write() as connection:
+                if _is_current(connection, live, stored.read_settings(connection, name, lock=True)):
+                    yield connection, live
+                    return
+            self.context.changes.poll()
+        raise UnavailableError(f"{name} is being changed. Try again in a moment.")
+
+    def announce(self, connection: Connection, name: str, compiled: LiveProduct | None = None) -> int:
+        """The revision for this transaction's entries. `compiled` is the version that it stores."""
+        if compiled:
+            after_commit(connection, partial(self._just_stored.__setitem__, name, compiled))
+        return self.context.changes.announce(connection, TOPIC + name)
 
     def versions(self, name: str) -> list[Version]:
         """Newest first. The newest is live, since a rollback stores a copy of the old one."""
@@ -83,8 +97,14 @@ class Products(Service):
 
     def template_for(self, name: str, template: str | None = None) -> Product | None:
         """The product whose rules a workbook takes: the one named, else its own, else the default."""
-        live = self.get(template) if template else self.find(name) or self.find(DEFAULT_PRODUCT)
-        return live.product if live else None
+        own = self.find(name)
+        live = self.get(template) if template else own or self.find(DEFAULT_PRODUCT)
+        if live is None:
+            return None
+        # Another product's VAT rate and cart are not this one's.
+        if own is None:
+            return ShopSettings(live.product.label).on(live.product)
+        return replace(ShopSettings.of(own.product).on(live.product), currency=own.product.currency)
 
     def require_version(self, name: str, version: int) -> None:
         newest = self.versions(name)[0].number
@@ -92,30 +112,22 @@ class Products(Service):
             message = f"{name} has versions 1 to {newest}, not {version}."
             raise NotFoundError(message, field="version", value=version)
 
-    def edition(self, name: str, version: int) -> Edition:
+    def at_version(self, name: str, version: int) -> LiveProduct:
+        """An earlier version, with today's stock, shop ids and settings."""
         self.require_version(name, version)
         with self.database.read() as connection:
-            return stored.read_edition(connection, name, version)
+            return _read(connection, name, version, ShopSettings.of(self.get(name).product))
 
     def adjust_stock(self, connection: Connection, name: str, changes: Units) -> None:
-        """Take (negative) or give back units within the caller's transaction. Untracked parts are ignored."""
-        live = self.get(name)
-        if all(live.stock.left(part, {}) is None for part in changes):
-            return
-        self.context.changes.announce(connection, TOPIC + name)
-        # Now that other writers wait, the database and not the snapshot says what is left.
-        if (version := stored.newest_versions(connection)[name]) != live.version:
-            live = LiveProduct.of(name, version, stored.read_edition(connection, name, version), {})
-        sold = stored.read_sold(connection, name, [sku for _, sku in changes])
-        totals = {}
-        for part, change in changes.items():
-            if (left := live.stock.left(part, sold)) is not None:
-                if left + change < 0:
-                    message = f"{part[1]} is out of stock: {-change} needed, {left} left."
-                    raise ConflictError(message, field="selections", value=part[1])
-                totals[part] = sold.get(part, 0) - change
-        if totals:
-            stored.write_sold(connection, name, totals)
+        """Take (negative) or give back units, within `selling`. Parts that are not counted are ignored."""
+        left = stored.read_stock(connection, name, [sku for _, sku in changes])
+        after = {part: left[part] + change for part, change in changes.items() if part in left}
+        for part, units in after.items():
+            if units < 0:
+                message = f"{part[1]} is out of stock: {-changes[part]} needed, {left[part]} left."
+                raise ConflictError(message, field="selections", value=part[1])
+        if after:
+            stored.write_inventory(connection, name, self.announce(connection, name), "stock", after)
 
     def _changed(self, topic: str) -> None:
         name = topic.removeprefix(TOPIC)
@@ -125,13 +137,23 @@ class Products(Service):
     def _load(self, name: str) -> None:
         live = self._just_stored.pop(name, None) or self._live.get(name)
         with self.database.read() as connection:
-            version = stored.newest_versions(connection).get(name)
-            if version is None:
+            if (settings := stored.read_settings(connection, name)) is None:
                 return
-            sold = stored.read_sold(connection, name)
-            if live is None or live.version != version:
-                live = LiveProduct.of(name, version, stored.read_edition(connection, name, version), sold)
-        live = live.with_sales(sold)
+            if live is None or not _is_current(connection, live, settings):
+                live = _read(connection, name, stored.newest_version(connection, name), settings)
+            entries, revision = stored.read_inventory(connection, name, live.revision)
+        live = live.restocked(entries, revision)
         if self._serving:
             _ = live.configurator  # Compiled before any request sees it.
         self._live[name] = live
+
+
+def _is_current(connection: Connection, live: LiveProduct, settings: ShopSettings | None) -> bool:
+    newest = stored.newest_version(connection, live.name)
+    return (live.version, ShopSettings.of(live.product)) == (newest, settings)
+
+
+def _read(connection: Connection, name: str, version: int, settings: ShopSettings) -> LiveProduct:
+    edition = stored.read_edition(connection, name, version)
+    edition = replace(edition, product=settings.on(edition.product))
+    return LiveProduct.of(name, version, edition, *stored.read_inventory(connection, name))

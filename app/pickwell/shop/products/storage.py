@@ -1,15 +1,18 @@
-"""Every version of each product, and the units sold since."""
+"""Every version of each product and, beside them, what a rollback leaves alone."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Self
 
 import msgspec
 from sqlalchemy import (
     BigInteger,
     Column,
     Connection,
+    Index,
     Integer,
     LargeBinary,
     String,
@@ -22,8 +25,7 @@ from sqlalchemy import (
 from pickwell.base.schema import UtcDateTime, metadata, upsert
 from pickwell.catalog import model
 from pickwell.catalog.model import Attribute, Product
-from pickwell.catalog.stock import Part, Units
-from pickwell.shop.products.retired import Retired
+from pickwell.catalog.stock import Entry, Part
 
 product_versions = Table(
     "product_versions",
@@ -35,14 +37,56 @@ product_versions = Table(
     Column("document", LargeBinary, nullable=False),
 )
 
-units_sold = Table(
-    "units_sold",
+product_settings = Table(
+    "product_settings",
+    metadata,
+    Column("product", String, primary_key=True),
+    Column("label", String, nullable=False),
+    # Text, since SQLite would store a decimal as a float.
+    Column("vat_percent", String, nullable=False),
+    Column("cart_link", String),
+)
+
+# A row outlives its part, so a part that comes back finds its stock and shop id again.
+inventory = Table(
+    "inventory",
     metadata,
     Column("product", String, primary_key=True),
     Column("sku", String, primary_key=True),
     Column("category", String, primary_key=True),
-    Column("units", BigInteger, nullable=False),
+    Column("stock", BigInteger),
+    Column("shop_id", String),
+    Column("revision", BigInteger, nullable=False),
+    Index(None, "product", "revision"),
 )
+
+# The nodes of the belief net that the admin edited to make a version.
+belief_edits = Table(
+    "belief_edits",
+    metadata,
+    Column("product", String, primary_key=True),
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("node", String, primary_key=True),
+)
+
+Retired = tuple[tuple[str, str, str], ...]
+"""Values that are gone: an attribute's id with a value's id and label, the most recently removed first."""
+
+
+@dataclass(frozen=True)
+class ShopSettings:
+    """The fields of a product that belong to no version. The currency does, as its prices are in it."""
+
+    label: str = ""
+    vat_percent: Decimal = Decimal(0)
+    cart_link: str | None = None
+
+    @classmethod
+    def of(cls, product: Product) -> Self:
+        return cls(product.label, product.vat_percent, product.cart_link)
+
+    def on(self, product: Product) -> Product:
+        return replace(product, **vars(self))
 
 
 @dataclass(frozen=True)
@@ -54,10 +98,9 @@ class Version:
 
 @dataclass(frozen=True)
 class Edition:
-    """What a version stores: the product, and the running sales totals when its stock was counted."""
+    """What a version stores: the product without stock, shop ids or settings."""
 
     product: Product
-    sold_before: tuple[tuple[Part, int], ...]
     retired: Retired = ()
 
 
@@ -91,10 +134,13 @@ def add_version(connection: Connection, name: str, number: int, note: str, packe
     connection.execute(insert(product_versions).values(row))
 
 
-def newest_versions(connection: Connection) -> dict[str, int]:
+def names(connection: Connection) -> list[str]:
+    return sorted(connection.scalars(select(product_settings.c.product)))
+
+
+def newest_version(connection: Connection, name: str) -> int:
     columns = product_versions.c
-    newest = select(columns.product, func.max(columns.number)).group_by(columns.product)
-    return dict(connection.execute(newest).all())
+    return connection.scalar(select(func.max(columns.number)).where(columns.product == name)) or 0
 
 
 def versions_of(connection: Connection, name: str) -> list[Version]:
@@ -109,20 +155,56 @@ def read_edition(connection: Connection, name: str, number: int) -> Edition:
     return _unpack(connection.execute(document).scalar_one())
 
 
-def read_sold(connection: Connection, name: str, skus: Sequence[str] | None = None) -> Units:
-    query = select(units_sold).where(units_sold.c.product == name)
-    rows = connection.execute(query if skus is None else query.where(units_sold.c.sku.in_(skus)))
-    return {(row.category, row.sku): row.units for row in rows}
+def read_settings(connection: Connection, name: str, *, lock: bool = False) -> ShopSettings | None:
+    query = select(product_settings).where(product_settings.c.product == name)
+    row = connection.execute(query.with_for_update() if lock else query).first()
+    return None if row is None else ShopSettings(row.label, Decimal(row.vat_percent), row.cart_link)
 
 
-def write_sold(connection: Connection, name: str, totals: Units) -> None:
-    statement = upsert(connection, units_sold)
-    connection.execute(
-        statement.on_conflict_do_update(
-            index_elements=["product", "sku", "category"], set_={"units": statement.excluded.units}
-        ),
-        [
-            {"product": name, "category": part[0], "sku": part[1], "units": units}
-            for part, units in totals.items()
-        ],
-    )
+def write_settings(connection: Connection, name: str, settings: ShopSettings) -> None:
+    row = vars(settings) | {"vat_percent": str(settings.vat_percent)}
+    statement = upsert(connection, product_settings).values(product=name, **row)
+    connection.execute(statement.on_conflict_do_update(index_elements=["product"], set_=row))
+
+
+def read_inventory(connection: Connection, name: str, since: int = -1) -> tuple[dict[Part, Entry], int]:
+    """The entries written after a revision, and the newest revision."""
+    columns = inventory.c
+    query = select(columns.category, columns.sku, columns.stock, columns.shop_id, columns.revision)
+    rows = connection.execute(query.where(columns.product == name, columns.revision > since)).all()
+    entries = {(category, sku): Entry(stock, shop_id) for category, sku, stock, shop_id, _ in rows}
+    return entries, max((row[-1] for row in rows), default=since)
+
+
+def read_stock(connection: Connection, name: str, skus: Sequence[str]) -> dict[Part, int]:
+    """Of those that are counted."""
+    columns = inventory.c
+    query = select(inventory).where(columns.product == name, columns.sku.in_(skus))
+    return {(row.category, row.sku): row.stock for row in connection.execute(query) if row.stock is not None}
+
+
+def write_inventory(
+    connection: Connection, name: str, revision: int, field: str, figures: Mapping[Part, object]
+) -> None:
+    """Sets one field of `Entry`, so that a new shop id does not undo a sale."""
+    statement = upsert(connection, inventory)
+    changed = {field: statement.excluded[field], "revision": statement.excluded.revision}
+    if rows := [
+        {"product": name, "category": category, "sku": sku, field: figure, "revision": revision}
+        for (category, sku), figure in figures.items()
+    ]:
+        connection.execute(
+            statement.on_conflict_do_update(index_elements=["product", "sku", "category"], set_=changed), rows
+        )
+
+
+def add_belief_edits(connection: Connection, name: str, version: int, nodes: Iterable[str]) -> None:
+    for node in nodes:
+        connection.execute(insert(belief_edits).values(product=name, version=version, node=node))
+
+
+def belief_edits_since(connection: Connection, name: str, version: int) -> dict[str, int]:
+    """The version that holds each node's last edit."""
+    columns = belief_edits.c
+    last = select(columns.node, func.max(columns.version)).group_by(columns.node).order_by(columns.node)
+    return dict(connection.execute(last.where(columns.product == name, columns.version > version)).all())

@@ -60,7 +60,7 @@ class Snapshot:
     @classmethod
     def start(cls, live: LiveProduct, previous: "Snapshot | None" = None) -> "Snapshot":
         """For a new product version. The previous profiles carry over if no id has changed."""
-        facts = ProductFacts(live.edition.product)
+        facts = ProductFacts(live.product)
         if previous is not None:
             old, new = previous.recommender.facts.layout, facts.layout
             if (old.attribute_ids, old.value_ids) == (new.attribute_ids, new.value_ids):

@@ -8,14 +8,15 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from pickwell.base import limits
+from pickwell.base.errors import ConflictError
 from pickwell.shop.orders.export import order_rows
-from pickwell.shop.orders.model import Status
-from pickwell.shop.orders.service import Orders
+from pickwell.shop.orders.model import Order, Status
+from pickwell.shop.orders.service import Orders, bill_today
 from pickwell.shop.orders.storage import OrderFilter
+from pickwell.shop.products.service import Products
 from pickwell.tables.writer import csv_chunks
 from pickwell.web.routes.admin.downloads import CSV, attachment, file_reply
-from pickwell.web.routes.orders import cancel_order, confirm_order
-from pickwell.web.routes.orders.schemas import OrderReply
+from pickwell.web.routes.orders import CheckedOrder, OrderReply, Today, cancel_order, confirm_order
 from pickwell.web.services import context_of, service
 
 router = APIRouter()
@@ -24,7 +25,7 @@ router = APIRouter()
 class OrderPage(BaseModel):
     total: int
     counts: dict[Status, int] = Field(description="For each status, whichever was asked for.")
-    orders: list[OrderReply]
+    orders: list[CheckedOrder]
 
 
 async def _filter(
@@ -43,6 +44,18 @@ async def _filter(
 Wanted = Annotated[OrderFilter, Depends(_filter)]
 
 
+def _checked(request: Request, order: Order) -> CheckedOrder:
+    reply = CheckedOrder.of(order)
+    if order.status == "pending":
+        live = service(request, Products).get(order.product)
+        reply.today = Today(currency=live.product.currency)
+        try:
+            reply.today.price = bill_today(live, order).price
+        except ConflictError as refusal:
+            reply.today.refusal = refusal.message
+    return reply
+
+
 @router.get("/admin/orders", summary="Orders, newest first")
 def list_orders(
     request: Request,
@@ -55,7 +68,7 @@ def list_orders(
     return OrderPage(
         total=counts[wanted.status] if wanted.status else sum(counts.values()),
         counts=counts,
-        orders=[OrderReply.of(order) for order in orders.page(wanted, offset, limit)],
+        orders=[_checked(request, order) for order in orders.page(wanted, offset, limit)],
     )
 
 

@@ -127,7 +127,7 @@ async def name_retired_values(request: Request, product: ProductName, ids: Value
     """The labels, by attribute and id, of those that were among the last 10,000 values to be removed."""
     wanted = {attribute: set(values) for attribute, values in ids.items()}
     labels: dict[str, dict[str, str]] = {}
-    for attribute, id_, label in service(request, Products).get(product).edition.retired:
+    for attribute, id_, label in service(request, Products).get(product).retired:
         if id_ in wanted.get(attribute, ()):
             labels.setdefault(attribute, {})[id_] = label
     return JsonReply(labels)
