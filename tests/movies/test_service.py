@@ -161,7 +161,7 @@ def test_a_failed_import_changes_nothing(context, movies, tmp_path, monkeypatch)
 
 
 def test_a_large_catalogue_is_paged_to_its_end_from_few_candidates(context, movies, monkeypatch):
-    monkeypatch.setattr("pickwell.movies.scorers.signals.COMMON_FILMS", 5)
+    monkeypatch.setattr("pickwell.movies.scorers.blend.COMMON_FILMS", 5)
     monkeypatch.setattr("pickwell.movies.lists.CANDIDATES", 8)
     movies.reseed(None, 0)
     lists, shown, cursor = context.get(Viewers).lists(None, RATINGS), [], None
