@@ -1,19 +1,21 @@
 import json
 import re
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
 from harness.feeds import item, rss
 from pickwell.base.errors import PickwellError
 from pickwell.news.feeds import parse
-from pickwell.news.feeds.addresses import feed_address, looks_private
+from pickwell.news.feeds.addresses import feed_address
 from pickwell.news.feeds.markup import plain_text, sanitise
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
 from pickwell.news.feeds.parse import parse_feed
 from pickwell.news.feeds.worker import parse_apart
 
 URL = "https://blog.example/feeds/main"
+CASES = Path(__file__).parents[1] / "cases" / "feeds"
 
 
 def only_entry(data, content_type=""):
@@ -79,6 +81,59 @@ def test_an_entry_whose_title_is_never_closed_does_not_spoil_the_others():
     broken = '<entry><title type="html">A</Z><content type="xhtml"><div><b>Ore</b></div></content></entry>'
     feed = f'<feed xmlns="http://www.w3.org/2005/Atom"><entry><title>Tin</title></entry>{broken}</feed>'
     assert parse_feed(feed.encode(), URL).entries[0].title == "Tin"
+
+
+def test_the_title_of_an_author_or_a_picture_is_not_the_headline():
+    data = (CASES / "rss-author-title.xml").read_bytes()
+    for variant in (data, data.replace(b"<image>", b'<image width="9">')):
+        assert [each.title for each in parse_feed(variant, URL).entries] == [
+            "Real headline",
+            "Second headline",
+        ]
+
+
+def test_a_caption_is_the_text_only_where_there_is_no_other():
+    data = (CASES / "rss-photo-caption.xml").read_bytes()
+    text = b"<description>The vote was close.</description>"
+    for variant in (
+        data,
+        data.replace(text, b"").replace(b"</item>", text + b"</item>"),
+        data.replace(b"media:", b"m:").replace(b":media", b":m"),
+        re.sub(b"<media:content.*?>(.*)</media:content>", rb"<image>\1</image>", data).replace(
+            b"media:", b""
+        ),
+    ):
+        assert only_entry(variant).text == "The vote was close."
+    assert only_entry(data.replace(text, b"")).text.startswith("The town hall")
+
+
+@pytest.mark.parametrize(
+    ("data", "text"),
+    [
+        ((CASES / "rss-image-only.xml").read_bytes(), "A cat asleep on a keyboard"),
+        (
+            rss(
+                item(
+                    "T",
+                    "<a href=/><IMG alt='1 > \"<b>' src=//example.org/12.png></a>&nbsp;<img src=/p width=1>",
+                )
+            ),
+            '1 > "<b>',
+        ),
+        (
+            rss('<item><title>T</title><enclosure url="//example.org/12.png" type="image/png"/></item>'),
+            "Picture",
+        ),
+        (b'{"items": [{"title": "T", "image": "https://example.org/12.png"}]}', "Picture"),
+    ],
+    ids=["alone", "in a link", "attached", "JSON"],
+)
+def test_an_article_that_is_only_a_picture_links_to_it(data, text):
+    entry = only_entry(data)
+    assert (entry.text, re.findall(r'(?:href|src)="(.*?)"', entry.html)) == (
+        text,
+        ["https://example.org/12.png"],
+    )
 
 
 def test_a_script_address_is_no_link():
@@ -189,9 +244,3 @@ def test_addresses_as_people_type_them(typed):
 def test_what_is_no_feed_address(typed):
     with pytest.raises(PickwellError):
         feed_address(typed)
-
-
-def test_which_addresses_look_private():
-    assert looks_private("https://a.example/rss?auth_token=x")
-    assert looks_private("https://a.example/rss/0a1b2c3d4e5f60718293a4b5c6d7e8f9.xml")
-    assert not looks_private("https://a.example/2024/a-rather-long-name-for-a-public-feed?format=rss")

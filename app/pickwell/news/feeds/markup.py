@@ -13,9 +13,12 @@ _TAGS = nh3.ALLOWED_TAGS - {"img", "area", "map", "nav", "header", "footer", "as
 _ATTRIBUTES = {"a": {"href"}, "td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}, "ol": {"start"}}
 _ANY_TAG = re.compile(r"<[^>]*>")
 _BLOCK_TAG = re.compile(r"</?(?:p|div|br|li|h\d|t[dh]|d[dt]|pre|blockquote|hr|figcaption)\b[^>]*>")
+_IMAGE_TAG = re.compile(r"""<img\s(?:"[^"]*+"|'[^']*+'|[^<>])*+>""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # The parser's time grows with the square of the nesting, which the number of tags bounds.
 MOST_TAGS = 5_000
+MOST_PICTURES = 50
 
 
 def sanitise(markup: str, base: str = "") -> str:
@@ -29,6 +32,23 @@ def sanitise(markup: str, base: str = "") -> str:
         link_rel="noopener noreferrer nofollow",
         set_tag_attribute_values={"a": {"target": "_blank"}},
     ).strip()
+
+
+def pictures_as_links(markup: str, base: str = "") -> str:
+    """A paragraph for each picture, which links to it by its description. Counting pixels are left out."""
+    paragraphs = []
+    for tag in _IMAGE_TAG.findall(storable(markup[: limits.ARTICLE_CHARACTERS]))[:MOST_PICTURES]:
+        # Written anew, with every value in double quotes.
+        even = nh3.clean(tag, tags={"img"}, attributes={"img": {"src", "alt", "title", "width"}})
+        given = {name: html.unescape(value) for name, value in _ATTRIBUTE.findall(even)}
+        if (url := web_address(given.get("src"), base)) and given.get("width") not in ("0", "1"):
+            text = one_line(given.get("alt", "")) or one_line(given.get("title", "")) or "Picture"
+            paragraphs.append(f'<p><a href="{html.escape(url)}">{html.escape(text)}</a></p>')
+    return sanitise("".join(paragraphs))
+
+
+def has_text(sanitised: str) -> bool:
+    return bool(_ANY_TAG.sub("", sanitised).replace("&nbsp;", "").strip())
 
 
 def plain_text(sanitised: str) -> str:

@@ -6,6 +6,7 @@ from calendar import timegm
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from html import escape
 from time import struct_time
 from typing import Any
 
@@ -14,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
 from pickwell.news.feeds.addresses import web_address
-from pickwell.news.feeds.markup import as_html, one_line, plain_text, sanitise
+from pickwell.news.feeds.markup import as_html, has_text, one_line, pictures_as_links, plain_text, sanitise
 from pickwell.tables.dates import read_moment
 from pickwell.tables.text import read_text
 
@@ -26,6 +27,8 @@ TEXT_CHARACTERS = 2 * limits.FEED_BYTES
 PAGE_HEAD_BYTES = 300_000
 _LINK_TAG = re.compile(rb"<link\s[^<>]{1,2000}>", re.IGNORECASE)
 _LONG_ENTITY = re.compile(rb"<!ENTITY[^<>]{300}")
+_IMAGE_ELEMENT = re.compile(rb"<image>(?:[^<]++|<(?!/?(?:image|item|entry)\b))*+</image>")
+_MEDIA_PREFIX = re.compile(rb"""xmlns:(\w+)=["']http://search\.yahoo\.com/mrss""")
 PLAUSIBLE_YEARS = range(1971, 3000)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -101,6 +104,12 @@ def _newest(dated: list[tuple[datetime | None, Any]]) -> list[tuple[datetime | N
     return sorted(dated, key=lambda pair: pair[0] or _EPOCH, reverse=True)[: limits.FEED_ENTRIES]
 
 
+def _with_captions_apart(data: bytes) -> bytes:
+    """feedparser takes the title and description of a picture for those of its entry. Not so a subtitle."""
+    prefix = declared[1] if (declared := _MEDIA_PREFIX.search(data)) else b"media"
+    return re.sub(rb"<(/?)%b:description\b" % prefix, rb"<\1subtitle", _IMAGE_ELEMENT.sub(b"", data))
+
+
 def _xml_feed(data: bytes, url: str, content_type: str) -> Feed:
     import feedparser
 
@@ -110,7 +119,7 @@ def _xml_feed(data: bytes, url: str, content_type: str) -> Feed:
     try:
         # A stream, as feedparser takes plain bytes for the name of a file to open.
         parsed = feedparser.parse(
-            io.BytesIO(data.lstrip()),
+            io.BytesIO(_with_captions_apart(data.lstrip())),
             response_headers=headers,
             sanitize_html=False,
             resolve_relative_uris=False,
@@ -137,16 +146,34 @@ def _xml_entry(item: Any, published: datetime | None, feed_url: str) -> Entry:
     bodies = [*item.get("content", ()), item.get("summary_detail") or {"value": item.get("summary", "")}]
     # After a tag that is never closed, feedparser gives `None` for a text.
     body = max(bodies, key=lambda each: len(each["value"] or ""))
-    base = web_address(body.get("base"), feed_url)
+    # A video often has no text but its caption.
+    body = body if body["value"] else item.get("subtitle_detail") or body
+    base = web_address(body.get("base"), feed_url) or url or feed_url
     text, is_plain = body["value"] or "", body.get("type") == "text/plain"
-    html = as_html(text) if is_plain else sanitise(text, base or url or feed_url)
+    attached = [*item.get("media_content", ()), *item.get("enclosures", ())]
+    pictures = [
+        each.get("url") or each.get("href")
+        for each in attached
+        if (each.get("medium") or each.get("type", "")).startswith("image")
+    ]
+    html = _article_html(as_html(text) if is_plain else text, next(iter(pictures), None), base, is_plain)
     return make_entry(item.get("id"), url, _xml_title(item), html, published)
 
 
+def _article_html(markup: str, picture: str | None, base: str, is_safe: bool) -> str:
+    """An article with no text, such as a comic, links to its own pictures or else to the attached one."""
+    html = markup if is_safe else sanitise(markup, base)
+    if has_text(html):
+        return html
+    return pictures_as_links(markup, base) or pictures_as_links(f'<img src="{escape(picture or "")}">', base)
+
+
 def _xml_title(item: Any) -> str:
-    detail = item.get("title_detail") or {"type": "text/plain", "value": ""}
-    title: str = detail["value"] or ""
-    return title if detail["type"] == "text/plain" else plain_text(sanitise(title))
+    # `title` is the entry's own. `title_detail` can be that of its author, or of another part within it.
+    title: str = item.get("title") or ""
+    detail = item.get("title_detail") or {}
+    is_plain = detail.get("type") == "text/plain" if detail.get("value") == title else "</" not in title
+    return title if is_plain else plain_text(sanitise(title))
 
 
 def plausible(moment: datetime) -> datetime | None:
@@ -170,6 +197,7 @@ class _JsonItem(BaseModel):
     content_html: str | None = None
     content_text: str | None = None
     summary: str | None = None
+    image: str | None = None
     date_published: str | None = None
     date_modified: str | None = None
 
@@ -193,10 +221,8 @@ def _json_feed(data: bytes, url: str) -> Feed:
 
 def _json_entry(item: _JsonItem, published: datetime | None, feed_url: str) -> Entry:
     url = web_address(item.url or item.external_url, feed_url)
-    if item.content_html:
-        html = sanitise(item.content_html, url or feed_url)
-    else:
-        html = as_html(item.content_text or item.summary or "")
+    markup = item.content_html or as_html(item.content_text or item.summary or "")
+    html = _article_html(markup, item.image, url or feed_url, is_safe=not item.content_html)
     return make_entry(item.id, url, item.title or "", html, published)
 
 
