@@ -5,7 +5,7 @@ import shutil
 from contextlib import contextmanager
 
 import psycopg
-from sqlalchemy import make_url
+from sqlalchemy import MetaData, make_url
 
 from harness.server import ADMIN_TOKEN
 from pickwell.base.context import open_context
@@ -27,6 +27,15 @@ def copy_sqlite(source, data_dir):
     data_dir.mkdir(parents=True, exist_ok=True)
     shutil.copy(source.data_dir / SQLITE_FILE, data_dir)
     return settings_for(data_dir)
+
+
+def dump_rows(context):
+    """Every row of every table that the database has, but for the counters of changes."""
+    with context.database.read() as connection:
+        found = MetaData()
+        found.reflect(connection)
+        rows = {name: connection.execute(table.select()) for name, table in found.tables.items()}
+        return {name: sorted(map(repr, map(tuple, each))) for name, each in rows.items()} | {"revisions": []}
 
 
 @contextmanager

@@ -5,6 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from xml.sax.saxutils import escape
 
 from pickwell.news.feeds.subscriptions import Subscriptions
+from pickwell.news.own_data import OwnData
+from pickwell.news.readers import Preferences
 from pickwell.news.reading import Reading
 
 COCOA = [
@@ -17,6 +19,15 @@ COPPER = [
     ("Smelter strike lifts copper", "A strike at the smelter leaves copper ore piled up at the mine."),
     ("Rich copper ore is found", "Geologists report ore that could feed a copper mine and its smelter."),
 ]
+# Each way in which the reader Ann stops sharing her like of an article in a feed.
+TAKINGS_BACK = {
+    "unlike": lambda get, _, article: get(Reading).unlike("ann", article),
+    "unread": lambda get, _, article: get(Reading).unread("ann", article),
+    "sharing off": lambda get, *_: get(Preferences).change("ann", sharing=False),
+    "feed private": lambda get, feed, _: get(Subscriptions).share("ann", feed, False),
+    "unsubscribe": lambda get, feed, _: get(Subscriptions).remove("ann", feed),
+    "delete it all": lambda get, *_: get(OwnData).forget("ann"),
+}
 
 
 def item(title=None, text=None, **more):
@@ -33,9 +44,9 @@ def feed_of(stories, **options):
     return rss(*(item(*story, link=link) for story, link in zip(stories, links, strict=True)), **options)
 
 
-def subscribe(context, site, reader, body, path="/feed"):
+def subscribe(context, site, reader, body, path="/feed", shared=None):
     site.pages[path] = body
-    return context.get(Subscriptions).add(reader, site.url + path)
+    return context.get(Subscriptions).add(reader, site.url + path, shared=shared)
 
 
 def headlines(context, reader, **options):

@@ -74,7 +74,7 @@ def fill(connection, source, rng, site_url, feed_count, heavy_readers, light_rea
     The last heavy reader has read all of theirs, and every other reader a tenth.
     """
     now, by_feed = datetime.now(UTC), {}
-    ids = add_feeds(connection, {f"{site_url}/old/{number}": False for number in range(feed_count)})
+    ids = add_feeds(connection, [f"{site_url}/old/{number}" for number in range(feed_count)])
     for feed_id in ids.values():
         written = list(islice(source, ARTICLES_PER_FEED))
         entries = [
@@ -93,12 +93,14 @@ def fill(connection, source, rng, site_url, feed_count, heavy_readers, light_rea
         own, interests = rng.permutation(list(by_feed))[:count].tolist(), set(rng.choice(TOPICS, 6).tolist())
         keywords = [word(VOCABULARY // 2), f"{word(100)} {word(200)}"]
         save_reader(connection, reader, marked_at=now, seen_at=now, keywords=keywords, sharing=True)
-        subscribe(connection, reader, [{"feed": each, "title": "", "folder": ""} for each in own])
+        subscribe(
+            connection, reader, [{"feed": each, "title": "", "folder": "", "shared": True} for each in own]
+        )
         step = 1 if reader == heavy_readers[-1] else 10
         read = [row for each in own for row in by_feed[each][rng.integers(step) :: step]]
         mark(connection, reader, {story: article for story, article, _ in read}, now)
         liked = {story: article for story, article, topic in read if topic in interests}
-        mark(connection, reader, liked, now, liked=True)
+        mark(connection, reader, liked, now, liked=True, shared=True)
 
 
 def add_buddies(connection, url, count):

@@ -11,11 +11,16 @@ from harness.feeds import item, rss
 from harness.limits.inputs import numbered, repeated
 from harness.limits.request_cases import flood, visitor
 from harness.limits.rig import Cases, Cut, Request
+from harness.server import ADMIN
 from pickwell.base import limits
+from pickwell.base.allowances import Sources
 from pickwell.base.context import open_context
+from pickwell.news.digests import CONFIRMATIONS
+from pickwell.news.feeds.poller import ARTICLE_BYTES
 from pickwell.news.peers.messages import INBOX_PATH, Invitation, Join, LikedToo, Signer
 from pickwell.news.peers.node import Identity, Node, new_token
 from pickwell.news.peers.queries import this_node
+from pickwell.web.users import COOKIE
 
 case = Cases()
 
@@ -27,9 +32,12 @@ def subscription(rig, reader, page):
     return Request("POST", f"/news/feeds?user={reader}", json={"url": f"{rig.site.url}/{reader}"})
 
 
-def opml(rig, reader, feeds):
+def opml(rig, reader, feeds, headers=None):
     outlines = b"".join(numbered(f'<outline xmlUrl="{rig.site.url}/{reader}/%d"/>'.encode(), feeds))
-    return Request("POST", f"/news/opml?user={reader}", content=b"<opml><body>%b</body></opml>" % outlines)
+    content = b"<opml><body>%b</body></opml>" % outlines
+    return Request(
+        "POST", "/news/opml" + ("" if headers else f"?user={reader}"), headers or ADMIN, content=content
+    )
 
 
 def get(rig, path):
@@ -138,6 +146,46 @@ def _(rig, limit):
     return flood(rig, limit, wishes)
 
 
+def use_up(rig, allowance, number):
+    """The headers of a visitor who has spent it all."""
+    headers = visitor(number)
+    with open_context(settings=settings_for(rig.server.data_dir)) as context:
+        source = context.get(Sources).of(headers["X-Forwarded-For"])
+        with context.database.write() as connection:
+            allowance.spend(connection, source, allowance.most)
+    return headers
+
+
+@case("ANONYMOUS_ARTICLE_BYTES_PER_WEEK", "One more feed")
+def _(rig, _limit):
+    rig.site.pages["/unpaid"] = rss(*(item(f"Story {n}", "word " * 5_000) for n in range(20)))
+    return Request(
+        "POST", "/news/feeds", use_up(rig, ARTICLE_BYTES, 31), json={"url": f"{rig.site.url}/unpaid"}
+    )
+
+
+@case("ANONYMOUS_CONFIRMATIONS_PER_DAY", "One more")
+def _(rig, _limit):
+    return Request("PUT", "/news/digest", use_up(rig, CONFIRMATIONS, 32), json={"email": "more@example.org"})
+
+
+@case("ANONYMOUS_SHARED_LIKES_PER_WEEK", "Ten more")
+def _(rig, limit):
+    def kept():
+        own = rig.send(Request("GET", "/me/news", fan)).json()
+        return sum(each["shared"] for each in own["read"])
+
+    fan = visitor(33) | {"Cookie": f"{COOKIE}={'f' * 40}"}
+    rig.site.pages["/likeable"] = rss(*(item(f"Likeable {n}") for n in range(limit + 10)))
+    rig.send(Request("POST", "/news/feeds", fan, json={"url": f"{rig.site.url}/likeable", "shared": True}))
+    rig.send(Request("PATCH", "/news/reader", fan, json={"sharing": True}))
+    listed = rig.send(Request("GET", f"/news/articles?limit={limit + 10}", fan)).json()["items"]
+    *likes, last = (Request("PUT", f"/news/articles/{each['id']}/like", fan) for each in listed)
+    for like in likes:
+        rig.send(like).raise_for_status()
+    return Cut(last, kept)
+
+
 @case("PEER_MESSAGE_BYTES", "4 times the limit")
 def _(_rig, limit):
     return post(b" " * 4 * limit + b"{}")
@@ -161,6 +209,13 @@ def _(rig, limit):
     friend = peer(rig, 0)
     key = befriend(rig, friend)
     return flood(rig, limit, (post(friend.letter(key, new_token(), FEEDBACK)) for _ in count()))
+
+
+@case("ANONYMOUS_FEEDS", "One more OPML file, each under a new cookie")
+def _(rig, limit):
+    for reader in range(limit // limits.FEEDS_PER_READER):
+        rig.send(opml(rig, f"reader{reader}", limits.FEEDS_PER_READER, visitor(34))).raise_for_status()
+    return opml(rig, "one-more", 1, visitor(34))
 
 
 @case("FEEDS_PER_NODE", "One more reader's OPML file")

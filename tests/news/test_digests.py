@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from fastapi.testclient import TestClient
 
+from harness.databases import dump_rows
 from harness.feeds import COCOA, COPPER, feed_of, subscribe
 from harness.mailbox import Mailbox
 from harness.server import eventually
@@ -12,6 +13,7 @@ from pickwell.movies.films import Film
 from pickwell.movies.service import Movies
 from pickwell.news import digests as digests_module
 from pickwell.news.digests import Digests
+from pickwell.news.own_data import OwnData
 from pickwell.news.readers import Preferences
 from pickwell.web.app import create_app
 
@@ -33,7 +35,7 @@ def mailbox(monkeypatch):
 @pytest.fixture
 def digests(context, site, mailbox):
     context.settings = context.settings.model_copy(update={"public_url": PUBLIC_URL})
-    subscribe(context, site, "bob", feed_of(COCOA[:1] + COPPER))
+    subscribe(context, site, "bob", feed_of(COCOA[:1] + COPPER), shared=True)
     context.get(Preferences).change("ann", keywords=["cocoa"])
     return context.get(Digests)
 
@@ -73,9 +75,44 @@ def test_from_asking_to_unsubscribing(demo_settings, site, mailbox):
         assert digest["List-Unsubscribe"] == f"<{PUBLIC_URL}{link(mailbox, 'unsubscribe')}>"
 
         client.get(link(mailbox, "unsubscribe"))
+        whole = link(mailbox, "unsubscribe")
+        for cut in (whole[:-3], whole.partition("?")[0]):
+            for reply in (client.get(cut), client.post(cut)):
+                assert (reply.status_code, "stopped nothing" in reply.text) == (404, True)
         assert client.get("/news/digest").json()["confirmed"]
-        client.post(link(mailbox, "unsubscribe"), data={"List-Unsubscribe": "One-Click"})
+        assert "You are unsubscribed" in client.post(whole, data={"List-Unsubscribe": "One-Click"}).text
         assert client.get("/news/digest").json()["email"] is None
+
+
+def test_a_link_stops_every_digest_to_its_address_and_an_old_one_says_that_it_does_not(
+    digests, mailbox, monkeypatch
+):
+    monkeypatch.setattr(digests_module, "BETWEEN_CONFIRMATIONS", timedelta(0))
+    tokens = []
+    for reader, email in (("ann", "ann"), ("ann", "ann"), ("ann's phone", "Ann"), ("bob", "bob")):
+        digests.request(reader, f"{email}@example.org")
+        tokens.append(link(mailbox, "confirm").partition("=")[2])
+    with pytest.raises(NotFoundError):
+        digests.unsubscribe(tokens[0])
+    digests.unsubscribe(tokens[1])
+    assert [digests.status(each).email for each in ("ann", "ann's phone", "bob")] == [
+        None,
+        None,
+        "bob@example.org",
+    ]
+
+
+@pytest.mark.parametrize("way", ["link", "settings", "delete it all"])
+def test_no_address_or_hash_of_one_is_left(digests, mailbox, way):
+    before = dump_rows(digests.context)
+    for email in ("typo@example.org", "ann@example.org"):
+        digests.request("bob", email)
+    if way == "link":
+        digests.unsubscribe(link(mailbox, "confirm").partition("=")[2])
+    else:
+        (digests.cancel if way == "settings" else digests.context.get(OwnData).forget)("bob")
+    for name, rows in dump_rows(digests.context).items():
+        assert set(rows) <= set(before[name]), name
 
 
 def test_an_unconfirmed_address_gets_one_email_whose_link_expires(digests, mailbox, monkeypatch):

@@ -9,12 +9,11 @@ from harness.feeds import COCOA, COPPER, feed_of, headlines, item, like, rss, su
 from harness.server import eventually
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
+from pickwell.base.jobs import Job
 from pickwell.news.feeds import poller
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
-from pickwell.news.feeds.poller import Poller, feed_at
+from pickwell.news.feeds.poller import Poller
 from pickwell.news.feeds.subscriptions import Subscriptions
-from pickwell.news.jobs import Job
-from pickwell.news.own_data import OwnData
 from pickwell.news.readers import follow_for
 from pickwell.news.reading import Reading
 from pickwell.news.service import News
@@ -223,9 +222,9 @@ def test_a_site_that_is_down_says_so(context, site):
 
 def test_a_visitor_is_charged_the_time_of_feeds_that_fail_too(context, site, monkeypatch):
     monkeypatch.setattr(limits, "ANONYMOUS_FEED_SECONDS_PER_MINUTE", 1e-6)
-    for visitor, kind in (("a", InvalidInputError), ("a", RateLimitError), ("b", InvalidInputError)):
+    for visitor, kind in ((1, InvalidInputError), (1, RateLimitError), (2, InvalidInputError)):
         with pytest.raises(kind):
-            context.get(Subscriptions).add("ann", f"{site.url}/gone", visitor)
+            context.get(Subscriptions).add("ann", f"{site.url}/gone", source=visitor)
     assert len(site.requests) == 2
 
 
@@ -248,30 +247,6 @@ def test_an_import_reports_what_it_left_out_and_leaves_fetching_to_the_poller(co
     with pytest.raises(TooLargeError):
         subscriptions.import_opml("ann", write_opml([Outline(f"{site.url}/b"), Outline(f"{site.url}/c")]))
     assert read_opml(subscriptions.export_opml("ann")) == [wanted]
-
-
-def test_a_private_feed_is_closed_to_other_readers(context, site):
-    assert subscribe(context, site, "ann", feed_of(COCOA), "/feed?token=abc").private
-    article = headlines(context, "ann")[COCOA[0][0]].id
-    assert "Drought" in context.get(Reading).article("ann", article).html
-    for action in (context.get(Reading).article, context.get(Reading).like):
-        with pytest.raises(NotFoundError):
-            action("bob", article)
-
-
-@pytest.mark.parametrize("is_forgotten", [False, True])
-def test_a_secret_address_goes_with_its_last_subscriber(context, site, is_forgotten):
-    for reader in ("ann", "bob"):
-        feed = subscribe(context, site, reader, feed_of(COCOA), "/feed?token=abc")
-    left = []
-    for reader in ("ann", "bob"):
-        if is_forgotten:
-            context.get(OwnData).forget(reader)
-        else:
-            context.get(Subscriptions).remove(reader, feed.id)
-        with context.database.read() as connection:
-            left.append(feed_at(connection, feed.url) is not None)
-    assert left == [True, False]
 
 
 def test_old_articles_go_but_liked_ones_stay(context, site, monkeypatch):

@@ -74,6 +74,40 @@ def test_a_feeds_error_shows_until_it_is_unsubscribed(page, site):
     expect(page.locator(".headline").first).to_contain_text("Sample")
 
 
+def test_another_reader_gets_a_feed_and_a_like_only_while_they_are_shared(page, browser, news_server, site):
+    def offered():
+        return {
+            each["channel"]
+            for each in other.request.get("/recommend/news").json()["items"]
+            if not each["sample"]
+        }
+
+    with browser.new_context(base_url=news_server.url) as other:
+        other.request.patch("/news/reader", data={"keywords": ["cocoa"]})
+        site.pages["/feed"] = feed_of(COCOA)
+        page.get_by_label("Add a feed").fill(f"{site.url}/feed")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("tabpanel")).to_contain_text("Private:")
+        assert offered() == set()
+        page.get_by_label("Share this feed").click()
+        expect(page.get_by_label("Share this feed")).to_be_checked()
+        assert offered() == {"keyword"}
+
+        page.get_by_role("button", name="Keywords").click()
+        page.get_by_label("Share my likes").click()
+        expect(page.get_by_label("Share my likes")).to_be_checked()
+        page.keyboard.press("Escape")
+        with page.expect_response("**/like"):
+            row(page, "Ghana").get_by_role("button", name="Like").click()
+        assert "readers" in offered()
+
+        page.get_by_role("button", name="Keywords").click()
+        page.get_by_role("dialog").get_by_label("Test feed").click()
+        expect(page.get_by_role("dialog").get_by_label("Test feed")).not_to_be_checked()
+        assert Axe().run(page).violations_count == 0
+        assert offered() == set()
+
+
 def test_a_phone_pages_through_articles_and_deletes_its_data(page):
     page.set_viewport_size({"width": 375, "height": 700})
     page.get_by_role("button", name="add a feed of your own").click()

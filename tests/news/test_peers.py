@@ -9,10 +9,11 @@ from time import time
 
 import pytest
 
-from harness.databases import settings_for
-from harness.feeds import COCOA, COPPER, feed_of, headlines, like, subscribe
+from harness.databases import dump_rows, settings_for
+from harness.feeds import COCOA, COPPER, TAKINGS_BACK, feed_of, headlines, like, subscribe
 from harness.server import eventually
 from pickwell.base import limits
+from pickwell.base.allowances import Allowance
 from pickwell.base.context import open_context
 from pickwell.base.errors import (
     ConflictError,
@@ -23,6 +24,7 @@ from pickwell.base.errors import (
     UnauthorizedError,
 )
 from pickwell.news.agents.agent import Agent
+from pickwell.news.feeds.subscriptions import Subscriptions
 from pickwell.news.peers.buddies import Buddies
 from pickwell.news.peers.courier import Courier
 from pickwell.news.peers.inbox import Inbox
@@ -66,8 +68,8 @@ class LocalNode:
     def join(self, other):
         return self.context.get(Buddies).join(other.context.get(Buddies).invite())
 
-    def share(self, number, path="/feed"):
-        subscribe(self.context, self.site, "ann", feed_of(COCOA + COPPER), path)
+    def share(self, number, path="/feed", shared=True):
+        subscribe(self.context, self.site, "ann", feed_of(COCOA + COPPER), path, shared)
         self.context.get(Preferences).change("ann", sharing=True)
         like(self.context, "ann", TITLES[number])
 
@@ -112,13 +114,41 @@ def test_nothing_leaves_but_a_sharing_readers_like_of_a_public_article(chain, si
     a, b = chain(2)
     a.share(0)
     a.deliver()
-    subscribe(b.context, site, "bob", feed_of(COCOA))
+    subscribe(b.context, site, "bob", feed_of(COCOA), shared=True)
     like(b.context, "bob", TITLES[0])
     like(b.context, "bob", TITLES[1])
     b.context.get(Preferences).change("bob", sharing=True)
     b.context.get(Reading).read("bob", headlines(b.context, "bob")[TITLES[2]].id, seconds=500)
-    b.share(2, "/paid?token=1")
+    b.share(2, "/paid", shared=False)
     assert [peer.waiting for peer in b.peers()] == [0]
+
+
+@pytest.mark.parametrize("way", TAKINGS_BACK)
+def test_a_queued_like_that_is_taken_back_is_not_sent_but_a_peers_is_passed_on(chain, way):
+    a, b, c = chain(3)
+    a.share(1)
+    a.deliver()
+    b.share(0)
+    [feed] = b.context.get(Subscriptions).of("ann")
+    TAKINGS_BACK[way](b.context.get, feed.id, headlines(b.context, "ann")[TITLES[0]].id)
+    assert len(dump_rows(b.context)["news_trails"]) == 1
+    b.deliver()
+    assert (a.recommended().keys(), c.recommended().keys()) == ({TITLES[1]}, {TITLES[1]})
+
+
+def test_a_like_taken_back_during_a_delivery_stays_and_goes_when_it_is_given_again(chain, site):
+    a, b = chain(2)
+    b.share(0)
+    b.share(1)
+    second = headlines(b.context, "ann")[TITLES[1]].id
+    site.pages[f"/a{INBOX_PATH}"] = lambda asked: (
+        b.context.get(Reading).unlike("ann", second) or a._answer(asked)
+    )
+    b.deliver()
+    assert list(a.recommended()) == TITLES[:1]
+    b.share(1)
+    b.deliver()
+    assert set(a.recommended()) == set(TITLES[:2])
 
 
 def test_a_like_in_return_is_feedback_and_a_good_origin_becomes_a_neighbour(chain, monkeypatch):
@@ -253,6 +283,15 @@ def test_a_peer_over_its_rate_is_refused_and_no_other(chain, monkeypatch):
         for _ in range(8):
             b.receive(a.identity.letter(b.identity.signer.key, new_token(), FEEDBACK))
     b.receive(c.identity.letter(b.identity.signer.key, new_token(), FEEDBACK))
+
+
+def test_a_stranger_pays_for_its_letters_by_address_and_a_buddy_does_not(chain, monkeypatch):
+    monkeypatch.setattr("pickwell.news.peers.inbox.ARTICLE_BYTES", Allowance("bytes", 1, days=7))
+    a, b = chain(2)
+    card, to = b.identity.signer.sign(b.identity.card()), b.identity.signer.key
+    b.context.get(Inbox).receive(a.identity.letter(to, new_token(), FEEDBACK), source=1)
+    with pytest.raises(RateLimitError):
+        b.context.get(Inbox).receive(STRANGER.letter(to, new_token(), FEEDBACK, card), source=1)
 
 
 def test_an_invitation_is_good_for_one_server(chain):

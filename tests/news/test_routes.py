@@ -67,6 +67,7 @@ def test_replies_fit_their_schemas(client):
         ("PUT", "/news/articles/99999999999999999999999/like", None, 404),
         ("GET", "/news/articles/x", None, 404),
         ("DELETE", "/news/feeds/1", None, 404),
+        ("PATCH", "/news/feeds/1", {"shared": True}, 404),
         ("POST", "/news/feeds", {"url": "gopher://a.example"}, 422),
         ("POST", "/news/opml", "not OPML", 422),
         ("PUT", "/news/digest", {"email": "a@b.example"}, 409),

@@ -56,8 +56,9 @@ def test_taking_back_a_like_takes_back_what_it_taught(context, site):
 
 
 def test_another_readers_like_is_offered_unless_its_feed_is_private(context, site):
-    subscribe(context, site, "ann", feed_of(COCOA[:1]), "/open")
-    subscribe(context, site, "ann", feed_of(COCOA[1:]), "/paid?key=1")
+    subscribe(context, site, "ann", feed_of(COCOA[:1]), "/open", shared=True)
+    subscribe(context, site, "ann", feed_of(COCOA[1:]), "/paid")
+    context.get(Preferences).change("ann", sharing=True)
     context.get(Preferences).change("bob", keywords=["beans"])
     for title in COCOA_TITLES:
         like(context, "ann", title)
@@ -67,8 +68,8 @@ def test_another_readers_like_is_offered_unless_its_feed_is_private(context, sit
     }
 
 
-def test_a_keyword_needs_all_its_words_and_searches_every_feed(context, site):
-    subscribe(context, site, "ann", feed_of(COCOA + COPPER))
+def test_a_keyword_needs_all_its_words_and_searches_every_shared_feed(context, site):
+    subscribe(context, site, "ann", feed_of(COCOA + COPPER), shared=True)
     assert context.get(Preferences).change("bob", keywords=["Cocoa  tree", "cocoa tree", " "]).keywords == [
         "Cocoa tree"
     ]
@@ -84,16 +85,17 @@ def test_a_keyword_heeds_its_numbers_and_no_other_word_passes_for_it(context, si
     lookalike = "w35268"
     assert terms_of("", lookalike) == terms_of("", "cocoa")
     stories = [("Windows 10 ends", "Old."), ("Windows 11 grows", "New."), (f"About {lookalike}", "Other.")]
-    subscribe(context, site, "ann", feed_of(stories))
+    subscribe(context, site, "ann", feed_of(stories), shared=True)
     context.get(Preferences).change("bob", keywords=["windows 11", "cocoa"])
     assert list(recommended(context, "bob")) == ["Windows 11 grows"]
 
 
 def test_a_collector_finds_for_matching_readers_learns_from_them_and_retires(context, site):
-    subscribe(context, site, "ann", feed_of(COCOA[:1]), "/ann")
-    subscribe(context, site, "bob", feed_of(COCOA[1:] + COPPER), "/bob")
+    subscribe(context, site, "ann", feed_of(COCOA[:1]), "/ann", shared=True)
+    subscribe(context, site, "bob", feed_of(COCOA[1:] + COPPER), "/bob", shared=True)
+    context.get(Preferences).change("ann", sharing=True)
     like(context, "ann", COCOA_TITLES[0])
-    assert recommended(context, "ann") == {}
+    assert {each.channel for each in recommended(context, "ann").values()} == {"shared"}
     review(context)
     found = recommended(context, "ann")
     assert {title: each.channel for title, each in found.items()} == dict.fromkeys(
@@ -110,7 +112,8 @@ def test_a_collector_finds_for_matching_readers_learns_from_them_and_retires(con
 
 
 def test_forgetting_a_reader_leaves_nothing(context, site):
-    subscribe(context, site, "ann", feed_of(COCOA))
+    subscribe(context, site, "ann", feed_of(COCOA), shared=True)
+    context.get(Preferences).change("ann", sharing=True)
     like(context, "ann", COCOA_TITLES[0])
     assert recommended(context, "bob")
     context.get(OwnData).forget("ann")

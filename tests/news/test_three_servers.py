@@ -38,7 +38,7 @@ def test_a_like_on_the_first_server_is_recommended_on_the_third_also_after_an_ou
         )
         assert "Now a buddy of Middle" in joined.stdout, joined.stderr
 
-        ann.post("/news/feeds", json={"url": f"{site.url}/feed"}).raise_for_status()
+        ann.post("/news/feeds", json={"url": f"{site.url}/feed", "shared": True}).raise_for_status()
         ann.patch("/news/reader", json={"sharing": True}).raise_for_status()
         early, late, _ = ann.get("/news/articles").json()["items"]
 

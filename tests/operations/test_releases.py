@@ -2,15 +2,21 @@
 
 import json
 import lzma
+from contextlib import closing
 from pathlib import Path
 
 import psycopg
 import pytest
 from fastapi.testclient import TestClient
+from sqlalchemy import text
 
+from harness.databases import dump_rows
 from harness.server import ADMIN, eventually
 from pickwell.base.context import open_context
-from pickwell.base.database import SQLITE_FILE
+from pickwell.base.database import SQLITE_FILE, Database
+from pickwell.base.errors import NotFoundError
+from pickwell.news.peers.messages import Join, Recommend, Signer
+from pickwell.news.reading import Reading
 from pickwell.news.service import News
 from pickwell.shop.backup import restore_backup
 from pickwell.web.app import create_app
@@ -33,6 +39,8 @@ def unpacked(folder, name):
 def in_the_shape_of(old, new):
     """`new` without the fields that were added since."""
     if isinstance(old, dict) and isinstance(new, dict):
+        if "private" in old and new.get("shared") is False:  # A feed: all are private now.
+            new = new | {"private": old["private"]}
         return {name: in_the_shape_of(old[name], new[name]) for name in old if name in new}
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return list(map(in_the_shape_of, old, new))
@@ -71,14 +79,37 @@ def result_of(client, begun):
     return job["result"]
 
 
-def test_a_released_database_opens_whole_and_stays_in_use(release, database_kind, empty_settings):
-    stored = unpacked(release / database_kind, "database")
-    if database_kind == "sqlite":
-        empty_settings.data_dir.mkdir()
-        (empty_settings.data_dir / SQLITE_FILE).write_bytes(stored)
+def install(folder, settings):
+    stored = unpacked(folder, "database")
+    if settings.database_url is None:
+        settings.data_dir.mkdir()
+        (settings.data_dir / SQLITE_FILE).write_bytes(stored)
     else:
-        with psycopg.connect(empty_settings.database_url.get_secret_value()) as database:
+        with psycopg.connect(settings.database_url.get_secret_value()) as database:
             database.execute(stored)
+
+
+def test_released_news_is_private_and_what_was_left_behind_goes(release, database_kind, empty_settings):
+    install(release / database_kind, empty_settings)
+    with closing(Database(empty_settings)) as database, database.write() as connection:
+        connection.execute(text("DELETE FROM news_subscriptions WHERE reader LIKE 'client:%'"))
+        queued = text(
+            "INSERT INTO news_outbox (peer, nonce, queued, body) VALUES (1, :nonce, '2027-01-01', :body)"
+        )
+        for nonce, ttl in (("liked here", 1), ("passed on", 0)):
+            body = Recommend(like=Signer(bytes(32)).sign(Join(token="t")), ttl=ttl).model_dump_json()
+            connection.execute(queued, {"nonce": nonce, "body": body})
+    with open_context(settings=empty_settings) as context:
+        stored = dump_rows(context)
+        with pytest.raises(NotFoundError):
+            context.get(Reading).article("stranger", "21")
+    assert (len(stored["news_marks"]), stored["news_collectors"], stored["news_confirmations"]) == (4, [], [])
+    kept = ["passed on", "Copper mine reopens", "Smelter strike", "New cocoa trees"]
+    assert [each for each in [*kept, "liked here", "s3cret", "Rich copper"] if each in str(stored)] == kept
+
+
+def test_a_released_database_opens_whole_and_stays_in_use(release, database_kind, empty_settings):
+    install(release / database_kind, empty_settings)
     recorded = json.loads(unpacked(release / database_kind, "answers.json"))
     with TestClient(create_app(empty_settings)) as client:
         check_answers(client, recorded)

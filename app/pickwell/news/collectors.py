@@ -1,23 +1,35 @@
-"""Runs a node's collection agents on its stored articles and likes."""
+"""Runs a node's collection agents on its public articles and shared likes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from zlib import crc32
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, literal, select, update
 
 from pickwell.base.context import Service
 from pickwell.base.schema import upsert
 from pickwell.core.text.tokens import STOP_WORDS, words
 from pickwell.news.agents.collection import PROBATION_DAYS, Collector, collect, renew
-from pickwell.news.tables import Record, articles, collectors, finds, is_read_by, marks
+from pickwell.news.tables import Record, articles, collectors, finds, is_read_by, marks, readers
 from pickwell.news.tastes import Tastes
 
+LIKES_TOPIC = "news.likes"
+SHARING_TOPIC = "news.sharing"
+"""Announced before a like is shared, built on or taken back, so that none of these misses another."""
+
 LATEST_LIKES = 500
+VOICES_PER_SOURCE = 3
 LABEL_WORDS = 3
 DAY = timedelta(days=1)
 MOST_RECENT = 3_000
+
+_SHARED_LIKES = (
+    select(marks.c.story, marks.c.reader, readers.c.source, articles.c.title)
+    .select_from(marks.join(articles, marks.c.article == articles.c.id).join(readers))
+    .where(marks.c.liked, marks.c.shared, ~articles.c.sample)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,37 +54,54 @@ class Collectors(Service):
         since = now - PROBATION_DAYS * DAY
         with self.database.read() as connection:
             rows = all_collectors(connection)
-            likes = public_likes(connection, since, LATEST_LIKES)
+            latest = _SHARED_LIKES.where(marks.c.marked_at >= since).order_by(marks.c.marked_at.desc())
+            likes = connection.execute(latest.limit(LATEST_LIKES)).all()
             if not rows and not likes:
                 return
-            verdicts = verdicts_on_finds(connection, since)
+            verdicts = _verdicts_on_finds(connection, since)
             recent = {row.story: row.article for row in recently_added(connection, since)}
 
         living = {row.id: Collector(row.examples, (now - row.born) / DAY) for row in rows}
         for verdict in verdicts:
-            living[verdict.collector].hear(
-                verdict.reader, verdict.story, verdict.liked or verdict.read_at_length
-            )
+            living[verdict.collector].hear(_voice(verdict), verdict.story, verdict.liked)
         likers = defaultdict(set)
         for like in likes:
-            likers[like.story].add(like.reader)
+            likers[like.story].add(_voice(like))
         vectors = self._tastes.shelf(recent).vectors
         retired, started = renew(living, likers, vectors)
         kept = {number: collector for number, collector in living.items() if number not in retired}
-        finds = collect([*kept.values(), *started], list(recent), vectors)
+        found = collect([*kept.values(), *started], list(recent), vectors)
 
-        titles = {like.story: like.title for like in likes}
         with self.database.write() as connection:
-            retire(connection, retired)
+            self.context.changes.announce(connection, SHARING_TOPIC)
+            connection.execute(delete(collectors).where(collectors.c.id.in_(retired)))
             for row in rows:
                 if row.id in kept and kept[row.id].examples != row.examples:
-                    save_examples(connection, row.id, kept[row.id].examples)
-            numbers = [
-                add_collector(connection, _label(titles[each] for each in new.examples), now, new.examples)
-                for new in started
-            ]
-            for number, stories in zip([*kept, *numbers], finds, strict=True):
-                add_finds(connection, number, {story: recent[story] for story in stories}, now)
+                    _update(connection, row.id, examples=kept[row.id].examples)
+            born = insert(collectors).values(label="", born=now).returning(collectors.c.id)
+            numbers = [connection.scalar(born.values(examples=new.examples)) for new in started]
+            align_topics(connection)  # A like may have been taken back since it was read.
+            for number, stories in zip([*kept, *numbers], found, strict=True):
+                _add_finds(connection, number, [recent[story] for story in stories], now)
+
+
+def align_topics(connection: Connection) -> None:
+    """Retires each topic that rests on a like which is no longer shared, and names the others."""
+    rows = all_collectors(connection)
+    examples = _SHARED_LIKES.where(marks.c.story.in_({story for row in rows for story in row.examples}))
+    titles = {like.story: like.title for like in connection.execute(examples.order_by(articles.c.id))}
+    for row in rows:
+        if not titles.keys() >= set(row.examples):
+            connection.execute(delete(collectors).where(collectors.c.id == row.id))
+        elif (label := _label(titles[story] for story in row.examples)) != row.label:
+            _update(connection, row.id, label=label)
+
+
+def _voice(mark: Record) -> str:
+    """Who it counts as. Cookies cost nothing, so the readers of one source share a few voices."""
+    if mark.source is None:
+        return str(mark.reader)
+    return f"{mark.source}/{crc32(mark.reader.encode()) % VOICES_PER_SOURCE}"
 
 
 def _label(titles: Iterable[str]) -> str:
@@ -86,55 +115,38 @@ def all_collectors(connection: Connection) -> Sequence[Record]:
     return connection.execute(select(collectors).order_by(collectors.c.id)).all()
 
 
-def add_collector(connection: Connection, label: str, born: datetime, examples: Sequence[int]) -> int:
-    added = insert(collectors).values(label=label, born=born, examples=examples).returning(collectors.c.id)
-    return int(connection.execute(added).scalar_one())
+def _update(connection: Connection, collector: int, **values: object) -> None:
+    connection.execute(update(collectors).where(collectors.c.id == collector).values(values))
 
 
-def save_examples(connection: Connection, collector: int, examples: Sequence[int]) -> None:
-    connection.execute(update(collectors).where(collectors.c.id == collector).values(examples=examples))
+def _add_finds(connection: Connection, collector: int | None, found: Collection[int], now: datetime) -> None:
+    """As far as the collector and the articles are still there, and these still public."""
+    rows = (
+        select(collectors.c.id, articles.c.story, articles.c.id, literal(now, finds.c.found.type))
+        .join_from(articles, collectors, collectors.c.id == collector)
+        .where(articles.c.id.in_(found), articles.c.public)
+    )
+    connection.execute(upsert(connection, finds).from_select(list(finds.c), rows).on_conflict_do_nothing())
 
 
-def retire(connection: Connection, retired: Collection[int]) -> None:
-    connection.execute(delete(collectors).where(collectors.c.id.in_(retired)))
-
-
-def add_finds(
-    connection: Connection, collector: int, article_by_story: Mapping[int, int], now: datetime
-) -> None:
-    rows = [
-        {"collector": collector, "story": story, "article": article, "found": now}
-        for story, article in article_by_story.items()
-    ]
-    if rows:
-        connection.execute(upsert(connection, finds).on_conflict_do_nothing(), rows)
-
-
-def verdicts_on_finds(connection: Connection, since: datetime) -> Sequence[Record]:
-    """What each reader made of a find after it was found, oldest first."""
+def _verdicts_on_finds(connection: Connection, since: datetime) -> Sequence[Record]:
+    """The shared likes of finds, and the finds that sharing readers passed over, oldest first."""
+    is_passed_over = readers.c.sharing & ~marks.c.liked & ~marks.c.read_at_length
     query = (
-        select(finds.c.collector, finds.c.story, marks.c.reader, marks.c.liked, marks.c.read_at_length)
-        .join_from(finds, marks, marks.c.story == finds.c.story)
-        .where(marks.c.marked_at >= finds.c.found, marks.c.marked_at >= since)
+        select(finds.c.collector, finds.c.story, marks.c.reader, readers.c.source, marks.c.liked)
+        .select_from(finds.join(marks, marks.c.story == finds.c.story).join(readers))
+        .where(
+            marks.c.marked_at >= finds.c.found, marks.c.marked_at >= since, marks.c.shared | is_passed_over
+        )
     )
     return connection.execute(query.order_by(marks.c.marked_at)).all()
 
 
-def public_likes(connection: Connection, since: datetime, limit: int) -> Sequence[Record]:
-    query = (
-        select(marks.c.story, marks.c.reader, articles.c.title)
-        .join_from(marks, articles, marks.c.article == articles.c.id)
-        .where(marks.c.liked, marks.c.marked_at >= since, articles.c.public, ~articles.c.sample)
-    )
-    return connection.execute(query.order_by(marks.c.marked_at.desc()).limit(limit)).all()
-
-
 def recently_added(connection: Connection, since: datetime, unread_by: str = "") -> Sequence[Record]:
-    """From all the feeds and peers of this node, but for private feeds and samples."""
-    newest = select(*articles.c["id", "story", "added", "public", "sample"]).order_by(articles.c.id.desc())
-    pool = newest.limit(MOST_RECENT).subquery()
-    query = select(pool.c.story, pool.c.id.label("article")).where(
-        pool.c.added >= since, pool.c.public, ~pool.c.sample
+    """From this node's shared feeds and its peers, newest first."""
+    newest = select(*articles.c["id", "story", "feed", "added", "sample"]).where(articles.c.public)
+    pool = newest.order_by(articles.c.id.desc()).limit(MOST_RECENT).subquery()
+    query = select(pool.c.story, pool.c.id.label("article"), pool.c.feed).where(
+        pool.c.added >= since, ~pool.c.sample, ~is_read_by(unread_by, pool.c.story)
     )
-    query = query.where(~is_read_by(unread_by, pool.c.story))
     return connection.execute(query.order_by(pool.c.id.desc())).all()

@@ -1,16 +1,17 @@
 """The email digest: recommended news, and new films that match the reader's keywords."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import cast
 from urllib.parse import quote, urljoin
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from pickwell.base import limits
 from pickwell.base.access import digest as fingerprint
+from pickwell.base.allowances import Allowance, Source, spend_storage
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import (
     InvalidInputError,
@@ -33,9 +34,9 @@ DIGESTS_TOPIC = "news.digests"
 CONFIRMATION_LIFE = timedelta(days=3)
 BETWEEN_CONFIRMATIONS = timedelta(minutes=15)
 RETRY = timedelta(minutes=15)
-DIGESTS_PER_ROUND = 20
 ITEMS = 10
 REMEMBERED_STORIES = 1_000
+CONFIRMATIONS = Allowance("confirmation emails", limits.ANONYMOUS_CONFIRMATIONS_PER_DAY, days=1)
 
 CONFIRMATION = """\
 Someone, probably you, asked for Pickwell's news digest at this address.
@@ -79,7 +80,7 @@ class Digests(Service):
             return DigestStatus(self.is_available)
         return DigestStatus(self.is_available, row.email, row.due_at is not None, row.every_days)
 
-    def request(self, reader: str, typed: str, every_days: int = 1) -> DigestStatus:
+    def request(self, reader: str, typed: str, every_days: int = 1, source: Source = None) -> DigestStatus:
         """Sends a link to confirm a new address. Nothing is stored unless the mail server takes it."""
         email, now = email_address(typed), datetime.now(UTC)
         mailer, site = Mailer(self._settings), public_url(self.context.settings)
@@ -90,11 +91,13 @@ class Digests(Service):
                 due_at = row.covered_until + timedelta(days=every_days)
                 update_digest(connection, row.token, every_days=every_days, due_at=due_at)
                 return DigestStatus(True, email, True, every_days)
-            if not claim_confirmation(connection, address, now, now - BETWEEN_CONFIRMATIONS):
+            if not _claim_confirmation(connection, reader, address, now):
                 raise RateLimitError(
                     "A confirmation went to this address a moment ago. Please look for it.",
                     retry_after=BETWEEN_CONFIRMATIONS.seconds,
                 )
+            CONFIRMATIONS.spend(connection, source)
+            spend_storage(connection, source, 3, email)
             self._rate.count("")
         token = secrets.token_urlsafe(24)
         text = CONFIRMATION.format(
@@ -104,7 +107,7 @@ class Digests(Service):
             mailer.send(email, "Confirm your Pickwell digest", text)
         except PickwellError:
             with self.database.write() as connection:
-                release_confirmation(connection, address)
+                connection.execute(delete(confirmations).where(confirmations.c.address_digest == address))
             raise
         with self.database.write() as connection:
             save_reader(connection, reader)
@@ -115,42 +118,50 @@ class Digests(Service):
     def confirm(self, token: str) -> None:
         now = datetime.now(UTC)
         with self.database.write() as connection:
-            row = digest_with_token(connection, token)
-            if row is None or (row.due_at is None and now - row.covered_until > CONFIRMATION_LIFE):
+            row = _linked(connection, token)
+            if row.due_at is None and now - row.covered_until > CONFIRMATION_LIFE:
                 raise NotFoundError("This link has expired. Ask for the digest again.", field="token")
             update_digest(connection, token, due_at=row.due_at or now)
             self.context.changes.announce(connection, DIGESTS_TOPIC)
 
+    def check_link(self, token: str) -> None:
+        with self.database.read() as connection:
+            _linked(connection, token)
+
     def unsubscribe(self, token: str) -> None:
+        """Stops every digest to the link's address: one who lost their cookie may have asked twice."""
         with self.database.write() as connection:
-            if row := digest_with_token(connection, token):
-                delete_digest(connection, row.reader)
+            is_same = func.lower(digests.c.email) == _linked(connection, token).email.lower()
+            delete_digests(connection, connection.scalars(select(digests.c.reader).where(is_same)).all())
 
     def cancel(self, reader: str) -> None:
         with self.database.write() as connection:
-            delete_digest(connection, reader)
+            delete_digests(connection, [reader])
 
     def send_due(self, now: datetime) -> datetime | None:
-        """Sends some of the digests that are due, and says when to come back."""
+        """Sends the digest that is due first, and says when to come back."""
         if not self.is_available:
             return None
+        # One at a time, so that none goes to an address that unsubscribed while others were sent.
         with self.database.read() as connection:
-            first = digests_by_due_time(connection, DIGESTS_PER_ROUND)
-        for row in first:
-            if row.due_at > now:
-                return cast(datetime, row.due_at)
-            try:
-                stories = self._send(row)
-            except UnavailableError:
-                # Put back, so that one message which the mail server refuses does not hold up the rest.
-                with self.database.write() as connection:
-                    update_digest(connection, row.token, due_at=now + RETRY)
-                return now
-            with self.database.write() as connection:
-                sent = [*row.sent_stories, *stories][-REMEMBERED_STORIES:]
-                due_at = now + timedelta(days=row.every_days)
-                update_digest(connection, row.token, covered_until=now, due_at=due_at, sent_stories=sent)
-        return now if first else None
+            confirmed = select(digests).where(digests.c.due_at.is_not(None))
+            row = connection.execute(confirmed.order_by(digests.c.due_at).limit(1)).first()
+        if row is None or row.due_at > now:
+            return cast(datetime, row.due_at) if row else None
+        changed: dict[str, object]
+        try:
+            sent = [*row.sent_stories, *self._send(row)][-REMEMBERED_STORIES:]
+            changed = {
+                "covered_until": now,
+                "due_at": now + timedelta(days=row.every_days),
+                "sent_stories": sent,
+            }
+        except UnavailableError:
+            # Put back, so that one message which the mail server refuses does not hold up the rest.
+            changed = {"due_at": now + RETRY}
+        with self.database.write() as connection:
+            update_digest(connection, row.token, **changed)
+        return now
 
     def _send(self, row: Record) -> list[int]:
         """The stories that were sent. With nothing to tell, there is no email."""
@@ -197,8 +208,10 @@ def digest_of(connection: Connection, reader: str) -> Record | None:
     return connection.execute(select(digests).where(digests.c.reader == reader)).first()
 
 
-def digest_with_token(connection: Connection, token: str) -> Record | None:
-    return connection.execute(select(digests).where(digests.c.token == token)).first()
+def _linked(connection: Connection, token: str) -> Record:
+    if row := connection.execute(select(digests).where(digests.c.token == token)).first():
+        return row
+    raise NotFoundError("This link is old or incomplete.", field="token")
 
 
 def save_digest(connection: Connection, reader: str, **values: object) -> None:
@@ -210,26 +223,14 @@ def update_digest(connection: Connection, token: str, **values: object) -> None:
     connection.execute(update(digests).where(digests.c.token == token).values(values))
 
 
-def delete_digest(connection: Connection, reader: str) -> None:
-    connection.execute(delete(digests).where(digests.c.reader == reader))
+def delete_digests(connection: Connection, readers: Collection[str]) -> None:
+    """With the hash of each address that these readers have asked to confirm."""
+    for table in (digests, confirmations):
+        connection.execute(delete(table).where(table.c.reader.in_(readers)))
 
 
-def digests_by_due_time(connection: Connection, limit: int) -> Sequence[Record]:
-    query = select(digests).where(digests.c.due_at.is_not(None)).order_by(digests.c.due_at)
-    return connection.execute(query.limit(limit)).all()
-
-
-def claim_confirmation(connection: Connection, address: str, now: datetime, none_since: datetime) -> bool:
+def _claim_confirmation(connection: Connection, reader: str, address: str, now: datetime) -> bool:
     """False if one was sent to this address too lately."""
-    claimed = (
-        upsert(connection, confirmations)
-        .values(address_digest=address, sent=now)
-        .on_conflict_do_update(
-            index_elements=["address_digest"], set_={"sent": now}, where=confirmations.c.sent < none_since
-        )
-    )
-    return connection.execute(claimed.returning(confirmations.c.sent)).first() is not None
-
-
-def release_confirmation(connection: Connection, address: str) -> None:
-    connection.execute(delete(confirmations).where(confirmations.c.address_digest == address))
+    connection.execute(delete(confirmations).where(confirmations.c.sent < now - BETWEEN_CONFIRMATIONS))
+    claim = upsert(connection, confirmations).values(address_digest=address, sent=now, reader=reader)
+    return connection.scalar(claim.on_conflict_do_nothing().returning(confirmations.c.sent)) is not None

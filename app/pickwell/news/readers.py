@@ -6,11 +6,13 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, select, update
 
+from pickwell.base.allowances import Source, spend_storage
 from pickwell.base.context import Context, Service
 from pickwell.base.schema import upsert
 from pickwell.news.feeds.poller import FEEDS_TOPIC
 from pickwell.news.keywords import tidy_keywords
-from pickwell.news.tables import Record, feeds, readers, subscriptions
+from pickwell.news.sharing import withdraw_likes
+from pickwell.news.tables import Record, feeds, marks, readers, subscriptions
 
 # Somebody is waiting for a new feed, so it goes before those that are merely overdue.
 AT_ONCE = datetime(2000, 1, 1, tzinfo=UTC)
@@ -29,12 +31,21 @@ class Preferences(Service):
         return Choices(row.sharing, row.keywords) if row else Choices(False, [])
 
     def change(
-        self, reader: str, sharing: bool | None = None, keywords: Sequence[str] | None = None
+        self,
+        reader: str,
+        sharing: bool | None = None,
+        keywords: Sequence[str] | None = None,
+        source: Source = None,
     ) -> Choices:
-        """What is None stays as it is."""
+        """What is None stays as it is. Sharing begins with the next like, and ends for all of them."""
         changes = {"sharing": sharing, "keywords": None if keywords is None else tidy_keywords(keywords)}
         with self.database.write() as connection:
+            before = reader_record(connection, reader)
             row = save_reader(connection, reader, **{k: v for k, v in changes.items() if v is not None})
+            added = set(row.keywords).difference(before.keywords if before else ())
+            spend_storage(connection, source, int(before is None), *added)
+            if sharing is False:
+                withdraw_likes(self.context.changes, connection, marks.c.reader == reader)
         return Choices(row.sharing, row.keywords)
 
 

@@ -2,16 +2,32 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, delete, exists, func, select, tuple_, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Exists,
+    Select,
+    and_,
+    delete,
+    exists,
+    func,
+    select,
+    tuple_,
+    update,
+)
 
+from pickwell.base import limits
+from pickwell.base.allowances import Source, spend_storage
 from pickwell.base.context import Service
 from pickwell.base.errors import NotFoundError
 from pickwell.base.schema import upsert
+from pickwell.news.collectors import LIKES_TOPIC, SHARING_TOPIC
 from pickwell.news.peers.node import Node
 from pickwell.news.readers import note_visit, save_reader
+from pickwell.news.sharing import withdraw_likes
 from pickwell.news.tables import (
     SAMPLES_URL,
     Record,
@@ -19,11 +35,11 @@ from pickwell.news.tables import (
     feeds,
     is_read_by,
     marks,
+    readers,
     row_id,
     subscriptions,
 )
 
-LIKES_TOPIC = "news.likes"
 WORDS_PER_SECOND = 4
 # Time enough for half of the text shows interest, within these bounds.
 LEAST_SECONDS, MOST_SECONDS = 15, 90
@@ -99,49 +115,59 @@ class Reading(Service):
             row = _find(connection, reader, article, with_html=True)
         return Article(**headline_fields(row), html=row.html)
 
-    def like(self, reader: str, article: str) -> None:
+    def like(self, reader: str, article: str, source: Source = None) -> None:
         now = datetime.now(UTC)
         with self.database.write() as connection:
-            is_sharing = save_reader(connection, reader, marked_at=now).sharing
+            is_shared = save_reader(connection, reader, marked_at=now, source=source).sharing
             row = _find(connection, reader, article)
             if row.liked:
                 return
-            mark(connection, reader, {row.story: row.id}, now, liked=True)
-            if is_sharing and row.public:
+            spend_storage(connection, source, int(row.liked is None))
+            if is_shared:
+                self.context.changes.announce(connection, SHARING_TOPIC)
+                is_shared = _may_share(connection, reader, row.id) and _has_say(connection, source, now)
+            mark(connection, reader, {row.story: row.id}, now, liked=True, shared=is_shared)
+            if is_shared:
                 self._node.share(connection, row.id, now)
-            self.context.changes.announce(connection, LIKES_TOPIC)
+                self.context.changes.announce(connection, LIKES_TOPIC)
 
     def unlike(self, reader: str, article: str) -> None:
         """Leaves it read, and so counted against similar articles."""
         with self.database.write() as connection:
-            save_reader(connection, reader, marked_at=datetime.now(UTC))
-            mine = _is_mark(reader, _find(connection, reader, article).story)
+            mine = self._take_back(connection, reader, article)
             connection.execute(update(marks).where(mine).values(liked=False, read_at_length=False))
 
-    def read(self, reader: str, article: str, seconds: float = 0) -> None:
+    def read(self, reader: str, article: str, seconds: float = 0, source: Source = None) -> None:
         """Long enough a reading teaches the reader's own model as a weaker like does, and goes no further."""
         now = datetime.now(UTC)
         with self.database.write() as connection:
             save_reader(connection, reader, marked_at=now)
             row = _find(connection, reader, article)
+            spend_storage(connection, source, int(row.liked is None))
             enough = min(max(row.words / WORDS_PER_SECOND / 2, LEAST_SECONDS), MOST_SECONDS)
             flags = {"read_at_length": True} if seconds >= enough and not row.liked else {}
             mark(connection, reader, {row.story: row.id}, now, **flags)
 
-    def pass_over(self, reader: str, articles: Sequence[str]) -> None:
+    def pass_over(self, reader: str, articles: Sequence[str], source: Source = None) -> None:
         """Marks them all as read. One that is gone by now is skipped."""
         now = datetime.now(UTC)
         with self.database.write() as connection:
             save_reader(connection, reader, marked_at=now)
             rows = headlines_by_id(connection, reader, [row_id(article) for article in articles])
+            spend_storage(connection, source, 1 + sum(row.liked is None for row in rows.values()))
             mark(connection, reader, {row.story: row.id for row in rows.values()}, now)
 
     def unread(self, reader: str, article: str) -> None:
         """Also takes back a like."""
         with self.database.write() as connection:
-            save_reader(connection, reader, marked_at=datetime.now(UTC))
-            mine = _is_mark(reader, _find(connection, reader, article).story)
-            connection.execute(delete(marks).where(mine))
+            connection.execute(delete(marks).where(self._take_back(connection, reader, article)))
+
+    def _take_back(self, connection: Connection, reader: str, article: str) -> ColumnElement[bool]:
+        """Stops sharing the reader's mark on the article, and gives the condition that finds it."""
+        connection.execute(update(readers).where(readers.c.id == reader).values(marked_at=datetime.now(UTC)))
+        mine = _is_mark(reader, _find(connection, reader, article).story)
+        withdraw_likes(self.context.changes, connection, mine)
+        return mine
 
 
 def _find(connection: Connection, reader: str, article: str, with_html: bool = False) -> Record:
@@ -150,9 +176,36 @@ def _find(connection: Connection, reader: str, article: str, with_html: bool = F
     raise NotFoundError("There is no such article.", field="id", value=article)
 
 
+def _may_share(connection: Connection, reader: str, article: int) -> bool:
+    """Not if it is from a private feed of this reader, even where another subscriber shares that."""
+    is_private = ~articles.c.public | _subscribes(reader).where(~subscriptions.c.shared)
+    return bool(connection.scalar(select(articles.c.id).where(articles.c.id == article, ~is_private)))
+
+
+def _has_say(connection: Connection, source: Source, now: datetime) -> bool:
+    """Whether the source has shared few enough likes of late not to crowd out those of all others."""
+    if source is None:
+        return True
+    lately = (
+        select(func.count())
+        .select_from(marks.join(readers))
+        .where(
+            readers.c.source == source,
+            marks.c.liked,
+            marks.c.shared,
+            marks.c.marked_at > now - timedelta(days=7),
+        )
+    )
+    return connection.execute(lately).scalar_one() < limits.ANONYMOUS_SHARED_LIKES_PER_WEEK
+
+
+def feeds_followed(connection: Connection, reader: str) -> list[int]:
+    return list(connection.scalars(select(subscriptions.c.feed).where(subscriptions.c.reader == reader)))
+
+
 def feeds_of(connection: Connection, reader: str) -> list[int]:
     """A reader without subscriptions reads the samples."""
-    own = list(connection.scalars(select(subscriptions.c.feed).where(subscriptions.c.reader == reader)))
+    own = feeds_followed(connection, reader)
     return own or list(connection.scalars(select(feeds.c.id).where(feeds.c.url == SAMPLES_URL)))
 
 
@@ -209,9 +262,14 @@ def headlines_by_id(
     }
 
 
+def _subscribes(reader: str) -> Exists:
+    return exists().where(subscriptions.c.reader == reader, subscriptions.c.feed == articles.c.feed)
+
+
 def _is_open_to(reader: str) -> ColumnElement[bool]:
-    subscribes = exists().where(subscriptions.c.reader == reader, subscriptions.c.feed == articles.c.feed)
-    return articles.c.public | subscribes | (marks.c.article == articles.c.id)
+    """A reader keeps what they liked, and can like again what has outlived its feed."""
+    is_kept = (marks.c.article == articles.c.id) & (marks.c.liked | articles.c.feed.is_(None))
+    return articles.c.public | _subscribes(reader) | is_kept
 
 
 def mark(

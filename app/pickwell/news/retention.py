@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
+from sqlalchemy import ColumnElement, Connection, case, delete, exists, func, select, update
 
 from pickwell.news import tables
-from pickwell.news.tables import SAMPLES_URL, articles, feeds, marks, peers, readers, subscriptions
+from pickwell.news.tables import articles, feeds, marks, peers, readers, subscriptions
 
 _IS_VALUED = exists().where(
     marks.c.story == articles.c.story,
@@ -24,17 +24,20 @@ def delete_articles(connection: Connection, ids: Collection[int]) -> None:
         _delete_articles(connection, articles.c.id.in_(ids))
 
 
-def _delete_abandoned(connection: Connection, which: ColumnElement[bool]) -> None:
-    is_abandoned = which & ~exists().where(subscriptions.c.feed == feeds.c.id) & (feeds.c.url != SAMPLES_URL)
-    _delete_articles(connection, articles.c.feed.in_(select(feeds.c.id).where(is_abandoned)))
-    # A later subscriber must get the whole feed, not "unchanged".
-    connection.execute(update(feeds).where(is_abandoned).values(etag=None, modified=None, content_key=None))
-    connection.execute(delete(feeds).where(is_abandoned, ~exists().where(articles.c.feed == feeds.c.id)))
+def delete_abandoned(connection: Connection, among: Collection[int]) -> None:
+    """The feeds that nobody subscribes to. Their valued articles stay, without the feed's address."""
+    is_abandoned = feeds.c.id.in_(among) & ~exists().where(subscriptions.c.feed == feeds.c.id)
+    for feed, address in connection.execute(select(feeds.c.id, feeds.c.url).where(is_abandoned)).all():
+        # A relative link was resolved against it.
+        url = case((~articles.c.url.contains(address, autoescape=True), articles.c.url))
+        kept = update(articles).where(articles.c.feed == feed, _IS_VALUED)
+        connection.execute(kept.values(feed=None, url=url, html=func.replace(articles.c.html, address, "")))
+    connection.execute(delete(feeds).where(is_abandoned))
 
 
-def delete_abandoned_secrets(connection: Connection) -> None:
-    """The address and the articles of each private feed that nobody subscribes to."""
-    _delete_abandoned(connection, feeds.c.private)
+def delete_unkept(connection: Connection) -> None:
+    """The articles that had outlived their feed for a reader who no longer values them."""
+    _delete_articles(connection, articles.c.feed.is_(None) & ~articles.c.public)
 
 
 def delete_older(connection: Connection, before: datetime, neighbours: Collection[int]) -> None:
@@ -59,7 +62,6 @@ def delete_older(connection: Connection, before: datetime, neighbours: Collectio
         readers.c.seen_at >= before,
     )
     connection.execute(update(feeds).where(feeds.c.due_at.is_not(None), ~is_wanted).values(due_at=None))
-    _delete_abandoned(connection, feeds.c.tried_at.is_(None) | (feeds.c.tried_at < before))
     is_offered = exists().where(tables.peer_likes.c.article == articles.c.id)
     _delete_articles(connection, articles.c.feed.is_(None) & (articles.c.added < before) & ~is_offered)
     connection.execute(delete(marks).where(~exists().where(articles.c.story == marks.c.story)))

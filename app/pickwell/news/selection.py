@@ -18,7 +18,7 @@ from pickwell.news.settings import NewsSettings
 from pickwell.news.tables import Record, articles, collectors, finds, is_read_by, marks, peer_likes, peers
 from pickwell.news.tastes import Shelf, Taste, Tastes
 
-Channel = Literal["peer", "readers", "collector", "feeds", "keyword"]
+Channel = Literal["peer", "readers", "collector", "feeds", "keyword", "shared"]
 
 # Until a reader has this many favourites, weaker matches and others' likes fill the list.
 FAVOURITES_TO_TRUST = 5
@@ -81,11 +81,15 @@ class Selection(Service):
             record = reader_record(connection, reader)
             offered = _gather(connection, reader, since, with_samples=not sure_only)
             keywords = record.keywords if record else []
-            pool = recently_added(connection, since, reader) if keywords else ()
+            has_taste = record is not None and record.marked_at is not None
+            pool = recently_added(connection, since, reader) if keywords or has_taste else ()
         searched = {row[0]: row for row in pool}
         shelf = self._tastes.shelf(offered.keys() | searched.keys())
         if keywords:
             offered |= _keyword_offers(keywords, offered, searched, shelf)
+        for story, article, feed in pool[:MOST_OFFERS] if has_taste else ():
+            if feed and story not in offered:
+                offered[story] = _Offer(article, "shared", searched[story])
         for story in exclude:
             offered.pop(story, None)
 
@@ -187,6 +191,8 @@ def _explained(
         reasons.append("Liked by another reader here.")
     elif offer.channel == "collector":
         reasons.append(f"Collected for the topic “{offer.row.label}”.")
+    elif offer.channel == "shared":
+        reasons.append("From a feed that another reader shares.")
     if offer.keyword:
         reasons.append(f"Matches your keyword “{offer.keyword}”.")
     if favourite and (cosine >= CLOSE_COSINE or not reasons):
@@ -216,7 +222,7 @@ def liked_by_peers(connection: Connection, reader: str, since: datetime) -> Sequ
     query = (
         _OFFER.add_columns(peer_likes.c.origin_name, peer_likes.c.origin_url, peers.c.name, peers.c.url)
         .select_from(peer_likes.join(articles).join(peers))
-        .where(peer_likes.c.received >= since)
+        .where(peer_likes.c.received >= since, articles.c.public)
     )
     return _unread(connection, reader, query, peer_likes.c.received)
 
@@ -225,7 +231,7 @@ def liked_here(connection: Connection, reader: str, since: datetime) -> Sequence
     query = (
         _OFFER.add_columns(articles.c.sample)
         .join_from(marks, articles, marks.c.article == articles.c.id)
-        .where(marks.c.liked, marks.c.marked_at >= since, articles.c.public)
+        .where(marks.c.liked, marks.c.marked_at >= since, marks.c.shared)
     )
     return _unread(connection, reader, query, marks.c.marked_at)
 

@@ -23,6 +23,7 @@ from sqlalchemy import (
     Table,
     Text,
     exists,
+    false,
 )
 
 from pickwell.base.schema import SERIAL, UtcDateTime, metadata
@@ -51,6 +52,7 @@ readers = Table(
     Column("keywords", JSON, nullable=False, default=[]),
     Column("marked_at", UtcDateTime, index=True),
     Column("seen_at", UtcDateTime),  # To the day. None until the first subscription.
+    Column("source", Integer, index=True),  # Of the latest like.
 )
 
 feeds = _numbered(
@@ -58,7 +60,6 @@ feeds = _numbered(
     Column("url", String, nullable=False, unique=True),
     Column("title", String, nullable=False, default=""),
     Column("site_url", String),
-    Column("private", Boolean, nullable=False),
     Column("etag", String),
     Column("modified", String),
     Column("tried_at", UtcDateTime),
@@ -75,11 +76,13 @@ subscriptions = Table(
     _owner("feed", feeds, primary_key=True, index=True),
     Column("title", String, nullable=False),
     Column("folder", String, nullable=False),
+    Column("source", Integer, index=True),
+    Column("shared", Boolean, nullable=False, server_default=false()),
 )
 
 articles = _numbered(
     "news_articles",
-    _owner("feed", feeds),
+    _owner("feed", feeds),  # None for a peer's, and for one that a reader keeps from a feed that is gone.
     Column("story", BigInteger, index=True),
     Column("public", Boolean, nullable=False),
     Column("sample", Boolean, nullable=False),
@@ -100,6 +103,7 @@ articles = _numbered(
     Column("terms", LargeBinary, nullable=False),
     Column("html", Text, nullable=False),
     Index(None, "feed", "published", "story"),
+    Index(None, "public", "id"),
     # Lets a query pass over other feeds and read stories without touching their rows.
     Index(None, "published", "id", "feed", "story"),
 )
@@ -113,6 +117,7 @@ marks = Table(
     Column("liked", Boolean, nullable=False, default=False),
     Column("read_at_length", Boolean, nullable=False, default=False),
     Column("marked_at", UtcDateTime, nullable=False),
+    Column("shared", Boolean, nullable=False, server_default=false()),
     Index(None, "liked", "marked_at"),
     Index(None, "reader", "liked", "read_at_length", "marked_at"),
 )
@@ -188,6 +193,7 @@ outbox = _numbered(
     Column("nonce", String, nullable=False),
     Column("queued", UtcDateTime, nullable=False),
     Column("body", Text, nullable=False),
+    Column("liked_article", BigInteger),  # If a like on this server caused it.
 )
 
 receipts = Table(
@@ -215,6 +221,7 @@ confirmations = Table(
     metadata,
     Column("address_digest", String, primary_key=True),
     Column("sent", UtcDateTime, nullable=False),
+    Column("reader", String),
 )
 
 

@@ -9,7 +9,7 @@ from time import monotonic
 
 import numpy as np
 from scipy.sparse import csr_array
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, case, func, select
 
 from pickwell.base.context import Context, Service
 from pickwell.base.database import Database
@@ -124,11 +124,12 @@ def newest_stories(connection: Connection, limit: int) -> list[int]:
 
 
 def terms_by_story(connection: Connection, stories: Sequence[int]) -> dict[int, bytes]:
-    """Those of each story's first copy."""
+    """Those of each story's first public copy, or else of its first."""
     found: dict[int, bytes] = {}
     for start in range(0, len(stories), IDS_PER_QUERY):
         wanted = articles.c.story.in_(stories[start : start + IDS_PER_QUERY])
-        first_copies = select(func.min(articles.c.id)).where(wanted).group_by(articles.c.story)
+        first = func.coalesce(func.min(case((articles.c.public, articles.c.id))), func.min(articles.c.id))
+        first_copies = select(first).where(wanted).group_by(articles.c.story)
         rows = connection.execute(
             select(articles.c.story, articles.c.terms).where(articles.c.id.in_(first_copies))
         )

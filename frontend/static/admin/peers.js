@@ -21,7 +21,7 @@ export async function peersView() {
     topics.length > 0 &&
       card(
         "Collection agents",
-        "Each looks through all feeds here for a topic that readers like. They start and retire by themselves.",
+        "Each looks through the shared feeds for a topic of readers’ shared likes. They start and retire by themselves.",
         table("Collection agents", topics, {
           Topic: (topic) => topic.label,
           Since: (topic) => moment(topic.born),

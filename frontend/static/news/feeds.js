@@ -6,8 +6,11 @@ import { number, plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { notice, toast } from "../shared/widgets.js";
 import { when } from "./headline.js";
+import { shareFeed, tick } from "./settings.js";
 
 const PENDING_CHECK_MS = 1000;
+const PRIVATE = "Private: you show nobody its articles, or which of them you like. Keep a paid or personal feed that way.";
+const SHARED = "Its articles can be recommended to other readers, without your name.";
 const wide = matchMedia("(min-width: 52.01rem)");
 
 const bar = (label, attributes) => [h("p.muted.small", { role: "status" }, label), h("progress", { "aria-label": label, ...attributes })];
@@ -20,7 +23,7 @@ function say(tone, ...content) {
   fill($("#feed-notice"), tone && notice(tone, ...content));
 }
 
-/** `on` has choose(id or null) and changed(isLast), for when imported feeds have brought articles. */
+/** `on` has choose(id or null), redraw() and changed(isLast), for when imported feeds have brought articles. */
 export function feedPanel(on) {
   let loading = Promise.resolve();
   let feeds = [];
@@ -39,6 +42,7 @@ export function feedPanel(on) {
       "button.feed",
       { type: "button", "aria-current": feed.id === chosen, "data-key": `feed-${feed.id}`, onclick: () => (say(), choose(feed.id)) },
       h("span.grow", feed.title),
+      feed.shared && h("span.badge.info", "Shared"),
       feed.error && h("span.badge.danger", { title: feed.error }, icon("alert"), "Error"),
       feed.checked_at === null ? h("span.badge", "Waiting") : feed.unread > 0 && h("span.badge", number(feed.unread)),
     );
@@ -76,9 +80,9 @@ export function feedPanel(on) {
     control.disabled = false;
   }
 
-  async function subscribe(url) {
+  async function subscribe(url, shared) {
     fill($("#feed-notice"), bar("Fetching the feed…")).hidden = false;
-    const feed = await api("/news/feeds", { body: { url } });
+    const feed = await api("/news/feeds", { body: { url, shared } });
     say();
     await reload();
     choose(feed.id);
@@ -108,7 +112,7 @@ export function feedPanel(on) {
   $("#subscribe").addEventListener("submit", (event) => {
     event.preventDefault();
     const form = event.target;
-    attempt($("button", form), () => subscribe(form.url.value).then(() => form.reset()));
+    attempt($("button", form), () => subscribe(form.url.value, form.shared.checked || undefined).then(() => form.reset()));
   });
   $("#import").addEventListener("click", () => $("#opml").click());
   $("#opml").addEventListener("change", async ({ target }) => {
@@ -129,7 +133,11 @@ export function feedPanel(on) {
           action("Unsubscribe", () => unsubscribe(feed)),
         ),
         feed.error && notice("warning", feed.error),
-        feed.private && notice("info", "This feed’s address seems to hold a secret, so its articles are never shared."),
+        h(
+          ".stack.feed-sharing",
+          tick("Share this feed", feed.shared, "share-feed", (shared) => attempt({}, () => shareFeed(feed, shared).then(reload).then(on.redraw))),
+          h("p.small.muted", feed.shared ? SHARED : PRIVATE),
+        ),
       ]
     );
   }

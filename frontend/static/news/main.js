@@ -22,6 +22,7 @@ const unsaved = () => Promise.all([...rows.keys()].map((item) => item.saving));
 const complain = (error) => toast(error.message);
 const feeds = feedPanel({
   choose: (feed) => go(place().view === "all" ? "all" : "unread", feed),
+  redraw: show,
   // A list that is being read is not drawn anew for each feed that comes in.
   changed: (isLast) => (!rows.size || (isLast && !$("dialog") && rows.size <= PAGE)) && show(),
 });
@@ -102,7 +103,7 @@ async function show() {
 
 $("#views").addEventListener("click", ({ target }) => target.dataset.view && go(target.dataset.view, place().feed));
 arrowKeys($("#views"));
-$("#settings").addEventListener("click", () => openSettings(show).catch(complain));
+$("#settings").addEventListener("click", () => openSettings(() => feeds.reload().then(show)).catch(complain));
 document.addEventListener("visibilitychange", () => document.hidden || feeds.reload());
 addEventListener("popstate", show);
 

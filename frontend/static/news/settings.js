@@ -47,13 +47,23 @@ const drawKeywords = ({ keywords }, save) => [
     ),
 ];
 
-function drawSharing({ sharing }, save) {
-  // The tick changes only once the server has it, since it decides what leaves the server.
+/** It changes only once the server has the choice and it is drawn anew, since it decides what others see. */
+export function tick(label, checked, key, choose) {
   const onclick = (event) => {
     event.preventDefault();
-    save(change({ sharing: !sharing }));
+    choose(!checked);
   };
-  return h("label.tick", h("input", { type: "checkbox", checked: sharing, "data-key": "sharing", onclick }), "Share my likes from now on");
+  return h("label.tick", h("input", { type: "checkbox", checked, "data-key": key, onclick }), label);
+}
+
+export const shareFeed = (feed, shared) => api(`/news/feeds/${feed.id}`, { method: "PATCH", body: { shared } });
+
+const drawSharedLikes = ({ sharing }, save) => tick("Share my likes from now on", sharing, "sharing", (wanted) => save(change({ sharing: wanted })));
+
+function drawSharedFeeds({ items }, save) {
+  const share = (feed) => (shared) => save(async () => (Object.assign(feed, await shareFeed(feed, shared)), { items }));
+  if (!items.length) return h("p.small", "You have no feeds yet.");
+  return h(".stack.shared-feeds", items.map((feed) => tick(feed.title, feed.shared, `share-${feed.id}`, share(feed))));
 }
 
 function drawDigest(digest, save) {
@@ -79,12 +89,13 @@ const drawOwnData = () =>
   ownDataButtons({ domain: "news", lost: "feeds, likes, keywords and email address", afterDelete: () => location.assign("/news") });
 
 export async function openSettings(onClose) {
-  const [choices, digest] = await Promise.all([api("/news/reader"), api("/news/digest")]);
+  const [choices, feeds, digest] = await Promise.all([api("/news/reader"), api("/news/feeds"), api("/news/digest")]);
   openDialog({
     title: "Keywords, sharing and email",
     body: [
-      section("Keywords", "Articles with these words are recommended to you, from any feed on this server.", choices, drawKeywords),
-      section("Sharing", "The articles that you like go to this server’s peers, without your name. Nothing else about you leaves it.", choices, drawSharing),
+      section("Keywords", "Articles with these words are recommended to you, from your own feeds and shared ones.", choices, drawKeywords),
+      section("Share feeds", "Articles of the feeds that you tick can be recommended to other readers, here and on connected servers. Leave paid and personal feeds private.", feeds, drawSharedFeeds),
+      section("Share likes", "What you like is recommended to other readers, here and on connected servers, without your name. Likes in your private feeds never are. Turning this off takes your likes back, except from servers that have them already.", choices, drawSharedLikes),
       section("Email digest", "Your recommendations, and new films that match your keywords.", digest, drawDigest),
       section("Your data", "It is tied to a cookie in this browser.", null, drawOwnData),
     ],

@@ -10,9 +10,6 @@ FOREIGN_HOST_CHARACTERS = 100
 
 _FEED_SCHEME = re.compile(r"^feed:(?://|(?=https?:))", re.IGNORECASE)
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|mc_[ce]id", re.IGNORECASE)
-_SECRET_NAME = re.compile(r"token|key|auth|secret|pass|sig|private", re.IGNORECASE)
-_SECRET_PATH = re.compile(r"[a-f\d]{8}(?:-[a-f\d]{4}){3}-|/private/", re.IGNORECASE)
-_LONG_WORD = re.compile(r"[a-z\d]{26,}", re.IGNORECASE)
 _URL_PUNCTUATION = "%/:?#[]@!$&'()*+,;=~"
 
 
@@ -48,15 +45,6 @@ def feed_address(typed: str) -> str:
     else:
         return url
     raise InvalidInputError(f"{typed[:SHOWN_CHARACTERS]!r} {cause}.", field="url")
-
-
-def looks_private(url: str) -> bool:
-    """Whether a feed's address seems to hold its subscriber's secret, as those of paid feeds do."""
-    parts = urlsplit(url)
-    names = " ".join(name for name, _ in parse_qsl(parts.query))
-    rest = f"{parts.path}?{parts.query}"
-    has_random_word = not all(word.isalpha() for word in _LONG_WORD.findall(rest))
-    return has_random_word or bool(_SECRET_NAME.search(names) or _SECRET_PATH.search(rest))
 
 
 def canonical(url: str) -> str:

@@ -34,7 +34,8 @@ class Origin:
     sample: bool = False
 
 
-def store_entries(connection: Connection, origin: Origin, entries: Sequence[Entry], now: datetime) -> None:
+def store_entries(connection: Connection, origin: Origin, entries: Sequence[Entry], now: datetime) -> int:
+    """Returns about how many bytes it wrote."""
     assert origin.feed is not None
     entries = _without_repeats(entries)
     keys = keys_of(entries)
@@ -63,6 +64,8 @@ def store_entries(connection: Connection, origin: Origin, entries: Sequence[Entr
 
     unlisted = sorted(stored.keys() - matches.values(), reverse=True)
     retention.delete_articles(connection, unlisted[limits.FEED_ENTRIES - len(entries) :])
+    values = (value for row in (*rows, *edits.values()) for value in row.values())
+    return sum(len(value if isinstance(value, bytes) else str(value).encode()) for value in values)
 
 
 def store_shared(connection: Connection, origin: Origin, entry: Entry, now: datetime) -> tuple[int, int]:

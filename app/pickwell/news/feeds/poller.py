@@ -10,17 +10,19 @@ from http import HTTPStatus
 from http.client import responses
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection, exists, func, select, update
+from sqlalchemy import Connection, func, select, update
 from sqlalchemy.exc import OperationalError
 
+from pickwell.base import limits
+from pickwell.base.allowances import Allowance, Source, allowances
 from pickwell.base.context import Context, Service
-from pickwell.base.errors import InvalidInputError, UnavailableError
+from pickwell.base.errors import InvalidInputError, RateLimitError, UnavailableError
+from pickwell.base.jobs import work_off
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, store_entries
 from pickwell.news.feeds.markup import one_line
 from pickwell.news.feeds.parse import FEED_TYPES, Feed
 from pickwell.news.feeds.worker import parse_apart
 from pickwell.news.http import FetchError, Http, Reply
-from pickwell.news.jobs import work_off
 from pickwell.news.settings import NewsSettings
 from pickwell.news.tables import Record, feeds, subscriptions
 
@@ -30,10 +32,11 @@ FEEDS_TOPIC = "news.feeds"
 FETCHES_AT_ONCE = 16
 LONGEST_WAIT = timedelta(days=1)
 ACCEPT = ", ".join([*FEED_TYPES, "application/xml", "text/xml", "*/*;q=0.5"])
+ARTICLE_BYTES = Allowance("bytes of articles", limits.ANONYMOUS_ARTICLE_BYTES_PER_WEEK, days=7)
 
 logger = logging.getLogger(__name__)
 
-_IS_POLLED = feeds.c.due_at.is_not(None) & exists().where(subscriptions.c.feed == feeds.c.id)
+_IS_POLLED = feeds.c.due_at.is_not(None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +96,8 @@ class Poller(Service):
                     self._schedule(connection, feed.id, self._interval, **_validators(reply))
         except InvalidInputError as error:
             self._fail(feed, error.message, error.wait_seconds if isinstance(error, FetchError) else 0)
+        except RateLimitError as error:
+            self._fail(feed, error.message, 0)
         except (UnavailableError, OperationalError):
             raise  # The fault is here, not in the feed.
         except Exception:
@@ -101,9 +106,15 @@ class Poller(Service):
 
     def store(self, connection: Connection, feed: Record, download: Download) -> None:
         self.context.changes.announce(connection, ARTICLES_TOPIC)
+        if not (subscribers := _subscribers(connection, feed.id)):
+            return  # The last one left during the fetch.
         title = download.feed.title or urlsplit(feed.url).netloc
-        origin = Origin(feed.id, title, public=not feed.private)
-        store_entries(connection, origin, download.feed.entries, datetime.now(UTC))
+        origin = Origin(feed.id, title, public=any(each.shared for each in subscribers))
+        written = store_entries(connection, origin, download.feed.entries, datetime.now(UTC))
+        if all(each.source is not None for each in subscribers):
+            ARTICLE_BYTES.spend(
+                connection, min(subscribers, key=lambda each: each.whole_at or 0).source, written
+            )
         about = {"title": title, "site_url": download.feed.site_url, **_validators(download.reply)}
         self._schedule(connection, feed.id, self._interval, **about)
 
@@ -142,6 +153,14 @@ def _validators(reply: Reply) -> dict[str, str | None]:
     return usable | {"content_key": _content_key(reply)}
 
 
+def _subscribers(connection: Connection, feed: int) -> Sequence[Record]:
+    """The earlier `whole_at`, the more is left of that one's allowance."""
+    spent = (allowances.c.what == ARTICLE_BYTES.what) & (allowances.c.source == subscriptions.c.source)
+    query = select(subscriptions.c.shared, subscriptions.c.source, allowances.c.whole_at)
+    query = query.outerjoin_from(subscriptions, allowances, spent).where(subscriptions.c.feed == feed)
+    return connection.execute(query.distinct()).all()
+
+
 def feed_at(connection: Connection, url: str) -> Record | None:
     return connection.execute(select(feeds).where(feeds.c.url == url)).first()
 
@@ -150,8 +169,11 @@ def update_feed(connection: Connection, feed: int, **values: object) -> None:
     connection.execute(update(feeds).where(feeds.c.id == feed).values(values))
 
 
-def polled_feeds(connection: Connection) -> int:
-    return connection.execute(select(func.count()).select_from(feeds).where(_IS_POLLED)).scalar_one()
+def polled_feeds(connection: Connection, source: Source = None) -> int:
+    """All of them, or those that this source's readers follow."""
+    query = select(func.count()).select_from(feeds).where(_IS_POLLED)
+    followed = feeds.c.id.in_(select(subscriptions.c.feed).where(subscriptions.c.source == source))
+    return connection.execute(query if source is None else query.where(followed)).scalar_one()
 
 
 def feeds_by_due_time(connection: Connection, limit: int) -> Sequence[Record]:

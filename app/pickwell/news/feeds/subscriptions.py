@@ -1,28 +1,29 @@
 """A reader's feeds."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from time import monotonic
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection, delete, func, literal, select
+from sqlalchemy import ColumnElement, Connection, delete, func, literal, select, update
 
 from pickwell.base import limits
+from pickwell.base.allowances import Source, spend_storage
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
 from pickwell.base.rate_limit import RateLimit
 from pickwell.base.schema import upsert
-from pickwell.news import retention
-from pickwell.news.feeds.addresses import feed_address, looks_private
+from pickwell.news.feeds.addresses import feed_address
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
 from pickwell.news.feeds.parse import NotAFeedError, advertised_feed
 from pickwell.news.feeds.poller import FEEDS_TOPIC, Download, Poller, feed_at, parse_reply, polled_feeds
 from pickwell.news.http import Http
 from pickwell.news.readers import follow_for, note_visit, save_reader
-from pickwell.news.tables import Record, articles, feeds, is_read_by, row_id, subscriptions
+from pickwell.news.sharing import is_mark_on, settle_feeds, withdraw_likes
+from pickwell.news.tables import Record, articles, feeds, is_read_by, marks, row_id, subscriptions
 
 SHOWN_REFUSALS = 100
 FETCHES_AT_ONCE = 8
@@ -35,8 +36,8 @@ class Subscription:
     title: str
     folder: str
     site_url: str | None
-    private: bool
-    """Its address seems to hold a secret, so its articles reach no other reader or server."""
+    shared: bool
+    """Whether this reader lets its articles, and their likes of them, reach others."""
     unread: int
     error: str | None
     checked_at: datetime | None
@@ -72,30 +73,40 @@ class Subscriptions(Service):
             found = map(_subscription, subscriptions_of(connection, reader, count_unread=count_unread))
         return sorted(found, key=lambda each: (each.folder.casefold(), each.title.casefold()))
 
-    def add(self, reader: str, typed: str, visitor: str | None = None) -> Subscription:
+    def add(self, reader: str, typed: str, shared: bool | None = None, source: Source = None) -> Subscription:
         """Fetches the feed now, also if it is known. The address may be that of a page that links to one.
 
-        `visitor` is the network address of a caller without a token, who is charged the time.
+        Without `shared`, a new subscription is private and an old one stays as it is.
         """
         url = feed_address(typed)
         with self.database.read() as connection:
             _check_own_feeds(len(subscribed_urls(connection, reader) | {url}))
-        with self._turn_to_fetch(visitor):
+        with self._turn_to_fetch(source):
             url, download = self._fetch(url, may_follow=True)
         with self.database.write() as connection:
-            [feed] = self._subscribe(connection, reader, [Outline(url)])
+            [feed] = self._subscribe(connection, reader, [Outline(url)], source)
+            if shared is not None:
+                self._share(connection, reader, feed, shared)
             if download and (record := feed_at(connection, url)):
                 self._poller.store(connection, record, download)
             return _subscription(subscriptions_of(connection, reader, feed)[0])
 
+    def share(self, reader: str, feed: str, shared: bool) -> Subscription:
+        with self.database.write() as connection:
+            self.context.changes.announce(connection, FEEDS_TOPIC)
+            save_reader(connection, reader)
+            if not self._share(connection, reader, row_id(feed), shared):
+                raise _no_such_feed(feed)
+            return _subscription(subscriptions_of(connection, reader, row_id(feed))[0])
+
     def remove(self, reader: str, feed: str) -> None:
         with self.database.write() as connection:
             self.context.changes.announce(connection, FEEDS_TOPIC)
-            if not unsubscribe(connection, reader, row_id(feed)):
-                raise NotFoundError("You do not subscribe to such a feed.", field="id", value=feed)
-            retention.delete_abandoned_secrets(connection)
+            if not connection.execute(delete(subscriptions).where(_is_own(reader, row_id(feed)))).rowcount:
+                raise _no_such_feed(feed)
+            settle_feeds(self.context.changes, connection, [row_id(feed)])
 
-    def import_opml(self, reader: str, data: bytes) -> Imported:
+    def import_opml(self, reader: str, data: bytes, source: Source = None) -> Imported:
         """The poller fetches the new feeds afterwards."""
         outlines: dict[str, Outline] = {}
         for outline in read_opml(data):
@@ -112,7 +123,7 @@ class Subscriptions(Service):
                 refusals.append(Refusal(outline.title, error.message))
         with self.database.write() as connection:
             known = len(wanted.keys() & subscribed_urls(connection, reader))
-            self._subscribe(connection, reader, list(wanted.values()))
+            self._subscribe(connection, reader, list(wanted.values()), source)
         return Imported(len(wanted) - known, known, len(refusals), refusals[:SHOWN_REFUSALS])
 
     def export_opml(self, reader: str) -> bytes:
@@ -122,9 +133,9 @@ class Subscriptions(Service):
         )
 
     @contextmanager
-    def _turn_to_fetch(self, visitor: str | None) -> Iterator[None]:
-        if visitor is not None:
-            self._seconds.check(visitor)
+    def _turn_to_fetch(self, source: Source) -> Iterator[None]:
+        if source is not None:
+            self._seconds.check(str(source))
         if not self._fetching.acquire(blocking=False):
             raise RateLimitError("Too many feeds are being fetched. Try again in a moment.", retry_after=5)
         began = monotonic()
@@ -132,8 +143,8 @@ class Subscriptions(Service):
             yield
         finally:
             self._fetching.release()
-            if visitor is not None:
-                self._seconds.add(visitor, monotonic() - began)
+            if source is not None:
+                self._seconds.add(str(source), monotonic() - began)
 
     def _fetch(self, url: str, may_follow: bool) -> tuple[str, Download | None]:
         with self.database.read() as connection:
@@ -149,18 +160,48 @@ class Subscriptions(Service):
                 return self._fetch(feed_address(linked), may_follow=False)
             raise
 
-    def _subscribe(self, connection: Connection, reader: str, outlines: Sequence[Outline]) -> list[int]:
+    def _share(self, connection: Connection, reader: str, feed: int, shared: bool) -> bool:
+        """False if the reader does not subscribe to it."""
+        if not connection.execute(
+            update(subscriptions).where(_is_own(reader, feed)).values(shared=shared)
+        ).rowcount:
+            return False
+        settle_feeds(self.context.changes, connection, [feed])
+        if not shared:
+            # Also where another subscriber keeps the feed public.
+            own_likes = (marks.c.reader == reader) & is_mark_on(articles.c.feed == feed)
+            withdraw_likes(self.context.changes, connection, own_likes)
+        return True
+
+    def _subscribe(
+        self, connection: Connection, reader: str, outlines: Sequence[Outline], source: Source
+    ) -> list[int]:
         self.context.changes.announce(connection, FEEDS_TOPIC)
         save_reader(connection, reader)
-        before = polled_feeds(connection)
-        ids = add_feeds(connection, {each.url: looks_private(each.url) for each in outlines})
-        rows = [{"feed": ids[each.url], "title": each.title, "folder": each.folder} for each in outlines]
+        before, own = polled_feeds(connection), subscribed_urls(connection, reader)
+        new = [each for each in outlines if each.url not in own]
+        _check_own_feeds(len(own) + len(new))
+        ids = add_feeds(connection, [each.url for each in outlines])
+        rows = [
+            {"feed": ids[each.url], "title": each.title, "folder": each.folder, "source": source}
+            for each in new
+        ]
         subscribe(connection, reader, rows)
         follow_for(connection, reader, datetime.now(UTC))
-        _check_own_feeds(len(subscribed_urls(connection, reader)))
-        # Readers who come back can take a server past its limit; that must not bar feeds that it has.
-        if polled_feeds(connection) > max(before, limits.FEEDS_PER_NODE):
-            raise TooLargeError(f"This server follows at most {limits.FEEDS_PER_NODE:,} feeds.")
+        # Readers who come back can take a server past its limits; that must not bar feeds that it has.
+        if (polled := polled_feeds(connection)) > before:
+            if polled > limits.FEEDS_PER_NODE:
+                raise TooLargeError(f"This server follows at most {limits.FEEDS_PER_NODE:,} feeds.")
+            if source is not None and polled_feeds(connection, source) > limits.ANONYMOUS_FEEDS:
+                raise TooLargeError(
+                    f"The readers on your network can follow at most {limits.ANONYMOUS_FEEDS:,} feeds."
+                )
+        spend_storage(
+            connection,
+            source,
+            int(not own) + 2 * len(new),
+            *(each.url + each.title + each.folder for each in new),
+        )
         return [ids[each.url] for each in outlines]
 
 
@@ -177,19 +218,19 @@ def _subscription(row: Record) -> Subscription:
         title,
         row.folder,
         row.site_url,
-        row.private,
+        row.shared,
         row.unread,
         row.error,
         row.tried_at,
     )
 
 
-def add_feeds(connection: Connection, private_by_url: Mapping[str, bool]) -> dict[str, int]:
+def add_feeds(connection: Connection, urls: Collection[str]) -> dict[str, int]:
     """The id of each, whether new or known."""
-    rows = [{"url": url, "private": private} for url, private in private_by_url.items()]
+    rows = [{"url": url} for url in urls]
     if rows:
         connection.execute(upsert(connection, feeds).on_conflict_do_nothing(), rows)
-    found = connection.execute(select(feeds.c.url, feeds.c.id).where(feeds.c.url.in_(private_by_url)))
+    found = connection.execute(select(feeds.c.url, feeds.c.id).where(feeds.c.url.in_(urls)))
     return {row.url: row.id for row in found}
 
 
@@ -200,9 +241,12 @@ def subscribe(connection: Connection, reader: str, rows: Sequence[Mapping[str, o
         connection.execute(added, [{"reader": reader, **row} for row in rows])
 
 
-def unsubscribe(connection: Connection, reader: str, feed: int) -> bool:
-    mine = delete(subscriptions).where(subscriptions.c.reader == reader, subscriptions.c.feed == feed)
-    return connection.execute(mine).rowcount > 0
+def _is_own(reader: str, feed: int) -> ColumnElement[bool]:
+    return (subscriptions.c.reader == reader) & (subscriptions.c.feed == feed)
+
+
+def _no_such_feed(feed: str) -> NotFoundError:
+    return NotFoundError("You do not subscribe to such a feed.", field="id", value=feed)
 
 
 def subscribed_urls(connection: Connection, reader: str) -> set[str]:
@@ -222,6 +266,7 @@ def subscriptions_of(
             feeds,
             subscriptions.c.title.label("own_title"),
             subscriptions.c.folder,
+            subscriptions.c.shared,
             (unread.scalar_subquery() if count_unread else literal(0)).label("unread"),
         )
         .join(subscriptions)

@@ -8,9 +8,9 @@ from http import HTTPStatus
 from pydantic import BaseModel, TypeAdapter
 
 from pickwell.base.context import Service
+from pickwell.base.jobs import work_off
 from pickwell.news.agents.agent import PATIENCE_DAYS
 from pickwell.news.http import FetchError, Http, Reply
-from pickwell.news.jobs import work_off
 from pickwell.news.peers import queries
 from pickwell.news.peers.messages import INBOX_PATH, Body, Line, Signed
 from pickwell.news.peers.node import Node
@@ -54,14 +54,17 @@ class Courier(Service):
     def _deliver_to(self, now: datetime, peer: Record) -> None:
         """In order, up to the first failure."""
         with self.database.read() as connection:
-            waiting = queries.waiting_for(connection, peer.id, MESSAGES_PER_TURN)
             node = queries.this_node(connection)
         assert node is not None
         identity = self._node.identity(node)
         introduction = (
             Signed.model_validate_json(peer.card) if peer.card and peer.relation != "buddy" else None
         )
-        for message in waiting:
+        for _ in range(MESSAGES_PER_TURN):
+            # One at a time, as a like may be taken back while the one before it is on its way.
+            with self.database.read() as connection:
+                if (message := queries.next_for(connection, peer.id)) is None:
+                    return
             letter = identity.letter(peer.key, message.nonce, _BODY.validate_json(message.body), introduction)
             try:
                 reply = self._http.post_json(peer.url + INBOX_PATH, letter)

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, select
 
 from pickwell.base import limits
 from pickwell.base.access import digest
+from pickwell.base.allowances import Source
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import ConflictError, ForbiddenError, InvalidInputError, UnauthorizedError
 from pickwell.base.rate_limit import RateLimit
@@ -14,6 +15,7 @@ from pickwell.news.agents.agent import PATIENCE_DAYS, Feedback, MonitoredUser, R
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, identities_sharing, store_shared
 from pickwell.news.feeds.markup import as_html
 from pickwell.news.feeds.parse import make_entry, plausible
+from pickwell.news.feeds.poller import ARTICLE_BYTES
 from pickwell.news.peers import queries
 from pickwell.news.peers.messages import Card, Join, Letter, Like, LikedToo, Recommend, Signed, parsed
 from pickwell.news.peers.node import THIS_NODE, Node, Subject, whole_article
@@ -35,7 +37,7 @@ class Inbox(Service):
         super().__init__(context)
         self._rate = RateLimit("messages", limits.PEER_MESSAGES_PER_MINUTE)
 
-    def receive(self, data: bytes) -> None:
+    def receive(self, data: bytes, source: Source = None) -> None:
         signed, now = parsed(Signed, data), datetime.now(UTC)
         letter = signed.open(Letter)
         with self.database.read() as connection:
@@ -54,10 +56,14 @@ class Inbox(Service):
         if isinstance(letter.body, Join):
             self._join(signed.key, letter, letter.body, now)
             return
-        if not (known and known.relation == "buddy"):
+        if known and known.relation == "buddy":
+            self._rate.count(signed.key)
+        else:
             self._check_introduction(letter, known, node, now)
-        # Keys cost nothing to make, so all who were not invited share one allowance.
-        self._rate.count(signed.key if known and known.relation == "buddy" else "introduced")
+            # Keys cost nothing to make, so all who were not invited share one rate, and pay by address.
+            self._rate.count("introduced")
+            with self.database.write() as connection:
+                ARTICLE_BYTES.spend(connection, source, len(data))
         if isinstance(letter.body, Recommend):
             self._recommend(signed.key, letter, letter.body, now)
         else:

@@ -56,6 +56,7 @@ class Subject:
 
     article: Record
     like: Signed
+    is_liked_here: bool = False
 
     def body(self, message: Message) -> Body:
         if isinstance(message, Feedback):
@@ -91,7 +92,7 @@ class Node(Service):
             sample=row.sample,
         )
         like = identity.signer.sign(Like(card=identity.signer.sign(identity.card()), article=shared))
-        with self.agent(connection, subject=Subject(row, like)) as agent:
+        with self.agent(connection, subject=Subject(row, like, is_liked_here=True)) as agent:
             agent.share(row.story, now.timestamp())
 
     @contextmanager
@@ -132,6 +133,7 @@ class Node(Service):
                     "nonce": new_token(),
                     "queued": now,
                     "body": subject.body(message).model_dump_json(),
+                    "liked_article": subject.article.id if subject.is_liked_here else None,
                 }
                 for peer, message in sent
                 if peer in known

@@ -107,10 +107,10 @@ def awaited_peers(connection: Connection) -> Sequence[Record]:
     return connection.execute(select(peers).where(exists().where(outbox.c.peer == peers.c.id))).all()
 
 
-def waiting_for(connection: Connection, peer: int, limit: int) -> Sequence[Record]:
+def next_for(connection: Connection, peer: int) -> Record | None:
     return connection.execute(
-        select(outbox).where(outbox.c.peer == peer).order_by(outbox.c.id).limit(limit)
-    ).all()
+        select(outbox).where(outbox.c.peer == peer).order_by(outbox.c.id).limit(1)
+    ).first()
 
 
 def dequeue(connection: Connection, message: int) -> None:

@@ -13,7 +13,7 @@ from pickwell.news.selection import Recommended, Selection
 from pickwell.web.auth import require_admin
 from pickwell.web.replies import JsonReply, page
 from pickwell.web.services import service
-from pickwell.web.users import CurrentUser
+from pickwell.web.users import CurrentSource, CurrentUser
 
 router = APIRouter()
 
@@ -70,9 +70,9 @@ def get_article(request: Request, user: CurrentUser, article: ArticleId) -> Resp
 
 
 @router.put("/news/articles/{id}/like", status_code=204, summary="Like an article")
-def like(request: Request, user: CurrentUser, article: ArticleId) -> None:
-    """It goes to this server's peers only if the user has turned sharing on."""
-    service(request, Reading).like(user, article)
+def like(request: Request, user: CurrentUser, source: CurrentSource, article: ArticleId) -> None:
+    """It reaches others only if the user has turned sharing on, and its feed is shared."""
+    service(request, Reading).like(user, article, source)
 
 
 @router.delete("/news/articles/{id}/like", status_code=204, summary="Take back a like")
@@ -81,9 +81,15 @@ def unlike(request: Request, user: CurrentUser, article: ArticleId) -> None:
 
 
 @router.put("/news/articles/{id}/read", status_code=204, summary="Mark an article as read")
-def read(request: Request, user: CurrentUser, article: ArticleId, time: ReadingTime | None = None) -> None:
+def read(
+    request: Request,
+    user: CurrentUser,
+    source: CurrentSource,
+    article: ArticleId,
+    time: ReadingTime | None = None,
+) -> None:
     """A long reading counts for similar articles, and a short one against them."""
-    service(request, Reading).read(user, article, time.seconds if time else 0)
+    service(request, Reading).read(user, article, time.seconds if time else 0, source)
 
 
 @router.delete("/news/articles/{id}/read", status_code=204, summary="Mark an article as unread")
@@ -92,8 +98,8 @@ def unread(request: Request, user: CurrentUser, article: ArticleId) -> None:
 
 
 @router.post("/news/read", status_code=204, summary="Mark many articles as read")
-def pass_over(request: Request, user: CurrentUser, articles: ArticleIds) -> None:
-    service(request, Reading).pass_over(user, articles.ids)
+def pass_over(request: Request, user: CurrentUser, source: CurrentSource, articles: ArticleIds) -> None:
+    service(request, Reading).pass_over(user, articles.ids, source)
 
 
 @router.get(

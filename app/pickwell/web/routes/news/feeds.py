@@ -10,10 +10,9 @@ from pydantic import BaseModel, Field
 from pickwell.base import limits
 from pickwell.news.feeds.addresses import URL_CHARACTERS
 from pickwell.news.feeds.subscriptions import Imported, Subscription, Subscriptions
-from pickwell.web.auth import OptionalCaller, address_of
 from pickwell.web.request_limits import body_limit
 from pickwell.web.services import service
-from pickwell.web.users import CurrentUser
+from pickwell.web.users import CurrentSource, CurrentUser
 
 router = APIRouter()
 
@@ -22,6 +21,9 @@ _EXAMPLE = (
     '<opml version="2.0"><body><outline text="Example" xmlUrl="https://example.org/feed"/></body></opml>'
 )
 _OPML_CONTENT = {"content": {OPML: {"schema": {"type": "string"}, "example": _EXAMPLE}}}
+_SHARED = "Whether its articles may be recommended to other readers, and go to peers when they are liked."
+
+FeedId = Annotated[str, Path(alias="id", max_length=limits.ID_CHARACTERS)]
 
 
 class NewFeed(BaseModel, extra="forbid"):
@@ -30,6 +32,11 @@ class NewFeed(BaseModel, extra="forbid"):
         description="Of an RSS, Atom or JSON feed, or of a page that links to one.",
         examples=["https://example.org/feed"],
     )
+    shared: bool = Field(False, description=f"{_SHARED} Left out, a subscription that exists stays as it is.")
+
+
+class ChangedFeed(BaseModel, extra="forbid"):
+    shared: bool = Field(description=_SHARED, examples=[True])
 
 
 @dataclass
@@ -43,17 +50,19 @@ def list_feeds(request: Request, user: CurrentUser) -> Feeds:
 
 
 @router.post("/news/feeds", status_code=201, summary="Subscribe to a feed")
-def subscribe(request: Request, user: CurrentUser, caller: OptionalCaller, feed: NewFeed) -> Subscription:
+def subscribe(request: Request, user: CurrentUser, source: CurrentSource, feed: NewFeed) -> Subscription:
     """Fetches it before answering. Repeat the call to refresh a feed ahead of its time."""
-    return service(request, Subscriptions).add(user, feed.url, None if caller else address_of(request))
+    shared = feed.shared if "shared" in feed.model_fields_set else None
+    return service(request, Subscriptions).add(user, feed.url, shared, source)
+
+
+@router.patch("/news/feeds/{id}", summary="Share a feed, or make it private")
+def change_feed(request: Request, user: CurrentUser, feed: FeedId, changed: ChangedFeed) -> Subscription:
+    return service(request, Subscriptions).share(user, feed, changed.shared)
 
 
 @router.delete("/news/feeds/{id}", status_code=204, summary="Unsubscribe from a feed")
-def unsubscribe(
-    request: Request,
-    user: CurrentUser,
-    feed: Annotated[str, Path(alias="id", max_length=limits.ID_CHARACTERS)],
-) -> None:
+def unsubscribe(request: Request, user: CurrentUser, feed: FeedId) -> None:
     service(request, Subscriptions).remove(user, feed)
 
 
@@ -63,10 +72,10 @@ def unsubscribe(
     openapi_extra={"requestBody": _OPML_CONTENT | {"required": True}},
 )
 @body_limit(limits.OPML_BYTES)
-async def import_opml(request: Request, user: CurrentUser) -> Imported:
+async def import_opml(request: Request, user: CurrentUser, source: CurrentSource) -> Imported:
     """The body is the OPML file itself. The new feeds are fetched in the background."""
     data = await request.body()
-    return await run_in_threadpool(service(request, Subscriptions).import_opml, user, data)
+    return await run_in_threadpool(service(request, Subscriptions).import_opml, user, data, source)
 
 
 @router.get(

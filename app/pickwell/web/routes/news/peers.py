@@ -14,6 +14,7 @@ from pickwell.news.peers.messages import INBOX_PATH, Signed
 from pickwell.web.auth import require_admin
 from pickwell.web.request_limits import body_limit
 from pickwell.web.services import service
+from pickwell.web.users import CurrentSource
 
 router = APIRouter()
 
@@ -41,10 +42,10 @@ class Peers:
     openapi_extra={"requestBody": _LETTER},
 )
 @body_limit(limits.PEER_MESSAGE_BYTES)
-async def inbox(request: Request) -> None:
+async def inbox(request: Request, source: CurrentSource) -> None:
     """For other Pickwell servers only, which sign each message afresh."""
     data = await request.body()
-    await run_in_threadpool(service(request, Inbox).receive, data)
+    await run_in_threadpool(service(request, Inbox).receive, data, source)
 
 
 @router.post("/admin/news/invitations", status_code=201, dependencies=_ADMIN, summary="Invite another server")

@@ -14,7 +14,7 @@ from pickwell.news.readers import Choices, Preferences
 from pickwell.web.own_data import add_own_data_routes
 from pickwell.web.replies import page
 from pickwell.web.services import service
-from pickwell.web.users import CurrentUser
+from pickwell.web.users import CurrentSource, CurrentUser
 
 router = APIRouter()
 
@@ -23,7 +23,10 @@ Token = Annotated[str, Query(max_length=limits.ID_CHARACTERS)]
 
 
 class ChangedChoices(BaseModel, extra="forbid"):
-    sharing: bool | None = Field(None, description="Whether later likes go to this server's peers.")
+    sharing: bool | None = Field(
+        None,
+        description="Whether later likes reach others. False also takes earlier ones back.",
+    )
     keywords: list[Keyword] | None = Field(
         None, max_length=limits.KEYWORDS_PER_READER, examples=[["solar power"]]
     )
@@ -40,8 +43,10 @@ def get_choices(request: Request, user: CurrentUser) -> Choices:
 
 
 @router.patch("/news/reader", summary="Change the user's sharing or keywords")
-def change_choices(request: Request, user: CurrentUser, changed: ChangedChoices) -> Choices:
-    return service(request, Preferences).change(user, changed.sharing, changed.keywords)
+def change_choices(
+    request: Request, user: CurrentUser, source: CurrentSource, changed: ChangedChoices
+) -> Choices:
+    return service(request, Preferences).change(user, changed.sharing, changed.keywords, source)
 
 
 @router.get("/news/digest", summary="Get the user's email digest")
@@ -50,9 +55,11 @@ def get_digest(request: Request, user: CurrentUser) -> DigestStatus:
 
 
 @router.put("/news/digest", summary="Ask for the email digest")
-def request_digest(request: Request, user: CurrentUser, wanted: WantedDigest) -> DigestStatus:
+def request_digest(
+    request: Request, user: CurrentUser, source: CurrentSource, wanted: WantedDigest
+) -> DigestStatus:
     """A new address is sent a link to confirm, and nothing else until then."""
-    return service(request, Digests).request(user, wanted.email, wanted.every_days)
+    return service(request, Digests).request(user, wanted.email, wanted.every_days, source)
 
 
 @router.delete("/news/digest", status_code=204, summary="Stop the email digest")
@@ -70,16 +77,14 @@ add_own_data_routes(
 
 
 @router.api_route("/news/digest/{action}", methods=["GET", "POST"], include_in_schema=False)
-def follow_link(request: Request, action: Literal["confirm", "unsubscribe"], token: Token) -> Response:
+def follow_link(request: Request, action: Literal["confirm", "unsubscribe"], token: Token = "") -> Response:
     """A GET only shows the button, since mail scanners open every link."""
     digests = service(request, Digests)
-    if request.method == "GET":
-        return page(request, "news/digest.html", state=action)
-    if action == "unsubscribe":
-        digests.unsubscribe(token)
-        return page(request, "news/digest.html", state="unsubscribed")
     try:
-        digests.confirm(token)
+        if request.method == "GET":
+            digests.check_link(token)
+        else:
+            (digests.confirm if action == "confirm" else digests.unsubscribe)(token)
     except NotFoundError as error:
-        return page(request, "news/digest.html", error.status, state="expired")
-    return page(request, "news/digest.html", state="confirmed")
+        return page(request, "news/digest.html", error.status, state=f"{action} failed")
+    return page(request, "news/digest.html", state=action if request.method == "GET" else f"{action} done")
