@@ -41,6 +41,13 @@ def opendb_checkout(shared_data, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def opendb_product(opendb_checkout):
+    from pickwell.catalog.formats import read_product
+
+    return read_product(opendb_checkout)
+
+
+@pytest.fixture(scope="session")
 def postgres_server():
     return _from_environment("PICKWELL_TEST_POSTGRES", "the URL of a PostgreSQL server to make databases on")
 

@@ -47,7 +47,9 @@ def opendb(opendb_checkout):
 def opendb_sample(opendb):
     """Unaided, CP-SAT needs minutes for all of OpenDB. The benchmark compares optima on the whole."""
     product = opendb[0].product
-    attributes = tuple(replace(attribute, values=attribute.values[::40]) for attribute in product.attributes)
+    attributes = tuple(
+        replace(a, values=a.values[:: 40 if len(a.values) > 40 else 1]) for a in product.attributes
+    )
     return _case(replace(product, attributes=attributes))
 
 

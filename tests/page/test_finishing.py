@@ -62,7 +62,7 @@ def test_a_budget_that_is_too_low_offers_to_raise_it(shopper):
 
 
 def test_an_option_that_only_the_budget_rules_out_says_so(shopper):
-    shopper.visit(link(budget=500)).open_tab("Components")
+    shopper.visit(link(budget=400)).open_tab("Components")
     shopper.press(shopper.current("cpu"))
     expect(shopper.option("cpu", "ryzen-7-9800x3d")).to_contain_text("Over budget")
     shopper.open_tab("Requirements")

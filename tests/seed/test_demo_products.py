@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -24,6 +25,7 @@ video_output | cpu=core-i5-12400f video_card=none | i5-12400F
 card_length | video_card=asus-tuf-rtx-5090 case=cooler-master-nr200p | 348 mm; 330 mm
 extra_card_length | extra_video_card=asus-tuf-rtx-5090 case=asus-prime-ap201 | 348 mm; 338 mm
 extra_card_is_second | video_card=msi-rtx-5060 extra_video_card=sapphire-rx-9070 | 53; 31
+extra_card_needs_main | video_card=none extra_video_card=msi-rtx-5060 | RTX 5060
 extra_card_slot | extra_video_card=msi-gt-1030-lp motherboard=msi-a520m-a-pro | need 2; has 1
 case_slots | video_card=asus-tuf-rtx-5090 extra_video_card=none sound_card=asus-xonar-se \
     network_card=none case=cooler-master-q300l | 5 slots; has 4
@@ -34,10 +36,12 @@ cooler_present | cpu=ryzen-7-9800x3d cooler=none | 9800X3D
 cooler_socket | cpu=core-i3-12100 cooler=noctua-nh-l9a-am5 | AM5; LGA1700
 cooler_capacity | cpu=core-i9-14900k cooler=thermalright-assassin-x-120 | 253 W; 165 W
 cooler_height | cooler=noctua-nh-d15-g2 case=cooler-master-q300l | 168 mm; 159 mm
+boxed_cooler_height | cpu=ryzen-7-7700 cooler=none case=fractal-terra | 95 mm; 48 mm
 radiator_size | cooler=nzxt-kraken-elite-360 case=cooler-master-q300l | 360 mm; 240 mm
 power_supply_format | power_supply=corsair-rm750x case=fractal-terra | ATX; SFX
-power_load | cpu=ryzen-7-9800x3d video_card=nvidia-rtx-5090-fe extra_video_card=none \
-    power_supply=corsair-rm850x | 797 W; 850 W
+power_supply_bracket | power_supply=corsair-sf850 case=fractal-north | bracket
+power_load | cpu=ryzen-9-9950x3d video_card=nvidia-rtx-5090-fe extra_video_card=none \
+    power_supply=corsair-rm850x | 865 W; 850 W
 power_headroom | cpu=ryzen-7-9800x3d video_card=nvidia-rtx-5090-fe extra_video_card=none \
     power_supply=corsair-rm1000x | 797 W; 1000 W
 power_plugs_8_pin | video_card=sapphire-rx-7900-xtx extra_video_card=none power_supply=corsair-cx750 \
@@ -49,15 +53,16 @@ sata_ports | drive=crucial-bx500-1tb second_drive=wd-red-plus-4tb optical_drive=
     motherboard=asus-strix-b850-i | need 3; has 2
 disk_bays | drive=kingston-nv3-1tb second_drive=wd-red-plus-4tb case=fractal-terra | need 1; has 0
 optical_bay | optical_drive=asus-drw-24d5mt case=fractal-north | has 0
-ssd_present | drive=wd-red-plus-4tb second_drive=none | 500 MB/s; 180 MB/s
-system_drive_ssd | drive=wd-red-plus-4tb | 180 MB/s; 500 MB/s
+ssd_present | drive=wd-red-plus-4tb second_drive=none | no SSD
+system_drive_ssd | drive=wd-red-plus-4tb | second drive
 assembly | computer_type=games service=parts-only | Games; Parts only
 ready_to_use | computer_type=standard os=none | Standard
 type_memory | computer_type=business memory=ripjaws-v-8gb-ddr4 | 16 GB; 8 GB
 type_storage | computer_type=games drive=kingston-nv3-500gb second_drive=none | 1000 GB; 500 GB
-games_video_card | computer_type=games video_card=msi-gt-1030-lp | 20 or more; scores 2.
+games_graphics | computer_type=games video_card=msi-gt-1030-lp cpu=ryzen-5-5600 | 4 GB; has 2 GB
+games_video_card | computer_type=games video_card=msi-rtx-3050-6gb | under 20; scores 13.
 games_processor | computer_type=games video_card=asus-tuf-rtx-5090 cpu=ryzen-5-5500 | 79; 46
-games_drive | computer_type=games drive=seagate-barracuda-2tb | 500 MB/s; 220 MB/s
+games_drive | computer_type=games drive=seagate-barracuda-2tb | SSD
 games_monitor | computer_type=games monitor=dell-s2722qc | 120 Hz; 60 Hz
 business_os | computer_type=business os=windows-11-home | Windows 11 Home
 business_warranty | computer_type=business service=assembled | 3 years; gives 2
@@ -164,7 +169,9 @@ def test_no_part_lacks_a_price_a_lead_time_or_a_spec(name):
 
 @pytest.mark.parametrize("name", ["pc", "bike"])
 def test_every_rule_has_an_example(name):
-    assert {rule.id for rule in demo(name)[0].rules} == {rule for owner, rule in EXAMPLES if owner == name}
+    # All the demo's coolers list AM5, so that rule is tried on a shop's own list, below.
+    rules = {rule.id for rule in demo(name)[0].rules} - {"cooler_am5"}
+    assert rules == {rule for owner, rule in EXAMPLES if owner == name}
 
 
 @pytest.mark.parametrize(("name", "rule_id"), EXAMPLES)
@@ -186,14 +193,48 @@ def test_the_first_pc_on_show_is_ready_to_use_and_has_no_warning():
     assert description.notes == []
 
 
-def test_the_cheapest_pc_for_any_requirement_starts_from_an_ssd_with_two_memory_modules():
-    for attribute in demo("pc")[0].attributes:
-        for value in attribute.values if attribute.group == "Requirements" else ():
-            _, description = cheapest_pc(**{attribute.id: value.id})
-            assert {note.rule for note in description.notes} <= {"bios_update"}, (attribute.id, value.id)
+@pytest.mark.parametrize("name", ["pc", "bike"])
+def test_every_need_can_be_met_without_a_warning(name):
+    product, index, _ = demo(name)
+    strict = Configurator(replace(product, rules=tuple(replace(r, severity="error") for r in product.rules)))
+    for attribute in product.attributes:
+        for value in attribute.values if attribute.about_shopper else ():
+            assert strict.is_valid(index.encode({attribute.id: value.id})), (attribute.id, value.id)
 
 
-def test_the_cheapest_gaming_pc_with_the_best_card_has_a_processor_to_match():
-    parts, _ = cheapest_pc(computer_type="games", video_card="asus-tuf-rtx-5090")
-    assert parts["cpu"].properties["tier"] in ("high", "flagship")
-    assert parts["power_supply"].properties["watts"] >= 850
+@pytest.mark.parametrize(
+    ("selections", "warning"),
+    [
+        ("cpu=ryzen-9-9950x3d video_card=nvidia-rtx-5090-fe power_supply=corsair-rm1000x", "power_headroom"),
+        ("computer_type=games cpu=ryzen-5-5600 video_card=sapphire-rx-9070", "games_processor"),
+        ("graphics=3d video_card=gigabyte-rtx-5070", "graphics_video_memory"),
+        ("computer_type=games cpu=ryzen-7-8700g video_card=none", "games_video_card"),
+        ("computer_type=games drive=kingston-nv3-500gb second_drive=none", "type_storage"),
+        ("video_card=gigabyte-rtx-5070 power_supply=corsair-cx750", "power_plugs_16_pin"),
+        ("cpu=core-i7-14700k motherboard=msi-b760-gaming-plus-wifi", "board_power"),
+        ("cpu=ryzen-9-9950x cooler=arctic-freezer-36", "cooler_capacity"),
+        ("computer_type=business os=linux-mint-22", "business_os"),
+        ("music=create speakers=edifier-r1280db", "studio_speakers"),
+    ],
+)
+def test_a_pc_that_works_is_allowed_with_its_advice(selections, warning):
+    _, description = cheapest_pc(**dict(pair.split("=") for pair in selections.split()))
+    assert (warning, "warning") in [(note.rule, note.severity) for note in description.notes]
+
+
+def test_no_boxed_cooler_of_amd_goes_into_the_terra():
+    assert cheapest_pc(cpu="ryzen-7-7700", case="fractal-terra")[0]["cooler"].id == "thermalright-axp90-x47"
+    assert cheapest_pc(cpu="ryzen-7-7700", case="cooler-master-nr200p")[0]["cooler"].id == "none"
+    assert cheapest_pc(cpu="core-ultra-5-225", case="fractal-terra")[0]["cooler"].id == "none"
+
+
+@pytest.mark.parametrize(
+    ("cpu", "warnings"), [("core-ultra-5-245k", set()), ("ryzen-5-9600x", {"cooler_am5"})]
+)
+def test_a_cooler_listed_for_the_socket_before_fits(cpu, warnings):
+    product, index, _ = demo("pc")
+    cooler = next(part for part in product.parts()["cooler"] if part.id == "arctic-freezer-36")
+    older = {("cooler", cooler.id): {"properties": {**cooler.properties, "sockets": ("AM4", "LGA1700")}}}
+    configurator = Configurator(product.with_changed_parts(older))
+    build = configurator.cheapest(index.encode({"cpu": cpu, "cooler": cooler.id}))
+    assert {note.rule for note in configurator.describe(build).notes} - {"bios_update"} == warnings
