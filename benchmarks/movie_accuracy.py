@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks import movie_peers as peers
 from benchmarks.movie_weights import TUNING_SEED
-from pickwell.core.statistics import estimate
+from pickwell.core.metrics import estimate
 from pickwell.evaluation.movies import splits
 from pickwell.evaluation.report import print_table
 from pickwell.movies.model import Trainer

@@ -12,7 +12,7 @@ from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import ProductIndex
 from pickwell.configurator.configurator import Configurator
-from pickwell.core.statistics import estimate
+from pickwell.core.metrics import estimate
 from pickwell.evaluation.configurations.study import Entrant, Study
 from pickwell.evaluation.report import print_table
 from pickwell.genesis.prior_file import read_prior

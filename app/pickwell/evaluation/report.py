@@ -12,7 +12,7 @@ from rich.text import Text
 
 from pickwell.base.errors import FileError
 from pickwell.base.terminal import harmless
-from pickwell.core.statistics import Estimate
+from pickwell.core.metrics import Estimate
 
 PIPED_WIDTH = 200
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from pickwell.core.compiling import add_rows
 from pickwell.core.ranking import rank
-from pickwell.core.sparse_rows import add_rows
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]

@@ -12,7 +12,7 @@ from scipy.linalg import qr
 from scipy.linalg.lapack import dposv, sposv
 from scipy.sparse import csr_array
 
-from pickwell.core.sparse_rows import add_rows
+from pickwell.core.compiling import add_rows
 from pickwell.movies.ratings import Floats, Indices
 
 POWER_ITERATIONS = 3

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pickwell.core.ranking import rank
+from pickwell.core.ranking import closest, rank
 from pickwell.movies.films import Film
 from pickwell.movies.model import RankerName
 from pickwell.movies.ratings import Floats, History, Indices
@@ -81,8 +81,7 @@ def _closest_liked(snapshot: Snapshot, history: History, films: Indices) -> list
     company = PULL_LIKENESS * (1 - blend.artificial_share) * blend.signals.sessions.pull(liked, films)
     fondness = history.stars[best, None] / HIGHEST_STARS
     alike = (profile.take(liked, 0) @ profile.take(films, 0).T + company) * fondness
-    closest = zip(best[alike.argmax(axis=0)].tolist(), alike.max(axis=0).tolist(), strict=True)
-    return [entry if strength >= CLEAR_LIKENESS else None for entry, strength in closest]
+    return [best.item(at) if strength >= CLEAR_LIKENESS else None for at, strength in closest(alike)]
 
 
 def _standing(snapshot: Snapshot, film: int) -> str:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pickwell.catalog.index import OPEN, Choices
-from pickwell.core.neighbours import nearest
-from pickwell.core.ranking import rank, rank_within
+from pickwell.core.ranking import nearest, rank, rank_within
 from pickwell.recommend.evidence import Basis, Evidence
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import Algorithm, Questions

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.core.ranking import rank
 from pickwell.recommend import kernels
 from pickwell.recommend.kernels import Rows, Weights
 from pickwell.recommend.value_layout import ValueLayout
@@ -41,8 +42,7 @@ class PairCounts:
         self, value_weights: Weights, chunks: Iterable[tuple[NDArray[np.int32], Weights]]
     ) -> "PairCounts":
         """With more rows counted in, given as chunks of flat values and their weights."""
-        waiting = np.flatnonzero((value_weights > 0) & (self.slots[:-1] < 0))
-        admitted = waiting[np.argsort(-value_weights[waiting], kind="stable")]
+        admitted = rank(value_weights, allowed=(value_weights > 0) & (self.slots[:-1] < 0))
         values = np.concatenate([self.values, admitted])[:PAIRED_VALUES]
         slots = self.slots.copy()
         slots[values] = np.arange(len(values))

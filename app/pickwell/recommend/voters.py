@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pickwell.catalog.index import OPEN, Choices
-from pickwell.core.neighbours import nearest
+from pickwell.core.ranking import nearest
 from pickwell.recommend.kernels import Rows, Weights
 from pickwell.recommend.profiles import Profiles, thin
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Questions

@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
-from pickwell.core.metrics import calibration_error
+from pickwell.core.metrics import Estimate, calibration_error, estimate
 from pickwell.core.ranking import rank_within
-from pickwell.core.statistics import Estimate, estimate
 from pickwell.recommend.kernels import Rows
 from pickwell.recommend.questions import Questions, ValueScorer
 from pickwell.recommend.validity import among_valid, fit_factors

@@ -7,7 +7,7 @@ from pathlib import Path
 from pickwell.base.progress import progress, progress_bar
 from pickwell.base.terminal import say
 from pickwell.catalog.model import Product
-from pickwell.core.statistics import Estimate
+from pickwell.core.metrics import Estimate
 from pickwell.evaluation.configurations.protocol import Result
 from pickwell.evaluation.configurations.study import Entrant, Study
 from pickwell.evaluation.report import Chart, print_table, save_plot

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pickwell.core.statistics import Estimate, estimate, welch_p_value
+from pickwell.core.metrics import Estimate, estimate, welch_p_value
 from pickwell.evaluation.movies.splits import Accuracy, accuracy, given_five, predictions_of
 from pickwell.movies.genesis.schemes import PROFILES
 from pickwell.movies.model import Trainer, with_raters

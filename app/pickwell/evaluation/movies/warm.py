@@ -7,7 +7,7 @@ from typing import get_args
 
 import numpy as np
 
-from pickwell.core.statistics import Estimate, estimate
+from pickwell.core.metrics import Estimate, estimate
 from pickwell.evaluation.movies import splits
 from pickwell.movies.model import RankerName, Trainer
 from pickwell.movies.ratings import Predictor, Ratings

@@ -7,7 +7,7 @@ from multiprocessing import get_context
 
 import numpy as np
 
-from pickwell.core.statistics import Estimate, estimate, welch_p_value
+from pickwell.core.metrics import Estimate, estimate, welch_p_value
 from pickwell.evaluation.news.corpus import Corpus
 from pickwell.evaluation.news.simulator import Run, Setup, Simulation
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from pickwell.core.statistics import Estimate, estimate
+from pickwell.core.metrics import Estimate, estimate
 from pickwell.evaluation.news.experiments import MEASURES, SIGNIFICANCE, Experiment, compare, curve
 from pickwell.evaluation.news.simulator import Run, Setup
 from pickwell.evaluation.report import Chart, print_table, save_plot

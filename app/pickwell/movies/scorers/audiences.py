@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from pickwell.core.neighbours import nearest
+from pickwell.core.ranking import nearest
 from pickwell.movies.algebra import principal_axes, sum_rows
 from pickwell.movies.ratings import Floats, Indices, Ratings
 

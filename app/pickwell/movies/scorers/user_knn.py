@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from pickwell.core.neighbours import nearest
+from pickwell.core.ranking import nearest
 from pickwell.movies.ratings import EVERY_FILM, Floats, History, Predictor, Selection, own_mean
 from pickwell.movies.scale import LOWEST_STARS, STAR_SPAN
 

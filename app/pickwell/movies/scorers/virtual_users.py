@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pickwell.core.fading import artificial_share
-from pickwell.core.neighbours import nearest
+from pickwell.core.ranking import nearest
 from pickwell.movies.algebra import TINY, unit_length
 from pickwell.movies.content import Content
 from pickwell.movies.ratings import Floats, History, Predictor, Selection, own_mean
