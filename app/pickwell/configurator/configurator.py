@@ -8,8 +8,9 @@ from itertools import islice
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from pickwell.base.arrays import Mask
 from pickwell.base.errors import ConflictError, InvalidInputError
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.model import Product
@@ -27,8 +28,6 @@ from pickwell.configurator.repairs import Repair, best_repairs
 from pickwell.configurator.solver import Root, Solver, Verdicts
 
 BATCH_ROWS = 10_000
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

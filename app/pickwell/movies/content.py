@@ -7,12 +7,13 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from pickwell.base.arrays import Mask
 from pickwell.core.ranking import rank, rank_within
 from pickwell.core.text.tfidf import TfIdf, count_terms, unit_rows
 from pickwell.core.text.tokens import fold, stems
 from pickwell.movies.algebra import TINY, principal_axes, sum_rows, unit_length
 from pickwell.movies.films import Film
-from pickwell.movies.ratings import Floats, Indices, Mask
+from pickwell.movies.ratings import Floats, Indices
 
 MAIN_GENRES = 40
 TOPICS = 32

@@ -7,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
+from pickwell.base.arrays import Mask
 from pickwell.base.errors import InvalidInputError
 from pickwell.core.ranking import rank
 from pickwell.core.scorer import Scores
-from pickwell.movies.ratings import Indices, Mask
+from pickwell.movies.ratings import Indices
 from pickwell.movies.snapshot import Snapshot
 
 

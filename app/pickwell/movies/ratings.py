@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
+from pickwell.base.arrays import Mask
 from pickwell.core.ranking import rank_within
 from pickwell.movies.scale import MIDDLE_STARS
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.integer]
-Mask = NDArray[np.bool_]
 Selection = Indices | slice
 EVERY_FILM = slice(None)
 

@@ -10,9 +10,10 @@ from typing import Self
 
 import numpy as np
 
+from pickwell.base.arrays import Mask
 from pickwell.core.text.tokens import words
 from pickwell.movies.films import Film
-from pickwell.movies.ratings import Indices, Mask
+from pickwell.movies.ratings import Indices
 
 SHORTEST_MISTYPED = 4
 _IGNORED_WORDS = frozenset({"the", "a", "an", "and"})

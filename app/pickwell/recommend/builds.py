@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from pickwell.base import limits
+from pickwell.base.arrays import Mask
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
@@ -18,7 +19,7 @@ from pickwell.recommend.evidence import Evidence
 from pickwell.recommend.questions import Algorithm
 from pickwell.recommend.recommender import Recommender
 from pickwell.recommend.validity import fit_factors
-from pickwell.recommend.value_layout import Codes, Flags, Floats
+from pickwell.recommend.value_layout import Codes, Floats
 
 SPEND_APART = 0.25
 """Two builds are usefully different when parts worth this share of the open ones differ."""
@@ -116,9 +117,9 @@ class BuildFinder:
         for build in islice(unseen, n - len(found)):
             found[build.tobytes()] = build, self.candidates.score(None, build)
 
-    def _are_apart(self, builds: Codes, build: Choices, demand: Apart, repeated: Flags) -> Flags:
+    def _are_apart(self, builds: Codes, build: Choices, demand: Apart, repeated: Mask) -> Mask:
         differs = builds != build
-        apart: Flags = np.asarray(differs.any(axis=-1))
+        apart: Mask = np.asarray(differs.any(axis=-1))
         if demand is not Apart.AT_ALL:
             apart &= differs @ self._weights >= self._least_apart
         if demand is Apart.IN_PRICE:

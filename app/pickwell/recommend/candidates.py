@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pickwell.base.arrays import Mask
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.core.ranking import nearest, rank, rank_within
 from pickwell.recommend.evidence import Basis, Evidence
@@ -11,7 +12,7 @@ from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import Algorithm, Questions
 from pickwell.recommend.recommender import Recommender
 from pickwell.recommend.validity import among_valid
-from pickwell.recommend.value_layout import Codes, Flags, Floats
+from pickwell.recommend.value_layout import Codes, Floats
 from pickwell.recommend.voters import MostPopularChoice
 
 FEWEST, MOST = 200, 2_000
@@ -53,8 +54,8 @@ class _Pool:
         return int(self.counts[_agree(self.codes, build)].sum())
 
 
-def _agree(known: Codes, build: Choices) -> Flags:
-    agree: Flags = ((known == build) | (known == OPEN)).all(axis=-1)
+def _agree(known: Codes, build: Choices) -> Mask:
+    agree: Mask = ((known == build) | (known == OPEN)).all(axis=-1)
     return agree
 
 

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.base.arrays import Mask
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.recommend import kernels
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.kernels import Rows, Weights, Words
 from pickwell.recommend.pairs import PairCounts
-from pickwell.recommend.value_layout import Codes, Flags, Floats, ValueLayout
+from pickwell.recommend.value_layout import Codes, Floats, ValueLayout
 
 VOTING_ROWS = 8_192
 """Above this many distinct configurations, a vote is taken on a sample."""
@@ -29,7 +30,7 @@ class PackedRows(NamedTuple):
 
     keys: Words
     words: Words
-    discontinued: Flags
+    discontinued: Mask
     counts: Weights
     weights: Weights
 
@@ -87,7 +88,7 @@ class Profiles:
     counts: Weights
     weights: Weights
     """Like `counts`, with older sales counting for less."""
-    discontinued: Flags
+    discontinued: Mask
     """Rows that name a value which the product no longer has."""
     value_counts: Weights
     value_weights: Weights
@@ -133,12 +134,12 @@ class Profiles:
         return np.flatnonzero(self.attribute_counts)
 
     @cached_property
-    def recorded(self) -> Flags:
+    def recorded(self) -> Mask:
         """The attributes that enough profiles have to go by. Imported sales often lack some."""
         return self.attribute_counts >= min(self.total / 2, ENOUGH_RECORDS)
 
     @cached_property
-    def outdated(self) -> Flags:
+    def outdated(self) -> Mask:
         """Rows that could not be ordered today."""
         outdated = self.discontinued.copy()
         places = np.searchsorted(self.keys, self.broken)
@@ -219,7 +220,7 @@ class Profiles:
         )
         return replace(changed, pairs=pairs.added(changed.value_weights, chunks)).keeping(counts > 0)
 
-    def keeping(self, kept: Flags) -> "Profiles":
+    def keeping(self, kept: Mask) -> "Profiles":
         """Only these rows vote. The counts of values and pairs stay as they are."""
         if kept.all():
             return self

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from pickwell.catalog.index import OPEN
 
 Floats = NDArray[np.floating]
-Flags = NDArray[np.bool_]
 Codes = NDArray[np.signedinteger]
 """Value positions, with attributes on the last axis and `OPEN` for none."""
 

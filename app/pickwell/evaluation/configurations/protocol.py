@@ -12,6 +12,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.base.arrays import Mask
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
 from pickwell.core.metrics import Estimate, calibration_error, estimate
@@ -19,7 +20,7 @@ from pickwell.core.ranking import rank_within
 from pickwell.recommend.kernels import Rows
 from pickwell.recommend.questions import Questions, ValueScorer
 from pickwell.recommend.validity import among_valid, fit_factors
-from pickwell.recommend.value_layout import Flags, Floats, ValueLayout
+from pickwell.recommend.value_layout import Floats, ValueLayout
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -41,7 +42,7 @@ class Result:
 class Outcomes:
     """For each replayed sale: its fold and, for each step, attributes chosen, top score and success."""
 
-    sales: list[tuple[int, Rows, Floats, Flags]] = field(default_factory=list)
+    sales: list[tuple[int, Rows, Floats, Mask]] = field(default_factory=list)
 
     def result(self) -> Result:
         folds = np.concatenate([np.full(len(chosen), fold) for fold, chosen, _, _ in self.sales])

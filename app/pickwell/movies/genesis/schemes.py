@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pickwell.base.arrays import Doubles
 from pickwell.core.text.tfidf import count_terms, vocabulary_of
 from pickwell.core.text.tokens import stems
 from pickwell.movies.films import OVERALL_LIST, Film
@@ -12,8 +12,6 @@ from pickwell.movies.genesis.informed import Prior
 from pickwell.movies.ratings import Floats
 from pickwell.movies.scale import Scale
 from pickwell.movies.settings import Scheme
-
-Doubles = NDArray[np.float64]
 
 PROFILES = 50
 CLUSTERS = 75

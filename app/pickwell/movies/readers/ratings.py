@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.base import limits
+from pickwell.base.arrays import Doubles
 from pickwell.base.errors import SHOWN_CHARACTERS, FileError
 from pickwell.core.text.tfidf import growing_vocabulary
 from pickwell.movies.readers import columns as read
@@ -28,7 +29,6 @@ SEPARATORS = {".dat": "::", ".data": None}
 CLEAR_DATE_DIGITS = 4
 UNKNOWN = -1
 
-Doubles = NDArray[np.float64]
 Codes = NDArray[np.int32]
 
 

@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from pickwell.movies.ratings import Floats, Indices, Mask, Ratings
+from pickwell.base.arrays import Mask
+from pickwell.movies.ratings import Floats, Indices, Ratings
 
 WINDOW = 30
 HALF_CLOSE_GAP = 5

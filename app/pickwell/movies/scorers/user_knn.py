@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from pickwell.base.arrays import Doubles
 from pickwell.core.ranking import nearest
 from pickwell.movies.ratings import EVERY_FILM, Floats, History, Predictor, Selection, own_mean
 from pickwell.movies.scale import LOWEST_STARS, STAR_SPAN
 
-Doubles = NDArray[np.float64]
 ROUNDING = 1e-8
 # Correlations that differ only by rounding must tie.
 DIGITS = 9
