@@ -4,7 +4,10 @@ import os
 import shutil
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
+
+import psutil
 
 from harness.server import free_port
 
@@ -42,6 +45,20 @@ class Postgres:
     def crash(self):
         """Stop without a checkpoint, so that the next start has to recover."""
         self._run("pg_ctl", "stop", "-m", "immediate")
+
+    @contextmanager
+    def frozen(self):
+        """Its sockets stay open and take what is sent, but nothing answers."""
+        main = psutil.Process(int(Path(self._folder, "data", "postmaster.pid").read_text().split()[0]))
+        main.suspend()
+        processes = main.children()
+        try:
+            for process in processes:
+                process.suspend()
+            yield
+        finally:
+            for process in (*processes, main):
+                process.resume()
 
     def __enter__(self):
         if self._user:

@@ -53,7 +53,7 @@ def user(request, tmp_path_factory):
         else:
             copy_sqlite(request.getfixturevalue("demo_sqlite"), folder)
         app = create_app(settings_for(folder, url, public_url="https://shop.example"))
-        user = User(stack.enter_context(TestClient(app)), folder / "input")
+        user = User(stack.enter_context(TestClient(app, "https://testserver")), folder / "input")
         assert user.command("import", "product", "small", user.save(originals.FOLDER))
         yield user
 

@@ -56,7 +56,8 @@ def confirmed(digests, mailbox):
 
 def test_from_asking_to_unsubscribing(demo_settings, site, mailbox):
     site.pages["/feed"] = feed_of([("Cocoa <b>café</b>", "Beans."), *COPPER])
-    with TestClient(create_app(demo_settings.model_copy(update={"public_url": PUBLIC_URL}))) as client:
+    settings = demo_settings.model_copy(update={"public_url": PUBLIC_URL})
+    with TestClient(create_app(settings), PUBLIC_URL) as client:
         client.post("/news/feeds", json={"url": f"{site.url}/feed"})
         add_films = client.app.state.context.get(Movies).add_films
         add_films([film("Old Cocoa")])

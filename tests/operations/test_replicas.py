@@ -2,6 +2,7 @@
 
 import json
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -137,6 +138,24 @@ def test_the_service_rides_out_a_database_crash(cluster):
     assert client.get(f"/orders/{order['id']}").json() == order
     assert client.post("/orders", json=ORDER).status_code == 201
     everywhere(cluster, lambda client: profiles(client)["real"] == real + 1)
+
+
+def test_a_frozen_database_gives_503_within_seconds_and_no_order_twice(cluster):
+    client = cluster.workers[2]
+    before = client.get("/admin/orders").json()["total"]
+
+    def order(number):
+        return client.post("/orders", json=ORDER, headers={"Idempotency-Key": f"frozen-{number}"}, timeout=20)
+
+    with ThreadPoolExecutor(30) as threads, cluster.postgres.frozen():
+        # More than the pool has connections.
+        assert {reply.status_code for reply in threads.map(order, range(30))} == {503}
+        eventually(lambda: client.get("/health").status_code == 503, 10)
+        assert order(0).status_code == 503
+        assert client.post("/recommend/values", json={"product": "small"}).status_code == 200
+    everywhere(cluster, lambda client: client.get("/health").is_success)
+    assert [order(0).status_code, order(0).status_code] == [201, 201]
+    assert client.get("/admin/orders").json()["total"] == before + 1
 
 
 def test_logs_are_json_and_hold_no_secrets(cluster):

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 
 from sqlalchemy import BigInteger, Column, Connection, String, Table, select
@@ -35,8 +36,6 @@ class Changes:
         self._locks: dict[str, threading.RLock] = {}
         self._stopping = threading.Event()
         self._poller = threading.Thread(target=self._poll_until_stopped, name="changes", daemon=True)
-        self.reachable = True
-        """Whether the database answered the last poll."""
 
     def subscribe(self, prefix: str, callback: Callable[[str], None]) -> None:
         """Call `callback(topic)` after changes to topics with this prefix.
@@ -101,14 +100,7 @@ class Changes:
         loading: dict[str, Future[None]] = {}
         with ThreadPoolExecutor(LOADING_THREADS, "changes") as threads:
             while not self._stopping.wait(POLL_SECONDS):
-                try:
-                    waiting = self._waiting()
-                except SQLAlchemyError as error:
-                    if self.reachable:
-                        logger.warning("The database does not answer: %s", type(error).__name__)
-                    self.reachable = False
-                    continue
-                self.reachable = True
-                for topic, number in waiting:
-                    if topic not in loading or loading[topic].done():
-                        loading[topic] = threads.submit(self._deliver, topic, number)
+                with suppress(SQLAlchemyError):  # The watchdog reports it.
+                    for topic, number in self._waiting():
+                        if topic not in loading or loading[topic].done():
+                            loading[topic] = threads.submit(self._deliver, topic, number)

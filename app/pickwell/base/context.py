@@ -16,6 +16,7 @@ from pickwell.base.migrate import migrate
 from pickwell.base.progress import Progress
 from pickwell.base.seeded import mark_seeded, seeded_services
 from pickwell.base.settings import Settings
+from pickwell.base.watchdog import PostgresWatchdog, SqliteWatchdog
 
 
 class Service:
@@ -75,6 +76,7 @@ class Context:
         self.settings = settings
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.database = Database(settings)
+        self.watchdog = (SqliteWatchdog if self.database.is_sqlite else PostgresWatchdog)(self.database)
         try:
             migrate(self.database)
         except DatabaseError as error:
@@ -103,9 +105,11 @@ class Context:
     @contextmanager
     def running(self, *kinds: type[Service]) -> Iterator[None]:
         """Start these services in order, and follow other processes' changes."""
-        with ExitStack() as stack:
+        with ExitStack() as outermost, ExitStack() as stack:
             for kind in kinds:
                 stack.enter_context(self.get(kind).running())
+            # It ends last, so that a frozen database does not hold up the services' end.
+            outermost.enter_context(self.watchdog.watching())
             self.changes.start()
             stack.callback(self.changes.stop)
             yield

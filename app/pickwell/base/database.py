@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from pickwell.base.errors import InvalidInputError
@@ -22,20 +22,24 @@ _AFTER_COMMIT = "after_commit"
 
 class Database:
     def __init__(self, settings: Settings) -> None:
-        self._folder = settings.data_dir
-        url = _url(settings)
-        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.folder = settings.data_dir
+        self._url = _url(settings)
+        self.is_sqlite = self._url.get_backend_name() == "sqlite"
         # SQLite has one writer at a time. Threads queue here, since its own wait is a slow poll.
         self._sqlite_writer = threading.RLock()
-        self.engine = create_engine(
-            url,
+        self.engine = self.new_engine()
+
+    def new_engine(self) -> Engine:
+        engine = create_engine(
+            self._url,
             connect_args=_SQLITE_ARGUMENTS if self.is_sqlite else _POSTGRES_ARGUMENTS,
             pool_pre_ping=not self.is_sqlite,
             max_overflow=-1 if self.is_sqlite else 15,
             hide_parameters=True,
         )
         if self.is_sqlite:
-            event.listen(self.engine, "connect", _configure_sqlite)
+            event.listen(engine, "connect", _configure_sqlite)
+        return engine
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -74,7 +78,7 @@ class Database:
         with ExitStack() as stack:
             held = False
             with suppress(Timeout):
-                path = self._folder / "locks" / f"{_lock_key(name):08x}"
+                path = self.folder / "locks" / f"{_lock_key(name):08x}"
                 stack.enter_context(FileLock(path, blocking=wait))
                 held = True
             yield held

@@ -72,7 +72,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     install_reference(app)
     install_static_files(app)
     app.add_middleware(RequestLimits)
-    app.add_middleware(ReplyHeaders, allowed_origins=settings.allowed_origins)
+    app.add_middleware(ReplyHeaders, settings=settings)
     if settings.allowed_origins:
         app.add_middleware(
             CORSMiddleware, allow_origins=settings.allowed_origins, allow_methods=["*"], allow_headers=["*"]

@@ -14,6 +14,7 @@ from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 
 from pickwell.base.errors import PickwellError, UnavailableError
+from pickwell.base.watchdog import FULL, fault_of
 from pickwell.shop.products.service import Products
 from pickwell.web.mistakes import first_fault, unknown_path
 from pickwell.web.replies import JsonReply, page
@@ -96,12 +97,13 @@ def install_problem_handlers(app: FastAPI) -> None:
         return _reply(request, error.status_code, detail, {}, error.headers or {})
 
     @app.exception_handler(exc.OperationalError)
+    @app.exception_handler(exc.InternalError)
     @app.exception_handler(exc.TimeoutError)
     async def database_down(request: Request, error: Exception) -> Response:
+        if isinstance(error, exc.InternalError) and fault_of(error) != FULL:
+            raise error
         logger.warning("The database refused a request: %s", getattr(error, "orig", error))
-        return problem_reply(
-            request, UnavailableError("The database does not answer. Try again.", retry_after=1)
-        )
+        return problem_reply(request, UnavailableError(f"{fault_of(error)} Try again.", retry_after=1))
 
     @app.exception_handler(Exception)
     async def crashed(request: Request, _: Exception) -> Response:

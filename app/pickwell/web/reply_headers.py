@@ -1,8 +1,8 @@
-"""Security headers on every reply, and the visitor's cookie."""
-
-from collections.abc import Sequence
+"""Security headers on every reply, and the cookies."""
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from pickwell.base.settings import Settings
 
 SET_COOKIE = "set_cookie"
 """The key in `request.state` of a cookie to send, whatever reply the route returns."""
@@ -25,10 +25,11 @@ def _headers(frame_ancestors: str) -> list[tuple[bytes, bytes]]:
 
 
 class ReplyHeaders:
-    def __init__(self, app: ASGIApp, allowed_origins: Sequence[str]) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        self._embeddable = _headers(" ".join(["'self'", *allowed_origins]))
+        self._embeddable = _headers(" ".join(["'self'", *settings.allowed_origins]))
         self._plain = _headers("'none'")
+        self._is_https = (settings.public_url or "").startswith("https:")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -37,6 +38,11 @@ class ReplyHeaders:
                 message["headers"] = [*message.get("headers", ()), *extra]
                 if cookie := scope.get("state", {}).get(SET_COOKIE):
                     message["headers"].extend([(b"set-cookie", cookie.encode()), _PRIVATE])
+                if self._is_https or scope["scheme"] == "https":
+                    message["headers"] = [
+                        (name, value + b"; Secure" if name == b"set-cookie" else value)
+                        for name, value in message["headers"]
+                    ]
             await send(message)
 
         await self._app(scope, receive, send_with_headers)

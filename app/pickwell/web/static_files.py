@@ -1,5 +1,7 @@
 """The pages' own files, and Swagger UI's. Nothing is loaded from another host."""
 
+from pathlib import PurePath
+
 from fastapi import FastAPI, Response
 from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.staticfiles import StaticFiles
@@ -7,12 +9,17 @@ from starlette.types import Scope
 
 from pickwell.base.resources import resource_folder
 
+# Python asks the system, and Windows' registry often says text/plain, which browsers refuse to use.
+_TYPES = {".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8"}
+
 
 class RevalidatedFiles(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
         # Otherwise browsers guess a lifetime, and mix old and new modules after an upgrade.
         response.headers["Cache-Control"] = "no-cache"
+        if media_type := _TYPES.get(PurePath(path).suffix):
+            response.headers["Content-Type"] = media_type
         return response
 
 

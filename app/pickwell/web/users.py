@@ -31,8 +31,7 @@ _UserId = Annotated[
 
 def _visitor(request: Request, cookie: str) -> str:
     """Sends the cookie with each reply, so that it runs out only after a long absence."""
-    secure = "; Secure" if request.url.scheme == "https" else ""
-    header = f"{COOKIE}={cookie}; Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
+    header = f"{COOKIE}={cookie}; Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
     setattr(request.state, SET_COOKIE, header)
     return visitor_user(cookie)
 

@@ -13,6 +13,7 @@ from sqlalchemy.exc import OperationalError
 
 from pickwell.base.context import Context
 from pickwell.base.errors import UnavailableError
+from pickwell.base.watchdog import SILENT
 from pickwell.shop.orders.service import Orders
 from pickwell.shop.products.service import Products
 from pickwell.web.auth import require_client
@@ -28,9 +29,9 @@ class Health(BaseModel):
 
 @router.get("/health", summary="Whether the server is ready")
 async def health(request: Request) -> Health:
-    """The server accepts connections only once it has loaded everything. 503 while the database is away."""
-    if not context_of(request).changes.reachable:
-        raise UnavailableError("The database does not answer.", retry_after=1)
+    """The server accepts connections only once it has loaded everything. 503 while it can store nothing."""
+    if fault := context_of(request).watchdog.fault:
+        raise UnavailableError(fault, retry_after=1)
     return Health(status="ready")
 
 
@@ -45,8 +46,8 @@ class _Metrics:
 
     def collect(self) -> Iterator[Metric]:
         yield from request_metrics().collect()
-        reachable = self._context.changes.reachable
-        yield GaugeMetricFamily("pickwell_database_up", "Whether the database answers.", int(reachable))
+        fault = self._context.watchdog.fault
+        yield GaugeMetricFamily("pickwell_database_up", "Whether it answers and can store.", int(not fault))
         products = self._context.get(Products)
         versions = GaugeMetricFamily("pickwell_product_version", "The live version.", labels=["product"])
         for name in products.names():
@@ -54,7 +55,7 @@ class _Metrics:
         yield versions
         orders = GaugeMetricFamily("pickwell_orders", "Orders in the database.", labels=["status"])
         with suppress(OperationalError):
-            for status, count in self._context.get(Orders).counts().items() if reachable else ():
+            for status, count in self._context.get(Orders).counts().items() if fault != SILENT else ():
                 orders.add_metric([status], count)
         yield orders
 

@@ -66,7 +66,6 @@ def log_in(request: Request, response: Response, login: Login) -> Session:
         cookie,
         max_age=int(LIFETIME.total_seconds()),
         path=COOKIE_PATH,
-        secure=request.url.scheme == "https",
         httponly=True,
         samesite="lax",
     )
