@@ -1,6 +1,13 @@
 """A small product in files, for the tests of the readers."""
 
+from pathlib import Path
+
 import openpyxl
+
+from pickwell.base.resources import resource_folder
+
+CASES = Path(__file__).parents[1] / "cases"
+LAMP, PC = CASES / "products" / "lamp", resource_folder("seed") / "pc"
 
 DEFINITION = """\
 label = "Small PC"

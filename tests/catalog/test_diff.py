@@ -50,6 +50,8 @@ def test_no_change_goes_unnoticed(tmp_path):
         ("rules", product.rules[::-1]),
         ("tables", (Table("t", ("cpu",), ((0,),)),)),
         ("documents", {"help/sockets.md": "x"}),
+        ("published", {"cpu": ("colour",)}),
+        ("published", {"cpu": ("colour",)}),
         ("aliases", {}),
         ("spellings", {"AM5": ("x",)}),
         ("attributes", (use, replace(cpu, values=cpu.values[::-1]), board, card)),

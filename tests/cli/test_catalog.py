@@ -31,6 +31,16 @@ def test_a_price_list_is_previewed_and_written_only_with_apply(run, tmp_path):
     assert "No changes" in run("import prices pc list.csv --apply")
 
 
+def test_the_code_page_and_the_order_of_dates_can_be_stated(run, tmp_path):
+    (tmp_path / "sales.csv").write_bytes("order,date,cpu\n1,03/04/2026,čip\n".encode("cp1250"))
+    with pytest.raises(FileError, match="--dates"):
+        run("import orders pc sales.csv --preview")
+    assert "windows-1252 was assumed, which gives 'èip'" in run(
+        "import orders pc sales.csv --preview --dates dmy"
+    )
+    assert "cpu = čip" in run("import orders pc sales.csv --preview --dates dmy --encoding cp1250")
+
+
 def test_a_faulty_price_list_changes_nothing(run, tmp_path):
     (tmp_path / "list.csv").write_text("sku,price\nryzen-5-5500,1\n,2\n")
     with pytest.raises(FileError, match="line 3"):

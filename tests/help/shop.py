@@ -44,6 +44,7 @@ def shop(documents=DOCUMENTS, kettles=KETTLES):
         groups=("All",),
         rules=(Rule("size", "kettle.litres >= use.litres", "Too small.", help="boiling"),),
         documents=documents,
+        published={"kettle": tuple({name for kettle in kettles for name in kettle.properties})},
     )
 
 

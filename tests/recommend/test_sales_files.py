@@ -8,6 +8,8 @@ from pickwell.base.errors import FileError
 from pickwell.catalog.formats import read_product
 from pickwell.recommend.sales import read_sales
 from pickwell.tables import batches
+from pickwell.tables.text import Stated
+from tests.catalog.samples import CASES, LAMP, PC
 
 HEADER = "use,cpu,board,drive,second_drive"
 CLEAN = f"{HEADER}\noffice,slow,007,ssd,none\ngames,fast,b,ssd,hdd\n"
@@ -65,7 +67,66 @@ def test_web_shops_exports_leave_out_what_was_not_sold(read):
     assert shopify.marks == woo.marks
     for file in (shopify, woo):
         assert builds(file) == [{"cpu": "slow", "board": "007", "second_drive": "none"}]
-        assert file.not_sold == 1
+        assert file.left_out.total() == 1
+
+
+def case(product_folder, name, **stated):
+    (file,) = read_sales(
+        read_product(product_folder), CASES / "orders" / f"{name}.csv", stated=Stated(**stated)
+    )
+    return file
+
+
+@pytest.mark.parametrize("name", ["woo-orders-analytics", "woo-orders-webtoffee"])
+def test_woocommerces_exports_list_an_orders_items_in_one_row(name):
+    file = case(PC, name)
+    assert builds(file) == [{"cpu": "ryzen-5-5500", "motherboard": "msi-a520m-a-pro"}]
+    assert file.batch.days().tolist() == [date(2026, 3, 14)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Order #,Status,Product(s)\n1,completed,"1× Slow CPU, 1× Mat, large, 2× Solid drive, 1× Board A"\n'
+        "1,completed,-1× Solid drive\n2,refunded,1× Fast CPU\n",
+        "order_number,line_item_1,line_item_2,line_item_3,line_item_4\n"
+        "1,name:x|sku:slow|quantity:1,name:Board A|sku:|quantity:1,name:y|sku:ssd|quantity:1|meta:a:b,\n",
+        "Name,Lineitem sku,Lineitem quantity\n#1,slow,1\n#1,'007,1\n#1,ssd,1\n#1,hdd,1\n#1,HDD,-1\n",
+    ],
+    ids=["analytics with a refund", "packed cells", "an apostrophe and a return"],
+)
+def test_items_as_shops_write_them(read, text):
+    assert builds(read(text)) == [parts(OFFICE)]
+
+
+def test_a_returned_part_makes_room_for_its_replacement():
+    assert builds(case(LAMP, "lamp-return-line")) == [{"base": "B-1", "bulb": "0042", "shade": "none"}]
+
+
+def test_only_a_status_that_means_sold_counts(read):
+    file = case(PC, "woo-orders-statuses")
+    assert builds(file) == [{"cpu": "ryzen-5-5500"}]
+    assert set(file.left_out) == {"checkout-draft", "Fehlgeschlagen", "Rückerstattet", "Storniert"}
+    assert case(LAMP, "lamp-both-status").left_out == {"refunded": 1}
+    unsold = ["Unpaid", "Returned", "Void", "Declined", "Cancelled by customer", "open"]
+    file = read("status,cpu\nShipped,fast\n" + "".join(f"{status},slow\n" for status in unsold))
+    assert (builds(file), list(file.left_out)) == ([{"cpu": "fast"}], unsold)
+    assert len(read("status,payment status,cpu\nopen,paid,slow\ncancelled,paid,slow\n").batch) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "order", "first"),
+    [
+        ("lamp-yymmdd", "ymd", date(2026, 3, 14)),
+        ("lamp-yymmdd", "dmy", date(2014, 3, 26)),
+        ("lamp-amb", "dmy", date(2026, 4, 3)),
+        ("lamp-amb", "mdy", date(2026, 3, 4)),
+    ],
+)
+def test_the_order_of_ambiguous_dates_can_be_stated(name, order, first):
+    with pytest.raises(FileError, match=rf"order of day, month and year with --dates.*{order} \({first}\)"):
+        case(LAMP, name)
+    assert case(LAMP, name, dates=order).batch.days().tolist()[0] == first
 
 
 def test_an_orders_lines_may_span_batches(read, monkeypatch):
@@ -144,7 +205,7 @@ def test_a_shopify_export(read):
     )
     assert builds(file) == [parts(OFFICE) | {"second_drive": "ssd"}]
     assert file.batch.days().tolist() == [date(2024, 5, 6)]
-    assert (file.not_sold, file.without_parts, file.unknown_skus) == (1, 1, {"mat": 1})
+    assert (file.left_out.total(), file.without_parts, file.unknown_skus) == (1, 1, {"mat": 1})
     assert file.unused_columns == ["Email", "Lineitem name"]
 
 

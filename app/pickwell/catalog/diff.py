@@ -24,7 +24,7 @@ SETTINGS = (
     "price_note",
     "credit",
 )
-UNSHOWN_SETTINGS = ("aliases", "spellings")
+UNSHOWN_SETTINGS = ("aliases", "spellings", "published")
 NEW_PRODUCT_SECTIONS = ("attribute", "part", "rule", "table")
 PART_FIELDS = {
     "label": "name",

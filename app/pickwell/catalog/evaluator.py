@@ -8,18 +8,33 @@ import operator
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
-from math import isfinite, nan
-from typing import Any
+from math import isfinite, log10, nan
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pickwell.catalog.expression import Binary, Call, Conditional, Constant, Expression, Not, Reference
+from pickwell.catalog.expression import (
+    Binary,
+    Call,
+    Conditional,
+    Constant,
+    Expression,
+    Not,
+    Reference,
+    children,
+)
 from pickwell.catalog.model import Product, Property
 from pickwell.catalog.properties import Kind, Properties, as_items, kind_of
 
 TOLERANCE = 1e-9
 """Numbers this close are equal, so that `500 * 1.1 <= 550` holds as it does on paper."""
+EPSILON = 2.0**-52
+"""Twice the most that one operation is off by, relative to its result."""
+WIDEST_TOLERANCE = 0.01
+ROUNDING_LIFT = 1 + 4 * EPSILON
+"""Lifts a large number that should end in a half, and fell just short of it."""
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
 Build = Sequence[int]
 """A value index for each attribute. An open attribute (-1) reads as unknown. Lists are fastest."""
@@ -35,24 +50,40 @@ def _operations(where: _Operation) -> dict[str, _Operation]:
         "-": operator.sub,
         "*": operator.mul,
         "/": lambda a, b: a / where(b == 0, nan, b),
-        "==": lambda a, b: (abs(gap := a - b) <= TOLERANCE) + 0 * abs(gap),
-        "!=": lambda a, b: (abs(gap := a - b) > TOLERANCE) + 0 * abs(gap),
-        "<": lambda a, b: ((gap := a - b) < -TOLERANCE) + 0 * gap,
-        "<=": lambda a, b: ((gap := a - b) <= TOLERANCE) + 0 * gap,
-        ">": lambda a, b: ((gap := a - b) > TOLERANCE) + 0 * gap,
-        ">=": lambda a, b: ((gap := a - b) >= -TOLERANCE) + 0 * gap,
+        "==": lambda close, a, b: (abs(gap := a - b) <= close) + 0 * abs(gap),
+        "!=": lambda close, a, b: (abs(gap := a - b) > close) + 0 * abs(gap),
+        "<": lambda close, a, b: ((gap := a - b) < -close) + 0 * gap,
+        "<=": lambda close, a, b: ((gap := a - b) <= close) + 0 * gap,
+        ">": lambda close, a, b: ((gap := a - b) > close) + 0 * gap,
+        ">=": lambda close, a, b: ((gap := a - b) >= -close) + 0 * gap,
         "and": lambda a, b: where((a == 0) | (b == 0), 0.0, a * b),
         "or": lambda a, b: where((a == 1) | (b == 1), 1.0, a + b),
         "not": lambda a: 1 - a,
         "if": lambda test, a, b: where(test == 1, a, where((test == 0) | (a == b), b, nan)),
         "min": lambda a, b: where(a < b, a, b) + 0 * a,
         "max": lambda a, b: where(a > b, a, b) + 0 * a,
-        "round": lambda a: where(a < 0, -1, 1) * ((abs(a) + 0.5 + TOLERANCE) // 1),
+        "round": lambda a: where(a < 0, -1, 1) * ((abs(a) * ROUNDING_LIFT + 0.5 + TOLERANCE) // 1),
     }
 
 
 _ON_FLOATS = _operations(lambda test, a, b: a if test else b)
 _ON_ARRAYS = _operations(np.where)
+
+
+class _Extent(NamedTuple):
+    """Of an expression's results over all builds."""
+
+    largest: float = 1.0
+    error: float = 0.0
+    """The most by which floats may miss the result on paper. Whole numbers are exact."""
+    smallest: float = 1.0
+    """Apart from 0; known for a constant or a column."""
+
+    @classmethod
+    def of(cls, numbers: Floats) -> "_Extent":
+        sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+        largest = float(sizes.max(initial=0))
+        return cls(largest, EPSILON * largest * bool((sizes % 1).any()), float(sizes.min(initial=1)))
 
 
 class Evaluator:
@@ -63,6 +94,7 @@ class Evaluator:
         self._codes: dict[object, float] = {}
         self._columns: dict[Reference, Floats] = {}
         self._lists: dict[Reference, list[float]] = {}
+        self._extents: dict[Reference, _Extent] = {}
         self._lock = threading.Lock()
 
     def column(self, reference: Reference) -> Floats:
@@ -95,7 +127,7 @@ class Evaluator:
             return self._symbols[int(result)]
         if kind == "yes/no":
             return result == 1
-        result = round(result, 9)
+        result = round(result, 9 if abs(result) < 1e6 else max(0, 14 - int(log10(abs(result)))))
         return int(result) if result % 1 == 0 and abs(result) < 2**53 else result
 
     def kind(self, expression: Expression) -> Kind:
@@ -110,6 +142,34 @@ class Evaluator:
             case Call() | Binary("+" | "-" | "*" | "/"):
                 return "number"
         return "yes/no"
+
+    def tolerance(self, comparison: Binary) -> float:
+        """How close its sides must be to count as equal. Large figures carry larger rounding errors."""
+        error = self._extent(comparison.left).error + self._extent(comparison.right).error
+        return min(error, WIDEST_TOLERANCE) if error > TOLERANCE else TOLERANCE
+
+    def _extent(self, expression: Expression) -> _Extent:
+        match expression:
+            case Constant(value):
+                return _Extent.of(np.array([self._encode(value)]))
+            case Reference():
+                if expression not in self._extents:
+                    self._extents[expression] = _Extent.of(self.column(expression))
+                return self._extents[expression]
+            case Binary("+" | "-" | "*" | "/" as sign, left, right):
+                a, b = self._extent(left), self._extent(right)
+                if sign == "/":
+                    largest = a.largest / b.smallest
+                    return _Extent(largest, a.error / b.smallest + 2 * EPSILON * largest)
+                largest = a.largest * b.largest if sign == "*" else a.largest + b.largest
+                error = a.error * b.largest + b.error * a.largest if sign == "*" else a.error + b.error
+                return _Extent(largest, error and error + EPSILON * largest)
+            case Call("round", (operand,)):
+                return _Extent(self._extent(operand).largest + 1)
+            case Call() | Conditional():
+                largests, errors, _ = zip(*map(self._extent, children(expression)), strict=True)
+                return _Extent(max(largests), max(errors))
+        return _Extent()
 
     def _compile(self, expression: Expression, on_arrays: bool) -> Callable[[Any], Any]:
         operations = _ON_ARRAYS if on_arrays else _ON_FLOATS
@@ -130,6 +190,8 @@ class Evaluator:
                 return lambda build: unary(only(build))
             case Binary(name, left, right):
                 apply = self._membership(left, right, on_arrays) if name == "in" else operations[name]
+                if name in COMPARISONS:
+                    apply = partial(apply, self.tolerance(expression))
                 first, second = part(left), part(right)
                 return lambda build: apply(first(build), second(build))
             case Conditional(condition, then, otherwise):

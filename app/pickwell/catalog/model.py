@@ -118,6 +118,8 @@ class Product:
     """What else a shop's workbook may call a category ("cpu") or a column ("cpu.peak_w")."""
     spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Other ways of writing a text spec, which the readers replace: "Micro-ATX" for "mATX"."""
+    published: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By category, the columns that are public only because the product declares them."""
 
     def without_vat(self, price: int) -> int:
         net = Decimal(price) * 100 / (100 + self.vat_percent)

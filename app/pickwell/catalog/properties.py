@@ -1,6 +1,6 @@
 """What a rule sees when it reads `attribute.property`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Property, Value
@@ -36,6 +36,14 @@ def property_kinds(values: Iterable[Value]) -> dict[str, Kind]:
                     if spec is not None:
                         settled.add(name)
     return kinds
+
+
+def public_properties(value: Value, public: frozenset[str]) -> Mapping[str, Property]:
+    """What anyone may see of a value. `public` is its category's entry in `rulebook.public_columns`."""
+    specs = value.properties
+    return (
+        specs if public.issuperset(specs) else {name: spec for name, spec in specs.items() if name in public}
+    )
 
 
 def read_property(value: Value, name: str, kind: Kind) -> Property:

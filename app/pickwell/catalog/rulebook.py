@@ -13,6 +13,8 @@ from pickwell.catalog.terms import RuleError
 
 FIGURE = re.compile(r"\{([^{}]*)\}")
 
+PublicColumns = dict[str | None, frozenset[str]]
+
 
 @dataclass(frozen=True, slots=True)
 class ParsedRule:
@@ -69,6 +71,27 @@ class Rulebook:
 
     def _show_money(self, amount: Property) -> str:
         return self.product.show_price(round(amount)) if isinstance(amount, int | float) else show(amount)
+
+
+def public_columns(product: Product) -> PublicColumns:
+    """By category, the columns that the product shows, reads or declares. The others may hold costs.
+
+    Under `None` stand the properties of answers, all of which the product itself wrote.
+    """
+    parser, attributes = Parser(product), {attribute.id: attribute for attribute in product.attributes}
+    public: dict[str | None, set[str]] = {attribute.category: set() for attribute in product.attributes}
+    for attribute in product.attributes:
+        public[attribute.category].update(spec.property for spec in attribute.specs)
+        if attribute.category is None:
+            public[None].update(*(value.properties for value in attribute.values))
+        else:
+            public[attribute.category].update(product.published.get(attribute.category, ()))
+    expressions = [parser.name(computed.id).node for computed in product.computed]
+    for rule in product.rules:
+        expressions += [parser.rule(rule.require), *map(parser.formula, split_message(rule.message)[1])]
+    for reference in (reference for expression in expressions for reference in references(expression)):
+        public[attributes[reference.attribute].category].add(reference.property)
+    return {category: frozenset(names) for category, names in public.items()}
 
 
 def split_message(text: str) -> tuple[list[str], list[str]]:

@@ -3,7 +3,7 @@
 import operator
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -45,11 +45,11 @@ class Facet:
     choices: list[Choice]
 
 
-class Shelf:
-    """Reads no stock, so it serves a version however much is sold."""
+class ValueSearch:
+    """Knows the `public` columns only. Reads no stock, so it serves a version however much is sold."""
 
-    def __init__(self, attribute: Attribute) -> None:
-        self._attribute = attribute
+    def __init__(self, attribute: Attribute, public: Container[str]) -> None:
+        self._attribute, self._public = attribute, public
         self._keys: dict[str, NDArray[np.float64]] = {}
         self._holders: dict[str, dict[str, list[int]]] = {}
 
@@ -85,7 +85,8 @@ class Shelf:
 
     @cached_property
     def _kinds(self) -> dict[str, Kind]:
-        return property_kinds(self._attribute.values) | BUILT_IN
+        kinds = property_kinds(self._attribute.values)
+        return {name: kind for name, kind in kinds.items() if name in self._public} | BUILT_IN
 
     @cached_property
     def _texts(self) -> list[str]:

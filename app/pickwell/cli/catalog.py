@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pickwell.base.terminal import say
-from pickwell.cli.groups import ProductName, export_app, import_app
+from pickwell.cli.groups import Dates, Encoding, ProductName, export_app, import_app
 
 SHOWN_CHANGES = 100
 
@@ -18,6 +18,8 @@ def import_prices(
     file: Annotated[Path, typer.Argument(help="CSV or xlsx, with a SKU column and prices, stock or both.")],
     apply: Annotated[bool, typer.Option("--apply", help="Write the changes.")] = False,
     show_all: Annotated[bool, typer.Option("--all", help=f"List all changes, not {SHOWN_CHANGES}.")] = False,
+    dates: Dates = None,
+    encoding: Encoding = None,
 ) -> None:
     """Show how a price or stock list would change a product; write that with --apply."""
     from pickwell.base.context import open_context
@@ -26,12 +28,13 @@ def import_prices(
     from pickwell.catalog.formats.prices import read_price_list
     from pickwell.shop.products.service import Products
     from pickwell.shop.publishing import Publishing
+    from pickwell.tables.text import Stated
 
     with ExitStack() as stack:
         with progress_bar("Reading prices"):
             context = stack.enter_context(open_context(Publishing))
             live = context.get(Products).get(name)
-            imported = read_price_list(file, live.product)
+            imported = read_price_list(file, live.product, stated=Stated(encoding, dates))
             diff = diff_products(live.product, imported.product)
         for line in (*diff.lines(None if show_all else SHOWN_CHANGES), *imported.notes, *diff.summary()):
             say(line)

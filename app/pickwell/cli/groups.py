@@ -1,12 +1,18 @@
 """The command groups, to which each feature adds its commands."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from pickwell.base.terminal import say
 
 ProductName = Annotated[str, typer.Argument(help="The product's name in addresses and requests, such as pc.")]
+Encoding = Annotated[
+    str | None, typer.Option(help="The code page of a file that is not UTF-8. Default: windows-1252.")
+]
+Dates = Annotated[
+    Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="The order of day, month and year in 03/04/26.")
+]
 
 app = typer.Typer(
     help="Pickwell helps people choose: a product configurator, and film and news recommenders.",

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pickwell.base.terminal import say
-from pickwell.cli.groups import ProductName, export_app, import_app
+from pickwell.cli.groups import Dates, Encoding, ProductName, export_app, import_app
 
 
 @import_app.command("orders")
@@ -15,6 +15,8 @@ def import_orders(
     name: ProductName,
     files: Annotated[list[Path], typer.Argument(help="CSV or xlsx: a column per attribute, or order lines.")],
     preview: Annotated[bool, typer.Option("--preview", help="Report, and write nothing.")] = False,
+    dates: Dates = None,
+    encoding: Encoding = None,
 ) -> None:
     """Teach the recommender with past sales. Orders that it already has are not counted again."""
     from pickwell.base.context import open_context
@@ -22,11 +24,14 @@ def import_orders(
     from pickwell.shop.orders.past_sales import PastSales
     from pickwell.shop.publishing import Publishing
     from pickwell.shop.recommendations.service import Recommendations
+    from pickwell.tables.text import Stated
 
     with ExitStack() as stack:
         with progress_bar("Reading orders") as progress:
             context = stack.enter_context(open_context(Publishing))
-            report = context.get(PastSales).import_files(name, files, apply=not preview, progress=progress)
+            report = context.get(PastSales).import_files(
+                name, files, apply=not preview, progress=progress, stated=Stated(encoding, dates)
+            )
         for line in (*report.notes, *report.summary()):
             say(line)
         if preview or not report.new:

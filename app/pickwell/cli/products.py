@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pickwell.base.terminal import say
-from pickwell.cli.groups import ProductName, app, import_app
+from pickwell.cli.groups import Dates, Encoding, ProductName, app, import_app
 
 SHOWN_CHANGES = 20
 SHOWN_EXAMPLES = 5
@@ -24,6 +24,8 @@ def import_product(
         typer.Option(help="The product that gives a workbook its rules. Default: itself, else pc."),
     ] = None,
     preview: Annotated[bool, typer.Option("--preview", help="Show the changes, and store nothing.")] = False,
+    dates: Dates = None,
+    encoding: Encoding = None,
 ) -> None:
     """Load a product as a new version. A running server shows it within a second."""
     from pickwell.base.context import open_context
@@ -32,12 +34,19 @@ def import_product(
     from pickwell.catalog.formats import read_import
     from pickwell.shop.products.service import Products
     from pickwell.shop.publishing import Publishing, check_publishable
+    from pickwell.tables.text import Stated
 
     with progress_bar(f"Importing {name}"), open_context(Publishing) as context:
         products = context.get(Products)
         current = products.find(name)
         before = current.product if current else None
-        imported = read_import(path, products.template_for(name, template), label=name, current=before)
+        imported = read_import(
+            path,
+            products.template_for(name, template),
+            label=name,
+            current=before,
+            stated=Stated(encoding, dates),
+        )
         check_publishable(name, imported.product)
         changes = diff_products(before, imported.product)
         lines = [*(changes.lines(SHOWN_CHANGES) if current else []), *changes.summary(), *imported.notes]

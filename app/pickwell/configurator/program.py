@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pickwell.catalog.evaluator import TOLERANCE
+from pickwell.catalog.evaluator import ROUNDING_LIFT, TOLERANCE
 from pickwell.catalog.expression import Binary, Call, Conditional, Expression, Not, Reference, children
 from pickwell.catalog.properties import Kind, as_items
 from pickwell.catalog.rulebook import Rulebook
@@ -22,14 +22,6 @@ _OPERATIONS = {
     "or": op.OR,
     "min": op.MIN,
     "max": op.MAX,
-    "round": op.ROUND,
-}
-_GAPS = {
-    "==": (-TOLERANCE, TOLERANCE),
-    "<": (-inf, nextafter(-TOLERANCE, -inf)),
-    "<=": (-inf, TOLERANCE),
-    ">": (nextafter(TOLERANCE, inf), inf),
-    ">=": (-TOLERANCE, inf),
 }
 _TEXT_ITEM = 1e200
 """Sets hold numbers. A text gets a multiple of this, far from any number that a rule computes."""
@@ -86,11 +78,18 @@ class Program:
     def negate(self, operand: int) -> int:
         return self.apply(op.SUBTRACT, self.constant(1), operand)
 
-    def compare(self, operator: str, left: int, right: int) -> int:
+    def compare(self, operator: str, left: int, right: int, close: float = TOLERANCE) -> int:
         if operator == "!=":
-            return self.negate(self.compare("==", left, right))
+            return self.negate(self.compare("==", left, right, close))
         self.has_gaps |= operator == "=="
-        return self.apply(op.WITHIN, self.apply(op.SUBTRACT, left, right), self.interval(*_GAPS[operator]))
+        gaps = {
+            "==": (-close, close),
+            "<": (-inf, nextafter(-close, -inf)),
+            "<=": (-inf, close),
+            ">": (nextafter(close, inf), inf),
+            ">=": (-close, inf),
+        }
+        return self.apply(op.WITHIN, self.apply(op.SUBTRACT, left, right), self.interval(*gaps[operator]))
 
 
 class Translator:
@@ -154,7 +153,12 @@ class Translator:
             case Not():
                 return program.negate(operands[0])
             case Binary(operator) if operator not in _OPERATIONS:
-                return program.compare(operator, *operands)
+                return program.compare(
+                    operator, operands[0], operands[1], self._evaluator.tolerance(expression)
+                )
+            case Call("round"):
+                lifted = program.apply(op.MULTIPLY, operands[0], program.constant(ROUNDING_LIFT))
+                return program.apply(op.ROUND, lifted)
             case Binary(name) | Call(name):
                 return self._fold(_OPERATIONS[name], operands)
         raise TypeError(expression)

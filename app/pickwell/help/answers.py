@@ -123,12 +123,13 @@ def sheet_document(library: Library, product: Product, position: int, place: int
     attribute = product.attributes[position]
     value = None if place is None else attribute.values[place]
     guide = library.article_rows.get(attribute.help or "")
+    title = None if guide is None else library.articles[guide].title
     return HelpDocument(
         id=sheet_id(attribute, value),
         title=(value or attribute).label,
         summary=sheet_summary(attribute, value),
         kind="part" if value else "attribute",
-        html=sheet_html(product, attribute, value, None if guide is None else library.articles[guide].title),
+        html=sheet_html(product, attribute, value, library.public[attribute.category], title),
         topics=_topics(library, library.terms_of(position, place)),
     )
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from pickwell.catalog.model import Attribute, Product, Value
-from pickwell.catalog.rulebook import ParsedRule, Rulebook
+from pickwell.catalog.rulebook import ParsedRule, Rulebook, public_columns
 from pickwell.help.article_search import ArticleSearch
 from pickwell.help.documents import read_manual
 from pickwell.help.hierarchy import Hierarchy
@@ -24,7 +24,8 @@ class Library:
         self.featured = 1 / np.array([article.featured or np.inf for article in self.articles], np.float32)
         self.sheets = Sheets(product, bool(self.articles))
         self.article_search = ArticleSearch(manual)
-        self.sheet_search = SheetSearch(product, self.sheets, self.dictionary)
+        self.public = public_columns(product)
+        self.sheet_search = SheetSearch(product, self.sheets, self.dictionary, self.public)
         self.speller = Speller(self.article_search.word_uses + self.sheet_search.word_uses)
         tags = [*(article.terms for article in self.articles), *self.sheet_search.tags]
         self.hierarchy = Hierarchy(tags, len(self.dictionary.terms), len(self.articles))
@@ -38,7 +39,7 @@ class Library:
 
     def revised(self, product: Product) -> Self:
         """The library of a later version. A change of prices, stock or rules needs no new index."""
-        if not _same_words(self.product, product):
+        if not _same_words(self.product, product) or public_columns(product) != self.public:
             return type(self)(product)
         library = copy(self)
         library._follow(product)

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import chain
 
 from pickwell.catalog.model import Attribute, Product, Value
+from pickwell.catalog.rulebook import PublicColumns
 from pickwell.core.text.tokens import stem, words
 from pickwell.help.dictionary import Dictionary
 from pickwell.help.postings import Mask, Scores
@@ -28,8 +29,10 @@ def _tokens(word: str) -> list[str]:
 
 
 class SheetSearch:
-    def __init__(self, product: Product, sheets: Sheets, dictionary: Dictionary) -> None:
-        reader = _Reader(product, sheets, dictionary)
+    def __init__(
+        self, product: Product, sheets: Sheets, dictionary: Dictionary, public: PublicColumns
+    ) -> None:
+        reader = _Reader(product, sheets, dictionary, public)
         self._index = TextIndex([Field(reader.names(), NAME_WEIGHT), Field(reader.details(), 1.0)])
         self.word_uses, self.tags = reader.word_uses, reader.tags
         self._categories = reader.sole_categories()
@@ -61,8 +64,10 @@ class SheetSearch:
 class _Reader:
     """Gives the tokens of each sheet, names before details, and notes its words and tags on the way."""
 
-    def __init__(self, product: Product, sheets: Sheets, dictionary: Dictionary) -> None:
-        self._product, self._sheets, self._dictionary = product, sheets, dictionary
+    def __init__(
+        self, product: Product, sheets: Sheets, dictionary: Dictionary, public: PublicColumns
+    ) -> None:
+        self._product, self._sheets, self._dictionary, self._public = product, sheets, dictionary, public
         self.word_uses: Counter[str] = Counter()
         self.tags: list[tuple[int, ...]] = []
         self._named_terms: list[tuple[int, ...]] = []
@@ -97,8 +102,9 @@ class _Reader:
         terms_of, named_terms = cache(self._dictionary.terms_in), iter(self._named_terms)
         for position, subjects in self._subjects():
             of_category = tokens_of(self._product.attributes[position].label)
+            public = self._public[self._product.attributes[position].category]
             for subject in subjects:
-                specs = descriptions(subject) if isinstance(subject, Value) else []
+                specs = descriptions(subject, public) if isinstance(subject, Value) else []
                 self.tags.append(tags_of(position, (*flatten(map(terms_of, specs)), *next(named_terms))))
                 yield [*of_category.union(*map(tokens_of, specs)), *map(_token, words(subject.id))]
 

@@ -6,7 +6,7 @@ from html import escape
 
 from pickwell.catalog.formats.specs import UNITS
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Property, Spec, Value
-from pickwell.catalog.properties import kind_of
+from pickwell.catalog.properties import kind_of, public_properties
 from pickwell.catalog.rulebook import show
 from pickwell.help.markup import article_link, small_print
 from pickwell.tables.numbers import unit_key
@@ -58,10 +58,10 @@ def sheet_id(attribute: Attribute, value: Value | None) -> str:
     return f"attribute:{attribute.id}" if value is None else f"part:{attribute.id}:{value.id}"
 
 
-def descriptions(value: Value) -> list[str]:
+def descriptions(value: Value, public: frozenset[str]) -> list[str]:
     """The specs that are words, such as a socket or a memory type."""
     texts = []
-    for spec in value.properties.values():
+    for spec in public_properties(value, public).values():
         if type(spec) is str:
             texts.append(spec)
         elif type(spec) is tuple:
@@ -80,15 +80,19 @@ def sheet_summary(attribute: Attribute, value: Value | None) -> str:
     return " · ".join([attribute.label, *specs])
 
 
-def sheet_html(product: Product, attribute: Attribute, value: Value | None, guide: str | None) -> str:
+def sheet_html(
+    product: Product, attribute: Attribute, value: Value | None, public: frozenset[str], guide: str | None
+) -> str:
     """`guide` is the title of the attribute's article, if it has one."""
-    content = _choices(attribute) if value is None else _table(_facts(product, attribute, value))
+    content = _choices(attribute) if value is None else _table(_facts(product, attribute, value, public))
     if guide and attribute.help:
         content += f"<p>See also: {article_link(attribute.help, guide)}</p>"
     return content + small_print(product.price_note) + small_print(product.credit)
 
 
-def _facts(product: Product, attribute: Attribute, value: Value) -> list[tuple[str, str]]:
+def _facts(
+    product: Product, attribute: Attribute, value: Value, public: frozenset[str]
+) -> list[tuple[str, str]]:
     facts = [
         ("Category", attribute.label),
         ("SKU", value.id),
@@ -99,7 +103,7 @@ def _facts(product: Product, attribute: Attribute, value: Value) -> list[tuple[s
     if value.lead_days is not None:
         facts.append(("Days to delivery", str(value.lead_days)))
     specs = {spec.property: spec for spec in attribute.specs}
-    for name in dict.fromkeys([*specs, *value.properties]):
+    for name in dict.fromkeys([*specs, *public_properties(value, public)]):
         figure = value.properties.get(name)
         spec = specs.get(name) or _spec_from_name(name, figure)
         facts.append((spec.label, show(figure) if figure is None else f"{show(figure)} {spec.unit}".rstrip()))

@@ -6,8 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from pickwell.base.errors import ConflictError
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
@@ -20,8 +18,9 @@ from pickwell.recommend.engine import Engine
 from pickwell.recommend.questions import Algorithm
 from pickwell.recommend.recommender import ProductFacts, Recommender
 from pickwell.recommend.sales import read_sales
-from pickwell.recommend.sales.recognition import MARK, new_rows
+from pickwell.recommend.sales.recognition import Marks, new_rows
 from pickwell.recommend.training import artificial_profiles, with_artificial, with_sales, with_structure
+from pickwell.tables.text import DateOrder, Stated
 from pickwell.tables.writer import Cell, csv_bytes
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ class StandaloneEngine(Engine):
         super().__init__(Configurator(product), ProductIndex(product), self._trained_for)
         self._facts = ProductFacts(product)
         self._sales: list[ConfigurationBatch] = []
-        self._known_orders = np.empty(0, MARK)
+        self._imports: list[Marks] = []
         self._trained: Recommender | None = None
 
     @property
@@ -50,22 +49,28 @@ class StandaloneEngine(Engine):
         """The prior that the artificial profiles are sampled from."""
         return to_pgmpy(self._facts.prior.network)
 
-    def learn(self, sales: str | PathLike[str] | Iterable[Mapping[str, Cell]]) -> int:
+    def learn(
+        self,
+        sales: str | PathLike[str] | Iterable[Mapping[str, Cell]],
+        *,
+        dates: DateOrder | None = None,
+        encoding: str | None = None,
+    ) -> int:
         """Adds past sales, from a file or from rows with a file's columns, and returns how many were new."""
+        stated = Stated(encoding, dates)
         if isinstance(sales, str | PathLike):
-            files, from_rows = read_sales(self.product, Path(sales)), False
+            files, from_rows = read_sales(self.product, Path(sales), stated=stated), False
         elif rows := list(sales):
             columns = list(dict.fromkeys(column for row in rows for column in row))
             table = csv_bytes([columns, *([row.get(column) for column in columns] for row in rows)])
-            files, from_rows = read_sales(self.product, table, "sales"), True
+            files, from_rows = read_sales(self.product, table, "sales", stated), True
         else:
             return 0
         count = 0
         for file in files:
             # A script that passes the same rows again, without order numbers, reports further sales.
-            known = self._known_orders[:0] if from_rows and not file.numbered else self._known_orders
-            is_new = new_rows(file, known)
-            self._known_orders = np.concatenate([self._known_orders, np.unique(file.marks[is_new])])
+            is_new, marks = new_rows(file, [] if from_rows and file.known_by != "number" else self._imports)
+            self._imports.append(marks)
             self._sales.append(file.batch.take(is_new))
             count += len(self._sales[-1])
         if count:

@@ -1,6 +1,5 @@
 """Streams a long table by column, as codes, so that each distinct cell of a batch is looked at once."""
 
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, islice, pairwise
@@ -63,10 +62,7 @@ class Coded:
 
 
 def read_batches(table: "Table", positions: Sequence[int]) -> Iterator[list[Coded]]:
-    if table.delimited and table.delimited.has_more_lines(table.most_rows + table.header_line):
-        # It is likely to be refused, which should come before the caller has kept most of it.
-        deque(_filled_batches(table, positions), maxlen=0)
-    return _filled_batches(table, positions)
+    return table.rehearsed(lambda: _filled_batches(table, positions), table.most_rows)
 
 
 def _filled_batches(table: "Table", positions: Sequence[int]) -> Iterator[list[Coded]]:

@@ -3,7 +3,7 @@
 A spelling such as "1,800" or "01/02/2024" is settled by the other cells of its column, or refused.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
@@ -12,7 +12,17 @@ from typing import TypeVar
 from pickwell.base import limits
 from pickwell.base.errors import SHOWN_CHARACTERS, FileError
 from pickwell.tables.dates import read_moment
-from pickwell.tables.numbers import BLANKS, Exact, Figure, currency_marks, plain_number, read_figure, unit_key
+from pickwell.tables.numbers import (
+    BLANKS,
+    NOT_CALCULATED,
+    Exact,
+    Figure,
+    currency_marks,
+    plain_number,
+    read_figure,
+    unit_key,
+)
+from pickwell.tables.text import Stated
 
 T = TypeVar("T")
 
@@ -31,6 +41,10 @@ class Column:
     name: str
     lines: Sequence[int]
     cells: Sequence[str]
+    stated: Stated | None = None
+    """`None` where the user has no way to state anything."""
+    context: Sequence[str] = ()
+    """Other cells that show how the numbers are written. A fault among them is none."""
 
     def error(self, row: int, cause: str) -> FileError:
         return FileError(self.file, cause, self.lines[row], self.name[:SHOWN_CHARACTERS])
@@ -50,7 +64,8 @@ class Column:
         return self._spread(self._settle({cell: f.readings for cell, f in figures.items()}, mark))
 
     def integers(self, units: Collection[str] | None = ()) -> list[int | None]:
-        numbers = self.numbers(units, _mark_of_wholes(self._figures("a whole number")))
+        mark = _mark_of_wholes(self._figures("a whole number")) or _mark_of_wholes(_shapes(self.context))
+        numbers = self.numbers(units, mark)
         for row, number in enumerate(numbers):
             if number is not None and number % 1:
                 raise self.error(row, f"{self.cells[row]!r} is not a whole number.")
@@ -65,7 +80,7 @@ class Column:
                     raise self._refuse(cell, f"is not a price in {currency}.")
         settled = self._settle(
             {cell: figure.readings for cell, figure in figures.items()},
-            None if decimals else _mark_of_wholes(figures),
+            _mark_of(_shapes(self.context)) if decimals else _mark_of_wholes(_shapes(self.context) | figures),
         )
         for cell, amount in settled.items():
             # More likely a thousands separator in a column of mixed habits than a tenth of a cent.
@@ -96,23 +111,31 @@ class Column:
 
     def dates(self) -> list[datetime | None]:
         """Moments in UTC, which is also assumed where a cell names no time zone."""
-        readings = {cell: read_moment(cell) for cell in self._filled()}
+        order = self.stated.dates if self.stated else None
+        readings = {cell: read_moment(cell, order) for cell in self._filled()}
         for cell, moments in readings.items():
             if not moments:
-                raise self._refuse(cell, "is not a date. Write it as 2024-01-31.")
+                in_order = f" in the order {order}" if order else ""
+                raise self._refuse(cell, f"is not a date{in_order}. Write it as 2024-01-31.")
         settled = self._settle(readings, None)
         return [settled.get(cell) for cell in self.cells]
 
     def decimal_mark(self) -> str | None:
         """The decimal mark that the column shows beyond doubt, if any."""
-        shapes = {cell.translate(NINES) for cell in self._filled() if not isinstance(cell, Exact)}
-        figures = map(read_figure, shapes)
-        return _agreed([figure.readings for figure in figures if figure])
+        return _mark_of(_shapes(self.cells))
+
+    def require_calculated(self) -> None:
+        if NOT_CALCULATED in self.cells:
+            cause = (
+                "the formula was never calculated. Open the workbook in a spreadsheet, recalculate and save."
+            )
+            raise self.error(self.cells.index(NOT_CALCULATED), cause)
 
     def _filled(self) -> list[str]:
         return [cell for cell in dict.fromkeys(self.cells) if cell.casefold() not in BLANKS]
 
     def _figures(self, what: str) -> dict[str, Figure]:
+        self.require_calculated()
         figures = {}
         for cell in dict.fromkeys(cell for cell in self.cells if not isinstance(cell, Exact)):
             if cell.casefold() not in BLANKS:
@@ -134,36 +157,48 @@ class Column:
         return number
 
     def _settle(self, readings: Mapping[str, Mapping[str, T]], fallback: str | None) -> dict[str, T]:
-        habit = _agreed(readings.values(), fallback)
+        habits = _agreed(readings.values())
+        habits = {fallback} if fallback in habits else habits
         settled = {}
         for cell, options in readings.items():
-            if habit is not None and habit in options:
-                settled[cell] = options[habit]
-            elif len(set(options.values())) == 1:
-                settled[cell] = next(iter(options.values()))
-            else:
-                raise self._ambiguous(cell, options)
+            meanings = {options[habit] for habit in habits or options}
+            if len(meanings) > 1:
+                raise self._ambiguous(cell, {h: options[h] for h in options if h in (habits or options)})
+            settled[cell] = meanings.pop()
         return settled
 
     def _ambiguous(self, cell: str, options: Mapping[str, object]) -> FileError:
-        spellings = [
-            f"{option:%Y-%m-%d}"
-            if isinstance(option, datetime)
-            else plain_number(Decimal(str(option)).normalize())
-            for option in options.values()
-        ]
+        days = {order: f"{day:%Y-%m-%d}" for order, day in options.items() if isinstance(day, datetime)}
+        if days and self.stated:
+            meanings = " or ".join(f"{order} ({day})" for order, day in days.items())
+            how = "with --dates, or under Dates when you upload"
+            return self._refuse(
+                cell, f"is ambiguous. State the order of day, month and year {how}: {meanings}."
+            )
+        spellings = days.values() or [plain_number(Decimal(str(n)).normalize()) for n in options.values()]
         return self._refuse(cell, f"is ambiguous. Write {' or '.join(spellings)}, whichever is meant.")
 
     def _refuse(self, cell: str, cause: str) -> FileError:
         return self.error(self.cells.index(cell), f"{cell[:SHOWN_CHARACTERS]!r} {cause}")
 
 
+def _shapes(cells: Iterable[str]) -> dict[str, Figure]:
+    shapes = {cell.translate(NINES) for cell in set(cells) if not isinstance(cell, Exact)}
+    return {shape: figure for shape in shapes if (figure := read_figure(shape))}
+
+
+def _mark_of(figures: Mapping[str, Figure]) -> str | None:
+    marks = _agreed(figure.readings for figure in figures.values())
+    return marks.pop() if len(marks) == 1 else None
+
+
 def _mark_of_wholes(figures: Mapping[str, Figure]) -> str | None:
     """Where only whole numbers make sense, "1,200" has one reading, which tells how the column is written."""
-    return _agreed([{mark: n for mark, n in f.readings.items() if n % 1 == 0} for f in figures.values()])
+    marks = _agreed([mark for mark, n in f.readings.items() if n % 1 == 0] for f in figures.values())
+    return marks.pop() if len(marks) == 1 else None
 
 
-def _agreed(readings: Collection[Mapping[str, object]], fallback: str | None = None) -> str | None:
-    """The habit shown by all the cells that can be read in only one way."""
-    habits = {next(iter(options)) for options in readings if len(options) == 1}
-    return fallback if not habits else habits.pop() if len(habits) == 1 else None
+def _agreed(readings: Iterable[Iterable[str]]) -> set[str]:
+    """The habits under which every cell can be read."""
+    options = set(map(frozenset, readings)) - {frozenset()}
+    return set(frozenset.intersection(*options)) if options else set()

@@ -4,8 +4,11 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from typing import get_args
 
-DAY_FIRST, MONTH_FIRST = "day first", "month first"
+from pickwell.tables.text import DateOrder
+
+ORDERS = get_args(DateOrder)
 NUMERIC_DATE = re.compile(r"([0-9]{1,4})([./-]) ?([0-9]{1,2})\2 ?([0-9]{1,4})(?:[ T,]+(.+))?")
 CLOCK = re.compile(r"([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?")
 SERIAL = re.compile(r"[0-9]{5}(?:[.,][0-9]+)?")
@@ -13,8 +16,8 @@ SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 LONGEST = 60
 
 
-def read_moment(cell: str) -> dict[str, datetime]:
-    """The moment for each order of day and month that the spelling allows; empty if it is no date."""
+def read_moment(cell: str, stated: DateOrder | None = None) -> dict[str, datetime]:
+    """The moment for each order of day, month and year that the spelling allows; empty if it is no date."""
     try:
         if len(cell) > LONGEST:
             return {}
@@ -27,24 +30,33 @@ def read_moment(cell: str) -> dict[str, datetime]:
             return _either_way(datetime.fromisoformat(cell))
         except ValueError:
             match = NUMERIC_DATE.fullmatch(cell)
-            return _numeric(*match.groups()) if match else _either_way(_in_words(cell))
+            return _numeric(match, stated) if match else _either_way(_in_words(cell))
     except (ValueError, OverflowError):
         return {}
 
 
-def _numeric(first: str, separator: str, second: str, third: str, clock: str | None) -> dict[str, datetime]:
+def _numeric(match: re.Match[str], stated: DateOrder | None) -> dict[str, datetime]:
+    first, separator, second, third, clock = match.groups()
     time = _time_of_day(clock) if clock else timedelta()
     if len(first) == 4:
         return _either_way(datetime(int(first), int(second), int(third), tzinfo=UTC) + time)
-    if len(third) not in (2, 4):
-        return {}
-    year = int(third) + (0 if len(third) == 4 else 2000 if int(third) < 70 else 1900)
-    orders = {DAY_FIRST: (second, first)} | ({} if separator == "." else {MONTH_FIRST: (first, second)})
-    readings = {}
-    for order, (month, day) in orders.items():
-        with suppress(ValueError):
-            readings[order] = datetime(year, int(month), int(day), tzinfo=UTC) + time
+    # Nobody puts the month first with points, or the year first without padding. 31/01/24 is not in 2031.
+    usual = {
+        "dmy": True,
+        "mdy": separator != ".",
+        "ymd": len(second + third) == 4 and _year(first) <= datetime.now(UTC).year + 1,
+    }
+    readings: dict[str, datetime] = {}
+    for order in [stated] if stated else filter(usual.get, ORDERS):
+        year, month, day = ((first, second, third)[order.index(part)] for part in "ymd")
+        if len(year) in (2, 4):
+            with suppress(ValueError):
+                readings[order] = datetime(_year(year), int(month), int(day), tzinfo=UTC) + time
     return readings
+
+
+def _year(digits: str) -> int:
+    return int(digits) + (0 if len(digits) == 4 else 2000 if int(digits) < 70 else 1900)
 
 
 @lru_cache(maxsize=4096)
@@ -79,4 +91,4 @@ def _in_utc(moment: datetime) -> datetime:
 
 
 def _either_way(moment: datetime) -> dict[str, datetime]:
-    return dict.fromkeys((DAY_FIRST, MONTH_FIRST), _in_utc(moment))
+    return dict.fromkeys(ORDERS, _in_utc(moment))

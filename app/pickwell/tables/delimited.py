@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from pickwell.base import limits
 from pickwell.base.errors import FileError
@@ -18,6 +18,8 @@ Row = tuple[int, list[str]]
 
 # How exports keep a cell as text: an apostrophe before a would-be formula, or ="00123".
 PROTECTED = re.compile(r"""'('*[=+\-@].*)|="([^"]*)\"""", re.DOTALL)
+ACCENTED = re.compile(r"[^\x00-\x7f\xa0€£]")
+SHOWN_ACCENTED = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,12 @@ class Delimited:
         with open_source(self.source, self.name) as file:
             blocks = iter(lambda: file.read(BLOCK_BYTES), b"")
             return any(lines > count for lines in accumulate(block.count(b"\n") for block in blocks))
+
+    def accented_cells(self) -> list[str]:
+        """The first few cells that another code page would spell otherwise."""
+        with io.TextIOWrapper(open_source(self.source, self.name), self.encoding, "replace") as text:
+            cells = (cell for line in text if not line.isascii() for cell in line.split(self.delimiter))
+            return [cell.strip('" \n') for cell in islice(filter(ACCENTED.search, cells), SHOWN_ACCENTED)]
 
 
 def delimited_rows(file: Delimited, after: int = 0, strict: bool = True) -> Generator[Row, None, None]:

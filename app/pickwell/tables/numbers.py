@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 BLANKS = frozenset({"", "-", "--", "–", "—", "?", "n/a", "n.a.", "na", "nan", "null", "unknown"})
 """Ways of leaving a number, date or yes/no open."""
+NOT_CALCULATED = "#NOT CALCULATED"
+"""Stands for a workbook's formula that has no saved result."""
 
 LONGEST = 60
 FIGURE = re.compile(

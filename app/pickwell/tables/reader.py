@@ -1,17 +1,18 @@
 """Finds the table in a CSV file or workbook, whatever its separator and whatever stands above it."""
 
+from collections import deque
 from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
-from typing import TYPE_CHECKING
+from itertools import chain, islice, takewhile
+from typing import TYPE_CHECKING, TypeVar
 
 from pickwell.base import limits
 from pickwell.base.errors import SHOWN_CHARACTERS, FileError
 from pickwell.tables.column import Column
 from pickwell.tables.delimited import DELIMITERS, Delimited, Row, delimited_rows
-from pickwell.tables.text import Source, encoding_of, name_key, open_source
+from pickwell.tables.text import Source, Stated, encoding_of, name_key, open_source
 
 if TYPE_CHECKING:
     from pickwell.tables.batches import Coded
@@ -20,6 +21,8 @@ HEADER_ROWS, HEADER_LINES = 50, 10_000
 """How many filled rows, within how many lines, are searched for the header."""
 SHOWN_COLUMNS = 12
 ZIP, OLD_OFFICE, PDF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF"
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,7 @@ class Table:
     """The rows below a line."""
     most_rows: int
     delimited: Delimited | None = None
+    stated: Stated | None = None
 
     def find(self, *names: str) -> int | None:
         """The position of the first of these names that heads a column; case and punctuation aside."""
@@ -76,16 +80,48 @@ class Table:
     def too_long(self) -> FileError:
         return self.error(f"the table has more than {self.most_rows:,} rows.")
 
-    def rows(self, after: int | None = None) -> Iterator[Row]:
+    def titles(self) -> list[str]:
+        """The text of each filled row above the header."""
+        # A title may use quotation marks as it likes.
+        rows = delimited_rows(self.delimited, strict=False) if self.delimited else self._below(0)
+        above = takewhile(lambda row: row[0] < self.header_line, rows)
+        return [" ".join(filter(None, cells)) for _, cells in above if any(cells)]
+
+    def assumptions(self) -> list[str]:
+        """A note on the code page, if nobody stated it and it matters."""
+        file = self.delimited
+        if file is None or file.encoding.startswith("utf") or (self.stated and self.stated.encoding):
+            return []
+        if not (shown := ", ".join(repr(cell[:SHOWN_CHARACTERS]) for cell in file.accented_cells())):
+            return []
+        return [
+            f"{self.file} is not UTF-8, so the code page {file.encoding} was assumed, which gives {shown}. "
+            "If that is misspelt, state another, such as windows-1250, with --encoding, or under Code page "
+            "when you upload."
+        ]
+
+    def rehearsed(self, read: Callable[[], Iterator[T]], most_rows: int) -> Iterator[T]:
+        """`read()`, after a dry run if the file looks too long: a refusal should come before memory fills."""
+        if self.delimited and self.delimited.has_more_lines(most_rows + self.header_line):
+            deque(read(), maxlen=0)
+        return read()
+
+    def derived(self, header: Sequence[str], rows: Callable[[], Iterator[Row]]) -> "Table":
+        """A table of other columns, whose rows are made from this one's."""
+        top = (self.header_line, list(header))
+        return replace(self, header=tuple(header), _below=lambda _: chain([top], rows()), delimited=None)
+
+    def rows(self, after: int | None = None, matters: Callable[[list[str]], bool] = bool) -> Iterator[Row]:
         """Streams (line, cells) for each filled row; as many stripped cells as the header has.
 
-        May be called again, to read the file once more or from below the line `after`.
+        May be called again, to read the file once more or from below the line `after`. A row with too many
+        cells is refused if it `matters`.
         """
         width, header, count = len(self.header), list(self.header), 0
         body = islice(self._below(self.header_line - 1), 1, None) if after is None else self._below(after)
         for line, cells in body:
             if len(cells) != width:
-                if self.delimited and any(cells[self.delimited.width :]):
+                if self.delimited and any(cells[self.delimited.width :]) and matters(cells):
                     cause = f"the row has {len(cells)} cells, but the header has {width}."
                     raise self.error(f"{cause} Put quotes around a cell that holds the separator.", line)
                 cells = cells[:width] + [""] * (width - len(cells))
@@ -113,17 +149,22 @@ class Table:
 
     def column(self, position: int, lines: Sequence[int], cells: Sequence[str]) -> Column:
         """Cells that the caller gathered from `rows`, ready to be read as numbers or dates."""
-        return Column(self.file, self.header[position] or str(position + 1), lines, cells)
+        return Column(self.file, self.header[position] or str(position + 1), lines, cells, self.stated)
 
 
 def read_table(
-    source: Source, known: Iterable[str], name: str | None = None, most_rows: int | None = None
+    source: Source,
+    known: Iterable[str],
+    name: str | None = None,
+    most_rows: int | None = None,
+    stated: Stated | None = None,
 ) -> Table:
     """The table whose header holds most of the `known` column names; of equal sheets, the first.
 
     `name` is what errors call the file.
     """
-    return max(read_tables(source, known, name, most_rows=most_rows), key=lambda table: table.recognised)
+    tables = read_tables(source, known, name, most_rows=most_rows, stated=stated)
+    return max(tables, key=lambda table: table.recognised)
 
 
 def read_tables(
@@ -132,6 +173,7 @@ def read_tables(
     name: str | None = None,
     verbatim: str | None = None,
     most_rows: int | None = None,
+    stated: Stated | None = None,
 ) -> list[Table]:
     """One table for a CSV file, or one for each visible sheet that is not empty.
 
@@ -147,21 +189,22 @@ def read_tables(
             kind = "a PDF" if signature == PDF else "an old or password-protected Excel file"
             raise FileError(name, f"this is {kind}. Save the table as xlsx or CSV.")
         if signature == ZIP:
-            from pickwell.tables.xlsx import read_sheets, sheet_rows
+            from pickwell.tables.xlsx import read_sheets
 
             found = [
                 _sheet_table(
                     f"{name}, sheet {sheet.name}",
                     sheet.name,
-                    partial(sheet_rows, sheet, sheet.name == verbatim),
+                    partial(sheet.rows, sheet.name == verbatim),
                     keys,
                     most_rows,
                 )
                 for sheet in read_sheets(file, name)
             ]
         else:
-            found = [_delimited_table(source, name, encoding_of(file), keys, most_rows)]
-    tables = [table for table in found if table]
+            encoding = encoding_of(file, stated.encoding if stated else None)
+            found = [_delimited_table(source, name, encoding, keys, most_rows)]
+    tables = [replace(table, stated=stated) for table in found if table]
     if not tables:
         raise FileError(name, f"the file is empty, or its first {HEADER_LINES:,} lines are.")
     for table in tables:

@@ -3,17 +3,44 @@
 import io
 import logging
 import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal, get_args
 
 from pickwell.base import limits
-from pickwell.base.errors import FileError
+from pickwell.base.errors import SHOWN_CHARACTERS, FileError, InvalidInputError
 
 Source = Path | bytes
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 BLOCK_BYTES = 1 << 22
 INVISIBLE = {0: None, 0xFEFF: None, 0x200B: None, 0xA0: " ", 0x202F: " "}
+
+
+@dataclass(frozen=True, slots=True)
+class Stated:
+    """What a user says of a file, where the file cannot tell."""
+
+    encoding: str | None = None
+    """The code page of text that is not Unicode."""
+    dates: DateOrder | None = None
+    currency: str | None = None
+    vat_percent: Decimal | None = None
+
+    def __post_init__(self) -> None:
+        if self.dates not in (None, *get_args(DateOrder)):
+            raise InvalidInputError("The order of dates is dmy, mdy or ymd.", field="dates")
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            name = str(self.encoding)[:SHOWN_CHARACTERS]
+            message = f"There is no code page {name!r}. Name one such as windows-1250 or shift-jis."
+            raise InvalidInputError(message, field="encoding") from None
+
+
+NOTHING_STATED = Stated()
 
 
 def open_source(source: Source, name: str, limit: int = limits.FILE_BYTES) -> BinaryIO:
@@ -27,7 +54,7 @@ def open_source(source: Source, name: str, limit: int = limits.FILE_BYTES) -> Bi
         raise FileError(name, f"the file cannot be read ({error.strerror}).") from error
 
 
-def encoding_of(file: BinaryIO) -> str:
+def encoding_of(file: BinaryIO, code_page: str | None = None) -> str:
     """Judged on the first block that is not ASCII, so that a large file is never held in memory."""
     while (block := file.read(BLOCK_BYTES)) and block.isascii():
         pass
@@ -39,13 +66,16 @@ def encoding_of(file: BinaryIO) -> str:
     logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
     # End the block between characters. UTF-16, which is full of zero bytes, has to keep its even length.
     block += b"" if b"\0" in block[:4] else file.readline(BLOCK_BYTES)
-    return UnicodeDammit(block, user_encodings=["utf-8", "windows-1252"]).original_encoding or "utf-8"
+    likely = ["utf-8", code_page or "windows-1252"]
+    return UnicodeDammit(block, user_encodings=likely).original_encoding or "utf-8"
 
 
-def read_text(source: Source, name: str, limit: int = limits.PRODUCT_TEXT_BYTES) -> str:
+def read_text(
+    source: Source, name: str, limit: int = limits.PRODUCT_TEXT_BYTES, code_page: str | None = None
+) -> str:
     """A whole text file, with plain line ends and composed accents."""
     with open_source(source, name, limit) as file:
-        encoding = encoding_of(file)
+        encoding = encoding_of(file, code_page)
         file.seek(0)
         try:
             text = io.TextIOWrapper(file, encoding).read()

@@ -4,11 +4,14 @@ import lzma
 import re
 import string
 import zlib
+from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import lru_cache
 from typing import BinaryIO
+from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from python_calamine import (
@@ -23,42 +26,87 @@ from python_calamine import (
 from pickwell.base import limits
 from pickwell.base.errors import FileError
 from pickwell.tables.delimited import Row
-from pickwell.tables.numbers import Exact
+from pickwell.tables.numbers import NOT_CALCULATED, Exact
 from pickwell.tables.text import BLOCK_BYTES, tidy
 
 LETTERS, DIGITS = string.ascii_letters.encode(), string.digits.encode()
 FILLED_CELL = re.compile(rb"""r=(?<=\sr=)["']([A-Za-z]{1,7}+[0-9]{1,10}+)["'][^<>/]{0,200}+>""")
 SHARED_TEXT_CELL = re.compile(rb"""t=["']s["'][^<>]{0,200}+>\s{0,200}+<[\w:]{1,20}>([0-9]{1,10})<""")
 SHARED_TEXT_END = re.compile(rb"</(?:\w{1,20}:)?si>|<(?:\w{1,20}:)?si ?/>")
+IDLE_FORMULA = re.compile(
+    rb"""<c r="([A-Z]{1,3})([0-9]{1,7})"([^<>]{0,200}+)><f[^<>]{0,200}+>(?:[^<]*+</f>)?"""
+    rb"""(?:<v>(0?)</v>|<v ?/>)?</c>"""
+)
+"""A formula whose saved result is nothing, or 0."""
 LONG_TEXT_BYTES = 200
 """Shared texts shorter than this cost little more than the cells that refer to them."""
 TEXT_OVERHEAD_BYTES = 56
 """What a shared text takes in memory, however short it is."""
 
 
-def read_sheets(file: BinaryIO, name: str) -> list[CalamineSheet]:
+@dataclass(slots=True)
+class _Markup:
+    """What a sheet's XML shows, and calamine does not tell."""
+
+    has_merges: bool = False
+    not_calculated: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """Positions of cells, by line."""
+
+    def note(self, block: bytes, is_draft: bool) -> None:
+        """Programs that cannot calculate save no result, or save 0 and mark the workbook as a draft."""
+        self.has_merges |= b"mergeCell" in block
+        for letters, line, kind, zero in IDLE_FORMULA.findall(block) if b"><f" in block else ():
+            if is_draft if zero else b'"str"' not in kind:
+                self.not_calculated[int(line)].append(_column_number(letters) - 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    name: str
+    _cells: CalamineSheet
+    _markup: _Markup
+
+    def rows(self, verbatim: bool, after: int) -> Generator[Row, None, None]:
+        """A cell that is merged over several rows stands in each of them."""
+        if self._cells.start is None:
+            return
+        # Calamine yields the empty rows above the data, but not the empty columns to its left.
+        margin = [""] * self._cells.start[1]
+        text = _verbatim if verbatim else _text
+        merges = defaultdict(list)
+        for (top, left), (bottom, _) in self._cells.merged_cell_ranges if self._markup.has_merges else ():
+            merges[top + 1].append((left, bottom + 1))
+        carried: dict[int, tuple[str, int]] = {}
+        rows: Iterator[Sequence[object]] = self._cells.iter_rows(preserve_errors=True)
+        for line, raw in enumerate(rows, start=1):
+            cells = [*margin, *map(text, raw)]
+            for at in self._markup.not_calculated.get(line, ()):
+                cells += [""] * (at + 1 - len(cells))
+                cells[at] = NOT_CALCULATED
+            if merges:
+                carried = {at: merge for at, merge in carried.items() if line <= merge[1]}
+                carried |= {at: (cells[at], last) for at, last in merges.get(line, ()) if at < len(cells)}
+                for at, (cell, _) in carried.items():
+                    cells[at : at + 1] = [cell]
+            if line > after:
+                yield line, cells
+
+
+def read_sheets(file: BinaryIO, name: str) -> list[Sheet]:
     """The visible worksheets."""
     with _damage_reported(name):
-        _check_size(file, name)
+        markup = _inspect(file, name)
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as workbook:
-            return [
-                workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            visible = {
+                sheet.name: markup.get(sheet.name, _Markup())
                 for sheet in workbook.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+            }
+            return [
+                Sheet(title, workbook.get_sheet_by_name(title, load_merged_cells=found.has_merges), found)
+                for title, found in visible.items()
             ]
-
-
-def sheet_rows(sheet: CalamineSheet, verbatim: bool, after: int) -> Generator[Row, None, None]:
-    if sheet.start is None:
-        return
-    # Calamine yields the empty rows above the data, but not the empty columns to its left.
-    margin = [""] * sheet.start[1]
-    text = _verbatim if verbatim else _text
-    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
-    for line, cells in enumerate(rows, start=1):
-        if line > after:
-            yield line, [*margin, *map(text, cells)]
 
 
 def _verbatim(cell: object) -> str:
@@ -94,7 +142,9 @@ def _damage_reported(name: str) -> Iterator[None]:
         BadZipFile,
         zlib.error,
         lzma.LZMAError,
+        ElementTree.ParseError,
         EOFError,
+        KeyError,
         OSError,
         RuntimeError,
         ValueError,
@@ -102,8 +152,8 @@ def _damage_reported(name: str) -> Iterator[None]:
         raise FileError(name, f"this is not a readable xlsx workbook ({str(error)[:200]}).") from error
 
 
-def _check_size(file: BinaryIO, name: str) -> None:
-    """Refuses a workbook that would take far more memory than its size suggests, before it is opened.
+def _inspect(file: BinaryIO, name: str) -> dict[str, _Markup]:
+    """The markup of each sheet. Refuses a workbook that would take far more memory than its size suggests.
 
     Calamine allocates each sheet's whole rectangle, even if only its corners are filled, and copies a shared
     text into every cell that refers to it.
@@ -111,7 +161,9 @@ def _check_size(file: BinaryIO, name: str) -> None:
     too_large = FileError(name, f"the workbook unpacks to over {limits.UNPACKED_WORKBOOK_BYTES:,} bytes.")
     with ZipFile(file) as archive:
         members = archive.infolist()
-        if not any(member.filename.lower().endswith("workbook.xml") for member in members):
+        if not (
+            book := next((m.filename for m in members if m.filename.lower().endswith("workbook.xml")), "")
+        ):
             raise FileError(name, "this archive is not an xlsx workbook. Save the table as xlsx or CSV.")
         size, cells = sum(member.file_size for member in members), 0
         if size > limits.UNPACKED_WORKBOOK_BYTES:
@@ -122,9 +174,14 @@ def _check_size(file: BinaryIO, name: str) -> None:
             if size > limits.UNPACKED_WORKBOOK_BYTES:
                 raise too_large
         long_texts = _long_texts(archive, shared)
+        titles, is_draft = _contents(archive, book)
+        markup: dict[str, _Markup] = {}
         for member in members:
             rows = columns = 0
+            title = titles.get(member.filename.rpartition("/")[2])
             for block in _blocks(archive, member):
+                if title is not None:
+                    markup.setdefault(title, _Markup()).note(block, is_draft)
                 if found := b" ".join(FILLED_CELL.findall(block)):
                     digits, letters = (
                         set(found.translate(None, other).split()) for other in (LETTERS, DIGITS)
@@ -141,6 +198,26 @@ def _check_size(file: BinaryIO, name: str) -> None:
                         f"{limits.WORKBOOK_CELLS:,} cells in all. Delete stray cells, or save it as CSV.",
                     )
             cells += rows * columns
+    return markup
+
+
+def _contents(archive: ZipFile, book: str) -> tuple[dict[str, str], bool]:
+    """Each sheet's title by the name of its file, and whether the formulas still await their calculation."""
+
+    def tags(member: str) -> list[ElementTree.Element]:
+        with archive.open(member) as content:
+            return list(ElementTree.fromstring(content.read(BLOCK_BYTES)).iter())
+
+    folder, _, name = book.rpartition("/")
+    files = {tag.get("Id"): tag.get("Target", "") for tag in tags(f"{folder}/_rels/{name}.rels".lstrip("/"))}
+    listed = tags(book)
+    titles = {
+        files[link].rpartition("/")[2]: tag.get("name", "")
+        for tag in listed
+        for key, link in tag.items()
+        if tag.tag.endswith("}sheet") and key.endswith("}id")
+    }
+    return titles, any(tag.get("fullCalcOnLoad") in ("1", "true") for tag in listed)
 
 
 def _blocks(archive: ZipFile, member: ZipInfo) -> Iterator[bytes]:

@@ -40,12 +40,13 @@ def test_headings_notes_and_totals_are_skipped_and_reported(load):
     imported = load(
         "SKU;Name;Price\nProcessors\n007;Seven;10\nc2\n;Cards\ng1;Long;on request\n;Total;10\nProcessors\n"
     )
-    assert [part(imported.product, *key).price for key in (("cpu", "007"), ("card", "g1"))] == [1000, 50000]
+    assert [part(imported.product, *key).price for key in (("cpu", "007"), ("card", "g1"))] == [1000, None]
     assert imported.notes[0].endswith(
         "'Processors' (line 2), 'Cards' (line 5), 'Total' (line 7), 'Processors' (line 8)."
     )
-    assert "2 SKUs with no price, which stays as it is: c2 (line 4), g1 (line 6)." in imported.notes[1]
-    assert "1 SKU at over twice or under half the earlier price: 007 (line 3)." in imported.notes[2]
+    assert "1 SKU with no price, which stays as it is: c2 (line 4)." in imported.notes[1]
+    assert "1 SKU on request, so no longer priced: g1 (line 6)." in imported.notes[2]
+    assert "1 SKU at over twice or under half the earlier price: 007 (line 3)." in imported.notes[3]
 
 
 def test_dropped_leading_zeros_are_matched_and_reported(load):

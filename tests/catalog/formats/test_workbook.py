@@ -5,8 +5,8 @@ import pytest
 from pickwell.base.errors import FileError
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_import, read_product
-from pickwell.catalog.rulebook import Rulebook
-from tests.catalog.samples import part, write_workbook
+from pickwell.catalog.rulebook import Rulebook, public_columns
+from tests.catalog.samples import CASES, PC, part, write_workbook
 
 PROCESSORS = [
     ["Our processors"],
@@ -30,8 +30,8 @@ def load(tmp_path, small):
 def test_a_shops_own_names_and_habits(load, small):
     product = load(SHOP).product
     assert [(p.id, p.price, p.stock, *p.properties.values()) for p in product.parts()["cpu"]] == [
-        ("0042", 129950, 10, "AM5", True, 120),
-        ("77", 9990, 0, "LGA1700", False, 65),
+        ("0042", 129950, 10, "AM5", True, 120, 800),
+        ("77", 9990, 0, "LGA1700", False, 65, 50),
     ]
     assert part(product, "board", "m1").properties == {"sockets": ("AM4", "AM5"), "max_card_mm": 300}
     assert part(product, "card", "v1").properties == {"length_mm": 250, "vram_gb": 8, "power_w": 150}
@@ -59,11 +59,28 @@ def test_uploading_the_parts_again_keeps_figures_that_the_sheets_have_no_column_
 
 def test_unknown_columns_and_sheets_stay_private(load):
     imported = load(SHOP | {"Discontinued": [["sku", "name", "price"], ["old", "Old", 1]]})
-    assert "cost" not in part(imported.product, "cpu", "77").properties
+    assert part(imported.product, "cpu", "77").properties["cost"] == 50
+    assert public_columns(imported.product)["cpu"] == {"id", "socket", "graphics", "power_w"}
     assert len(imported.product.attributes) == 4
-    assert "Sheet Discontinued is left out" in imported.notes[0]
-    assert "left out Cost" in imported.notes[1]
-    assert imported.notes[2] == "Sheet 1. Processors: read TDP (W) as power_w."
+    notes = "\n".join(imported.notes)
+    assert "Sheet Discontinued is left out" in notes
+    assert "kept private Cost" in notes
+    assert "Sheet 1. Processors: read TDP (W) as power_w." in notes
+    assert "cost" not in public_columns(load(SHOP, imported.product).product)["cpu"]
+    published = [["Cost (add)" if cell == "Cost" else cell for cell in row] for row in PROCESSORS]
+    assert "cost" in public_columns(load({"CPU": published}, imported.product).product)["cpu"]
+
+
+def test_a_cell_merged_over_rows_holds_for_each():
+    product = read_product(CASES / "parts" / "merged-socket.xlsx", read_product(PC))
+    assert [cpu.properties["socket"] for cpu in product.parts()["cpu"]] == ["AM5", "AM5"]
+
+
+def test_a_formula_without_a_result_is_refused_where_it_is_needed(load):
+    with pytest.raises(FileError, match="line 2, column Price: the formula was never calculated"):
+        load({"Board": [["SKU", "Name", "Price"], ["m1", "Board", "=2*50"]]})
+    rows = [["SKU", "Name", "Price", "Margin"], ["m1", "Board", 100, "=C2/5"], [None, "Total", "=SUM(C2)"]]
+    assert [board.price for board in load({"Board": rows}).product.parts()["board"]] == [10000]
 
 
 def test_columns_and_sheets_can_be_added_and_imported_again(load):
@@ -85,7 +102,7 @@ def test_a_missing_column_leaves_its_rules_unchecked(load):
 
 def test_a_mistyped_heading_gets_a_suggestion(load):
     notes = load(SHOP | {"VIDEO CARDS": [["SKU", "Name", "Price", "Lenght"], ["v", "V", 1, 250]]}).notes
-    assert any("left out Lenght (is it length_mm?)" in note for note in notes)
+    assert any("kept private Lenght (is it length_mm?)" in note for note in notes)
 
 
 def test_without_an_optional_category_other_parts_must_do_without_it(load):

@@ -10,7 +10,7 @@ from pickwell.shop.orders.export import order_rows
 from pickwell.shop.orders.past_sales import PastSales
 from pickwell.shop.orders.sales_report import SalesReport
 from pickwell.shop.orders.service import Orders, Purchase
-from pickwell.shop.orders.storage import OrderFilter
+from pickwell.shop.orders.storage import OrderFilter, add_import
 from pickwell.shop.products.service import LiveProduct
 from pickwell.shop.products.storage import Edition
 from pickwell.tables.writer import csv_bytes
@@ -39,6 +39,23 @@ def test_equal_rows_all_count_but_the_same_file_counts_once(context, load):
     assert (again.new, again.repeated) == (0, 3)
     assert load("cpu,board\n" + "slow,007\n" * 2).new == 2
     assert stored_counts(context).real == 5
+
+
+def test_a_growing_export_without_numbers_counts_each_order_once(context, load):
+    assert load("cpu,status\nslow,paid\nfast,unpaid\nslow,paid\n").new == 2
+    assert load("cpu,status\nslow,paid\nslow,shipped\nfast,paid\nslow,shipped\n").new == 2
+    assert load("cpu,board\nslow,007\nfast,b\n").new == 2
+    assert load("cpu,board\nslow,007\nslow,b\n").new == 2, "another month's file, which shares a build"
+    assert load("date,cpu\n2026-01-30,slow\n2026-01-31,slow\n").new == 2
+    assert load("date;cpu\n01.02.2026;slow\n31.01.2026;Slow CPU\n31.01.2026;slow\n").new == 2
+    assert stored_counts(context).real == 12
+
+
+def test_a_file_without_numbers_that_release_0_1_imported_is_still_known(context, load):
+    with context.database.write() as connection:
+        add_import(connection, "small", "sales.csv", bytes.fromhex("4247f01517f97bd0"))
+    report = load("cpu,board\nslow,007\nfast,b\nslow,007\n")
+    assert (report.new, report.repeated) == (1, 2)
 
 
 def test_numbered_orders_count_once_across_files_layouts_and_simultaneous_imports(context, load):

@@ -11,7 +11,7 @@ from pickwell.catalog.formats.workbook import read_workbook
 from pickwell.catalog.formats.xcsp import read_xcsp
 from pickwell.catalog.model import Product
 from pickwell.tables.reader import OLD_OFFICE, ZIP
-from pickwell.tables.text import open_source
+from pickwell.tables.text import NOTHING_STATED, Stated, open_source
 
 __all__ = ["Imported", "read_import", "read_product"]
 
@@ -27,6 +27,7 @@ def read_import(
     name: str | None = None,
     label: str | None = None,
     current: Product | None = None,
+    stated: Stated = NOTHING_STATED,
 ) -> Imported:
     """Reads a product folder, a workbook, an XCSP 2.1 file or an OpenDB checkout. Faults are `FileError`s.
 
@@ -35,10 +36,10 @@ def read_import(
     that the import replaces.
     """
     if path.name == DEFINITION_FILE and path.is_file():
-        return read_folder(path.parent)
+        return read_folder(path.parent, current, stated)
     if path.is_dir():
         if (path / DEFINITION_FILE).exists():
-            return read_folder(path)
+            return read_folder(path, current, stated)
         if root := find_opendb(path):
             return read_opendb(root)
         raise FileError(str(path), f"the folder has no {DEFINITION_FILE}, and is no OpenDB checkout either.")
@@ -48,7 +49,7 @@ def read_import(
     if start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"<"):
         return read_xcsp(path, name, label)
     if start.startswith((ZIP, OLD_OFFICE)):
-        return read_workbook(path, name, template, current)
+        return read_workbook(path, name, template, current, stated)
     cause = "this is no product folder, xlsx workbook, XCSP 2.1 file or OpenDB checkout."
     hint = HINTS.get(Path(name).suffix.lower(), "") if start else " The file is empty."
     raise FileError(name, cause + hint)

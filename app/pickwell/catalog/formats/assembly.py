@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from msgspec import structs
 
@@ -10,6 +9,7 @@ from pickwell.base import limits
 from pickwell.catalog.formats.answers import read_answers
 from pickwell.catalog.formats.checks import check_definition, parse_all
 from pickwell.catalog.formats.definition import AttributeSection, ColumnType, Definition, Origin, TableSection
+from pickwell.catalog.formats.headings import EXPORTED
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.parts import Layout, price_notes, read_parts
 from pickwell.catalog.formats.specs import Reading, unit_of
@@ -17,8 +17,9 @@ from pickwell.catalog.formats.spelling import unify_spellings
 from pickwell.catalog.formats.usage import Usage, usage_of
 from pickwell.catalog.model import NONE_ID, Attribute, Computed, Product, Rule, Spec, Table, Value
 from pickwell.catalog.properties import ABSENT, property_kinds
+from pickwell.catalog.rulebook import public_columns
 from pickwell.catalog.wording import did_you_mean, label_for, quoted
-from pickwell.tables.text import tidy
+from pickwell.tables.text import Stated, tidy
 
 DEFAULT_GROUP = "Options"
 
@@ -27,7 +28,8 @@ def from_tables(
     definition: Definition,
     origin: Origin,
     layouts: Mapping[str, Sequence[Layout]],
-    template: Product | None = None,
+    template: Product | None,
+    current: Product | None,
 ) -> Imported:
     """A category without a layout has no parts, which only optional attributes allow."""
     names = {
@@ -43,7 +45,25 @@ def from_tables(
         if not parts[category] and category in required:
             raise group[0].table.error("there are no parts below the header.", group[0].table.header_line)
     product = assemble(definition, origin, unify_spellings(parts, outline, usage, template))
-    return Imported(product, (*notes, *price_notes(chain(*layouts.values()), product)))
+    if current:
+        product = _keeping_unlisted(product, layouts, current)
+    return Imported(product, (*notes, *price_notes(product)))
+
+
+def with_stated(definition: Definition, stated: Stated) -> Definition:
+    settings = {"currency": stated.currency, "vat_percent": stated.vat_percent}
+    return structs.replace(definition, **{name: said for name, said in settings.items() if said is not None})
+
+
+def _keeping_unlisted(product: Product, layouts: Mapping[str, Sequence[Layout]], current: Product) -> Product:
+    """Stock, lead times and shop ids often come from lists of their own. Tables without them keep them."""
+    earlier, kept = current.parts(), {}
+    for category, group in layouts.items():
+        fields = set(EXPORTED[3:]).difference(*(layout.offer.fields for layout in group))
+        for part in earlier.get(category, ()):
+            if figures := {field: known for field in fields if (known := getattr(part, field)) is not None}:
+                kept[category, part.id] = figures
+    return product.with_changed_parts(kept)
 
 
 def outline_of(
@@ -62,7 +82,17 @@ def assemble(definition: Definition, origin: Origin, parts: Mapping[str, Sequenc
     product = _product(definition, origin, parts)
     parse_all(product, origin)
     tables = tuple(_table(id_, section, product, origin) for id_, section in definition.tables.items())
-    return replace(product, tables=tables)
+    public = public_columns(product) if definition.columns else {}
+    published = {
+        category: tuple(sorted(_declared(definition, category) - public[category]))
+        for category in product.parts()
+        if category in definition.columns
+    }
+    return replace(product, tables=tables, published={c: names for c, names in published.items() if names})
+
+
+def _declared(definition: Definition, category: str) -> set[str]:
+    return set(definition.columns.get(category, ())).difference(definition.private.get(category, ()))
 
 
 def _readings(
@@ -72,12 +102,13 @@ def _readings(
     units = {
         s.property: s.unit for a in definition.attributes.values() if a.parts == category for s in a.specs
     }
-    readings = {}
+    readings, published = {}, _declared(definition, category)
     for name in names:
         stated, demanded = declared.get(name, "any"), usage.types.get((category, name))
         strict = demanded is not None or (declared_strictly and stated != "any")
         type_ = stated if stated != "any" else demanded or "any"
-        readings[name] = Reading(type_, strict, unit_of(name, units.get(name, "")), name)
+        public = demanded is not None or name in units or name in published
+        readings[name] = Reading(type_, strict, unit_of(name, units.get(name, "")), name, public)
     return readings
 
 

@@ -86,6 +86,7 @@ class Definition(Section):
     computed: dict[str, ComputedSection] = {}
     rules: dict[str, RuleSection] = {}
     columns: dict[str, dict[str, ColumnType]] = {}
+    private: dict[str, list[Text]] = {}
     aliases: dict[str, list[Text]] = {}
     spellings: dict[str, list[Text]] = {}
     tables: dict[str, TableSection] = {}
@@ -96,6 +97,7 @@ ENTRIES: dict[str, Any] = {
     "computed": ComputedSection,
     "rules": RuleSection,
     "columns": dict[str, ColumnType],
+    "private": list[Text],
     "aliases": list[Text],
     "spellings": list[Text],
     "tables": TableSection,

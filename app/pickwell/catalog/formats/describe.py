@@ -19,9 +19,18 @@ from pickwell.catalog.formats.definition import (
 )
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Table, Value
 from pickwell.catalog.properties import property_kinds
+from pickwell.catalog.rulebook import public_columns
 
 
 def definition_of(product: Product) -> Definition:
+    columns, public = (
+        {category: _columns(product, category) for category in product.parts()},
+        public_columns(product),
+    )
+    private = {
+        category: [name for name in names if name not in public[category]]
+        for category, names in columns.items()
+    }
     return Definition(
         label=product.label,
         description=product.description,
@@ -35,7 +44,8 @@ def definition_of(product: Product) -> Definition:
         attributes={attribute.id: _attribute(attribute, product) for attribute in product.attributes},
         computed={c.id: msgspec.convert(c, ComputedSection, from_attributes=True) for c in product.computed},
         rules={rule.id: msgspec.convert(rule, RuleSection, from_attributes=True) for rule in product.rules},
-        columns={category: _columns(product, category) for category in product.parts()},
+        columns=columns,
+        private={category: names for category, names in private.items() if names},
         aliases={name: list(others) for name, others in product.aliases.items()},
         spellings={text: list(others) for text, others in product.spellings.items()},
         tables={table.id: _table(table, product) for table in product.tables},

@@ -8,12 +8,12 @@ from pickwell.catalog.formats import own_sheets
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Definition
 from pickwell.catalog.formats.describe import as_toml, definition_of
 from pickwell.catalog.formats.folder import PARTS_FOLDER
+from pickwell.catalog.formats.headings import EXPORTED
 from pickwell.catalog.formats.specs import LIST_SEPARATOR, LOOSE_SEPARATORS
 from pickwell.catalog.model import Product, Property
 from pickwell.tables.numbers import BLANKS
 from pickwell.tables.writer import Cell, csv_bytes, whole_or_not, workbook_bytes
 
-OFFER_HEADER = ("sku", "name", "price", "stock", "lead_days", "shop_id")
 EXACT_IN_A_WORKBOOK = 10**15
 
 
@@ -59,7 +59,7 @@ def export_product(product: Product, target: Path, overwrite: bool = False) -> N
 
 def _part_rows(product: Product, definition: Definition, category: str) -> Iterator[Sequence[Cell]]:
     names = list(definition.columns[category])
-    yield (*OFFER_HEADER, *names)
+    yield (*EXPORTED, *names)
     for part in product.parts()[category]:
         price = None if part.price is None else product.major_units(part.price)
         specs = (_cell(part.properties.get(name)) for name in names)

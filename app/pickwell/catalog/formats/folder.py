@@ -4,29 +4,43 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
+
 from pickwell.base import limits
 from pickwell.base.errors import FileError
-from pickwell.catalog.formats import offers
-from pickwell.catalog.formats.assembly import from_tables
+from pickwell.catalog.formats import headings
+from pickwell.catalog.formats.assembly import from_tables, with_stated
 from pickwell.catalog.formats.checks import check_definition
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, read_definition
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.parts import Layout, find_layout, with_columns
-from pickwell.catalog.wording import did_you_mean
+from pickwell.catalog.model import Product
+from pickwell.catalog.rulebook import public_columns
+from pickwell.catalog.wording import did_you_mean, listing
 from pickwell.tables.reader import read_table
-from pickwell.tables.text import name_key, read_text
+from pickwell.tables.text import Stated, name_key, read_text
 
 PARTS_FOLDER = "parts"
 TABLE_SUFFIXES = (".csv", ".xlsx")
+KEPT_SETTINGS = ("vat_percent", "cart_link")
+"""A shop sets these in its admin pages, so a folder that leaves them out keeps them."""
 DOCUMENT = re.compile(r"prior\.toml|help/[^./\\\0~][^/\\\0]{0,200}\.(?:md|toml)")
 
 
-def read_folder(folder: Path) -> Imported:
-    origin = Origin(DEFINITION_FILE, read_text(folder / DEFINITION_FILE, DEFINITION_FILE))
+def read_folder(folder: Path, current: Product | None, stated: Stated) -> Imported:
+    origin = Origin(
+        DEFINITION_FILE, read_text(folder / DEFINITION_FILE, DEFINITION_FILE, code_page=stated.encoding)
+    )
     definition = read_definition(origin)
+    if current:
+        unsaid = (
+            name for name in KEPT_SETTINGS if not re.search(rf"""^\s*["']?{name}\b""", origin.text, re.M)
+        )
+        definition = structs.replace(definition, **{name: getattr(current, name) for name in unsaid})
+    definition = with_stated(definition, stated)
     check_definition(definition, origin)
     files = _part_files(folder)
-    known = offers.known_names(definition.currency)
+    known = headings.known_names(definition.currency)
     layouts: dict[str, Layout] = {}
     for id_, attribute in definition.attributes.items():
         if attribute.parts is None or attribute.parts in layouts:
@@ -38,13 +52,23 @@ def read_folder(folder: Path) -> Imported:
             raise origin.error(
                 ["attributes", id_, "parts"], f"there is no file {PARTS_FOLDER}/{wanted}.{hint}"
             )
-        table = read_table(path, known, f"{PARTS_FOLDER}/{path.name}")
-        declared = {name: table.find(name) for name in definition.columns.get(attribute.parts, ())}
-        layout = find_layout(table, definition.currency, declared)
+        table = read_table(path, known, f"{PARTS_FOLDER}/{path.name}", stated=stated)
+        declared, private = (
+            definition.columns.get(attribute.parts, {}),
+            definition.private.get(attribute.parts, ()),
+        )
+        layout = find_layout(table, definition.currency, declared, private)
         layouts[attribute.parts] = with_columns(layout, layout.unclaimed())
-    read = from_tables(definition, origin, {category: [layout] for category, layout in layouts.items()})
+    read = from_tables(
+        definition, origin, {category: [layout] for category, layout in layouts.items()}, None, current
+    )
     notes = [f"{PARTS_FOLDER}/{path.name} is not used by any attribute." for path in files.values()]
-    return Imported(replace(read.product, documents=_documents(folder)), (*notes, *read.notes))
+    public = public_columns(read.product)
+    hidden = {name: None for c, layout in layouts.items() for name in layout.specs if name not in public[c]}
+    if hidden:
+        how = "To publish one, list it in an attribute's specs, or under [columns.CATEGORY]."
+        notes.append(f"Kept private where the product does not use them: {listing(hidden, most=50)}. {how}")
+    return Imported(replace(read.product, documents=_documents(folder, stated)), (*notes, *read.notes))
 
 
 def _part_files(folder: Path) -> dict[str, Path]:
@@ -59,12 +83,12 @@ def _part_files(folder: Path) -> dict[str, Path]:
     return files
 
 
-def _documents(folder: Path) -> dict[str, str]:
+def _documents(folder: Path, stated: Stated) -> dict[str, str]:
     paths = [*folder.glob("prior.toml"), *sorted(folder.glob("help/*"))]
     names = [path.relative_to(folder).as_posix() for path in paths]
     documents, size = {}, 0
     for name in filter(DOCUMENT.fullmatch, names):
-        documents[name] = read_text(folder / name, name)
+        documents[name] = read_text(folder / name, name, code_page=stated.encoding)
         if (size := size + len(documents[name])) > limits.PRODUCT_TEXT_BYTES:
             raise FileError(
                 name, f"the prior and the help together exceed {limits.PRODUCT_TEXT_BYTES:,} bytes."

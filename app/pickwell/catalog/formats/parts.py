@@ -1,19 +1,20 @@
 """Turns one table into the parts of a category."""
 
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pickwell.base import limits
-from pickwell.catalog.formats import offers
-from pickwell.catalog.formats.remarks import without_remarks
+from pickwell.catalog.formats import headings
+from pickwell.catalog.formats.headings import EXPORTED, OfferColumns
+from pickwell.catalog.formats.offers import UNSAID, OfferReader, read_skus
 from pickwell.catalog.formats.specs import Reading, read_specs
 from pickwell.catalog.model import NONE_ID, Product, Value
 from pickwell.catalog.properties import BUILT_IN, kind_of
 from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.column import Column
 from pickwell.tables.delimited import Row
+from pickwell.tables.numbers import NOT_CALCULATED
 from pickwell.tables.reader import Table
 
 
@@ -22,51 +23,46 @@ class Layout:
     """What each column of a parts table holds."""
 
     table: Table
-    offer: Mapping[str, int]
-    """The positions of sku, name and price and, where present, of stock, lead_days and shop_id."""
-    includes_vat: bool
+    offer: OfferColumns
     specs: Mapping[str, int | None]
     """The position of each property; `None` for one that is expected but has no column."""
 
     def unclaimed(self) -> list[int]:
-        claimed = {*self.offer.values(), *self.specs.values()}
+        claimed = {*map(self.offer.at.get, EXPORTED), *self.specs.values()}
         return [
             position for position, name in enumerate(self.table.header) if name and position not in claimed
         ]
 
 
-def find_layout(table: Table, currency: str, specs: Mapping[str, int | None]) -> Layout:
-    """Finds the offer's columns among those that `specs` has not claimed."""
-    rest = table.without(set(specs.values()))
-    offer = {}
-    for field, names in (("sku", offers.SKU), ("name", offers.NAME)):
-        position = rest.find(*names)
-        offer[field] = table.require(*names) if position is None else position
-    price = offers.find_price(rest, currency)
-    offer["price"] = price.position if price else table.require("price")
-    for field, names in offers.OPTIONAL.items():
-        if (position := rest.find(*names)) is not None:
-            offer[field] = position
-    return Layout(table, offer, price is None or price.includes_vat, specs)
+def find_layout(
+    table: Table, currency: str, declared: Mapping[str, object], private: Container[str]
+) -> Layout:
+    """A declared spec has the first claim on a column, then the offer, and then a private spec."""
+    specs = {name: None if name in private else table.find(name) for name in declared}
+    offer = headings.find_offer(table.without(set(specs.values())), currency)
+    required = {"sku": headings.SKU, "name": headings.NAME, "price": ("price",)}
+    at = {field: table.require(*names) for field, names in required.items() if field not in offer.at}
+    offer = replace(offer, table=table, at={**offer.at, **at})
+    rest = table.without({*map(offer.at.get, EXPORTED), *specs.values()})
+    return Layout(table, offer, specs | {name: rest.find(name) for name in declared if name in private})
 
 
-def with_columns(layout: Layout, positions: Sequence[int]) -> Layout:
-    """Makes these columns properties too, named after their headings."""
+def with_columns(layout: Layout, positions: Sequence[int], needed: bool = True) -> Layout:
+    """Makes these columns properties too, named after their headings, where those are free."""
     specs = dict(layout.specs)
     for position in positions:
         name = property_name(layout.table.header[position])
-        if not name or name in BUILT_IN or specs.get(name) is not None:
-            cause = "another column has this meaning. Rename one." if name else "the column needs a name."
+        if needed and specs.get(name) is not None:
+            cause = "another column has this meaning. Rename one."
             raise layout.table.error(cause, layout.table.header_line, position)
-        specs[name] = position
-    return Layout(layout.table, layout.offer, layout.includes_vat, specs)
+        if name and name not in BUILT_IN and name not in EXPORTED and specs.get(name) is None:
+            specs[name] = position
+    return replace(layout, specs=specs)
 
 
-def price_notes(layouts: Iterable[Layout], product: Product) -> list[str]:
-    notes = [offers.vat_note(layout.table, product) for layout in layouts if not layout.includes_vat]
-    if unpriced := [part.id for parts in product.parts().values() for part in parts if part.price is None]:
-        notes.append(f"{counted(len(unpriced), 'part')} without a price: {listing(unpriced)}.")
-    return notes
+def price_notes(product: Product) -> list[str]:
+    unpriced = [part.id for parts in product.parts().values() for part in parts if part.price is None]
+    return [f"{counted(len(unpriced), 'part')} without a price: {listing(unpriced)}."] if unpriced else []
 
 
 def property_name(heading: str) -> str:
@@ -82,70 +78,84 @@ def read_parts(
     parts: dict[str, Value] = {}
     notes: list[str] = []
     for layout in layouts:
-        rows = _rows(layout, notes)
-        read = _read_rows(replace(layout, specs=names | dict(layout.specs)), rows, readings, product)
+        reader = OfferReader(layout.offer, product, notes)
+        rows = _rows(layout, reader)
+        read = _read_rows(replace(layout, specs=names | dict(layout.specs)), reader, rows, readings)
+        reader.note_titles()
+        used = [at for name, at in layout.specs.items() if readings[name].public]
+        notes += [*layout.offer.unused_notes(besides=used), *layout.table.assumptions()]
         for (line, _), part in zip(rows, read, strict=True):
             if parts.setdefault(part.id.casefold(), part) is not part:
                 cause = f"the SKU {quoted(part.id)} is also on an earlier sheet of this category."
-                raise layout.table.error(cause, line, layout.offer["sku"])
+                raise layout.table.error(cause, line, layout.offer.at["sku"])
     if len(parts) > limits.VALUES_PER_ATTRIBUTE:
         raise layouts[-1].table.error(f"a category has at most {limits.VALUES_PER_ATTRIBUTE:,} parts.")
     for name in names if len(layouts) > 1 else ():
         if len({kind_of(part.properties[name]) for part in parts.values()} - {"missing"}) > 1:
             # The sheets disagree on what the column is; as text, nothing is lost.
-            return read_parts(layouts, {**readings, name: Reading("text")}, product)
+            return read_parts(
+                layouts, {**readings, name: Reading("text", public=readings[name].public)}, product
+            )
     return list(parts.values()), notes
 
 
-def _rows(layout: Layout, notes: list[str]) -> list[Row]:
+def _rows(layout: Layout, reader: OfferReader) -> list[Row]:
     table = layout.table
     most = min(
         limits.VALUES_PER_ATTRIBUTE, limits.PARTS_TABLE_CELLS // max(len(layout.specs), len(table.header))
     )
     bounds = f"{limits.VALUES_PER_ATTRIBUTE:,} parts and {limits.PARTS_TABLE_CELLS:,} cells"
 
-    def rows(notes: list[str]) -> Iterator[Row]:
-        for count, row in enumerate(without_remarks(table, layout.offer["sku"], notes)):
+    def rows() -> Iterator[Row]:
+        for count, row in enumerate(reader.rows()):
             if count == most:
                 raise table.error(f"a category has at most {bounds}.")
             yield row
 
-    if table.delimited and table.delimited.has_more_lines(most + table.header_line):
-        # It is likely to be refused, which should come before most of it is in memory.
-        deque(rows([]), maxlen=0)
-    return list(rows(notes))
+    return list(table.rehearsed(rows, most))
 
 
 def _read_rows(
-    layout: Layout, rows: list[Row], readings: Mapping[str, Reading], product: Product
+    layout: Layout, reader: OfferReader, rows: list[Row], readings: Mapping[str, Reading]
 ) -> list[Value]:
     table = layout.table
     lines, empty = [line for line, _ in rows], [""] * len(rows)
     by_column = list(zip(*(cells for _, cells in rows), strict=True)) or [()] * len(table.header)
 
-    def column(position: int | None) -> Column:
+    def column(position: int | None, public: bool = True) -> Column:
         found = table.column(position or 0, lines, empty if position is None else by_column[position])
-        if len(longest := max(found.cells, key=len, default="")) > limits.COMMENT_CHARACTERS:
+        longest = max(found.cells, key=len, default="")
+        if not public and (len(longest) > limits.COMMENT_CHARACTERS or NOT_CALCULATED in found.cells):
+            # A column that the product does not use refuses nothing.
+            usable = (
+                cell != NOT_CALCULATED and len(cell) <= limits.COMMENT_CHARACTERS for cell in found.cells
+            )
+            return replace(
+                found, cells=[cell if ok else "" for cell, ok in zip(found.cells, usable, strict=True)]
+            )
+        found.require_calculated()
+        if len(longest) > limits.COMMENT_CHARACTERS:
             cause = f"the cell has more than {limits.COMMENT_CHARACTERS:,} characters."
             raise found.error(found.cells.index(longest), cause)
         return found
 
-    sku_column, name_column, price_column = (
-        column(layout.offer[field]) for field in ("sku", "name", "price")
-    )
-    skus = offers.read_skus(sku_column)
+    cells = {position: column(position) for position in layout.offer.positions}
+    sku_column, name_column, price_column = (cells[layout.offer.at[field]] for field in EXPORTED[:3])
+    skus = read_skus(sku_column)
     for row, (sku, name) in enumerate(zip(skus, name_column.cells, strict=True)):
         if sku.casefold() == NONE_ID:
             raise sku_column.error(row, f"the SKU {sku!r} is reserved for leaving an optional part out.")
         if not name:
             raise name_column.error(row, "the part has no name. Fill it in, or delete the row.")
-    prices = offers.read_prices(price_column, layout.includes_vat, product)
-    stock = offers.read_stock(column(layout.offer.get("stock")))
-    lead_days = offers.read_lead_days(column(layout.offer.get("lead_days")))
-    shop_ids = offers.read_shop_ids(column(layout.offer.get("shop_id")))
+    said = reader.read(cells)
+    prices, stock, lead_days, shop_ids = (
+        [None if setting is UNSAID else setting for setting in said.get(field, [UNSAID] * len(rows))]
+        for field in EXPORTED[2:]
+    )
+    stock = [count and max(count, 0) for count in stock]
     mark = price_column.decimal_mark()
     specs = {
-        name: read_specs(column(position), readings.get(name, Reading()), mark)
+        name: read_specs(column(position, readings[name].public), readings[name], mark)
         for name, position in layout.specs.items()
     }
     labels = [" ".join(name.split()) for name in name_column.cells]

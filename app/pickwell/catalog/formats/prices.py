@@ -1,52 +1,52 @@
 """Applies a list of prices, stock, lead times or shop ids to a product's parts, by SKU."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import compress, count
 from pathlib import Path
 from typing import Any
 
 from pickwell.base import limits
-from pickwell.catalog.formats import offers
+from pickwell.catalog.formats import headings
 from pickwell.catalog.formats.describe import definition_of
+from pickwell.catalog.formats.headings import OfferColumns
 from pickwell.catalog.formats.imported import Imported
-from pickwell.catalog.formats.remarks import without_remarks
+from pickwell.catalog.formats.offers import UNSAID, OfferReader, added, as_code, read_skus
 from pickwell.catalog.formats.sheet_matching import category_named
 from pickwell.catalog.formats.specs import LEADING_ZERO
 from pickwell.catalog.model import Product, Value
 from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.column import Column
-from pickwell.tables.numbers import BLANKS, Exact, read_figure
+from pickwell.tables.numbers import Exact
 from pickwell.tables.reader import Table, read_tables
+from pickwell.tables.text import NOTHING_STATED, Stated
 
 Part = tuple[str, str]
 """A category and a SKU."""
 
-SKU = (*offers.SKU, "article", "artikel", "item", "part")
+Changes = dict[str, Any]
+
+SKU = (*headings.SKU, "article", "artikel", "item", "part")
 """Beside a column of SKUs, the last few head a part's name."""
+AS_FLOAT = re.compile(r"([0-9]+)[.,]00?")
 
 
-@dataclass(frozen=True, slots=True)
-class _Sheet:
-    table: Table
-    sku: int
-    fields: dict[str, int]
-    includes_vat: bool
-
-
-def read_price_list(path: Path, product: Product, name: str | None = None) -> Imported:
+def read_price_list(
+    path: Path, product: Product, name: str | None = None, stated: Stated = NOTHING_STATED
+) -> Imported:
     """The product as the list would leave it. An empty cell changes nothing; no part comes or goes."""
     catalogue = _Catalogue(product)
-    updates: dict[Part, dict[str, Any]] = {}
+    updates: dict[Part, Changes] = {}
     notes: list[str] = []
-    tables = read_tables(
-        path, offers.known_names(product.currency), name or path.name, most_rows=limits.PRICE_LIST_ROWS
-    )
-    for sheet in _sheets(tables, product, notes):
-        for part, changes, place in _read(sheet, catalogue, notes):
+    known = headings.known_names(product.currency)
+    tables = read_tables(path, known, name or path.name, most_rows=limits.PRICE_LIST_ROWS, stated=stated)
+    for columns in _lists(tables, product, notes):
+        for part, changes, line in _read(columns, catalogue, notes):
             earlier = updates.setdefault(part, {})
-            if earlier and any(earlier.get(field, setting) != setting for field, setting in changes.items()):
-                cause = f"another row gives the part {quoted(part[1])} other figures."
-                raise sheet.table.error(cause, place, sheet.sku)
+            if _differ(earlier, changes):
+                cause = f"another sheet gives the part {quoted(part[1])} other figures."
+                raise columns.table.error(cause, line, columns.at["sku"])
             earlier |= changes
     if unlisted := len(catalogue.parts) - len(updates):
         notes.append(f"Not in the list, so unchanged: {counted(unlisted, 'part')}.")
@@ -68,11 +68,19 @@ class _Catalogue:
             if part[1].isdigit():
                 self._by_digits.setdefault(part[1].lstrip("0"), []).append(part)
 
-    def has(self, sku: str) -> bool:
-        return sku.casefold() in self._by_sku
+    def has(self, cell: str) -> bool:
+        sku = self._spelt(cell)
+        return sku.casefold() in self._by_sku or (sku.isdigit() and sku.lstrip("0") in self._by_digits)
+
+    def _spelt(self, cell: str) -> str:
+        """Without what an export or a spreadsheet adds to a code: '0041 is 0041, and 41.0 the number 41."""
+        if cell.casefold() in self._by_sku:
+            return cell
+        return Exact(number[1]) if (number := AS_FLOAT.fullmatch(cell)) else as_code(cell)
 
     def find(self, skus: Column, category: str | None, notes: list[str]) -> list[list[Part]]:
         """The parts that each row stands for. Spreadsheets drop leading zeros, so those may differ."""
+        skus = replace(skus, cells=list(map(self._spelt, skus.cells)))
         listed = {sku.casefold() for sku in skus.cells}
         # They may be lost from a cell stored as a number, or from a side that has none at all.
         zeros_lost = not self._has_zeros or not any(map(LEADING_ZERO.match, skus.cells))
@@ -99,80 +107,107 @@ class _Catalogue:
         return found
 
 
-def _sheets(tables: list[Table], product: Product, notes: list[str]) -> list[_Sheet]:
-    sheets = []
+def _lists(tables: list[Table], product: Product, notes: list[str]) -> list[OfferColumns]:
+    lists = []
     for table in tables:
-        price = offers.find_price(table, product.currency)
-        found = {field: table.find(*names) for field, names in offers.OPTIONAL.items()}
-        found["price"] = price.position if price else None
-        fields = {field: position for field, position in found.items() if position is not None}
-        if (sku := table.find(*SKU)) is not None and fields:
-            sheets.append(_Sheet(table, sku, fields, price is None or price.includes_vat))
-        elif sku is not None or fields:
-            notes.append(f"{table.file}: skipped, as it has no column {'sku' if fields else 'price'!r}.")
-    if not sheets:
+        columns = headings.find_offer(table, product.currency, SKU)
+        if "sku" in columns.at and columns.fields:
+            lists.append(columns)
+        elif "sku" in columns.at or columns.fields:
+            notes.append(
+                f"{table.file}: skipped, as it has no column {'sku' if columns.fields else 'price'!r}."
+            )
+    if not lists:
         likeliest = max(tables, key=lambda table: table.recognised)
         likeliest.require(*SKU)
         likeliest.require("price")
-    return sheets
+    return lists
 
 
 def _read(
-    sheet: _Sheet, catalogue: _Catalogue, notes: list[str]
-) -> Iterator[tuple[Part, dict[str, Any], int]]:
-    table, product = sheet.table, catalogue.product
-    rows = without_remarks(table, sheet.sku, notes, catalogue.has)
-    skus, *others = table.columns(sheet.sku, *sheet.fields.values(), rows=rows)
-    offers.read_skus(skus)
+    columns: OfferColumns, catalogue: _Catalogue, notes: list[str]
+) -> Iterator[tuple[Part, Changes, int]]:
+    table, at, positions = columns.table, columns.at, columns.positions
+    reader = OfferReader(columns, catalogue.product, notes)
+    whole = dict(zip(positions, table.columns(*positions, rows=reader.rows(catalogue.has)), strict=True))
+    skus = whole[at["sku"]]
+    if "" in skus.cells:
+        read_skus(_only(skus, [skus.cells.index("")]))
     matches = catalogue.find(skus, category_named(table.sheet or "", catalogue.definition), notes)
-    columns = {
-        field: _for_known_parts(column, matches) for field, column in zip(sheet.fields, others, strict=True)
-    }
-    settings = {field: _settings(field, column, sheet, product) for field, column in columns.items()}
-
-    def report(rows: list[int], what: str) -> None:
-        if rows:
-            places = listing(f"{skus.cells[row]} (line {skus.lines[row]})" for row in rows)
-            notes.append(f"{table.file}: {counted(len(rows), 'SKU')} {what}: {places}.")
-
-    report([row for row, parts in enumerate(matches) if not parts], "unknown and skipped")
+    unknown = [row for row, parts in enumerate(matches) if not parts]
+    reader.report(skus, unknown, "unknown and skipped")
+    # A shop may keep an archived product beside the one that took over its SKU.
+    hidden = set(reader.unpublished(whole.get(at.get("published", -1))))
+    on_sale = {parts[0] for row, parts in enumerate(matches) if parts and row not in hidden}
+    rows = [row for row, parts in enumerate(matches) if parts and not (row in hidden and parts[0] in on_sale)]
+    cells = {position: _only(column, rows, unknown) for position, column in whole.items()}
+    skus, matches, settings = cells[at["sku"]], [matches[row] for row in rows], reader.read(cells)
     if "price" in settings:
-        known = [(row, price) for row, price in enumerate(settings["price"]) if matches[row]]
-        report([row for row, price in known if price is None], "with no price, which stays as it is")
-        free = [row for row, price in known if price == 0 and catalogue.parts[matches[row][0]].price != 0]
-        report(free, "made free by a price of 0")
-        paired = ((row, price, catalogue.parts[matches[row][0]].price) for row, price in known)
-        jumps = [row for row, new, old in paired if new and old and max(new, old) > 2 * min(new, old)]
-        report(jumps, "at over twice or under half the earlier price")
-        if len([name for name in table.header if "price" in name.casefold()]) > 1:
-            notes.append(f"{table.file}: the prices are those under {quoted(columns['price'].name)}.")
-    else:
-        unused = (name for at, name in enumerate(table.header) if name and at not in sheet.fields.values())
-        notes.append(
-            f"{table.file}: prices stay as they are, as none of {listing(unused)} is headed 'price'."
+        _report_prices(
+            reader, skus, settings["price"], [catalogue.parts[parts[0]].price for parts in matches]
         )
-    if not sheet.includes_vat:
-        notes.append(offers.vat_note(table, product))
-    changes: list[dict[str, Any]] = [{} for _ in matches]
-    for field, column in columns.items():
-        for changed, cell, setting in zip(changes, column.cells, settings[field], strict=True):
-            # "In stock" ends the count; no other word clears a figure.
-            if setting is not None or (field == "stock" and cell.casefold() not in BLANKS):
-                changed[field] = setting
-    for parts, changed, line in zip(matches, changes, skus.lines, strict=True):
-        for part in parts:
-            yield part, changed, line
+        if len([name for name in table.header if "price" in name.casefold()]) > 1:
+            notes.append(f"{table.file}: the prices are those under {quoted(table.header[at['price']])}.")
+    else:
+        notes.append(f"{table.file}: prices stay as they are, as no column is headed 'price'.")
+    reader.note_titles()
+    notes += columns.unused_notes()
+    if others := columns.unused()[1]:
+        notes.append(f"{table.file}: other columns not used: {listing(others)}.")
+    notes += table.assumptions()
+    places = cells[at["location"]].cells if "location" in at else [""] * len(rows)
+    for row, changes in _by_part(skus, matches, places, settings):
+        for part in matches[row]:
+            yield part, changes, skus.lines[row]
 
 
-def _for_known_parts(column: Column, matches: list[list[Part]]) -> Column:
-    """A word such as "on request" is no fault beside an article that the shop does not carry."""
-    cells = [
-        cell if parts or read_figure(cell) else "" for cell, parts in zip(column.cells, matches, strict=True)
-    ]
-    return replace(column, cells=cells)
+def _only(column: Column, rows: Sequence[int], others: Sequence[int] = ()) -> Column:
+    """The rows of parts that the product does not carry help to read the others, and refuse nothing."""
+    if len(rows) == len(column.cells):
+        return column
+    cells, context = ([column.cells[row] for row in some] for some in (rows, others))
+    return replace(column, lines=[column.lines[row] for row in rows], cells=cells, context=context)
 
 
-def _settings(field: str, column: Column, sheet: _Sheet, product: Product) -> list[Any]:
-    if field == "price":
-        return offers.read_prices(column, sheet.includes_vat, product)
-    return offers.READERS[field](column)
+def _report_prices(reader: OfferReader, skus: Column, prices: list[Any], earlier: list[int | None]) -> None:
+    outcomes: dict[str, Callable[[Any, int | None], object]] = {
+        "with no price, which stays as it is": lambda new, old: new is UNSAID,
+        "on request, so no longer priced": lambda new, old: new is None and old is not None,
+        "made free by a price of 0": lambda new, old: new == 0 and old != 0,
+        "at over twice or under half the earlier price": (
+            lambda new, old: new is not UNSAID and new and old and max(new, old) > 2 * min(new, old)
+        ),
+    }
+    for what, holds in outcomes.items():
+        reader.report(skus, compress(count(), map(holds, prices, earlier)), what)
+
+
+def _by_part(
+    skus: Column, matches: list[list[Part]], places: Sequence[str], settings: dict[str, list[Any]]
+) -> Iterable[tuple[int, Changes]]:
+    """Each part's first row and its changes. Its rows must agree, but for the stock of each place."""
+    merged: dict[Part, tuple[int, Changes]] = {}
+    counted_at: dict[tuple[Part, str], Any] = {}
+    for row, figures in enumerate(zip(*settings.values(), strict=True)):
+        changes = {field: said for field, said in zip(settings, figures, strict=True) if said is not UNSAID}
+        first, earlier = merged.setdefault(part := matches[row][0], (row, changes))
+        if first == row:
+            continue
+        counted_at.setdefault((part, places[first]), earlier.get("stock", UNSAID))
+        stock, is_new_place = changes.pop("stock", UNSAID), (part, places[row]) not in counted_at
+        if _differ(earlier, changes) or counted_at.setdefault((part, places[row]), stock) != stock:
+            cause = (
+                f"the SKU {quoted(skus.cells[row])} is also on line {skus.lines[first]}, with other figures."
+            )
+            raise skus.error(row, cause)
+        if is_new_place and stock is not UNSAID:
+            changes["stock"] = added(earlier.get("stock", UNSAID), stock)
+        earlier |= changes
+    for _, changes in merged.values():
+        if changes.get("stock"):
+            changes["stock"] = max(changes["stock"], 0)
+    return merged.values()
+
+
+def _differ(earlier: Changes, changes: Changes) -> bool:
+    return bool(earlier) and any(earlier.get(field, said) != said for field, said in changes.items())

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from pickwell.catalog.formats.definition import Definition
-from pickwell.catalog.formats.parts import Layout, find_layout, with_columns
+from pickwell.catalog.formats.headings import EXPORTED
+from pickwell.catalog.formats.parts import Layout, find_layout
 from pickwell.catalog.formats.specs import unit_of
 from pickwell.tables.reader import Table
 from pickwell.tables.text import name_key
@@ -31,15 +32,17 @@ def category_named(sheet: str, definition: Definition) -> str | None:
 
 
 def match_columns(table: Table, category: str, definition: Definition) -> Layout:
-    added = [position for position, heading in enumerate(table.header) if ADD.search(heading)]
+    """The columns that stay unclaimed are none of the definition's."""
     table = replace(table, header=tuple(ADD.sub("", heading) for heading in table.header))
-    specs = {name: table.find(name) for name in definition.columns.get(category, ())}
-    layout = find_layout(table, definition.currency, specs)
+    declared, private = definition.columns.get(category, {}), definition.private.get(category, ())
+    layout = find_layout(table, definition.currency, declared, private)
+    specs = dict(layout.specs)
     for name, headings in _headings(category, definition).items():
         if specs[name] is None:
-            specs[name] = table.without({*layout.offer.values(), *specs.values()}).find(*headings)
-    layout = replace(layout, specs=specs)
-    return with_columns(layout, [position for position in layout.unclaimed() if position in added])
+            specs[name] = table.without({*map(layout.offer.at.get, EXPORTED), *specs.values()}).find(
+                *headings
+            )
+    return replace(layout, specs=specs)
 
 
 def likely_spec(heading: str, layout: Layout, category: str, definition: Definition) -> str | None:
@@ -49,7 +52,7 @@ def likely_spec(heading: str, layout: Layout, category: str, definition: Definit
     owners = {
         name_key(known): name
         for name, headings in _headings(category, definition).items()
-        if layout.specs[name] is None
+        if layout.specs.get(name) is None
         for known in headings
     }
     match = process.extractOne(name_key(heading), list(owners), scorer=fuzz.ratio, score_cutoff=LIKENESS)

@@ -45,6 +45,8 @@ class Reading:
     """Whether a cell of another type is a fault. If not, the column is taken for what it looks like."""
     unit: str = ""
     name: str = ""
+    public: bool = True
+    """Whether the product shows, reads or declares the column."""
 
 
 def unit_of(name: str, shown_unit: str) -> str:

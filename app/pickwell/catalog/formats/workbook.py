@@ -2,17 +2,18 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from msgspec import structs
 
 from pickwell.base.errors import FileError
-from pickwell.catalog.formats import offers, own_sheets
-from pickwell.catalog.formats.assembly import from_tables, outline_of
+from pickwell.catalog.formats import headings, own_sheets
+from pickwell.catalog.formats.assembly import from_tables, outline_of, with_stated
 from pickwell.catalog.formats.checks import CATEGORY
 from pickwell.catalog.formats.definition import AttributeSection, Definition, Origin, read_definition
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.imported import Imported
-from pickwell.catalog.formats.parts import Layout, property_name
+from pickwell.catalog.formats.parts import Layout, property_name, with_columns
 from pickwell.catalog.formats.pruning import without_categories
 from pickwell.catalog.formats.sheet_matching import (
     ADD,
@@ -25,13 +26,18 @@ from pickwell.catalog.formats.usage import Usage
 from pickwell.catalog.model import Product
 from pickwell.catalog.wording import listing
 from pickwell.tables.reader import Table, read_tables
-from pickwell.tables.text import name_key
+from pickwell.tables.text import Stated, name_key
 
-KNOWN = (*offers.KNOWN, *own_sheets.FILES_HEADER, *own_sheets.SETTINGS_HEADER)
+KNOWN = (*headings.KNOWN, *own_sheets.FILES_HEADER, *own_sheets.SETTINGS_HEADER)
 
 
-def read_workbook(path: Path, name: str, template: Product | None, current: Product | None) -> Imported:
-    sheets = {t.sheet or "": t for t in read_tables(path, KNOWN, name, verbatim=own_sheets.FILES_SHEET)}
+def read_workbook(
+    path: Path, name: str, template: Product | None, current: Product | None, stated: Stated
+) -> Imported:
+    sheets = {
+        t.sheet or "": t
+        for t in read_tables(path, KNOWN, name, verbatim=own_sheets.FILES_SHEET, stated=stated)
+    }
     if own_sheets.FILES_SHEET in sheets:
         origin, documents = own_sheets.read_files(sheets.pop(own_sheets.FILES_SHEET))
         definition, template = read_definition(origin), None
@@ -41,7 +47,11 @@ def read_workbook(path: Path, name: str, template: Product | None, current: Prod
         raise FileError(name, "the workbook has no rules of its own. Name a template product, such as pc.")
     for title, table in list(sheets.items()):
         if name_key(title) in ("settings", name_key(own_sheets.SETTINGS_SHEET)) and table.find("sku") is None:
-            definition = _with_settings(sheets.pop(title), definition, template)
+            definition = own_sheets.apply_settings(sheets.pop(title), definition)
+    definition = with_stated(definition, stated)
+    answers = (v for a in template.attributes if a.category is None for v in a.values) if template else ()
+    if template and definition.currency != template.currency and any(answer.price for answer in answers):
+        raise FileError(name, f"the template's own options are priced in {template.currency}.")
     usage = outline_of(definition, origin, definition.columns)[1]
     definition, layouts, notes = _assign_sheets(sheets, definition, usage)
     categories = [
@@ -51,38 +61,16 @@ def read_workbook(path: Path, name: str, template: Product | None, current: Prod
         wanted = f"Name them {listing(categories, most=50)}." if categories else "The template has no parts."
         raise FileError(name, f"none of the sheets ({listing(sheets)}) is named after a category. {wanted}")
     definition, dropped = without_categories(definition, origin, [c for c in categories if c not in layouts])
-    read = from_tables(definition, origin, layouts, template)
+    read = from_tables(definition, origin, layouts, template, current)
     product = replace(read.product, documents=documents)
-    if current:
-        product = _keeping_unlisted(product, layouts, current)
     if template:
         product = _without_borrowed_claims(product, template)
     placed = [(category, layout) for category, group in layouts.items() for layout in group]
-    notes += [note for category, layout in placed for note in _column_notes(layout, category, definition)]
     if lacking := [
         note for category, layout in placed if (note := _missing_columns(layout, category, usage))
     ]:
         notes.append(f"Rules that read a missing spec are reported as not checked. {' '.join(lacking)}")
     return Imported(product, (*read.notes, *notes, *dropped))
-
-
-def _keeping_unlisted(product: Product, layouts: dict[str, list[Layout]], current: Product) -> Product:
-    """Stock, lead times and shop ids often come from lists of their own. Sheets without them keep them."""
-    earlier, kept = current.parts(), {}
-    for category, group in layouts.items():
-        fields = [field for field in offers.OPTIONAL if not any(field in layout.offer for layout in group)]
-        for part in earlier.get(category, ()):
-            if figures := {field: known for field in fields if (known := getattr(part, field)) is not None}:
-                kept[category, part.id] = figures
-    return product.with_changed_parts(kept)
-
-
-def _with_settings(table: Table, definition: Definition, template: Product | None) -> Definition:
-    changed = own_sheets.apply_settings(table, definition)
-    answers = (v for a in template.attributes if a.category is None for v in a.values) if template else ()
-    if changed.currency != definition.currency and any(answer.price for answer in answers):
-        raise table.error(f"the template's own options are priced in {definition.currency}.")
-    return changed
 
 
 def _assign_sheets(
@@ -94,7 +82,8 @@ def _assign_sheets(
         if category in definition.columns and category not in named.values():
             used.setdefault(category, set()).add(name)
     layouts: dict[str, list[Layout]] = {}
-    notes = []
+    notes: list[str] = []
+    column_notes: list[str] = []
     for title, table in sheets.items():
         found = named[title]
         if found is None and ADD.search(title):
@@ -109,8 +98,28 @@ def _assign_sheets(
             hint = f" To sell what it lists, name it '{title} (add)'." if table.recognised > 1 else ""
             notes.append(f"Sheet {title} is left out, as no category has that name.{hint}")
         else:
-            layouts.setdefault(found, []).append(match_columns(table, found, definition))
-    return definition, layouts, notes
+            definition, layout = _with_layout(definition, table, found, column_notes)
+            layouts.setdefault(found, []).append(layout)
+    return definition, layouts, notes + column_notes
+
+
+def _with_layout(
+    definition: Definition, table: Table, category: str, notes: list[str]
+) -> tuple[Definition, Layout]:
+    """A column that ends in (add) is declared. Other unknown ones are stored too, but stay private."""
+    marked = [position for position, heading in enumerate(table.header) if ADD.search(heading)]
+    layout = match_columns(table, category, definition)
+    layout = with_columns(layout, [position for position in layout.unclaimed() if position in marked])
+    added = {name: "any" for name, position in layout.specs.items() if position in marked}
+    declared: dict[str, Any] = definition.columns.get(category, {})
+    private = [name for name in definition.private.get(category, ()) if name not in added]
+    notes += _column_notes(layout, category, definition, private)
+    definition = structs.replace(
+        definition,
+        columns=definition.columns | {category: declared | added | declared},
+        private=definition.private | {category: private},
+    )
+    return definition, with_columns(layout, layout.unclaimed(), needed=False)
 
 
 def _category_by_columns(table: Table, definition: Definition, used: dict[str, set[str]]) -> str | None:
@@ -144,7 +153,7 @@ def _missing_columns(layout: Layout, category: str, usage: Usage) -> str | None:
     return f"{layout.table.sheet} has no column {listing(missing, most=50)}." if missing else None
 
 
-def _column_notes(layout: Layout, category: str, definition: Definition) -> list[str]:
+def _column_notes(layout: Layout, category: str, definition: Definition, private: list[str]) -> list[str]:
     table, notes = layout.table, []
     ignored = [
         f"{heading} (is it {spec}?)"
@@ -152,14 +161,15 @@ def _column_notes(layout: Layout, category: str, definition: Definition) -> list
         else heading
         for heading in (table.header[position] for position in layout.unclaimed())
     ]
+    ignored += [table.header[at] for name in private if (at := layout.specs.get(name)) is not None]
     if ignored:
         notes.append(
-            f"Sheet {table.sheet}: left out {listing(ignored)}. Rename a column to the spec that it holds, "
-            "or end its heading with (add) to publish it."
+            f"Sheet {table.sheet}: kept private {listing(ignored, most=50)}. Rename a column to the spec "
+            "that it holds, or end its heading with (add) to publish it."
         )
-    headings = {name: table.header[at] for name, at in layout.specs.items() if at is not None}
+    read = {name: table.header[at] for name, at in layout.specs.items() if at is not None}
     if renamed := [
-        f"{h} as {name}" for name, h in headings.items() if not name_key(name).startswith(name_key(h))
+        f"{h} as {name}" for name, h in read.items() if not name_key(name).startswith(name_key(h))
     ]:
         notes.append(f"Sheet {table.sheet}: read {listing(renamed, most=50)}.")
     return notes

@@ -1,6 +1,6 @@
 """Reads a file with a row for each order and a column for each attribute."""
 
-import hashlib
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,12 +8,19 @@ import numpy as np
 from pickwell.catalog.model import Product
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.sales.header import Header
-from pickwell.recommend.sales.recognition import MARK, Marks, SalesFile, number_key, number_marks
+from pickwell.recommend.sales.recognition import (
+    MARK,
+    ODD_FACTOR,
+    KnownBy,
+    Marks,
+    SalesFile,
+    content_marks,
+    number_key,
+    number_marks,
+)
 from pickwell.recommend.sales.value_codes import DistinctCells, ValueCodes
 from pickwell.tables.batches import Coded, rows_of
 from pickwell.tables.reader import Table
-
-ODD_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
 
 def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
@@ -22,13 +29,14 @@ def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
     coders = [ValueCodes(attribute) for attribute in attributes]
     dates, date_codes = DistinctCells(table, header.date), [np.empty(0, np.int32)]
     blocks, marks = [np.empty((0, len(columns)), np.int8)], [np.empty(0, MARK)]
-    whole_file = hashlib.blake2b(digest_size=MARK.itemsize, person=b"whole file")
-    not_sold, line_without_number = 0, None
+    cell_marks, line_without_number = [np.empty(0, MARK)], None
+    left_out: Counter[str] = Counter()
     for read in table.batches(*range(len(table.header))):
         # A row of totals or notes names no value.
         orders = ~rows_of([read[column] for column in columns], [""] * len(columns))
-        unsold = orders & header.not_sold(dict(enumerate(read)))
-        not_sold += int(unsold.sum())
+        reasons = header.why_unsold(dict(enumerate(read)))
+        unsold = orders & reasons.astype(np.bool_)
+        left_out.update(reasons[unsold].tolist())
         if not (sold := orders & ~unsold).any():
             continue
         cells = [column.take(sold) for column in read]
@@ -39,12 +47,12 @@ def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
         if header.date is not None:
             date_codes.append(dates.day_codes(cells[header.date]))
         if header.number is None:
-            whole_file.update(_row_marks(cells))
+            cell_marks.append(_row_marks(cells))
             continue
         numbers = cells[header.number]
         if (blank := rows_of([numbers], [""])).any():
             line_without_number = line_without_number or int(numbers.lines[blank][0])
-            whole_file.update(_row_marks(cells))
+            cell_marks.append(_row_marks(cells))
         marks.append(number_marks(numbers.take(~blank).map(number_key, object)))
     numbered = any(map(len, marks))
     if numbered and line_without_number:
@@ -56,14 +64,25 @@ def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
         np.concatenate(blocks),
         None if header.date is None else dates.days()[np.concatenate(date_codes)],
     )
-    if not numbered:
-        marks = [np.frombuffer(whole_file.digest(), MARK).repeat(len(batch))]
-    return SalesFile(table.file, batch, np.concatenate(marks), numbered, header.unused(table), not_sold)
+    unused = header.unused(table)
+    if numbered:
+        return SalesFile(table.file, batch, np.concatenate(marks), "number", unused, left_out)
+    is_dated = batch.dates is not None and not np.isnat(batch.dates).all()
+    known_by: KnownBy = "day" if is_dated else "file"
+    return SalesFile(
+        table.file,
+        batch,
+        content_marks(batch, is_dated),
+        known_by,
+        unused,
+        left_out,
+        cell_marks=np.concatenate(cell_marks),
+    )
 
 
-def _row_marks(columns: Sequence[Coded]) -> bytes:
+def _row_marks(columns: Sequence[Coded]) -> Marks:
     """They depend on the cells alone, however the file was saved."""
     marks: Marks = np.zeros(len(columns[0].codes), MARK)
     for column in columns:
         marks = marks * ODD_FACTOR + number_marks(column.distinct.cells).take(column.codes)
-    return marks.astype(MARK).tobytes()
+    return marks

@@ -98,7 +98,8 @@ def read_by_line(product: Product, table: Table, header: Header) -> SalesFile:
     quantities = DistinctCells(table, header.quantity)
     numbers: dict[str, int] = {}
     empty = np.empty((3, 0), np.int32)
-    dated, entries, unsold, last_order = [empty[:2]], [empty], [empty[0]], OPEN
+    dated, entries, last_order = [empty[:2]], [empty], OPEN
+    unsold: dict[int, str] = {}
     for batch in table.batches(*header.used):
         cells = dict(zip(header.used, batch, strict=True))
         given = cells[header.number].map(
@@ -110,7 +111,9 @@ def read_by_line(product: Product, table: Table, header: Header) -> SalesFile:
         if orders[0] == OPEN:
             raise table.error("this line has no order number.", int(batch[0].lines[0]), header.number)
         last_order = orders[-1]
-        unsold.append(orders[header.not_sold(cells)])
+        reasons = header.why_unsold(cells)
+        left_out = reasons.astype(np.bool_)
+        unsold.update(zip(orders[left_out].tolist(), reasons[left_out].tolist(), strict=True))
         if header.date is not None:
             dated.append(np.array([given[numbered], dates.day_codes(cells[header.date].take(numbered))]))
         with_sku = ~rows_of([cells[header.sku]], [""])
@@ -129,10 +132,10 @@ def read_by_line(product: Product, table: Table, header: Header) -> SalesFile:
 
     orders, part_of_line, quantity_codes = np.hstack(entries)
     units = np.array([1 if count is None else count for count in quantities.integers()], np.int64)
-    lines = _Lines(orders, part_of_line, units[quantity_codes])
+    lines = _less_returns(_Lines(orders, part_of_line, units[quantity_codes]), parts.places)
     codes = _builds(product, parts.coders, parts.places, lines, len(numbers))
     sold = np.ones(len(numbers), np.bool_)
-    sold[np.concatenate(unsold)] = False
+    sold[list(unsold)] = False
     has_parts = (codes != OPEN).any(axis=1)
     sales = ConfigurationBatch(
         [attribute.id for attribute in product.attributes],
@@ -150,12 +153,25 @@ def read_by_line(product: Product, table: Table, header: Header) -> SalesFile:
         table.file,
         sales.take(sold & has_parts),
         number_marks(numbers)[sold & has_parts],
-        numbered=True,
+        known_by="number",
         unused_columns=header.unused(table),
-        not_sold=int((~sold).sum()),
+        left_out=Counter(unsold.values()),
         without_parts=int((sold & ~has_parts).sum()),
         unknown_skus=unknown_skus,
     )
+
+
+def _less_returns(lines: _Lines, places: list[Places]) -> _Lines:
+    """A negative quantity takes back units of the same part in the same order, however its SKU is spelt."""
+    if not (lines.quantities < 0).any():
+        return lines
+    firsts: dict[Places, int] = {}
+    parts = np.array([firsts.setdefault(found, part) for part, found in enumerate(places)])[lines.parts]
+    pairs = lines.orders.astype(np.int64) * len(places) + parts
+    _, first, pair_of_line = np.unique(pairs, return_index=True, return_inverse=True)
+    quantities = np.zeros_like(lines.quantities)
+    np.add.at(quantities, first[pair_of_line], lines.quantities)
+    return _Lines(lines.orders, lines.parts, quantities)
 
 
 def _first_dates(dated: NDArray[np.int32], order_count: int) -> NDArray[np.int32]:

@@ -25,6 +25,7 @@ _TIME_OF_DAY = re.compile(r"(?<=[0-9])[ T][0-9]{1,2}:[0-9]{2}(?!.* [0-9]{4}$).*"
 def spellings(cell: str) -> Iterator[str]:
     """The cell, then ever looser forms of it: without letter case, and as a spreadsheet turns 007 into 7."""
     yield cell
+    cell = cell.removeprefix("'")
     yield " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".")
     number = _WHOLE_NUMBER.fullmatch(cell)
     yield number[1] if number else cell

@@ -16,6 +16,7 @@ from pickwell.shop.orders.sales_report import SalesReport
 from pickwell.shop.products.service import Products
 from pickwell.shop.recommendations.service import Recommendations
 from pickwell.shop.recommendations.snapshot import pack_sales
+from pickwell.tables.text import NOTHING_STATED, Stated
 
 
 class PastSales(Service):
@@ -29,12 +30,13 @@ class PastSales(Service):
         *,
         apply: bool,
         progress: Progress = silent,
+        stated: Stated = NOTHING_STATED,
     ) -> SalesReport:
         """Without `apply`, only report what would be added."""
         live = self._products.get(name)
-        files = [file for path in paths for file in read_sales(live.product, path)]
+        files = [file for path in paths for file in read_sales(live.product, path, stated=stated)]
         for file in files:
-            if file.unknown_skus and not len(file.batch) and not file.not_sold:
+            if file.unknown_skus and not len(file.batch) and not file.left_out:
                 ((sku, _),) = file.unknown_skus.most_common(1)
                 raise FileError(
                     file.name,
@@ -53,24 +55,21 @@ class PastSales(Service):
             additions: list[tuple[str, Marks, ConfigurationBatch]] = []
             while files:
                 file = files.pop(0)
-                is_new = new_rows(file, known)
+                is_new, marks = new_rows(file, known)
                 batch = file.batch if is_new.all() else file.batch.take(is_new)
                 report.add(live, file, batch, advance)
                 if len(batch):
-                    marks = np.unique(file.marks[is_new])
-                    known = np.concatenate([known, marks])
+                    known.append(marks)
                     additions.append((file.name, marks, batch))
             if apply and additions:
                 self._store(name, additions)
         return report
 
-    def _known(self, name: str) -> Marks:
+    def _known(self, name: str) -> list[Marks]:
         """Also the orders placed here, which come back in an export."""
         with self.database.read() as connection:
-            imported = np.frombuffer(stored.imported_marks(connection, name), MARK)
-            return np.concatenate(
-                [imported, number_marks(map(number_key, stored.order_ids(connection, name)))]
-            )
+            imported = [np.frombuffer(marks, MARK) for marks in stored.imported_marks(connection, name)]
+            return [*imported, number_marks(map(number_key, stored.order_ids(connection, name)))]
 
     def _store(self, name: str, additions: list[tuple[str, Marks, ConfigurationBatch]]) -> None:
         sales = [piece for _, _, batch in additions for piece in pack_sales(batch)]

@@ -72,8 +72,9 @@ class SalesReport:
 
 def _file_notes(file: SalesFile) -> list[str]:
     notes = []
-    if file.not_sold:
-        notes.append(f"left out as cancelled, refunded or unpaid: {counted(file.not_sold, 'order')}.")
+    if file.left_out:
+        orders, statuses = counted(file.left_out.total(), "order"), _most_common(file.left_out, most=20)
+        notes.append(f"left out, as the status is not known to mean sold: {orders} ({statuses}).")
     if file.without_parts:
         notes.append(
             f"left out, as no line names a part of this product: {counted(file.without_parts, 'order')}."
@@ -83,8 +84,8 @@ def _file_notes(file: SalesFile) -> list[str]:
         notes.append(f"skipped {lines} with an unknown SKU ({_most_common(file.unknown_skus)}).")
     if file.unused_columns:
         notes.append(f"columns not used: {listing(file.unused_columns)}.")
-    return [f"{file.name}: {note}" for note in notes]
+    return [f"{file.name}: {note}" for note in notes] + file.notes
 
 
-def _most_common(counts: Counter[str]) -> str:
-    return listing((f"{name[:60]} ×{count:,}" for name, count in counts.most_common()), most=5)
+def _most_common(counts: Counter[str], most: int = 5) -> str:
+    return listing((f"{name[:60]} ×{count:,}" for name, count in counts.most_common()), most)

@@ -220,7 +220,6 @@ def add_import(connection: Connection, product: str, file: str, marks: bytes) ->
     connection.execute(insert(sales_imports), row)
 
 
-def imported_marks(connection: Connection, product: str) -> bytes:
-    return b"".join(
-        connection.scalars(select(sales_imports.c.marks).where(sales_imports.c.product == product))
-    )
+def imported_marks(connection: Connection, product: str) -> list[bytes]:
+    """Of each import."""
+    return list(connection.scalars(select(sales_imports.c.marks).where(sales_imports.c.product == product)))

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Self
 
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product
+from pickwell.catalog.rulebook import PublicColumns, public_columns
 from pickwell.catalog.stock import Inventory, owners_affected, with_entries, with_inventory
-from pickwell.catalog.value_search import Shelf
+from pickwell.catalog.value_search import ValueSearch
 from pickwell.shop.products.storage import Edition, Retired
 
 if TYPE_CHECKING:
@@ -39,8 +40,14 @@ class LiveProduct:
         return Configurator(self.product)
 
     @cached_property
-    def shelves(self) -> list[Shelf]:
-        return [Shelf(attribute) for attribute in self.product.attributes]
+    def public(self) -> PublicColumns:
+        return public_columns(self.product)
+
+    @cached_property
+    def searches(self) -> list[ValueSearch]:
+        return [
+            ValueSearch(attribute, self.public[attribute.category]) for attribute in self.product.attributes
+        ]
 
     def restocked(self, entries: Inventory, revision: int) -> Self:
         """Keeps whatever was compiled or indexed."""
@@ -52,6 +59,5 @@ class LiveProduct:
             vars(after)["configurator"] = (
                 self.configurator.restocked(after.product, owners) if owners else self.configurator
             )
-        if "shelves" in vars(self):
-            vars(after)["shelves"] = self.shelves
+        vars(after).update({name: vars(self)[name] for name in ("public", "searches") if name in vars(self)})
         return after

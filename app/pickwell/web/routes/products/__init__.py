@@ -76,9 +76,10 @@ async def list_values(
 ) -> Response:
     live = service(request, Products).get(product)
     position = live.index.attribute(attribute)
-    values = live.product.attributes[position].values
     found, facets = await _find(live, position, search)
-    shown = [describe_value(values[value]) for value in found[search.offset :][: search.limit].tolist()]
+    shown = [
+        describe_value(live, position, value) for value in found[search.offset :][: search.limit].tolist()
+    ]
     return JsonReply({"total": len(found), "values": shown, "facets": facets})
 
 
@@ -92,7 +93,6 @@ async def list_fitting_values(
 ) -> Response:
     live = service(request, Products).get(product)
     position, choices = live.index.attribute(attribute), live.index.encode(body.selections)
-    values = live.product.attributes[position].values
     found, facets = await _find(live, position, body)
     page = slice(body.offset, body.offset + body.limit)
     total, options = await run_search(
@@ -101,7 +101,7 @@ async def list_fitting_values(
             live.configurator, choices, position, found, page, body.budget, body.fitting_only, deadline
         ),
     )
-    shown = [describe_value(values[value]) | vars(option) for value, option in options.items()]
+    shown = [describe_value(live, position, value) | vars(option) for value, option in options.items()]
     return JsonReply({"total": total, "values": shown, "facets": facets})
 
 
@@ -110,10 +110,11 @@ async def look_up_values(request: Request, product: ProductName, ids: ValueIds) 
     """Ids that the product no longer has are left out, which shows what changed since a link was made."""
     live = service(request, Products).get(product)
     found = {}
-    for attribute, known in zip(live.product.attributes, live.index.value_positions, strict=True):
+    for position, attribute in enumerate(live.product.attributes):
         if attribute.id in ids:
+            known = live.index.value_positions[position]
             found[attribute.id] = [
-                describe_value(attribute.values[known[id_]]) for id_ in ids[attribute.id] if id_ in known
+                describe_value(live, position, known[id_]) for id_ in ids[attribute.id] if id_ in known
             ]
     return JsonReply(found)
 
@@ -140,8 +141,8 @@ def _encoded(live: LiveProduct) -> tuple[bytes, bytes]:
 
 async def _find(live: LiveProduct, position: int, search: Search) -> tuple[NDArray[np.intp], list[Facet]]:
     def find() -> tuple[NDArray[np.intp], list[Facet]]:
-        shelf = live.shelves[position]
-        return shelf.find(search.q, search.filter, search.sort), shelf.facets
+        values = live.searches[position]
+        return values.find(search.q, search.filter, search.sort), values.facets
 
     is_long = len(live.product.attributes[position].values) > SEARCHED_INLINE
     return await run_in_threadpool(find) if is_long else find()

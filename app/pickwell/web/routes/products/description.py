@@ -1,6 +1,6 @@
 """A product as its page first loads it: the attributes, with the values of the shorter lists."""
 
-from pickwell.catalog.model import Attribute, Value
+from pickwell.catalog.properties import public_properties
 from pickwell.shop.products.live import LiveProduct
 
 LEGEND = {"selected": "yellow", "default": "blue", "valid": "green", "incompatible": "orange"}
@@ -38,12 +38,14 @@ def describe(live: LiveProduct) -> dict[str, object]:
         "performance": offer.performance,
         "has_cart": offer.cart_link is not None,
         "legend": LEGEND,
-        "attributes": [*(_attribute(attribute, longest) for attribute in offer.attributes), *fixed],
+        "attributes": [*(_attribute(live, position, longest) for position in range(len(sizes))), *fixed],
         "computed": computed,
     }
 
 
-def _attribute(attribute: Attribute, longest: int) -> dict[str, object]:
+def _attribute(live: LiveProduct, position: int, longest: int) -> dict[str, object]:
+    attribute = live.product.attributes[position]
+    values = (describe_value(live, position, place) for place in range(len(attribute.values)))
     return {
         "id": attribute.id,
         "label": attribute.label,
@@ -55,16 +57,18 @@ def _attribute(attribute: Attribute, longest: int) -> dict[str, object]:
         "about_shopper": attribute.about_shopper,
         "specs": attribute.specs,
         "value_count": len(attribute.values),
-        "values": list(map(describe_value, attribute.values)) if len(attribute.values) <= longest else None,
+        "values": list(values) if len(attribute.values) <= longest else None,
     }
 
 
-def describe_value(value: Value) -> dict[str, object]:
+def describe_value(live: LiveProduct, position: int, place: int) -> dict[str, object]:
+    attribute = live.product.attributes[position]
+    value = attribute.values[place]
     return {
         "id": value.id,
         "label": value.label,
         "price": value.price,
-        "properties": value.properties,
+        "properties": public_properties(value, live.public[attribute.category]),
         "in_stock": value.in_stock,
         "lead_days": value.lead_days,
     }
