@@ -178,6 +178,9 @@ def subscribing(visit, site, source, entries, feeds):
     ]
     visit.route("POST /news/feeds", lambda _: {"json": {"url": url}}, case="unchanged")
     own = visit.send("GET /news/feeds").json()["items"]
+    visit.route(
+        "PATCH /news/feeds/{id}", lambda turn: {"id": own[0]["id"], "json": {"shared": turn % 2 == 1}}
+    )
     visit.route("DELETE /news/feeds/{id}", lambda turn: {"id": own[turn]["id"]}, repeats=min(5, len(own)))
 
     importer = {"params": {"user": "importer"}}

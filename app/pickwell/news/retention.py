@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, case, delete, exists, func, select, update
 
 from pickwell.news import tables
-from pickwell.news.tables import articles, feeds, marks, peers, readers, subscriptions
+from pickwell.news.tables import IS_PRIVATE, articles, feeds, marks, peers, readers, subscriptions
 
 _IS_VALUED = exists().where(
     marks.c.story == articles.c.story,
@@ -37,7 +37,7 @@ def delete_abandoned(connection: Connection, among: Collection[int]) -> None:
 
 def delete_unkept(connection: Connection) -> None:
     """The articles that had outlived their feed for a reader who no longer values them."""
-    _delete_articles(connection, articles.c.feed.is_(None) & ~articles.c.public)
+    _delete_articles(connection, articles.c.feed.is_(None) & IS_PRIVATE)
 
 
 def delete_older(connection: Connection, before: datetime, neighbours: Collection[int]) -> None:

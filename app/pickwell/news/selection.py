@@ -15,7 +15,17 @@ from pickwell.news.keywords import matching
 from pickwell.news.readers import note_visit, reader_record
 from pickwell.news.reading import Headline, feeds_of, headline_fields, headlines_by_id, is_in_feeds
 from pickwell.news.settings import NewsSettings
-from pickwell.news.tables import Record, articles, collectors, finds, is_read_by, marks, peer_likes, peers
+from pickwell.news.tables import (
+    IS_PUBLIC,
+    Record,
+    articles,
+    collectors,
+    finds,
+    is_read_by,
+    marks,
+    peer_likes,
+    peers,
+)
 from pickwell.news.tastes import Shelf, Taste, Tastes
 
 Channel = Literal["peer", "readers", "collector", "feeds", "keyword", "shared"]
@@ -222,7 +232,7 @@ def liked_by_peers(connection: Connection, reader: str, since: datetime) -> Sequ
     query = (
         _OFFER.add_columns(peer_likes.c.origin_name, peer_likes.c.origin_url, peers.c.name, peers.c.url)
         .select_from(peer_likes.join(articles).join(peers))
-        .where(peer_likes.c.received >= since, articles.c.public)
+        .where(peer_likes.c.received >= since, IS_PUBLIC)
     )
     return _unread(connection, reader, query, peer_likes.c.received)
 

@@ -13,7 +13,7 @@ from pickwell.base.changes import Changes
 from pickwell.news.collectors import LIKES_TOPIC, SHARING_TOPIC, align_topics
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC
 from pickwell.news.retention import delete_abandoned
-from pickwell.news.tables import articles, finds, marks, outbox, subscriptions, trails
+from pickwell.news.tables import IS_PRIVATE, articles, finds, marks, outbox, subscriptions, trails
 
 
 def withdraw_likes(changes: Changes, connection: Connection, which: ColumnElement[bool]) -> None:
@@ -50,7 +50,7 @@ def settle_feeds(changes: Changes, connection: Connection, feeds: Collection[int
     is_shared = exists().where(subscriptions.c.feed == articles.c.feed, subscriptions.c.shared)
     changed = update(articles).where(is_theirs, articles.c.public != is_shared).values(public=is_shared)
     if connection.execute(changed).rowcount:
-        is_closed = is_theirs & ~articles.c.public
+        is_closed = is_theirs & IS_PRIVATE
         withdraw_likes(changes, connection, is_mark_on(is_closed))
         connection.execute(delete(finds).where(finds.c.article.in_(select(articles.c.id).where(is_closed))))
     delete_abandoned(connection, feeds)

@@ -24,6 +24,7 @@ from sqlalchemy import (
     Text,
     exists,
     false,
+    true,
 )
 
 from pickwell.base.schema import SERIAL, UtcDateTime, metadata
@@ -107,6 +108,9 @@ articles = _numbered(
     # Lets a query pass over other feeds and read stories without touching their rows.
     Index(None, "published", "id", "feed", "story"),
 )
+
+# Written so that SQLite passes over the index of `public`, which is only for finding the newest.
+IS_PUBLIC, IS_PRIVATE = articles.c.public != false(), articles.c.public != true()
 
 marks = Table(
     "news_marks",
