@@ -1,6 +1,7 @@
 """Commands that load, check and roll back products."""
 
 import sys
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
@@ -24,6 +25,13 @@ def import_product(
         typer.Option(help="The product that gives a workbook its rules. Default: itself, else pc."),
     ] = None,
     preview: Annotated[bool, typer.Option("--preview", help="Show the changes, and store nothing.")] = False,
+    vat: Annotated[
+        float | None,
+        typer.Option(min=0, max=100, help="The VAT rate. Default: the file's, else its own, else 0."),
+    ] = None,
+    currency: Annotated[
+        str | None, typer.Option(help="Such as GBP. Default: the file's, else its own.")
+    ] = None,
     dates: Dates = None,
     encoding: Encoding = None,
 ) -> None:
@@ -45,18 +53,26 @@ def import_product(
             products.template_for(name, template),
             label=name,
             current=before,
-            stated=Stated(encoding, dates),
+            stated=Stated(
+                encoding, dates, currency and currency.upper(), None if vat is None else Decimal(f"{vat:g}")
+            ),
         )
         check_publishable(name, imported.product)
         changes = diff_products(before, imported.product)
         lines = [*(changes.lines(SHOWN_CHANGES) if current else []), *changes.summary(), *imported.notes]
+        if current is None:
+            terms = f"{imported.product.currency} with {imported.product.vat_percent}% VAT"
+            lines.append(f"Prices are in {terms}. State others with --currency and --vat.")
         if current and not changes:
             lines.append(f"{name} stays at version {current.version}.")
         elif preview:
             lines.append("This was a preview; nothing was stored.")
         else:
-            expected = current.version if current else 0
-            live = context.get(Publishing).publish(name, imported.product, f"Imported {path.name}", expected)
+            publishing, note = context.get(Publishing), f"Imported {path.name}"
+            if current:
+                live = publishing.revise(current, imported.product, note)
+            else:
+                live = publishing.publish(name, imported.product, note, expected_version=0)
             if not live.configurator.is_valid(live.index.encode({})):
                 lines.append(f"Warning: no complete build is valid. 'pickwell check {name}' says why.")
             lines.append(f"{name} is at version {live.version}. Its page is /?product={name}")
@@ -102,7 +118,7 @@ def versions(name: ProductName) -> None:
 def rollback(
     name: ProductName, version: Annotated[int, typer.Argument(help="See 'pickwell versions'.")]
 ) -> None:
-    """Make an earlier version of a product live again."""
+    """Make an earlier version of a product live again. Stock, shop ids and settings stay as they are."""
     from pickwell.base.context import open_context
     from pickwell.base.progress import progress_bar
     from pickwell.shop.publishing import Publishing

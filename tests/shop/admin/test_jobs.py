@@ -13,6 +13,10 @@ from harness.small_shop import OFFICE, publish_small_shop
 from pickwell.base import limits
 from pickwell.base.children import INTERRUPTED, Children
 from pickwell.shop.admin.storage import Job, admin_uploads, save_job
+from pickwell.shop.publishing import Publishing
+from tests.catalog.samples import write_workbook
+
+CHEAPER = b"sku,price\nslow,1\n"
 
 
 @pytest.fixture
@@ -83,6 +87,61 @@ def test_a_faulty_or_discarded_upload_is_not_kept(admin):
     assert kept() == before
 
 
+def test_an_upload_is_discarded_or_applied_but_never_both(admin, monkeypatch):
+    started, release, revise = threading.Event(), threading.Event(), Publishing.revise
+
+    def slowly(*arguments):
+        started.set()
+        release.wait(60)
+        return revise(*arguments)
+
+    address = f"/admin/uploads/{preview(admin, 'prices', CHEAPER)['result']['upload']}"
+    assert (admin.delete(address).status_code, admin.post(f"{address}/apply").status_code) == (204, 404)
+    monkeypatch.setattr(Publishing, "revise", slowly)
+    address = f"/admin/uploads/{preview(admin, 'prices', CHEAPER)['result']['upload']}"
+    applying = admin.post(f"{address}/apply")
+    assert started.wait(60)
+    too_late = admin.delete(address)
+    release.set()
+    assert (too_late.status_code, outcome(admin, applying)["state"], price(admin)) == (409, "done", 10150)
+    assert admin.delete(address).status_code == 404
+
+
+def test_a_new_product_takes_no_name_rate_or_cart_that_belongs_to_another(admin, tmp_path):
+    def added(name, **stated):
+        apply(admin, preview(admin, "product", workbook, name, template="small", new=True, **stated))
+        product = admin.get(f"/admin/products/{name}").json()
+        (cpu,) = admin.get(f"/products/{name}/attributes/cpu").json()["values"]
+        return product["currency"], product["vat_percent"], product["cart_link"], cpu["price"]
+
+    sheets = {"cpu": [["sku", "name", "price excl. VAT"], ["c", "C", 100]]}
+    workbook = write_workbook(tmp_path / "net.xlsx", sheets).read_bytes()
+    assert added("british", currency="GBP", vat_percent=20) == ("GBP", 20, None, 12000)
+    assert added("unsaid") == ("EUR", 0, None, 10000)
+    again = preview(admin, "product", workbook, "british", template="small")["result"]
+    assert again["summary"] == ["No changes"]
+    taken = admin.post("/admin/uploads?kind=product&product=british&new=true", content=workbook)
+    assert (taken.status_code, "named british already" in taken.json()["detail"]) == (409, True)
+
+
+def test_a_model_imported_again_keeps_what_the_shop_added(admin):
+    model = b"""<instance><domains><domain name="d">1..2</domain></domains>
+        <variables><variable name="a" domain="d"/></variables><constraints/></instance>"""
+    apply(admin, preview(admin, "product", model, "model", currency="SEK", vat_percent=25))
+    settings = {"label": "Model", "cart_link": "https://shop.example/{items}"}
+    outcome(admin, admin.patch("/admin/products/model", json=settings))
+    assert preview(admin, "product", model, "model")["result"]["summary"] == ["No changes"]
+    product = admin.get("/admin/products/model").json()
+    assert (product["currency"], product["vat_percent"]) == ("SEK", 25)
+
+
+def test_the_order_of_dates_is_stated_with_the_upload(admin):
+    sales = b"order,date,computer_type\nA1,03/04/25,games\n"
+    assert "dmy" in preview(admin, "orders", sales, "pc")["error"]
+    applied = apply(admin, preview(admin, "orders", sales, "pc", dates="dmy"))
+    assert applied["result"]["message"] == "Imported 1 order."
+
+
 def test_a_downloaded_workbook_uploads_unchanged_or_as_a_new_product(admin):
     workbook = admin.get("/admin/products/small/workbook").content
     assert "cpu" in load_workbook(io.BytesIO(workbook)).sheetnames
@@ -102,6 +161,8 @@ def test_genesis_shows_uploaded_orders_against_edited_beliefs(admin):
     assert outcome(admin, admin.put(node, json={"rows": [[0, 5]]}))["state"] == "done"
     genesis = admin.get("/admin/genesis/products/small").json()
     assert genesis["nodes"][0]["rows"] == [[0, 1]]
+    outcome(admin, admin.post("/admin/products/small/rollback", json={"version": genesis["version"] - 1}))
+    assert admin.get("/admin/genesis/products/small").json()["nodes"] == genesis["nodes"]
     assert genesis["distributions"][0] == {
         "attribute": "use",
         "label": "Use",

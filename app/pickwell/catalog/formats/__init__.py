@@ -1,15 +1,20 @@
 """Everything that turns a user's files into a product, and back."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from pickwell.base.errors import FileError
-from pickwell.catalog.formats.definition import DEFINITION_FILE
+from pickwell.catalog.formats.assembly import with_stated
+from pickwell.catalog.formats.checks import check_settings
+from pickwell.catalog.formats.definition import DEFINITION_FILE, Definition, Origin
 from pickwell.catalog.formats.folder import read_folder
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.opendb.reader import find_opendb, read_opendb
 from pickwell.catalog.formats.workbook import read_workbook
 from pickwell.catalog.formats.xcsp import read_xcsp
+from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product
+from pickwell.catalog.stock import inventory_of, with_entries
 from pickwell.tables.reader import OLD_OFFICE, ZIP
 from pickwell.tables.text import NOTHING_STATED, Stated, open_source
 
@@ -41,18 +46,33 @@ def read_import(
         if (path / DEFINITION_FILE).exists():
             return read_folder(path, current, stated)
         if root := find_opendb(path):
-            return read_opendb(root)
+            return _for_shop(read_opendb(root), path.name, current, stated)
         raise FileError(str(path), f"the folder has no {DEFINITION_FILE}, and is no OpenDB checkout either.")
     name = name or path.name
     with open_source(path, name) as file:
         start = file.read(1024)
     if start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"<"):
-        return read_xcsp(path, name, label)
+        return _for_shop(read_xcsp(path, name, label), name, current, stated)
     if start.startswith((ZIP, OLD_OFFICE)):
         return read_workbook(path, name, template, current, stated)
     cause = "this is no product folder, xlsx workbook, XCSP 2.1 file or OpenDB checkout."
     hint = HINTS.get(Path(name).suffix.lower(), "") if start else " The file is empty."
     raise FileError(name, cause + hint)
+
+
+def _for_shop(imported: Imported, name: str, current: Product | None, stated: Stated) -> Imported:
+    """For a format that knows no shop: what the product had of one stays, unless something else is stated."""
+    product, shop = imported.product, current or imported.product
+    terms = with_stated(Definition(currency=shop.currency, vat_percent=shop.vat_percent), stated)
+    check_settings(terms, Origin(name))
+    product = replace(
+        with_entries(product, ProductIndex(product), inventory_of(shop)),
+        label=shop.label,
+        currency=terms.currency,
+        vat_percent=terms.vat_percent,
+        cart_link=shop.cart_link,
+    )
+    return replace(imported, product=product)
 
 
 def read_product(path: Path, template: Product | None = None) -> Product:

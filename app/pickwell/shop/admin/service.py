@@ -4,12 +4,13 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy.exc import OperationalError
 
@@ -25,10 +26,15 @@ KEPT = timedelta(days=1)
 """How long jobs, and uploads that were never applied, are kept."""
 PROGRESS_SECONDS = 0.25
 
+Arguments = ParamSpec("Arguments")
+Outcome = TypeVar("Outcome")
+
 logger = logging.getLogger(__name__)
 
 
 class Admin(Service):
+    """A task is a method of a service. The child makes that service anew, and calls the method on it."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._places = threading.BoundedSemaphore(limits.ADMIN_JOBS)
@@ -39,17 +45,28 @@ class Admin(Service):
         self._children.stop()
         self._threads.shutdown()
 
-    def run(self, what: str, task: Task) -> Any:
+    def run(
+        self,
+        task: Callable[Concatenate[Progress, Arguments], Outcome],
+        *_: Arguments.args,
+        **arguments: Arguments.kwargs,
+    ) -> Outcome:
         """Wait for the task's result."""
         with self._place():
-            return self._run(what, task, silent)
+            outcome: Outcome = self._run(task.__name__, _portable(task, arguments), silent)
+        return outcome
 
-    def begin(self, what: str, task: Task) -> Job:
+    def begin(
+        self,
+        task: Callable[Concatenate[Progress, Arguments], Any],
+        *_: Arguments.args,
+        **arguments: Arguments.kwargs,
+    ) -> Job:
         """Start the task and return at once; `job` tells how it goes."""
         place = ExitStack()
         place.enter_context(self._place())
         stored_job: Future[Job] = Future()
-        self._threads.submit(self._work, what, task, place, stored_job)
+        self._threads.submit(self._work, task.__name__, _portable(task, arguments), place, stored_job)
         return stored_job.result()
 
     def job(self, job_id: str) -> Job:
@@ -125,6 +142,16 @@ class Admin(Service):
     def _save(self, job: Job) -> None:
         with self.database.write() as connection:
             stored.save_job(connection, job)
+
+
+def _portable(method: Any, arguments: dict[str, Any]) -> Task:
+    return partial(_call, type(method.__self__), method.__name__, arguments)
+
+
+def _call(
+    kind: type[Service], name: str, arguments: dict[str, Any], context: Context, progress: Progress
+) -> Any:
+    return getattr(context.get(kind), name)(progress, **arguments)
 
 
 def _lock_name(job: Job) -> str:

@@ -20,6 +20,7 @@ from sqlalchemy import (
 )
 
 from pickwell.base.schema import UtcDateTime, metadata
+from pickwell.tables.text import Stated
 
 UploadKind = Literal["product", "prices", "orders"]
 JobState = Literal["running", "done", "failed"]
@@ -78,8 +79,7 @@ class Upload:
     template: str | None
     filename: str
     content: bytes
-    options: str = "{}"
-    """JSON of what the admin stated about the file."""
+    stated: Stated
 
 
 def add_session(connection: Connection, digest: str, now: datetime, expires_at: datetime) -> None:
@@ -114,20 +114,24 @@ def find_job(connection: Connection, job_id: str) -> Job | None:
 
 
 def add_upload(connection: Connection, upload: Upload) -> None:
-    connection.execute(insert(admin_uploads), vars(upload))
+    options = msgspec.json.encode(upload.stated).decode()
+    connection.execute(insert(admin_uploads), vars(upload) | {"options": options})
 
 
 def find_upload(connection: Connection, upload_id: str) -> Upload | None:
     row = connection.execute(select(admin_uploads).where(admin_uploads.c.id == upload_id)).first()
-    return None if row is None else Upload(*row)
+    if row is None:
+        return None
+    fields = row._asdict()
+    return Upload(stated=msgspec.json.decode(fields.pop("options"), type=Stated), **fields)
 
 
 def has_upload(connection: Connection, upload_id: str) -> bool:
     return connection.scalar(select(admin_uploads.c.id).where(admin_uploads.c.id == upload_id)) is not None
 
 
-def delete_upload(connection: Connection, upload_id: str) -> None:
-    connection.execute(delete(admin_uploads).where(admin_uploads.c.id == upload_id))
+def delete_upload(connection: Connection, upload_id: str) -> bool:
+    return connection.execute(delete(admin_uploads).where(admin_uploads.c.id == upload_id)).rowcount > 0
 
 
 def delete_older(connection: Connection, moment: datetime) -> None:

@@ -4,13 +4,13 @@ import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pickwell.base.context import Context, Service
-from pickwell.base.errors import NotFoundError
+from pickwell.base.context import Service
+from pickwell.base.errors import ConflictError, NotFoundError
 from pickwell.base.progress import Progress
 from pickwell.catalog.diff import Kind, Section, diff_products
 from pickwell.catalog.formats import Imported, read_import
@@ -18,11 +18,12 @@ from pickwell.catalog.formats.prices import read_price_list
 from pickwell.catalog.wording import counted
 from pickwell.shop.admin import storage as stored
 from pickwell.shop.admin.storage import Upload, UploadKind
-from pickwell.shop.admin.tasks import Changed, as_seen
+from pickwell.shop.admin.tasks import Changed
 from pickwell.shop.orders.past_sales import PastSales
 from pickwell.shop.products.service import LiveProduct, Products
 from pickwell.shop.publishing import Publishing, check_publishable
 from pickwell.shop.recommendations.service import Recommendations
+from pickwell.tables.text import Stated
 
 SHOWN_CHANGES = 500
 FILENAME_BYTES = 200
@@ -51,9 +52,20 @@ class Preview:
 
 
 class Uploads(Service):
+    _past_sales: PastSales
     _products: Products
+    _publishing: Publishing
+    _recommendations: Recommendations
 
-    def add(self, kind: UploadKind, product: str, template: str | None, filename: str, content: bytes) -> str:
+    def add(
+        self,
+        kind: UploadKind,
+        product: str,
+        template: str | None,
+        filename: str,
+        content: bytes,
+        stated: Stated,
+    ) -> str:
         live = self._products.find(product) if kind == "product" else self._products.get(product)
         if template is not None:
             self._products.get(template)
@@ -67,6 +79,7 @@ class Uploads(Service):
             template,
             _safe(filename),
             content,
+            stated,
         )
         with self.database.write() as connection:
             stored.add_upload(connection, upload)
@@ -78,11 +91,70 @@ class Uploads(Service):
                 raise _gone()
 
     def discard(self, upload_id: str) -> None:
-        with self.database.write() as connection:
-            stored.delete_upload(connection, upload_id)
+        """If this returns, the upload has not been applied and never will be."""
+        self.require(upload_id)
+        with self.database.lock(_lock_name(upload_id), wait=False) as is_idle:
+            if not is_idle:
+                raise ConflictError("It is too late to discard this upload: it is being applied.")
+            if not self._delete(upload_id):
+                raise _gone()
+
+    def preview(self, progress: Progress, *, upload_id: str) -> Preview:
+        result = None
+        try:
+            with self._opened(upload_id) as (upload, path):
+                result = self._preview(upload, path, progress)
+            return result
+        finally:
+            if result is None or not result.can_apply:
+                self._delete(upload_id)
+
+    def apply(self, progress: Progress, *, upload_id: str) -> Changed:
+        with self.database.lock(_lock_name(upload_id)), self._opened(upload_id) as (upload, path):
+            name = upload.product
+            if upload.kind == "orders":
+                report = self._past_sales.import_files(
+                    name, [path], apply=True, progress=progress, stated=upload.stated
+                )
+                self._recommendations.learn(name)
+                live, message = self._products.get(name), f"Imported {counted(report.new, 'order')}."
+            else:
+                live = self._publish(upload, path)
+                is_new = live.version != upload.version
+                message = f"Version {live.version} of {name} is live." if is_new else f"{name} is updated."
+            self._delete(upload_id)
+        return Changed(message, live.version)
+
+    def _preview(self, upload: Upload, path: Path, progress: Progress) -> Preview:
+        if upload.kind == "orders":
+            report = self._past_sales.import_files(
+                upload.product, [path], apply=False, progress=progress, stated=upload.stated
+            )
+            return Preview(upload.id, report.new > 0, report.summary(), report.notes)
+        live = self._products.find(upload.product)
+        imported = self._read(upload, path, live)
+        check_publishable(upload.product, imported.product)
+        diff = diff_products(live.product if live else None, imported.product)
+        shown = [ShownChange(*change) for change in diff.changes[:SHOWN_CHANGES]]
+        return Preview(upload.id, bool(diff), diff.summary(), list(imported.notes), shown, len(diff.changes))
+
+    def _publish(self, upload: Upload, path: Path) -> LiveProduct:
+        live = self._products.find(upload.product)
+        product = self._read(upload, path, live).product
+        note = f"{'Price list' if upload.kind == 'prices' else 'Imported'} {upload.filename}"
+        if live is None:
+            return self._publishing.publish(upload.product, product, note, upload.version)
+        return self._publishing.revise(replace(live, version=upload.version), product, note)
+
+    def _read(self, upload: Upload, path: Path, live: LiveProduct | None) -> Imported:
+        if live and upload.kind == "prices":
+            return read_price_list(path, live.product, stated=upload.stated)
+        template = self._products.template_for(upload.product, upload.template)
+        current = live.product if live else None
+        return read_import(path, template, label=upload.product, current=current, stated=upload.stated)
 
     @contextmanager
-    def opened(self, upload_id: str) -> Iterator[tuple[Upload, Path]]:
+    def _opened(self, upload_id: str) -> Iterator[tuple[Upload, Path]]:
         with self.database.read() as connection:
             upload = stored.find_upload(connection, upload_id)
         if upload is None:
@@ -92,60 +164,13 @@ class Uploads(Service):
             path.write_bytes(upload.content)
             yield upload, path
 
-
-def preview(context: Context, progress: Progress, *, upload_id: str) -> Preview:
-    uploads, result = context.get(Uploads), None
-    try:
-        with uploads.opened(upload_id) as (upload, path):
-            result = _preview(context, upload, path, progress)
-        return result
-    finally:
-        if result is None or not result.can_apply:
-            uploads.discard(upload_id)
+    def _delete(self, upload_id: str) -> bool:
+        with self.database.write() as connection:
+            return stored.delete_upload(connection, upload_id)
 
 
-def apply(context: Context, progress: Progress, *, upload_id: str) -> Changed:
-    uploads = context.get(Uploads)
-    with uploads.opened(upload_id) as (upload, path):
-        name = upload.product
-        if upload.kind == "orders":
-            report = context.get(PastSales).import_files(name, [path], apply=True, progress=progress)
-            context.get(Recommendations).learn(name)
-            live, message = context.get(Products).get(name), f"Imported {counted(report.new, 'order')}."
-        else:
-            live = _publish(context, upload, path)
-            message = f"Version {live.version} of {name} is live."
-    uploads.discard(upload_id)
-    return Changed(message, live.version)
-
-
-def _publish(context: Context, upload: Upload, path: Path) -> LiveProduct:
-    publishing, live = context.get(Publishing), context.get(Products).find(upload.product)
-    product = _read(context, upload, path).product
-    note = f"{'Price list' if upload.kind == 'prices' else 'Imported'} {upload.filename}"
-    if live is None:
-        return publishing.publish(upload.product, product, note, upload.version)
-    return publishing.revise(as_seen(live, upload.version), product, note)
-
-
-def _preview(context: Context, upload: Upload, path: Path, progress: Progress) -> Preview:
-    if upload.kind == "orders":
-        report = context.get(PastSales).import_files(upload.product, [path], apply=False, progress=progress)
-        return Preview(upload.id, report.new > 0, report.summary(), report.notes)
-    imported = _read(context, upload, path)
-    check_publishable(upload.product, imported.product)
-    live = context.get(Products).find(upload.product)
-    diff = diff_products(live.product if live else None, imported.product)
-    shown = [ShownChange(*change) for change in diff.changes[:SHOWN_CHANGES]]
-    return Preview(upload.id, bool(diff), diff.summary(), list(imported.notes), shown, len(diff.changes))
-
-
-def _read(context: Context, upload: Upload, path: Path) -> Imported:
-    products = context.get(Products)
-    if upload.kind == "prices":
-        return read_price_list(path, products.get(upload.product).product)
-    live, template = products.find(upload.product), products.template_for(upload.product, upload.template)
-    return read_import(path, template, label=upload.product, current=live.product if live else None)
+def _lock_name(upload_id: str) -> str:
+    return f"upload:{upload_id}"
 
 
 def _safe(filename: str) -> str:

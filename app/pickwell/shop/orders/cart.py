@@ -24,7 +24,7 @@ class CartItem:
 def cart_items(lines: Sequence[Line]) -> list[CartItem]:
     """One item per shop id. They add up to the build's price, or the build is refused."""
     sold = [line for line in lines if line.is_sold]
-    if missing := {line.value: _named(line) for line in sold if not line.shop_id}:
+    if missing := {line.value: line.name for line in sold if not line.shop_id}:
         raise ConflictError(
             f"This build cannot go to the cart: the shop has no id for {', '.join(missing.values())}.",
             missing=list(missing),
@@ -35,7 +35,7 @@ def cart_items(lines: Sequence[Line]) -> list[CartItem]:
     for line in sold:
         if line.price != (other := by_id[line.shop_id or ""]).price:
             raise ConflictError(
-                f"This build cannot go to the cart: {_named(line)} and {_named(other)} differ in price, "
+                f"This build cannot go to the cart: {line.name} and {other.name} differ in price, "
                 "but the shop has one id for both.",
                 missing=[],
             )
@@ -44,10 +44,6 @@ def cart_items(lines: Sequence[Line]) -> list[CartItem]:
         CartItem(shop_id, line.value, line.label, quantities[shop_id], line.price)
         for shop_id, line in by_id.items()
     ]
-
-
-def _named(line: Line) -> str:
-    return line.label if line.category else f"{line.attribute_label} ({line.label})"
 
 
 def cart_url(link: str, items: Sequence[CartItem]) -> str:

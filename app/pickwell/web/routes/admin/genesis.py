@@ -1,6 +1,5 @@
 """A product's prior, and reseeding."""
 
-from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Request
@@ -11,9 +10,9 @@ from pickwell.base.errors import NotFoundError, unknown
 from pickwell.catalog.wording import label_for
 from pickwell.genesis.editing import with_probabilities
 from pickwell.genesis.prior_file import read_network
-from pickwell.shop.admin import tasks
 from pickwell.shop.admin.comparison import Distribution, compare
 from pickwell.shop.admin.service import Admin
+from pickwell.shop.admin.tasks import Reseeded, Tasks
 from pickwell.shop.products.service import DEFAULT_PRODUCT, MOVIES, Products
 from pickwell.shop.recommendations.service import ProfileCounts, Recommendations
 from pickwell.web.routes.admin.jobs import JobReply, begin
@@ -60,17 +59,16 @@ def _check_target(request: Request, target: str) -> None:
 
 
 @router.post("/admin/genesis/reseed", summary="Replace the artificial profiles")
-def reseed(request: Request, body: Reseed) -> tasks.Reseeded:
+def reseed(request: Request, body: Reseed) -> Reseeded:
     """Answers when it is done. Real orders and ratings are never touched."""
     _check_target(request, body.target)
-    result: tasks.Reseeded = service(request, Admin).run("reseed", partial(tasks.reseed, **dict(body)))
-    return result
+    return service(request, Admin).run(service(request, Tasks).reseed, **dict(body))
 
 
 @router.post("/admin/genesis/jobs", status_code=202, summary="Reseed in the background, with progress")
 def begin_reseed(request: Request, body: Reseed) -> JobReply:
     _check_target(request, body.target)
-    return begin(request, tasks.reseed, **dict(body))
+    return begin(request, service(request, Tasks).reseed, **dict(body))
 
 
 @router.get(
@@ -113,5 +111,10 @@ def set_probabilities(
     # Faulty rows are refused at once, and not by a failed job.
     with_probabilities(service(request, Products).get(product).product, node, body.rows)
     return begin(
-        request, tasks.set_probabilities, name=product, node=node, rows=body.rows, version=body.version
+        request,
+        service(request, Tasks).set_probabilities,
+        name=product,
+        node=node,
+        rows=body.rows,
+        version=body.version,
     )

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from functools import partial
 from typing import Any, Concatenate, ParamSpec
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from pickwell.base.context import Context
 from pickwell.base.progress import Progress
 from pickwell.shop.admin.service import Admin
 from pickwell.shop.admin.storage import JobState
@@ -34,11 +32,11 @@ class JobReply(BaseModel):
 
 def begin(
     request: Request,
-    task: Callable[Concatenate[Context, Progress, Arguments], Any],
+    task: Callable[Concatenate[Progress, Arguments], Any],
     *_: Arguments.args,
     **arguments: Arguments.kwargs,
 ) -> JobReply:
-    return JobReply.model_validate(service(request, Admin).begin(task.__name__, partial(task, **arguments)))
+    return JobReply.model_validate(service(request, Admin).begin(task, *_, **arguments))
 
 
 @router.get("/admin/jobs/{id}", summary="The progress or outcome of a job")

@@ -1,7 +1,6 @@
 """Products, their versions and their check."""
 
 from decimal import Decimal
-from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Request, Response
@@ -11,8 +10,9 @@ from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.formats.checks import VAT_DECIMALS, is_cart_link
 from pickwell.catalog.formats.export import workbook_of
-from pickwell.shop.admin import tasks
+from pickwell.catalog.pricing import without_shop_id
 from pickwell.shop.admin.service import Admin
+from pickwell.shop.admin.tasks import Tasks
 from pickwell.shop.orders.cart import ITEMS
 from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
 from pickwell.shop.products.storage import Version
@@ -35,7 +35,7 @@ class AdminProduct(BaseModel):
     version: int
     attributes: int
     parts: int
-    parts_without_shop_id: int
+    parts_without_shop_id: int = Field(description="Paid options count too.")
     real_profiles: int
     currency: str
     vat_percent: float
@@ -69,14 +69,13 @@ class ProductSettings(BaseModel):
 
 
 def _overview(request: Request, live: LiveProduct) -> AdminProduct:
-    parts = [part for category in live.product.parts().values() for part in category]
     return AdminProduct(
         id=live.name,
         label=live.product.label,
         version=live.version,
         attributes=len(live.product.attributes),
-        parts=len(parts),
-        parts_without_shop_id=sum(not part.shop_id for part in parts),
+        parts=sum(map(len, live.product.parts().values())),
+        parts_without_shop_id=len(without_shop_id(live.product)),
         real_profiles=service(request, Recommendations).counts(live.name).real,
         currency=live.product.currency,
         vat_percent=float(live.product.vat_percent),
@@ -110,13 +109,13 @@ def download_workbook(request: Request, product: ProductName) -> Response:
     if size <= EXPORTED_IN_PLACE:
         workbook = workbook_of(live.product)
     else:
-        workbook = service(request, Admin).run("workbook", partial(tasks.workbook, name=live.name))
+        workbook = service(request, Admin).run(service(request, Tasks).workbook, name=live.name)
     return Response(workbook, headers=attachment(f"{live.name}.xlsx"), media_type=XLSX)
 
 
 @router.post("/admin/products/{product}/check", status_code=202, summary="Look for faults in a product")
 def check(request: Request, product: ProductName) -> JobReply:
-    return begin(request, tasks.check, name=service(request, Products).get(product).name)
+    return begin(request, service(request, Tasks).check, name=service(request, Products).get(product).name)
 
 
 @router.post(
@@ -124,7 +123,7 @@ def check(request: Request, product: ProductName) -> JobReply:
 )
 def roll_back(request: Request, product: ProductName, body: Rollback) -> JobReply:
     service(request, Products).require_version(product, body.version)
-    return begin(request, tasks.roll_back, name=product, version=body.version)
+    return begin(request, service(request, Tasks).roll_back, name=product, version=body.version)
 
 
 @router.patch("/admin/products/{product}", status_code=202, summary="Change the title, VAT or cart link")
@@ -137,4 +136,4 @@ def change_settings(request: Request, product: ProductName, body: ProductSetting
         raise InvalidInputError("A title is one line of text.", field="label")
     if "vat_percent" in settings:
         settings["vat_percent"] = Decimal(f"{round(body.vat_percent, VAT_DECIMALS):g}")
-    return begin(request, tasks.change_settings, name=name, settings=settings)
+    return begin(request, service(request, Tasks).change_settings, name=name, settings=settings)

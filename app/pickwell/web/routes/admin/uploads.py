@@ -1,16 +1,17 @@
 """Imports by upload: a preview first, then applying it."""
 
+from decimal import Decimal
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from pickwell.base import limits
-from pickwell.base.errors import InvalidInputError, PickwellError
-from pickwell.shop.admin import uploads
+from pickwell.base.errors import ConflictError, InvalidInputError, PickwellError
 from pickwell.shop.admin.storage import UploadKind
 from pickwell.shop.admin.uploads import Uploads
-from pickwell.shop.products.service import DEFAULT_PRODUCT
+from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
+from pickwell.tables.text import DateOrder, Stated
 from pickwell.web.request_limits import body_limit
 from pickwell.web.routes.admin.jobs import JobReply, begin
 from pickwell.web.services import service
@@ -33,20 +34,32 @@ async def preview_upload(
     product: Annotated[str, Query(max_length=limits.ID_CHARACTERS)] = DEFAULT_PRODUCT,
     template: Annotated[str | None, Query(description="The product that gives a workbook its rules.")] = None,
     filename: Annotated[str, Query(description="What messages call the file.")] = "upload",
+    new: Annotated[bool, Query(description="Refuse if there is a product of this name.")] = False,
+    currency: Annotated[str | None, Query(pattern="^[A-Z]{3}$", description="Of a product.")] = None,
+    vat_percent: Annotated[float | None, Query(ge=0, le=100, description="Of a product.")] = None,
+    encoding: Annotated[str | None, Query(description="The code page of a file that is not UTF-8.")] = None,
+    dates: Annotated[DateOrder | None, Query(description="The order of day, month and year.")] = None,
 ) -> JobReply:
     """The body is the file itself. The job's result is the preview, with the id of the upload to apply."""
+    if new and product in service(request, Products).names():
+        advice = "Choose another name, or replace its parts on its own page."
+        raise ConflictError(
+            f"There is a product named {product} already. {advice}", field="product", value=product
+        )
+    if kind != "product" and (currency, vat_percent) != (None, None):
+        raise InvalidInputError("A currency or VAT rate is stated with a product, not a list.", field="kind")
+    stated = Stated(encoding, dates, currency, None if vat_percent is None else Decimal(f"{vat_percent:g}"))
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise InvalidInputError("Send the file itself as the body, not a form.", field="body")
     # Read here, and not as a parameter, so that nothing is taken in before the caller is known.
     if not (content := await request.body()):
         raise InvalidInputError("The file is empty.", field="body")
-    upload_id = await run_in_threadpool(
-        service(request, Uploads).add, kind, product, template, filename, content
-    )
+    uploads = service(request, Uploads)
+    upload_id = await run_in_threadpool(uploads.add, kind, product, template, filename, content, stated)
     try:
         return await run_in_threadpool(lambda: begin(request, uploads.preview, upload_id=upload_id))
     except PickwellError:
-        await run_in_threadpool(service(request, Uploads).discard, upload_id)
+        await run_in_threadpool(uploads.discard, upload_id)
         raise
 
 
@@ -54,9 +67,10 @@ async def preview_upload(
 def apply_upload(request: Request, id: str) -> JobReply:
     """All or nothing. The job fails if the product has got another version since the preview."""
     service(request, Uploads).require(id)
-    return begin(request, uploads.apply, upload_id=id)
+    return begin(request, service(request, Uploads).apply, upload_id=id)
 
 
 @router.delete("/admin/uploads/{id}", status_code=204, summary="Discard a previewed upload")
 def discard_upload(request: Request, id: str) -> None:
+    """409 while it is being applied, and 404 afterwards."""
     service(request, Uploads).discard(id)
