@@ -14,11 +14,15 @@
   Object.assign(frame.style, { width: "100%", height, border: "0" });
   script.after(frame);
 
-  addEventListener("message", ({ source, origin, data }) => {
+  addEventListener("message", ({ source, origin, data, ports }) => {
     if (source !== frame.contentWindow || origin !== address.origin || data?.type !== "pickwell:build")
       return;
-    const event = new CustomEvent(data.type, { detail: data.build, bubbles: true, cancelable: true });
-    if (frame.dispatchEvent(event) && /^https?:/i.test(data.build.cart_url))
-      location.assign(data.build.cart_url);
+    let taken = false;
+    const event = new CustomEvent(data.type, { bubbles: true, cancelable: true });
+    // A page cannot be asked whether anything listens, but a listener that takes the build reads it.
+    Object.defineProperty(event, "detail", { get: () => ((taken = true), data.build) });
+    const opensCart = frame.dispatchEvent(event) && /^https?:/i.test(data.build.cart_url);
+    ports[0]?.postMessage(taken || opensCart || event.defaultPrevented);
+    if (opensCart) location.assign(data.build.cart_url);
   });
 })();

@@ -1,5 +1,7 @@
 from dataclasses import replace
+from pathlib import Path
 
+from pickwell.catalog.formats import read_product
 from pickwell.catalog.model import Attribute, Product, Rule, Value
 from pickwell.configurator.audit import check_product
 
@@ -27,6 +29,12 @@ def test_parts_that_fit_no_build_are_told_apart_from_those_sold_out_or_unpriced(
         ("unpriced", "book0"),
         ("out_of_stock", "box0"),
     }
+
+
+def test_a_paid_option_that_cannot_go_to_the_cart_is_named():
+    (finding,) = check_product(read_product(Path(__file__).parents[1] / "cases/products/gift"))
+    assert (finding.kind, finding.severity, finding.examples) == ("no_shop_id", "error", ["front"])
+    assert "Engraving (Front)" in finding.message
 
 
 def test_rules_that_never_fail_or_never_pass():

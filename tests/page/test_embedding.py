@@ -2,7 +2,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.lamp import publish_lamp
+from tests.page.lamp import BULBS, publish_lamp
 from tests.page.shopper import link
 
 HOST_PAGE = """<!doctype html><link rel="icon" href="data:,"><title>Shop</title><h1>Shop</h1>
@@ -63,6 +63,34 @@ def test_a_part_without_a_shop_id_is_not_handed_over(new_shopper, own_server, sh
 
     expect(frame.get_by_role("alert")).to_contain_text("the shop has no id for Antique")
     assert shopper.page.evaluate("window.build") is None
+    assert "409" in shopper.console.pop()
+
+
+def test_without_a_cart_the_build_is_ordered_here_and_a_new_price_is_announced(
+    new_shopper, own_server, web_shop, shop_url, tmp_path
+):
+    publish_lamp(own_server, "cartless", tmp_path)
+    host = HOST_PAGE.format(server=own_server.url, options="").replace("embedded", "cartless")
+    (web_shop[0] / "cartless.html").write_text(host)
+    shopper = new_shopper(own_server)
+    page, frame = shopper.page, shopper.page.frame_locator("iframe")
+    page.goto(f"{shop_url}/cartless.html")
+    add_to_cart(frame, "Steel")
+    expect(frame.get_by_role("dialog")).to_contain_text("This shop has no cart")
+    expect(frame.get_by_role("button", name="Place order")).to_be_visible()
+
+    frame.get_by_role("button", name="Keep editing").click()
+    page.evaluate("document.addEventListener('pickwell:build', (event) => { window.build = event.detail; })")
+    frame.get_by_role("button", name="Review order").click()
+    frame.get_by_role("button", name="Add to cart").wait_for()
+    publish_lamp(own_server, "cartless", tmp_path, ["steel,Steel,35,100,12"], BULBS)
+    frame.get_by_role("button", name="Add to cart").click()
+    expect(frame.get_by_role("alert")).to_contain_text("it is now €37.00")
+    expect(frame.get_by_role("row", name="Steel")).to_contain_text("€35.00")
+    assert page.evaluate("window.build") is None
+    frame.get_by_role("button", name="Add to cart").click()
+    expect(frame.get_by_role("dialog")).to_contain_text("on its way")
+    assert page.evaluate("window.build.price") == 3700
     assert "409" in shopper.console.pop()
 
 

@@ -88,6 +88,46 @@ def test_an_order_whose_reply_was_lost_is_not_placed_twice(shopper):
     assert "ERR_FAILED" in shopper.console.pop()
 
 
+def test_a_reload_neither_orders_twice_nor_loses_the_number(shopper):
+    page, placed = shopper.page, []
+
+    def lose_the_reply(route):
+        placed.append(route.fetch().json()["id"])
+        route.abort()
+
+    fill_in_details(shopper.visit(link("bike")))
+    page.route("**/orders", lose_the_reply, times=1)
+    shopper.press(shopper.button("Place order"))
+    expect(shopper.dialog.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.reload()
+    expect(page.locator("#last-order code")).to_have_text(placed[0])
+    shopper.press(shopper.button("Review order"))
+    shopper.press(shopper.button("Place order"))
+    expect(shopper.dialog.locator("code")).to_have_text(placed[0])
+    page.reload()
+    expect(page.locator("#last-order code")).to_have_text(placed[0])
+    assert "ERR_FAILED" in shopper.console.pop()
+
+
+def test_the_review_shows_all_that_the_order_stores(shopper):
+    fill_in_details(shopper.visit(link("bike")))
+    shown = shopper.dialog.get_by_role("table").inner_text()
+    shopper.write(shopper.dialog.get_by_label("Name"), "   ")
+    assert not shopper.dialog.get_by_label("Name").evaluate("field => field.checkValidity()")
+    shopper.write(shopper.dialog.get_by_label("Name"), "Test Customer")
+    shopper.press(shopper.button("Place order"))
+    order = shopper.page.request.get(f"/orders/{shopper.dialog.locator('code').inner_text()}").json()
+    for line in order["lines"]:
+        assert line["attribute_label"] in shown
+        assert line["value"] == "none" or line["label"] in shown
+
+    shopper.press(shopper.button("Close").last)
+    shopper.press(shopper.button("Review order"))
+    (height,) = (line["attribute_label"] for line in order["lines"] if line["attribute"] == "height")
+    shopper.press(shopper.button(f"Change {height}"))
+    expect(shopper.row("height").locator(":focus")).to_be_visible()
+
+
 def test_an_order_is_confirmed_even_if_its_dialog_was_closed_meanwhile(shopper):
     held = []
     fill_in_details(shopper.visit())

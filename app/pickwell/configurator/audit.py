@@ -10,8 +10,10 @@ import numpy as np
 from pickwell.catalog.expression import references
 from pickwell.catalog.index import Choices
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Rule, Value
+from pickwell.catalog.pricing import without_shop_id
 from pickwell.catalog.rulebook import ParsedRule
-from pickwell.catalog.wording import counted
+from pickwell.catalog.stock import attributes_by_owner
+from pickwell.catalog.wording import counted, listing
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.notes import listed
@@ -25,6 +27,7 @@ Kind = Literal[
     "missing_spec",
     "unpriced",
     "out_of_stock",
+    "no_shop_id",
 ]
 
 EXAMPLES = 20
@@ -63,10 +66,7 @@ def _without_stock(attribute: Attribute) -> Attribute:
 
 def _tables_of(product: Product) -> list[list[int]]:
     """The positions of the attributes that share each list of values."""
-    sharing = defaultdict(list)
-    for position, attribute in enumerate(product.attributes):
-        sharing[attribute.category, attribute.category or attribute.id].append(position)
-    return list(sharing.values())
+    return list(attributes_by_owner(product).values())
 
 
 def _misfits(product: Product, configurator: Configurator) -> Iterator[Finding]:
@@ -181,3 +181,8 @@ def _missing_offers(product: Product) -> Iterator[Finding]:
         yield _finding("unpriced", f"No price, so in no build with a budget: {len(unpriced):,}.", unpriced)
     if sold_out := [value.id for value in values if not value.in_stock]:
         yield _finding("out_of_stock", f"Out of stock: {len(sold_out):,}.", sold_out)
+    if product.cart_link and (lines := without_shop_id(product)):
+        message = (
+            f"No shop id, so no build with it can go to the cart: {listing(line.name for line in lines)}."
+        )
+        yield _finding("no_shop_id", message, [line.value for line in lines], is_error=True)

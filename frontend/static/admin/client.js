@@ -20,6 +20,14 @@ export async function call(address, options) {
   }
 }
 
+/** A login in another tab replaces the session, so this takes the token that goes with the cookie now. */
+export async function logOut() {
+  const page = await (await transfer("/admin", {}, "The server cannot be reached.")).text();
+  const token = $("meta[name=csrf-token]", new DOMParser().parseFromString(page, "text/html"))?.content;
+  if (token) await api("/admin/session", { method: "DELETE", headers: { "X-CSRF-Token": token } });
+  location.replace("/admin/login");
+}
+
 /** Unlike `call` this has no time limit, since links can be slow and files large. */
 async function transfer(address, request, failure) {
   const response = await fetch(address, request).catch(() => {

@@ -2,8 +2,8 @@
 
 import { latest } from "../shared/api.js";
 import { $, fill, h } from "../shared/dom.js";
-import { notice } from "../shared/widgets.js";
-import { call } from "./client.js";
+import { notice, openDialog } from "../shared/widgets.js";
+import { logOut } from "./client.js";
 import { filmsView } from "./films.js";
 import { genesisView } from "./genesis.js";
 import { keysView } from "./keys.js";
@@ -44,8 +44,7 @@ addEventListener("hashchange", async () => {
   scrollTo(0, 0);
   $("h1").focus({ preventScroll: true });
 });
-$("#logout").addEventListener("click", async () => {
-  await call("/admin/session", { method: "DELETE" });
-  location.replace("/admin/login");
-});
+$("#logout").addEventListener("click", () =>
+  logOut().catch((error) => openDialog({ title: "You are still logged in", body: notice("danger", `${error.message} Try again.`) })),
+);
 draw();

@@ -15,6 +15,10 @@ const wanted = { product: "", status: "", q: "", offset: 0 };
 
 const capital = (word) => word[0].toUpperCase() + word.slice(1);
 const badge = (order) => h(`span.badge${TONES[order.status]}`, capital(order.status));
+/** What a pending order's build costs now, if that is not what it was ordered for. */
+const priceToday = ({ today, price, currency }) =>
+  today && !today.refusal && (today.price !== price || today.currency !== currency) && money(today.price, today.currency);
+const bothPrices = (order) => `It was ordered for ${money(order.price, order.currency)}, and today's price is ${priceToday(order)}.`;
 const filled = (values) => Object.fromEntries(Object.entries(values).filter(([, value]) => value));
 
 export async function ordersView() {
@@ -68,15 +72,19 @@ const orderTable = (orders) =>
     Placed: (order) => moment(order.placed_at),
     Product: (order) => order.product,
     Customer: ({ customer }) => customer?.name || customer?.email || h("span.muted", "Not given"),
-    "Price#": (order) => money(order.price, order.currency),
-    Status: badge,
+    "Price#": (order) => h("div", money(order.price, order.currency), priceToday(order) && h(".muted.small", `Today ${priceToday(order)}`)),
+    Status: (order) => h("div", badge(order), order.today?.refusal && h(".muted.small", "Cannot be confirmed")),
     "Actions#": (order) => order.status !== "cancelled" && h(".row.actions", actions(order, ".small")),
   });
 
 function actions(order, size, before = () => {}) {
   const change = (step, done) => act(() => call(path("orders", order.id, step), { method: "POST" }), `Order ${order.reference} is ${done}.`);
   const named = (verb) => ({ "aria-label": `${verb} order ${order.reference}` });
-  function confirm() {
+  async function confirm() {
+    // The list may be older than the last price list.
+    const { orders: [now] } = await call("/admin/orders", { query: { q: order.id } }).catch(() => ({ orders: [order] }));
+    if (now.today?.refusal) return void openDialog({ title: `Order ${order.reference}`, body: notice("danger", now.today.refusal) });
+    if (priceToday(now) && !(await agree("The price has changed", bothPrices(now), `Confirm at ${money(now.price, now.currency)}`))) return;
     before();
     change("confirm", "confirmed");
   }
@@ -95,7 +103,7 @@ function actions(order, size, before = () => {}) {
 function showOrder(order) {
   const price = (amount) => money(amount, order.currency);
   const details = Object.entries(filled(order.customer ?? {}));
-  const [parts, answers] = [true, false].map((isPart) => order.lines.filter((line) => Boolean(line.category) === isPart));
+  const [parts, answers] = [true, false].map((isPart) => order.lines.filter((line) => Boolean(line.category || line.price !== 0) === isPart));
   async function erase() {
     if (!(await agree("Erase the customer's details?", "The parts and prices stay. This cannot be undone.", "Erase"))) return;
     dialog.close();
@@ -107,6 +115,8 @@ function showOrder(order) {
     className: "wide",
     body: [
       h("p.row", badge(order), moment(order.placed_at), h("span.muted", `${order.product}, version ${order.version}`)),
+      order.today?.refusal && notice("danger", order.today.refusal),
+      priceToday(order) && notice("warning", bothPrices(order)),
       details.length > 0 && h("dl.examples.customer", details.map(([name, text]) => [h("dt", capital(name)), h("dd", text)])),
       details.length > 0 && h("p", button("Erase details", erase, ".small")),
       h(

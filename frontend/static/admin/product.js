@@ -67,7 +67,7 @@ function settingsCard(product) {
     form(
       ".stack",
       () => changing(status, [save], "Saving", start),
-      h(".fields", field("Title", title), field("VAT, %", vat, `Included in the prices, which are in ${product.currency}.`)),
+      h(".fields", field("Title", title), field("VAT, %", vat, `Included in the prices, which are in ${product.currency} and stay as they are. If you list them without VAT, import the list again.`)),
       h(".fields", field("Cart link", address, "Your web shop's cart, with {items} where the parts go. Leave it empty to take orders here."), save),
     ),
     status,
@@ -79,7 +79,7 @@ function settingsCard(product) {
       h("dd", h("code", "https://shop.example/checkout-link/?products={items}")),
     ),
     product.cart_link && product.parts_without_shop_id > 0 &&
-      notice("warning", `No shop id yet for ${plural(product.parts_without_shop_id, "part")}: a build with one of them cannot go to the cart. Import a table with the columns SKU and shop id.`),
+      notice("warning", `No shop id yet for ${plural(product.parts_without_shop_id, "part or paid option", "parts or paid options")}: a build with one cannot go to the cart. The product check names them. For parts, import a table with the columns SKU and shop id.`),
   );
 }
 

@@ -2,13 +2,18 @@
 
 import { api } from "../shared/api.js";
 import { $, fill, h, safeUrl } from "../shared/dom.js";
+import { plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { openDialog, toast, waiting } from "../shared/widgets.js";
+import { notice, openDialog, toast, waiting } from "../shared/widgets.js";
 import { lookUp } from "./catalogue.js";
 import { price } from "./describe.js";
+import { goTo } from "./groups.js";
+import { placeOnce, unansweredCustomer } from "./last-order.js";
 import { note, refusal } from "./notes.js";
-import { buildTable } from "./quote.js";
+import { buildTable, isAssumed } from "./quote.js";
 import { question, refresh, state } from "./store.js";
+
+const HOST_PATIENCE_MS = 3000;
 
 const { host, checkout } = $("#page").dataset;
 
@@ -19,7 +24,14 @@ const form = h(
   "form.stack",
   { id: "customer" },
   h("h3", "Your details"),
-  field("Name", "input", { name: "name", autocomplete: "name", required: true, maxlength: 200 }),
+  field("Name", "input", {
+    name: "name",
+    autocomplete: "name",
+    required: true,
+    pattern: ".*\\S.*",
+    title: "A name needs more than spaces.",
+    maxlength: 200,
+  }),
   field("Email", "input", {
     name: "email",
     type: "email",
@@ -37,22 +49,11 @@ const form = h(
   field("Note to the shop (optional)", "textarea", { name: "note", rows: 2, maxlength: 2000 }),
   h("p.small.muted", "Nothing is paid here. The shop confirms your order first."),
 );
-
-let unanswered = {};
-
-/** The same order gets the same key until it is answered, so that trying again cannot place it twice. */
-function idempotencyKey(body) {
-  const request = JSON.stringify(body);
-  if (unanswered.request !== request)
-    unanswered = { request, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-  return unanswered.key;
-}
+for (const [name, text] of Object.entries(unansweredCustomer())) form.elements[name].value = text;
 
 async function placeOrder(build) {
   const customer = Object.fromEntries([...new FormData(form)].filter(([, text]) => text.trim()));
-  const body = { product: state.name, selections: build.selections, customer, expected_price: build.price };
-  const order = await api("/orders", { body, headers: { "Idempotency-Key": idempotencyKey(body) } });
-  unanswered = {};
+  const order = await placeOnce({ product: state.name, selections: build.selections, customer }, build.price);
   const total =
     order.price == null ? "The shop will tell you the price." : `The total is ${price(order.price)}.`;
   return [
@@ -62,15 +63,27 @@ async function placeOrder(build) {
   ];
 }
 
-async function handOff({ selections }) {
-  const build = await api("/cart", { body: { product: state.name, selections } });
-  if (host) parent.postMessage({ type: "pickwell:build", build }, host);
-  else location.assign(safeUrl(build.cart_url));
-  return ["Your build is on its way to the cart"];
+/** Whether the shop's page took the build, as embed.js answers. */
+function offerToHost(build) {
+  const { port1, port2 } = new MessageChannel();
+  parent.postMessage({ type: "pickwell:build", build }, host, [port2]);
+  return new Promise((resolve) => {
+    port1.onmessage = ({ data }) => resolve(data === true);
+    setTimeout(resolve, HOST_PATIENCE_MS, Boolean(build.cart_url));
+  });
 }
 
-export async function openOrder() {
-  const ordering = checkout === "order";
+/** Gives nothing if there is no cart to take the build. */
+async function handOff({ selections, price: shown }) {
+  const build = await api("/cart", { body: { product: state.name, selections, expected_price: shown } });
+  const taken = host ? await offerToHost(build) : build.cart_url;
+  if (taken && !host) location.assign(safeUrl(build.cart_url));
+  return taken && ["Your build is on its way to the cart"];
+}
+
+/** `cartless` opens the order form in place of a cart that is not there. */
+export async function openOrder(cartless = false) {
+  const ordering = checkout === "order" || cartless;
   const body = h(".order", waiting("Checking your build…"));
   const [problem, due] = [h(".problem"), h("b.due")];
   const cancel = h("button.button", { onclick: () => dialog.close() }, "Keep editing");
@@ -88,15 +101,26 @@ export async function openOrder() {
   });
   let build;
 
+  function answer(attribute) {
+    dialog.addEventListener("close", () => goTo(attribute));
+    dialog.close();
+  }
+
   async function review() {
     try {
       build = await api("/configurator/complete", { body: question({ goal: "cheapest" }) });
       if (build.version !== state.product.version) await refresh();
       await lookUp(state.product, Object.entries(build.selections));
       const notes = build.notes.map((item) => note(item, "order"));
+      const assumed = state.product.attributes.filter(isAssumed).length;
+      const caveats = [
+        cartless && notice("info", "This shop has no cart for your build. You can send your order here instead."),
+        assumed > 0 &&
+          notice("gold", `You left ${plural(assumed, "question")} open. Please check the answers marked “Default”.`),
+      ];
       fill(
         body,
-        h(".stack", notes, buildTable(build), h("p.small.muted", state.product.price_note)),
+        h(".stack", caveats, notes, buildTable(build, answer), h("p.small.muted", state.product.price_note)),
         ordering && form,
       );
       fill(due, build.price != null && price(build.price));
@@ -113,7 +137,12 @@ export async function openOrder() {
     confirm.ariaDisabled = true;
     fill(problem);
     try {
-      const [heading, ...lines] = await (ordering ? placeOrder : handOff)(build);
+      const outcome = await (ordering ? placeOrder : handOff)(build);
+      if (!outcome) {
+        dialog.close();
+        return openOrder(true);
+      }
+      const [heading, ...lines] = outcome;
       // Someone who left before the reply came must still learn of it, or would order again.
       if (!dialog.open) return void openDialog({ title: heading, body: lines });
       fill($("h2", dialog), (dialog.ariaLabel = ordering ? "Order placed" : "Build sent"));

@@ -8,19 +8,29 @@ import { figure, figures, isPart, price } from "./describe.js";
 import { note } from "./notes.js";
 import { chosen, state } from "./store.js";
 
-/** `build` has the `selections`, `price` and `price_excl_vat` of a completion. */
-export function buildTable({ selections, price: total, price_excl_vat: net }) {
+/** A question with several answers, which the shopper left open. */
+export const isAssumed = ({ id, category, value_count: count }) => !category && count > 1 && !(id in state.selections);
+
+/**
+ * Every value that an order would store. The first argument has the fields of a completion.
+ * With `answer`, each question that the shopper left open gets a button that calls it.
+ */
+export function buildTable({ selections, price: total, price_excl_vat: net }, answer) {
   const { attributes, vat_percent: vat } = state.product;
   const line = (attribute) => {
     const value = valueOf(attribute, selections[attribute.id]);
     const part = isPart(attribute, value.id);
     const selected = attribute.id in state.selections;
-    if (attribute.category ? !part : !selected && value.price === 0) return null;
+    if (attribute.category && !part) return null;
+    const change =
+      answer &&
+      isAssumed(attribute) &&
+      h("button.link", { "aria-label": `Change ${attribute.label}`, onclick: () => answer(attribute) }, "Change");
     return h(
       "tr",
       h("th", { scope: "row" }, attribute.label),
-      h("td", value.label, " ", !selected && h("span.badge.info", "Default")),
-      h("td.number", (value.price > 0 || (part && total != null)) && price(value.price)),
+      h("td", value.label, " ", !selected && h("span.badge.info", "Default"), " ", change),
+      h("td.number", (Boolean(value.price) || (part && total != null)) && price(value.price)),
     );
   };
   const without = attributes.filter(

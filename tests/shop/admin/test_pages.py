@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from harness.databases import copy_sqlite
 from harness.server import ADMIN_TOKEN, Server
-from harness.small_shop import OFFICE, publish_small_shop
+from harness.small_shop import GAMES, OFFICE, publish_small_shop
 from pickwell.base.context import open_context
 from pickwell.catalog.formats import read_product
 
@@ -71,12 +71,19 @@ def test_an_order_is_read_confirmed_and_cancelled(page, shop):
     press(page, f"Cancel order {order['reference']}")
     press(page, "Cancel the order")
     page.get_by_role("button", name="Cancelled 1").wait_for()
+
+    page.route("**/admin/session", lambda route: route.abort(), times=1)
+    press(page, "Log out")
+    expect(page.get_by_role("dialog")).to_contain_text("You are still logged in")
+    press(page, "Close")
+    assert page.request.post("/admin/session", data={"token": ADMIN_TOKEN}).ok, "a login in another tab"
     press(page, "Log out")
     page.get_by_label("Admin token").wait_for()
     assert page.request.get("/admin/orders").status == 401
 
 
-def test_a_price_list_is_previewed_and_applied(page):
+def test_a_price_list_is_previewed_and_applied(page, shop):
+    order = httpx.post(f"{shop.url}/orders", json={"product": "small", "selections": GAMES}).json()
     log_in(page, "products/small")
     assert_usable(page)
     file = {"name": "week.csv", "mimeType": "text/csv", "buffer": "SKU;Price\nfast;1.299,50 €\n".encode()}
@@ -86,11 +93,22 @@ def test_a_price_list_is_previewed_and_applied(page):
         "€250.00 → €1,299.50", timeout=PATIENCE_MS
     )
     assert_usable(page)
-    press(page, "Apply")
+    held = []
+    page.route("**/apply", lambda route: held.append(route), times=1)
+    with page.expect_request("**/apply"):
+        press(page, "Apply")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Discard")).to_be_disabled()
+    held[0].continue_()
     page.get_by_text("Price list week.csv").wait_for()
     with page.expect_download() as download:
         press(page, "Download workbook")
     assert read_product(download.value.path()).parts()["cpu"][1].price == 129950
+
+    page.goto("/admin#orders")
+    press(page, f"Confirm order {order['reference']}")
+    expect(page.get_by_role("dialog")).to_contain_text("ordered for €440.00, and today's price is €1,489.50")
+    press(page, "Go back")
 
 
 def test_the_belief_net_is_drawn_and_opens_its_tables(page):

@@ -32,7 +32,9 @@ async def configurator_page(
     live = products.get(product)
     if embed is not None and embed not in context_of(request).settings.allowed_origins:
         raise ForbiddenError("To embed the configurator, add your site to PICKWELL_ALLOWED_ORIGINS.")
-    hands_off = checkout == "cart" and (embed is not None or live.product.cart_link is not None)
+    # A host page may take the build itself, but no build has items unless something has a shop id.
+    shop_ids = (value.shop_id for attribute in live.product.attributes for value in attribute.values)
+    hands_off = checkout == "cart" and (live.product.cart_link or (embed and any(shop_ids)))
     return page(
         request,
         "configurator/page.html",
