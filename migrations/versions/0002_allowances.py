@@ -22,6 +22,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("what", "source", name=op.f("pk_allowances")),
     )
     op.add_column("movie_viewers", sa.Column("source", sa.Integer(), nullable=True))
+    op.add_column("movie_ratings", sa.Column("source", sa.Integer(), nullable=True))
+    op.create_index("ix_movie_ratings_source", "movie_ratings", ["film", "source"])
     op.create_table(
         "movie_deletions",
         sa.Column("user_digest", sa.String(), nullable=False),

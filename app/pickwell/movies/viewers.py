@@ -88,13 +88,8 @@ class Viewers(Service):
         snapshot.scale.check(rating, "rating")
         with self._writing(evidence=True) as connection:
             imported.withdraw(connection, user, [film])
-            _write(
-                connection,
-                tables.ratings,
-                user,
-                source,
-                _rating_row(film, rating, snapshot.scale, time.time()),
-            )
+            row = _rating_row(film, rating, snapshot.scale, time.time(), source)
+            _write(connection, tables.ratings, user, source, row)
 
     def hide(self, user: str, film_id: str, hidden: bool, source: Source = None) -> None:
         film = film_key(self._snapshot, film_id)
@@ -165,7 +160,7 @@ class Viewers(Service):
             if entry.rating is None:
                 viewings.append(_event_row(film, "viewed", 0, at))
             else:
-                ratings.append(_rating_row(film, entry.rating, export.scale, at))
+                ratings.append(_rating_row(film, entry.rating, export.scale, at, source))
         with self._writing(evidence=True) as connection:
             viewer = stored.claim_viewer(connection, user, source)
             rated_at = {film: at for film, *_, at in stored_ratings.of_user(connection, user)}
@@ -209,8 +204,8 @@ def _checked(snapshot: Snapshot, taste: Taste) -> Taste:
     return Taste(wanted, snapshot.genres(taste.avoided_genres, "taste.avoided_genres"), taste.keywords)
 
 
-def _rating_row(film: int, rating: float, scale: Scale, at: float) -> dict[str, Any]:
-    return {"film": film, "rating": rating, "low": scale.low, "high": scale.high, "at": at}
+def _rating_row(film: int, rating: float, scale: Scale, at: float, source: Source) -> dict[str, Any]:
+    return {"film": film, "rating": rating, "low": scale.low, "high": scale.high, "at": at, "source": source}
 
 
 def _event_row(

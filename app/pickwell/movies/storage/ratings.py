@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Double, Executable, bindparam, case, cast, func, select
+from sqlalchemy import Connection, Double, Executable, bindparam, cast, func, select
 
 from pickwell.movies.ratings import VOTES_PER_SOURCE
 from pickwell.movies.scale import Scale
@@ -21,25 +21,28 @@ _SCALE = select(catalogue.c.low, catalogue.c.high)
 
 
 def _ratings_of_film() -> Executable:
-    """Each different rating with its scale, and how many times it counts."""
-    source, totals = viewers.c.source, imported_totals.c
-    crowd = func.count().over(partition_by=source)
-    weight = case(
-        (source.is_not(None) & (crowd > VOTES_PER_SOURCE), float(VOTES_PER_SOURCE) / crowd), else_=1
-    )
-    each = (
-        select(ratings.c.rating, ratings.c.low, ratings.c.high, cast(weight, Double).label("weight"))
-        .join_from(ratings, viewers)
-        .where(ratings.c.film == bindparam("film"))
+    """Ratings with their scale, and how many times each counts. A crowd's excess is taken off again."""
+    given, totals = (ratings.c.rating, ratings.c.low, ratings.c.high), imported_totals.c
+    of_this = ratings.c.film == bindparam("film")
+    entered = select(*given, func.count()).where(of_this).group_by(*given)
+    crowds = (
+        select(ratings.c.source, (float(VOTES_PER_SOURCE) / cast(func.count(), Double) - 1).label("excess"))
+        .where(of_this, ratings.c.source.is_not(None))
+        .group_by(ratings.c.source)
+        .having(func.count() > VOTES_PER_SOURCE)
         .subquery()
     )
-    given = (each.c.rating, each.c.low, each.c.high)
+    excess = (
+        select(*given, func.sum(crowds.c.excess))
+        .join_from(crowds, ratings, of_this & (ratings.c.source == crowds.c.source))
+        .group_by(crowds.c.source, *given)
+    )
     brought = (
         select(totals.total / totals.ratings, catalogue.c.low, catalogue.c.high, totals.ratings)
         .join_from(imported_totals, catalogue, catalogue.c.only == 1)
         .where(totals.film == bindparam("film"), totals.ratings > 0)
     )
-    return select(*given, func.sum(each.c.weight)).group_by(*given).union_all(brought)
+    return entered.union_all(excess, brought)
 
 
 _OF_FILM = _ratings_of_film()

@@ -113,7 +113,9 @@ ratings = Table(
     Column("low", Double, nullable=False),
     Column("high", Double, nullable=False),
     Column("at", Double, nullable=False),
+    Column("source", Integer),
     Index("ix_movie_ratings_film", "film", "rating", "low", "high"),
+    Index("ix_movie_ratings_source", "film", "source"),
     sqlite_with_rowid=False,
 )
 
