@@ -8,9 +8,8 @@ from sklearn.metrics import ndcg_score
 
 from pickwell.base.errors import FileError
 from pickwell.core import metrics
-from pickwell.core.fading import artificial_share
 from pickwell.core.metrics import Estimate, estimate, welch_p_value
-from pickwell.core.ranking import nearest, rank
+from pickwell.core.ranking import artificial_share, nearest, rank
 from pickwell.evaluation.report import Chart, save_plot, to_json
 from pickwell.recommend.batch import ConfigurationBatch
 

@@ -10,13 +10,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.base.arrays import Mask
 from pickwell.base.errors import InvalidInputError, unknown
 from pickwell.catalog.model import Attribute, Property
 from pickwell.catalog.properties import BUILT_IN, Kind, as_items, property_kinds
 from pickwell.catalog.rulebook import show
 from pickwell.core.text.tokens import fold, words
-
-Mask = NDArray[np.bool_]
 
 FACET_CHOICES = 60
 

@@ -1,11 +1,40 @@
 """From evidence to an explained list: the steps that products, films and news share."""
 
 from collections.abc import Sequence
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.core.scorer import Positions, Scores
+Amount = TypeVar("Amount", float, NDArray[np.float64], NDArray[np.float32])
+
+
+Scores = NDArray[np.floating]
+Positions = NDArray[np.integer]
+
+Query_contra = TypeVar("Query_contra", contravariant=True)
+
+
+class Scorer(Protocol[Query_contra]):
+    """Scores the candidates of one domain. Choosing among them is left to `ranking`."""
+
+    def score(self, query: Query_contra, /) -> Scores:
+        """One score for each candidate, by position. Higher is better; NaN is no opinion."""
+        ...
+
+
+def artificial_share(real: Amount, worth: float) -> Amount:
+    """The part of a blend that rests on artificial profiles, given the amount of `real` evidence.
+
+    However many were sampled, together they count as `worth` (above 0) real observations: the share
+    is 1 with no real evidence, a half at `worth`, and tends to 0.
+    """
+    return worth / (worth + real)
+
+
+def blend(real: Scores, artificial: Scores, share: Scores) -> Scores:
+    """Scores from the two kinds of profile, worked out apart, with `share` of the say for the artificial."""
+    return real + share * (artificial - real)
 
 
 def nearest(similarity: NDArray[np.number], k: int, counts: NDArray[np.number] | None = None) -> Positions:

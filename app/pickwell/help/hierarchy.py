@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from pickwell.help.postings import Mask, Postings, Rows, Scores, best_first
+from pickwell.base.arrays import Mask
+from pickwell.help.postings import Postings, Rows, Scores, best_first
 
 SUBSUMPTION_PERCENT = 80
 NEIGHBOURS = 10

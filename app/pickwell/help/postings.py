@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from pickwell.base.arrays import Mask
 from pickwell.core.compiling import add_rows
 from pickwell.core.ranking import rank
 
-Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 Scores = NDArray[np.float32]
 

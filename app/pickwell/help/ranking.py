@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pickwell.base.arrays import Mask
 from pickwell.core.text.tokens import STOP_WORDS, words
 from pickwell.help.library import Library
-from pickwell.help.postings import NO_ROWS, NO_SCORES, Mask, Rows, Scores, best_first
+from pickwell.help.postings import NO_ROWS, NO_SCORES, Rows, Scores, best_first
 from pickwell.help.query import FILLERS, Step, terms_of
 from pickwell.help.selections import BOOST, Selections
 

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain
 
+from pickwell.base.arrays import Mask
 from pickwell.catalog.model import Attribute, Product, Value
 from pickwell.catalog.rulebook import PublicColumns
 from pickwell.core.text.tokens import stem, words
 from pickwell.help.dictionary import Dictionary
-from pickwell.help.postings import Mask, Scores
+from pickwell.help.postings import Scores
 from pickwell.help.sheets import Sheets, descriptions
 from pickwell.help.spelling import pieces
 from pickwell.help.text_index import Field, TextIndex

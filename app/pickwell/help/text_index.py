@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from pickwell.base.arrays import Mask
 from pickwell.core.text.tfidf import count_terms, growing_vocabulary
-from pickwell.help.postings import Mask, Postings, Scores
+from pickwell.help.postings import Postings, Scores
 
 SATURATION = 3.0
 

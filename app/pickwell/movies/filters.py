@@ -9,8 +9,7 @@ import numpy as np
 
 from pickwell.base.arrays import Mask
 from pickwell.base.errors import InvalidInputError
-from pickwell.core.ranking import rank
-from pickwell.core.scorer import Scores
+from pickwell.core.ranking import Scores, rank
 from pickwell.movies.ratings import Indices
 from pickwell.movies.snapshot import Snapshot
 

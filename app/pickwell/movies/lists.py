@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from pickwell.core.scorer import Scores
+from pickwell.core.ranking import Scores
 from pickwell.movies import reasons
 from pickwell.movies.algebra import TINY, sum_rows
 from pickwell.movies.filters import Eligible, Wanted

@@ -9,8 +9,7 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from pickwell.core.fading import artificial_share
-from pickwell.core.scorer import Scorer
+from pickwell.core.ranking import Scorer, artificial_share
 from pickwell.movies.content import Content
 from pickwell.movies.films import Film
 from pickwell.movies.genesis import schemes

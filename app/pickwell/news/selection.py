@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, Select, select
 
 from pickwell.base.context import Context, Service
-from pickwell.core.ranking import rank
+from pickwell.core.ranking import closest, rank
 from pickwell.news.collectors import recently_added
 from pickwell.news.keywords import matching
 from pickwell.news.readers import note_visit, reader_record
@@ -182,10 +182,10 @@ def _closest_favourites(stories: list[int], taste: Taste, shelf: Shelf) -> dict[
     if not stories:
         return {}
     favourites = list(taste.favourites)
-    cosines = (shelf.vectors(stories) @ shelf.vectors(favourites).T).toarray()
+    cosines = (shelf.vectors(favourites) @ shelf.vectors(stories).T).toarray()
     return {
-        story: (taste.favourites[favourites[row.argmax()]], row.max())
-        for story, row in zip(stories, cosines, strict=True)
+        story: (taste.favourites[favourites[at]], cosine)
+        for story, (at, cosine) in zip(stories, closest(cosines), strict=True)
     }
 
 

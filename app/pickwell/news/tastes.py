@@ -13,7 +13,7 @@ from sqlalchemy import Connection, case, func, select
 
 from pickwell.base.context import Context, Service
 from pickwell.base.database import Database
-from pickwell.core.scorer import Scores
+from pickwell.core.ranking import Scores
 from pickwell.news.agents.agent import MonitoredUser
 from pickwell.news.agents.learners import LEARNERS, LIKED, READ_AT_LENGTH, TasteModel
 from pickwell.news.agents.library import Documents, Hashes, Library, terms_in

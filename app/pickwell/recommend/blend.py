@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pickwell.catalog.index import OPEN
-from pickwell.core.fading import artificial_share
+from pickwell.core.ranking import artificial_share, blend
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import Questions, ValueScorer
 from pickwell.recommend.value_layout import Floats
@@ -62,7 +62,7 @@ class Blend:
             steered = layout.shares(real * (artificial + floor) / (self.artificial.score(recorded) + floor))
             steered_share += layout.totals(np.abs(steered - real)) / 2
             real = steered
-        return Blended(real + layout.spread(share) * (artificial - real), share + (1 - share) * steered_share)
+        return Blended(blend(real, artificial, layout.spread(share)), share + (1 - share) * steered_share)
 
     def _share(self, questions: Questions) -> Floats:
         """Genesis stays longer for selections that few orders have made."""

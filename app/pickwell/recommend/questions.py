@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.catalog.index import OPEN, Choices
-from pickwell.core.scorer import Scorer
+from pickwell.core.ranking import Scorer
 from pickwell.recommend.kernels import Rows
 
 Algorithm = Literal[

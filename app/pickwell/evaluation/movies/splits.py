@@ -10,8 +10,7 @@ import numpy as np
 from pickwell.base.arrays import Mask
 from pickwell.base.errors import InvalidInputError
 from pickwell.core.metrics import half_life_utility, mean_absolute_error, ndcg, root_mean_squared_error
-from pickwell.core.ranking import rank
-from pickwell.core.scorer import Scorer
+from pickwell.core.ranking import Scorer, rank
 from pickwell.movies.ratings import History, Predictor, Ratings
 from pickwell.movies.scale import LIKED_STARS, Scale
 

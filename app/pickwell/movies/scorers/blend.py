@@ -10,8 +10,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from pickwell.core.fading import artificial_share
-from pickwell.core.ranking import rank
+from pickwell.core.ranking import artificial_share, rank
 from pickwell.movies.algebra import TINY, project_on_three, sum_rows
 from pickwell.movies.content import Content
 from pickwell.movies.genesis.informed import FILMS_SEEN, Prior

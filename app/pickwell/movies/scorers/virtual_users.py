@@ -6,8 +6,7 @@ from math import ceil
 import numpy as np
 from scipy.sparse import csr_array
 
-from pickwell.core.fading import artificial_share
-from pickwell.core.ranking import nearest
+from pickwell.core.ranking import artificial_share, blend, nearest
 from pickwell.movies.algebra import TINY, unit_length
 from pickwell.movies.content import Content
 from pickwell.movies.ratings import Floats, History, Predictor, Selection, own_mean
@@ -38,8 +37,9 @@ class VirtualUsers(Predictor):
         chosen = nearest(np.where(correlations > 0, correlations, np.nan), VIRTUAL_NEIGHBOURS)
         weights = correlations[chosen]
         virtual = mean + self._opinions[films][:, chosen] @ weights / (weights.sum() + TINY)
-        share = self.virtual_share[films]
-        return np.asarray(share * virtual + (1 - share) * self._real.predict(rated, films), np.float32)
+        return np.asarray(
+            blend(self._real.predict(rated, films), virtual, self.virtual_share[films]), np.float32
+        )
 
 
 def _cluster_centres(content: Content) -> Floats:

@@ -9,7 +9,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from pickwell.core.compiling import Function, compiled
-from pickwell.core.scorer import Scorer
+from pickwell.core.ranking import Scorer
 from pickwell.news.agents.library import Documents, Library
 
 LIKED = 1.0
