@@ -2,10 +2,14 @@
 
 from itertools import count, islice
 
+from harness.databases import settings_for
 from harness.limits.inputs import repeated, zipped
 from harness.limits.rig import Cases, Request
 from harness.server import ADMIN
 from pickwell.base import limits
+from pickwell.base.allowances import Sources
+from pickwell.base.context import open_context
+from pickwell.shop.orders.service import PENDING_ORDERS
 from pickwell.web.routes.orders import EXAMPLE_BUILD
 
 case = Cases()
@@ -108,6 +112,17 @@ def _(_rig, _limit):
 @case("ANONYMOUS_ORDERS_PER_MINUTE", "One more")
 def _(rig, limit):
     return flood(rig, limit, (Request("POST", "/orders", visitor(1), json=EXAMPLE_BUILD) for _ in count()))
+
+
+@case("ANONYMOUS_ORDERS_PER_DAY", "One more, after another process took the day's")
+def _(rig, limit):
+    with open_context(settings=settings_for(rig.server.data_dir)) as context:
+        source = context.get(Sources).of(*visitor(23).values())
+        with context.database.write() as connection:
+            PENDING_ORDERS.spend(connection, source, limit - 1)
+    order = Request("POST", "/orders", visitor(23), json=EXAMPLE_BUILD)
+    assert rig.send(order).status_code == 201
+    return order
 
 
 @case("ANONYMOUS_WRITES_PER_MINUTE", "One more")

@@ -6,17 +6,15 @@ from typing import Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-Amount = TypeVar("Amount", float, NDArray[np.float64], NDArray[np.float32])
-
-
 Scores = NDArray[np.floating]
 Positions = NDArray[np.integer]
 
+Amount = TypeVar("Amount", float, NDArray[np.float64], NDArray[np.float32])
 Query_contra = TypeVar("Query_contra", contravariant=True)
 
 
 class Scorer(Protocol[Query_contra]):
-    """Scores the candidates of one domain. Choosing among them is left to `ranking`."""
+    """Scores the candidates of one domain. Choosing among them is left to `rank`."""
 
     def score(self, query: Query_contra, /) -> Scores:
         """One score for each candidate, by position. Higher is better; NaN is no opinion."""

@@ -198,7 +198,7 @@ def test_each_visitor_has_keys_of_their_own(shop):
     ids = [shop.order(OFFICE, key, customer=who).json()["id"] for who in (CUSTOMER, other, CUSTOMER)]
     assert ids[0] == ids[2] != ids[1]
     assert shop.order(GAMES, key, customer=CUSTOMER).status_code == 422
-    nameless = [Purchase(shop.name, OFFICE, idempotency_key=shop.name, address=at) for at in "aba"]
+    nameless = [Purchase(shop.name, OFFICE, idempotency_key=shop.name, source=at) for at in (1, 2, 1)]
     ids = [shop.context.get(Orders).place(purchase).id for purchase in nameless]
     assert ids[0] == ids[2] != ids[1]
 

@@ -8,7 +8,9 @@ import msgspec
 import numpy as np
 from sqlalchemy import Connection
 
+from pickwell.base import limits
 from pickwell.base.access import digest
+from pickwell.base.allowances import Allowance, Source
 from pickwell.base.context import Service
 from pickwell.base.errors import ConflictError, InvalidInputError, NotFoundError
 from pickwell.catalog.index import OPEN, Choices
@@ -23,6 +25,8 @@ from pickwell.shop.products.service import LiveProduct, Products
 from pickwell.shop.recommendations.service import Recommendations
 from pickwell.shop.recommendations.snapshot import pack_sales
 
+PENDING_ORDERS = Allowance("orders", limits.ANONYMOUS_ORDERS_PER_DAY, days=1)
+
 logger = logging.getLogger(__name__)
 
 
@@ -35,8 +39,7 @@ class Purchase:
     client: str | None = None
     """Whose token came with it; `None` for a visitor."""
     idempotency_key: str | None = None
-    address: str = ""
-    """Where a visitor's request came from."""
+    source: Source = None
 
     @property
     def retry(self) -> Retry | None:
@@ -44,7 +47,7 @@ class Purchase:
             return None
         # Visitors are told apart by email, which unlike an address survives a phone's change of network.
         email = self.customer and self.customer.email
-        sender = self.client or ([email] if email else [self.address, self.customer])
+        sender = self.client or ([email] if email else [self.source, self.customer])
         key = msgspec.json.encode([sender, self.idempotency_key])
         request = msgspec.json.encode([self.product, self.selections, self.customer], order="sorted")
         return Retry(digest(key.decode()), digest(request.decode()))
@@ -126,6 +129,7 @@ class Orders(Service):
             is_new = stored.add_order(connection, order, retry)
             if not is_new and retry and (earlier := _retried(connection, retry)):
                 return earlier
+            PENDING_ORDERS.spend(connection, purchase.source)
             if order.status == "confirmed":
                 self._sell(connection, order)
         return _log(order)

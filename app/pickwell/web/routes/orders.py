@@ -14,6 +14,7 @@ from pickwell.shop.orders.service import Orders, Purchase, bill_for
 from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
 from pickwell.web.auth import OptionalCaller, RateLimits, address_of, require_client
 from pickwell.web.services import service
+from pickwell.web.users import CurrentSource
 
 router = APIRouter(tags=["Orders"])
 
@@ -128,6 +129,7 @@ def place_order(
     response: Response,
     body: OrderRequest,
     caller: OptionalCaller,
+    source: CurrentSource,
     idempotency_key: IdempotencyKey = None,
 ) -> OrderReply:
     """With an API key or the admin token the order is confirmed at once; otherwise the shop confirms it."""
@@ -141,7 +143,7 @@ def place_order(
         body.expected_price,
         client,
         idempotency_key,
-        address_of(request),
+        source,
     )
     orders = service(request, Orders)
     order = orders.placed_before(purchase)
