@@ -21,10 +21,11 @@ SETTINGS = (
     "vat_percent",
     "groups",
     "performance",
+    "least_gain_percent",
     "price_note",
     "credit",
 )
-UNSHOWN_SETTINGS = ("aliases", "spellings", "published")
+UNSHOWN_SETTINGS = ("aliases", "spellings", "merits", "purposes", "usual_prices", "published")
 NEW_PRODUCT_SECTIONS = ("attribute", "part", "rule", "table")
 PART_FIELDS = {
     "label": "name",

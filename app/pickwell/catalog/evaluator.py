@@ -35,6 +35,8 @@ WIDEST_TOLERANCE = 0.01
 ROUNDING_LIFT = 1 + 4 * EPSILON
 """Lifts a large number that should end in a half, and fell just short of it."""
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+LARGEST_BASE = 1e70
+"""Up to this, no power that the parser accepts overflows."""
 
 Build = Sequence[int]
 """A value index for each attribute. An open attribute (-1) reads as unknown. Lists are fastest."""
@@ -50,6 +52,7 @@ def _operations(where: _Operation) -> dict[str, _Operation]:
         "-": operator.sub,
         "*": operator.mul,
         "/": lambda a, b: a / where(b == 0, nan, b),
+        "^": lambda a, b: where((a < 0) | (a > LARGEST_BASE), nan, a) ** b,
         "==": lambda close, a, b: (abs(gap := a - b) <= close) + 0 * abs(gap),
         "!=": lambda close, a, b: (abs(gap := a - b) > close) + 0 * abs(gap),
         "<": lambda close, a, b: ((gap := a - b) < -close) + 0 * gap,
@@ -139,7 +142,7 @@ class Evaluator:
             case Conditional(_, then, otherwise):
                 kinds: set[Kind] = {self.kind(then), self.kind(otherwise)} - {"missing"}
                 return "number" if len(kinds) > 1 else next(iter(kinds), "missing")
-            case Call() | Binary("+" | "-" | "*" | "/"):
+            case Call() | Binary("+" | "-" | "*" | "/" | "^"):
                 return "number"
         return "yes/no"
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 from pickwell.catalog.model import Property
 
-Operator = Literal["+", "-", "*", "/", "==", "!=", "<", "<=", ">", ">=", "in", "and", "or"]
+Operator = Literal["+", "-", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "in", "and", "or"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ Severity = Literal["error", "warning"]
 
 NONE_ID = "none"
 """The value of an optional attribute that leaves the part out."""
+LEAST_GAIN_PERCENT = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +98,29 @@ class Table:
 
 
 @dataclass(frozen=True, slots=True)
+class Merit:
+    """One way in which a part can be better than another."""
+
+    id: str
+    measures: tuple[str, ...]
+    """Formulas over one attribute, on one scale. A part gets the first that its specs allow."""
+    better: str
+    """What a better part gives, with `{percent}`, `{this}` and `{other}` for figures."""
+    base: float = 0.0
+    """Added to the measure: what the build manages with nothing of it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Purpose:
+    """What matters to the shoppers of whom `when` holds, by merit."""
+
+    id: str
+    when: str
+    weights: Mapping[str, float]
+    enough: Mapping[str, float]
+
+
+@dataclass(frozen=True, slots=True)
 class Product:
     label: str
     attributes: tuple[Attribute, ...]
@@ -108,7 +132,13 @@ class Product:
     currency: str = "EUR"
     vat_percent: Decimal = Decimal(0)
     performance: str | None = None
-    """The computed attribute that the goal `fastest` maximises."""
+    """The computed attribute that the goal `fastest` maximises, where there are no purposes to go by."""
+    merits: tuple[Merit, ...] = ()
+    purposes: tuple[Purpose, ...] = ()
+    least_gain_percent: float = LEAST_GAIN_PERCENT
+    """How much better a further tenth of the budget must make a build, to be spent."""
+    usual_prices: Mapping[str, str] = field(default_factory=dict)
+    """By attribute, a formula in major units. It keeps advice in proportion where parts have no price."""
     price_note: str = ""
     credit: str = ""
     cart_link: str | None = None

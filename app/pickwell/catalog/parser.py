@@ -1,7 +1,7 @@
 """Reads the rule language into syntax trees. Rules are data: nothing here runs them.
 
 expression  = "if" expression "then" expression ["else" expression] | or
-or, and, not, comparison (== != < <= > >= in, not in), + -, * /, unary minus: loosest first
+or, and, not, comparison (== != < <= > >= in, not in), + -, * /, unary minus, ^: loosest first
 atom        = number | "text" | true | false | [list] | attribute[.property] | computed id
             | function(arguments, *.property) | (expression)
 """
@@ -19,7 +19,7 @@ from pickwell.catalog import terms
 from pickwell.catalog.expression import Constant, Expression, Operator, Reference
 from pickwell.catalog.model import NONE_ID, Product
 from pickwell.catalog.properties import Properties, as_items
-from pickwell.catalog.terms import RuleError, Term
+from pickwell.catalog.terms import RuleError, Term, UnknownPropertyError
 
 NAME = re.compile(r"[^\W\d]\w*")
 TOKEN = re.compile(r"""[0-9]+(?:\.[0-9]+)?|\w+|"[^"]*"|'[^']*'|[=!<>]=|\S""")
@@ -206,16 +206,20 @@ class _Reading:
         return term
 
     def product(self) -> Term:
-        term = self.atom()
+        term = self.power()
         while operator := self.accept("*", "/"):
-            term = terms.binary(cast(Operator, operator), term, self.atom())
+            term = terms.binary(cast(Operator, operator), term, self.power())
         return term
+
+    def power(self) -> Term:
+        term = self.atom()
+        return terms.power(term, self.atom()) if self.accept("^") else term
 
     def atom(self) -> Term:
         token = self.token
         if self.accept("-"):
             with self.parser.nested():
-                return terms.binary("-", terms.constant(0), self.atom())
+                return terms.binary("-", terms.constant(0), self.power())
         if self.accept("("):
             term = self.expression()
             self.require(")")
@@ -276,4 +280,5 @@ def _unknown(what: str, name: str, known: Iterable[str]) -> RuleError:
     suggestion = nearest(name, known)
     hint = f" Did you mean {suggestion!r}?" if suggestion is not None else ""
     shown = name[:SHOWN_CHARACTERS]
-    return RuleError(f"Unknown {what} {shown!r}.{hint}", value=shown, nearest=suggestion)
+    error = UnknownPropertyError if what == "property" else RuleError
+    return error(f"Unknown {what} {shown!r}.{hint}", value=shown, nearest=suggestion)

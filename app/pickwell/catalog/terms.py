@@ -6,13 +6,23 @@ from typing import Literal
 
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
-from pickwell.catalog.expression import Binary, Call, Conditional, Constant, Expression, Not, Operator
+from pickwell.catalog.expression import (
+    Binary,
+    Call,
+    Conditional,
+    Constant,
+    Expression,
+    Not,
+    Operator,
+    references,
+)
 from pickwell.catalog.model import Property
 from pickwell.catalog.properties import Kind, as_items, kind_of
 
 # Each term of a long chain such as `a - b - c` is a level of the tree, though nobody would call it nesting.
 TREE_DEPTH = 4 * limits.RULE_DEPTH
 TREE_NODES = 4 * limits.RULE_CHARACTERS
+HIGHEST_POWER = 4
 
 NUMERIC: tuple[Kind, ...] = ("number", "yes/no", "missing")
 LOGICAL: tuple[Kind, ...] = ("yes/no", "missing")
@@ -27,6 +37,10 @@ KIND_NAMES: dict[Kind, str] = {
 
 class RuleError(InvalidInputError):
     """A rule, formula or message that cannot be understood."""
+
+
+class UnknownPropertyError(RuleError):
+    """It names a spec for which the parts have no column."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +79,18 @@ def binary(operator: Operator, left: Term, right: Term) -> Term:
     else:
         for term in (left, right):
             expect(term, LOGICAL if operator in ("and", "or") else NUMERIC, f"'{operator}'")
-    kind: Kind = "number" if operator in ("+", "-", "*", "/") else "yes/no"
+    kind: Kind = "number" if operator in ("+", "-", "*", "/", "^") else "yes/no"
     return _parent(Binary(operator, left.node, right.node), kind, [left, right])
+
+
+def power(base: Term, exponent: Term) -> Term:
+    """Over one attribute only, so that the solver can work it out for each value beforehand."""
+    number = exponent.node.value if isinstance(exponent.node, Constant) else None
+    if not isinstance(number, int | float) or not 0 < number <= HIGHEST_POWER:
+        raise RuleError(f"'^' is followed by a number above 0 and up to {HIGHEST_POWER}.")
+    if len({reference.attribute for reference in references(base.node)}) > 1:
+        raise RuleError("'^' applies to the specs of one attribute.")
+    return binary("^", base, exponent)
 
 
 def fold(operator: Operator, terms: Sequence[Term]) -> Term:

@@ -15,7 +15,18 @@ from pickwell.catalog.formats.parts import Layout, price_notes, read_parts
 from pickwell.catalog.formats.specs import Reading, unit_of
 from pickwell.catalog.formats.spelling import unify_spellings
 from pickwell.catalog.formats.usage import Usage, usage_of
-from pickwell.catalog.model import NONE_ID, Attribute, Computed, Product, Rule, Spec, Table, Value
+from pickwell.catalog.model import (
+    NONE_ID,
+    Attribute,
+    Computed,
+    Merit,
+    Product,
+    Purpose,
+    Rule,
+    Spec,
+    Table,
+    Value,
+)
 from pickwell.catalog.properties import ABSENT, property_kinds
 from pickwell.catalog.rulebook import public_columns
 from pickwell.catalog.wording import did_you_mean, label_for, quoted
@@ -143,6 +154,21 @@ def _product(definition: Definition, origin: Origin, parts: Mapping[str, Sequenc
         currency=definition.currency,
         vat_percent=definition.vat_percent,
         performance=definition.performance,
+        merits=tuple(
+            Merit(
+                id_,
+                (section.measure,) if isinstance(section.measure, str) else tuple(section.measure),
+                section.better or f"{{percent}} more {label_for(id_).lower()}",
+                section.base,
+            )
+            for id_, section in definition.merits.items()
+        ),
+        purposes=tuple(
+            Purpose(id_, section.when, section.weights, section.enough)
+            for id_, section in definition.purposes.items()
+        ),
+        least_gain_percent=definition.least_gain_percent,
+        usual_prices=definition.usual_prices,
         price_note=tidy(definition.price_note).strip(),
         credit=definition.credit,
         cart_link=definition.cart_link,

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pickwell.base import limits
-from pickwell.catalog.expression import Expression
+from pickwell.catalog.expression import Expression, references
 from pickwell.catalog.formats.definition import AttributeSection, Definition, Key, Origin
+from pickwell.catalog.measures import PartFormulas
 from pickwell.catalog.model import Product
 from pickwell.catalog.parser import KEYWORDS, NAME, Parser
 from pickwell.catalog.rulebook import split_message
@@ -43,7 +44,7 @@ def check_definition(definition: Definition, origin: Origin) -> None:
         raise origin.error(
             ["attributes"], f"a product has 1 to {limits.ATTRIBUTES:,} [attributes.NAME] sections."
         )
-    for section in ("attributes", "computed", "rules", "tables"):
+    for section in ("attributes", "computed", "rules", "tables", "merits", "purposes"):
         for id_ in getattr(definition, section):
             if not id_.strip() or len(id_) > limits.ID_CHARACTERS or not id_.isprintable():
                 raise origin.error(
@@ -60,6 +61,11 @@ def check_definition(definition: Definition, origin: Origin) -> None:
             )
         _check_computed(computed.limit, ["computed", id_, "limit"], definition, origin)
     _check_computed(definition.performance, ["performance"], definition, origin)
+    for id_, purpose in definition.purposes.items():
+        for setting, merits in (("weights", purpose.weights), ("enough", purpose.enough)):
+            for merit in sorted(merits.keys() - definition.merits.keys()):
+                cause = f"there is no merit {quoted(merit)}.{did_you_mean(merit, definition.merits)}"
+                raise origin.error(["purposes", id_, setting, merit], cause)
 
 
 def parse_all(product: Product, origin: Origin) -> tuple[list[Expression], list[Expression]]:
@@ -81,7 +87,24 @@ def parse_all(product: Product, origin: Origin) -> tuple[list[Expression], list[
             rules.append(parser.rule(rule.require))
         with _located(["rules", rule.id, "message"], origin, parser):
             figures += map(parser.formula, split_message(rule.message)[1])
+    _check_advice(product, origin, parser)
     return rules, figures
+
+
+def _check_advice(product: Product, origin: Origin, parser: Parser) -> None:
+    formulas, facts = PartFormulas(product), {a.id for a in product.attributes if a.about_shopper}
+    for merit in product.merits:
+        with _located(["merits", merit.id, "measure"], origin, formulas.parser):
+            formulas.parse(merit.measures)
+    for id_, formula in product.usual_prices.items():
+        with _located(["usual_prices", id_], origin, formulas.parser):
+            if formulas.parse([formula])[0] != id_:
+                raise RuleError(f"The formula must read the specs of {id_}.")
+    for purpose in product.purposes:
+        with _located(["purposes", purpose.id, "when"], origin, parser):
+            for reference in references(parser.rule(purpose.when)):
+                if reference.attribute not in facts:
+                    raise RuleError(f"{reference.attribute} is not marked about_shopper = true.")
 
 
 @contextmanager

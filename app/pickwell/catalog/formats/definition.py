@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 
 from pickwell.base import limits
 from pickwell.base.errors import SHOWN_CHARACTERS, FileError
-from pickwell.catalog.model import Severity
+from pickwell.catalog.model import LEAST_GAIN_PERCENT, Severity
 from pickwell.catalog.wording import did_you_mean
 
 DEFINITION_FILE = "product.toml"
@@ -25,6 +25,7 @@ Key = Sequence[str | int]
 """The way to a setting: ("rules", "cpu_socket", "require")."""
 
 Text = Annotated[str, Meta(max_length=limits.RULE_CHARACTERS)]
+Amount = Annotated[float, Meta(ge=0, le=1e12)]
 
 
 class Section(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
@@ -72,6 +73,18 @@ class TableSection(Section):
     allowed: bool = True
 
 
+class MeritSection(Section):
+    measure: str | list[str]
+    better: Text = ""
+    base: Amount = 0.0
+
+
+class PurposeSection(Section):
+    when: str = "true"
+    weights: dict[str, Amount] = {}
+    enough: dict[str, Amount] = {}
+
+
 class Definition(Section):
     label: Text = "Product"
     description: Text = ""
@@ -82,9 +95,13 @@ class Definition(Section):
     cart_link: Text | None = None
     groups: list[Text] = []
     performance: Text | None = None
+    least_gain_percent: Annotated[float, Meta(ge=0.01, le=100)] = LEAST_GAIN_PERCENT
     attributes: dict[str, AttributeSection] = {}
     computed: dict[str, ComputedSection] = {}
     rules: dict[str, RuleSection] = {}
+    merits: dict[str, MeritSection] = {}
+    purposes: dict[str, PurposeSection] = {}
+    usual_prices: dict[str, str] = {}
     columns: dict[str, dict[str, ColumnType]] = {}
     private: dict[str, list[Text]] = {}
     aliases: dict[str, list[Text]] = {}
@@ -96,6 +113,9 @@ ENTRIES: dict[str, Any] = {
     "attributes": AttributeSection,
     "computed": ComputedSection,
     "rules": RuleSection,
+    "merits": MeritSection,
+    "purposes": PurposeSection,
+    "usual_prices": str,
     "columns": dict[str, ColumnType],
     "private": list[Text],
     "aliases": list[Text],
@@ -105,7 +125,9 @@ ENTRIES: dict[str, Any] = {
 TYPE_NAMES = {
     "`str`": "a text in quotes",
     "`str | null`": "a text in quotes",
+    "`str | array`": "a text in quotes, or a [list] of them",
     "`int`": "a number",
+    "`float`": "a number",
     "`decimal`": "a number",
     "`decimal.Decimal`": "a number",
     "`bool`": "true or false",

@@ -13,6 +13,8 @@ from pickwell.catalog.formats.definition import (
     ColumnType,
     ComputedSection,
     Definition,
+    MeritSection,
+    PurposeSection,
     RuleSection,
     SpecSection,
     TableSection,
@@ -44,6 +46,13 @@ def definition_of(product: Product) -> Definition:
         attributes={attribute.id: _attribute(attribute, product) for attribute in product.attributes},
         computed={c.id: msgspec.convert(c, ComputedSection, from_attributes=True) for c in product.computed},
         rules={rule.id: msgspec.convert(rule, RuleSection, from_attributes=True) for rule in product.rules},
+        least_gain_percent=product.least_gain_percent,
+        merits={
+            merit.id: MeritSection(measure=list(merit.measures), better=merit.better, base=merit.base)
+            for merit in product.merits
+        },
+        purposes={p.id: msgspec.convert(p, PurposeSection, from_attributes=True) for p in product.purposes},
+        usual_prices=dict(product.usual_prices),
         columns=columns,
         private={category: names for category, names in private.items() if names},
         aliases={name: list(others) for name, others in product.aliases.items()},

@@ -10,6 +10,7 @@ from pickwell.catalog.expression import Binary, Expression
 from pickwell.catalog.formats.assembly import assemble, blank_parts
 from pickwell.catalog.formats.definition import Definition, Origin
 from pickwell.catalog.index import OPEN
+from pickwell.catalog.measures import PartFormulas
 from pickwell.catalog.parser import Parser
 from pickwell.catalog.rulebook import ParsedRule, Rulebook, split_message
 from pickwell.catalog.terms import RuleError
@@ -39,6 +40,8 @@ def without_categories(
     kept = tuple(attribute for attribute in book.product.attributes if attribute.id in attributes)
     parser = Parser(replace(book.product, attributes=kept))
     computed = {id_: section for id_, section in definition.computed.items() if _parses(parser.name, id_)}
+    measured = PartFormulas(book.product)
+    merits = [merit.id for merit in book.product.merits if measured.parse(merit.measures)[0] not in absent]
     pruned = structs.replace(
         definition,
         attributes=attributes,
@@ -57,6 +60,16 @@ def without_categories(
             id_: table for id_, table in definition.tables.items() if set(table.scope) <= set(attributes)
         },
         performance=definition.performance if definition.performance in computed else None,
+        merits={id_: definition.merits[id_] for id_ in merits},
+        purposes={
+            id_: structs.replace(
+                purpose,
+                weights={merit: weight for merit, weight in purpose.weights.items() if merit in merits},
+                enough={merit: most for merit, most in purpose.enough.items() if merit in merits},
+            )
+            for id_, purpose in definition.purposes.items()
+        },
+        usual_prices={id_: formula for id_, formula in definition.usual_prices.items() if id_ not in absent},
         groups=[group for group in definition.groups if any(attribute.group == group for attribute in kept)],
     )
     notes = [f"No parts for {listing(categories, most=50)}."]

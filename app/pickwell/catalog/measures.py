@@ -1,0 +1,101 @@
+"""Numbers for the parts of one attribute, from the first of several formulas that their specs allow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pickwell.base.arrays import Mask
+from pickwell.catalog.evaluator import Evaluator, Floats
+from pickwell.catalog.expression import Expression, Reference, references
+from pickwell.catalog.model import NONE_ID, Product, Property
+from pickwell.catalog.parser import Parser
+from pickwell.catalog.properties import Kind, Properties
+from pickwell.catalog.terms import NUMERIC, RuleError, UnknownPropertyError, expect
+
+RELATIVE_PRICE = "relative_price"
+"""A part's price over the median of its list, which reads the same in any currency."""
+PRICES = ("price", RELATIVE_PRICE)
+UNKNOWN_QUANTILE = 0.1
+"""A part that no formula can measure counts as one of the poorer ones."""
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    attribute: int
+    numbers: Floats
+    is_estimate: Mask
+    """Where the first formula gave nothing."""
+    from_specs: bool
+    """Whether more than the price went into any number."""
+
+
+class _WithRelativePrice(Properties):
+    def kinds(self, attribute_id: str) -> dict[str, Kind]:
+        return super().kinds(attribute_id) | {RELATIVE_PRICE: "number"}
+
+    def column(self, attribute_id: str, name: str) -> list[Property]:
+        if name != RELATIVE_PRICE:
+            return super().column(attribute_id, name)
+        prices = [value.price for value in self.attributes[attribute_id].values]
+        median = float(np.median([price for price in prices if price and price > 0] or [1]))
+        return [None if price is None else price / median for price in prices]
+
+
+class PartFormulas:
+    def __init__(self, product: Product) -> None:
+        properties = _WithRelativePrice(product)
+        self._attributes = product.attributes
+        self._positions = {attribute.id: position for position, attribute in enumerate(product.attributes)}
+        self.parser, self.evaluator = Parser(product, properties), Evaluator(product, properties)
+
+    def parse(self, formulas: Sequence[str]) -> tuple[str, list[Expression | None]]:
+        """The attribute that they read. A formula is `None` if the list lacks a column that it needs."""
+        parsed: list[Expression | None] = []
+        lacks = []
+        for formula in formulas:
+            try:
+                term = self.parser.term(formula)
+            except UnknownPropertyError as error:
+                parsed.append(None)
+                lacks.append(error)
+            else:
+                expect(term, NUMERIC, "A measure")
+                parsed.append(term.node)
+        if lacks and not any(parsed):
+            raise lacks[0]
+        read = {reference.attribute for node in parsed if node for reference in references(node)}
+        if len(read) != 1:
+            raise RuleError("The formulas must read the specs of one attribute, and no other.")
+        return read.pop(), parsed
+
+    def measure(self, formulas: Sequence[str]) -> Measured | None:
+        """`None` if no part can be measured."""
+        id_, parsed = self.parse(formulas)
+        attribute = self._positions[id_]
+        values = self._attributes[attribute].values
+        is_part = np.array([value.id != NONE_ID for value in values])
+        numbers, is_estimate = np.full(len(values), np.nan), np.ones(len(values), dtype=np.bool_)
+        from_specs = False
+        for position, node in enumerate(parsed):
+            if node is None or not np.isnan(numbers).any():
+                continue
+            specs = [reference for reference in references(node) if reference.property not in PRICES]
+            found = self.evaluator.grid(node, {attribute: np.arange(len(values))})
+            if specs and len(specs) < len(references(node)):
+                found = self._lowest_of_twins(found, specs)
+            new = np.isnan(numbers) & np.isfinite(found)
+            numbers[new], is_estimate[new] = np.maximum(found[new], 0), position > 0
+            from_specs |= bool(specs) and bool((new & is_part).any())
+        if not len(known := numbers[is_part & ~np.isnan(numbers)]):
+            return None
+        numbers[np.isnan(numbers)] = np.quantile(known, UNKNOWN_QUANTILE)
+        return Measured(attribute, numbers, is_estimate & is_part, from_specs)
+
+    def _lowest_of_twins(self, numbers: Floats, specs: list[Reference]) -> Floats:
+        """A higher price is no sign of a better part where a cheaper one has the very same specs."""
+        columns = np.nan_to_num(np.column_stack([self.evaluator.column(spec) for spec in specs]), nan=-1)
+        twins = np.unique(columns, axis=0, return_inverse=True)[1].ravel()
+        lowest = np.full(len(numbers), np.nan)
+        np.fmin.at(lowest, twins, numbers)
+        return lowest[twins]
