@@ -1,6 +1,7 @@
 """Every route against its own OpenAPI description: its example works, and generated input breaks nothing."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 import requests
@@ -16,7 +17,6 @@ from harness.databases import copy_sqlite, settings_for
 from harness.examples import examples_of
 from harness.mailbox import Mailbox
 from harness.server import ADMIN, ADMIN_TOKEN, eventually
-from pickwell.base.context import open_context
 from pickwell.base.resources import resource_folder
 from pickwell.base.settings import PREFIX
 from pickwell.catalog.formats import read_product
@@ -46,9 +46,8 @@ MADE_BY = {
 }
 
 
-def run_here(settings, task, progress, _stopping):
-    with open_context(settings=settings) as context:
-        return task(context, progress)
+def run_here(function, *arguments, progress):
+    return function(*arguments, progress)
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +60,7 @@ def offline(demo_sqlite, tmp_path_factory):
         patch.setattr(Http, "get", lambda _, url, headers: Reply(url, 200, {}, FEED))
         patch.setattr(Http, "post_json", lambda _, url, body: Reply(url, 204, {}, b""))
         # A process for each job would take a second each.
-        patch.setattr(admin_service, "run_in_child", run_here)
+        patch.setattr(admin_service, "Children", lambda: SimpleNamespace(run=run_here, stop=lambda: None))
         app = create_app(settings_for(data_dir, public_url="https://shop.example"))
         with TestClient(app, headers=ADMIN) as client:
             yield client
