@@ -3,7 +3,7 @@ from decimal import Decimal
 
 from pickwell.catalog.diff import diff_products
 from pickwell.catalog.formats import read_product
-from pickwell.catalog.model import Product, Table
+from pickwell.catalog.model import Merit, Product, Purpose, Table
 from tests.catalog.samples import write_folder
 
 
@@ -52,6 +52,10 @@ def test_no_change_goes_unnoticed(tmp_path):
         ("documents", {"help/sockets.md": "x"}),
         ("published", {"cpu": ("colour",)}),
         ("published", {"cpu": ("colour",)}),
+        ("merits", (Merit("speed", ("cpu.price",), "more"),)),
+        ("purposes", (Purpose("any", "true", {}, {}),)),
+        ("least_gain_percent", 5),
+        ("usual_prices", {"cpu": "cpu.price"}),
         ("aliases", {}),
         ("spellings", {"AM5": ("x",)}),
         ("attributes", (use, replace(cpu, values=cpu.values[::-1]), board, card)),
