@@ -11,6 +11,7 @@ from pickwell.recommend.sales import read_sales
 from tests.recommend.shop import GAMES, OFFICE, desktop
 
 VOTER = Entrant("weighted_majority_voter")
+BASELINE = Entrant("best_sellers")
 
 
 def folds_of(*folds):
@@ -30,6 +31,24 @@ def test_constrained_replays_valid_sales_and_skips_forced_steps():
     assert (result.sales, result.choices, result.error_by_chosen) == (10, 1, {0: 0})
     unconstrained = Study(desktop(), folds, constrained=False).run([VOTER])[VOTER]
     assert (unconstrained.sales, unconstrained.error.mean) == (14, pytest.approx(100 * 4 / 28))
+
+
+def test_ranks_of_the_best_sellers_worked_example():
+    sales = [{"cpu": "middle"}] * 5 + [{"cpu": "slow"}] * 3 + [{"cpu": "fast"}] * 2
+    result = Study(desktop(), folds_of(sales, sales), constrained=False).run([BASELINE])[BASELINE]
+    assert result.mrr.mean == pytest.approx((5 + 3 / 2 + 2 / 3) / 10)
+    assert (result.error.mean, result.top_five) == (50, 100)
+
+
+def test_on_real_builds_auto_as_served_is_well_ahead_of_the_best_sellers(shared_data):
+    product = read_product(shared_data / "builds" / "product")
+    folds = split_into_folds([read_sales(product, shared_data / "builds" / "sales.csv")[0].batch], 2, seed=0)
+    few, many = Entrant("auto", 20, genesis=True), Entrant("auto", genesis=True)
+    entrants = [few, many, BASELINE._replace(orders=20), BASELINE, VOTER]
+    results = Study(product, folds, constrained=False).run(entrants)
+    assert results[few].mrr.mean > 1.1 * results[entrants[2]].mrr.mean
+    assert results[many].mrr.mean > 1.25 * results[BASELINE].mrr.mean
+    assert results[many].error.mean < results[VOTER].error.mean
 
 
 def test_one_file_is_split_without_loss():
@@ -60,6 +79,8 @@ def test_command_gives_json_a_learning_curve_and_a_plot(tmp_path):
     summary = json.loads(run.stdout)
     assert summary["protocols"]["constrained"]["auto"]["error_by_chosen"]["1"] == 0
     assert list(summary["learning_curve"]["auto with Genesis"]) == ["0", "5", "15"]
+    assert list(summary["mrr_curve"]["best_sellers"]) == ["0", "5", "15"]
+    assert summary["protocols"]["constrained"]["best_sellers"]["top_five"] == 100
     assert "Attributes chosen" in (tmp_path / "error.svg").read_text()
 
     mistyped = pickwell(tmp_path, *arguments, "--algorithm", "naive_bayes")

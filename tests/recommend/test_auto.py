@@ -7,7 +7,7 @@ from pickwell.core.metrics import calibration_error
 from pickwell.recommend.auto.fitting import fit_settings, gradient
 from pickwell.recommend.auto.model import (
     DEFAULTS,
-    AutoScorer,
+    IdScorer,
     Model,
     Prediction,
     default_settings,
@@ -46,9 +46,9 @@ def test_fitting_finds_which_selection_matters_and_is_calibrated():
 
     profiles, tests = profiles_of(sales(1000, 0), [4] * 12), sales(1500, 1)
     questions = Questions(np.where(np.arange(12) == 11, -1, tests).astype(np.int32), [np.array([11])] * 1500)
-    scores = AutoScorer(profiles, fit_settings(profiles)).score(questions)[:, -4:]
+    scores = IdScorer(profiles, fit_settings(profiles)).score(questions)[:, -4:]
     right = scores.argmax(axis=1) == tests[:, 11]
-    unfitted = AutoScorer(profiles, default_settings(12)).score(questions)[:, -4:]
+    unfitted = IdScorer(profiles, default_settings(12)).score(questions)[:, -4:]
     assert right.mean() > np.mean(tests[:, 0] == tests[:, 11]) - 0.01
     assert calibration_error(unfitted.max(axis=1), unfitted.argmax(axis=1) == tests[:, 11]) > 0.1
     assert calibration_error(scores.max(axis=1), right) < 0.05

@@ -2,18 +2,14 @@ from dataclasses import replace
 from datetime import date
 from itertools import product as combinations
 
-import numpy as np
+import msgspec
 import pytest
 
 from harness.databases import settings_for
 from harness.server import eventually
 from pickwell.base.context import open_context
 from pickwell.base.errors import ConflictError
-from pickwell.recommend.auto.new_parts import PartLikeness
-from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import ALGORITHMS
-from pickwell.recommend.recommender import ProductFacts
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
 from pickwell.shop.recommendations.service import ProfileCounts, Recommendations
@@ -170,6 +166,7 @@ def test_a_new_part_borrows_from_the_one_it_resembles(local):
     boards = (*BOARDS, part("c1", 3_000, socket="c"))
     service = open_shop(local, product=desktop(cpus, boards))
     sell(local, [GAMES] * 300 + [OFFICE] * 600 + [{**GAMES, "cpu": "middle"}] * 20)
+    service.learn("desktop")
     found = scores(service, "cpu", {"use": "games"})
     assert list(found)[:2] == ["fast", "faster"]
     assert found["faster"] > 10 * found["tiny"]
@@ -180,23 +177,37 @@ def test_a_new_part_borrows_from_the_one_it_resembles(local):
     assert ranked(service, "cpu", {"use": "games"})[0].value == "faster"
 
 
-def test_lenders_found_order_by_order_are_those_found_at_once():
-    random = np.random.default_rng(0)
-    cpus = tuple(part(f"c{n}", 100 * int(random.integers(9)), socket="a", cores=n % 5) for n in range(60))
-    facts = ProductFacts(desktop(cpus))
-    for sold in [random.choice(60, 6) for _ in range(12)]:
-        sales = Profiles.of(
-            facts.layout, ConfigurationBatch.from_selections([{"cpu": f"c{n}"} for n in sold])
-        )
-        kept, fresh = facts.likeness.loans(sales), PartLikeness(facts.product).loans(sales)
-        assert (kept.lenders.tolist(), kept.rates.tolist()) == (fresh.lenders.tolist(), fresh.rates.tolist())
+def test_what_was_learned_of_parts_survives_a_restart_and_serves_a_version_with_a_new_one(local):
+    service = open_shop(local)
+    sell(local, [GAMES] * 300 + [OFFICE] * 600)
+    service.learn("desktop")
+    with open_context(settings=local.settings) as restarted:
+        assert scores(restarted.get(Recommendations), "board") == pytest.approx(scores(service, "board"))
+    newer = desktop((part("faster", 31_000, socket="b", cores=16), *CPUS))
+    local.get(Publishing).publish("desktop", newer, "One more")
+    before = scores(service, "cpu", {"use": "games"})
+    assert before["faster"] > 0.1
+    sell(local, [{**GAMES, "cpu": "middle"}])
+    assert scores(service, "cpu", {"use": "games"})["middle"] > before["middle"]
 
 
-def test_a_confirmed_fit_is_preferred(local):
+def test_a_fit_without_the_second_stage_serves_and_is_made_anew(local):
+    service = open_shop(local)
+    sell(local, [GAMES] * 30 + [OFFICE] * 10)
+    released = {"attributes": list(GAMES), "arrays": {}, "profiles": 40, "version": 1, "broken_keys": b""}
+    service._store_part("desktop", "order_fit", 40, msgspec.msgpack.encode(released))
+    assert ranked(service, "case")[0].value == "white"
+    service.learn("desktop")
+    assert service.recommender(local.get(Products).get("desktop")).parts is not None
+
+
+def test_a_confirmed_fit_is_preferred_until_orders_vouch_for_the_other(local):
     service = open_shop(local, product=desktop(boards=(part("unknown", 1_000), *BOARDS)))
     sell(local, [{**GAMES, "board": "unknown"}] * 12 + [GAMES] * 8)
     assert ranked(service, "board", {"cpu": "fast"})[0].value == "b2"
     assert configurations(service, {"cpu": "fast"}, 1)[0].selections == GAMES
+    sell(local, [{**GAMES, "board": "unknown"}] * 120 + [GAMES] * 80)
+    assert ranked(service, "board", {"cpu": "fast"})[0].value == "unknown"
 
 
 def test_builds_are_best_sellers_that_differ_in_more_than_a_detail(local):

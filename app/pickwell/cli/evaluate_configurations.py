@@ -40,7 +40,7 @@ def configurations(
         bool, typer.Option("--json", help="Print one JSON object in place of tables.")
     ] = False,
 ) -> None:
-    """Measure how often the top value is the one that a past shopper chose. Nothing is stored."""
+    """Measure how high past shoppers' choices are ranked, beside the best sellers. Nothing is stored."""
     from pickwell.base.errors import unknown
     from pickwell.base.progress import progress_bar
     from pickwell.evaluation.configurations.study import split_into_folds

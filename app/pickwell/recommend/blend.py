@@ -35,6 +35,8 @@ class Blend:
     real: ValueScorer | None
     artificial: ValueScorer | None
     worth: float
+    support: Floats | None
+    """For each flat value, the orders that speak for it. Needed only where there are both kinds."""
 
     def score(self, questions: Questions) -> Floats:
         return self.blended(questions).scores
@@ -67,7 +69,8 @@ class Blend:
     def _share(self, questions: Questions) -> Floats:
         """Genesis stays longer for selections that few orders have made."""
         orders, selected = self.orders, questions.selections != OPEN
-        support = orders.value_counts.take(orders.layout.flat(questions.selections), mode="clip")
+        assert self.support is not None
+        support = self.support.take(orders.layout.flat(questions.selections), mode="clip")
         shares = artificial_share(support, self.worth) * selected
         mean = shares.sum(axis=1, keepdims=True) / np.maximum(selected.sum(axis=1, keepdims=True), 1)
         # Squared, so that one rare part among well-known selections does not bring the prior back.

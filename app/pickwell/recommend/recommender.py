@@ -9,9 +9,10 @@ from pickwell.catalog.model import Product
 from pickwell.genesis.network import softened
 from pickwell.genesis.prior import Prior
 from pickwell.genesis.prior_file import PRIOR_FILE, read_prior
-from pickwell.recommend.auto.model import AutoScorer, Settings, default_settings
-from pickwell.recommend.auto.new_parts import PartLikeness
+from pickwell.recommend.auto.model import IdScorer, Settings, default_settings
+from pickwell.recommend.auto.parts import Descriptions, PartModel, PartScorer
 from pickwell.recommend.blend import DEFAULT_PRIOR_WORTH, GENESIS_WORTH, Blend
+from pickwell.recommend.kernels import Rows
 from pickwell.recommend.network.observations import Observations, Structure
 from pickwell.recommend.network.scorer import NetworkScorer
 from pickwell.recommend.network.structure import affordable, starting_structure
@@ -39,7 +40,7 @@ class ProductFacts:
             [[value.id for value in attribute.values] for attribute in product.attributes],
         )
         self.has_network = PRIOR_FILE in product.documents
-        self.likeness = PartLikeness(product)
+        self.descriptions = Descriptions(product, self.layout)
 
     @cached_property
     def prior(self) -> Prior:
@@ -48,6 +49,12 @@ class ProductFacts:
     @cached_property
     def prior_scorer(self) -> NetworkScorer:
         return NetworkScorer(self.layout, Prior(softened(self.prior.network, PRIOR_DOUBT), self.prior.ties))
+
+    @cached_property
+    def prior_states(self) -> Rows:
+        """On the flat axis: a number for each value's state in the prior, different for each attribute."""
+        states = np.concatenate([tie.states for tie in self.prior.ties])
+        return states + self.layout.attribute_of * (int(states.max()) + 1)
 
     @cached_property
     def prices(self) -> Floats:
@@ -65,6 +72,8 @@ class Recommender:
     artificial_settings: Settings
     structure: Structure | None = None
     """The learned structure of `bayesian_network`, once there is one."""
+    parts: PartModel | None = None
+    """The second stage of `auto`, once it is fitted."""
 
     @classmethod
     def empty(cls, facts: ProductFacts) -> "Recommender":
@@ -95,17 +104,24 @@ class Recommender:
                 artificial = self._artificial_auto_scorer
             else:
                 artificial = self.facts.prior_scorer
-        return Blend(
-            self.orders, real, artificial, GENESIS_WORTH if self.facts.has_network else DEFAULT_PRIOR_WORTH
-        )
+        worth = GENESIS_WORTH if self.facts.has_network else DEFAULT_PRIOR_WORTH
+        return Blend(self.orders, real, artificial, worth, self._support if real and artificial else None)
 
     @cached_property
-    def _auto_scorer(self) -> AutoScorer:
-        return AutoScorer(self.orders, self.order_settings, self.facts.likeness.loans(self.orders))
+    def _support(self) -> Floats:
+        """The prior tells its states apart and no more, so an order of any part of a state counts."""
+        states = self.facts.prior_states
+        return np.bincount(states, self.orders.value_counts).astype(float)[states]
 
     @cached_property
-    def _artificial_auto_scorer(self) -> AutoScorer:
-        return AutoScorer(self.artificial, self.artificial_settings)
+    def _auto_scorer(self) -> ValueScorer:
+        if self.parts is None:
+            return IdScorer(self.orders, self.order_settings)
+        return PartScorer(self.orders, self.order_settings, self.parts)
+
+    @cached_property
+    def _artificial_auto_scorer(self) -> IdScorer:
+        return IdScorer(self.artificial, self.artificial_settings)
 
     def search_start(self) -> tuple[Observations, Structure]:
         cases = Observations.of(self.orders)

@@ -13,6 +13,7 @@ from pickwell.genesis.prior_file import read_prior
 from pickwell.genesis.sampler import DEFAULT_PROFILES, DEFAULT_SEED, sample_profiles
 from pickwell.recommend.auto.fitting import FEWEST_PROFILES, fit_settings
 from pickwell.recommend.auto.model import Settings
+from pickwell.recommend.auto.parts import fit_parts
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.network.search import search_structure
 from pickwell.recommend.profiles import Profiles
@@ -69,8 +70,11 @@ def with_sales(
         return replace(recommender, orders=orders)
     if rules is not None:
         orders = with_rules_checked(orders, rules)
-    settings = fit_settings(orders) if fit else recommender.order_settings
-    return replace(recommender, orders=orders, order_settings=settings)
+    if not fit:
+        return replace(recommender, orders=orders)
+    settings, descriptions = fit_settings(orders), recommender.facts.descriptions
+    parts = descriptions.model(fit_parts(descriptions, orders, settings))
+    return replace(recommender, orders=orders, order_settings=settings, parts=parts)
 
 
 def with_structure(recommender: Recommender) -> Recommender:

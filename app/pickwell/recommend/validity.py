@@ -6,11 +6,15 @@ from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.kernels.exploring import INCOMPATIBLE, VALID
+from pickwell.core.ranking import artificial_share
 from pickwell.recommend.kernels import Rows
+from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.value_layout import Floats, ValueLayout
 
 UNCONFIRMED = 0.02
 """The factor for a valid part whose fit cannot be checked, because a spec is missing."""
+DOUBT_WORTH = 10.0
+"""That doubt counts as this many orders."""
 
 
 def fit_factors(
@@ -44,6 +48,15 @@ def fit_factors(
         for attribute in doubtful:
             factors[layout.span(attribute)] *= np.where(confirmed[attribute], 1, UNCONFIRMED)
     return factors
+
+
+def with_trust(factors: Floats, orders: Profiles) -> Floats:
+    """The doubt about an attribute's unconfirmed parts fades as shoppers order them all the same."""
+    doubted = (factors > 0) & (factors < 1)
+    if not doubted.any():
+        return factors
+    doubt = artificial_share(orders.layout.totals(orders.value_counts * doubted), DOUBT_WORTH)
+    return np.maximum(factors, doubted * orders.layout.spread(1 - doubt))
 
 
 def among_valid(layout: ValueLayout, scores: Floats, factors: Floats) -> Floats:

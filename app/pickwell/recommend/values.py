@@ -12,7 +12,7 @@ from pickwell.recommend.evidence import Basis, Evidence, Support, pooled_remaind
 from pickwell.recommend.kernels import Rows
 from pickwell.recommend.questions import Questions
 from pickwell.recommend.recommender import Recommender
-from pickwell.recommend.validity import among_valid
+from pickwell.recommend.validity import among_valid, with_trust
 from pickwell.recommend.value_layout import Floats
 
 
@@ -50,6 +50,7 @@ def recommend_values(
         artificial += Support.of(recommender.artificial, selections, targets).counts
         sampled |= real.sampled
 
+    factors = with_trust(factors, recommender.orders)
     scores = among_valid(layout, blended.scores[layout.spread(asked_in), np.arange(layout.values)], factors)
     order = rank_within(layout.attribute_of, scores, factors > 0, limit)
     all_orders, all_artificial = layout.totals(np.array([orders, artificial])).astype(int).tolist()

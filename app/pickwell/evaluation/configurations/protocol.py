@@ -10,16 +10,15 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pickwell.base.arrays import Mask
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
 from pickwell.core.metrics import Estimate, calibration_error, estimate
 from pickwell.core.ranking import rank_within
+from pickwell.recommend.blend import Blend
 from pickwell.recommend.kernels import Rows
 from pickwell.recommend.questions import Questions, ValueScorer
-from pickwell.recommend.validity import among_valid, fit_factors
+from pickwell.recommend.validity import among_valid, fit_factors, with_trust
 from pickwell.recommend.value_layout import Floats, ValueLayout
 
 Key = TypeVar("Key", bound=Hashable)
@@ -29,6 +28,10 @@ Key = TypeVar("Key", bound=Hashable)
 class Result:
     error: Estimate
     """Percent of steps at which the top value was not the shopper's; the interval is over the folds."""
+    mrr: Estimate
+    """The mean of one over the rank of the shopper's value."""
+    top_five: float
+    """Percent of steps at which that value was among the first five."""
     calibration_error: float
     choices: float
     """Steps that count, per sale: the clicks of a shopper who gets no help."""
@@ -40,27 +43,33 @@ class Result:
 
 @dataclass
 class Outcomes:
-    """For each replayed sale: its fold and, for each step, attributes chosen, top score and success."""
+    """For each replayed sale: its fold and, for each step, attributes chosen, top score and true rank."""
 
-    sales: list[tuple[int, Rows, Floats, Mask]] = field(default_factory=list)
+    sales: list[tuple[int, Rows, Floats, Rows]] = field(default_factory=list)
 
     def result(self) -> Result:
         folds = np.concatenate([np.full(len(chosen), fold) for fold, chosen, _, _ in self.sales])
-        chosen, confidence, right = (
+        chosen, confidence, ranks = (
             np.concatenate(column) for column in list(zip(*self.sales, strict=True))[1:]
         )
+        right, errors = ranks == 1, 100.0 * (ranks > 1)
 
-        def error_by(groups: NDArray[np.integer]) -> dict[int, float]:
-            steps, misses = np.bincount(groups), np.bincount(groups, ~right)
-            return {int(group): float(100 * misses[group] / steps[group]) for group in np.flatnonzero(steps)}
+        def means_by(groups: Rows, figures: Floats) -> dict[int, float]:
+            steps, sums = np.bincount(groups), np.bincount(groups, figures)
+            return {int(group): float(sums[group] / steps[group]) for group in np.flatnonzero(steps)}
+
+        def over_folds(figures: Floats) -> Estimate:
+            return Estimate(float(figures.mean()), estimate(list(means_by(folds, figures).values())).margin)
 
         return Result(
-            error=Estimate(float(100 * np.mean(~right)), estimate(list(error_by(folds).values())).margin),
+            error=over_folds(errors),
+            mrr=over_folds(1 / ranks),
+            top_five=float(100 * np.mean(ranks <= 5)),
             calibration_error=calibration_error(confidence, right),
             choices=len(right) / len(self.sales),
             clicks_saved=int(right.sum()) / len(self.sales),
             sales=len(self.sales),
-            error_by_chosen=error_by(chosen),
+            error_by_chosen=means_by(chosen, errors),
         )
 
 
@@ -94,10 +103,13 @@ def replay(
             for key, scorer in scorers.items():
                 scores = np.zeros(layout.values)
                 scores[values] = scorer.score(questions)[own]
-                shares = among_valid(layout, scores, factors)
-                best = rank_within(layout.attribute_of[values], shares[values], factors[values] > 0, 1)
-                right = values[best] == layout.flat(sale)[asked]
+                # The baseline is a plain list of what is valid, with no doubts about fit.
+                trust = with_trust(factors, scorer.orders) if isinstance(scorer, Blend) else np.sign(factors)
+                shares = among_valid(layout, scores, trust)
+                ranked = values[rank_within(layout.attribute_of[values], shares[values], factors[values] > 0)]
+                firsts = np.searchsorted(layout.attribute_of[ranked], asked)
+                ranks = np.flatnonzero(np.isin(ranked, layout.flat(sale))) - firsts + 1
                 outcomes.setdefault(key, Outcomes()).sales.append(
-                    (fold, turns[asked], shares[values[best]], right)
+                    (fold, turns[asked], shares[ranked[firsts]], ranks)
                 )
         advance(1)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,13 +13,28 @@ from pickwell.catalog.model import Product, Value
 from pickwell.configurator.configurator import Configurator
 from pickwell.evaluation.configurations.protocol import Outcomes, Result, replay
 from pickwell.recommend.batch import MISSING, ConfigurationBatch
-from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
+from pickwell.recommend.profiles import Profiles
+from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm, Questions, ValueScorer
 from pickwell.recommend.recommender import ProductFacts, Recommender
 from pickwell.recommend.training import artificial_profiles, with_artificial, with_sales, with_structure
+from pickwell.recommend.value_layout import Floats
+
+Method = Algorithm | Literal["best_sellers"]
+BEST_SELLERS: Final = "best_sellers"
+
+
+@dataclass(frozen=True)
+class BestSellers:
+    """The baseline: each value's share of the sales, whatever is selected."""
+
+    orders: Profiles
+
+    def score(self, questions: Questions) -> Floats:
+        return np.tile(self.orders.layout.shares(self.orders.value_counts), (len(questions.targets), 1))
 
 
 class Entrant(NamedTuple):
-    algorithm: Algorithm
+    algorithm: Method
     orders: int | None = None
     """How many of the training sales it may learn from; by default, all."""
     genesis: bool = False
@@ -77,10 +92,7 @@ class Study:
         outcomes: dict[Entrant, Outcomes] = {}
         for fold, sales in enumerate(self._test_sales):
             if len(sales):
-                scorers = {
-                    entrant: recommender.scorer(entrant.algorithm, self.k)
-                    for entrant, recommender in self._trained(fold, entrants)
-                }
+                scorers = dict(self._scorers(fold, entrants))
                 random = np.random.default_rng([self.seed, fold, 1])
                 configurator = self._configurator if self.constrained else None
                 replay(
@@ -98,16 +110,20 @@ class Study:
     def replayed(self, sales_per_fold: int | None = None) -> int:
         return sum(len(sales[:sales_per_fold]) for sales in self._test_sales)
 
-    def _trained(self, fold: int, entrants: Sequence[Entrant]) -> Iterator[tuple[Entrant, Recommender]]:
+    def _scorers(self, fold: int, entrants: Sequence[Entrant]) -> Iterator[tuple[Entrant, ValueScorer]]:
         sales = ConfigurationBatch.concatenate([other for n, other in enumerate(self.folds) if n != fold])
         shuffled = np.random.default_rng([self.seed, fold, 2]).permutation(len(sales))
         for size in dict.fromkeys(entrant.orders for entrant in entrants):
             alike = [entrant for entrant in entrants if entrant.orders == size]
             recommender = self._learned(sales.take(shuffled[:size]), {entrant.algorithm for entrant in alike})
             for entrant in alike:
-                yield entrant, self._seeded(recommender) if entrant.genesis else recommender
+                if entrant.algorithm == BEST_SELLERS:
+                    yield entrant, BestSellers(recommender.orders)
+                else:
+                    served = self._seeded(recommender) if entrant.genesis else recommender
+                    yield entrant, served.scorer(entrant.algorithm, self.k)
 
-    def _learned(self, sales: ConfigurationBatch, algorithms: set[Algorithm]) -> Recommender:
+    def _learned(self, sales: ConfigurationBatch, algorithms: set[Method]) -> Recommender:
         rules = self._configurator if self.constrained else None
         recommender = with_sales(Recommender.empty(self._facts), sales, rules, fit="auto" in algorithms)
         return with_structure(recommender) if "bayesian_network" in algorithms else recommender

@@ -1,4 +1,4 @@
-"""Chooses the model's settings by predicting each stored profile from the others."""
+"""Chooses the first stage's settings by predicting each stored profile from the others."""
 
 from collections.abc import Iterator
 
@@ -15,6 +15,7 @@ from pickwell.recommend.auto.model import (
     find_matches,
 )
 from pickwell.recommend.profiles import Profiles
+from pickwell.recommend.questions import Questions
 from pickwell.recommend.value_layout import Codes, Floats
 
 FEWEST_PROFILES = 8
@@ -90,15 +91,20 @@ def _held_out_batches(
 def _slopes(
     profiles: Profiles, settings: Settings, codes: Codes, random: np.random.Generator
 ) -> dict[str, Floats]:
-    """Hides a random part of each sale, as if a shopper had got that far, and predicts it."""
+    questions, importance = partly_hidden(profiles, codes, random)
+    matches = find_matches(profiles, questions.selections, questions.targets)
+    truth = np.maximum(codes, 0) + profiles.layout.starts
+    return gradient(Prediction(Model(profiles, settings), matches), truth, importance / len(codes))
+
+
+def partly_hidden(profiles: Profiles, codes: Codes, random: np.random.Generator) -> tuple[Questions, Floats]:
+    """Hides a random part of each sale, as if a shopper had got that far, and weighs each hidden cell."""
     known = codes != OPEN
     hidden = known & (random.random(codes.shape) < random.random((len(codes), 1)))
     queries = np.where(hidden | ~profiles.recorded, OPEN, codes).astype(np.int32)
-    matches = find_matches(profiles, queries, [np.flatnonzero(row) for row in hidden])
     # Weighted so that every number of selections counts alike.
     importance = hidden / np.maximum(hidden.sum(axis=1, keepdims=True), 1) * known.sum(axis=1, keepdims=True)
-    truth = np.maximum(codes, 0) + profiles.layout.starts
-    return gradient(Prediction(Model(profiles, settings), matches), truth, importance / len(codes))
+    return Questions(queries, [np.flatnonzero(row) for row in hidden]), importance
 
 
 class _Adam:

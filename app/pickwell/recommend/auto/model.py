@@ -1,4 +1,4 @@
-"""The probability of each value given the selections.
+"""The first stage of `auto`: the probability of each value given the selections, from ids alone.
 
 The profiles that share every selection vote, and a guess is added that is worth a few votes. The guess
 multiplies three opinions: near misses, pairs of values, and plain popularity. docs/recommendations.md
@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from pickwell.recommend import kernels
 from pickwell.recommend.auto.kernels import sum_rows, vote_near
-from pickwell.recommend.auto.new_parts import Loans
 from pickwell.recommend.kernels import Rows
 from pickwell.recommend.profiles import Profiles, thin
 from pickwell.recommend.questions import Questions
@@ -49,12 +48,12 @@ def settings_for(settings: Settings, attributes: Rows) -> dict[str, Floats]:
     return {name: array[np.ix_(*[attributes] * array.ndim)] for name, array in settings.items()}
 
 
-class AutoScorer:
+class IdScorer:
     """The model sees only the attributes that the profiles have; the others get even scores."""
 
-    def __init__(self, profiles: Profiles, settings: Settings, loans: Loans | None = None) -> None:
+    def __init__(self, profiles: Profiles, settings: Settings) -> None:
         layout, present = profiles.layout, profiles.present
-        self._present, self._loans = present, loans
+        self._present = present
         self._model = Model(profiles.narrowed(present), settings_for(settings, present))
         self._is_narrowed = len(present) < len(layout.sizes)
         self._places = np.full(len(layout.sizes), -1)
@@ -63,15 +62,12 @@ class AutoScorer:
         self._even = 1 / layout.spread(layout.sizes)
 
     def score(self, questions: Questions) -> Floats:
-        loans = self._loans
-        selections = questions.selections if loans is None else loans.with_stand_ins(questions.selections)
-        if self._is_narrowed:
-            targets = [places[places >= 0] for places in map(self._places.take, questions.targets)]
-            scores: Floats = np.repeat(self._even[None], len(selections), axis=0)
-            scores[:, self._values] = self._predict(selections.take(self._present, axis=1), targets)
-        else:
-            scores = self._predict(selections, questions.targets)
-        return scores if loans is None else loans.lent(scores)
+        if not self._is_narrowed:
+            return self._predict(questions.selections, questions.targets)
+        targets = [places[places >= 0] for places in map(self._places.take, questions.targets)]
+        scores: Floats = np.repeat(self._even[None], len(targets), axis=0)
+        scores[:, self._values] = self._predict(questions.selections.take(self._present, axis=1), targets)
+        return scores
 
     def _predict(self, selections: NDArray[np.int32], targets: Sequence[Rows]) -> Floats:
         return Prediction(self._model, find_matches(self._model.profiles, selections, targets)).probabilities

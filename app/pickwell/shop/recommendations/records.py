@@ -1,13 +1,14 @@
 """The stored forms of profiles and of what was learned. All name ids, so they outlive a product version."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import msgspec
 import numpy as np
 
 from pickwell.recommend.auto.model import Settings, default_settings
+from pickwell.recommend.auto.parts import PartFit
 from pickwell.recommend.batch import MISSING, ConfigurationBatch
 from pickwell.recommend.network.observations import Structure
 
@@ -65,11 +66,17 @@ class FitRecord(msgspec.Struct):
     profiles: int
     version: int = 0
     broken_keys: bytes = b""
+    sample: BatchRecord | None = None
+    """With `part_weights`, the second stage. An earlier release's fit lacks it, and is then made anew."""
+    part_weights: Mapping[str, Mapping[str, float]] = {}
 
     @classmethod
     def of(cls, attributes: Sequence[str], settings: Settings, profiles: int) -> Self:
         arrays = {name: array.astype("<f4").tobytes() for name, array in settings.items()}
         return cls(list(attributes), arrays, profiles)
+
+    def parts(self) -> PartFit | None:
+        return None if self.sample is None else PartFit(self.sample.batch(), self.part_weights)
 
     def settings(self, attributes: Sequence[str]) -> Settings:
         """For today's attributes; one that is new gets the mean of the others."""

@@ -13,7 +13,8 @@ from pickwell.base.children import Children
 from pickwell.base.context import Context, Service
 from pickwell.base.jobs import Job
 from pickwell.recommend.auto.fitting import fit_settings
-from pickwell.recommend.auto.model import AutoScorer, default_settings
+from pickwell.recommend.auto.model import IdScorer, default_settings
+from pickwell.recommend.auto.parts import fit_parts
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.engine import Engine
 from pickwell.recommend.network.search import search_structure
@@ -132,7 +133,10 @@ class Recommendations(Service):
             snapshot = self._load(live, may_learn=False)
             if snapshot.needs_fit():
                 orders = with_rules_checked(snapshot.recommender.orders, live.configurator)
-                fit = FitRecord.of(live.index.attribute_ids, fit_settings(orders), orders.total)
+                settings = fit_settings(orders)
+                parts = fit_parts(snapshot.recommender.facts.descriptions, orders, settings)
+                fit = FitRecord.of(live.index.attribute_ids, settings, orders.total)
+                fit.sample, fit.part_weights = BatchRecord.of(parts.sample), parts.weights
                 fit.version, fit.broken_keys = live.version, orders.broken.astype("<u8").tobytes()
                 self._store_part(name, ORDER_FIT, orders.total, encode(fit))
 
@@ -202,6 +206,6 @@ def _warm_up() -> None:
     """Compiles the kernels, or loads them from numba's cache."""
     batch = ConfigurationBatch.from_selections([{"attribute": "value"}])
     profiles = Profiles.of(ValueLayout(batch.attributes, batch.vocabularies), batch)
-    AutoScorer(profiles, default_settings(1)).score(Questions.about(np.zeros(1, np.int32), profiles.present))
+    IdScorer(profiles, default_settings(1)).score(Questions.about(np.zeros(1, np.int32), profiles.present))
     profiles.matching(np.zeros(1, dtype=np.int32))
     thin(np.zeros(3, dtype=np.int64), profiles.counts, limit=2)

@@ -70,8 +70,9 @@ class Snapshot:
         return cls(live.version, Recommender.empty(facts))
 
     def needs_fit(self) -> bool:
-        is_current = self.fit is not None and self.fit.version >= self.version
-        return is_due(self.recommender.orders.total, self.fit.profiles if self.fit and is_current else 0)
+        fit = self.fit
+        learned_from = fit.profiles if fit and fit.version >= self.version and fit.sample else 0
+        return is_due(self.recommender.orders.total, learned_from)
 
     def needs_search(self) -> bool:
         return is_due(self.recommender.orders.total, self.searched_orders)
@@ -115,9 +116,9 @@ class Snapshot:
             elif part == ORDER_FIT:
                 fit = decode(data, type=FitRecord)
                 orders = replace(recommender.orders, broken=np.frombuffer(fit.broken_keys, "<u8"))
-                recommender = replace(
-                    recommender, orders=orders, order_settings=fit.settings(layout.attribute_ids)
-                )
+                settings, part_fit = fit.settings(layout.attribute_ids), fit.parts()
+                model = recommender.facts.descriptions.model(part_fit) if part_fit else None
+                recommender = replace(recommender, orders=orders, order_settings=settings, parts=model)
                 snapshot = replace(snapshot, fit=fit)
             elif part == STRUCTURE:
                 learned = decode(data, type=StructureRecord)
