@@ -19,7 +19,7 @@ from pickwell.cli import (  # noqa: F401  Importing a module adds its commands.
 )
 from pickwell.cli.groups import app
 
-# With the default of 700, a tenth of every start goes on collections that find nothing.
+# With the default of 700, a third of a server's start goes on collections that find nothing.
 OBJECTS_PER_COLLECTION = 20_000
 
 

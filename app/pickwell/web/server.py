@@ -24,7 +24,6 @@ from pickwell.base.logs import log_config
 from pickwell.base.progress import progress_bar
 from pickwell.base.terminal import say
 from pickwell.shop.services import SERVICES
-from pickwell.web.heap import keep_heap_small
 from pickwell.web.monitoring import SHARED_FOLDER_VARIABLE
 
 SHUTDOWN_SECONDS = 20
@@ -80,7 +79,6 @@ def serve(host: str, port: int, workers: int) -> None:
 def worker_app(when_ready: Callable[[], None] = lambda: None) -> FastAPI:
     from pickwell.web.app import create_app
 
-    keep_heap_small()
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     threading.Thread(target=_stop_with_supervisor, name="supervisor", daemon=True).start()
     app = create_app()
