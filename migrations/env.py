@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from pickwell.shop.schema import whole_schema
+from pickwell.shop.services import whole_schema
 
 context.configure(
     connection=context.config.attributes["connection"],

@@ -7,10 +7,9 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from harness.databases import settings_for
-from pickwell.base.context import Service, open_context
+from pickwell.base.context import Service, mark_seeded, open_context, seeded_services
 from pickwell.base.errors import ConflictError, InvalidInputError, UnavailableError
-from pickwell.base.seeded import mark_seeded, seeded_services
-from pickwell.shop.schema import whole_schema
+from pickwell.shop.services import whole_schema
 
 
 def test_migrations_build_the_tables_that_the_code_uses(context):

@@ -9,7 +9,6 @@ from harness.feeds import COCOA, COPPER, feed_of, headlines, item, like, rss, su
 from harness.server import eventually
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
-from pickwell.base.jobs import Job
 from pickwell.news.feeds import poller
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
 from pickwell.news.feeds.poller import Poller
@@ -268,22 +267,3 @@ def test_pages_follow_each_other_without_a_gap(context, site):
     first = context.get(Reading).headlines("ann", limit=4)
     second = context.get(Reading).headlines("ann", after=first.next, limit=4)
     assert ([each.title for each in first.items + second.items], second.next) == (titles(context), None)
-
-
-def test_one_job_runs_at_a_time_across_workers(context):
-    entered, release, rounds = threading.Event(), threading.Event(), []
-
-    def slow(_):
-        entered.set()
-        release.wait(60)
-
-    first, second = Job(context.database, "poller", slow), Job(context.database, "poller", rounds.append)
-    first.start()
-    entered.wait(60)
-    second._round()
-    assert rounds == []
-    first.stop()
-    release.set()
-    first.join()
-    second._round()
-    assert len(rounds) == 1

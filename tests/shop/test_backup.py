@@ -11,12 +11,11 @@ from harness.small_shop import GAMES, publish_small_shop, stored_counts
 from pickwell.base.access import Access
 from pickwell.base.context import open_context
 from pickwell.base.errors import ConflictError, FileError
-from pickwell.shop.backup import restore_backup, write_backup
-from pickwell.shop.checksum import seal, unseal
+from pickwell.shop.backup import restore_backup, seal, unseal, write_backup
 from pickwell.shop.orders.model import Customer
 from pickwell.shop.orders.past_sales import PastSales
 from pickwell.shop.orders.service import Orders, Purchase
-from pickwell.shop.schema import whole_schema
+from pickwell.shop.services import whole_schema
 
 
 def contents(context):

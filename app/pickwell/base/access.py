@@ -1,23 +1,44 @@
-"""The admin token and API keys, checked from memory."""
+"""The admin token and API keys, checked from memory. Of a key, only a hash is stored."""
 
 import hashlib
 import hmac
 import secrets
 import tempfile
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
+from sqlalchemy import Column, String, Table, func, insert, literal, select, update
+
 from pickwell.base import limits
-from pickwell.base.api_keys import ApiKey, add_key, all_keys, revoke_key
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import InvalidInputError, NotFoundError
+from pickwell.base.schema import UtcDateTime, metadata
 
 ADMIN_CLIENT = "admin"
 VISITOR = "visitor:"
 TOKEN_FILE = "admin-token"
 TOPIC = "api_keys"
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("client", String, nullable=False),
+    Column("digest", String, nullable=False, unique=True),
+    Column("created_at", UtcDateTime, nullable=False),
+    Column("revoked_at", UtcDateTime),
+)
+
+
+@dataclass(frozen=True)
+class ApiKey:
+    id: str
+    client: str
+    digest: str
+    created_at: datetime
+    revoked_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -72,7 +93,7 @@ class Access(Service):
 
     def keys(self) -> list[ApiKey]:
         with self.database.read() as connection:
-            return all_keys(connection)
+            return [ApiKey(*row) for row in connection.execute(select(api_keys).order_by("created_at"))]
 
     def create_key(self, client: str) -> tuple[ApiKey, str]:
         """The stored record, and the secret, which cannot be shown again."""
@@ -84,13 +105,15 @@ class Access(Service):
         secret = f"pw_{secrets.token_urlsafe(32)}"
         key = ApiKey(secrets.token_hex(8), client, digest(secret), datetime.now(UTC))
         with self.database.write() as connection:
-            add_key(connection, key)
+            connection.execute(insert(api_keys).values(asdict(key)))
             self.context.changes.announce(connection, TOPIC)
         return key, secret
 
     def revoke_key(self, key_id: str) -> None:
+        revoked_at = func.coalesce(api_keys.c.revoked_at, literal(datetime.now(UTC), UtcDateTime))
+        revoking = update(api_keys).where(api_keys.c.id == key_id).values(revoked_at=revoked_at)
         with self.database.write() as connection:
-            if not revoke_key(connection, key_id, datetime.now(UTC)):
+            if not connection.execute(revoking).rowcount:
                 raise NotFoundError("There is no such API key.", field="id", value=key_id)
             self.context.changes.announce(connection, TOPIC)
 

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from inspect import get_annotations
 from typing import Any, ClassVar, TypeVar, cast
 
+from sqlalchemy import Column, Connection, String, Table, insert, select
 from sqlalchemy.exc import DatabaseError, OperationalError
 
 from pickwell.base.changes import Changes
@@ -14,9 +15,20 @@ from pickwell.base.errors import UnavailableError
 from pickwell.base.jobs import Job, Work
 from pickwell.base.migrate import migrate
 from pickwell.base.progress import Progress
-from pickwell.base.seeded import mark_seeded, seeded_services
+from pickwell.base.schema import metadata
 from pickwell.base.settings import Settings
 from pickwell.base.watchdog import PostgresWatchdog, SqliteWatchdog
+
+# Which features have had their demo data, so that what an admin removed does not come back.
+seeded = Table("seeded", metadata, Column("service", String, primary_key=True))
+
+
+def seeded_services(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(seeded.c.service)))
+
+
+def mark_seeded(connection: Connection, service: str) -> None:
+    connection.execute(insert(seeded).values(service=service))
 
 
 class Service:

@@ -1,5 +1,7 @@
 """A backup is a SQLite file with Pickwell's own schema, so the migrations bring old ones up to date too."""
 
+import hashlib
+import os
 import shutil
 import sqlite3
 import time
@@ -16,8 +18,8 @@ from pickwell.base.errors import ConflictError, FileError
 from pickwell.base.migrate import migrate
 from pickwell.base.progress import Progress, silent
 from pickwell.base.settings import Settings
-from pickwell.shop.checksum import seal, unseal
-from pickwell.shop.schema import whole_schema
+from pickwell.shop.services import whole_schema
+from pickwell.tables.writer import whole_or_not
 
 ROWS_PER_BATCH = 500
 PAGES_PER_STEP = 10_000
@@ -25,24 +27,26 @@ PAGES_PER_STEP = 10_000
 
 def write_backup(database: Database, path: Path, progress: Progress = silent) -> int:
     """Copy one moment of the database, which may be in use, and return the number of rows."""
-    if path.is_dir() or not path.parent.is_dir():
-        raise FileError(str(path), "give a file name in a folder that exists.")
+    if path.is_dir():
+        raise FileError(str(path), "this is a folder; give a file name.")
     if database.is_sqlite and path.resolve() == Path(str(database.engine.url.database)).resolve():
         raise FileError(str(path), "this is the database itself.")
-    with TemporaryDirectory(dir=path.parent, prefix=".pickwell-backup-") as folder:
-        written = Path(folder, SQLITE_FILE)
+    with whole_or_not(path) as finished:
+        folder = finished.with_name(f"{finished.name}.d")
+        folder.mkdir()
+        written = folder / SQLITE_FILE
         if database.is_sqlite:
             with database.engine.connect() as source:
                 # Unlike a copy of the file, this leaves out what was deleted.
                 source.exec_driver_sql("VACUUM INTO ?", (str(written),))
-        with _sqlite_in(Path(folder)) as backup, backup.write() as target:
+        with _sqlite_in(folder) as backup, backup.write() as target:
             if not database.is_sqlite:
                 with database.read() as source:
                     _copy_tables(source, target, progress)
             rows = _rows(target)
         seal(written)
         written.chmod(0o600)
-        written.replace(path)
+        written.replace(finished)
     return rows
 
 
@@ -81,6 +85,24 @@ def _replace_rows(source: Connection, database: Database, progress: Progress) ->
             raise ConflictError(
                 f"PostgreSQL refused the backup, and nothing changed: {error.orig}"
             ) from error
+
+
+def seal(path: Path) -> None:
+    """Adds a SHA-256 after the last page, where SQLite does not look. SQLite misses changed cells."""
+    with path.open("r+b") as file:
+        file.write(hashlib.file_digest(file, "sha256").digest())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def unseal(path: Path) -> bool:
+    """Takes the checksum off the file, and tells whether it was right."""
+    with path.open("r+b") as file:
+        size = file.seek(max(path.stat().st_size - hashlib.sha256().digest_size, 0))
+        expected = file.read()
+        file.truncate(size)
+        file.seek(0)
+        return hashlib.file_digest(file, "sha256").digest() == expected
 
 
 @contextmanager

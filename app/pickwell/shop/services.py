@@ -1,7 +1,10 @@
 """The services that a server runs, in the order in which they seed and start."""
 
+from sqlalchemy import MetaData
+
 from pickwell.base.access import Access
 from pickwell.base.context import Service
+from pickwell.base.schema import metadata
 from pickwell.movies.service import Movies
 from pickwell.news.service import News
 from pickwell.shop.admin.service import Admin
@@ -22,3 +25,8 @@ SERVICES: tuple[type[Service], ...] = (
     Movies,
     News,
 )
+
+
+def whole_schema() -> MetaData:
+    """For backups and migrations. Importing the services has declared every table."""
+    return metadata

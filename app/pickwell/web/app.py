@@ -6,11 +6,11 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pickwell.base.context import open_context
 from pickwell.base.settings import Settings
 from pickwell.shop.services import SERVICES
-from pickwell.web.head import HeadAsGet
 from pickwell.web.monitoring import Monitoring
 from pickwell.web.problems import install_problem_handlers
 from pickwell.web.reference import REFUSALS, install_reference, operation_id
@@ -43,6 +43,17 @@ FEATURES = (
     admin,
     operations,
 )
+
+
+class HeadAsGet:
+    """Answers HEAD, which uptime monitors and link checkers send and FastAPI's routes refuse."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # The server's own scope still says HEAD, so it leaves the body out.
+        await self._app({**scope, "method": "GET"} if scope.get("method") == "HEAD" else scope, receive, send)
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:

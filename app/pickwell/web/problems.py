@@ -13,15 +13,23 @@ from pydantic import BaseModel, ConfigDict
 from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 
-from pickwell.base.errors import PickwellError, UnavailableError
+from pickwell.base.errors import (
+    SHOWN_CHARACTERS,
+    InvalidInputError,
+    NotFoundError,
+    PickwellError,
+    UnavailableError,
+    nearest,
+    unknown,
+)
 from pickwell.base.watchdog import FULL, fault_of
 from pickwell.shop.products.service import Products
-from pickwell.web.mistakes import first_fault, unknown_path
 from pickwell.web.replies import JsonReply, page
 from pickwell.web.services import service
 
 MEDIA_TYPE = "application/problem+json"
 _SECTIONS = {"movies": "Find a film", "news": "Read the news", "admin": "Go to the admin pages"}
+_SEND_JSON = "Send the body as JSON, with 'Content-Type: application/json'."
 
 logger = logging.getLogger(__name__)
 
@@ -83,14 +91,14 @@ def install_problem_handlers(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
-        return problem_reply(request, first_fault(request, error))
+        return problem_reply(request, _first_fault(request, error))
 
     @app.exception_handler(HTTPException)
     async def not_routed(request: Request, error: HTTPException) -> Response:
         if error.status_code == HTTPStatus.NOT_FOUND:
             if _is_browsing(request):
                 return _refusal_page(request, error.status_code, "Check the address, or start again here.")
-            return problem_reply(request, await run_in_threadpool(unknown_path, request))
+            return problem_reply(request, await run_in_threadpool(_unknown_path, request))
         detail = error.detail
         if error.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
             detail = f"This route does not take {request.method}. /docs lists the methods of each."
@@ -109,3 +117,33 @@ def install_problem_handlers(app: FastAPI) -> None:
     async def crashed(request: Request, _: Exception) -> Response:
         detail = "The server failed; its log has the cause."
         return _reply(request, HTTPStatus.INTERNAL_SERVER_ERROR, detail, {}, {})
+
+
+def _unknown_path(request: Request) -> NotFoundError:
+    """Describing the API takes a moment the first time, so keep this off the event loop."""
+    path = request.scope["path"][:SHOWN_CHARACTERS]
+    routes = request.app.openapi()["paths"]
+    below = [route for route in routes if route.startswith(f"{path.rstrip('/')}/")]
+    closest = nearest(path, below or routes)
+    hint = f"Below it are {', '.join(below)}." if below else f"The nearest route is {closest}."
+    return NotFoundError(f"There is nothing at {path}. {hint}", field="path", value=path, nearest=closest)
+
+
+def _first_fault(request: Request, error: RequestValidationError) -> PickwellError:
+    # A mistyped field is also a missing one, and the first is the better explanation.
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    source, *path = fault["loc"]
+    field = ".".join(str(step)[:SHOWN_CHARACTERS] for step in path) or source
+    value = fault.get("input")
+    if isinstance(value, bytes) or (field == "body" and fault["type"] == "missing"):
+        return InvalidInputError(_SEND_JSON, field=field)
+    if fault["type"] == "extra_forbidden" and source == "body" and len(path) == 1:
+        model = request.scope["route"].body_field.field_info.annotation
+        return unknown("field", field, field, getattr(model, "model_fields", ()))
+    details: dict[str, object] = {"field": field}
+    if isinstance(value, str | int | float):
+        details["value"] = value[:SHOWN_CHARACTERS] if isinstance(value, str) else value
+    if fault["type"] in ("literal_error", "enum") and isinstance(value, str):
+        # Pydantic gives the choices only as prose: 'a', 'b' or 'c'.
+        details["nearest"] = nearest(value, fault["ctx"]["expected"].split("'")[1::2])
+    return InvalidInputError(f"{field}: {fault['msg']}", **details)

@@ -68,7 +68,7 @@ def serve(host: str, port: int, workers: int) -> None:
             workers=workers,
             access_log=False,
             log_config=log_config(),
-            http="pickwell.web.protocol:BoundedProtocol",
+            http="pickwell.web.header_limit:BoundedProtocol",
             ws="none",
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,

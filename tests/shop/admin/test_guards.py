@@ -7,8 +7,7 @@ from sqlalchemy import select
 
 from harness.server import ADMIN, ADMIN_TOKEN
 from pickwell.base import limits
-from pickwell.base.access import Access
-from pickwell.base.api_keys import api_keys
+from pickwell.base.access import Access, api_keys
 from pickwell.shop.admin import sessions
 from pickwell.web.auth import RateLimits
 
