@@ -19,6 +19,7 @@ from pickwell.news.peers.messages import Join, Recommend, Signer
 from pickwell.news.reading import Reading
 from pickwell.news.service import News
 from pickwell.shop.backup import restore_backup
+from pickwell.shop.products.service import Products
 from pickwell.web.app import create_app
 
 RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
@@ -118,7 +119,13 @@ def test_a_released_database_opens_whole_and_stays_in_use(release, database_kind
         sales = "/admin/uploads?kind=orders&product=small&filename=sales.csv"
         preview = result_of(client, client.post(sales, content=recorded["sales_file"], headers=ADMIN))
         assert not preview["can_apply"], "the sales that were imported are no longer recognised"
+        beliefs = client.get("/admin/genesis/products/small", headers=ADMIN).json()["nodes"]
         result_of(client, client.post("/admin/products/small/rollback", json={"version": 1}, headers=ADMIN))
+        assert client.get("/admin/genesis/products/small", headers=ADMIN).json()["nodes"] == beliefs
+        settings = client.get("/admin/products/small", headers=ADMIN).json()
+        assert (settings["vat_percent"], settings["cart_link"]) == (19, "https://other.example/c/{items}")
+        fast = client.app.state.context.get(Products).get("small").product.parts()["cpu"][1]
+        assert (fast.id, fast.stock, fast.shop_id) == ("fast", 0, "112")
         prices = {v["id"]: v["price"] for v in client.get("/products/small/attributes/cpu").json()["values"]}
         assert prices["fast"] == 25_000
 

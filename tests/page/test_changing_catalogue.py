@@ -1,6 +1,8 @@
+import httpx
 import pytest
 from playwright.sync_api import expect
 
+from harness.server import ADMIN, eventually
 from tests.page.lamp import BULBS, MARKUP, SHADES, publish_lamp
 from tests.page.shopper import link
 
@@ -58,6 +60,11 @@ def test_open_pages_learn_that_the_catalogue_changed(new_shopper, own_server, tm
     ordering.press(ordering.button("Place order"))
     expect(ordering.dialog).to_contain_text("The total is €17.00.")
     assert "409" in ordering.console.pop()
+
+    httpx.patch(f"{own_server.url}/admin/products/changing", json={"vat_percent": 12}, headers=ADMIN)
+    eventually(lambda: httpx.get(f"{own_server.url}/products/changing").json()["vat_percent"] == 12)
+    waiting.press(waiting.button("Review order"))
+    expect(waiting.dialog.get_by_role("row", name="VAT 12%")).to_be_visible()
 
 
 def test_markup_stays_text_and_a_missing_spec_is_never_shown_as_a_fit(new_shopper, own_server, tmp_path):

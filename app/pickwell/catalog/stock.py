@@ -45,7 +45,7 @@ def inventory_of(product: Product) -> dict[Part, Entry]:
 def with_entries(product: Product, index: ProductIndex, entries: Inventory) -> Product:
     """Parts that the product lacks are ignored. Attributes that do not change stay the same objects."""
     changed: dict[int, list[Value]] = {}
-    for part, attributes, position in _places(product, index, entries):
+    for part, attributes, position in places(product, index, entries):
         value, (stock, shop_id) = product.attributes[attributes[0]].values[position], entries[part]
         if (value.stock, value.shop_id) != (stock, shop_id):
             value = replace(value, stock=stock, shop_id=shop_id)
@@ -68,7 +68,7 @@ def with_inventory(product: Product, index: ProductIndex, inventory: Inventory) 
 def owners_affected(product: Product, index: ProductIndex, entries: Inventory) -> set[str]:
     """Those for which the entries change what is valid. Units beyond what one build can use do not."""
     affected = set()
-    for part, attributes, position in _places(product, index, entries):
+    for part, attributes, position in places(product, index, entries):
         counts = product.attributes[attributes[0]].values[position].stock, entries[part].stock
         before, after = (len(attributes) if n is None else min(n, len(attributes)) for n in counts)
         if before != after:
@@ -76,7 +76,7 @@ def owners_affected(product: Product, index: ProductIndex, entries: Inventory) -
     return affected
 
 
-def _places(product: Product, index: ProductIndex, parts: Inventory) -> Iterator[tuple[Part, list[int], int]]:
+def places(product: Product, index: ProductIndex, parts: Inventory) -> Iterator[tuple[Part, list[int], int]]:
     """The attributes that offer each part, and its position in the first of them."""
     sharing = attributes_by_owner(product)
     for part in parts:

@@ -11,7 +11,7 @@ from pickwell.base.errors import SHOWN_CHARACTERS, ConflictError, InvalidInputEr
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product
-from pickwell.catalog.stock import Entry, Part, inventory_of, with_inventory
+from pickwell.catalog.stock import Entry, Part, inventory_of, places, with_inventory
 from pickwell.catalog.wording import listing
 from pickwell.genesis.editing import conditions, with_probabilities
 from pickwell.genesis.prior_file import PRIOR_FILE, read_network
@@ -166,9 +166,9 @@ def _changed_figures(
     base: Product | None, product: Product, index: ProductIndex
 ) -> dict[str, dict[Part, Any]]:
     """By field of `Entry`. A part that is gone keeps its figures."""
-    after = inventory_of(product)
-    before = inventory_of(with_inventory(product, index, inventory_of(base))) if base else {}
-    pairs = [(part, before.get(part, Entry()), after.get(part, Entry())) for part in before | after]
+    before, after, nothing = inventory_of(base) if base else {}, inventory_of(product), Entry()
+    offered = (part for part, *_ in places(product, index, before | after))
+    pairs = [(part, before.get(part, nothing), after.get(part, nothing)) for part in offered]
     return {
         field: {part: new[position] for part, old, new in pairs if old[position] != new[position]}
         for position, field in enumerate(Entry._fields)

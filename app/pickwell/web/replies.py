@@ -20,6 +20,8 @@ templates = Jinja2Templates(
         lstrip_blocks=True,
     )
 )
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+CSV = "text/csv"
 
 
 class JsonReply(Response):
@@ -37,3 +39,13 @@ class JsonReply(Response):
 
 def page(request: Request, template: str, status_code: int = 200, **values: object) -> Response:
     return templates.TemplateResponse(request, template, values, status_code=status_code)
+
+
+def attachment(filename: str) -> dict[str, str]:
+    """Headers for a name that needs no quoting."""
+    return {"Content-Disposition": f'attachment; filename="{filename}"', "Cache-Control": "no-store"}
+
+
+def file_reply(media_type: str) -> dict[int | str, dict[str, object]]:
+    """For a route's `responses`."""
+    return {200: {"content": {media_type: {"schema": {"type": "string", "format": "binary"}}}}}

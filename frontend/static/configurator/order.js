@@ -11,7 +11,7 @@ import { goTo } from "./groups.js";
 import { placeOnce, unansweredCustomer } from "./last-order.js";
 import { note, refusal } from "./notes.js";
 import { buildTable, isAssumed } from "./quote.js";
-import { question, refresh, state } from "./store.js";
+import { openAddress, question, refresh, state } from "./store.js";
 
 const HOST_PATIENCE_MS = 3000;
 
@@ -109,7 +109,10 @@ export async function openOrder(cartless = false) {
   async function review() {
     try {
       build = await api("/configurator/complete", { body: question({ goal: "cheapest" }) });
+      // The VAT rate changes without a new version.
+      const net = (build.price * 100) / (100 + state.product.vat_percent);
       if (build.version !== state.product.version) await refresh();
+      else if (Math.abs(net - build.price_excl_vat) > 1) await openAddress(null);
       await lookUp(state.product, Object.entries(build.selections));
       const notes = build.notes.map((item) => note(item, "order"));
       const assumed = state.product.attributes.filter(isAssumed).length;

@@ -15,7 +15,7 @@ from pickwell.shop.orders.service import Orders, bill_today
 from pickwell.shop.orders.storage import OrderFilter
 from pickwell.shop.products.service import Products
 from pickwell.tables.writer import csv_chunks
-from pickwell.web.routes.admin.downloads import CSV, attachment, file_reply
+from pickwell.web.replies import CSV, attachment, file_reply
 from pickwell.web.routes.orders import CheckedOrder, OrderReply, Today, cancel_order, confirm_order
 from pickwell.web.services import context_of, service
 

@@ -17,7 +17,7 @@ from pickwell.shop.orders.cart import ITEMS
 from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
 from pickwell.shop.products.storage import Version
 from pickwell.shop.recommendations.service import Recommendations
-from pickwell.web.routes.admin.downloads import XLSX, attachment, file_reply
+from pickwell.web.replies import XLSX, attachment, file_reply
 from pickwell.web.routes.admin.jobs import JobReply, begin
 from pickwell.web.services import service
 
