@@ -166,11 +166,10 @@ class Solver:
         if attributes is None:
             asked[:] = every_class[: len(asked)]
         else:
-            asked[:] = 0
-            for attribute in attributes:
-                classes = self.classes[attribute]
-                words = slice(classes.first_word, classes.first_word + classes.words)
-                asked[words] = every_class[words]
+            is_asked = np.zeros(self.attribute_count, dtype=np.bool_)
+            is_asked.put(list(attributes), True)
+            words = len(self._word_owners)
+            asked[:words], asked[words:] = every_class[:words] * is_asked.take(self._word_owners), 0
         if not switch:
             asked[: len(self._word_owners)] *= choices[self._word_owners] == OPEN
         return self._explore(root, choices, limit, deadline)

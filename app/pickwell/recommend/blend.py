@@ -4,6 +4,7 @@ In one pool, a single artificial profile that matched exactly would outvote hund
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -47,24 +48,36 @@ class Blend:
             if self.artificial is None:
                 return Blended(layout.shares(np.ones((shape[0], layout.values))), np.zeros(shape))
             return Blended(self.artificial.score(questions), np.ones(shape))
-        recorded = Questions(np.where(self.orders.recorded, questions.selections, OPEN), questions.targets)
+        recorded, unrecorded = questions, False
+        if not self.orders.recorded.all():
+            recorded = Questions(
+                np.where(self.orders.recorded, questions.selections, OPEN), questions.targets
+            )
+            unrecorded = bool((recorded.selections != questions.selections).any())
         real = self.real.score(recorded)
-        if self.artificial is None:
+        if self.artificial is None or self._has_faded:
             return Blended(real, np.zeros(shape))
 
         share = self._share(recorded)
-        unrecorded = (recorded.selections != questions.selections).any(axis=1, keepdims=True)
-        if not unrecorded.any() and not share[:, np.concatenate(questions.targets)].any():
+        if not unrecorded and not share[:, np.concatenate(questions.targets)].any():
             return Blended(real, share)
         artificial = self.artificial.score(questions)
         steered_share = np.zeros(shape)
-        if unrecorded.any():
+        if unrecorded:
             # Orders cannot say what such a selection implies, so it moves them as it moves the prior.
             floor = RATIO_SMOOTHING / layout.spread(layout.sizes)
             steered = layout.shares(real * (artificial + floor) / (self.artificial.score(recorded) + floor))
             steered_share += layout.totals(np.abs(steered - real)) / 2
             real = steered
         return Blended(blend(real, artificial, layout.spread(share)), share + (1 - share) * steered_share)
+
+    @cached_property
+    def _has_faded(self) -> bool:
+        """For every selection and attribute."""
+        assert self.support is not None
+        rarest = artificial_share(float(self.support.min()), self.worth) ** 2
+        least = artificial_share(float(self.orders.attribute_counts.min()), self.worth)
+        return bool(self.orders.recorded.all()) and max(rarest, least) < FADED_SHARE
 
     def _share(self, questions: Questions) -> Floats:
         """Genesis stays longer for selections that few orders have made."""

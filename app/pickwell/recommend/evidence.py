@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.index import Choices
+from pickwell.core.compiling import compiled
 from pickwell.recommend.kernels import Rows, Weights
 from pickwell.recommend.profiles import VOTING_ROWS, Profiles, thin
 from pickwell.recommend.value_layout import ValueLayout
@@ -13,7 +14,7 @@ FEWEST_QUOTED = 5
 """A smaller number of orders is never quoted, nor left over when an attribute's quoted counts are added."""
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Evidence:
     sentence: str
     real_share: float
@@ -24,29 +25,40 @@ class Evidence:
     artificial: int
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Support:
-    """Plain counts, on the flat axis, among the profiles that share every selection."""
-
-    counts: Weights
-    sampled: bool
-
-    @classmethod
-    def of(cls, profiles: Profiles, selections: Choices, targets: Rows) -> "Support":
-        rows = profiles.matching(selections) if selections.max() != OPEN else None
-        if rows is None or len(rows) == len(profiles):
-            asked = np.bincount(targets, minlength=len(selections))
-            return cls(profiles.value_counts * profiles.layout.spread(asked), sampled=False)
-        counts = profiles.tally(*thin(rows, profiles.counts), targets[profiles.attribute_counts[targets] > 0])
-        return cls(np.rint(counts), sampled=len(rows) > VOTING_ROWS)
+def add_support(counts: Weights, profiles: Profiles, selections: Choices, targets: Rows) -> bool:
+    """Adds the targets' plain counts among the profiles that share every selection. True if sampled."""
+    rows = profiles.matching(selections)
+    if len(rows) == len(profiles):
+        counts += profiles.value_counts * profiles.layout.spread(
+            np.bincount(targets, minlength=len(selections))
+        )
+        return False
+    if len(rows):
+        counts += profiles.tally(
+            *thin(rows, profiles.counts), targets[profiles.attribute_counts[targets] > 0]
+        ).round()
+    return len(rows) > VOTING_ROWS
 
 
 def pooled_remainders(layout: ValueLayout, orders: Weights) -> Weights:
     """For the least chosen value with a count worth quoting: the few orders that it would give away."""
-    quoted = np.where(orders >= FEWEST_QUOTED, orders, np.inf)
-    remainders = layout.totals(np.where(orders < FEWEST_QUOTED, orders, 0))
-    least = layout.spread(np.minimum.reduceat(quoted, layout.starts))
-    return np.where(orders == least, layout.spread(remainders * (remainders < FEWEST_QUOTED)), 0.0)
+    remainders = np.zeros(len(orders))
+    _pool(layout.bounds, orders, remainders)
+    return remainders
+
+
+@compiled
+def _pool(bounds: Rows, orders: Weights, remainders: Weights) -> None:
+    for attribute in range(len(bounds) - 1):
+        own, least, few = range(bounds[attribute], bounds[attribute + 1]), np.inf, 0.0
+        for value in own:
+            if orders[value] < FEWEST_QUOTED:
+                few += orders[value]
+            else:
+                least = min(least, orders[value])
+        for value in own:
+            if orders[value] == least and few < FEWEST_QUOTED:
+                remainders[value] = few
 
 
 class Basis:

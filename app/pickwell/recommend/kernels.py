@@ -44,7 +44,7 @@ def count_mismatches(words: Words, fields: Words, query: NDArray[np.int32], out:
 
 @compiled
 def list_matching(words: Words, fields: Words, query: NDArray[np.int32], out: Rows) -> int:
-    """Lists the profiles that share all of at least one selection, and returns how many there are."""
+    """Lists the profiles that share every selection, and returns how many; with no selection, -1."""
     found = -1
     wanted = compared = np.uint64(0)
     for attribute in range(len(query)):
@@ -64,12 +64,12 @@ def list_matching(words: Words, fields: Words, query: NDArray[np.int32], out: Ro
 
 @compiled
 def unpack(words: Words, fields: Words, rows: Rows, absent: int, out: NDArray[np.int32]) -> None:
-    """The flat position of each row's value in each field, or `absent`."""
+    """The flat position of each row's value in each field, or `absent`. A negative row has none."""
     for position in range(len(rows)):
         row = rows[position]
         for field in range(len(fields)):
             code = (words[fields[field, 0], row] >> fields[field, 1]) & fields[field, 2]
-            out[position, field] = np.int64(fields[field, 3] + code) - 1 if code else absent
+            out[position, field] = np.int64(fields[field, 3] + code) - 1 if code and row >= 0 else absent
 
 
 @compiled

@@ -228,9 +228,10 @@ class Profiles:
         return replace(self, **{name: getattr(self, name).compress(kept, axis=-1) for name in names})
 
     def matching(self, query: Choices) -> Rows:
-        """The rows that share every selection, of which there must be one."""
+        """The rows that share every selection."""
         rows = np.empty(len(self), dtype=np.int64)
-        return rows[: kernels.list_matching(self.words, self.layout.fields, query, rows)]
+        found = kernels.list_matching(self.words, self.layout.fields, query, rows)
+        return np.arange(len(self)) if found < 0 else rows[:found]
 
     def mismatches(self, query: Choices) -> NDArray[np.int16]:
         found = np.empty(len(self), dtype=np.int16)

@@ -29,6 +29,8 @@ class Questions:
     def about(cls, choices: Choices, attributes: Rows) -> "Questions":
         """The open attributes share one question. A selected one is asked given the other selections."""
         selected = choices[attributes] != OPEN
+        if not np.count_nonzero(selected):
+            return cls(choices[None], [attributes])
         targets = [*attributes[selected, None]]
         targets += [] if selected.all() else [attributes[~selected]]
         selections = np.repeat(choices[None], len(targets), axis=0)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pickwell.catalog.model import Product
 from pickwell.genesis.network import softened
@@ -57,6 +58,12 @@ class ProductFacts:
         return states + self.layout.attribute_of * (int(states.max()) + 1)
 
     @cached_property
+    def names(self) -> NDArray[np.object_]:
+        """Two rows along the flat axis: ids and labels."""
+        values = [value for attribute in self.product.attributes for value in attribute.values]
+        return np.array([[value.id for value in values], [value.label for value in values]], object)
+
+    @cached_property
     def prices(self) -> Floats:
         """On the flat axis. An unknown price is NaN."""
         prices = [value.price for attribute in self.product.attributes for value in attribute.values]
@@ -88,13 +95,22 @@ class Recommender:
         return after
 
     def scorer(self, algorithm: Algorithm = "auto", k: int = DEFAULT_NEIGHBOURS) -> Blend:
+        return self._auto_blend if algorithm == "auto" else self._blend(algorithm, k)
+
+    @cached_property
+    def _auto_blend(self) -> Blend:
+        return self._blend("auto", DEFAULT_NEIGHBOURS)
+
+    def _blend(self, algorithm: Algorithm, k: int) -> Blend:
         real: ValueScorer | None = None
         artificial: ValueScorer | None = None
         if len(self.orders.present):
             if algorithm in VOTERS:
                 real = VOTERS[algorithm](self.orders, k)
+            elif algorithm == "auto" and self.parts is not None:
+                real = PartScorer(self.orders, self.order_settings, self.parts)
             elif algorithm == "auto":
-                real = self._auto_scorer
+                real = IdScorer(self.orders, self.order_settings)
             else:
                 real = self._network_scorer
         if len(self.artificial.present):
@@ -112,12 +128,6 @@ class Recommender:
         """The prior tells its states apart and no more, so an order of any part of a state counts."""
         states = self.facts.prior_states
         return np.bincount(states, self.orders.value_counts).astype(float)[states]
-
-    @cached_property
-    def _auto_scorer(self) -> ValueScorer:
-        if self.parts is None:
-            return IdScorer(self.orders, self.order_settings)
-        return PartScorer(self.orders, self.order_settings, self.parts)
 
     @cached_property
     def _artificial_auto_scorer(self) -> IdScorer:

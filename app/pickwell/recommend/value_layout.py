@@ -26,6 +26,7 @@ class ValueLayout:
         self.starts = np.cumsum(self.sizes) - self.sizes
         self.values = int(self.sizes.sum())
         """The length of the flat axis. As a position on it, this stands for "no value"."""
+        self.bounds = np.append(self.starts, self.values)
         self.attribute_of = np.repeat(np.arange(len(sizes)), sizes)
         fields, word, shift = [], 0, 0
         for size, start in zip(self.sizes.tolist(), self.starts.tolist(), strict=True):

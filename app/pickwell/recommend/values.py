@@ -1,23 +1,26 @@
 """Recommends values for single attributes."""
 
-from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 
+from pickwell.base.results import Result
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.core.ranking import rank_within
 from pickwell.recommend.blend import Blend
-from pickwell.recommend.evidence import Basis, Evidence, Support, pooled_remainders
+from pickwell.recommend.evidence import Basis, Evidence, add_support, pooled_remainders
 from pickwell.recommend.kernels import Rows
 from pickwell.recommend.questions import Questions
 from pickwell.recommend.recommender import Recommender
 from pickwell.recommend.validity import among_valid, with_trust
 from pickwell.recommend.value_layout import Floats
 
+# Most attributes share a basis, and most values their counts, so few sentences need wording.
+_basis, _evidence = lru_cache(1_000)(Basis), lru_cache(10_000)(Basis.evidence)
 
-@dataclass(slots=True)
-class RecommendedValue:
+
+class RecommendedValue(Result, gc=False):
     value: str
     label: str
     score: float
@@ -35,54 +38,41 @@ def recommend_values(
     """Each attribute's valid values, best first. `factors` comes from `fit_factors`."""
     if not len(attributes):
         return {}
-    layout = recommender.facts.layout
+    facts, layout = recommender.facts, recommender.facts.layout
     questions = Questions.about(choices, attributes)
     blended = scorer.blended(questions)
-    asked_in = np.zeros(len(layout.sizes), dtype=np.int64)
-    orders, artificial = np.zeros((2, layout.values))
-    sampled = False
-    for question, (selections, targets) in enumerate(
-        zip(questions.selections, questions.targets, strict=True)
-    ):
-        asked_in[targets] = question
-        real = Support.of(recommender.orders, selections, targets)
-        orders += real.counts
-        artificial += Support.of(recommender.artificial, selections, targets).counts
-        sampled |= real.sampled
+    scores, shares = blended.scores[-1], blended.artificial_share[-1]
+    counts, sampled = np.zeros((3, layout.values)), False
+    for question, targets in enumerate(questions.targets):
+        # The last question may be about many attributes, and each other one is about one.
+        if question + 1 < len(questions.targets):
+            span = layout.span(targets[0])
+            scores[span], shares[targets] = (
+                blended.scores[question, span],
+                blended.artificial_share[question, targets],
+            )
+        sampled |= add_support(counts[0], recommender.orders, questions.selections[question], targets)
+        add_support(counts[1], recommender.artificial, questions.selections[question], targets)
+    counts[2] = pooled_remainders(layout, counts[0])
+    counts = counts.astype(np.int64)
 
     factors = with_trust(factors, recommender.orders)
-    scores = among_valid(layout, blended.scores[layout.spread(asked_in), np.arange(layout.values)], factors)
+    scores = among_valid(layout, scores, factors)
     order = rank_within(layout.attribute_of, scores, factors > 0, limit)
-    all_orders, all_artificial = layout.totals(np.array([orders, artificial])).astype(int).tolist()
-    facts = list(
-        zip(
-            all_orders,
-            all_artificial,
-            blended.artificial_share[asked_in, np.arange(len(asked_in))].tolist(),
-            (recommender.orders.attribute_counts > 0).tolist(),
-            (np.count_nonzero(choices != OPEN) > (choices != OPEN)).tolist(),
-            strict=True,
+    owners, selected = layout.attribute_of.take(order), choices != OPEN
+    bases = np.empty(len(choices), object)
+    bases[attributes] = list(
+        map(
+            _basis,
+            *np.add.reduceat(counts[:2], layout.starts, axis=1).take(attributes, axis=1).tolist(),
+            shares[attributes].tolist(),
+            (recommender.orders.attribute_counts[attributes] > 0).tolist(),
+            (np.count_nonzero(selected) > selected[attributes]).tolist(),
+            repeat(sampled),
         )
     )
-    owners = layout.attribute_of[order]
-    bounds = np.searchsorted(owners, np.arange(len(facts) + 1)).tolist()
-    counts = np.array([orders, artificial, pooled_remainders(layout, orders)])[:, order].astype(int).tolist()
-    ranked = list(zip((order - layout.starts[owners]).tolist(), scores[order].tolist(), *counts, strict=True))
-
-    # Most attributes share a basis, and most values their counts, so each sentence is worded once.
-    wording = cache(lambda *basis: cache(Basis(*basis).evidence))
-    found = {}
-    for attribute in attributes.tolist():
-        values, evidence = (
-            recommender.facts.product.attributes[attribute].values,
-            wording(*facts[attribute], sampled),
-        )
-        found[layout.attribute_ids[attribute]] = [
-            RecommendedValue(
-                values[value].id, values[value].label, score, evidence(ordered, sampled_with, remainder)
-            )
-            for value, score, ordered, sampled_with, remainder in ranked[
-                bounds[attribute] : bounds[attribute + 1]
-            ]
-        ]
-    return found
+    evidence = map(_evidence, bases.take(owners).tolist(), *counts.take(order, axis=1).tolist())
+    ids, labels = facts.names.take(order, axis=1).tolist()
+    ranked = list(map(RecommendedValue, ids, labels, scores.take(order).tolist(), evidence))
+    ends = [0, *np.bincount(owners, minlength=len(choices)).cumsum().tolist()]
+    return {layout.attribute_ids[a]: ranked[ends[a] : ends[a + 1]] for a in attributes.tolist()}

@@ -128,12 +128,19 @@ def gradient(steps: Prediction, truth: NDArray[np.int64], importance: Floats) ->
     """
     model, layout = steps.model, steps.model.profiles.layout
     true = np.arange(len(truth))[:, None], truth
-    total = steps.voters + steps.guess_votes
+    exact, near = steps.matches.exact, steps.matches.near
+    outdated_votes = model.outdated_exact * exact[:, 1]
+    voters = layout.totals(exact[:, 0] + outdated_votes)
+    guess_votes = model.least_guess_votes * (1 + voters) ** model.guess_growth
+    slots = model.profiles.pairs.slots.take(steps.selected)
+    pair_counts = np.maximum((slots >= 0).sum(axis=1, keepdims=True), 1)
+
+    total = voters + guess_votes
     by_true_votes = importance / (steps.probabilities[true] * total + TINY)
-    by_guess = by_true_votes * steps.guess_votes * steps.guess[true]
-    by_guess_votes = by_guess - importance * steps.guess_votes / total
-    by_voters = by_guess_votes * model.guess_growth / (1 + steps.voters) - importance / total
-    by_outdated = by_true_votes * steps.outdated_votes[true] + by_voters * layout.totals(steps.outdated_votes)
+    by_guess = by_true_votes * guess_votes * steps.guess[true]
+    by_guess_votes = by_guess - importance * guess_votes / total
+    by_voters = by_guess_votes * model.guess_growth / (1 + voters) - importance / total
+    by_outdated = by_true_votes * outdated_votes[true] + by_voters * layout.totals(outdated_votes)
 
     by_logits = -layout.spread(by_guess.astype(np.float32)) * steps.guess
     by_logits[true] += by_guess
@@ -148,7 +155,7 @@ def gradient(steps: Prediction, truth: NDArray[np.int64], importance: Floats) ->
 
     by_pair_logits = by_logits[:, model.profiles.pairs.values]
     chosen = np.zeros((len(truth), len(model.pair_terms) + 1), dtype=np.float32)
-    chosen[true[0], steps.slots] = steps.damping
+    chosen[true[0], slots] = model.dampings.take(pair_counts)
     used = np.flatnonzero(chosen[:, :-1].any(axis=0))
     by_terms = chosen[:, used].T @ by_pair_logits
     owners = np.eye(truth.shape[1], dtype=np.float32)[model.paired_attributes]
@@ -159,10 +166,10 @@ def gradient(steps: Prediction, truth: NDArray[np.int64], importance: Floats) ->
         "popularity_power": layout.totals(by_logits.sum(axis=0) * model.log_popularity),
         "log_near_floor": layout.totals(by_near_votes.sum(axis=0) * model.near_floor),
         "log_guess_votes": by_guess_votes.sum(axis=0),
-        "count_power": np.sum(by_own * steps.log_counts),
-        "log_outdated_near": np.sum(by_own * steps.outdated),
+        "count_power": np.sum(by_own * model.log_counts.take(near)),
+        "log_outdated_near": np.sum(by_own * model.profiles.outdated.take(near)),
         "log_outdated_exact": np.sum(by_outdated),
         "log_pair_smoothing": np.sum(by_terms * model.pair_powers[used] * (1 / model.ratios[used] - 1)),
-        "pair_damping": -np.sum(by_pair_logits * steps.pair_logits * np.log(steps.pair_counts)),
-        "guess_growth": np.sum(by_guess_votes * np.log1p(steps.voters)),
+        "pair_damping": -np.sum(by_pair_logits * steps.pair_logits * np.log(pair_counts)),
+        "guess_growth": np.sum(by_guess_votes * np.log1p(voters)),
     }

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.recommend import kernels
-from pickwell.recommend.auto.kernels import sum_rows, vote_near
-from pickwell.recommend.kernels import Rows
+from pickwell.recommend.auto.kernels import add_votes, make_guess, vote_near
+from pickwell.recommend.kernels import Rows, Weights
 from pickwell.recommend.profiles import Profiles, thin
 from pickwell.recommend.questions import Questions
 from pickwell.recommend.value_layout import Floats
@@ -78,7 +78,7 @@ class Matches:
     """The first axis of every array runs over the queries."""
 
     queries: NDArray[np.int32]
-    exact: Floats
+    exact: Weights
     """Votes, on the flat axis, of the profiles that share every selection: current ones, then outdated."""
     near: Rows
     """The closest other profiles, or -1."""
@@ -112,10 +112,11 @@ class Model:
         self.near_floor = layout.spread(np.exp(settings["log_near_floor"])) * popularity
         self.near_power = layout.spread(settings["near_power"])
         self.outdated_exact = float(np.exp(settings["log_outdated_exact"]))
-        self.least_guess_votes = np.exp(settings["log_guess_votes"])
+        self.least_guess_votes = np.exp(settings["log_guess_votes"], dtype=np.float32)
         self.guess_growth = float(settings["guess_growth"])
-        self.count_power = np.float32(settings["count_power"])
-        self.log_outdated_near = np.float32(settings["log_outdated_near"])
+        self.log_counts = np.log(profiles.weights / profiles.unit, dtype=np.float32)
+        self.near_logits = np.float32(settings["count_power"]) * self.log_counts
+        self.near_logits[profiles.outdated] += settings["log_outdated_near"]
         self.mismatch_costs = np.array(settings["mismatch_cost"], dtype=np.float32, order="C")
         selections = np.maximum(np.arange(len(layout.sizes) + 1), 1)
         self.dampings = (selections ** -float(settings["pair_damping"])).astype(np.float32)
@@ -132,44 +133,47 @@ class Prediction:
     """One pass over a batch of queries, for their open attributes. The steps stay, for the gradient."""
 
     def __init__(self, model: Model, matches: Matches) -> None:
-        self.model = model
-        layout = model.profiles.layout
+        self.model, self.matches = model, matches
+        profiles, near, count = model.profiles, matches.near, len(matches.near)
+        layout = profiles.layout
         self.selected = layout.flat(matches.queries).astype(np.int32)
-        self.near_votes = self._near_votes(matches.near) + model.near_floor
-        self.log_near = np.log(self.near_votes)
-        logits = model.near_power * self.log_near + model.popularity_logits
-        self.pair_logits = self._pair_logits()
-        logits[:, model.profiles.pairs.values] += self.pair_logits
-        self.guess = layout.softmax(logits)
 
-        self.outdated_votes = model.outdated_exact * matches.exact[:, 1]
-        votes = matches.exact[:, 0] + self.outdated_votes
-        self.voters = layout.totals(votes)
-        self.guess_votes = model.least_guess_votes * (1 + self.voters) ** model.guess_growth
-        self.probabilities = layout.shares(votes + layout.spread(self.guess_votes) * self.guess)
-
-    def _near_votes(self, near: Rows) -> Floats:
-        """A near miss counts for less the more its differences bear on the attribute predicted."""
-        model, profiles = self.model, self.model.profiles
-        absent = profiles.layout.values
-        self.near_values = profiles.flat(np.maximum(near, 0).ravel()).reshape(*near.shape, -1)
-        self.near_values[near < 0] = absent
-        self.log_counts = np.log(profiles.weights.take(near) / profiles.unit, dtype=np.float32)
-        self.outdated = profiles.outdated.take(near)
-        own = np.add(
-            model.count_power * self.log_counts, model.log_outdated_near * self.outdated, dtype=np.float32
-        )
+        # A near miss counts for less the more its differences bear on the attribute predicted.
+        self.near_values = profiles.flat(near.ravel()).reshape(*near.shape, -1)
         self.near_weights = np.empty(self.near_values.shape, dtype=np.float32)
-        votes = np.zeros((len(near), absent + 1), dtype=np.float32)
-        vote_near(self.near_values, self.selected, own, model.mismatch_costs, self.near_weights, votes)
-        return votes[:, :-1]
+        votes = np.zeros((count, layout.values + 1), dtype=np.float32)
+        vote_near(
+            near,
+            self.near_values,
+            self.selected,
+            model.near_logits,
+            model.mismatch_costs,
+            self.near_weights,
+            votes,
+        )
+        self.near_votes = votes[:, :-1] + model.near_floor
+        self.log_near = np.log(self.near_votes)
 
-    def _pair_logits(self) -> Floats:
-        """Naive Bayes, with a power for each pair of attributes and damped as selections add up."""
-        self.slots = self.model.profiles.pairs.slots.take(self.selected)
-        self.pair_counts = np.maximum((self.slots >= 0).sum(axis=1, keepdims=True), 1)
-        self.damping = self.model.dampings.take(self.pair_counts)
-        sums = np.zeros((len(self.slots), len(self.model.pair_terms)), dtype=np.float32)
-        sum_rows(self.model.pair_terms, self.slots, sums)
-        sums *= self.damping
-        return sums
+        # Naive Bayes, with a power for each pair of attributes and damped as selections add up.
+        self.guess = np.add(model.near_power * self.log_near, model.popularity_logits, dtype=np.float32)
+        self.pair_logits = np.zeros((count, len(model.pair_terms)), dtype=np.float32)
+        make_guess(
+            layout.bounds,
+            profiles.pairs.slots,
+            self.selected,
+            model.pair_terms,
+            model.dampings,
+            self.pair_logits,
+            self.guess,
+        )
+
+        self.probabilities = np.empty(self.guess.shape)
+        add_votes(
+            layout.bounds,
+            matches.exact,
+            model.outdated_exact,
+            self.guess,
+            model.least_guess_votes,
+            model.guess_growth,
+            self.probabilities,
+        )

@@ -17,6 +17,7 @@ from pickwell.recommend.auto.model import IdScorer, default_settings
 from pickwell.recommend.auto.parts import fit_parts
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.engine import Engine
+from pickwell.recommend.evidence import pooled_remainders
 from pickwell.recommend.network.search import search_structure
 from pickwell.recommend.profiles import Profiles, thin
 from pickwell.recommend.questions import Algorithm, Questions
@@ -208,4 +209,5 @@ def _warm_up() -> None:
     profiles = Profiles.of(ValueLayout(batch.attributes, batch.vocabularies), batch)
     IdScorer(profiles, default_settings(1)).score(Questions.about(np.zeros(1, np.int32), profiles.present))
     profiles.matching(np.zeros(1, dtype=np.int32))
+    pooled_remainders(profiles.layout, profiles.value_counts)
     thin(np.zeros(3, dtype=np.int64), profiles.counts, limit=2)
