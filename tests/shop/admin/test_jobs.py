@@ -104,7 +104,6 @@ def test_an_upload_is_discarded_or_applied_but_never_both(admin, monkeypatch):
     too_late = admin.delete(address)
     release.set()
     assert (too_late.status_code, outcome(admin, applying)["state"], price(admin)) == (409, "done", 10150)
-    assert admin.delete(address).status_code == 404
 
 
 def test_a_new_product_takes_no_name_rate_or_cart_that_belongs_to_another(admin, tmp_path):

@@ -130,8 +130,8 @@ def has_upload(connection: Connection, upload_id: str) -> bool:
     return connection.scalar(select(admin_uploads.c.id).where(admin_uploads.c.id == upload_id)) is not None
 
 
-def delete_upload(connection: Connection, upload_id: str) -> bool:
-    return connection.execute(delete(admin_uploads).where(admin_uploads.c.id == upload_id)).rowcount > 0
+def delete_upload(connection: Connection, upload_id: str) -> None:
+    connection.execute(delete(admin_uploads).where(admin_uploads.c.id == upload_id))
 
 
 def delete_older(connection: Connection, moment: datetime) -> None:

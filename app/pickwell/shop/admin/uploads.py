@@ -91,13 +91,11 @@ class Uploads(Service):
                 raise _gone()
 
     def discard(self, upload_id: str) -> None:
-        """If this returns, the upload has not been applied and never will be."""
-        self.require(upload_id)
+        """If this returns, no job will apply the upload any more."""
         with self.database.lock(_lock_name(upload_id), wait=False) as is_idle:
             if not is_idle:
                 raise ConflictError("It is too late to discard this upload: it is being applied.")
-            if not self._delete(upload_id):
-                raise _gone()
+            self._delete(upload_id)
 
     def preview(self, progress: Progress, *, upload_id: str) -> Preview:
         result = None
@@ -164,9 +162,9 @@ class Uploads(Service):
             path.write_bytes(upload.content)
             yield upload, path
 
-    def _delete(self, upload_id: str) -> bool:
+    def _delete(self, upload_id: str) -> None:
         with self.database.write() as connection:
-            return stored.delete_upload(connection, upload_id)
+            stored.delete_upload(connection, upload_id)
 
 
 def _lock_name(upload_id: str) -> str:

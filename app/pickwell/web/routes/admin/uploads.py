@@ -72,5 +72,5 @@ def apply_upload(request: Request, id: str) -> JobReply:
 
 @router.delete("/admin/uploads/{id}", status_code=204, summary="Discard a previewed upload")
 def discard_upload(request: Request, id: str) -> None:
-    """409 while it is being applied, and 404 afterwards."""
+    """409 while it is being applied."""
     service(request, Uploads).discard(id)
