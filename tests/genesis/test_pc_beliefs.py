@@ -9,13 +9,13 @@ from pickwell.catalog.formats import read_product
 from pickwell.configurator.configurator import Configurator
 from pickwell.genesis.network import to_pgmpy
 from pickwell.genesis.prior_file import read_prior
-from pickwell.genesis.sampler import sample_profiles
+from pickwell.genesis.seeding import profiles_for
 
 
 def sampled(name, count):
     product = read_product(resource_folder("seed") / name)
     configurator = Configurator(product)
-    return configurator, sample_profiles(configurator, read_prior(product), count, seed=77)
+    return configurator, profiles_for(configurator, count, seed=77)
 
 
 @pytest.fixture(scope="module")
@@ -66,9 +66,8 @@ def test_both_interests_call_for_memory_storage_and_performance(pcs, figure):
     assert means[True] > 1.15 * means[False]
 
 
-def test_the_types_of_computer_are_about_equally_likely(pcs):
-    # Not exactly: parts picked before the type can rule some types out.
-    assert pcs.computer_type.value_counts(normalize=True).between(0.2, 0.3).all()
+def test_the_types_of_computer_are_equally_likely(pcs):
+    assert pcs.computer_type.value_counts(normalize=True).between(0.245, 0.255).all()
 
 
 def test_no_office_pc_has_a_high_end_card(pcs):

@@ -22,6 +22,19 @@ def test_parts_without_a_known_tier_are_placed_by_price(tiers, states):
 
 
 @pytest.mark.parametrize(
+    ("tie", "states"),
+    [
+        ('by = "size"\nfrom = [0, 2, 4]', [0, 1, 1, 2]),
+        ('by = "price"\nfrom = [0, 50, 60]', [2, 0, 0, 2]),
+        ('by = "price"\nprefer = "top.size > 1"', [2, 0, 1, 2]),
+    ],
+)
+def test_states_go_by_a_figure_or_by_price_rank(tie, states):
+    tops = [(f"t{size}", price, None, size) for size, price in enumerate([5000, 100, 150, 900], 1)]
+    assert read_prior(desk(PRIOR.replace('by = "tier"', tie, 1), tops)).ties[1].states.tolist() == states
+
+
+@pytest.mark.parametrize(
     ("old", "new", "line", "cause"),
     [
         ("[3, 1]", "[3, 1, 1]", 4, "2 states, but 3 weights"),
@@ -34,6 +47,11 @@ def test_parts_without_a_known_tier_are_placed_by_price(tiers, states):
         ('"fancy" = [2', '"fansy" = [2', 10, "no state"),
         ('when."fancy" = [2, 1]\n', "", 6, 'when."fancy"'),
         ('["home", "work"]', '["home", "office"]', 7, "work"),
+        ('by = "tier"', 'by = "size"\nfrom = [0, 2]', 14, "3 rising numbers"),
+        ('by = "tier"', 'by = "size"\nfrom = [0, 3, 2]', 14, "3 rising numbers"),
+        ('by = "tier"', "from = [0, 2, 3]", 13, "one figure"),
+        ('by = "tier"', 'prefer = "top.sise > 1"', 13, "top.size"),
+        ('by = "tier"', 'prefer = "legs.size > 1"', 13, "top only"),
         ('"fancy, *"', '"fancy"', 17, "each of the 2 nodes"),
         ("weights = [3, 1]", 'given = ["legs"]', 4, "circle"),
     ],

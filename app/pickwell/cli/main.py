@@ -10,11 +10,11 @@ from pickwell.cli import (  # noqa: F401  Importing a module adds its commands.
     backup,
     catalog,
     evaluate_configurations,
+    genesis,
     movies,
     news,
     orders,
     products,
-    reseed,
     serve,
 )
 from pickwell.cli.groups import app

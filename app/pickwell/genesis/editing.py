@@ -1,8 +1,9 @@
-"""Changing a net's probabilities, as the admin pages do."""
+"""Writes a changed net into `prior.toml`. Comments, ties to parts and unchanged rows stay as written."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product as combinations
+from typing import Any
 
 import numpy as np
 import tomlkit
@@ -18,8 +19,19 @@ def conditions(network: Network, node: Node) -> list[tuple[str, ...]]:
     return list(combinations(*(network[parent].states for parent in node.parents)))
 
 
+def rows_by_condition(network: Network) -> dict[str, dict[object, list[float]]]:
+    """By node, under keys that are equal wherever two nets' rows mean the same."""
+    return {
+        node.id: {
+            (node.states, tuple(network[parent].id for parent in node.parents), condition): row
+            for condition, row in zip(conditions(network, node), node.rows.tolist(), strict=True)
+        }
+        for node in network
+    }
+
+
 def with_probabilities(product: Product, node_id: str, rows: Sequence[Sequence[float]]) -> Product:
-    """The product with one node's rows replaced. Comments and unchanged rows stay as they were written."""
+    """The product with one node's rows replaced."""
     network = read_network(product)
     nodes = {node.id: node for node in network}
     if node_id not in nodes:
@@ -29,18 +41,43 @@ def with_probabilities(product: Product, node_id: str, rows: Sequence[Sequence[f
         raise InvalidInputError(
             f"{node_id} takes {len(node.rows)} rows of {len(node.states)} weights.", field="rows"
         )
-    document = tomlkit.parse(product.documents[PRIOR_FILE])
-    section = document["nodes"][node_id]
-    for condition, old, new in zip(conditions(network, node), node.rows, rows, strict=True):
-        if sum(new) > 0 and np.allclose(old * sum(new), new, rtol=1e-9, atol=0):
-            continue
-        if not condition:
-            section["weights"] = list(new)
-            continue
-        # A later line overrides an earlier one, so the changed row goes last.
-        lines = section.pop("when", tomlkit.table()).unwrap()
-        lines.pop(", ".join(condition), None)
-        section["when"] = lines | {", ".join(condition): list(new)}
+    edited = replace(node, table=np.array(rows, np.float64).reshape(node.table.shape))
+    return with_network(product, tuple(edited if other is node else other for other in network), {})
+
+
+def with_network(product: Product, network: Network, ties: Mapping[str, Mapping[str, Any]]) -> Product:
+    """The rows need not sum to one. `ties` has further keys for nodes that the product did not have."""
+    before = rows_by_condition(read_network(product))
+    after = rows_by_condition(network)
+    document = tomlkit.parse(product.documents.get(PRIOR_FILE, ""))
+    sections = document.setdefault("nodes", tomlkit.table(is_super_table=True))
+    for gone in before.keys() - after.keys():
+        del sections[gone]
+    for node in network:
+        if node.id not in before:
+            sections[node.id] = dict(ties.get(node.id, {}))
+        section, old, new = sections[node.id], before.get(node.id, {}), after[node.id]
+        if old.keys() != new.keys():
+            old = {}
+            for key in ("given", "weights", "when"):
+                section.pop(key, None)
+            section["states"] = list(node.states)
+            if node.parents:
+                section["given"] = [network[parent].id for parent in node.parents]
+        changed = {
+            ", ".join(condition): row
+            for condition, (key, row) in zip(conditions(network, node), new.items(), strict=True)
+            if not (
+                key in old and sum(row) > 0 and np.allclose(np.multiply(old[key], sum(row)), row, 1e-9, 0)
+            )
+        }
+        if changed and not node.parents:
+            section["weights"] = changed[""]
+        elif changed:
+            # A later line overrides an earlier one, so the changed rows go last.
+            lines = section.pop("when", tomlkit.table()).unwrap()
+            kept = {} if len(changed) == len(new) else {k: v for k, v in lines.items() if k not in changed}
+            section["when"] = kept | changed
     edited = replace(product, documents={**product.documents, PRIOR_FILE: tomlkit.dumps(document)})
     read_network(edited)
     return edited

@@ -3,18 +3,23 @@
 import math
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 
 import numpy as np
+from msgspec import field
 from numpy.typing import NDArray
 
 from pickwell.base import limits
+from pickwell.catalog.expression import references
 from pickwell.catalog.formats.definition import Key, Origin, Section, Text, convert, parse_toml
-from pickwell.catalog.model import Product
+from pickwell.catalog.model import NONE_ID, Product
+from pickwell.catalog.parser import Parser
+from pickwell.catalog.terms import RuleError
 from pickwell.catalog.wording import did_you_mean, quoted
 from pickwell.core.text.tokens import fold
 from pickwell.genesis.inference import eliminate
 from pickwell.genesis.network import Floats, Network, Node
-from pickwell.genesis.prior import Prior, prior_for
+from pickwell.genesis.prior import Grouping, Mask, Prior, prior_for
 
 PRIOR_FILE = "prior.toml"
 ANY_STATE = "*"
@@ -26,6 +31,8 @@ MOST_OVERRIDES = 100
 class NodeSection(Section):
     states: list[Text]
     by: Text = ""
+    starts: list[float] = field(default_factory=list, name="from")
+    prefer: str = ""
     given: list[Text] = []  # noqa: RUF012  msgspec copies empty defaults.
     weights: list[float] | None = None
     when: dict[str, list[float]] = {}  # noqa: RUF012
@@ -33,24 +40,22 @@ class NodeSection(Section):
 
 def read_network(product: Product) -> Network:
     """The net alone. It raises what `read_prior` would, without the work of placing every part."""
-    return _read(product)[1]
+    return _read(product)[0]
 
 
-def read_prior(product: Product) -> Prior:
+def read_prior(product: Product, possible: Sequence[Mask] | None = None) -> Prior:
     """Without the file, the net is empty: cheap values are preferred, and all else is uniform."""
-    sections, network = _read(product)
-    grouped_by = {
-        id_: [name.strip() for name in node.by.split(",")] for id_, node in sections.items() if node.by
-    }
-    return prior_for(product, network, grouped_by)
+    return prior_for(product, *_read(product), possible)
 
 
-def _read(product: Product) -> tuple[dict[str, NodeSection], Network]:
+def _read(product: Product) -> tuple[Network, dict[str, Grouping]]:
     origin = Origin(PRIOR_FILE, product.documents.get(PRIOR_FILE, ""))
     sections = _read_sections(origin)
     _check_structure(sections, origin)
     _check_answers(product, sections, origin)
-    return sections, _network(sections, origin)
+    parser = Parser(product)
+    groupings = {id_: _grouping(id_, section, parser, origin) for id_, section in sections.items()}
+    return _network(sections, origin), groupings
 
 
 def _read_sections(origin: Origin) -> dict[str, NodeSection]:
@@ -90,6 +95,28 @@ def _check_answers(product: Product, sections: Mapping[str, NodeSection], origin
             for value in attribute.values:
                 if fold(value.id) not in states:
                     raise origin.error(["nodes", attribute.id, "states"], f"{quoted(value.id)} is missing.")
+
+
+def _grouping(id_: str, section: NodeSection, parser: Parser, origin: Origin) -> Grouping:
+    by = tuple(name.strip() for name in section.by.split(",")) if section.by else ()
+    if starts := section.starts:
+        bands = sum(fold(state) != NONE_ID for state in section.states)
+        if len(by) != 1:
+            raise origin.error(["nodes", id_, "from"], "name one figure in 'by', such as price.")
+        if len(starts) != bands or not all(low < high for low, high in pairwise(starts)):
+            raise origin.error(
+                ["nodes", id_, "from"], f"give {bands} rising numbers, one for each state but none."
+            )
+    prefer = None
+    # A template's net also has nodes for parts that this shop does not sell.
+    if section.prefer and id_ in parser.properties.attributes:
+        try:
+            prefer = parser.rule(section.prefer)
+        except RuleError as error:
+            raise origin.error(["nodes", id_, "prefer"], str(error)) from error
+        if any(reference.attribute != id_ for reference in references(prefer)):
+            raise origin.error(["nodes", id_, "prefer"], f"the condition may read {id_} only.")
+    return Grouping(by, tuple(starts), prefer)
 
 
 def _network(sections: Mapping[str, NodeSection], origin: Origin) -> Network:

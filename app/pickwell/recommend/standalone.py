@@ -13,6 +13,7 @@ from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product
 from pickwell.configurator.configurator import Configurator
 from pickwell.genesis.network import to_pgmpy
+from pickwell.genesis.prior_file import read_network
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.engine import Engine
 from pickwell.recommend.questions import Algorithm
@@ -47,7 +48,7 @@ class StandaloneEngine(Engine):
     @property
     def belief_net(self) -> "DiscreteBayesianNetwork":
         """The prior that the artificial profiles are sampled from."""
-        return to_pgmpy(self._facts.prior.network)
+        return to_pgmpy(read_network(self.product))
 
     def learn(
         self,

@@ -9,8 +9,8 @@ from pickwell.base.progress import Progress, silent
 from pickwell.catalog.index import ProductIndex
 from pickwell.configurator.configurator import Configurator
 from pickwell.core.ranking import rank
-from pickwell.genesis.prior_file import read_prior
-from pickwell.genesis.sampler import DEFAULT_PROFILES, DEFAULT_SEED, sample_profiles
+from pickwell.genesis.sampler import DEFAULT_PROFILES, DEFAULT_SEED
+from pickwell.genesis.seeding import profiles_for
 from pickwell.recommend.auto.fitting import FEWEST_PROFILES, fit_settings
 from pickwell.recommend.auto.model import Settings
 from pickwell.recommend.auto.parts import fit_parts
@@ -48,7 +48,7 @@ def artificial_profiles(
     seed: int = DEFAULT_SEED,
     progress: Progress = silent,
 ) -> ConfigurationBatch:
-    builds = sample_profiles(configurator, read_prior(configurator.product), count, seed, progress)
+    builds = profiles_for(configurator, count, seed, progress)
     return ConfigurationBatch.from_choices(ProductIndex(configurator.product), builds)
 
 

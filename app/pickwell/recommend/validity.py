@@ -3,6 +3,7 @@
 import numpy as np
 
 from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.model import NONE_ID
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.kernels.exploring import INCOMPATIBLE, VALID
@@ -43,10 +44,16 @@ def fit_factors(
         others = choices.copy()
         others[lost[0]] = OPEN
         raise configurator.refusal(others, budget, deadline)
-    if doubtful := sorted(configurator.lacking_specs.intersection(asked)):
+    listed = configurator.product.attributes
+    # What a shopper needs is no less likely because a part lacks a spec.
+    if doubtful := sorted(a for a in configurator.lacking_specs.intersection(asked) if listed[a].category):
         confirmed = configurator.confirmed_values(choices, doubtful, budget=budget, deadline=deadline)
         for attribute in doubtful:
-            factors[layout.span(attribute)] *= np.where(confirmed[attribute], 1, UNCONFIRMED)
+            own = factors[layout.span(attribute)]
+            own *= np.where(confirmed[attribute], 1, UNCONFIRMED)
+            if listed[attribute].values[0].id == NONE_ID and own[1:].any():
+                # Leaving a part out passes every check, which is no merit: it counts as the average part.
+                own[0] = min(own[0], own[1:][own[1:] > 0].mean())
     return factors
 
 

@@ -3,9 +3,10 @@
 import { h } from "../shared/dom.js";
 import { number, percent, plural } from "../shared/format.js";
 import { openDialog } from "../shared/widgets.js";
-import { call, path } from "./client.js";
+import { call, download, path, upload } from "./client.js";
 import { networkPicture } from "./network.js";
-import { button, card, changing, field, form, heading, link, select } from "./parts.js";
+import { button, card, changing, field, form, heading, link, select, working } from "./parts.js";
+import { showPreview } from "./uploads.js";
 
 const SHOWN_ATTRIBUTES = 12;
 
@@ -34,6 +35,7 @@ export async function genesisView(asked) {
           networkPicture(genesis.nodes.filter(matters), (node) => editNode(target, genesis, node)),
         )
       : card("Belief net", "This product has no prior.toml. Cheap parts are preferred, and otherwise all values are equally likely."),
+    beliefsCard(target, genesis.nodes.length > 0, real),
     distributionsCard(genesis.distributions, real > 0),
   ];
 }
@@ -47,6 +49,38 @@ function reseedCard(target, lead, current) {
   const start = () => call("/admin/genesis/jobs", { body: { target, profiles: given(profiles), seed: given(seed) } });
   const reseed = () => changing(status, [submit], "Drawing profiles", start);
   return card("Reseed", lead, form(".fields.short", reseed, field("Profiles", profiles), field("Random seed", seed), submit), status);
+}
+
+function beliefsCard(product, hasNet, orders) {
+  const status = h("div");
+  const file = h("input", { type: "file", required: true, accept: ".xml,.xmlbif,.bifxml" });
+  const address = (action) => path("genesis", "products", product, action);
+  async function preview(title, label, start) {
+    const result = await working(status, controls, label, start);
+    if (result) showPreview(title, null, result);
+  }
+  const fromOrders = () => preview(`beliefs from ${plural(orders, "order")}`, "Learning from the orders", () => call(address("learn"), { method: "POST" }));
+  const fromFile = ([chosen]) => preview(chosen.name, `Reading ${chosen.name}`, () => upload(chosen, { kind: "beliefs", product }));
+  const learn = hasNet && orders > 0 && button("Update from orders", fromOrders);
+  const save = hasNet && button("Download XMLBIF", () => working(status, controls, "Writing the net", () => download(address("xmlbif"), `${product}.xml`)));
+  const submit = h("button.button", "Preview");
+  const controls = [learn, save, submit].filter(Boolean);
+  return card(
+    "Update the beliefs",
+    `${orders ? "Let your real orders" : "Once you have real orders, they can"} correct the probabilities. You can also edit the net in another program, and upload it. Nothing changes until you apply the preview.`,
+    hasNet && h("p.row", learn, save),
+    form(".fields", () => fromFile(file.files), field("Belief net", file, "An XMLBIF file, as pgmpy, Weka or pyAgrum save it"), submit),
+    status,
+  );
+}
+
+/** Which parts each state stands for, where its name does not say. */
+function meaningsList({ states, meanings }) {
+  function text({ count, labels, same_as: sameAs }) {
+    if (sameAs) return `Nothing on offer, so the same as ${sameAs}`;
+    return count > labels.length ? `${labels.join("; ")}; and ${number(count - labels.length)} more` : labels.join("; ") || "Nothing on offer";
+  }
+  return meanings.length > 0 && h("dl.examples.small", states.map((state, at) => [h("dt", state), h("dd", text(meanings[at]))]));
 }
 
 function editNode(product, { nodes, version }, node) {
@@ -82,7 +116,7 @@ function editNode(product, { nodes, version }, node) {
   const dialog = openDialog({
     title: node.label,
     className: "wide",
-    body: [status, h("p.muted", "The chance of each state, in percent. Each row is scaled to sum to 100, and 0 means never. Saving makes a new product version."), editor],
+    body: [status, h("p.muted", "The chance of each state, in percent. Each row is scaled to sum to 100, and 0 means never. Saving makes a new product version."), meaningsList(node), editor],
     footer: [button("Discard", () => dialog.close()), save],
   });
 }

@@ -61,7 +61,7 @@ function changeRow({ kind, section, id, label, field: changed, before, after }) 
   return h("tr", what, h("td", before ? [before, " → ", h("strong", after)] : "changed", h(".muted.small", changed)));
 }
 
-function showPreview(filename, product, preview) {
+export function showPreview(filename, product, preview) {
   const status = h("div");
   let applied = false;
   const start = () => call(path("uploads", preview.upload, "apply"), { method: "POST" });
@@ -70,7 +70,7 @@ function showPreview(filename, product, preview) {
     applied = await changing(status, dialog.querySelectorAll("button"), "Applying", start);
     if (!applied) return status.scrollIntoView();
     dialog.close();
-    location.hash = link("products", product);
+    if (product) location.hash = link("products", product);
   }, ".primary");
   const hidden = preview.change_count - preview.changes.length;
   const dialog = openDialog({

@@ -11,7 +11,9 @@ from harness.databases import copy_sqlite
 from harness.server import ADMIN_TOKEN, Server
 from harness.small_shop import GAMES, OFFICE, publish_small_shop
 from pickwell.base.context import open_context
+from pickwell.base.settings import Settings
 from pickwell.catalog.formats import read_product
+from pickwell.shop.orders.past_sales import PastSales
 
 PATIENCE_MS = 180_000
 
@@ -117,10 +119,37 @@ def test_the_belief_net_is_drawn_and_opens_its_tables(page):
     assert page.locator(".node").count() == len(nodes)
     assert page.locator(".network path").count() == sum(len(node["parents"]) for node in nodes)
     assert_usable(page)
+    press(page, "Video card")
+    expect(page.get_by_role("dialog").get_by_role("definition").last).to_contain_text("RTX 5080")
+    press(page, "Discard")
     press(page, "Graphic applications")
     (node,) = (node for node in nodes if node["id"] == "graphics")
     shown = page.get_by_label("photo, games", exact=True).input_value()
     assert float(shown) == pytest.approx(100 * node["rows"][2][1], abs=0.01)
+
+
+def test_beliefs_are_updated_from_orders_and_put_back_from_their_file(page, shop):
+    def belief_in_games():
+        return page.request.get("/admin/genesis/products/small").json()["nodes"][0]["rows"][0][1]
+
+    sales = "order,use\n" + "".join(f"{number},games\n" for number in range(200))
+    with open_context(settings=Settings(data_dir=shop.data_dir)) as context:
+        (shop.data_dir / "sales.csv").write_text(sales)
+        context.get(PastSales).import_files("small", [shop.data_dir / "sales.csv"], apply=True)
+    log_in(page, "genesis/small")
+    with page.expect_download() as download:
+        press(page, "Download XMLBIF")
+    press(page, "Update from orders")
+    page.get_by_text("Use: games goes from 50% to 9").wait_for()
+    assert_usable(page)
+    assert belief_in_games() == 0.5
+    press(page, "Apply")
+    page.get_by_text("of small is live").wait_for()
+    assert belief_in_games() == pytest.approx(205 / 210, abs=0.02)
+    page.get_by_role("dialog").wait_for(state="hidden")
+    page.get_by_label("Belief net").and_(page.locator("input")).set_input_files(download.value.path())
+    press(page, "Preview")
+    page.get_by_text("to 50% of shoppers").wait_for()
 
 
 def test_a_key_is_created_and_revoked(page):

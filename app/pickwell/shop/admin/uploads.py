@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from pickwell.base.context import Service
 from pickwell.base.errors import ConflictError, NotFoundError
 from pickwell.base.progress import Progress
@@ -16,7 +18,11 @@ from pickwell.catalog.diff import Kind, Section, diff_products
 from pickwell.catalog.formats import Imported, read_import
 from pickwell.catalog.formats.prices import read_price_list
 from pickwell.catalog.wording import counted
+from pickwell.genesis.prior_file import read_network, read_prior
+from pickwell.genesis.updating import updated
+from pickwell.genesis.xmlbif import read_xmlbif, write_xmlbif
 from pickwell.shop.admin import storage as stored
+from pickwell.shop.admin.beliefs import compare_nets, edited_nodes
 from pickwell.shop.admin.storage import Upload, UploadKind
 from pickwell.shop.admin.tasks import Changed
 from pickwell.shop.orders.past_sales import PastSales
@@ -107,6 +113,23 @@ class Uploads(Service):
             if result is None or not result.can_apply:
                 self._delete(upload_id)
 
+    def preview_learned_beliefs(self, progress: Progress, *, name: str) -> Preview:
+        """The net that the real orders suggest waits as an upload, so what is applied is what was shown."""
+        live = self._products.get(name)
+        product, orders = live.product, self._recommendations.recommender(live).orders
+        if not (network := read_network(product)) or not orders.total:
+            return Preview(
+                "", False, [f"{name} has no {'real orders' if network else 'belief net'} yet."], []
+            )
+        choices = orders.codes(np.arange(len(orders)))
+        net = updated(network, read_prior(product), choices, orders.weights / orders.unit, progress)
+        source = counted(orders.total, "order")
+        upload_id = self.add("beliefs", name, None, source, write_xmlbif(product, net), Stated())
+        return self.preview(progress, upload_id=upload_id)
+
+    def beliefs_file(self, _: Progress, *, name: str) -> bytes:
+        return write_xmlbif(self._products.get(name).product)
+
     def apply(self, progress: Progress, *, upload_id: str) -> Changed:
         with self.database.lock(_lock_name(upload_id)), self._opened(upload_id) as (upload, path):
             name = upload.product
@@ -130,6 +153,10 @@ class Uploads(Service):
             )
             return Preview(upload.id, report.new > 0, report.summary(), report.notes)
         live = self._products.find(upload.product)
+        if live and upload.kind == "beliefs":
+            summary, changes = compare_nets(live.product, read_xmlbif(path, live.product))
+            shown = [ShownChange(*change) for change in changes[:SHOWN_CHANGES]]
+            return Preview(upload.id, bool(changes), summary, [], shown, len(changes))
         imported = self._read(upload, path, live)
         check_publishable(upload.product, imported.product)
         diff = diff_products(live.product if live else None, imported.product)
@@ -138,6 +165,13 @@ class Uploads(Service):
 
     def _publish(self, upload: Upload, path: Path) -> LiveProduct:
         live = self._products.find(upload.product)
+        if live and upload.kind == "beliefs":
+            product = read_xmlbif(path, live.product)
+            nodes, note = (
+                edited_nodes(compare_nets(live.product, product)[1]),
+                f"Beliefs from {upload.filename}",
+            )
+            return self._publishing.revise(replace(live, version=upload.version), product, note, nodes)
         product = self._read(upload, path, live).product
         note = f"{'Price list' if upload.kind == 'prices' else 'Imported'} {upload.filename}"
         if live is None:

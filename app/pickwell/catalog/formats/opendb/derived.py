@@ -24,12 +24,12 @@ WORK_PER_CLOCK = {
 }  # fmt: skip
 """By the first of these words that the architecture's name holds."""
 CARD_SERIES = {
-    "GeForce 50": (r"GeForce RTX 50|Blackwell", 0.33), "GeForce 40": (r"GeForce RTX 40", 0.33),
+    "GeForce 50": (r"GeForce RTX 50", 0.33), "GeForce 40": (r"GeForce RTX 40", 0.33),
     "GeForce 30": (r"GeForce RTX 30", 0.245), "GeForce 20": (r"RTX 20\d0\b(?! Ada)|GTX 16|Quadro RTX", 0.21),
     "GeForce 10": (r"GTX? 10\d0", 0.165), "RTX Ada": (r"\bAda\b", 0.42),
-    "Radeon 9000": (r"RX 9\d{3}|R9700", 0.36), "Radeon 7000": (r"RX 7\d{3}", 0.28),
+    "Radeon 9000": (r"RX 9\d{3}", 0.36), "Radeon 7000": (r"RX 7\d{3}", 0.28),
     "Radeon 6000": (r"RX 6\d{3}", 0.23), "Radeon 5000": (r"RX 5\d{3}", 0.18),
-    "Arc B": (r"Arc (?:Pro )?B", 0.24), "Arc A": (r"Arc (?:Pro )?A", 0.175),
+    "Arc B": (r"Arc B", 0.24), "Arc A": (r"Arc (?:Pro )?A", 0.175),
 }  # fmt: skip
 """How to tell each from the chip's name, and the work that it does for its power."""
 WORK_OF_OTHER_CARDS = {"GDDR7": 0.33, "GDDR6": 0.23}
@@ -55,6 +55,7 @@ EARLY_CHIPSETS = re.compile(
     r"|Intel (?:[BHPQZ][68]\d|[BHQZ]1\d0|[BHQZ]3[167]0|[HB]4[1-7]0|Z490|H610|B660|H670|Z690)\b"
 )
 """Those that came out before the late processors for their socket."""
+CHIPSET_CLASSES = {"A": "entry", "H": "entry", "B": "mainstream", "X": "high-end", "Z": "high-end"}
 WINDOWS_11 = re.compile(r"Zen(?:\+| \d)|(?:Coffee|Cascade|Comet|Rocket|Alder|Raptor|Arrow) Lake")
 BOXED_COOLER_MM = {
     r"Ryzen \d (?:PRO )?(?:2700X|3[789]00X|7700|7745|79\d\d)\b": 95,  # Wraith Prism
@@ -116,6 +117,8 @@ def _motherboard(specs: Specs, record: Record) -> None:
     specs["has_m2"] = keys != {"E"} if keys else None
     specs["coffee_lake"] = bool(re.search(r"Intel (?:[BHQZ]3|C24)", chipset)) if chipset else None
     specs["early_for_socket"] = bool(EARLY_CHIPSETS.search(chipset)) if chipset else None
+    letter = re.search(r"\b([A-Z])\d{2,3}", chipset)
+    specs["chipset_class"] = letter and CHIPSET_CLASSES.get(letter[1])
     slots = record.get("pcie_slots")
     counts = [look_up(slot, ["quantity"]) for slot in slots] if isinstance(slots, list) else []
     specs["pcie_slots"] = sum(count for count in counts if type(count) is int and 0 < count < 100) or None

@@ -27,6 +27,7 @@ from pickwell.tables.numbers import BLANKS
 from pickwell.tables.text import read_text, tidy
 
 MAPPING = Path(__file__).parent
+PRIOR_FILE = "prior.toml"
 FOLDERS = {"CPU", "GPU", "Motherboard", "RAM", "PCCase"}
 COMMON_FIELDS = {"maker": {"text": "metadata.manufacturer"}, "year": {"number": "metadata.releaseYear"}}
 PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
@@ -58,7 +59,8 @@ def read_opendb(root: Path) -> Imported:
     if others := sorted({path.name for path in root.glob("[!.]*") if path.is_dir()} - set(folders.values())):
         notes.append(f"Left out, as no rules are written for them: {listing(others, most=50)}.")
     notes.append("OpenDB has no prices. Add them with a price list that uses its ids as SKUs.")
-    return Imported(assemble(definition, origin, parts), tuple(notes))
+    documents = {PRIOR_FILE: (MAPPING / PRIOR_FILE).read_text("utf-8")}
+    return Imported(replace(assemble(definition, origin, parts), documents=documents), tuple(notes))
 
 
 def _parts(root: Path, folder: str, read_specs: Callable[[Record], Specs]) -> list[Value]:

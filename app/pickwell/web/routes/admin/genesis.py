@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Request
+from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, Field
 
 from pickwell.base import limits
@@ -10,14 +10,19 @@ from pickwell.base.errors import NotFoundError, unknown
 from pickwell.catalog.wording import label_for
 from pickwell.genesis.editing import with_probabilities
 from pickwell.genesis.prior_file import read_network
+from pickwell.shop.admin.beliefs import Meaning, meanings
 from pickwell.shop.admin.comparison import Distribution, compare
 from pickwell.shop.admin.service import Admin
 from pickwell.shop.admin.tasks import Reseeded, Tasks
+from pickwell.shop.admin.uploads import Uploads
 from pickwell.shop.products.service import DEFAULT_PRODUCT, MOVIES, Products
 from pickwell.shop.recommendations.service import ProfileCounts, Recommendations
+from pickwell.web.routes.admin.downloads import attachment, file_reply
 from pickwell.web.routes.admin.jobs import JobReply, begin
 from pickwell.web.routes.admin.products import ProductName
 from pickwell.web.services import service
+
+XML = "application/xml"
 
 router = APIRouter()
 
@@ -33,6 +38,7 @@ class Belief(BaseModel):
     label: str
     hidden: bool = Field(description="A trait of the shopper, not an attribute.")
     states: list[str]
+    meanings: list[Meaning] = Field(description="The values behind each state; none for a hidden node.")
     parents: list[str]
     rows: list[list[float]] = Field(
         description="One for each combination of the parents' states, the last fastest."
@@ -78,12 +84,14 @@ def read_genesis(request: Request, product: ProductName) -> GenesisReply:
     live, recommendations = service(request, Products).get(product), service(request, Recommendations)
     network = read_network(live.product)
     labels = {attribute.id: attribute.label for attribute in live.product.attributes}
+    behind = meanings(live.product, recommendations.recommender(live).facts.prior)
     nodes = [
         Belief(
             id=node.id,
             label=labels.get(node.id) or label_for(node.id),
             hidden=node.id not in labels,
             states=list(node.states),
+            meanings=behind.get(node.id, []),
             parents=[network[parent].id for parent in node.parents],
             rows=node.rows.tolist(),
         )
@@ -96,6 +104,29 @@ def read_genesis(request: Request, product: ProductName) -> GenesisReply:
         nodes=nodes,
         distributions=distributions,
     )
+
+
+@router.get(
+    "/admin/genesis/products/{product}/xmlbif",
+    summary="The belief net as XMLBIF, to edit and upload again",
+    response_class=Response,
+    responses=file_reply(XML),
+)
+def download_beliefs(request: Request, product: ProductName) -> Response:
+    name = service(request, Products).get(product).name
+    content = service(request, Admin).run(service(request, Uploads).beliefs_file, name=name)
+    return Response(content, headers=attachment(f"{name}.xml"), media_type=XML)
+
+
+@router.post(
+    "/admin/genesis/products/{product}/learn",
+    status_code=202,
+    summary="Preview the beliefs as real orders would update them",
+)
+def learn_beliefs(request: Request, product: ProductName) -> JobReply:
+    """The job's result is a preview, with the id of an upload to apply or discard."""
+    name = service(request, Products).get(product).name
+    return begin(request, service(request, Uploads).preview_learned_beliefs, name=name)
 
 
 @router.put(

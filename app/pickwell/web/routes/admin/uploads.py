@@ -24,7 +24,7 @@ _FILE = {"schema": {"type": "string", "format": "binary"}, "example": "sku,price
 @router.post(
     "/admin/uploads",
     status_code=202,
-    summary="Preview a product, a price list or past orders",
+    summary="Preview a product, a price list, past orders or a belief net",
     openapi_extra={"requestBody": {"required": True, "content": {"application/octet-stream": _FILE}}},
 )
 @body_limit(limits.UPLOAD_BYTES)

@@ -1,0 +1,75 @@
+"""Commands for Genesis: reseeding, and a product's belief net in and out."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pickwell.base.terminal import say
+from pickwell.cli.groups import ProductName, app, export_app, import_app
+
+
+@app.command()
+def reseed(
+    target: Annotated[str, typer.Argument(help="A product's name, or 'movies'.")],
+    profiles: Annotated[int | None, typer.Option(help="How many to sample; 2,000 for a product.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same profiles.")] = None,
+) -> None:
+    """Replace the artificial profiles. Real orders and ratings stay."""
+    from pickwell.base.context import open_context
+    from pickwell.base.progress import progress_bar
+    from pickwell.shop.publishing import Publishing
+    from pickwell.shop.reseeding import Genesis
+
+    with progress_bar("Sampling profiles") as report, open_context(Publishing) as context:
+        count = context.get(Genesis).reseed(target, profiles, seed, report)
+    say(f"{target} now has {count:,} artificial profiles.")
+
+
+@export_app.command("beliefs")
+def export_beliefs(
+    name: ProductName,
+    path: Annotated[Path, typer.Argument(help="The XMLBIF file to write.")],
+    force: Annotated[bool, typer.Option("--force", help="Overwrite an existing file.")] = False,
+) -> None:
+    """Write a product's belief net as XMLBIF, to edit in another program."""
+    from pickwell.base.context import open_context
+    from pickwell.base.errors import FileError
+    from pickwell.base.progress import progress_bar
+    from pickwell.genesis.xmlbif import write_xmlbif
+    from pickwell.shop.products.service import Products
+    from pickwell.shop.publishing import Publishing
+
+    if path.exists() and not force:
+        raise FileError(str(path), "the file exists. Add --force to overwrite it.")
+    with progress_bar(f"Exporting the beliefs of {name}"), open_context(Publishing) as context:
+        path.write_bytes(write_xmlbif(context.get(Products).get(name).product))
+    say(f"Wrote {path}.")
+
+
+@import_app.command("beliefs")
+def import_beliefs(
+    name: ProductName,
+    path: Annotated[Path, typer.Argument(help="An XMLBIF file.")],
+    preview: Annotated[bool, typer.Option("--preview", help="Show the changes, and store nothing.")] = False,
+) -> None:
+    """Replace a product's belief net, as a new version with new artificial profiles."""
+    from pickwell.base.context import open_context
+    from pickwell.base.progress import progress_bar
+    from pickwell.genesis.xmlbif import read_xmlbif
+    from pickwell.shop.admin.beliefs import compare_nets, edited_nodes
+    from pickwell.shop.products.service import Products
+    from pickwell.shop.publishing import Publishing
+
+    with progress_bar(f"Importing the beliefs of {name}"), open_context(Publishing) as context:
+        live = context.get(Products).get(name)
+        product = read_xmlbif(path, live.product)
+        lines, changes = compare_nets(live.product, product)
+        if changes and preview:
+            lines.append("This was a preview; nothing was stored.")
+        elif changes:
+            live = context.get(Publishing).revise(
+                live, product, f"Beliefs from {path.name}", edited_nodes(changes)
+            )
+            lines.append(f"{name} is at version {live.version}.")
+    say("\n".join(lines))

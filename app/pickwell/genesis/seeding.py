@@ -1,0 +1,90 @@
+"""A product's artificial profiles: shoppers who are as the net believes, and who take the shop's advice."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from pickwell.base.progress import Progress, silent
+from pickwell.catalog.index import Choices
+from pickwell.configurator.configurator import Configurator
+from pickwell.genesis.network import Floats
+from pickwell.genesis.prior import NO_NODE, Mask, Prior
+from pickwell.genesis.prior_file import read_prior
+from pickwell.genesis.sampler import sample_profiles
+
+TRIAL_PROFILES = 400
+MOST_SURPLUS = 3
+RAKING_ROUNDS = 5
+
+
+def profiles_for(configurator: Configurator, count: int, seed: int, progress: Progress = silent) -> Choices:
+    """Sampled as in the paper, and then thinned out so that the first beliefs hold.
+
+    A part that is picked early can rule out an answer, so the paper's procedure alone turns a belief of 85%
+    in games into 65%.
+    """
+    advised, prior = _advised(configurator)
+    first = [
+        position
+        for position, (attribute, tie) in enumerate(zip(advised.product.attributes, prior.ties, strict=True))
+        if attribute.category is None and tie.node != NO_NODE and not prior.network[tie.node].parents
+    ]
+    if not first or not count:
+        return sample_profiles(advised, prior, count, seed, progress)
+    trial = sample_profiles(advised, prior, TRIAL_PROFILES, seed)
+    surplus = np.clip(np.quantile(_weights(trial, prior, first), 0.95), 1, MOST_SURPLUS)
+    pool = sample_profiles(advised, prior, math.ceil(count * surplus), seed, progress)
+    # In order of the answers, evenly spaced draws give each its exact share.
+    pool = pool[np.lexsort(pool[:, first].T)]
+    marks = (np.arange(count) + 0.5) * len(pool) / count
+    return np.random.default_rng(seed).permutation(
+        pool[np.searchsorted(_weights(pool, prior, first).cumsum(), marks)]
+    )
+
+
+def _weights(profiles: Choices, prior: Prior, attributes: list[int]) -> Floats:
+    """Averaging 1, and such that these attributes' answers have the shares that the net gives them."""
+    weights = np.ones(len(profiles))
+    for tie, values in [
+        (prior.ties[attribute], profiles[:, attribute]) for attribute in attributes
+    ] * RAKING_ROUNDS:
+        states = tie.states[values]
+        weights *= (
+            np.maximum(prior.network[tie.node].table[states], 1e-9) / np.bincount(states, weights)[states]
+        )
+        weights /= weights.mean()
+    return weights
+
+
+def _advised(configurator: Configurator) -> tuple[Configurator, Prior]:
+    """Warnings are made binding, but for those on an attribute that would then lose all values of a state."""
+    product, possible = configurator.product, _possible(configurator)
+    prior = read_prior(product, possible)
+    binding = [parsed for parsed in configurator.rulebook.rules if parsed.rule.severity == "warning"]
+    while binding:
+        ids = {parsed.rule.id for parsed in binding}
+        rules = tuple(
+            replace(r, severity="error") for r in product.rules if r.severity == "error" or r.id in ids
+        )
+        advised = Configurator(replace(product, rules=rules))
+        left = _possible(advised)
+        lost = {
+            attribute
+            for attribute, (tie, before, after) in enumerate(zip(prior.ties, possible, left, strict=True))
+            if not np.isin(tie.states[before], tie.states[after]).all()
+        }
+        binding = [parsed for parsed in binding if lost.isdisjoint(parsed.scope)]
+        if len(binding) == len(ids):
+            return (
+                (advised, read_prior(product, left) if lost else prior)
+                if left[0].any()
+                else (configurator, prior)
+            )
+    return configurator, prior
+
+
+def _possible(configurator: Configurator) -> list[Mask]:
+    found = configurator.valid_values(configurator.solver.no_choices)
+    attributes = range(len(configurator.product.attributes))
+    return [found.valid[attribute] | found.undecided[attribute] for attribute in attributes]
