@@ -17,7 +17,7 @@ from pickwell.shop.admin.tasks import Reseeded, Tasks
 from pickwell.shop.admin.uploads import Uploads
 from pickwell.shop.products.service import DEFAULT_PRODUCT, MOVIES, Products
 from pickwell.shop.recommendations.service import ProfileCounts, Recommendations
-from pickwell.web.routes.admin.downloads import attachment, file_reply
+from pickwell.web.replies import attachment, file_reply
 from pickwell.web.routes.admin.jobs import JobReply, begin
 from pickwell.web.routes.admin.products import ProductName
 from pickwell.web.services import service
