@@ -1,4 +1,4 @@
-"""The compiled splitter against the row reader, which is the standard library's csv module."""
+"""Arrow's batches against the row reader, which is the standard library's csv module."""
 
 import random
 
@@ -18,28 +18,30 @@ REGULAR = [
     '"a,b;c"',
     '"two\nlines"',
     '"say ""hi"""',
-    '24"',
     '="007"',
     "'=1",
     '""',
 ]
-IRREGULAR = [' "a,b"', '"open', '"a"b', "a\rb", "nul\0", 'é"', "x,y,z", "x;y;z"]
+IRREGULAR = ['24"', ' "a,b"', '"open', '"a"b', "a\rb", "nul\0", 'é"', "x,y,z", "x;y;z"]
 
 
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):
-    monkeypatch.setattr(batches, "SPLIT_FROM_BYTES", 0)
+    monkeypatch.setattr(batches, "ARROW_FROM_BYTES", 0)
     monkeypatch.setattr(batches, "CHUNK_BYTES", 400)
     monkeypatch.setattr(batches, "BATCH_CELLS", 24)
 
 
 def random_file(rng):
     separator, newline = rng.choice(",;\t"), rng.choice(["\n", "\r\n"])
-    cells = REGULAR * 20 + rng.sample(IRREGULAR, rng.choice([0, 0, 1]))
-    rows = [
-        rng.choices(cells, k=rng.choice([0, 1, 3, 3, 3])) + [""] * rng.choice([0, 0, 2]) for _ in range(80)
-    ]
-    rows[0], rows[40] = ["1", "2", "3"], ["a", "b", "c"]
+    usual = rng.choice([REGULAR] * 4 + [["", "1", '24"', '="007"']])
+    cells = usual * 20 + rng.sample(IRREGULAR, rng.choice([0, 0, 1]))
+    tail, odd = (
+        rng.choice([[], [], ["", ""]]),
+        rng.choice([[[]]] * 9 + [[["short"], ["1", "2", "3", "", "4"]]]),
+    )
+    rows = [rng.choices(cells, k=3) + tail if rng.random() < 0.9 else rng.choice(odd) for _ in range(80)]
+    rows[0], rows[40] = ["1", "2", "3", *tail], ["a", "b", "c", *tail]
     text = "\n".join(map(separator.join, [["A title"], ["a", "b", "c"], *rows])) + rng.choice(["", "\n"])
     return text.replace("\n", newline).encode(rng.choice(["utf-8", "utf-8-sig", "cp1252"]))
 
@@ -67,7 +69,7 @@ def test_batches_hold_the_same_rows_and_meet_the_same_faults(monkeypatch):
         table = read_table(random_file(rng), ["a", "b", "c"])
         wanted = ((line, [cells[2], cells[0]]) for line, cells in table.rows() if cells[2] or cells[0])
         assert outcome(batched_rows(table, 2, 0)) == outcome(wanted), turn
-    assert 5 < len(slow) < 100
+    assert 5 < len(slow) < 150
 
 
 def test_more_distinct_cells_than_one_batch_takes(monkeypatch):

@@ -159,6 +159,9 @@ class Column:
     def _settle(self, readings: Mapping[str, Mapping[str, T]], fallback: str | None) -> dict[str, T]:
         habits = _agreed(readings.values())
         habits = {fallback} if fallback in habits else habits
+        if len(habits) == 1:
+            (habit,) = habits
+            return {cell: options[habit] for cell, options in readings.items()}
         settled = {}
         for cell, options in readings.items():
             meanings = {options[habit] for habit in habits or options}
@@ -200,5 +203,5 @@ def _mark_of_wholes(figures: Mapping[str, Figure]) -> str | None:
 
 def _agreed(readings: Iterable[Iterable[str]]) -> set[str]:
     """The habits under which every cell can be read."""
-    options = set(map(frozenset, readings)) - {frozenset()}
-    return set(frozenset.intersection(*options)) if options else set()
+    options = [set(habits) for habits in set(map(tuple, readings)) if habits]
+    return set.intersection(*options) if options else set()

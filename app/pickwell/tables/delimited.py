@@ -94,9 +94,10 @@ def delimited_rows(file: Delimited, after: int = 0, strict: bool = True) -> Gene
             raise FileError(name, cause, line) from error
 
 
-def cleaned(text: str, separator: str) -> list[str]:
-    """The cells that `separator` joins, as `delimited_rows` would give them."""
-    cells = list(map(str.strip, tidy(text).split(separator)))
+def cleaned(raw: list[str]) -> list[str]:
+    """The cells as `delimited_rows` would give them."""
+    text = "".join(raw)
+    cells = list(map(str.strip, raw if text.isascii() else map(tidy, raw)))
     return [_unprotected(cell) for cell in cells] if "'" in text or "=" in text else cells
 
 

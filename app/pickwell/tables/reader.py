@@ -135,7 +135,7 @@ class Table:
         """Streams these columns, thousands of rows at a time. Rows that leave them all empty are skipped."""
         from pickwell.tables.batches import read_batches
 
-        return read_batches(self, positions)
+        return self.rehearsed(partial(read_batches, self, positions), self.most_rows)
 
     def columns(self, *positions: int, rows: Iterable[Row] | None = None) -> list[Column]:
         """Reads these columns whole, in one pass over all rows or the ones given."""

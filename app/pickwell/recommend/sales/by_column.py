@@ -18,7 +18,7 @@ from pickwell.recommend.sales.recognition import (
     number_key,
     number_marks,
 )
-from pickwell.recommend.sales.value_codes import DistinctCells, ValueCodes
+from pickwell.recommend.sales.value_codes import Days, ValueCodes
 from pickwell.tables.batches import Coded, rows_of
 from pickwell.tables.reader import Table
 
@@ -27,7 +27,7 @@ def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
     positions, columns = zip(*sorted(header.attributes.items()), strict=True)
     attributes = [product.attributes[position] for position in positions]
     coders = [ValueCodes(attribute) for attribute in attributes]
-    dates, date_codes = DistinctCells(table, header.date), [np.empty(0, np.int32)]
+    dates, date_codes = Days(table, header.date), [np.empty(0, np.int32)]
     blocks, marks = [np.empty((0, len(columns)), np.int8)], [np.empty(0, MARK)]
     cell_marks, line_without_number = [np.empty(0, MARK)], None
     left_out: Counter[str] = Counter()
@@ -84,5 +84,5 @@ def _row_marks(columns: Sequence[Coded]) -> Marks:
     """They depend on the cells alone, however the file was saved."""
     marks: Marks = np.zeros(len(columns[0].codes), MARK)
     for column in columns:
-        marks = marks * ODD_FACTOR + number_marks(column.distinct.cells).take(column.codes)
+        marks = marks * ODD_FACTOR + number_marks(column.cells).take(column.codes)
     return marks

@@ -13,8 +13,8 @@ from pickwell.catalog.model import NONE_ID, Product
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.sales.header import Header
 from pickwell.recommend.sales.recognition import SalesFile, number_key, number_marks
-from pickwell.recommend.sales.value_codes import DistinctCells, ValueCodes, none_position
-from pickwell.tables.batches import Coded, rows_of
+from pickwell.recommend.sales.value_codes import Days, ValueCodes, none_position
+from pickwell.tables.batches import Coded, DistinctCells, rows_of
 from pickwell.tables.reader import Table
 from pickwell.tables.text import name_key
 
@@ -49,7 +49,7 @@ class _Parts:
         if attributes is None:
             return skus.map(partial(self.code, ""), np.int32)
         codes = np.empty_like(skus.codes)
-        for at, name in enumerate(attributes.distinct.cells):
+        for at, name in enumerate(attributes.cells):
             rows = attributes.codes == at
             codes[rows] = skus.take(rows).map(partial(self.code, name), np.int32)
         return codes
@@ -94,7 +94,7 @@ class _Lines:
 
 def read_by_line(product: Product, table: Table, header: Header) -> SalesFile:
     assert header.number is not None and header.sku is not None
-    parts, dates = _Parts(product), DistinctCells(table, header.date)
+    parts, dates = _Parts(product), Days(table, header.date)
     quantities = DistinctCells(table, header.quantity)
     numbers: dict[str, int] = {}
     empty = np.empty((3, 0), np.int32)
@@ -131,7 +131,9 @@ def read_by_line(product: Product, table: Table, header: Header) -> SalesFile:
         entries.append(np.array([orders[with_sku], named, counted]))
 
     orders, part_of_line, quantity_codes = np.hstack(entries)
-    units = np.array([1 if count is None else count for count in quantities.integers()], np.int64)
+    units = np.array(
+        [1 if count is None else count for count in quantities.column().integers(units=None)], np.int64
+    )
     lines = _less_returns(_Lines(orders, part_of_line, units[quantity_codes]), parts.places)
     codes = _builds(product, parts.coders, parts.places, lines, len(numbers))
     sold = np.ones(len(numbers), np.bool_)

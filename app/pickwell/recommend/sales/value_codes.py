@@ -1,9 +1,9 @@
-"""Turns cells into small integers as they stream past; each distinct cell is looked at once."""
+"""Turns cells that name a value or a day into small integers, as they stream past."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from functools import cached_property, partial
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,7 @@ from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.index import OPEN
 from pickwell.catalog.model import NONE_ID, Attribute
-from pickwell.tables.batches import Coded
-from pickwell.tables.reader import Table
+from pickwell.tables.batches import Coded, DistinctCells
 
 LEFT_OUT = frozenset({"", "-", "--", "–", "—", "no", "0"})
 NOT_KNOWN = frozenset({"", "-", "--", "–", "—", "?", "n/a"})
@@ -90,33 +89,14 @@ class ValueCodes(dict[str, int]):
         return len(self.vocabulary) - 1
 
 
-class DistinctCells:
-    """One column's distinct cells, each with the line on which it first stood."""
-
-    def __init__(self, table: Table, position: int | None) -> None:
-        self._table, self._position = table, position
-        self._codes = {"": 0}
-        self._lines = [table.header_line]
-
-    def codes(self, column: Coded, cells: Iterable[str] | None = None) -> NDArray[np.int32]:
-        """For each row of a batch; 0 for an empty cell. `cells` stand in for the column's distinct ones."""
-        codes = []
-        for line, cell in zip(column.distinct.lines, cells or column.distinct.cells, strict=True):
-            if (code := self._codes.get(cell)) is None:
-                code = self._codes[cell] = len(self._lines)
-                self._lines.append(line)
-            codes.append(code)
-        return column.spread(codes, np.int32)
-
+class Days(DistinctCells):
     def day_codes(self, column: Coded) -> NDArray[np.int32]:
         # Without their times of day, a million orders have a few thousand distinct dates.
-        return self.codes(column, map(partial(_TIME_OF_DAY.sub, ""), column.distinct.cells))
+        days = (
+            c[:10] if c[4:5] == "-" and c[13:14] == ":" else _TIME_OF_DAY.sub("", c) for c in column.cells
+        )
+        return self.codes(column, days)
 
     def days(self) -> NDArray[np.datetime64]:
         """By code."""
-        moments = self._table.column(self._position or 0, self._lines, list(self._codes)).dates()
-        return np.array([moment and moment.date() for moment in moments], "datetime64[D]")
-
-    def integers(self) -> list[int | None]:
-        """By code."""
-        return self._table.column(self._position or 0, self._lines, list(self._codes)).integers(units=None)
+        return np.array([moment and moment.date() for moment in self.column().dates()], "datetime64[D]")
