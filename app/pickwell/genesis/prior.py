@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.base.arrays import Mask
 from pickwell.catalog.expression import Expression
 from pickwell.catalog.model import NONE_ID, Attribute, Product
 from pickwell.catalog.rulebook import Rulebook, show
 from pickwell.core.text.tokens import fold
 from pickwell.genesis.network import Floats, Network, Node
 
-Mask = NDArray[np.bool_]
 States = NDArray[np.intp]
 
 NO_NODE = -1

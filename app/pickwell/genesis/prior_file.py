@@ -10,6 +10,7 @@ from msgspec import field
 from numpy.typing import NDArray
 
 from pickwell.base import limits
+from pickwell.base.arrays import Mask
 from pickwell.catalog.expression import references
 from pickwell.catalog.formats.definition import Key, Origin, Section, Text, convert, parse_toml
 from pickwell.catalog.model import NONE_ID, Product
@@ -19,7 +20,7 @@ from pickwell.catalog.wording import did_you_mean, quoted
 from pickwell.core.text.tokens import fold
 from pickwell.genesis.inference import eliminate
 from pickwell.genesis.network import Floats, Network, Node
-from pickwell.genesis.prior import Grouping, Mask, Prior, prior_for
+from pickwell.genesis.prior import Grouping, Prior, prior_for
 
 PRIOR_FILE = "prior.toml"
 ANY_STATE = "*"

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from pickwell.base.arrays import Mask
 from pickwell.base.progress import Progress, silent
 from pickwell.catalog.index import Choices
 from pickwell.configurator.configurator import Configurator
 from pickwell.genesis.network import Floats
-from pickwell.genesis.prior import NO_NODE, Mask, Prior
+from pickwell.genesis.prior import NO_NODE, Prior
 from pickwell.genesis.prior_file import read_prior
 from pickwell.genesis.sampler import sample_profiles
 
