@@ -1,4 +1,4 @@
-"""The error of the configuration recommenders: on Renault's sales, with few of them, and with Genesis."""
+"""The recommenders' accuracy: on Renault's sales, real PC builds, and with Genesis."""
 
 import argparse
 import os
@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+import pickwell
 from pickwell.base.progress import progress
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import ProductIndex
 from pickwell.configurator.configurator import Configurator
 from pickwell.core.metrics import estimate
-from pickwell.evaluation.configurations.study import Entrant, Study
+from pickwell.evaluation.configurations.study import BEST_SELLERS, Entrant, Study, split_into_folds
 from pickwell.evaluation.report import print_table
 from pickwell.genesis.prior_file import read_prior
 from pickwell.genesis.sampler import sample_profiles
@@ -22,6 +23,7 @@ from pickwell.recommend.questions import ALGORITHMS
 from pickwell.recommend.sales import read_sales
 
 GENESIS_ORDERS = (0, 1, 5, 20, 200, 1_000)
+BUILD_ORDERS = (20, 50, 200, None)
 
 
 def renault(name):
@@ -52,6 +54,57 @@ def on_renault(options, sizes):
                     for entrant, result in results.items()
                 ],
             )
+
+
+def served_ranks(folder, training, sales, random):
+    """Where each choice stands in the reply of the Python API, which the routes call too."""
+    engine, ranks = pickwell.load(folder), []
+    engine.learn(training.selections(row) for row in range(len(training)))
+    for sale in map(sales.selections, range(len(sales))):
+        so_far = {}
+        for attribute in random.permutation(list(sale)).tolist():
+            reply = engine.recommend_values(so_far, attributes=[attribute])
+            ranks.append([found.value for found in reply.attributes[attribute]].index(sale[attribute]) + 1)
+            so_far[attribute] = sale[attribute]
+    return ranks
+
+
+def on_builds(options):
+    folder = Path(os.environ["PICKWELL_TEST_DATA"]) / "builds"
+    product = read_product(folder / "product")
+    folds = split_into_folds([read_sales(product, folder / "sales.csv")[0].batch], 5, options.seed)
+    entrants = [Entrant(name, size, True) for size in BUILD_ORDERS for name in (BEST_SELLERS, "auto")]
+    entrants += [Entrant(name, None, True) for name in options.algorithms if name != "auto"]
+    results = Study(product, folds, constrained=True, seed=options.seed).run(entrants, options.sample)
+    print_table(
+        "Real PC builds, with Genesis",
+        [
+            "Method",
+            "Training sales",
+            "Error %",
+            "Top five %",
+            "MRR",
+            "Times best sellers",
+            "Calibration error",
+        ],
+        [
+            (
+                entrant.algorithm,
+                entrant.orders or "all",
+                f"{result.error.mean:.1f}",
+                f"{result.top_five:.1f}",
+                f"{result.mrr:.3f}",
+                f"{result.mrr.mean / results[entrant._replace(algorithm=BEST_SELLERS)].mrr.mean:.2f}",
+                f"{result.calibration_error:.3f}",
+            )
+            for entrant, result in results.items()
+        ],
+    )
+    random, ranks = np.random.default_rng(options.seed), []
+    for fold in folds:
+        training = ConfigurationBatch.concatenate([other for other in folds if other is not fold])
+        ranks += served_ranks(folder / "product", training, fold.take(slice(options.sample)), random)
+    print(f"auto through pickwell.load, in other attribute orders: MRR {np.mean(1 / np.array(ranks)):.3f}")
 
 
 def simulated_shop(product, replaced, orders, seed):
@@ -89,7 +142,7 @@ def with_genesis(options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("experiment", choices=["renault", "few-sales", "genesis"])
+    parser.add_argument("experiment", choices=["renault", "few-sales", "builds", "genesis"])
     parser.add_argument("--models", nargs="+", default=["medium", "big"])
     parser.add_argument("--protocols", nargs="+", default=["unconstrained", "constrained"])
     parser.add_argument("--algorithms", nargs="+", default=ALGORITHMS, choices=ALGORITHMS)
@@ -99,6 +152,8 @@ def main():
     options = parser.parse_args()
     if options.experiment == "genesis":
         with_genesis(options)
+    elif options.experiment == "builds":
+        on_builds(options)
     else:
         on_renault(options, [None] if options.experiment == "renault" else [20, 200])
 
