@@ -88,7 +88,7 @@ def test_woocommerces_exports_list_an_orders_items_in_one_row(name):
     "text",
     [
         'Order #,Status,Product(s)\n1,completed,"1× Slow CPU, 1× Mat, large, 2× Solid drive, 1× Board A"\n'
-        "1,completed,-1× Solid drive\n2,refunded,1× Fast CPU\n",
+        "1,completed,-1× Solid drive\n2,refunded,1× Fast CPU\nTotal,,\n",
         "order_number,line_item_1,line_item_2,line_item_3,line_item_4\n"
         "1,name:x|sku:slow|quantity:1,name:Board A|sku:|quantity:1,name:y|sku:ssd|quantity:1|meta:a:b,\n",
         "Name,Lineitem sku,Lineitem quantity\n#1,slow,1\n#1,'007,1\n#1,ssd,1\n#1,hdd,1\n#1,HDD,-1\n",

@@ -19,6 +19,8 @@ FIGURE = re.compile(
     r"(?:(?P<dash>[.,])[-–]{1,2})?"
     r" ?(?P<after>[^0-9]*)"
 )
+PLAIN_PRICE = re.compile(r"([0-9]{1,15})([.,])([0-9]{2})")
+"""The commonest cell, which is worth a short cut."""
 SPELLINGS = {
     mark: re.compile(
         rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{group}'’ ][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}})"
@@ -42,6 +44,8 @@ class Figure(NamedTuple):
 
 
 def read_figure(cell: str) -> Figure | None:
+    if plain := PLAIN_PRICE.fullmatch(cell):
+        return Figure({plain[2]: Decimal(f"{plain[1]}.{plain[3]}")}, "", "")
     if len(cell) > LONGEST or not (match := FIGURE.fullmatch(unicodedata.normalize("NFKC", cell))):
         return None
     sign = "-" if match["sign"] in ("-", "−") or match["late_sign"] else ""

@@ -103,6 +103,10 @@ LISTS = {
         (3000, 8),
     ),
     "a product without a SKU": (WOO + "1,simple,,x,1,,,1,5,0,,9,\n2,simple,B-1,x,1,,,1,6,0,,30,", (3000, 6)),
+    "codes after a spreadsheet": (
+        WOO + "3.0,variable,,x,1.0,,,1.0,8.0,1.0,,,\n4.0,variation,B-1,x,1.0,,,1.0,parent,0.0,,30,id:3",
+        (3000, None),
+    ),
     "in German": (
         'ID,Typ,Artikelnummer,Vorrätig?,Bestand,Angebotspreis,Regulärer Preis\n1,simple,B-1,1,4,"19,9",30',
         (1990, 4),

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
-from itertools import compress
 from math import ceil
 from typing import Any, Final
 
@@ -137,7 +136,7 @@ class OfferReader:
                 inherit(cells, "published", status)
             is_parent = cell(cells, "type").lower().startswith(("variable", "grouped"))
             if is_parent:
-                parents[sku] = parents[f"id:{cell(cells, 'id')}"] = cells
+                parents[sku] = parents[f"id:{cell(cells, 'id').removesuffix('.0')}"] = cells
             if is_parent and not (is_known and is_known(sku)):
                 skipped["skipped as parents of other rows"].append(f"line {line}")
             elif cell(cells, "stock").lower() == "parent":
@@ -147,7 +146,7 @@ class OfferReader:
             elif cell(cells, "price") or cell(cells, "stock") or not handle or any(options):
                 skipped["skipped for want of a SKU"].append(f"line {line}")
         for line, cells in heirs:
-            parent = parents.get(cell(cells, "parent") or "id:?")
+            parent = parents.get(named) if (named := cell(cells, "parent")) else None
             for role in ("stock", "backorders"):
                 inherit(cells, role, cell(parent, role) if parent else "")
             if sku := cell(cells, "sku"):
@@ -250,8 +249,7 @@ class OfferReader:
             self._note("1 is read as one unit. If it means yes, add a question mark to", [counts.name])
 
         def rows_where(role: str, holds: Callable[[str], bool]) -> list[int]:
-            cells = by_role[role].cells if role in by_role else ()
-            return list(compress(range(len(cells)), (holds(cell.casefold()) for cell in cells)))
+            return [row for row, word in enumerate(_words(by_role.get(role))) if holds(word)]
 
         ahead = rows_where("backorders", SELLS_AHEAD.__contains__)
         for row in [*ahead, *rows_where("tracker", "".__eq__)]:
@@ -274,9 +272,12 @@ class OfferReader:
 
     @staticmethod
     def unpublished(column: Column | None) -> list[int]:
-        return [
-            row for row, cell in enumerate(column.cells if column else ()) if cell.casefold() in UNPUBLISHED
-        ]
+        return [row for row, word in enumerate(_words(column)) if word in UNPUBLISHED]
+
+
+def _words(column: Column | None) -> Iterator[str]:
+    """A spreadsheet may have made 1.0 of the code 1."""
+    return (cell.casefold().removesuffix(".0") for cell in (column.cells if column else ()))
 
 
 def added(one: Any, other: Any) -> Any:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import compress, count
 from pathlib import Path
 from typing import Any
 
 from pickwell.base import limits
 from pickwell.catalog.formats import headings
+from pickwell.catalog.formats.definition import Definition
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.headings import OfferColumns
 from pickwell.catalog.formats.imported import Imported
@@ -56,7 +58,6 @@ def read_price_list(
 class _Catalogue:
     def __init__(self, product: Product) -> None:
         self.product = product
-        self.definition = definition_of(replace(product, tables=()))
         self.parts: dict[Part, Value] = {
             (category, part.id): part for category, parts in product.parts().items() for part in parts
         }
@@ -67,6 +68,10 @@ class _Catalogue:
             self._by_sku.setdefault(part[1].casefold(), []).append(part)
             if part[1].isdigit():
                 self._by_digits.setdefault(part[1].lstrip("0"), []).append(part)
+
+    @cached_property
+    def definition(self) -> Definition:
+        return definition_of(replace(self.product, tables=()))
 
     def has(self, cell: str) -> bool:
         sku = self._spelt(cell)
@@ -133,7 +138,7 @@ def _read(
     skus = whole[at["sku"]]
     if "" in skus.cells:
         read_skus(_only(skus, [skus.cells.index("")]))
-    matches = catalogue.find(skus, category_named(table.sheet or "", catalogue.definition), notes)
+    matches = catalogue.find(skus, table.sheet and category_named(table.sheet, catalogue.definition), notes)
     unknown = [row for row, parts in enumerate(matches) if not parts]
     reader.report(skus, unknown, "unknown and skipped")
     # A shop may keep an archived product beside the one that took over its SKU.

@@ -40,15 +40,17 @@ def as_lines(table: Table) -> Table:
 def _unfolded(table: Table, used: set[int], items_of: Callable[[list[str]], Items]) -> Table:
     def rows() -> Iterator[Row]:
         for line, cells in table.rows():
-            for item in list(items_of(cells)) or [("", "")]:
+            for item in items_of(cells):
                 yield line, [*cells, *item]
 
     return table.derived([*table.without(used).header, "sku", "quantity"], rows)
 
 
 def _counted_items(cell: str) -> Items:
-    pieces = COUNT.split(cell)
-    return zip(pieces[2::2], pieces[1::2], strict=True)
+    uncounted, *pieces = COUNT.split(cell)
+    if uncounted:
+        yield uncounted, ""
+    yield from zip(pieces[1::2], pieces[::2], strict=True)
 
 
 def _numbered_items(cells: list[str], numbered: dict[str, dict[str, int]]) -> Items:
