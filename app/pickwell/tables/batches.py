@@ -81,13 +81,12 @@ class DistinctCells:
 
     def codes(self, column: Coded, cells: Iterable[str] | None = None) -> Ints:
         """For each row of a batch; 0 for an empty cell. `cells` stand in for the column's distinct ones."""
-        codes = []
-        for line, cell in zip(column.distinct.lines, cells or column.cells, strict=True):
-            if (code := self._codes.get(cell)) is None:
-                code = self._codes[cell] = len(self._lines)
-                self._lines.append(line)
-            codes.append(code)
-        return column.spread(codes, np.int32)
+        cells = list(cells or column.cells)
+        if not self._codes.keys() >= set(cells):
+            for line, cell in zip(column.distinct.lines, cells, strict=True):
+                if self._codes.setdefault(cell, len(self._lines)) == len(self._lines):
+                    self._lines.append(line)
+        return column.spread(list(map(self._codes.__getitem__, cells)), np.int32)
 
     def column(self) -> Column:
         """By code."""
@@ -176,7 +175,7 @@ def _by_arrow(
                     table,
                     int(name),
                     cleaned(cells.dictionary.to_pylist()),
-                    np.from_dlpack(cells.indices),
+                    np.asarray(np.from_dlpack(cells.indices), np.int32),
                     lines,
                 )
                 for name, cells in zip(coded, read.columns, strict=True)

@@ -19,7 +19,7 @@ FIGURE = re.compile(
     r"(?:(?P<dash>[.,])[-–]{1,2})?"
     r" ?(?P<after>[^0-9]*)"
 )
-PLAIN_PRICE = re.compile(r"([0-9]{1,15})([.,])([0-9]{2})")
+PLAIN_PRICE = re.compile(r"([0-9]{1,15})([.,])([0-9]{2}) ?([€$£]?)")
 """The commonest cell, which is worth a short cut."""
 SPELLINGS = {
     mark: re.compile(
@@ -44,8 +44,8 @@ class Figure(NamedTuple):
 
 
 def read_figure(cell: str) -> Figure | None:
-    if plain := PLAIN_PRICE.fullmatch(cell):
-        return Figure({plain[2]: Decimal(f"{plain[1]}.{plain[3]}")}, "", "")
+    if price := PLAIN_PRICE.fullmatch(cell):
+        return Figure({price[2]: Decimal(f"{price[1]}.{price[3]}")}, "", price[4])
     if len(cell) > LONGEST or not (match := FIGURE.fullmatch(unicodedata.normalize("NFKC", cell))):
         return None
     sign = "-" if match["sign"] in ("-", "−") or match["late_sign"] else ""
