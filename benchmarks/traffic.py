@@ -64,10 +64,8 @@ class Client:
 def pc_builds(client):
     """Some dozens of different valid builds."""
     processors = client.call("POST", "/configurator/check", {})["attributes"]["cpu"]["valid"]
-    return [
-        client.call("POST", "/configurator/complete", {"selections": {"cpu": cpu}})["selections"]
-        for cpu in processors
-    ]
+    builds = (client.call("POST", "/configurator/complete", {"selections": {"cpu": c}}) for c in processors)
+    return [build["selections"] | build["assumed"] for build in builds]
 
 
 def price_list(builds, rng):

@@ -132,8 +132,8 @@ class SatOracle(Clauses):
         return found
 
 
-def lowest_price(clauses, choices):
-    """By CP-SAT, for a product in which everything has a price. None if no build has these choices."""
+def cp_sat_model(clauses, choices):
+    """The model, and a variable and a price for each value of each attribute."""
     from ortools.sat.python import cp_model
 
     model = cp_model.CpModel()
@@ -143,11 +143,26 @@ def lowest_price(clauses, choices):
     for literals in clauses.literals:
         model.add_exactly_one(variables[x] for x in literals)
     prices = [value.price for attribute in clauses.product.attributes for value in attribute.values]
-    model.minimize(cp_model.LinearExpr.weighted_sum(variables[1 : len(prices) + 1], prices))
+    return model, variables[1 : len(prices) + 1], prices
+
+
+def solved(model, **parameters):
+    """The optimum, or None if the model has no solution."""
+    from ortools.sat.python import cp_model
+
     solver = cp_model.CpSolver()
-    solver.parameters.num_workers, solver.parameters.cp_model_presolve = 1, False
-    solver.parameters.linearization_level = solver.parameters.symmetry_level = 0
-    solver.parameters.cp_model_probing_level, solver.parameters.optimize_with_core = 0, True
+    for name, setting in {"num_workers": 1, **parameters}.items():
+        setattr(solver.parameters, name, setting)
     status = solver.solve(model)
     assert status in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
     return round(solver.objective_value) if status == cp_model.OPTIMAL else None
+
+
+def lowest_price(clauses, choices):
+    """By CP-SAT, for a product in which everything has a price. None if no build has these choices."""
+    from ortools.sat.python import cp_model
+
+    model, values, prices = cp_sat_model(clauses, choices)
+    model.minimize(cp_model.LinearExpr.weighted_sum(values, prices))
+    levels = dict.fromkeys(("linearization_level", "symmetry_level", "cp_model_probing_level"), 0)
+    return solved(model, cp_model_presolve=False, optimize_with_core=True, **levels)

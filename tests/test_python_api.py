@@ -55,7 +55,7 @@ def test_recommendations_carry_labels_and_notes(pc):
     labels = {a.id: {value.id: value.label for value in a.values} for a in pc.product.attributes}
     for entry in pc.recommend_values(attributes=["cpu"]).attributes["cpu"]:
         assert entry.label == labels["cpu"][entry.value]
-    warned = {"cpu": "ryzen-3-3200g", "video_card": pc.product.parts()["video_card"][-1].id}
+    warned = {"computer_type": "games", "cpu": "ryzen-3-3200g"}
     (build,) = pc.recommend_configurations(warned, n=1).configurations
     assert build.labels == {attribute: labels[attribute][id_] for attribute, id_ in build.selections.items()}
     assert build.notes

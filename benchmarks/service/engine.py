@@ -85,7 +85,8 @@ def time_orders(visit, shoppers, product, case):
     """Each is confirmed at once, so the recommender learns from it before the reply."""
 
     def order(turn):
-        return {"json": {"product": product, "selections": shoppers.builds[turn]["selections"]}}
+        build = shoppers.builds[turn % len(shoppers.builds)]
+        return {"json": {"product": product, "selections": build["selections"] | build["assumed"]}}
 
     visit.route("POST /orders", order, case=f"{case}, the first", repeats=1)
     visit.route("POST /orders", order, case=case, repeats=len(shoppers.builds))

@@ -150,7 +150,8 @@ def catalogue_routes(visit, prices):
 
 def cheapest(visit, product):
     reply = visit.client.post("/configurator/complete", json={"product": product, "goal": "cheapest"})
-    return {"product": product, "selections": reply.raise_for_status().json()["selections"]}
+    build = reply.raise_for_status().json()
+    return {"product": product, "selections": build["selections"] | build["assumed"]}
 
 
 def order_routes(visit):

@@ -138,7 +138,8 @@ def _best_confirmed(configurator, oracle, choices, budget):
     """The completions that pass each rule in turn, unless none does or a chosen part lacks its spec."""
     builds = oracle.builds[oracle.matching(choices, budget)]
     for flag in configurator._fit_flags.values():
-        if not any(choices[a] != OPEN and lacks[choices[a]] for a, lacks in flag.lacks_spec.items()):
+        is_lacked = any(choices[a] != OPEN and lacks[choices[a]] for a, lacks in flag.lacks_spec.items())
+        if not is_lacked and not _is_uncheckable(configurator, flag):
             passing = builds[oracle.evaluate(oracle.rulebook.rules[flag.rule].expression, builds) == 1]
             builds = passing if len(passing) else builds
     return builds
@@ -150,6 +151,31 @@ def test_the_fastest_completion(cases):
         speeds = np.nan_to_num(oracle.evaluate(oracle.rulebook.formulas["speed"], builds), nan=-1e300)
         expected = builds[speeds >= speeds.max() - 1e-9][0] if len(builds) else None
         assert _listed(configurator.fastest(choices, budget=budget)) == _listed(expected), seed
+
+
+def _is_uncheckable(configurator, flag):
+    lists = ((configurator.product.attributes[a].values, lacks) for a, lacks in flag.lacks_spec.items())
+    of_parts = ([x for v, x in zip(values, lacks, strict=True) if v.id != NONE_ID] for values, lacks in lists)
+    return any(lacks and all(lacks) for lacks in of_parts)
+
+
+def test_the_best_completion_gains_most_less_its_notes(cases):
+    for seed, configurator, oracle, choices, budget in cases:
+        # Whole numbers give many ties, and so many values that dominate others.
+        gains = np.random.default_rng(seed).random(sum(oracle.sizes))
+        gains = (gains * 3).round() / 10 if seed % 2 else gains
+        builds = oracle.builds[oracle.matching(choices, budget)]
+        totals = gains[builds + np.cumsum([0, *oracle.sizes[:-1]])].sum(axis=1)
+        for flag in configurator._constraints.flags:
+            if not _is_uncheckable(configurator, flag):
+                parsed = oracle.rulebook.rules[flag.rule]
+                loss = 0.25 if parsed.rule.severity == "warning" else 0.1
+                totals -= loss * (oracle.evaluate(parsed.expression, builds) != 1)
+        found = configurator.best(choices, gains, np.arange(len(choices)) % 3.0, budget=budget)
+        assert (found is None) == (len(builds) == 0), seed
+        if found:
+            (total,) = totals[(builds == found.build).all(axis=1)]
+            assert total == pytest.approx(totals.max(), abs=1e-4), seed
 
 
 def test_the_preferred_completion_takes_values_by_falling_score(cases):

@@ -36,7 +36,7 @@ def test_the_fastest_build_within_a_budget_is_finished_and_ordered(anyone):
     anyone.press(anyone.button("Place order"))
     expect(anyone.dialog).to_contain_text("Thank you")
     order = page.request.get(f"/orders/{anyone.dialog.locator('code').inner_text()}", headers=ADMIN).json()
-    assert (order["selections"], order["price"]) == (build["selections"], build["price"])
+    assert (order["selections"], order["price"]) == (build["selections"] | build["assumed"], build["price"])
     assert (order["status"], order["customer"]["email"]) == ("pending", "customer@example.com")
 
 
@@ -143,6 +143,9 @@ def test_an_order_is_confirmed_even_if_its_dialog_was_closed_meanwhile(shopper):
 def test_popular_builds_are_compared_and_one_is_applied(anyone):
     anyone.visit(link(selections=GAMES)).press(anyone.button("Popular builds"))
     dialog, algorithm = anyone.dialog, "weighted_majority_voter"
+    advised = anyone.ask("/recommend/configurations", selections=GAMES)["configurations"]
+    cards = dialog.get_by_role("row", name="Video card").first
+    expect(cards.locator(".why")).to_have_text([build["why"]["video_card"] for build in advised])
     builds = anyone.ask("/recommend/configurations", selections=GAMES, algorithm=algorithm)["configurations"]
 
     anyone.pick_from_menu(dialog.get_by_label("Algorithm"), "Weighted Majority Voter")

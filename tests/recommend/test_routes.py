@@ -17,7 +17,9 @@ def post(client, path, **body):
 def test_values_are_the_valid_ones_of_the_open_attributes(client, algorithm):
     request = {"selections": GAMES, "budget": 120_000}
     reply = post(client, "/recommend/values", algorithm=algorithm, **request)
-    assert TypeAdapter(ValuesReply).validate_python(reply).model_dump(mode="json") == reply
+    assert (
+        TypeAdapter(ValuesReply).validate_python(reply).model_dump(mode="json", exclude_unset=True) == reply
+    )
     checked = post(client, "/configurator/check", **request)["attributes"]
     assert {id_: {found["value"] for found in values} for id_, values in reply["attributes"].items()} == {
         id_: set(state["valid"]) for id_, state in checked.items() if id_ not in GAMES

@@ -15,6 +15,7 @@ class Shopper:
         self.client, self.product, self.random = client, product, random.Random(seed)
         described = client.get(f"/products/{product}").json()["attributes"]
         self.attributes = [attribute["id"] for attribute in described if attribute["settable"]]
+        self.facts = {attribute["id"] for attribute in described if attribute.get("about_shopper")}
         self.selections, self.budget = {}, None
         if seed % 2 and (price := self.check({})["price"]):
             self.budget = round(price * self.random.uniform(1.2, 4))
@@ -35,10 +36,14 @@ class Shopper:
         return self.check(selections, attributes=[])["consistent"]
 
 
+def whole(build):
+    return build["selections"] | build["assumed"]
+
+
 def check_keeps_its_promises(shopper, states):
     selections = shopper.selections
     cheapest = shopper.post("/configurator/complete", selections, goal="cheapest")
-    assert {id_: state["default"] for id_, state in states.items()} == cheapest["selections"]
+    assert {id_: state["default"] for id_, state in states.items()} == whole(cheapest)
     assert list(states) == shopper.attributes
     assert shopper.check(selections, attributes=[])["price"] == cheapest["price"]
     for id_ in [*selections][:2] + shopper.random.sample(shopper.attributes, 3):
@@ -101,9 +106,10 @@ def recommend_keeps_its_promises(shopper, states, algorithm):
     builds = shopper.post("/recommend/configurations", selections, algorithm=algorithm)["configurations"]
     assert len({tuple(build["selections"].values()) for build in builds}) == len(builds) > 0
     for build in [*builds, shopper.post("/configurator/complete", selections, goal="popular")]:
-        assert list(build["selections"]) == shopper.attributes
+        assert sorted(whole(build)) == sorted(shopper.attributes)
+        assert build["assumed"].keys() == shopper.facts - selections.keys()
         assert build["selections"].items() >= selections.items()
-        checked = shopper.check(build["selections"], attributes=[])
+        checked = shopper.check(whole(build), attributes=[])
         assert (checked["consistent"], checked["price"]) == (True, build["price"])
 
 

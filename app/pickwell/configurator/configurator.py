@@ -11,23 +11,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pickwell.base.arrays import Mask
-from pickwell.base.errors import ConflictError, InvalidInputError
+from pickwell.base.errors import ConflictError
+from pickwell.catalog.goodness import Goodness
 from pickwell.catalog.index import OPEN, Choices
-from pickwell.catalog.model import Product
+from pickwell.catalog.model import NONE_ID, Product
 from pickwell.catalog.rulebook import Rulebook
 from pickwell.configurator.conflicts import Conflict, Explainer, Selections
-from pickwell.configurator.constraints import CLEAN, NOTED, Constraints
+from pickwell.configurator.constraints import CLEAN, NOTED, Constraints, Flag
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.drafts import Drafts
 from pickwell.configurator.kernels.completing import ANY
 from pickwell.configurator.kernels.exploring import UNDECIDED, VALID
+from pickwell.configurator.kernels.native import Floats
 from pickwell.configurator.kernels.space import TIMED_OUT, UNLIMITED
 from pickwell.configurator.notes import Describer, Description, Note
+from pickwell.configurator.optimiser import Optimum, best_build
 from pickwell.configurator.performance import PerformanceSearch
 from pickwell.configurator.repairs import Repair, best_repairs
 from pickwell.configurator.solver import Root, Solver, Verdicts
 
 BATCH_ROWS = 10_000
+WARNING_LOSS, UNCHECKED_LOSS, UNCHECKABLE_LOSS = 0.25, 0.1, 1e-6
+"""What a note takes off a build's gains, in which 0.01 is one percent."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,8 @@ class Configurator:
                 vars(after).pop(name, None)
         after._constraints = self._constraints.restocked(product, owners)
         after._lay_out(product, self.solver)
+        if "goodness" in vars(self):
+            after.goodness = self.goodness
         if "_performance_search" in vars(self):
             after._performance_search = self._performance_search.restocked(product, after._constraints)
         return after
@@ -155,6 +162,16 @@ class Configurator:
             }
         return confirmed
 
+    def quiet_swaps(self, build: Choices, attributes: Iterable[int], deadline: Deadline) -> Masks:
+        """The values that could replace one of a build's, whatever the price, and bring no new note."""
+        solver, values = self.solver, build.tolist()
+        flags = [
+            CLEAN if loss < -UNCHECKABLE_LOSS and self.rulebook.rules[flag.rule].check(values) == 1 else NOTED
+            for flag, loss in zip(self._constraints.flags, self._note_gains[NOTED::2].tolist(), strict=True)
+        ]
+        root = Root(solver.counting_notes.state, np.array(flags, dtype=np.int64))
+        return Masks(solver.verdicts(root, build, attributes, UNLIMITED, deadline), solver.value_start, VALID)
+
     def build_prices(
         self, choices: Choices, values: Mapping[int, Sequence[int]], *, deadline: Deadline | None = None
     ) -> dict[int, list[int | None]]:
@@ -193,6 +210,22 @@ class Configurator:
         root = self._most_confirmed(choices, limit, deadline)
         build = search.fastest(choices, root.flags, budget, deadline)
         return self.solver.cheapest(root, choices, limit, deadline) if build is None else build
+
+    def best(
+        self,
+        choices: Choices,
+        gains: ArrayLike,
+        urgency: ArrayLike,
+        *,
+        budget: int | None = None,
+        deadline: Deadline | None = None,
+    ) -> Optimum | None:
+        """The completion whose values gain most, less what its notes lose.
+
+        `gains` runs through all attributes' values. Attributes that matter more should have more `urgency`.
+        """
+        gains, limit = np.append(gains, self._note_gains), self.solver.costs.limit(budget)
+        return best_build(self.solver, choices, gains, urgency, limit, deadline or Deadline())
 
     def preferred(
         self,
@@ -274,15 +307,33 @@ class Configurator:
         return list(dict.fromkeys(filter(None, faults)))
 
     @cached_property
+    def goodness(self) -> Goodness:
+        return Goodness(self.product)
+
+    @cached_property
+    def _note_gains(self) -> Floats:
+        gains = np.zeros((self.solver.flag_count, 2))
+        for position, flag in enumerate(self._constraints.flags):
+            loss = UNCHECKED_LOSS if position in self._fit_flags else WARNING_LOSS
+            gains[position, NOTED] = -loss if self._is_checkable(flag) else -UNCHECKABLE_LOSS
+        return gains.ravel()
+
+    def _is_checkable(self, flag: Flag) -> bool:
+        """Where a whole list lacks a spec, the only way to check the rule would be to leave the part out."""
+        of_parts = (
+            lacks[self.product.attributes[a].values[0].id == NONE_ID :]
+            for a, lacks in flag.lacks_spec.items()
+        )
+        return not any(len(lacks) and lacks.all() for lacks in of_parts)
+
+    @cached_property
     def _ignoring_stock(self) -> Root:
         solver = self.solver
         return solver.narrowed(solver.with_only(lambda cause: cause.kind != "stock"), solver.no_choices)
 
     @cached_property
     def _performance_search(self) -> PerformanceSearch:
-        if self.product.performance is None:
-            message = f"{self.product.label} has no performance value, so no build is the fastest."
-            raise InvalidInputError(message, field="goal", value="fastest", nearest="cheapest")
+        assert self.product.performance is not None, "callers ask `goodness.can_judge_speed` first"
         return PerformanceSearch(self.rulebook, self._constraints, self.product.performance)
 
     def _confirming(self, rules: Sequence[int], other_flags: int = OPEN) -> Root:
@@ -296,7 +347,8 @@ class Configurator:
         wanted = [
             position
             for position, flag in self._fit_flags.items()
-            if not any(choices[a] != OPEN and lacks[choices[a]] for a, lacks in flag.lacks_spec.items())
+            if self._is_checkable(flag)
+            and not any(choices[a] != OPEN and lacks[choices[a]] for a, lacks in flag.lacks_spec.items())
         ]
         if not wanted or self.solver.has_build(self._confirming(wanted), choices, limit, deadline):
             return self._confirming(wanted)

@@ -63,6 +63,11 @@ class CheckReply(Described):
 
 class CompleteReply(Described):
     selections: dict[str, str]
+    assumed: Annotated[
+        dict[str, str], Field(description="Facts that the shopper has not given, with answers that fit.")
+    ]
+    why: Annotated[dict[str, str], Field(description="By attribute: why the build has its part.")]
+    budget_note: Annotated[str | None, Field(description="Why part of the budget is left.")]
     undecided: Annotated[bool, Field(description="The deadline passed, so a better build may exist.")]
 
 

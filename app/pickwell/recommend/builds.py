@@ -16,6 +16,7 @@ from pickwell.configurator.notes import Note
 from pickwell.core.ranking import rank
 from pickwell.recommend.candidates import Candidates
 from pickwell.recommend.evidence import Evidence
+from pickwell.recommend.needs import fact_flags
 from pickwell.recommend.questions import Algorithm
 from pickwell.recommend.recommender import Recommender
 from pickwell.recommend.validity import fit_factors
@@ -43,8 +44,12 @@ class Apart(Enum):
 @dataclass(slots=True)
 class RecommendedBuild:
     selections: dict[str, str]
+    assumed: dict[str, str]
+    """Facts that the shopper has not given, with answers that fit."""
     labels: dict[str, str]
     """The label of each selected value, by attribute id."""
+    why: dict[str, str]
+    budget_note: str | None
     score: float
     price: int | None
     notes: list[Note]
@@ -65,7 +70,7 @@ class BuildFinder:
         self._configurator, self._choices = configurator, choices
         self._budget, self._deadline = budget, deadline
         self._layout = layout = recommender.facts.layout
-        self._open = np.flatnonzero(choices == OPEN)
+        self._open, self._is_part = np.flatnonzero(choices == OPEN), ~fact_flags(recommender)
         if not configurator.is_valid(choices, budget=budget, deadline=deadline):
             raise configurator.refusal(choices, budget, deadline)
         factors: Floats = np.zeros(layout.values)
@@ -75,7 +80,7 @@ class BuildFinder:
         self.candidates = Candidates(recommender, choices, factors, algorithm, k, budget)
 
         self._prices = np.nan_to_num(recommender.facts.prices)
-        undecided = layout.totals(np.sign(factors)) > 1
+        undecided = self._is_part & (layout.totals(np.sign(factors)) > 1)
         spend = undecided * layout.totals(self.candidates.shares * self._prices)
         if spend.any():
             self._weights, self._least_apart = spend, SPEND_APART * spend.sum()
@@ -93,7 +98,17 @@ class BuildFinder:
         except DeadlineError:
             if not found:
                 raise
-        return sorted(found.values(), key=lambda pair: -pair[1])
+        # The first stays first, so that it does not depend on `n`.
+        (first, top), *others = found.values()
+        others.sort(key=lambda pair: -pair[1])
+        return [(first, top), *((build, min(score, top)) for build, score in others)]
+
+    def with_plain_facts(self, build: Choices) -> Choices:
+        """A profile's own facts would bring warnings about needs that this shopper never had."""
+        parts = np.where(self._is_part, build, self._choices).astype(np.int32)
+        plain = self._configurator.cheapest(parts) if (parts == OPEN).any() else parts
+        assert plain is not None, "a build is known to exist"
+        return plain
 
     def _fill(self, found: dict[bytes, tuple[Choices, float]], n: int) -> None:
         candidates = self.candidates
@@ -112,13 +127,14 @@ class BuildFinder:
                 build, repeated = self._made_valid(candidates.known[position]), candidates.repeated[position]
                 if all(self._are_apart(other, build, demand, repeated) for other, _ in found.values()):
                     untried[position] = False
-                    found[build.tobytes()] = build, candidates.score(position, build)
-        unseen = (build for build in self._every_build(self._choices) if build.tobytes() not in found)
+                    found[build[self._is_part].tobytes()] = build, candidates.score(position, build)
+        builds = self._every_build(self._choices)
+        unseen = (build for build in builds if build[self._is_part].tobytes() not in found)
         for build in islice(unseen, n - len(found)):
-            found[build.tobytes()] = build, self.candidates.score(None, build)
+            found[build[self._is_part].tobytes()] = build, self.candidates.score(None, build)
 
     def _are_apart(self, builds: Codes, build: Choices, demand: Apart, repeated: Mask) -> Mask:
-        differs = builds != build
+        differs = (builds != build) & self._is_part
         apart: Mask = np.asarray(differs.any(axis=-1))
         if demand is not Apart.AT_ALL:
             apart &= differs @ self._weights >= self._least_apart
@@ -143,9 +159,9 @@ class BuildFinder:
         waiting = [choices]
         while waiting:
             choices = waiting.pop()
-            open_ = np.flatnonzero(choices == OPEN)[:1]
+            open_ = np.flatnonzero((choices == OPEN) & self._is_part)[:1]
             if not len(open_):
-                yield choices
+                yield self.with_plain_facts(choices)
                 continue
             factors = fit_factors(
                 self._configurator, self._layout, choices, open_, self._budget, self._deadline

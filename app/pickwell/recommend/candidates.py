@@ -8,6 +8,7 @@ from pickwell.base.arrays import Mask
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.core.ranking import nearest, rank, rank_within
 from pickwell.recommend.evidence import Basis, Evidence
+from pickwell.recommend.near_budget import NearBudget
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import Algorithm, Questions
 from pickwell.recommend.recommender import Recommender
@@ -76,7 +77,8 @@ class Candidates:
         blended = recommender.scorer(algorithm, k).blended(
             Questions(choices[None], [np.flatnonzero(is_open)])
         )
-        self.shares = among_valid(layout, blended.scores[0], factors)
+        near = NearBudget(recommender, budget) if budget is not None and algorithm == "auto" else None
+        self.shares = among_valid(layout, blended.scores[0] * (near.lift(choices) if near else 1), factors)
         self._logs = np.log(np.maximum(self.shares, INVALID_SHARE))
         self._repairs_keep_score = algorithm == "most_popular_choice"
 
@@ -101,9 +103,11 @@ class Candidates:
         )
         drafts = np.where(known == OPEN, fallback, known)
         values = layout.flat(drafts)
-        affordable = (
-            np.ones(len(drafts)) if budget is None else recommender.facts.prices[values].sum(axis=1) <= budget
-        )
+        prices = recommender.facts.prices[values].sum(axis=1)
+        affordable = np.ones(len(drafts)) if budget is None else prices <= budget
+        if near and (chances * affordable).any():
+            closeness = near.closeness(np.nan_to_num(prices))
+            chances *= closeness / closeness[chances * affordable > 0].max()
         if not self._repairs_keep_score:
             best_factors = layout.spread(
                 np.maximum(np.maximum.reduceat(factors, layout.starts), INVALID_SHARE)
@@ -122,6 +126,9 @@ class Candidates:
         if position is not None and (self._repairs_keep_score or _agree(self.known[position], build)):
             score += self._chances[position]
         return min(float(score), 1.0)
+
+    def was_ordered_again(self, build: Choices) -> bool:
+        return self._pools[0].count(build) > 1
 
     def evidence(self, build: Choices) -> Evidence:
         real, artificial = self._pools

@@ -15,9 +15,12 @@ from pickwell.configurator.check import Question, check, difference
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline
 from pickwell.configurator.replies import CheckReply, CompleteReply, RepairOption, RepairReply
+from pickwell.recommend.advice import LEADS, Advisor
 from pickwell.recommend.builds import BuildFinder, RecommendedBuild
+from pickwell.recommend.evidence import Evidence
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
 from pickwell.recommend.recommender import Recommender
+from pickwell.recommend.row_advice import RowAdvice
 from pickwell.recommend.validity import fit_factors
 from pickwell.recommend.values import RecommendedValue, recommend_values
 
@@ -140,22 +143,34 @@ class Engine:
     ) -> CompleteReply:
         """The best orderable build for the goal. Raises `ConflictError` if none has these selections."""
         configurator, choices, deadline = self._configurator, self._encode(selections), deadline or Deadline()
+        if goal == "fastest" and not configurator.goodness.can_judge_speed:
+            message = (
+                f"Nothing is known of the performance of a {self.product.label}, so none is the fastest."
+            )
+            raise InvalidInputError(message, field="goal", value="fastest", nearest="cheapest")
+        advisor = None if goal == "cheapest" else self._advisor(choices, budget, "auto", deadline)
         build: Choices | None
         if goal == "popular":
-            build, _ = self._builds(choices, budget, "auto", DEFAULT_NEIGHBOURS, deadline).best(1)[0]
+            build, _, _ = self._builds(advisor, choices, budget, "auto", DEFAULT_NEIGHBOURS, 1, deadline)[0]
+        elif advisor:
+            build = advisor.fastest
         else:
             complete = configurator.fastest if goal == "fastest" else configurator.cheapest
             build = complete(choices, budget=budget, deadline=deadline)
         if build is None:
             raise configurator.refusal(choices, budget, deadline)
         description = configurator.describe(build)
+        selected, assumed = self._decode(build, choices)
         return CompleteReply(
             version=self.version,
             price=description.price,
             price_excl_vat=description.price_excl_vat,
             computed=dict(description.computed),
             notes=list(description.notes),
-            selections=self._index.decode(build),
+            selections=selected,
+            assumed=assumed,
+            why=advisor.reasons(build) if advisor else {},
+            budget_note=advisor.budget_note(build) if advisor else None,
             undecided=deadline.has_passed,
         )
 
@@ -180,9 +195,13 @@ class Engine:
             asked = np.array(positions, np.int64)
         recommender = self._recommender(algorithm)
         factors = fit_factors(self._configurator, recommender.facts.layout, choices, asked, budget, deadline)
-        found = recommend_values(
-            recommender, recommender.scorer(algorithm, k), choices, asked, factors, limit
-        )
+        advice = None
+        if algorithm == "auto" and len(asked) and (budget is not None or self._configurator.goodness.judged):
+            advice = RowAdvice(recommender, self._configurator, choices, asked, budget, deadline)
+        scorer, steer = recommender.scorer(algorithm, k), advice.steer if advice else None
+        found = recommend_values(recommender, scorer, choices, asked, factors, limit, steer)
+        if advice:
+            advice.explain(found)
         return ValuesReply(attributes=found, undecided=deadline.has_passed)
 
     @_checked
@@ -197,20 +216,24 @@ class Engine:
         deadline: Deadline | None = None,
     ) -> ConfigurationsReply:
         """Distinct orderable builds with these selections, best first."""
-        deadline = deadline or Deadline()
-        finder = self._builds(self._encode(selections), budget, algorithm, k, deadline)
+        choices, deadline = self._encode(selections), deadline or Deadline()
+        advisor = self._advisor(choices, budget, algorithm, deadline)
         builds = []
-        for build, score in finder.best(n):
+        for build, score, evidence in self._builds(advisor, choices, budget, algorithm, k, n, deadline):
             description = self._configurator.describe(build)
+            selected, assumed = self._decode(build, choices)
             parts = zip(self.product.attributes, build.tolist(), strict=True)
             builds.append(
                 RecommendedBuild(
-                    selections=self._index.decode(build),
-                    labels={attribute.id: attribute.values[value].label for attribute, value in parts},
+                    selections=selected,
+                    assumed=assumed,
+                    labels={a.id: a.values[value].label for a, value in parts if a.id in selected},
+                    why=advisor.reasons(build) if advisor else {},
+                    budget_note=advisor.budget_note(build) if advisor else None,
                     score=score,
                     price=description.price,
                     notes=list(description.notes),
-                    evidence=finder.candidates.evidence(build),
+                    evidence=evidence,
                 )
             )
         return ConfigurationsReply(configurations=builds, undecided=deadline.has_passed)
@@ -218,11 +241,41 @@ class Engine:
     def _encode(self, selections: Selections | None, field: str = "selections") -> Choices:
         return self._index.encode(selections or {}, field)
 
+    def _decode(self, build: Choices, choices: Choices) -> tuple[Selections, Selections]:
+        """What counts as selected, and the facts that only the shopper can confirm."""
+        invented = (choices == OPEN) & [attribute.about_shopper for attribute in self.product.attributes]
+        decode = self._index.decode
+        return decode(np.where(invented, OPEN, build)), decode(np.where(invented, build, OPEN))
+
+    def _advisor(
+        self, choices: Choices, budget: int | None, algorithm: Algorithm, deadline: Deadline
+    ) -> Advisor | None:
+        if algorithm != "auto" or not self._configurator.goodness.judged:
+            return None
+        return Advisor(self._recommender(algorithm), self._configurator, choices, budget, deadline)
+
     def _builds(
-        self, choices: Choices, budget: int | None, algorithm: Algorithm, k: int, deadline: Deadline
-    ) -> BuildFinder:
+        self,
+        advisor: Advisor | None,
+        choices: Choices,
+        budget: int | None,
+        algorithm: Algorithm,
+        k: int,
+        n: int,
+        deadline: Deadline,
+    ) -> list[tuple[Choices, float, Evidence]]:
+        """From advice until real orders take over, and otherwise from the profiles."""
+        if advisor and advisor.share >= LEADS:
+            return [(build, score, advisor.evidence(build)) for build, score in advisor.builds(n)]
         recommender = self._recommender(algorithm)
-        return BuildFinder(recommender, self._configurator, choices, algorithm, k, budget, deadline)
+        finder = BuildFinder(recommender, self._configurator, choices, algorithm, k, budget, deadline)
+        builds: dict[bytes, tuple[Choices, float, Evidence]] = {}
+        for found, score in finder.best(n):
+            is_proven = finder.candidates.was_ordered_again(found)
+            build = advisor.polished(found) if advisor and not is_proven else found
+            plain = finder.with_plain_facts(build)
+            builds.setdefault(plain.tobytes(), (plain, score, finder.candidates.evidence(build)))
+        return list(builds.values())
 
     def _detailed(self, details: Details, shown: list[int] | None) -> dict[int, Sequence[int]]:
         index = self._index

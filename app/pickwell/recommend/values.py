@@ -1,5 +1,6 @@
 """Recommends values for single attributes."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import repeat
 
@@ -25,6 +26,12 @@ class RecommendedValue(Result, gc=False):
     label: str
     score: float
     evidence: Evidence
+    why: str = ""
+    """For the value in the best build: what it buys."""
+
+
+Steering = Callable[[Floats, Floats], tuple[Floats, Floats]]
+"""Changes the flat scores, and each attribute's share of what does not rest on orders."""
 
 
 def recommend_values(
@@ -34,6 +41,7 @@ def recommend_values(
     attributes: Rows,
     factors: Floats,
     limit: int | None = None,
+    steer: Steering | None = None,
 ) -> dict[str, list[RecommendedValue]]:
     """Each attribute's valid values, best first. `factors` comes from `fit_factors`."""
     if not len(attributes):
@@ -58,6 +66,8 @@ def recommend_values(
 
     factors = with_trust(factors, recommender.orders)
     scores = among_valid(layout, scores, factors)
+    if steer:
+        scores, shares = steer(scores, shares)
     order = rank_within(layout.attribute_of, scores, factors > 0, limit)
     owners, selected = layout.attribute_of.take(order), choices != OPEN
     bases = np.empty(len(choices), object)

@@ -21,7 +21,9 @@ export const finishing = h(
 );
 
 const newest = latest();
-const openChoices = () => state.product.attributes.length - Object.keys(state.selections).length;
+// Facts about the shopper are never filled in.
+const openChoices = () =>
+  state.product.attributes.filter(({ id, about_shopper: fact }) => !fact && !state.selections[id]).length;
 
 async function complete(goal) {
   const { product, selections, budget } = state;
@@ -33,11 +35,12 @@ async function complete(goal) {
       return reply;
     });
     const doubt = build.undecided ? " The search ran out of time, so a better build may exist." : "";
+    const unspent = build.budget_note ? ` ${build.budget_note}` : "";
     // If the shopper has chosen something else meanwhile, that stands.
     if (state.selections === selections && state.budget === budget)
       sweepingChange(
         { selections: merged(build.selections) },
-        `Filled in ${plural(openChoices(), "choice")}.${doubt}`,
+        `Filled in ${plural(openChoices(), "choice")}.${doubt}${unspent}`,
       );
   } catch (error) {
     toast(error.message);
@@ -45,9 +48,9 @@ async function complete(goal) {
   hint.classList.remove("waiting");
 }
 
-const drawGoals = region(goals, ({ blocked, fastest, priced }) =>
+const drawGoals = region(goals, ({ blocked, offered, priced }) =>
   Object.entries(GOALS)
-    .filter(([goal]) => goal !== "fastest" || fastest)
+    .filter(([goal]) => offered.includes(goal))
     .map(([goal, label]) =>
       h(
         "button.button.small",
@@ -62,5 +65,5 @@ export function drawFinishing() {
   const priced = !check.consistent || check.price != null;
   const spending = budget == null ? "at any price" : "within your budget";
   hint.textContent = openChoices() ? (priced ? spending : "") : "Everything is chosen";
-  drawGoals({ blocked: !check.consistent || !openChoices(), fastest: Boolean(product.performance), priced });
+  drawGoals({ blocked: !check.consistent || !openChoices(), offered: product.goals, priced });
 }

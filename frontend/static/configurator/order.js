@@ -109,6 +109,7 @@ export async function openOrder(cartless = false) {
   async function review() {
     try {
       build = await api("/configurator/complete", { body: question({ goal: "cheapest" }) });
+      Object.assign(build.selections, build.assumed);
       // The VAT rate changes without a new version.
       const net = (build.price * 100) / (100 + state.product.vat_percent);
       if (build.version !== state.product.version) await refresh();

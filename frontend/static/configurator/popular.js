@@ -27,6 +27,7 @@ export function openPopular() {
   );
   const algorithm = h("select", { onchange: () => (view({ algorithm: algorithm.value }), load()) }, options);
   const differencesOnly = h("input", { type: "checkbox", checked: true, onchange: draw });
+  const withReasons = h("input", { type: "checkbox", checked: true, onchange: draw });
   const results = h(".stack", waiting("Looking for builds…"));
   const dialog = openDialog({
     title: "Popular builds",
@@ -34,6 +35,7 @@ export function openPopular() {
     body: results,
     footer: [
       h("label.row.small", differencesOnly, "Differences only"),
+      h("label.row.small", withReasons, "Reasons"),
       h("label.row.small", "Algorithm", algorithm),
     ],
   });
@@ -46,7 +48,7 @@ export function openPopular() {
         const body = question({ n: BUILDS, algorithm: state.algorithm });
         const { configurations } = await api("/recommend/configurations", { body, signal });
         const describe = async (build) => {
-          const body = question({ selections: build.selections, attributes: [] });
+          const body = question({ selections: merged(build.selections, build.assumed), attributes: [] });
           return { ...build, check: await api("/configurator/check", { body, signal }) };
         };
         const pairs = configurations.flatMap(({ selections }) => Object.entries(selections));
@@ -77,10 +79,10 @@ export function openPopular() {
 
   function line(label, values, show) {
     if (differencesOnly.checked && builds.length > 1 && new Set(values).size === 1) return null;
-    const cell = (value) =>
+    const cell = (value, at) =>
       value === values[0]
-        ? h("td", show(value))
-        : h("td.differs", h("span.visually-hidden", "Differs from build 1: "), show(value));
+        ? h("td", show(value, at))
+        : h("td.differs", h("span.visually-hidden", "Differs from build 1: "), show(value, at));
     return h("tr", h("th", { scope: "row" }, label), values.map(cell));
   }
 
@@ -91,27 +93,43 @@ export function openPopular() {
 
   function choiceLine(attribute) {
     const values = builds.map(({ selections }) => selections[attribute.id]);
-    return line(attribute.label, values, (id) => {
+    if (!values[0]) return null;
+    return line(attribute.label, values, (id, at) => {
       const { label, price: cost } = valueOf(attribute, id);
-      return [label, cost > 0 && h("span.small.muted", price(cost))];
+      const why = withReasons.checked && builds[at].why[attribute.id];
+      return [label, cost > 0 && h("span.small.muted", price(cost)), why && h("p.why.small.muted", why)];
     });
+  }
+
+  function remarkLine(label, remarks) {
+    const cell = (words) => h("td", h("p.small", words));
+    return remarks.some(Boolean) && h("tr", h("th", { scope: "row" }, label), remarks.map(cell));
   }
 
   function draw() {
     if (!builds.length) return;
     const shared = builds.every((build) => build.evidence.sentence === builds[0].evidence.sentence);
     const sources = builds.map((build) => h("td", evidence(build.evidence)));
+    const unspent = builds.map((build) => build.budget_note);
+    const warnings = builds.map(({ notes }) =>
+      notes.flatMap(({ severity, message }) => (severity === "warning" ? [message] : [])).join(" "),
+    );
     const words =
       builds.length > 1
         ? "Each keeps your choices so far. ≠ marks a difference from build 1."
-        : "Your choices leave one build. Unlock some to see more.";
+        : "Your choices leave one build worth buying. Unlock some to see more.";
     fill(
       results,
       h(".grounds", shared && evidence(builds[0].evidence), h("p.small.muted", words)),
       h(
         "table.comparison",
         h("thead", h("tr", h("td"), builds.map(heading))),
-        h("tbody.outcome", figures(builds[0].check).map(figureLine)),
+        h(
+          "tbody.outcome",
+          figures(builds[0].check).map(figureLine),
+          remarkLine("Budget", unspent),
+          remarkLine("Warnings", warnings),
+        ),
         h(
           "tbody.choices",
           partsFirst().map(choiceLine),

@@ -145,6 +145,7 @@ export function createRow(attribute) {
           value.price > 0 && ` · ${price(value.price)}`,
           ` · ${percent(best.score)} recommended`,
         ),
+        best.why && h("p.why", best.why),
         evidence(best.evidence),
       ),
       selected === value.id

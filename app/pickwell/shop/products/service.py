@@ -35,9 +35,10 @@ class Products(Service):
         context.changes.subscribe(TOPIC, self._changed)
 
     def start(self) -> None:
-        from pickwell.configurator.solver import warm_up
+        from pickwell.configurator import optimiser, solver
 
-        warm_up()
+        solver.warm_up()
+        optimiser.warm_up()
         for name in self.names():
             _ = self.get(name).configurator
         self._serving = True

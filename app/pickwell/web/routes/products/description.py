@@ -16,6 +16,7 @@ def describe(live: LiveProduct) -> dict[str, object]:
     sizes = [len(attribute.values) for attribute in offer.attributes]
     is_small = sum(size for size in sizes if size <= INLINE_VALUES) <= INLINE_VALUES_IN_ALL
     longest = INLINE_VALUES if is_small else SHORT_LIST
+    has_fastest = live.configurator.goodness.can_judge_speed
     computed = [
         {"id": c.id, "label": c.label, "unit": c.unit, "limit": c.limit, "help": c.help}
         for c in offer.computed
@@ -35,7 +36,8 @@ def describe(live: LiveProduct) -> dict[str, object]:
         "price_note": offer.price_note,
         "credit": offer.credit,
         "groups": offer.groups,
-        "performance": offer.performance,
+        "performance": offer.performance if has_fastest else None,
+        "goals": ["cheapest", "popular", *["fastest"] * has_fastest],
         "has_cart": offer.cart_link is not None,
         "legend": LEGEND,
         "attributes": [*(_attribute(live, position, longest) for position in range(len(sizes))), *fixed],

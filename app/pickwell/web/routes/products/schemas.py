@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pickwell.base import limits
 from pickwell.catalog.model import Property, Spec
 from pickwell.catalog.value_search import Facet
-from pickwell.recommend.engine import Budget
+from pickwell.recommend.engine import Budget, Goal
 
 State = Literal["selected", "default", "valid", "undecided", "incompatible"]
 Text = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS)]
@@ -63,6 +63,7 @@ class ProductReply(ProductSummary):
     credit: str
     groups: list[str]
     performance: str | None
+    goals: list[Goal] = Field(description="Those of `/configurator/complete` that can be judged.")
     has_cart: bool
     legend: dict[str, str] = Field(description="The colour of each state of a value.")
     attributes: list[AttributeReply]

@@ -1,0 +1,120 @@
+"""What one shopper is after, as a gain for each value. Beliefs fill in what the shopper has not said.
+
+Nothing here moves when a shopper takes the advice that follows from it, so each row leads to the same build.
+"""
+
+import numpy as np
+
+from pickwell.base.arrays import Mask
+from pickwell.catalog.goodness import Goodness, Valued
+from pickwell.catalog.index import OPEN, Choices
+from pickwell.recommend.near_budget import NearBudget
+from pickwell.recommend.questions import Questions
+from pickwell.recommend.recommender import Recommender
+from pickwell.recommend.value_layout import Floats
+
+# Gains are logarithms of goodness, so 0.01 is one percent.
+USUAL_RETURN = 0.45
+"""What the last money gains, per usual price of a build, for a shopper who names no budget."""
+HABIT = 0.03
+"""The weight of the beliefs in attributes that no merit judges."""
+GRANTED, GRANTED_GAIN = 0.8, 0.2
+"""An answer believed in this firmly is assumed, unless it costs more than that."""
+TIE = 1e-5
+UNPRICED = 1.0
+"""The loss for a part that would leave the build's price unknown."""
+LEADING_WEIGHT = 0.12
+CLASS_STEP, CLASS_STEPS = 1.25, 8
+SAME_CLASS = 0.15
+"""A part this much above the usual one may have been advised for the sake of the other parts."""
+
+
+def fact_flags(recommender: Recommender) -> Mask:
+    return np.array([attribute.about_shopper for attribute in recommender.facts.product.attributes])
+
+
+class Needs:
+    def __init__(
+        self, recommender: Recommender, goodness: Goodness, choices: Choices, budget: int | None
+    ) -> None:
+        self._recommender, self._goodness = recommender, goodness
+        self._layout = layout = recommender.facts.layout
+        self._is_fact = is_fact = fact_flags(recommender)
+        self._main = np.isin(np.arange(len(choices)), goodness.facts[:1])
+        is_judged = np.isin(np.arange(len(choices)), goodness.judged)
+        decides = np.isin(np.arange(len(choices)), goodness.facts)
+
+        # A first answer, such as "no minimum", says no more than an open one.
+        said = np.where(self._main | (is_fact & (choices > 0)), choices, OPEN)
+        by_facts, by_purposes, by_parts = self._beliefs(
+            said, np.where(decides, said, OPEN), np.where(is_judged, choices, said)
+        )
+        granted = layout.spread(is_fact & ~self._main & (choices == OPEN)) & (by_purposes >= GRANTED)
+        self.answers = choices.copy()
+        """The choices, with the answers that are taken for granted."""
+        owners = layout.attribute_of[granted]
+        self.answers[owners] = np.flatnonzero(granted) - layout.starts[owners]
+
+        mixture = self._mixture(by_parts, budget)
+        self.merits = [(chance, valued) for chance, answers in mixture for valued in self._valued(answers)]
+        """Each with the chance that the shopper's purposes value it so."""
+        self.goodness: Floats = np.zeros(layout.values)
+        self.weights: Floats = np.zeros(len(choices))
+        for chance, valued in self.merits:
+            self.goodness[layout.span(valued.measured.attribute)] += chance * valued.gains
+            self.weights[valued.measured.attribute] += chance * valued.weight
+
+        self.prices, self.is_avoided = self._prices()
+        _, likeliest = max(mixture, key=lambda pair: pair[0])
+        (habits,) = self._beliefs(np.where(decides, np.maximum(likeliest, 0), OPEN))
+        self.gains: Floats = self.goodness - UNPRICED * self.is_avoided + GRANTED_GAIN * granted
+        self.gains += HABIT * layout.spread(~is_judged & ~is_fact) * np.log(np.maximum(habits, 1e-12))
+        self.gains[layout.starts[is_fact] + np.maximum(likeliest[is_fact], 0)] += TIE
+
+        if budget is None:
+            usual = float(layout.totals(by_facts * self.prices)[is_judged].sum())
+            self.rate = self._in_class(USUAL_RETURN / max(usual, 1), choices)
+        else:
+            self.rate = recommender.facts.product.least_gain_percent / 10 / max(budget, 1)
+        """What a minor unit must gain to be spent."""
+
+    def _beliefs(self, *cases: Choices) -> Floats:
+        everything = [np.arange(len(self._is_fact))] * len(cases)
+        return self._recommender.facts.prior_scorer.score(Questions(np.array(cases, np.int32), everything))
+
+    def _valued(self, answers: Choices) -> list[Valued]:
+        return self._goodness.valued(self._goodness.purposes(answers.tolist()))
+
+    def _mixture(self, beliefs: Floats, budget: int | None) -> list[tuple[float, Choices]]:
+        """The main answers that the shopper may have, with their chances, unless a purpose is stated."""
+        answers, purposes = self.answers, self._goodness.purposes
+        is_stated = purposes(answers.tolist()) != purposes([OPEN] * len(answers))
+        if not (answers[self._main] == OPEN).any() or is_stated:
+            return [(1.0, answers)]
+        if budget is not None:
+            beliefs = beliefs * NearBudget(self._recommender, budget).lift(np.full(len(answers), OPEN))
+        chances = beliefs[self._layout.span(self._goodness.facts[0])]
+        return [
+            (chance, np.where(self._main, value, answers).astype(np.int32))
+            for value, chance in enumerate((chances / chances.sum()).tolist())
+        ]
+
+    def _prices(self) -> tuple[Floats, Mask]:
+        """Usual prices stand in for unknown ones, which are avoided wherever the list has known ones."""
+        layout, prices = self._layout, self._recommender.facts.prices
+        usual, unknown = np.zeros(layout.values), np.isnan(prices)
+        for attribute, guesses in self._goodness.usual_prices.items():
+            usual[layout.span(attribute)] = guesses
+        is_never_known = (layout.totals(unknown * 1.0) == layout.sizes).any()
+        has_prices = layout.spread(layout.totals((prices > 0) * 1.0) > 0)
+        return np.where(unknown, usual, prices), unknown & (has_prices | ~is_never_known)
+
+    def _in_class(self, rate: float, choices: Choices) -> float:
+        """Whoever picks a leading part above the usual class minds money less, for the other parts too."""
+        lowest = rate / CLASS_STEP**CLASS_STEPS
+        for attribute in np.flatnonzero((choices != OPEN) & (self.weights >= LEADING_WEIGHT)).tolist():
+            gains, prices = (numbers[self._layout.span(attribute)] for numbers in (self.gains, self.prices))
+            wanted = gains[choices[attribute]] - SAME_CLASS * self.weights[attribute]
+            while rate > lowest and gains[np.argmax(gains - rate * prices)] < wanted:
+                rate /= CLASS_STEP
+        return rate

@@ -1,0 +1,110 @@
+"""Says in a sentence why a build has a part, and why it leaves money unspent."""
+
+from math import expm1, inf
+
+import numpy as np
+
+from pickwell.base.arrays import Mask
+from pickwell.catalog.goodness import Valued
+from pickwell.catalog.model import NONE_ID, Product
+from pickwell.catalog.rulebook import show
+from pickwell.recommend.needs import LEADING_WEIGHT, Needs
+from pickwell.recommend.value_layout import Floats, ValueLayout
+
+NOTICEABLE = 0.02
+"""A part must be this much better to be named as the next step."""
+MERITS_NAMED = 2
+FAR = 4
+"""Above this ratio, a percentage says little."""
+LITTLE = 0.05
+
+
+class PartReason:
+    """Sets one part against the best cheaper one, and against the cheapest that is better."""
+
+    def __init__(
+        self, product: Product, layout: ValueLayout, needs: Needs, attribute: int, value: int
+    ) -> None:
+        span = layout.span(attribute)
+        self._product, self._values, self._value = product, product.attributes[attribute].values, value
+        self._merits = [(c, valued) for c, valued in needs.merits if valued.measured.attribute == attribute]
+        self._gains = needs.goodness[span] - needs.goodness[span][value]
+        self._extra = needs.prices[span] - needs.prices[span][value]
+        self._usable, self._weight = ~needs.is_avoided[span], needs.weights[attribute]
+
+    def sentence(self, swappable: Mask, valid: Mask) -> str:
+        """`swappable` values suit the rest of the build, and `valid` ones fit the shopper's own choices."""
+        swappable, valid = swappable & self._usable, valid & self._usable
+        if self._merits:
+            return f"{self._over_cheaper(swappable, valid)}; {self._under_dearer(swappable, valid)}."
+        if self._values[self._value].id == NONE_ID:
+            return "Nothing that you asked for needs one."
+        return f"{self._without_rival(swappable)}."
+
+    def _without_rival(self, swappable: Mask) -> str:
+        if (swappable & (self._extra < 0)).any():
+            return "Shoppers like you tend to prefer it to the cheaper ones"
+        least = "simplest" if self._values[self._value].price is None else "cheapest"
+        return f"It is the {least} that suits your needs and the other parts"
+
+    def _over_cheaper(self, swappable: Mask, valid: Mask) -> str:
+        if self._values[self._value].id == NONE_ID:
+            return "The build does well without one"
+        # A leading part is worth changing others for, and a minor one is not.
+        pools = [swappable, valid] if self._weight >= LEADING_WEIGHT else [swappable]
+        other = _first(1e-12 * self._extra - self._gains, (self._extra < 0) & (self._gains < 0), *pools)
+        if other is None:
+            return self._without_rival(swappable)
+        name = "going without" if self._values[other].id == NONE_ID else self._values[other].label
+        start = f"For {money} more than" if (money := self._money(other)) else "Compared with"
+        return f"{start} {name}, it gives {self._advantages(self._value, other)}"
+
+    def _under_dearer(self, swappable: Mask, valid: Mask) -> str:
+        better = (self._extra > 0) & (self._gains > NOTICEABLE * self._weight)
+        other = _first(self._extra - 1e-3 * self._gains, better, swappable, valid)
+        if other is None:
+            return "no other would add much for your needs"
+        money = self._money(other)
+        terms = [f" for {money} more"] * bool(money) + [", with other parts changed"] * (not swappable[other])
+        return (
+            f"{self._values[other].label} would give {self._advantages(other, self._value)}{''.join(terms)}"
+        )
+
+    def _money(self, other: int) -> str | None:
+        """Usual prices are guesses, and are never quoted."""
+        own, price = self._values[self._value].price, self._values[other].price
+        return None if own is None or price is None else self._product.show_price(abs(own - price))
+
+    def _advantages(self, better: int, worse: int) -> str:
+        gains: dict[str, float] = {}
+        for chance, valued in self._merits:
+            if (gain := chance * float(valued.gains[better] - valued.gains[worse])) > 0:
+                words = _worded(valued, better, worse)
+                gains[words] = gains.get(words, 0) + gain
+        return " and ".join(sorted(gains, key=lambda words: -gains[words])[:MERITS_NAMED])
+
+
+def _first(keys: Floats, wanted: Mask, *pools: Mask) -> int | None:
+    """The wanted value with the lowest key, from the first pool that has any."""
+    for pool in pools:
+        if len(found := np.flatnonzero(wanted & pool)):
+            return int(found[keys[found].argmin()])
+    return None
+
+
+def _worded(valued: Valued, better: int, worse: int) -> str:
+    this, other = valued.measured.numbers[[better, worse]].tolist()
+    about = "an estimated " if valued.measured.is_estimate[[better, worse]].any() else ""
+    ratio = this / other if other else inf
+    more = "far" if ratio > FAR else f"{about}{max(ratio - 1, 0.01):.0%}"
+    words = valued.merit.better.replace("{percent}", more)
+    return words.replace("{this}", show(this)).replace("{other}", show(other))
+
+
+def unspent_note(product: Product, unspent: int, gain: float) -> str:
+    """`gain` is what the best build within the budget has over this one."""
+    left, better = f"{product.show_price(unspent)} of the budget is left", expm1(gain)
+    if better < 0.005:
+        return f"{left}, as nothing that it could buy would be noticeably better for your needs."
+    only = "only " if better <= LITTLE else ""
+    return f"{left}. Spending more would make the build {only}about {better:.0%} better for your needs."

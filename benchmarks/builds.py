@@ -1,0 +1,60 @@
+"""Recommended PCs for eight purposes and eight budgets, with and without scores, against CP-SAT's best."""
+
+import argparse
+from pathlib import Path
+
+from harness.build_grid import BUDGETS, PURPOSES, Judge, row_by_row, without_scores
+from pickwell.base.errors import ConflictError
+from pickwell.base.resources import resource_folder
+from pickwell.catalog.formats import read_product
+from pickwell.recommend.standalone import StandaloneEngine
+
+SHOWN = ("cpu", "video_card", "memory", "drive", "motherboard", "power_supply", "case", "cooler", "os")
+
+
+def print_grid(engine, scored, judge, rows):
+    values = {a.id: {value.id: value for value in a.values} for a in scored.attributes}
+    shares, falls, differing = [], 0, 0
+    for name, purpose in PURPOSES.items():
+        print(f"\n{name}\nbudget  price  of best  card  cpu  warnings  parts")
+        before = 0
+        for budget in BUDGETS:
+            try:
+                build = engine.complete(purpose, goal="popular", budget=budget)
+            except ConflictError:
+                print(f"{budget // 100:6,}  no valid build")
+                continue
+            parts = build.selections
+            share = "-"
+            if judge:
+                goodness = judge.goodness(purpose, parts)
+                shares.append(goodness / judge.best(purpose, budget, parts))
+                falls, before, share = falls + (goodness < before), goodness, f"{shares[-1]:.0%}"
+            differing += rows and not parts.items() <= row_by_row(engine, purpose, budget).items()
+            card, cpu = (values[id_][parts[id_]].properties.get("score", 0) for id_ in ("video_card", "cpu"))
+            warnings = sum(note.severity == "warning" for note in build.notes)
+            others = [id_ for id_ in parts if id_ not in (*SHOWN, *purpose, "service")]
+            listed = " ".join(parts[id_] for id_ in (*SHOWN, *others) if parts[id_] != "none")
+            figures = f"{budget // 100:6,} {build.price // 100:6,} {share:>8} {card:5} {cpu:4} {warnings:9}"
+            print(f"{figures}  {listed}")
+    if judge:
+        print(f"\nOf the best: {min(shares):.1%} at least, {sum(shares) / len(shares):.1%} on average.")
+        print(f"A larger budget gives a worse build {falls} times in {len(shares)}.")
+    if rows:
+        print(f"Row by row leads to another build {differing} times.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("product", nargs="?", type=Path, default=resource_folder("seed") / "pc")
+    parser.add_argument("--quick", action="store_true", help="one click only, and no CP-SAT")
+    arguments = parser.parse_args()
+    scored = read_product(arguments.product)
+    judge = None if arguments.quick else Judge(scored)
+    for title, product in (("With scores", scored), ("Without scores", without_scores(scored))):
+        print(f"\n# {title}")
+        print_grid(StandaloneEngine(product), scored, judge, not arguments.quick)
+
+
+if __name__ == "__main__":
+    main()
