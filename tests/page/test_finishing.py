@@ -144,7 +144,7 @@ def test_popular_builds_are_compared_and_one_is_applied(anyone):
     anyone.visit(link(selections=GAMES)).press(anyone.button("Popular builds"))
     dialog, algorithm = anyone.dialog, "weighted_majority_voter"
     advised = anyone.ask("/recommend/configurations", selections=GAMES)["configurations"]
-    cards = dialog.get_by_role("row", name="Video card").first
+    cards = dialog.locator("tr", has=anyone.page.get_by_role("rowheader", name="Video card", exact=True))
     expect(cards.locator(".why")).to_have_text([build["why"]["video_card"] for build in advised])
     builds = anyone.ask("/recommend/configurations", selections=GAMES, algorithm=algorithm)["configurations"]
 
