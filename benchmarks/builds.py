@@ -1,14 +1,20 @@
 """Recommended PCs for eight purposes and eight budgets, with and without scores, against CP-SAT's best."""
 
 import argparse
+import random
+import time
 from pathlib import Path
 
-from harness.build_grid import BUDGETS, PURPOSES, Judge, row_by_row, without_scores
+import numpy as np
+
+from harness.build_grid import BUDGETS, PURPOSES, Judge, row_by_row, with_plausible_prices, without_scores
+from harness.workloads import with_generated_prices
 from pickwell.base.errors import ConflictError
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.recommend.standalone import StandaloneEngine
 
+REQUESTS = 200
 SHOWN = ("cpu", "video_card", "memory", "drive", "motherboard", "power_supply", "case", "cooler", "os")
 
 
@@ -44,12 +50,38 @@ def print_grid(engine, scored, judge, rows):
         print(f"Row by row leads to another build {differing} times.")
 
 
+def print_times(name, engine, rng):
+    """CPU time for three builds, over random purposes and budgets, with up to three valid parts chosen."""
+    parts, times = [a.id for a in engine.product.attributes if a.category], []
+    engine.recommend_configurations(budget=BUDGETS[-1])
+    while len(times) < REQUESTS:
+        selections, budget = dict(rng.choice([{}, *PURPOSES.values()])), rng.randrange(60_000, 500_000)
+        for id_ in rng.sample(parts, rng.randrange(4)):
+            state = engine.check(selections, budget=budget, attributes=[id_]).attributes[id_]
+            selections[id_] = rng.choice(state.valid)
+        start = time.process_time()
+        engine.recommend_configurations(selections, budget=budget)
+        times.append(1000 * (time.process_time() - start))
+    median, p99, worst = np.percentile(times, [50, 99, 100])
+    print(f"{name}: median {median:.0f} ms, p99 {p99:.0f} ms, worst {worst:.0f} ms")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("product", nargs="?", type=Path, default=resource_folder("seed") / "pc")
     parser.add_argument("--quick", action="store_true", help="one click only, and no CP-SAT")
+    parser.add_argument("--speed", type=Path, metavar="OPENDB", help="time three builds, given this checkout")
     arguments = parser.parse_args()
     scored = read_product(arguments.product)
+    if arguments.speed:
+        opendb = read_product(arguments.speed)
+        for name, product in (
+            (scored.label, scored),
+            ("OpenDB, plausible prices", with_plausible_prices(opendb, 7)),
+            ("OpenDB, random prices", with_generated_prices(opendb, 7)),
+        ):
+            print_times(name, StandaloneEngine(product), random.Random(7))
+        return
     judge = None if arguments.quick else Judge(scored)
     for title, product in (("With scores", scored), ("Without scores", without_scores(scored))):
         print(f"\n# {title}")

@@ -46,6 +46,8 @@ def test_the_other_goals_finish_as_the_api_does(shopper):
         expect(shopper.page.locator("#toasts")).to_contain_text("Filled in")
         build = shopper.ask("/configurator/complete", selections=GAMES, goal=goal)
         assert shopper.selections == build["selections"]
+    shopper.visit(link(selections=GAMES, budget=9000)).press(shopper.button("Popular").last)
+    expect(shopper.page.locator(".finish")).to_contain_text("of the budget is left")
 
 
 def test_a_budget_that_is_too_low_offers_to_raise_it(shopper):

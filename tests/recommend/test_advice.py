@@ -192,3 +192,14 @@ def test_fastest_is_refused_where_only_prices_could_judge_it(small_shop):
     bare = StandaloneEngine(replace(small_shop.product, merits=(), purposes=()))
     with pytest.raises(InvalidInputError, match="none is the fastest"):
         bare.complete(GAMES, goal="fastest")
+
+
+def test_opendb_without_prices_gives_a_balanced_build(opendb_product):
+    opendb = StandaloneEngine(opendb_product)
+    cpu = next(value.id for value in opendb_product.parts()["cpu"] if "9800X3D" in value.label)
+    build = popular(opendb, {"cpu": cpu})
+    assert not build.notes
+    assert 45 <= part(opendb, build, "video_card").properties["score"] <= 80
+    assert part(opendb, build, "drive").properties["connection"] == "M.2"
+    assert 32 <= part(opendb, build, "memory").properties["capacity_gb"] <= 64
+    assert "€" not in "".join(build.why.values())

@@ -28,6 +28,8 @@ LEADS = 0.5
 FASTEST_RATE = 0.01
 """The goal `fastest` minds money this much less."""
 PRICE_STEP, EMPHASIS, EMPHASISED = 0.8, 2.0, 3
+RATE_PER_PRICE = 3
+"""To move the price by a step, money must be minded about this many steps more."""
 SPEND_APART = 0.15
 """An alternative differs in parts worth this share of the price, where one does."""
 TRIES_PER_BUILD = 3
@@ -175,14 +177,13 @@ class Advisor:
         ]
         prices = needs.prices[self._layout.flat(self.best)]
         fixed, free = prices[self._choices != OPEN].sum(), prices[self._choices == OPEN].sum()
+        is_priced = self._configurator.price(self.best) is not None
 
         def scaled(gains: Floats, steps: int) -> Choices | None:
-            if budget is None:
-                found = self._search(gains, needs.rate / PRICE_STEP ** (2 * steps), None)
+            if steps > 0 and is_priced:
+                found = self._search(gains, needs.rate, int(fixed + free * PRICE_STEP**steps))
             else:
-                found = self._search(
-                    gains, needs.rate, int(fixed + free * PRICE_STEP**steps) if steps else budget
-                )
+                found = self._search(gains, needs.rate / PRICE_STEP ** (RATE_PER_PRICE * steps), budget)
             return None if found is None else found.build
 
         for steps in count(1):

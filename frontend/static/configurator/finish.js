@@ -12,15 +12,17 @@ import { sweepingChange } from "./sweeping-change.js";
 
 const GOALS = { cheapest: "Cheapest", popular: "Popular", fastest: "Fastest" };
 
-const [goals, hint] = [h(".goals"), h("span.muted")];
+const [goals, hint, unspent] = [h(".goals"), h("span.muted"), h("p.small.muted", { role: "status" })];
 export const finishing = h(
   ".finish",
   { role: "group", "aria-label": "Finish it for me" },
   h(".row.spread", h("h3", "Finish it for me"), hint),
   goals,
+  unspent,
 );
 
 const newest = latest();
+let finished = null;
 // Facts about the shopper are never filled in.
 const openChoices = () =>
   state.product.attributes.filter(({ id, about_shopper: fact }) => !fact && !state.selections[id]).length;
@@ -35,12 +37,12 @@ async function complete(goal) {
       return reply;
     });
     const doubt = build.undecided ? " The search ran out of time, so a better build may exist." : "";
-    const unspent = build.budget_note ? ` ${build.budget_note}` : "";
+    finished = { build, budget };
     // If the shopper has chosen something else meanwhile, that stands.
     if (state.selections === selections && state.budget === budget)
       sweepingChange(
         { selections: merged(build.selections) },
-        `Filled in ${plural(openChoices(), "choice")}.${doubt}${unspent}`,
+        `Filled in ${plural(openChoices(), "choice")}.${doubt}`,
       );
   } catch (error) {
     toast(error.message);
@@ -65,5 +67,10 @@ export function drawFinishing() {
   const priced = !check.consistent || check.price != null;
   const spending = budget == null ? "at any price" : "within your budget";
   hint.textContent = openChoices() ? (priced ? spending : "") : "Everything is chosen";
+  const stands =
+    finished?.budget === budget &&
+    Object.entries(finished.build.selections).every(([id, value]) => state.selections[id] === value);
+  unspent.textContent = (stands && finished.build.budget_note) || "";
+  unspent.hidden = !unspent.textContent;
   drawGoals({ blocked: !check.consistent || !openChoices(), offered: product.goals, priced });
 }

@@ -5,7 +5,7 @@ import { fill, h } from "../shared/dom.js";
 import { openDialog, waiting } from "../shared/widgets.js";
 import { merged } from "./address.js";
 import { lookUp, valueOf } from "./catalogue.js";
-import { evidence, figure, figures, partsFirst, price } from "./describe.js";
+import { evidence, figure, figures, isPart, partsFirst, price } from "./describe.js";
 import { refusal } from "./notes.js";
 import { question, state, view } from "./store.js";
 import { sweepingChange } from "./sweeping-change.js";
@@ -77,8 +77,8 @@ export function openPopular() {
     );
   }
 
-  function line(label, values, show) {
-    if (differencesOnly.checked && builds.length > 1 && new Set(values).size === 1) return null;
+  function line(label, values, show, always = false) {
+    if (!always && differencesOnly.checked && builds.length > 1 && new Set(values).size === 1) return null;
     const cell = (value, at) =>
       value === values[0]
         ? h("td", show(value, at))
@@ -94,11 +94,13 @@ export function openPopular() {
   function choiceLine(attribute) {
     const values = builds.map(({ selections }) => selections[attribute.id]);
     if (!values[0]) return null;
-    return line(attribute.label, values, (id, at) => {
+    const explained = withReasons.checked && builds[0].why[attribute.id] && isPart(attribute, values[0]);
+    const show = (id, at) => {
       const { label, price: cost } = valueOf(attribute, id);
       const why = withReasons.checked && builds[at].why[attribute.id];
       return [label, cost > 0 && h("span.small.muted", price(cost)), why && h("p.why.small.muted", why)];
-    });
+    };
+    return line(attribute.label, values, show, explained);
   }
 
   function remarkLine(label, remarks) {
