@@ -26,8 +26,8 @@ from pickwell.configurator.solver import Solver
 
 TOLERANCE = 1e-9
 EXACT_WORK = 400_000
-"""Each time that a search has done this much more work, it settles for a further `SLACK` below the best."""
-SLACK = 0.002
+SLACK = 0.001
+"""After n times `EXACT_WORK`, a search settles for n squared times this much below the best."""
 _MOST_CUTS = 30
 _ANY_RATE = 1e3
 """At this rate, a unit of cost outweighs any gain."""
@@ -69,6 +69,9 @@ def best_build(
     Past the deadline, the best build so far.
     """
     root, space, attributes = solver.counting_notes, solver.space, solver.attribute_count
+    # The solver is far better at proving that there is none, and its build gives the search one to beat.
+    if not solver.has_build(root, choices, limit, deadline):
+        return None
     starts, variables = space.value_start, space.variable_count
     owners = np.repeat(np.arange(variables), np.diff(starts))
     positions, chosen = np.arange(len(owners)) - starts[owners], np.full(variables, OPEN)
@@ -84,6 +87,9 @@ def best_build(
         np.flatnonzero(in_play),
         *np.full((7, variables + 3), -1),
     )
+    known = starts[:-1] + np.where(chosen == OPEN, space.representative[solver.last_point()], chosen)
+    if in_play[known].all():
+        search.best[:variables] = known
     space.choices[:] = chosen
     rate = _maximise(space, root.state, search, limit, deadline.words)
     if search.best[0] >= 0:
@@ -187,6 +193,14 @@ def _drop_laggards(s: Space, search: _Search, depth: int, rate: float, room: flo
 
 
 @routine
+def _gain(s: Space, search: _Search, point: Ints) -> float:
+    gain = 0.0
+    for variable in range(s.variable_count):
+        gain += search.gains[point[variable]]
+    return gain
+
+
+@routine
 def _more_urgent(search: _Search, variable: int, other: int) -> int:
     is_open = search.sizes[variable] > 1
     return variable if is_open and (other < 0 or search.urgency[variable] > search.urgency[other]) else other
@@ -242,16 +256,18 @@ def _rule_out(s: Space, state: Ints, search: _Search, depth: int) -> None:
 
 @kernel
 def _maximise(s: Space, root: Ints, search: _Search, limit: int, deadline: Ints) -> float:
-    """Leaves the best build in `search.best`, and gives the rate at the root."""
+    """Improves on the build, if any, in `search.best`, and gives the rate at the root."""
     begin(s)
     if load(s, shifted(root, 0), limit, -1) == NOTHING:
         return 0.0
     fork(s)
     depth, best_gain, root_rate, start = 1, -inf, -1.0, s.clock[0]
     search.counts[depth] = len(search.values)
+    if search.best[0] >= 0:
+        best_gain = _gain(s, search, search.best)
     while depth > 0 and not is_late(s, shifted(deadline, 0)):
         state, variable = shifted(s.states, depth * s.state_size), -1
-        to_beat = best_gain + TOLERANCE + SLACK * ((s.clock[0] - start) // EXACT_WORK)
+        to_beat = best_gain + TOLERANCE + SLACK * ((s.clock[0] - start) // EXACT_WORK) ** 2
         bound, rate = -inf, 0.0
         if _agree(s, state, search, depth, limit):
             bound, rate = _bound(s, search, depth, limit, to_beat)
@@ -259,9 +275,7 @@ def _maximise(s: Space, root: Ints, search: _Search, limit: int, deadline: Ints)
         if bound > to_beat:
             if _drop_laggards(s, search, depth, rate, bound - to_beat):
                 continue
-            variable, gain = _offender(s, state, search), 0.0
-            for other in range(s.variable_count):
-                gain += search.gains[search.under[other]]
+            variable, gain = _offender(s, state, search), _gain(s, search, search.under)
             if variable < 0 and gain > best_gain + TOLERANCE:
                 best_gain = gain
                 copy(shifted(search.under, 0), shifted(search.best, 0), s.variable_count)

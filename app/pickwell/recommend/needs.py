@@ -24,6 +24,8 @@ TIE = 1e-5
 UNPRICED = 1.0
 """The loss for a part that would leave the build's price unknown."""
 LEADING_WEIGHT = 0.12
+WASTE_DOUBT = 5.0
+"""How strongly a chosen part speaks against a purpose that a cheaper one would serve as well."""
 CLASS_STEP, CLASS_STEPS = 1.25, 8
 SAME_CLASS = 0.15
 """A part this much above the usual one may have been advised for the sake of the other parts."""
@@ -55,6 +57,7 @@ class Needs:
         owners = layout.attribute_of[granted]
         self.answers[owners] = np.flatnonzero(granted) - layout.starts[owners]
 
+        self.prices, self.is_avoided = self._prices()
         mixture = self._mixture(by_parts, budget)
         self.merits = [(chance, valued) for chance, answers in mixture for valued in self._valued(answers)]
         """Each with the chance that the shopper's purposes value it so."""
@@ -64,7 +67,6 @@ class Needs:
             self.goodness[layout.span(valued.measured.attribute)] += chance * valued.gains
             self.weights[valued.measured.attribute] += chance * valued.weight
 
-        self.prices, self.is_avoided = self._prices()
         _, likeliest = max(mixture, key=lambda pair: pair[0])
         (habits,) = self._beliefs(np.where(decides, np.maximum(likeliest, 0), OPEN))
         self.gains: Floats = self.goodness - UNPRICED * self.is_avoided + GRANTED_GAIN * granted
@@ -94,10 +96,22 @@ class Needs:
         if budget is not None:
             beliefs = beliefs * NearBudget(self._recommender, budget).lift(np.full(len(answers), OPEN))
         chances = beliefs[self._layout.span(self._goodness.facts[0])]
-        return [
-            (chance, np.where(self._main, value, answers).astype(np.int32))
-            for value, chance in enumerate((chances / chances.sum()).tolist())
-        ]
+        cases = [np.where(self._main, value, answers).astype(np.int32) for value in range(len(chances))]
+        chances = chances * np.exp(-WASTE_DOUBT * self._waste(cases))
+        return list(zip((chances / chances.sum()).tolist(), cases, strict=True))
+
+    def _waste(self, cases: list[Choices]) -> Floats:
+        """For each case, the shares of the chosen leading parts' prices that would buy that shopper nothing."""
+        waste, merits = np.zeros(len(cases)), list(map(self._valued, cases))
+        leading = {v.measured.attribute for valued in merits for v in valued if v.weight >= LEADING_WEIGHT}
+        for attribute in leading:
+            prices, value = self.prices[self._layout.span(attribute)], self.answers[attribute]
+            if value != OPEN and prices[value] > 0:
+                for case, valued in enumerate(merits):
+                    own = (v.gains for v in valued if v.measured.attribute == attribute)
+                    gains = sum(own, np.zeros(len(prices)))
+                    waste[case] += 1 - max(prices[gains >= gains[value]].min(), 0) / prices[value]
+        return waste
 
     def _prices(self) -> tuple[Floats, Mask]:
         """Usual prices stand in for unknown ones, which are avoided wherever the list has known ones."""
