@@ -101,7 +101,7 @@ class Needs:
         return list(zip((chances / chances.sum()).tolist(), cases, strict=True))
 
     def _waste(self, cases: list[Choices]) -> Floats:
-        """For each case, the shares of the chosen leading parts' prices that would buy that shopper nothing."""
+        """For each case, the shares of the chosen leading parts' prices that buy that shopper nothing."""
         waste, merits = np.zeros(len(cases)), list(map(self._valued, cases))
         leading = {v.measured.attribute for valued in merits for v in valued if v.weight >= LEADING_WEIGHT}
         for attribute in leading:
