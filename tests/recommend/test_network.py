@@ -9,7 +9,7 @@ from pickwell.genesis.prior_file import read_prior
 from pickwell.recommend.network import structure as structures
 from pickwell.recommend.network.observations import Observations
 from pickwell.recommend.network.scorer import NetworkScorer
-from pickwell.recommend.network.search import search_structure
+from pickwell.recommend.network.structure import search_structure
 from tests.recommend.examples import chained_rows, profiles_of, scores_for
 from tests.recommend.shop import desktop
 

@@ -1,9 +1,8 @@
 """What a recommendation rests on, in numbers and in words."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from pickwell.base.results import Result
 from pickwell.catalog.index import Choices
 from pickwell.core.compiling import compiled
 from pickwell.recommend.kernels import Rows, Weights
@@ -14,8 +13,7 @@ FEWEST_QUOTED = 5
 """A smaller number of orders is never quoted, nor left over when an attribute's quoted counts are added."""
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(Result, frozen=True, gc=False):
     sentence: str
     real_share: float
     artificial_share: float

@@ -15,7 +15,7 @@ from pickwell.recommend.auto.fitting import FEWEST_PROFILES, fit_settings
 from pickwell.recommend.auto.model import Settings
 from pickwell.recommend.auto.parts import fit_parts
 from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.network.search import search_structure
+from pickwell.recommend.network.structure import search_structure
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.recency import known_days, present_for, recency_weights
 from pickwell.recommend.recommender import Recommender

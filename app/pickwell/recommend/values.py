@@ -54,11 +54,8 @@ def recommend_values(
     for question, targets in enumerate(questions.targets):
         # The last question may be about many attributes, and each other one is about one.
         if question + 1 < len(questions.targets):
-            span = layout.span(targets[0])
-            scores[span], shares[targets] = (
-                blended.scores[question, span],
-                blended.artificial_share[question, targets],
-            )
+            scores[layout.span(targets[0])] = blended.scores[question, layout.span(targets[0])]
+            shares[targets] = blended.artificial_share[question, targets]
         sampled |= add_support(counts[0], recommender.orders, questions.selections[question], targets)
         add_support(counts[1], recommender.artificial, questions.selections[question], targets)
     counts[2] = pooled_remainders(layout, counts[0])

@@ -41,6 +41,7 @@ SAMPLE = 5_000
 NEIGHBOUR_ROWS = 4_000
 RARITY_POWER = 0.3
 UNSOLD = 0.5
+"""Added to every count of sales."""
 LOAN = 0.6
 """The most that a part lends to its unsold twins, as a multiple of its own score."""
 EXPECTED_SALES = 50
@@ -48,6 +49,7 @@ EXPECTED_SALES = 50
 FOLDS = 5
 MOST_QUERIES = 2_400
 FIT_CELLS = 20_000_000
+"""Queries times values: a large catalogue gets fewer queries, not more time."""
 CONTENDERS = 30
 TAIL_WEIGHT = 0.1
 BATCH_CELLS = 200_000
@@ -114,12 +116,10 @@ class PartScorer:
 
     def score(self, questions: Questions) -> Floats:
         layout, selections = self._layout, questions.selections
-        signals = self._signals(
-            Questions(selections + self._stand_ins[layout.flat(selections)], questions.targets)
-        )
-        scores = layout.softmax(
-            np.add.reduce([w * s for w, s in zip(self._weights, signals, strict=True)], dtype=float)
-        )
+        standing_in = selections + self._stand_ins[layout.flat(selections)]
+        signals = self._signals(Questions(standing_in, questions.targets))
+        weighted = [weight * signal for weight, signal in zip(self._weights, signals, strict=True)]
+        scores = layout.softmax(np.add.reduce(weighted, dtype=float))
         scores[:, self._new] += self._rates * scores[:, self._lenders]
         return layout.shares(scores)
 
@@ -134,9 +134,12 @@ class Signals:
         self._sales = np.log(sales + UNSOLD, dtype=np.float32)
         usual = layout.spread(layout.totals(affinities.counts) / layout.sizes)
         self._similar_sales = np.log(affinities.similar_sales + 0.1 * usual + TINY, dtype=np.float32)
-        self._rarity = RARITY_POWER * np.log(orders.total / (sales + 1), dtype=np.float32)
+        self._rarity = RARITY_POWER * np.log(
+            layout.spread(layout.totals(sales) + 1) / (sales + 1), dtype=np.float32
+        )
 
         rows, weights = thin(np.arange(len(orders)), orders.weights / orders.unit, NEIGHBOUR_ROWS)
+        weights *= min(1, NEIGHBOUR_ROWS / weights.sum())  # A sample is no surer than its size.
         flat = orders.flat(rows)
         held = flat < layout.values
         ends = np.append(0, held.sum(axis=1).cumsum())
@@ -182,9 +185,8 @@ def fit_parts(descriptions: Descriptions, orders: Profiles, settings: Settings) 
         for attribute, found in cases.items():
             asked = np.flatnonzero(importance[:, attribute])
             own = np.stack([signal[asked, layout.span(attribute)] for signal in signals], axis=1)
-            found += _contests(
-                _Cases(own, truth[asked, attribute], importance[asked, attribute]), start, random
-            )
+            held_out = _Cases(own, truth[asked, attribute], importance[asked, attribute])
+            found += _contests(held_out, start, random)
     joined = [_Cases(*map(np.concatenate, zip(*found, strict=True))) for found in cases.values()]
     shared = _likeliest(joined, start, spreads)
     weights = {

@@ -1,4 +1,4 @@
-"""The structure that learning starts from, and how a structure is kept cheap enough to serve."""
+"""The edges of the network: where they start, their search, and how they are kept cheap enough to serve."""
 
 import numpy as np
 
@@ -53,6 +53,14 @@ def _best_tree(cases: Observations) -> Structure:
             if (gain := information(cases, attribute, (joined,)) - alone[attribute]) > best:
                 waiting[attribute], structure[attribute] = gain, (joined,)
     return structure
+
+
+def search_structure(cases: Observations, start: Structure) -> Structure:
+    """A server runs this in a child process, as pgmpy is large and slow to import."""
+    from pickwell.recommend.network.climbing import climb
+
+    linked = varied_attributes(cases)
+    return affordable(cases, climb(cases, start, linked)) if len(linked) > 1 else [()] * len(start)
 
 
 def affordable(cases: Observations, structure: Structure) -> Structure:

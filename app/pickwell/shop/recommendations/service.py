@@ -18,7 +18,7 @@ from pickwell.recommend.auto.parts import fit_parts
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.engine import Engine
 from pickwell.recommend.evidence import pooled_remainders
-from pickwell.recommend.network.search import search_structure
+from pickwell.recommend.network.structure import search_structure
 from pickwell.recommend.profiles import Profiles, thin
 from pickwell.recommend.questions import Algorithm, Questions
 from pickwell.recommend.recommender import Recommender
