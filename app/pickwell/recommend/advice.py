@@ -1,12 +1,12 @@
 """The best build for a shopper's needs, and its alternatives."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import count, islice
 from math import exp
 
 import numpy as np
+from msgspec.structs import replace
 
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import WARNING_LOSS, Configurator, Masks

@@ -13,7 +13,9 @@ FEWEST_QUOTED = 5
 """A smaller number of orders is never quoted, nor left over when an attribute's quoted counts are added."""
 
 
-class Evidence(Result, frozen=True, gc=False):
+class Evidence(Result, frozen=True, gc=False):  # type: ignore[misc]  # msgspec allows this.
+    """Frozen, as replies share it."""
+
     sentence: str
     real_share: float
     artificial_share: float
