@@ -4,8 +4,8 @@ from itertools import count, islice
 
 from harness.databases import settings_for
 from harness.limits.inputs import repeated, zipped
-from harness.limits.rig import Cases, Request
-from harness.server import ADMIN
+from harness.limits.rig import Cases, Cut, Request
+from harness.server import ADMIN, eventually
 from pickwell.base import limits
 from pickwell.base.allowances import Sources
 from pickwell.base.context import open_context
@@ -109,6 +109,16 @@ def _(_rig, _limit):
     return Request("POST", "/admin/genesis/reseed", json={"target": "pc", "profiles": FAR})
 
 
+@case("ORDER_QUANTITY", "A trillion")
+def _(_rig, _limit):
+    return Request("POST", "/orders", json=EXAMPLE_BUILD | {"quantity": FAR})
+
+
+@case("ANONYMOUS_QUOTES_PER_MINUTE", "One more")
+def _(rig, limit):
+    return flood(rig, limit, (Request("GET", "/orders/unknown/quote.pdf", visitor(24)) for _ in count()))
+
+
 @case("ANONYMOUS_ORDERS_PER_MINUTE", "One more")
 def _(rig, limit):
     return flood(rig, limit, (Request("POST", "/orders", visitor(1), json=EXAMPLE_BUILD) for _ in count()))
@@ -123,6 +133,29 @@ def _(rig, limit):
     order = Request("POST", "/orders", visitor(23), json=EXAMPLE_BUILD)
     assert rig.send(order).status_code == 201
     return order
+
+
+@case("ORDER_EMAILS_PER_MAILBOX_PER_DAY", "Two more, each to another spelling of one address")
+def _(rig, limit):
+    def counts():
+        return rig.send(Request("GET", "/admin/messages")).json()["counts"]
+
+    def kept():
+        eventually(lambda: not counts()["waiting"])
+        return counts()["sent"]
+
+    *orders, last = (
+        Request(
+            "POST",
+            "/orders",
+            visitor(100 + n),
+            json=EXAMPLE_BUILD | {"customer": {"email": f"A.nn+{n}@example.org"}},
+        )
+        for n in range(limit + 2)
+    )
+    for order in orders:
+        rig.send(order).raise_for_status()
+    return Cut(last, kept)
 
 
 @case("ANONYMOUS_WRITES_PER_MINUTE", "One more")

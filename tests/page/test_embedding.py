@@ -25,11 +25,11 @@ def shop_url(own_server, web_shop, tmp_path_factory):
     return url
 
 
-def add_to_cart(frame, shade):
+def add_to_cart(frame, shade, button="Go to checkout"):
     frame.locator('[data-key="open:shade"]').click()
     frame.get_by_role("option", name=shade).click()
     frame.get_by_role("button", name="Review order").click()
-    frame.get_by_role("button", name="Add to cart").click()
+    frame.get_by_role("button", name=button).click()
 
 
 def test_the_host_page_receives_the_build(new_shopper, own_server, shop_url):
@@ -75,7 +75,7 @@ def test_without_a_cart_the_build_is_ordered_here_and_a_new_price_is_announced(
     shopper = new_shopper(own_server)
     page, frame = shopper.page, shopper.page.frame_locator("iframe")
     page.goto(f"{shop_url}/cartless.html")
-    add_to_cart(frame, "Steel")
+    add_to_cart(frame, "Steel", "Add to cart")
     expect(frame.get_by_role("dialog")).to_contain_text("This shop has no cart")
     expect(frame.get_by_role("button", name="Place order")).to_be_visible()
 

@@ -91,6 +91,12 @@ def posted_comment(client):
     return {"comment": BY_NAME["GET /movies/{id}/comments"].send(client).json()["comments"][0]["id"]}
 
 
+def rated_order(client):
+    order = BY_NAME["POST /orders"].send(client).json()
+    BY_NAME["PUT /orders/{id}/rating"].changed(id=order["id"]).send(client)
+    return {"id": order["id"]}
+
+
 def joining_letter(client):
     invitation = Invitation.read(BY_NAME["POST /admin/news/invitations"].send(client).json()["invitation"])
     return {"json": json.loads(PEER.letter(invitation.key, new_token(), Join(token=invitation.token)))}
@@ -101,6 +107,7 @@ SET_UP = {
     "POST /cart": give_shop_ids,
     "POST /me/movies/uploads": lambda _: {"files": {"file": b"Name,Year,Rating\nAlien,1979,5\n"}},
     "DELETE /admin/movies/comments/{comment}": posted_comment,
+    "PUT /admin/orders/{id}/comment": rated_order,
     "POST /news/peers/inbox": joining_letter,
     "POST /admin/news/peers": lambda _: {
         "json": {"invitation": str(Invitation(url=PEER.url, name="Peer", key=PEER.signer.key, token="t"))}

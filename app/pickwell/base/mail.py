@@ -6,6 +6,7 @@ import smtplib
 import ssl
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate, make_msgid, parseaddr
@@ -32,6 +33,18 @@ class MailSettings(EnvironmentSettings):
     smtp_password: SecretStr = SecretStr("")
     smtp_from: str | None = None
 
+    @property
+    def can_send(self) -> bool:
+        return bool(self.smtp_host and self.smtp_from)
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """Why a message was not taken, in words for the log and the admin."""
+
+    cause: str
+    is_final: bool = False
+
 
 def email_address(typed: str) -> str:
     """One plain address, with nothing that a header could read as a second one."""
@@ -53,11 +66,18 @@ def _is_final(error: Exception) -> bool:
     return isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= PERMANENT
 
 
-def _cause(error: Exception) -> object:
-    """For the log, so without the address or, in an encoding error, the password."""
+def _cause(error: Exception) -> str:
+    """Without the address or, in an encoding error, the password."""
     if isinstance(error, smtplib.SMTPRecipientsRefused):
-        return f"the recipient was refused with {[code for code, _ in error.recipients.values()]}"
-    return "the user name or password is not ASCII" if isinstance(error, UnicodeError) else repr(error)
+        return f"The mail server refused the recipient with {min(error.recipients.values())[0]}."
+    if isinstance(error, smtplib.SMTPAuthenticationError):
+        return f"The mail server refused the user name or password with {error.smtp_code}."
+    if isinstance(error, smtplib.SMTPResponseException):
+        refused = "sender" if isinstance(error, smtplib.SMTPSenderRefused) else "message"
+        return f"The mail server refused the {refused} with {error.smtp_code}."
+    if isinstance(error, UnicodeError):
+        return "The user name or password is not ASCII."
+    return f"The mail server cannot be reached: {error}"
 
 
 class Mailer:
@@ -69,7 +89,16 @@ class Mailer:
         self._settings, self._host, self._sender = settings, settings.smtp_host, settings.smtp_from
 
     def send(self, to: str, subject: str, text: str, headers: Mapping[str, str] | None = None) -> None:
-        """Plain text only, so nothing in a headline can act as markup."""
+        if failure := self.attempt(to, subject, text, headers):
+            if failure.is_final:
+                raise InvalidInputError("The mail server refuses to send to this address.", field="email")
+            raise UnavailableError("The mail server did not take the message. Try again later.")
+
+    def attempt(
+        self, to: str, subject: str, text: str, headers: Mapping[str, str] | None = None, key: str = ""
+    ) -> Failure | None:
+        """Plain text only, so nothing in it can act as markup. Tries with one `key` share a Message-ID."""
+        domain = parseaddr(self._sender)[1].rpartition("@")[2] or "localhost"
         # Only ASCII can go as it is, in long lines. Anything encoded has to keep to 76 characters.
         long_lines = SMTP.clone(max_line_length=998)
         message = EmailMessage(long_lines if text.isascii() else SMTP)
@@ -80,7 +109,7 @@ class Mailer:
             "To": to,
             "Subject": subject,
             "Date": formatdate(),
-            "Message-ID": make_msgid(domain=parseaddr(self._sender)[1].rpartition("@")[2] or "localhost"),
+            "Message-ID": f"<{key}@{domain}>" if key else make_msgid(domain=domain),
             "Auto-Submitted": "auto-generated",
         }
         for name, value in {**standing, **(headers or {})}.items():
@@ -94,11 +123,8 @@ class Mailer:
                 server.send_message(message, to_addrs=[to])
         except (OSError, UnicodeError) as error:
             logger.warning("Could not send email: %s", _cause(error))
-            if _is_final(error):
-                raise InvalidInputError(
-                    "The mail server refuses to send to this address.", field="email"
-                ) from None
-            raise UnavailableError("The mail server did not take the message. Try again later.") from None
+            return Failure(_cause(error), _is_final(error))
+        return None
 
     def _connect(self) -> smtplib.SMTP:
         place = self._host, self._settings.smtp_port

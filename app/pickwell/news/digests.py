@@ -69,9 +69,7 @@ class Digests(Service):
 
     @property
     def is_available(self) -> bool:
-        return bool(
-            self._settings.smtp_host and self._settings.smtp_from and self.context.settings.public_url
-        )
+        return self._settings.can_send and bool(self.context.settings.public_url)
 
     def status(self, reader: str) -> DigestStatus:
         with self.database.read() as connection:

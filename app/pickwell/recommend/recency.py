@@ -29,5 +29,8 @@ def aged(weights: Weights, counts: Weights, since: np.datetime64, present: np.da
     return lasting + (weights - lasting) * (recency_weights(np.array([since]), present) - LASTING_WEIGHT)
 
 
-def recency_weights(days: NDArray[np.datetime64], present: np.datetime64) -> Weights:
-    return LASTING_WEIGHT + 0.5 ** ((present - days).astype(np.float64) / HALF_LIFE_DAYS)
+def recency_weights(
+    days: NDArray[np.datetime64], present: np.datetime64, worth: Weights | float = 1.0
+) -> Weights:
+    """`worth` scales only the part that fades, which keeps `aged` exact."""
+    return LASTING_WEIGHT + worth * 0.5 ** ((present - days).astype(np.float64) / HALF_LIFE_DAYS)

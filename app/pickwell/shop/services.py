@@ -9,6 +9,8 @@ from pickwell.movies.service import Movies
 from pickwell.news.service import News
 from pickwell.shop.admin.service import Admin
 from pickwell.shop.help import Help
+from pickwell.shop.orders.outbox import Outbox
+from pickwell.shop.orders.ratings import Ratings
 from pickwell.shop.orders.service import Orders
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
@@ -21,6 +23,8 @@ SERVICES: tuple[type[Service], ...] = (
     Recommendations,
     Help,
     Orders,
+    Ratings,
+    Outbox,
     Admin,
     Movies,
     News,

@@ -29,6 +29,7 @@ class RateLimits(Service):
         super().__init__(context)
         self.writes = RateLimit("changes", limits.ANONYMOUS_WRITES_PER_MINUTE)
         self.orders = RateLimit("orders", limits.ANONYMOUS_ORDERS_PER_MINUTE)
+        self.quotes = RateLimit("quotes", limits.ANONYMOUS_QUOTES_PER_MINUTE)
         self.logins = RateLimit("failed logins", limits.FAILED_LOGINS_PER_MINUTE)
         self.wrong_tokens = RateLimit("different wrong tokens", limits.WRONG_TOKENS_PER_MINUTE)
 

@@ -1,44 +1,60 @@
 // Orders: find, confirm, cancel, export.
 
-import { debounce, latest } from "../shared/api.js";
+import { debounce } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
 import { money, number } from "../shared/format.js";
 import { notice, openDialog } from "../shared/widgets.js";
+import { messageEntry, messagesView, ratingsView, sellerView } from "./after-order.js";
 import { call, path } from "./client.js";
+import { capital, filled, pagedList } from "./paging.js";
 import { act, agree, button, heading, moment, select, table } from "./parts.js";
 
-const PAGE_SIZE = 25;
 const TONES = { pending: ".gold", confirmed: ".success", cancelled: "" };
+const PAGES = new Map([["", listView], ["messages", messagesView], ["ratings", ratingsView], ["seller", sellerView]]);
 
 // Outlives the view, so that confirming an order keeps the admin's place.
 const wanted = { product: "", status: "", q: "", offset: 0 };
 
-const capital = (word) => word[0].toUpperCase() + word.slice(1);
 const badge = (order) => h(`span.badge${TONES[order.status]}`, capital(order.status));
 /** What a pending order's build costs now, if that is not what it was ordered for. */
 const priceToday = ({ today, price, currency }) =>
   today && !today.refusal && (today.price !== price || today.currency !== currency) && money(today.price, today.currency);
 const bothPrices = (order) => `It was ordered for ${money(order.price, order.currency)}, and today's price is ${priceToday(order)}.`;
-const filled = (values) => Object.fromEntries(Object.entries(values).filter(([, value]) => value));
 
-export async function ordersView() {
-  const newest = latest();
-  const [chips, list, download] = [h(".row"), h(".card.stack"), h("a.button", "Export CSV")];
-  async function load(changes) {
-    Object.assign(wanted, changes);
-    const page = await newest(() => call("/admin/orders", { query: { ...filled(wanted), limit: PAGE_SIZE } }));
-    if (!page.orders.length && wanted.offset) return load({ offset: 0 });
-    download.href = `/admin/orders/export?${new URLSearchParams(filled({ ...wanted, offset: 0 }))}`;
-    fill(chips, statusChips(page.counts, filter));
-    fill(list, page.orders.length ? [orderTable(page.orders), pager(page.total, filter)] : h("p.empty", "No orders here."));
+/** #orders/find/REFERENCE searches the list. */
+export async function ordersView(step = "", search = "") {
+  if (step === "find") {
+    Object.assign(wanted, { product: "", status: "", q: search, offset: 0 });
+    history.replaceState(null, "", "#orders");
   }
-  const filter = (changes) => load({ offset: 0, ...changes }).catch((error) => fill(list, notice("danger", error.message)));
-  const [{ products }] = await Promise.all([call("/admin/products"), load()]);
+  const shown = PAGES.has(step) ? step : "";
+  const [messages, ratings, seller] = await Promise.all(["messages", "ratings", "seller"].map((name) => call(path(name), { query: { limit: 1 } })));
+  const marks = {
+    messages: messages.counts.failed > 0 && h("span.badge.danger", `${number(messages.counts.failed)} failed`),
+    ratings: ratings.counts.waiting > 0 && h("span.badge.gold", `${number(ratings.counts.waiting)} to read`),
+    seller: !seller.name && shown !== "seller" && h("span.badge.gold", "Not stated"),
+  };
+  const tab = (name) => h("a", { href: name ? `#orders/${name}` : "#orders", "aria-current": name === shown ? "page" : null }, capital(name || "list"), " ", marks[name]);
+  return PAGES.get(shown)(h("nav.tabs.subpages", { "aria-label": "Orders" }, [...PAGES.keys()].map(tab)));
+}
+
+async function listView(tabs) {
+  const exported = () => `/admin/orders/export?${new URLSearchParams(filled({ ...wanted, offset: 0 }))}`;
+  const download = h("a.button", { href: exported() }, "Export CSV");
+  function draw({ orders }) {
+    download.href = exported();
+    return orderTable(orders);
+  }
+  const [{ products }, { chips, list, filter }] = await Promise.all([
+    call("/admin/products"),
+    pagedList({ address: "/admin/orders", wanted, field: "status", draw, empty: "No orders here." }),
+  ]);
   const choices = [["", "All products"], ...products.map(({ id }) => [id, id])];
   const search = h("input", { type: "search", value: wanted.q, placeholder: "Order or customer", "aria-label": "Search by order or customer" });
   search.addEventListener("input", debounce(() => filter({ q: search.value })));
   return [
     heading("Orders", "An order takes stock and teaches the recommender once it is confirmed.", download),
+    tabs,
     h(
       ".row.spread",
       chips,
@@ -48,34 +64,19 @@ export async function ordersView() {
   ];
 }
 
-function statusChips(counts, filter) {
-  const all = Object.values(counts).reduce((sum, count) => sum + count, 0);
-  return [["", all], ...Object.entries(counts)].map(([status, count]) =>
-    h(
-      "button.chip",
-      { type: "button", "aria-pressed": status === wanted.status, "data-key": `status-${status}`, onclick: () => filter({ status }) },
-      `${capital(status || "all")} ${number(count)}`,
-    ),
-  );
-}
-
-function pager(total, filter) {
-  const { offset } = wanted;
-  const turn = (label, to) => button(label, () => filter({ offset: to }), ".small", { disabled: to < 0 || to >= total, "data-key": label });
-  const range = `${number(offset + 1)}–${number(Math.min(offset + PAGE_SIZE, total))} of ${number(total)}`;
-  return total > PAGE_SIZE && h(".row.spread", turn("Newer", offset - PAGE_SIZE), h("span.muted.small", range), turn("Older", offset + PAGE_SIZE));
-}
-
 const orderTable = (orders) =>
-  table("Orders", orders, {
-    Order: (order) => h("button.link.reference", { type: "button", "data-key": order.id, onclick: () => showOrder(order) }, order.reference),
-    Placed: (order) => moment(order.placed_at),
-    Product: (order) => order.product,
-    Customer: ({ customer }) => customer?.name || customer?.email || h("span.muted", "Not given"),
-    "Price#": (order) => h("div", money(order.price, order.currency), priceToday(order) && h(".muted.small", `Today ${priceToday(order)}`)),
-    Status: (order) => h("div", badge(order), order.today?.refusal && h(".muted.small", "Cannot be confirmed")),
-    "Actions#": (order) => order.status !== "cancelled" && h(".row.actions", actions(order, ".small")),
-  });
+  h(
+    ".orders",
+    table("Orders", orders, {
+      Order: (order) => h("button.link.reference", { type: "button", "data-key": order.id, onclick: () => showOrder(order) }, order.reference),
+      Placed: (order) => moment(order.placed_at),
+      Product: ({ product, quantity }) => (quantity > 1 ? `${number(quantity)} × ${product}` : product),
+      Customer: ({ customer }) => [customer?.name, customer?.company].filter(Boolean).join(", ") || customer?.email || h("span.muted", "Not given"),
+      "Price#": (order) => h("div", money(order.price, order.currency), priceToday(order) && h(".muted.small", `Today ${priceToday(order)}`)),
+      Status: (order) => h("div", badge(order), order.today?.refusal && h(".muted.small", "Cannot be confirmed")),
+      "Actions#": (order) => order.status !== "cancelled" && h(".row.actions", actions(order, ".small")),
+    }),
+  );
 
 function actions(order, size, before = () => {}) {
   const change = (step, done) => act(() => call(path("orders", order.id, step), { method: "POST" }), `Order ${order.reference} is ${done}.`);
@@ -105,11 +106,16 @@ function showOrder(order) {
   const details = Object.entries(filled(order.customer ?? {}));
   const [parts, answers] = [true, false].map((isPart) => order.lines.filter((line) => Boolean(line.category || line.price !== 0) === isPart));
   async function erase() {
-    if (!(await agree("Erase the customer's details?", "The parts and prices stay. This cannot be undone.", "Erase"))) return;
+    if (!(await agree("Erase the customer's details?", "The parts, prices and stars stay; the buyer's comment goes too. This cannot be undone.", "Erase"))) return;
     dialog.close();
     act(() => call(path("orders", order.id, "customer"), { method: "DELETE" }), "The details are erased.");
   }
   const row = (label, text, amount, style = "") => h(`tr${style}`, h("th", { scope: "row" }, label), h("td", text), h("td.number", amount));
+  const messages = h("div");
+  call("/admin/messages", { query: { order: order.id } }).then(
+    (page) => fill(messages, page.messages.length > 0 && h("details", h("summary", "Emails and webhooks"), h("ul.plain.entries", page.messages.map((message) => messageEntry(message))))),
+    (error) => fill(messages, notice("danger", error.message)),
+  );
   const dialog = openDialog({
     title: `Order ${order.reference}`,
     className: "wide",
@@ -117,14 +123,20 @@ function showOrder(order) {
       h("p.row", badge(order), moment(order.placed_at), h("span.muted", `${order.product}, version ${order.version}`)),
       order.today?.refusal && notice("danger", order.today.refusal),
       priceToday(order) && notice("warning", bothPrices(order)),
-      details.length > 0 && h("dl.examples.customer", details.map(([name, text]) => [h("dt", capital(name)), h("dd", text)])),
-      details.length > 0 && h("p", button("Erase details", erase, ".small")),
+      details.length > 0 && h("dl.examples.customer", details.map(([name, text]) => [h("dt", name === "vat_number" ? "VAT number" : capital(name)), h("dd", text)])),
       h(
-        "table",
+        "p.row",
+        h("a.button.small", { href: path("orders", order.id, "quote.pdf") }, "Quote (PDF)"),
+        h("a.button.small", { href: `/orders/${order.id}/page`, target: "_blank" }, "Buyer's page"),
+        details.length > 0 && button("Erase details", erase, ".small"),
+      ),
+      h(
+        "table.order-lines",
         { "aria-label": "Parts" },
         h(
           "tbody",
           parts.map((line) => row(line.attribute_label, [line.label, h(".muted.small", line.value)], price(line.price))),
+          order.quantity > 1 && [row("Price each", null, price(order.unit_price)), row("Quantity", null, number(order.quantity))],
           row("Without VAT", null, price(order.price_excl_vat)),
           row(`VAT ${number(order.vat_percent)}%`, null, price(order.vat)),
           row("Total", null, price(order.price), ".total"),
@@ -137,6 +149,7 @@ function showOrder(order) {
           h("summary", "Requirements and other choices"),
           h("dl.examples.answers.small", answers.map((line) => [h("dt", line.attribute_label), h("dd", line.label)])),
         ),
+      messages,
     ],
     footer: actions(order, "", () => dialog.close()),
   });

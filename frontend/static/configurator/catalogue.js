@@ -7,7 +7,8 @@ const MOST_TILES = 8;
 export const productPath = (name) => `/products/${encodeURIComponent(name)}`;
 
 export async function loadProduct(name, signal) {
-  const product = await api(productPath(name), { signal });
+  const [product, ratings] = await Promise.all(["", "/ratings"].map((more) => api(productPath(name) + more, { signal })));
+  product.ratings = ratings;
   product.attributes = product.attributes.filter((attribute) => attribute.settable);
   product.byId = new Map(product.attributes.map((attribute) => [attribute.id, attribute]));
   product.groups = [...new Set([...product.groups, ...product.attributes.map(({ group }) => group)])].filter(

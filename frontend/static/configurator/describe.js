@@ -3,6 +3,7 @@
 import { h } from "../shared/dom.js";
 import { money, number, plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
+import { partRating } from "./ratings.js";
 import { state } from "./store.js";
 
 /** Colour, icon and words of each state. Any one of the three is enough to tell them apart. */
@@ -49,7 +50,7 @@ export function specs(attribute, value) {
   });
   if (!value.in_stock) facts.push(h("span", h("b", "Out of stock")));
   else if (value.lead_days) facts.push(h("span", "Ships in ", h("b", plural(value.lead_days, "day"))));
-  return h("span.specs", facts);
+  return h("span.specs", facts, partRating(attribute, value.id));
 }
 
 /** Says what a recommendation rests on. Artificial profiles are never passed off as customers. */

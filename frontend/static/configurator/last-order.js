@@ -29,9 +29,12 @@ function remember(order) {
   draw();
 }
 
+/** In a new tab, as the page may stand in a shop's frame. */
+export const orderLink = (id) => h("a", { href: `/orders/${id}/page`, target: "_blank" }, "See your order and its quote");
+
 function draw() {
   const dismiss = iconButton("close", "Dismiss", { onclick: () => remember({}) });
-  const words = h(".words", h("b", "Your order was placed. "), "Its number is ", h("code", last.id));
+  const words = h(".words", h("b", "Your order was placed. "), "Its number is ", h("code", last.id), " ", orderLink(last.id));
   fill(banner, last.id && notice("success", h(".row.spread", words, dismiss)));
 }
 
@@ -47,7 +50,7 @@ export async function placeOnce(request, price) {
   return order;
 }
 
-export const unansweredCustomer = () => last.request?.customer ?? {};
+export const unanswered = () => last.request ?? {};
 
 /** With a price that no build has, a retry finds the order if it was placed, and places none. */
 async function findUnanswered() {

@@ -8,12 +8,14 @@ import { notice, openDialog, toast, waiting } from "../shared/widgets.js";
 import { lookUp } from "./catalogue.js";
 import { price } from "./describe.js";
 import { goTo } from "./groups.js";
-import { placeOnce, unansweredCustomer } from "./last-order.js";
+import { orderLink, placeOnce, unanswered } from "./last-order.js";
 import { note, refusal } from "./notes.js";
 import { buildTable, isAssumed } from "./quote.js";
+import { buildRating } from "./ratings.js";
 import { openAddress, question, refresh, state } from "./store.js";
 
 const HOST_PATIENCE_MS = 3000;
+const MOST_BUILDS = 10_000;
 
 const { host, checkout } = $("#page").dataset;
 
@@ -39,6 +41,8 @@ const form = h(
     required: true,
     maxlength: 200,
   }),
+  field("Company (optional)", "input", { name: "company", autocomplete: "organization", maxlength: 200 }),
+  field("VAT number (optional)", "input", { name: "vat_number", maxlength: 50 }),
   field("Phone (optional)", "input", { name: "phone", type: "tel", autocomplete: "tel", maxlength: 50 }),
   field("Delivery address (optional)", "textarea", {
     name: "address",
@@ -49,17 +53,23 @@ const form = h(
   field("Note to the shop (optional)", "textarea", { name: "note", rows: 2, maxlength: 2000 }),
   h("p.small.muted", "Nothing is paid here. The shop confirms your order first."),
 );
-for (const [name, text] of Object.entries(unansweredCustomer())) form.elements[name].value = text;
+for (const [name, text] of Object.entries(unanswered().customer ?? {})) form.elements[name].value = text;
+
+const quantity = h("input", { type: "number", min: 1, max: MOST_BUILDS, required: true, value: unanswered().quantity ?? 1 });
+const builds = () => (quantity.checkValidity() ? quantity.valueAsNumber : 1);
+const totalOf = (build) => (build.price == null ? null : build.price * builds());
+const asked = ({ selections }) => ({ product: state.name, selections, quantity: builds() });
 
 async function placeOrder(build) {
   const customer = Object.fromEntries([...new FormData(form)].filter(([, text]) => text.trim()));
-  const order = await placeOnce({ product: state.name, selections: build.selections, customer }, build.price);
+  const order = await placeOnce({ ...asked(build), customer }, totalOf(build));
   const total =
     order.price == null ? "The shop will tell you the price." : `The total is ${price(order.price)}.`;
   return [
     "Thank you for your order",
     h("p", `${total} The shop still has to confirm it.`),
     h("p", "Your order number is ", h("code", order.id)),
+    h("p", orderLink(order.id)),
   ];
 }
 
@@ -74,8 +84,8 @@ function offerToHost(build) {
 }
 
 /** Gives nothing if there is no cart to take the build. */
-async function handOff({ selections, price: shown }) {
-  const build = await api("/cart", { body: { product: state.name, selections, expected_price: shown } });
+async function handOff(shown) {
+  const build = await api("/cart", { body: { ...asked(shown), expected_price: totalOf(shown) } });
   const taken = host ? await offerToHost(build) : build.cart_url;
   if (taken && !host) location.assign(safeUrl(build.cart_url));
   return taken && ["Your build is on its way to the cart"];
@@ -84,6 +94,7 @@ async function handOff({ selections, price: shown }) {
 /** `cartless` opens the order form in place of a cart that is not there. */
 export async function openOrder(cartless = false) {
   const ordering = checkout === "order" || cartless;
+  const leaves = !ordering && state.product.has_cart;
   const body = h(".order", waiting("Checking your build…"));
   const [problem, due] = [h(".problem"), h("b.due")];
   const cancel = h("button.button", { onclick: () => dialog.close() }, "Keep editing");
@@ -91,7 +102,7 @@ export async function openOrder(cartless = false) {
     "button.button.primary",
     { hidden: true, form: ordering && "customer" },
     icon("cart"),
-    ordering ? "Place order" : "Add to cart",
+    ordering ? "Place order" : leaves ? "Go to checkout" : "Add to cart",
   );
   const dialog = openDialog({
     title: "Review your order",
@@ -106,6 +117,13 @@ export async function openOrder(cartless = false) {
     dialog.close();
   }
 
+  const table = h("div");
+  function drawPrices() {
+    fill(table, buildTable(build, answer, builds()));
+    fill(due, build.price != null && price(totalOf(build)));
+  }
+  quantity.oninput = drawPrices;
+
   async function review() {
     try {
       build = await api("/configurator/complete", { body: question({ goal: "cheapest" }) });
@@ -119,15 +137,23 @@ export async function openOrder(cartless = false) {
       const assumed = state.product.attributes.filter(isAssumed).length;
       const caveats = [
         cartless && notice("info", "This shop has no cart for your build. You can send your order here instead."),
+        leaves && notice("info", "This goes straight to the shop's checkout, and replaces what is in your cart there."),
         assumed > 0 &&
           notice("gold", `You left ${plural(assumed, "question")} open. Please check the answers marked “Default”.`),
       ];
       fill(
         body,
-        h(".stack", caveats, notes, buildTable(build, answer), h("p.small.muted", state.product.price_note)),
+        h(
+          ".stack",
+          caveats,
+          notes,
+          h(".row.spread", h("label.row.quantity", "Quantity", quantity), buildRating(build.selections)),
+          table,
+          h("p.small.muted", state.product.price_note),
+        ),
         ordering && form,
       );
-      fill(due, build.price != null && price(build.price));
+      drawPrices();
       confirm.hidden = false;
     } catch (error) {
       fill(body, refusal(error));
@@ -137,7 +163,7 @@ export async function openOrder(cartless = false) {
 
   async function submit(event) {
     event.preventDefault();
-    if (confirm.ariaDisabled === "true") return;
+    if (confirm.ariaDisabled === "true" || !quantity.reportValidity()) return;
     confirm.ariaDisabled = true;
     fill(problem);
     try {
@@ -147,6 +173,7 @@ export async function openOrder(cartless = false) {
         return openOrder(true);
       }
       const [heading, ...lines] = outcome;
+      quantity.value = 1;
       // Someone who left before the reply came must still learn of it, or would order again.
       if (!dialog.open) return void openDialog({ title: heading, body: lines });
       fill($("h2", dialog), (dialog.ariaLabel = ordering ? "Order placed" : "Build sent"));
@@ -160,6 +187,7 @@ export async function openOrder(cartless = false) {
       if (!dialog.open) return toast(error.message);
       const faulty = error.problem.field?.match(/^customer\.(.+)/)?.[1];
       if (faulty) form.elements[faulty].focus();
+      else if (error.problem.field === "quantity") quantity.focus();
       // The catalogue or the stock may have changed: show the build as it is now, to be confirmed anew.
       else if ([409, 422].includes(error.status)) await refresh().then(review);
     }

@@ -7,6 +7,7 @@ import { merged } from "./address.js";
 import { lookUp, valueOf } from "./catalogue.js";
 import { evidence, figure, figures, isPart, partsFirst, price } from "./describe.js";
 import { refusal } from "./notes.js";
+import { buildRating } from "./ratings.js";
 import { question, state, view } from "./store.js";
 import { sweepingChange } from "./sweeping-change.js";
 
@@ -73,6 +74,7 @@ export function openPopular() {
       { scope: "col" },
       h("span", `Build ${at + 1}`),
       build.price != null && h("b", price(build.price)),
+      buildRating(build.selections),
       h("button.button.primary.small", { "aria-label": `Use build ${at + 1}`, onclick: apply }, "Use build"),
     );
   }

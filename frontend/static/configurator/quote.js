@@ -15,8 +15,10 @@ export const isAssumed = ({ id, category, value_count: count }) => !category && 
  * Every value that an order would store. The first argument has the fields of a completion.
  * With `answer`, each question that the shopper left open gets a button that calls it.
  */
-export function buildTable({ selections, price: total, price_excl_vat: net }, answer) {
+export function buildTable({ selections, price: each, price_excl_vat: netEach }, answer, quantity = 1) {
   const { attributes, vat_percent: vat } = state.product;
+  const total = each == null ? null : each * quantity;
+  const net = quantity === 1 ? netEach : Math.round((total * 100) / (100 + vat));
   const line = (attribute) => {
     const value = valueOf(attribute, selections[attribute.id]);
     const part = isPart(attribute, value.id);
@@ -51,6 +53,7 @@ export function buildTable({ selections, price: total, price_excl_vat: net }, an
     ),
     h(
       "tfoot",
+      quantity > 1 && [total != null && sum("Price each", price(each)), sum("Quantity", number(quantity))],
       total != null &&
         vat > 0 && [sum("Without VAT", price(net)), sum(`VAT ${number(vat)}%`, price(total - net))],
       sum("Total", total == null ? "On request" : price(total)),

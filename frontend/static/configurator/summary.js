@@ -10,6 +10,7 @@ import { drawFinishing, finishing } from "./finish.js";
 import { goTo } from "./groups.js";
 import { openHelp } from "./help.js";
 import { openOrder } from "./order.js";
+import { buildRating, productRating } from "./ratings.js";
 import { region } from "./region.js";
 import { openRepair } from "./repair.js";
 import { chosen, state } from "./store.js";
@@ -32,13 +33,14 @@ const toggle = h(
   "Summary",
   icon("up"),
 );
-const priceNote = h("p.price-note");
+const [priceNote, ratings] = [h("p.price-note"), h(".ratings")];
 const details = h(
   ".details",
   { id: "details" },
   budget.element,
   finishing,
   gauges,
+  ratings,
   h(".part-list", h("h3", "Your build"), parts),
   priceNote,
 );
@@ -113,6 +115,8 @@ const drawParts = region(parts, (lines) => {
   });
 });
 
+const drawRatings = region(ratings, (selections) => [selections && buildRating(selections), productRating()]);
+
 const drawCheckout = region(checkout, ({ conflicting }) =>
   h(
     "button.button.primary",
@@ -146,6 +150,7 @@ export function drawSummary() {
     return value && (attribute.category ? isPart(attribute, value) : locked);
   };
   drawParts(lines.filter(listed).map((line) => [...line, product.version]));
+  drawRatings(consistent && selections);
   drawFinishing();
   drawCheckout({ conflicting: consistent === false });
 }

@@ -1,6 +1,5 @@
 import csv
 import io
-import secrets
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from decimal import Decimal
@@ -13,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.server import ADMIN
-from harness.small_shop import GAMES, OFFICE, publish_small_shop, stock_of
+from harness.small_shop import GAMES, OFFICE, stock_of
 from pickwell.base import limits
 from pickwell.base.context import open_context
 from pickwell.base.errors import ConflictError
@@ -25,43 +24,9 @@ from pickwell.shop.orders.model import new_order
 from pickwell.shop.orders.service import Orders, Purchase
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
-from pickwell.shop.recommendations.service import Recommendations
-from pickwell.web.auth import RateLimits
+from tests.shop.orders.shop import Shop
 
 CUSTOMER = {"name": "Test Buyer", "email": "buyer@example.org"}
-
-
-class Shop:
-    """A product of its own on the module's server."""
-
-    def __init__(self, client, folder):
-        self.client, self.context = client, client.app.state.context
-        self.name = publish_small_shop(self.context, folder, f"small-{secrets.token_hex(4)}").name
-        self.context.get(RateLimits).__init__(self.context)
-
-    def order(self, selections=OFFICE, headers=None, **more):
-        body = {"product": self.name, "selections": selections, **more}
-        return self.client.post("/orders", json=body, headers=headers)
-
-    def change(self, order, step):
-        return self.client.post(f"/orders/{order['id']}/{step}", headers=ADMIN)
-
-    def cart(self, selections, **more):
-        return self.client.post("/cart", json={"product": self.name, "selections": selections, **more})
-
-    def revise(self, product):
-        self.context.get(Publishing).revise(self.live, product, "Revised")
-
-    def listed(self, order):
-        return self.client.get(f"/admin/orders?q={order['id']}", headers=ADMIN).json()["orders"][0]
-
-    @property
-    def live(self):
-        return self.context.get(Products).get(self.name)
-
-    @property
-    def taught(self):
-        return self.context.get(Recommendations).counts(self.name).real
 
 
 @pytest.fixture
@@ -125,9 +90,9 @@ def test_what_cannot_be_ordered_is_refused_with_its_cause(shop):
         (shop.order(OFFICE | {"cpu": "sloow"}), 422, "'slow'"),
         (shop.order(customer={"email": "nobody"}), 422, "customer.email"),
         (shop.order(customer={"name": " \u200b\t"}), 422, "customer.name"),
-        (shop.order(quantity=4), 422, "quantity"),
+        (shop.order(quantity=0), 422, "quantity"),
         (shop.order(expectedPrice=1), 422, "'expected_price'"),
-        (shop.cart(OFFICE, quantity=4), 422, "quantity"),
+        (shop.cart(OFFICE, amount=4), 422, "amount"),
         (shop.cart(OFFICE, expected_price=20000), 409, "now €200.49"),
         (shop.order(product="nothing"), 404, "nothing"),
         (shop.order(headers={"Authorization": "Bearer wrong"}), 401, "wrong"),
@@ -153,6 +118,31 @@ def test_only_a_confirmed_order_takes_stock_and_teaches(shop):
     assert [shop.change(first, "cancel").status_code for _ in range(2)] == [200, 200]
     assert state() == (1, 1)
     assert shop.change(first, "confirm").status_code == 409
+
+
+def test_a_quantity_multiplies_price_stock_and_cart_but_teaches_once(shop):
+    order = shop.order(quantity=3, expected_price=60147).json()
+    # 601.47 / 1.21 = 497.083, where three times the rounded net of one would be 497.07.
+    assert [order[name] for name in ("unit_price", "price", "price_excl_vat")] == [20049, 60147, 49708]
+    assert shop.change(order, "confirm").json()["today"]["price"] == 60147
+    assert (stock_of(shop.live, "slow"), shop.taught) == (99_997, 1)
+    shop.change(order, "cancel")
+    assert stock_of(shop.live, "slow") == 100_000
+    cart = shop.cart(OFFICE | {"second_drive": "ssd"}, quantity=3).json()
+    assert (cart["cart_url"], cart["price"]) == ("https://shop.example/cart/11:3,21:3,31:6", 72147)
+    for refused in (shop.order(GAMES, quantity=3), shop.cart(GAMES, quantity=3)):
+        assert (refused.status_code, "3 of Fäst CPU" in refused.json()["detail"]) == (409, True)
+    two = shop.order(GAMES, quantity=2).json()
+    shop.order(GAMES, ADMIN)
+    assert shop.change(two, "confirm").status_code == 409
+    key = {"Idempotency-Key": shop.name}
+    assert [shop.order(OFFICE, key, quantity=n).status_code for n in (2, 2, 1)] == [201, 201, 422]
+
+
+def test_an_order_counts_the_recommended_parts_that_were_taken(shop):
+    advice = {"use": ["office"], "cpu": ["fast"], "board": ["b", "007"], "nothing": ["x"]}
+    order = shop.context.get(Orders).get(shop.order(recommended=advice).json()["id"])
+    assert (order.recommended_parts, order.taken_parts) == (2, 1)
 
 
 def test_confirming_checks_the_order_against_todays_product(shop):

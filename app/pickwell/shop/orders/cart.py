@@ -21,7 +21,7 @@ class CartItem:
     """Of one unit."""
 
 
-def cart_items(lines: Sequence[Line]) -> list[CartItem]:
+def cart_items(lines: Sequence[Line], quantity: int = 1) -> list[CartItem]:
     """One item per shop id. They add up to the build's price, or the build is refused."""
     sold = [line for line in lines if line.is_sold]
     if missing := {line.value: line.name for line in sold if not line.shop_id}:
@@ -41,7 +41,7 @@ def cart_items(lines: Sequence[Line]) -> list[CartItem]:
             )
     quantities = Counter(line.shop_id for line in sold)
     return [
-        CartItem(shop_id, line.value, line.label, quantities[shop_id], line.price)
+        CartItem(shop_id, line.value, line.label, quantities[shop_id] * quantity, line.price)
         for shop_id, line in by_id.items()
     ]
 

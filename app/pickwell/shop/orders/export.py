@@ -18,6 +18,7 @@ COLUMNS = (
     *("order_id", "order_date", "order_status", "product", "version"),
     *("currency", "price", "price_excl_vat", "vat", "vat_percent"),
     *(f"customer_{detail}" for detail in DETAILS),
+    "order_quantity",
 )
 
 
@@ -41,4 +42,5 @@ def _cells(order: Order) -> list[Cell]:
         *(None if amount is None else Decimal(amount).scaleb(-decimals) for amount in amounts),
         order.vat_percent,
         *(getattr(order.customer, detail, "") for detail in DETAILS),
+        order.quantity,
     ]

@@ -2,8 +2,9 @@
 
 import secrets
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from typing import Literal, get_args
 
@@ -16,6 +17,7 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 
 ID_BYTES = 16
 REFERENCE_CHARACTERS = 8
+QUOTE_DAYS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,8 @@ class Customer:
     phone: str = ""
     address: str = ""
     note: str = ""
+    company: str = ""
+    vat_number: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +40,18 @@ class Order:
     version: int
     currency: str
     price: int | None
+    """Of the whole order."""
     price_excl_vat: int | None
     vat_percent: Decimal
     lines: tuple[Line, ...]
+    """Of one build."""
     customer: Customer | None
+    quantity: int = 1
+    quote_days: int = QUOTE_DAYS
+    recommended_parts: int = 0
+    """For how many attributes the shopper was shown a recommended part."""
+    taken_parts: int = 0
+    """For how many of those they ordered it."""
 
     @property
     def reference(self) -> str:
@@ -51,15 +63,39 @@ class Order:
         return None if self.price is None or self.price_excl_vat is None else self.price - self.price_excl_vat
 
     @property
+    def unit_price(self) -> int | None:
+        return None if self.price is None else self.price // self.quantity
+
+    @property
+    def valid_until(self) -> date:
+        """The last day of its quote."""
+        return self.placed_at.date() + timedelta(self.quote_days)
+
+    @property
     def selections(self) -> dict[str, str]:
         return {line.attribute: line.value for line in self.lines}
 
     @property
     def units(self) -> Counter[Part]:
-        return Counter((owner(line.attribute, line.category), line.value) for line in self.lines)
+        return units_of(self.lines, self.quantity)
 
 
-def new_order(name: str, version: int, product: Product, bill: Bill, customer: Customer | None) -> Order:
+def units_of(lines: Iterable[Line], quantity: int) -> Counter[Part]:
+    """What so many builds take from stock."""
+    units: Counter[Part] = Counter()
+    for line in lines:
+        units[owner(line.attribute, line.category), line.value] += quantity
+    return units
+
+
+def total_of(bill: Bill, quantity: int) -> int | None:
+    return None if bill.price is None else bill.price * quantity
+
+
+def new_order(
+    name: str, version: int, product: Product, bill: Bill, customer: Customer | None, quantity: int = 1
+) -> Order:
+    price = total_of(bill, quantity)
     return Order(
         id=secrets.token_hex(ID_BYTES),
         status="pending",
@@ -67,9 +103,10 @@ def new_order(name: str, version: int, product: Product, bill: Bill, customer: C
         product=name,
         version=version,
         currency=product.currency,
-        price=bill.price,
-        price_excl_vat=bill.price_excl_vat,
+        price=price,
+        price_excl_vat=None if price is None else product.without_vat(price),
         vat_percent=product.vat_percent,
         lines=bill.lines,
         customer=customer,
+        quantity=quantity,
     )

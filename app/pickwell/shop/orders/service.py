@@ -1,31 +1,34 @@
 """Placing, confirming and cancelling orders. Status, stock and the recommender change in one transaction."""
 
 import logging
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
 
 import msgspec
-import numpy as np
 from sqlalchemy import Connection
 
 from pickwell.base import limits
 from pickwell.base.access import digest
 from pickwell.base.allowances import Allowance, Source
 from pickwell.base.context import Service
-from pickwell.base.errors import ConflictError, InvalidInputError, NotFoundError
-from pickwell.catalog.index import OPEN, Choices
-from pickwell.catalog.model import NONE_ID
-from pickwell.catalog.pricing import Bill, price_build
-from pickwell.catalog.wording import listing
-from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.base.errors import ConflictError, InvalidInputError
+from pickwell.catalog.pricing import Bill
 from pickwell.shop.orders import storage as stored
+from pickwell.shop.orders.billing import bill_for, bill_today
+from pickwell.shop.orders.messages import Event
 from pickwell.shop.orders.model import Customer, Order, Status, new_order
+from pickwell.shop.orders.outbox import Outbox
+from pickwell.shop.orders.ratings import Ratings
+from pickwell.shop.orders.sales import as_sale
+from pickwell.shop.orders.seller import read_seller
+from pickwell.shop.orders.statement import Statement
 from pickwell.shop.orders.storage import OrderFilter, Retry
 from pickwell.shop.products.service import LiveProduct, Products
 from pickwell.shop.recommendations.service import Recommendations
-from pickwell.shop.recommendations.snapshot import pack_sales
 
 PENDING_ORDERS = Allowance("orders", limits.ANONYMOUS_ORDERS_PER_DAY, days=1)
+BUSINESS_DETAILS = ("company", "vat_number")
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +43,9 @@ class Purchase:
     """Whose token came with it; `None` for a visitor."""
     idempotency_key: str | None = None
     source: Source = None
+    quantity: int = 1
+    recommended: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By attribute, the values that the shopper was shown as recommended."""
 
     @property
     def retry(self) -> Retry | None:
@@ -49,63 +55,19 @@ class Purchase:
         email = self.customer and self.customer.email
         sender = self.client or ([email] if email else [self.source, self.customer])
         key = msgspec.json.encode([sender, self.idempotency_key])
-        request = msgspec.json.encode([self.product, self.selections, self.customer], order="sorted")
+        # Fields that 0.1.0 lacked count only where they are used, so that its keys still match.
+        details = self.customer and {
+            name: text for name, text in asdict(self.customer).items() if text or name not in BUSINESS_DETAILS
+        }
+        asked = [self.product, self.selections, details, *[self.quantity] * (self.quantity > 1)]
+        request = msgspec.json.encode(asked, order="sorted")
         return Retry(digest(key.decode()), digest(request.decode()))
 
 
-def bill_for(live: LiveProduct, selections: Mapping[str, str], expected_price: int | None = None) -> Bill:
-    """Refuses a build that is incomplete, breaks a rule, has a part out of stock or another price."""
-    build = live.index.encode(selections)
-    if missing := [id_ for id_, value in zip(live.index.attribute_ids, build, strict=True) if value == OPEN]:
-        message = f"The build is not complete. Choose a value for {listing(missing)}."
-        raise InvalidInputError(message, field="selections", missing=missing)
-    bill = _checked_bill(live, build, "This build cannot be ordered.")
-    if expected_price not in (None, bill.price):
-        now = "not known" if bill.price is None else live.product.show_price(bill.price)
-        raise ConflictError(
-            f"The price has changed: it is now {now}.", field="expected_price", price=bill.price
-        )
-    return bill
-
-
-def bill_today(live: LiveProduct, order: Order) -> Bill:
-    """What an earlier order would cost now. Refuses one that can no longer be built as it was placed."""
-    index, refusal = live.index, "This order cannot be confirmed."
-    build, faults = np.full(len(index.attribute_ids), OPEN, dtype=np.int32), []
-    for line in order.lines:
-        attribute = index.attribute_positions.get(line.attribute)
-        if attribute is not None and line.value in index.value_positions[attribute]:
-            build[attribute] = index.value_positions[attribute][line.value]
-        elif attribute is not None or line.is_sold:
-            faults.append(f"{line.attribute_label} ({line.label}) is no longer on offer.")
-    for position, offered in enumerate(live.product.attributes):
-        if offered.id not in order.selections:
-            if offered.values[0].id == NONE_ID:
-                build[position] = 0
-            elif offered.category is not None:
-                faults.append(f"It lacks {offered.label}, which every build now needs.")
-    if faults:
-        raise _refusal(refusal, faults)
-    if OPEN in build:
-        # Questions that were added since may have any answer that fits.
-        if (completed := live.configurator.cheapest(build)) is None:
-            raise _refusal(refusal, [live.configurator.refusal(build, None, None).message])
-        build = completed
-    return _checked_bill(live, build, refusal)
-
-
-def _checked_bill(live: LiveProduct, build: Choices, refusal: str) -> Bill:
-    if faults := live.configurator.faults(build):
-        raise _refusal(refusal, [fault.message for fault in faults])
-    return price_build(live.product, build.tolist())
-
-
-def _refusal(headline: str, faults: list[str]) -> ConflictError:
-    return ConflictError(" ".join([headline, *faults[:3]]), faults=faults)
-
-
 class Orders(Service):
+    _outbox: Outbox
     _products: Products
+    _ratings: Ratings
     _recommendations: Recommendations
 
     def placed_before(self, purchase: Purchase) -> Order | None:
@@ -122,8 +84,20 @@ class Orders(Service):
             # Before any check, as the first try may have taken the last unit a moment ago.
             if retry and (earlier := _retried(connection, retry)):
                 return earlier
-            bill = bill_for(live, purchase.selections, purchase.expected_price)
-            order = new_order(live.name, live.version, live.product, bill, purchase.customer)
+            bill = bill_for(live, purchase.selections, purchase.expected_price, purchase.quantity)
+            order = new_order(
+                live.name, live.version, live.product, bill, purchase.customer, purchase.quantity
+            )
+            advised = {a.id for a in live.product.attributes if a.category and purchase.recommended.get(a.id)}
+            taken = {
+                line.attribute
+                for line in order.lines
+                if line.attribute in advised and line.value in purchase.recommended[line.attribute]
+            }
+            quote_days = read_seller(connection).quote_days
+            order = replace(
+                order, quote_days=quote_days, recommended_parts=len(advised), taken_parts=len(taken)
+            )
             if purchase.client is not None:
                 order = replace(order, status="confirmed")
             is_new = stored.add_order(connection, order, retry)
@@ -132,40 +106,51 @@ class Orders(Service):
             PENDING_ORDERS.spend(connection, purchase.source)
             if order.status == "confirmed":
                 self._sell(connection, order)
+            self._outbox.add(connection, order, "order.placed")
+            if order.status == "confirmed":
+                self._outbox.add(connection, order, "order.confirmed")
         return _log(order)
 
     def get(self, order_id: str) -> Order:
         with self.database.read() as connection:
-            return _existing(stored.find_order(connection, order_id))
+            return stored.existing_order(connection, order_id)
+
+    def statement(self, order_id: str, *, personal: bool) -> Statement:
+        with self.database.read() as connection:
+            order, seller = stored.existing_order(connection, order_id), read_seller(connection)
+        live = self._products.find(order.product)
+        return Statement.of(
+            order if personal else replace(order, customer=None), seller, live.product if live else None
+        )
 
     def confirm(self, order_id: str) -> tuple[Order, Bill | None]:
         """Checks the order again, and keeps its price. With today's bill, unless it was confirmed before."""
-        with self._products.selling(self.get(order_id).product) as (connection, live):
-            order = _existing(stored.find_order(connection, order_id))
+        with self._changing(order_id) as (connection, live, order):
             if order.status == "cancelled":
                 raise ConflictError("The order is cancelled. Place a new one.")
             if order.status == "confirmed":
                 return order, None
             bill = bill_today(live, order)
             self._sell(connection, order)
-            stored.set_status(connection, order_id, "confirmed")
-        return _log(replace(order, status="confirmed")), bill
+            order = self._move(connection, order, "confirmed", "order.confirmed")
+        return _log(order), bill
 
     def cancel(self, order_id: str) -> Order:
-        with self._products.selling(self.get(order_id).product) as (connection, _):
-            order = _existing(stored.find_order(connection, order_id))
+        with self._changing(order_id) as (connection, live, order):
             if order.status == "cancelled":
                 return order
             if order.status == "confirmed":
-                self._products.adjust_stock(connection, order.product, order.units)
-                self._recommendations.withdraw_sales(connection, order.product, pack_sales(_as_sale(order)))
-            stored.set_status(connection, order_id, "cancelled")
-        return _log(replace(order, status="cancelled"))
+                if live:
+                    self._products.adjust_stock(connection, order.product, order.units)
+                self._ratings.withdraw_sale(connection, order)
+            order = self._move(connection, order, "cancelled", "order.cancelled")
+        return _log(order)
 
     def erase_customer(self, order_id: str) -> Order:
         with self.database.write() as connection:
             stored.erase_customer(connection, order_id)
-            return _existing(stored.find_order(connection, order_id))
+            self._ratings.erase_comment(connection, order_id)
+            return stored.existing_order(connection, order_id)
 
     def counts(self, wanted: OrderFilter | None = None) -> dict[Status, int]:
         with self.database.read() as connection:
@@ -175,20 +160,26 @@ class Orders(Service):
         with self.database.read() as connection:
             return list(stored.read_orders(connection, wanted, offset, limit))
 
+    @contextmanager
+    def _changing(self, order_id: str) -> Iterator[tuple[Connection, LiveProduct | None, Order]]:
+        """An order outlives its product."""
+        if self._products.find(name := self.get(order_id).product):
+            with self._products.selling(name) as (connection, live):
+                yield connection, live, stored.existing_order(connection, order_id, lock=True)
+        else:
+            with self.database.write() as connection:
+                yield connection, None, stored.existing_order(connection, order_id, lock=True)
+
     def _sell(self, connection: Connection, order: Order) -> None:
         taken = {part: -units for part, units in order.units.items()}
         self._products.adjust_stock(connection, order.product, taken)
-        self._recommendations.add_sales(connection, order.product, pack_sales(_as_sale(order)))
+        self._recommendations.add_sales(connection, order.product, as_sale(order))
 
-
-def _as_sale(order: Order) -> ConfigurationBatch:
-    return ConfigurationBatch.from_selections([order.selections], [order.placed_at.date()])
-
-
-def _existing(order: Order | None) -> Order:
-    if order is None:
-        raise NotFoundError("There is no order with this id.", field="id")
-    return order
+    def _move(self, connection: Connection, order: Order, status: Status, event: Event) -> Order:
+        stored.set_status(connection, order.id, status)
+        order = replace(order, status=status)
+        self._outbox.add(connection, order, event)
+        return order
 
 
 def _retried(connection: Connection, retry: Retry) -> Order | None:

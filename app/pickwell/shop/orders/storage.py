@@ -29,6 +29,7 @@ from sqlalchemy import (
     update,
 )
 
+from pickwell.base.errors import NotFoundError
 from pickwell.base.schema import SERIAL, UtcDateTime, metadata, upsert
 from pickwell.catalog.pricing import Line
 from pickwell.core.text.tokens import fold
@@ -52,6 +53,10 @@ orders = Table(
     Column("retry_key", String, unique=True),
     Column("retry_request", String),
     Column("lines", LargeBinary, nullable=False),
+    Column("quantity", Integer, nullable=False, server_default="1"),
+    Column("quote_days", Integer, nullable=False, server_default="30"),
+    Column("recommended_parts", Integer, nullable=False, server_default="0"),
+    Column("taken_parts", Integer, nullable=False, server_default="0"),
     # Pages and searches walk the first. Counts read the second, which no filter can mistake for a short cut.
     Index(None, "placed_at", "id", "product", "status", "searched"),
     Index(None, "version", "product", "status", "placed_at"),
@@ -113,6 +118,11 @@ def _folded(text: str) -> str:
     return fold(text)[:SEARCHED_CHARACTERS]
 
 
+def _searched(customer: Customer) -> str:
+    # Short details first, so that a long note pushes none of them out.
+    return _folded("\n".join(sorted(filter(None, astuple(customer)), key=len)))
+
+
 def _orders(connection: Connection, query: Executable) -> Iterator[Order]:
     known: dict[bytes, Line] = {}
     for rows in connection.execute(query).partitions(ORDERS_AT_ONCE):
@@ -141,6 +151,7 @@ def _orders(connection: Connection, query: Executable) -> Iterator[Order]:
                 Decimal(vat_percent),
                 lines,
                 customer,
+                *row[-4:],
             )
 
 
@@ -158,7 +169,7 @@ def add_order(connection: Connection, order: Order, retry: Retry | None) -> bool
         **msgspec.to_builtins(replace(order, lines=()), builtin_types=[datetime]),
         "lines": b"".join(digests),
         "customer": customer and msgspec.json.encode(customer).decode(),
-        "searched": _folded("\n".join(astuple(customer))) if customer else "",
+        "searched": _searched(customer) if customer else "",
         "retry_key": retry and retry.key,
         "retry_request": retry and retry.request,
     }
@@ -166,8 +177,15 @@ def add_order(connection: Connection, order: Order, retry: Retry | None) -> bool
     return connection.execute(adding.returning(orders.c.id), row).first() is not None
 
 
-def find_order(connection: Connection, order_id: str) -> Order | None:
-    return next(_orders(connection, select(orders).where(orders.c.id == order_id)), None)
+def find_order(connection: Connection, order_id: str, *, lock: bool = False) -> Order | None:
+    query = select(orders).where(orders.c.id == order_id)
+    return next(_orders(connection, query.with_for_update() if lock else query), None)
+
+
+def existing_order(connection: Connection, order_id: str, *, lock: bool = False) -> Order:
+    if (order := find_order(connection, order_id, lock=lock)) is None:
+        raise NotFoundError("There is no order with this id.", field="id")
+    return order
 
 
 def find_retried(connection: Connection, key: str) -> tuple[Order, Retry] | None:

@@ -24,9 +24,11 @@ class BatchRecord(msgspec.Struct):
     """Column after column, compressed."""
     days: bytes
     """Days since 1970 as 64-bit integers, compressed."""
+    weight: float = 1.0
+    """What each of these sales counts for, beside its age."""
 
     @classmethod
-    def of(cls, batch: ConfigurationBatch) -> Self:
+    def of(cls, batch: ConfigurationBatch, weight: float = 1.0) -> Self:
         used = {}
         for attribute, vocabulary, column in zip(
             batch.attributes, batch.vocabularies, batch.codes.T, strict=True
@@ -42,6 +44,7 @@ class BatchRecord(msgspec.Struct):
             codes.dtype.str,
             zlib.compress(codes.T.tobytes(), 1),
             zlib.compress(days.tobytes(), 1),
+            weight,
         )
 
     def batch(self) -> ConfigurationBatch:

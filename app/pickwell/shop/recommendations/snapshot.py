@@ -38,12 +38,13 @@ class SalesPiece(NamedTuple):
     data: bytes
 
 
-def pack_sales(batch: ConfigurationBatch) -> list[SalesPiece]:
+def pack_sales(batch: ConfigurationBatch, weight: float = 1.0) -> list[SalesPiece]:
     """The stored form. For many sales this is slow, so it should come before the transaction."""
     dated = replace(batch, dates=known_days(batch.days(), datetime.now(UTC).date()))
     pieces = (dated.take(slice(start, start + PIECE_ROWS)) for start in range(0, len(batch), PIECE_ROWS))
     return [
-        SalesPiece(len(piece), piece.days().max().item(), encode(BatchRecord.of(piece))) for piece in pieces
+        SalesPiece(len(piece), piece.days().max().item(), encode(BatchRecord.of(piece, weight)))
+        for piece in pieces
     ]
 
 
@@ -91,12 +92,11 @@ class Snapshot:
             if since is not None:
                 orders = orders.reweighted(aged(orders.weights, orders.counts, since, present))
         waiting: list[PackedRows] = []
-        for last, batch, signs in _batches(stored.read_sales(connection, name, revision)):
+        for last, batch, signs, worths in _batches(stored.read_sales(connection, name, revision)):
             if sum(len(piece.keys) for piece in waiting) >= max(MERGED_ROWS, len(orders) // 4):
                 orders, waiting = orders.merged(PackedRows.joined(waiting)), []
-            waiting.append(
-                PackedRows.of(orders.layout, batch, signs, signs * recency_weights(batch.days(), present))
-            )
+            weights = signs * recency_weights(batch.days(), present, worths)
+            waiting.append(PackedRows.of(orders.layout, batch, signs, weights))
             revision = last
         orders = orders.merged(PackedRows.joined(waiting))
         return replace(
@@ -128,10 +128,13 @@ class Snapshot:
         return replace(snapshot, recommender=recommender) if parts else self
 
 
-def _batches(rows: Iterator[tuple[int, int, bytes]]) -> Iterator[tuple[int, ConfigurationBatch, Weights]]:
-    """Last revision, sales and signs, with runs of single orders joined."""
+def _batches(
+    rows: Iterator[tuple[int, int, bytes]],
+) -> Iterator[tuple[int, ConfigurationBatch, Weights, Weights]]:
+    """Last revision, sales, signs and weights, with runs of single orders joined."""
     for single, run in groupby(rows, key=lambda row: abs(row[1]) == 1):
         while group := list(islice(run, JOINED_ORDERS if single else 1)):
             records = [decode(data, type=BatchRecord) for _, _, data in group]
             batch = joined_singles(records) if single else records[0].batch()
-            yield group[-1][0], batch, np.resize(np.sign([float(row[1]) for row in group]), len(batch))
+            signs, weights = np.sign([float(row[1]) for row in group]), [record.weight for record in records]
+            yield group[-1][0], batch, np.resize(signs, len(batch)), np.resize(weights, len(batch))

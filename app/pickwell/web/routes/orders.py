@@ -1,16 +1,16 @@
 """Ordering a build, or handing it to a web shop's cart."""
 
-from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
 from pickwell.base import limits
-from pickwell.catalog.pricing import Line
+from pickwell.shop.orders.billing import bill_for
 from pickwell.shop.orders.cart import CartItem, cart_items, cart_url
-from pickwell.shop.orders.model import Customer, Order, Status
-from pickwell.shop.orders.service import Orders, Purchase, bill_for
+from pickwell.shop.orders.model import Customer, total_of
+from pickwell.shop.orders.replies import OrderReply
+from pickwell.shop.orders.service import Orders, Purchase
 from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
 from pickwell.web.auth import OptionalCaller, RateLimits, address_of, require_client
 from pickwell.web.services import service
@@ -27,8 +27,9 @@ IdempotencyKey = Annotated[
     ),
 ]
 
-_Short = Annotated[str, StringConstraints(strip_whitespace=True, max_length=limits.ID_CHARACTERS)]
-_Long = Annotated[str, StringConstraints(strip_whitespace=True, max_length=limits.COMMENT_CHARACTERS)]
+ShortText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=limits.ID_CHARACTERS)]
+LongText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=limits.COMMENT_CHARACTERS)]
+EmailText = Annotated[ShortText, Field(pattern=r"^([^@\s]+@[^@\s]+\.[^@\s]+)?$")]
 
 EXAMPLE_BUILD: dict[str, Any] = {
     "product": "bike",
@@ -52,11 +53,13 @@ EXAMPLE_BUILD: dict[str, Any] = {
 class CustomerDetails(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    name: _Short = ""
-    email: _Short = Field("", pattern=r"^([^@\s]+@[^@\s]+\.[^@\s]+)?$")
-    phone: _Short = ""
-    address: _Long = ""
-    note: _Long = ""
+    name: ShortText = ""
+    email: EmailText = ""
+    phone: ShortText = ""
+    address: LongText = ""
+    note: LongText = ""
+    company: ShortText = ""
+    vat_number: ShortText = ""
 
     @field_validator("name", mode="before")
     @classmethod
@@ -71,35 +74,17 @@ class BuildRequest(BaseModel):
 
     product: str = DEFAULT_PRODUCT
     selections: dict[str, str] = Field({}, description="A value for every attribute.")
+    quantity: int = Field(1, ge=1, le=limits.ORDER_QUANTITY, description="How many of this build.")
     expected_price: int | None = Field(
-        None, description="The price that the shopper saw. If it is another by now, the build is refused."
+        None, description="The total that the shopper saw. If it is another by now, the build is refused."
     )
 
 
 class OrderRequest(BuildRequest):
     customer: CustomerDetails | None = None
-
-
-class OrderReply(BaseModel):
-    id: str
-    reference: str = Field(description="The start of the id, for people to quote.")
-    status: Status
-    placed_at: datetime
-    product: str
-    version: int
-    currency: str
-    price: int | None
-    price_excl_vat: int | None
-    vat: int | None
-    vat_percent: float
-    selections: dict[str, str]
-    lines: list[Line]
-    customer: Customer | None
-
-    @classmethod
-    def of(cls, order: Order, *, personal: bool = True) -> Self:
-        reply = cls.model_validate(order, from_attributes=True)
-        return reply if personal else reply.model_copy(update={"customer": None})
+    recommended: dict[str, Annotated[list[str], Field(max_length=limits.PAGE_SIZE)]] = Field(
+        {}, description="By attribute, the values that were shown as recommended, for the owner's overview."
+    )
 
 
 class Today(BaseModel):
@@ -118,6 +103,7 @@ class CartReply(BaseModel):
     product: str
     selections: dict[str, str]
     currency: str
+    quantity: int
     price: int | None
     items: list[CartItem]
     cart_url: str | None = Field(description="Null unless the product has a cart link.")
@@ -144,6 +130,8 @@ def place_order(
         client,
         idempotency_key,
         source,
+        body.quantity,
+        body.recommended,
     )
     orders = service(request, Orders)
     order = orders.placed_before(purchase)
@@ -172,7 +160,7 @@ def confirm_order(request: Request, id: str) -> CheckedOrder:
     reply = CheckedOrder.of(order)
     if bill is not None:
         currency = service(request, Products).get(order.product).product.currency
-        reply.today = Today(price=bill.price, currency=currency)
+        reply.today = Today(price=total_of(bill, order.quantity), currency=currency)
     return reply
 
 
@@ -186,13 +174,14 @@ def cancel_order(request: Request, id: str) -> OrderReply:
 def hand_over(request: Request, body: BuildRequest) -> CartReply:
     """Stores nothing. 409 if the build cannot be ordered, or a part or paid option has no shop id."""
     live = service(request, Products).get(body.product)
-    bill = bill_for(live, body.selections, body.expected_price)
-    items, link = cart_items(bill.lines), live.product.cart_link
+    bill = bill_for(live, body.selections, body.expected_price, body.quantity)
+    items, link = cart_items(bill.lines, body.quantity), live.product.cart_link
     return CartReply(
         product=live.name,
         selections=body.selections,
         currency=live.product.currency,
-        price=bill.price,
+        quantity=body.quantity,
+        price=total_of(bill, body.quantity),
         items=items,
         cart_url=link and cart_url(link, items),
     )
