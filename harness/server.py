@@ -57,12 +57,12 @@ class Server:
             self.wait_until_ready()
         return self
 
-    def wait_until_ready(self, seconds=300):
+    def wait_until_ready(self, seconds=300, path="/health"):
         deadline = time.monotonic() + seconds
         with httpx.Client() as client:
             while self.process.poll() is None and time.monotonic() < deadline:
                 try:
-                    if client.get(f"{self.url}/health").is_success:
+                    if client.get(f"{self.url}{path}").is_success:
                         return
                 except httpx.TransportError:
                     pass

@@ -1,5 +1,6 @@
 """`pickwell serve`"""
 
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -14,6 +15,9 @@ def serve(
     workers: Annotated[int, typer.Option(min=1, max=256, help="Processes that answer requests.")] = 1,
 ) -> None:
     """Migrate, seed an empty database and serve."""
-    from pickwell.web.server import serve
+    from pickwell.web.starting import StartingPage
 
-    serve(host, port, workers)
+    with closing(StartingPage(host, port)) as starting:
+        from pickwell.web.server import serve
+
+        serve(host, starting, workers)

@@ -19,12 +19,12 @@ from fastapi import FastAPI
 
 from pickwell.base.access import Access
 from pickwell.base.context import open_context
-from pickwell.base.errors import UnavailableError
 from pickwell.base.logs import log_config
 from pickwell.base.progress import progress_bar
 from pickwell.base.terminal import say
 from pickwell.shop.services import SERVICES
 from pickwell.web.monitoring import SHARED_FOLDER_VARIABLE
+from pickwell.web.starting import StartingPage
 
 SHUTDOWN_SECONDS = 20
 # Longer than the 60 s of common proxies, which would otherwise reuse a connection just as it closes.
@@ -35,26 +35,36 @@ WORKER_SILENCE_SECONDS = 60
 THREAD_SWITCH_SECONDS = 0.00005
 
 
-def serve(host: str, port: int, workers: int) -> None:
+def serve(host: str, page: StartingPage, workers: int) -> None:
+    """Takes the port over from `page` once everything is loaded."""
     # Uvicorn drains the requests under way and then calls this handler.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     logging.config.dictConfig(log_config())
-    port = _free_port(host, port)
+    port = page.port
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     with ExitStack() as stack:
         starting = stack.enter_context(ExitStack())
-        starting.enter_context(progress_bar("Starting; the first time takes up to half a minute"))
+        starting.enter_context(
+            progress_bar(f"Starting at {address}; the first time takes up to half a minute")
+        )
+        page.step = "Preparing the database and, the first time, the solver and the demo data"
         # Seeding here, and not first in the workers, reports a fault once and as a plain message.
         with open_context(*SERVICES) as context:
             access = context.get(Access)
-            lines = [f"Pickwell is at http://{f'[{host}]' if ':' in host else host}:{port}"]
+            lines = [f"Pickwell is at {address}"]
             if access.admin_token and context.settings.admin_token is None:
                 lines.insert(0, f"The admin token is in {access.token_file}")
 
+        page.step = "Loading the products and recommenders"
+
         def announce() -> None:
+            page.close()
             starting.close()
             say("\n".join(lines))
 
         if workers > 1:
+            # Their supervisor binds the port before they load.
+            page.close()
             threading.Thread(target=_once_open, args=(host, port, announce), daemon=True).start()
         if workers > 1 and SHARED_FOLDER_VARIABLE not in os.environ:
             os.environ[SHARED_FOLDER_VARIABLE] = stack.enter_context(
@@ -102,15 +112,6 @@ def _stop_with_supervisor() -> None:
     if supervisor := multiprocessing.parent_process():
         supervisor.join()
         os.kill(os.getpid(), signal.SIGTERM)
-
-
-def _free_port(host: str, port: int) -> int:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        with socket.create_server((host, port), family=family) as probe:
-            return int(probe.getsockname()[1])
-    except OSError as error:
-        raise UnavailableError(f"Cannot listen on {host}:{port}: {error.strerror}") from None
 
 
 def _once_open(host: str, port: int, action: Callable[[], None]) -> None:

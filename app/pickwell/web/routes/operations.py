@@ -29,7 +29,7 @@ class Health(BaseModel):
 
 @router.get("/health", summary="Whether the server is ready")
 async def health(request: Request) -> Health:
-    """The server accepts connections only once it has loaded everything. 503 while it can store nothing."""
+    """503 while the server is starting, or can store nothing."""
     if fault := context_of(request).watchdog.fault:
         raise UnavailableError(fault, retry_after=1)
     return Health(status="ready")
