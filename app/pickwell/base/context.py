@@ -94,6 +94,8 @@ class Context:
         except DatabaseError as error:
             raise UnavailableError(f"Cannot open the database: {error.orig}") from error
         self.changes = Changes(self.database)
+        self.switched_off: set[str] = set()
+        """The sections that the shop does not show, such as "news"."""
         self._services: dict[type[Service], Service] = {}
         self._creating = threading.RLock()
 

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from pickwell.catalog.evaluator import Build
+from pickwell.catalog.gaps import Gaps
 from pickwell.catalog.model import Product, Property
 from pickwell.catalog.pricing import price_build
 from pickwell.catalog.rulebook import ParsedRule, Rulebook
 from pickwell.configurator.constraints import Cause, Flag
 
 DESCRIPTIONS_KEPT = 256
+NAMED_GAPS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +22,7 @@ class Note:
     message: str
     attributes: tuple[str, ...]
     rule: str | None = None
-    """The id of a rule or table. `None` for stock."""
+    """The id of a rule or table. `None` for stock, and for what the whole catalogue lacks."""
     help: str | None = None
 
 
@@ -33,6 +36,11 @@ class Description:
 
 def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def in_a_sentence(label: str) -> str:
+    """ "Memory slots" loses its capital, and "SATA ports" does not."""
+    return label[0].lower() + label[1:] if label[1:2].islower() else label
 
 
 class Describer:
@@ -56,14 +64,17 @@ class Describer:
         return description
 
     def _describe(self, build: Build) -> Description:
-        notes = []
+        notes, gaps = [], []
         for flag in self._flags:
             parsed = self._rulebook.rules[flag.rule]
             outcome = parsed.check(build)
             if outcome == 0 and parsed.rule.severity == "warning":
                 notes.append(self._about(parsed, "warning", parsed.explain(build)))
+            elif outcome not in (0, 1) and flag.rule in self._gaps.rules:
+                gaps.append(parsed)
             elif outcome not in (0, 1):
                 notes.append(self._not_checked(parsed, flag, build))
+        notes += self._never_checked(gaps)
         bill = price_build(self._product, build)
         return Description(bill.price, bill.price_excl_vat, self._rulebook.computed(build), notes)
 
@@ -98,6 +109,23 @@ class Describer:
     ) -> Note:
         attributes = tuple([self._attributes[attribute].id for attribute in parsed.scope])
         return Note(severity, message, attributes, parsed.rule.id, parsed.rule.help)
+
+    @cached_property
+    def _gaps(self) -> Gaps:
+        return Gaps(self._rulebook)
+
+    def _never_checked(self, rules: list[ParsedRule]) -> Iterator[Note]:
+        """One note for all, since no other choice would help. Blocking rules are named first."""
+        asked = (
+            r for r in rules if self._gaps.questions.isdisjoint(self._attributes[at].id for at in r.scope)
+        )
+        names = [r.rule.label or r.rule.id for r in sorted(asked, key=lambda r: r.rule.severity)]
+        if len(names) > NAMED_GAPS + 1:
+            names[NAMED_GAPS:] = [f"{len(names) - NAMED_GAPS} other points"]
+        if names:
+            subject = listed([names[0], *map(in_a_sentence, names[1:])])
+            verb = "is" if len(names) == 1 else "are"
+            yield Note("not_checked", f"{subject} {verb} not checked: the shop's list lacks the specs.", ())
 
     def _not_checked(self, parsed: ParsedRule, flag: Flag, build: Build) -> Note:
         lacking = [

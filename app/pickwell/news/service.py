@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from pickwell.base.context import Service
+from pickwell.base.jobs import Work
 from pickwell.base.resources import resource_folder
 from pickwell.news import retention
 from pickwell.news.collectors import LIKES_TOPIC, Collectors
@@ -39,9 +40,9 @@ class News(Service):
             store_entries(connection, Origin(feed, samples.title, sample=True), samples.entries, now)
 
     def start(self) -> None:
-        self.repeat("news feeds", self._poller.poll, FEEDS_TOPIC)
-        self.repeat("news outbox", self._courier.deliver, OUTBOX_TOPIC)
-        self.repeat("news digests", self._digests.send_due, DIGESTS_TOPIC)
+        self.repeat("news feeds", self._while_on(self._poller.poll), FEEDS_TOPIC)
+        self.repeat("news outbox", self._while_on(self._courier.deliver), OUTBOX_TOPIC)
+        self.repeat("news digests", self._while_on(self._digests.send_due), DIGESTS_TOPIC)
         self.repeat(
             "news collectors",
             self._collectors.review,
@@ -50,6 +51,10 @@ class News(Service):
             rest_seconds=BETWEEN_REVIEWS_SECONDS,
         )
         self.repeat("news cleaning", self.clean, rest_seconds=BETWEEN_CLEANINGS_SECONDS)
+
+    def _while_on(self, work: Work) -> Work:
+        """Switched off, the news fetches and sends nothing."""
+        return lambda now: None if "news" in self.context.switched_off else work(now)
 
     def stop(self) -> None:
         self._http.stop()

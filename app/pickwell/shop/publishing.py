@@ -23,8 +23,8 @@ from pickwell.shop.products import storage as stored
 from pickwell.shop.products.service import MOVIES, LiveProduct, Products
 from pickwell.shop.products.storage import Edition, Retired, ShopSettings
 from pickwell.shop.recommendations.service import Recommendations
+from pickwell.shop.storefront import DEMO_NOTE, DEMO_PRODUCTS, Storefront
 
-DEMO_PRODUCTS = ("pc", "bike")
 RETIRED_VALUES = 10_000
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 
@@ -34,13 +34,14 @@ class Publishing(Service):
 
     _products: Products
     _recommendations: Recommendations
+    _storefront: Storefront
 
     def seed(self) -> None:
         from pickwell.catalog.formats import read_product
 
         for name in DEMO_PRODUCTS:
             if self._products.find(name) is None:
-                self.publish(name, read_product(resource_folder("seed") / name), "Demo product")
+                self.publish(name, read_product(resource_folder("seed") / name), DEMO_NOTE)
 
     def publish(
         self, name: str, product: Product, note: str, expected_version: int | None = None
@@ -110,10 +111,10 @@ class Publishing(Service):
         is_new = is_new or current is None or edition.product != _bare(current.product, current.index)
         with self.database.read() as connection:
             inventory, revision = stored.read_inventory(connection, name)
+            version = stored.newest_version(connection, name) + is_new
         for field, changed in figures.items():
             for part, figure in changed.items():
                 inventory[part] = inventory.get(part, Entry())._replace(**{field: figure})
-        version = (current.version if current else 0) + is_new
         product = with_inventory(settings.on(product), index, inventory)
         live = LiveProduct(name, version, product, index, edition.retired, revision)
         if is_new:

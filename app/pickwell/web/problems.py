@@ -23,9 +23,9 @@ from pickwell.base.errors import (
     unknown,
 )
 from pickwell.base.watchdog import FULL, fault_of
-from pickwell.shop.products.service import Products
+from pickwell.shop.storefront import Storefront
 from pickwell.web.replies import JsonReply, page
-from pickwell.web.services import service
+from pickwell.web.services import context_of, service
 
 MEDIA_TYPE = "application/problem+json"
 _SECTIONS = {"movies": "Find a film", "news": "Read the news", "admin": "Go to the admin pages"}
@@ -72,13 +72,15 @@ def _is_browsing(request: Request) -> bool:
 
 def _refusal_page(request: Request, status: int, message: str) -> Response:
     section = request.scope["path"].split("/")[1]
-    if section in _SECTIONS:
+    if (
+        section in _SECTIONS
+        and {"movies": "films"}.get(section, section) not in context_of(request).switched_off
+    ):
         ways_on = [(f"/{section}", _SECTIONS[section])]
     else:
-        products = service(request, Products)
         ways_on = [
-            (f"/?{urlencode({'product': name})}", f"Configure {products.get(name).product.label}")
-            for name in products.names()
+            (f"/?{urlencode({'product': live.name})}", f"Configure {live.product.label}")
+            for live in service(request, Storefront).open_products()
         ]
     heading = "This page does not exist" if status == HTTPStatus.NOT_FOUND else "This page is not available"
     return page(request, "refused.html", status, heading=heading, message=message, ways_on=ways_on)

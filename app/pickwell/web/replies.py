@@ -8,6 +8,8 @@ from fastapi.templating import Jinja2Templates
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pickwell.base.resources import resource_folder
+from pickwell.shop.storefront import Storefront
+from pickwell.web.services import service
 
 _encode = msgspec.json.Encoder().encode
 
@@ -38,7 +40,8 @@ class JsonReply(Response):
 
 
 def page(request: Request, template: str, status_code: int = 200, **values: object) -> Response:
-    return templates.TemplateResponse(request, template, values, status_code=status_code)
+    site = service(request, Storefront).site
+    return templates.TemplateResponse(request, template, {"site": site, **values}, status_code=status_code)
 
 
 def attachment(filename: str) -> dict[str, str]:

@@ -7,7 +7,9 @@ from pickwell.base.settings import Settings
 SET_COOKIE = "set_cookie"
 """The key in `request.state` of a cookie to send, whatever reply the route returns."""
 
-EMBEDDABLE_PATH = "/"
+FRAMED_BY = "framed_by"
+"""The key in `request.state` of the sites that may frame the reply. By default, none may."""
+
 # A proxy that kept such a reply would hand one visitor's identity to the next.
 _PRIVATE = (b"cache-control", b"private, no-store")
 
@@ -27,16 +29,16 @@ def _headers(frame_ancestors: str) -> list[tuple[bytes, bytes]]:
 class ReplyHeaders:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        self._embeddable = _headers(" ".join(["'self'", *settings.allowed_origins]))
         self._plain = _headers("'none'")
         self._is_https = (settings.public_url or "").startswith("https:")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                extra = self._embeddable if scope["path"] == EMBEDDABLE_PATH else self._plain
+                state = scope.get("state", {})
+                extra = _headers(" ".join(state[FRAMED_BY])) if FRAMED_BY in state else self._plain
                 message["headers"] = [*message.get("headers", ()), *extra]
-                if cookie := scope.get("state", {}).get(SET_COOKIE):
+                if cookie := state.get(SET_COOKIE):
                     message["headers"].extend([(b"set-cookie", cookie.encode()), _PRIVATE])
                 if self._is_https or scope["scheme"] == "https":
                     message["headers"] = [

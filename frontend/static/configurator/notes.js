@@ -20,7 +20,9 @@ export function note({ severity = "error", message, help }, place = "") {
       { "data-key": `why:${place}:${help}`, onclick: () => openHelp({ article: help }) },
       "Learn more",
     );
-  return notice(tone, h("b", heading), message, " ", link);
+  // The heading has said it.
+  const words = severity === "not_checked" ? message.replace(/ (is|are) not checked: /, ", as ") : message;
+  return notice(tone, h("b", heading), words, " ", link);
 }
 
 /** The server's refusal as a notice. Any other error is a fault of the page, and goes on to the console. */

@@ -4,11 +4,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from pickwell.base.errors import NotFoundError
 from pickwell.catalog.index import ProductIndex
-from pickwell.catalog.model import Product
+from pickwell.catalog.model import Product, Value
 from pickwell.catalog.rulebook import PublicColumns, public_columns
-from pickwell.catalog.stock import Inventory, owners_affected, with_entries, with_inventory
+from pickwell.catalog.stock import (
+    Entry,
+    Inventory,
+    Part,
+    owners_affected,
+    places,
+    with_entries,
+    with_inventory,
+)
 from pickwell.catalog.value_search import ValueSearch
+from pickwell.catalog.wording import quoted
 from pickwell.shop.products.storage import Edition, Retired
 
 if TYPE_CHECKING:
@@ -48,6 +58,14 @@ class LiveProduct:
         return [
             ValueSearch(attribute, self.public[attribute.category]) for attribute in self.product.attributes
         ]
+
+    def value(self, part: Part) -> Value:
+        for _, attributes, position in places(self.product, self.index, {part: Entry()}):
+            return self.product.attributes[attributes[0]].values[position]
+        message = (
+            f"{self.product.label} has no part {quoted(part[1])} in {quoted(part[0])}. It may just have gone."
+        )
+        raise NotFoundError(message, field="sku")
 
     def restocked(self, entries: Inventory, revision: int) -> Self:
         """Keeps whatever was compiled or indexed."""

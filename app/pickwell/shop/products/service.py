@@ -1,6 +1,6 @@
 """The live products: one immutable snapshot each, swapped whole when the database has a newer one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -11,7 +11,7 @@ from pickwell.base.context import Context, Service
 from pickwell.base.database import after_commit
 from pickwell.base.errors import ConflictError, NotFoundError, UnavailableError, unknown
 from pickwell.catalog.model import Product
-from pickwell.catalog.stock import Units
+from pickwell.catalog.stock import Part, Units
 from pickwell.shop.products import storage as stored
 from pickwell.shop.products.live import LiveProduct
 from pickwell.shop.products.storage import ShopSettings, Version
@@ -48,6 +48,9 @@ class Products(Service):
             return sorted(self._live)
         with self.database.read() as connection:
             return stored.names(connection)
+
+    def all(self) -> list[LiveProduct]:
+        return list(filter(None, map(self.find, self.names())))
 
     def find(self, name: str) -> LiveProduct | None:
         if name not in self._live and not self._serving:
@@ -90,6 +93,12 @@ class Products(Service):
             after_commit(connection, partial(self._just_stored.__setitem__, name, compiled))
         return self.context.changes.announce(connection, TOPIC + name)
 
+    def delete(self, connection: Connection, name: str) -> None:
+        """Within `changing`."""
+        self.require(name)
+        stored.delete_product(connection, name)
+        self.announce(connection, name)
+
     def versions(self, name: str) -> list[Version]:
         """Newest first. The newest is live, since a rollback stores a copy of the old one."""
         self.require(name)
@@ -108,9 +117,10 @@ class Products(Service):
         return replace(ShopSettings.of(own.product).on(live.product), currency=own.product.currency)
 
     def require_version(self, name: str, version: int) -> None:
-        newest = self.versions(name)[0].number
-        if not 1 <= version <= newest:
-            message = f"{name} has versions 1 to {newest}, not {version}."
+        history = self.versions(name)
+        oldest, newest = history[-1].number, history[0].number
+        if not oldest <= version <= newest:
+            message = f"{name} has versions {oldest} to {newest}, not {version}."
             raise NotFoundError(message, field="version", value=version)
 
     def at_version(self, name: str, version: int) -> LiveProduct:
@@ -125,10 +135,18 @@ class Products(Service):
         after = {part: left[part] + change for part, change in changes.items() if part in left}
         for part, units in after.items():
             if units < 0:
-                message = f"{part[1]} is out of stock: {-changes[part]} needed, {left[part]} left."
+                label = self.get(name).value(part).label
+                message = f"{label} is out of stock: {-changes[part]} needed, {left[part]} left."
                 raise ConflictError(message, field="selections", value=part[1])
         if after:
             stored.write_inventory(connection, name, self.announce(connection, name), "stock", after)
+
+    def set_inventory(self, name: str, figures: Mapping[str, Mapping[Part, object]]) -> None:
+        """By field of `Entry`."""
+        with self.selling(name) as (connection, _):
+            revision = self.announce(connection, name)
+            for field, changed in figures.items():
+                stored.write_inventory(connection, name, revision, field, changed)
 
     def _changed(self, topic: str) -> None:
         name = topic.removeprefix(TOPIC)
@@ -139,6 +157,7 @@ class Products(Service):
         live = self._just_stored.pop(name, None) or self._live.get(name)
         with self.database.read() as connection:
             if (settings := stored.read_settings(connection, name)) is None:
+                self._live.pop(name, None)
                 return
             if live is None or not _is_current(connection, live, settings):
                 live = _read(connection, name, stored.newest_version(connection, name), settings)

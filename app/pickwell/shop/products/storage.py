@@ -17,9 +17,11 @@ from sqlalchemy import (
     LargeBinary,
     String,
     Table,
+    delete,
     func,
     insert,
     select,
+    update,
 )
 
 from pickwell.base.schema import UtcDateTime, metadata, upsert
@@ -134,6 +136,15 @@ def add_version(connection: Connection, name: str, number: int, note: str, packe
     connection.execute(insert(product_versions).values(row))
 
 
+def delete_product(connection: Connection, name: str) -> None:
+    """The newest version stays as an empty row, so that no number ever stands for two versions of a name."""
+    for table in (product_settings, inventory, belief_edits):
+        connection.execute(delete(table).where(table.c.product == name))
+    columns, newest = product_versions.c, newest_version(connection, name)
+    connection.execute(delete(product_versions).where(columns.product == name, columns.number < newest))
+    connection.execute(update(product_versions).where(columns.product == name).values(note="", document=b""))
+
+
 def names(connection: Connection) -> list[str]:
     return sorted(connection.scalars(select(product_settings.c.product)))
 
@@ -145,7 +156,9 @@ def newest_version(connection: Connection, name: str) -> int:
 
 def versions_of(connection: Connection, name: str) -> list[Version]:
     columns = product_versions.c
-    history = select(columns.number, columns.created_at, columns.note).where(columns.product == name)
+    history = select(columns.number, columns.created_at, columns.note).where(
+        columns.product == name, func.length(columns.document) > 0
+    )
     return [Version(*row) for row in connection.execute(history.order_by(columns.number.desc()))]
 
 

@@ -17,8 +17,10 @@ from pickwell.shop.orders.cart import ITEMS
 from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
 from pickwell.shop.products.storage import Version
 from pickwell.shop.recommendations.service import Recommendations
+from pickwell.shop.storefront import DEMO_PRODUCTS, Storefront
 from pickwell.web.replies import XLSX, attachment, file_reply
 from pickwell.web.routes.admin.jobs import JobReply, begin
+from pickwell.web.routes.shop_page import configurator
 from pickwell.web.services import service
 
 EXPORTED_IN_PLACE = 1_000
@@ -33,11 +35,15 @@ class AdminProduct(BaseModel):
     id: str
     label: str
     version: int
+    hidden: bool
+    is_home: bool = Field(description="Whether `/` opens it.")
+    is_demo: bool
     attributes: int
     parts: int
     parts_without_shop_id: int = Field(description="Paid options count too.")
     real_profiles: int
     currency: str
+    decimals: int
     vat_percent: float
     cart_link: str | None
 
@@ -52,6 +58,10 @@ class ProductHistory(AdminProduct):
 
 class Rollback(BaseModel, extra="forbid"):
     version: int = Field(examples=[1])
+
+
+class Visibility(BaseModel, extra="forbid"):
+    hidden: bool = Field(examples=[False])
 
 
 class ProductSettings(BaseModel):
@@ -69,15 +79,21 @@ class ProductSettings(BaseModel):
 
 
 def _overview(request: Request, live: LiveProduct) -> AdminProduct:
+    storefront = service(request, Storefront)
+    home = storefront.home()
     return AdminProduct(
         id=live.name,
         label=live.product.label,
         version=live.version,
+        hidden=live.name in storefront.site.hidden,
+        is_home=home is not None and home.name == live.name,
+        is_demo=live.name in DEMO_PRODUCTS and live.name in storefront.demos(),
         attributes=len(live.product.attributes),
         parts=sum(map(len, live.product.parts().values())),
         parts_without_shop_id=len(without_shop_id(live.product)),
         real_profiles=service(request, Recommendations).counts(live.name).real,
         currency=live.product.currency,
+        decimals=live.product.decimals,
         vat_percent=float(live.product.vat_percent),
         cart_link=live.product.cart_link,
     )
@@ -85,8 +101,7 @@ def _overview(request: Request, live: LiveProduct) -> AdminProduct:
 
 @router.get("/admin/products", summary="Every product, in figures")
 def list_products(request: Request) -> AdminProducts:
-    products = service(request, Products)
-    return AdminProducts(products=[_overview(request, products.get(name)) for name in products.names()])
+    return AdminProducts(products=[_overview(request, live) for live in service(request, Products).all()])
 
 
 @router.get("/admin/products/{product}", summary="A product with its versions, newest first")
@@ -111,6 +126,25 @@ def download_workbook(request: Request, product: ProductName) -> Response:
     else:
         workbook = service(request, Admin).run(service(request, Tasks).workbook, name=live.name)
     return Response(workbook, headers=attachment(f"{live.name}.xlsx"), media_type=XLSX)
+
+
+@router.get("/admin/products/{product}/page", include_in_schema=False)
+def preview_page(request: Request, product: ProductName) -> Response:
+    """The owner's way to a hidden product, as the session cookie is sent to /admin alone."""
+    reply = configurator(request, service(request, Products).get(product))
+    reply.headers["Cache-Control"] = "no-store"
+    return reply
+
+
+@router.put("/admin/products/{product}/visibility", status_code=204, summary="Hide or show a product")
+def set_visibility(request: Request, product: ProductName, body: Visibility) -> None:
+    """A hidden product is in no list, has no page, and takes no orders from visitors."""
+    service(request, Storefront).set_hidden(product, body.hidden)
+
+
+@router.delete("/admin/products/{product}", status_code=204, summary="Delete a product; its orders stay")
+def delete_product(request: Request, product: Annotated[str, Path(examples=["trial"])]) -> None:
+    service(request, Storefront).delete_product(product)
 
 
 @router.post("/admin/products/{product}/check", status_code=202, summary="Look for faults in a product")

@@ -1,0 +1,110 @@
+"""What a catalogue lacks as a whole: columns that rules read and no part fills, and what follows from that.
+
+The owner hears of these once. A shopper gets one line, and no question that the shop cannot act on.
+"""
+
+from functools import cached_property
+from math import prod
+
+import numpy as np
+
+from pickwell.catalog.expression import (
+    Binary,
+    Conditional,
+    Constant,
+    Expression,
+    Not,
+    Reference,
+    children,
+    references,
+)
+from pickwell.catalog.model import NONE_ID, Attribute
+from pickwell.catalog.rulebook import ParsedRule, Rulebook
+
+TRIED_COMBINATIONS = 100_000
+
+Results = frozenset[float]
+"""What an expression can be, in the order of Kleene's logic. Any known figure counts as true or false."""
+FALSE, UNKNOWN, TRUE = 0.0, 0.5, 1.0
+_KNOWN, _NEVER_KNOWN = frozenset({FALSE, TRUE}), frozenset({UNKNOWN})
+
+
+class Gaps:
+    def __init__(self, rulebook: Rulebook) -> None:
+        self._rulebook = rulebook
+        self._blanks: dict[Reference, bool] = {}
+
+    @cached_property
+    def rules(self) -> frozenset[int]:
+        """The positions of the rules that cannot tell a good build from a bad one."""
+        results = (self._results(parsed.expression) for parsed in self._rulebook.rules)
+        return frozenset(at for at, own in enumerate(results) if UNKNOWN in own and not own >= _KNOWN)
+
+    @cached_property
+    def figures(self) -> frozenset[str]:
+        """The computed attributes that are never known."""
+        formulas = self._rulebook.formulas
+        return frozenset(id_ for id_, formula in formulas.items() if self._results(formula) == _NEVER_KNOWN)
+
+    @cached_property
+    def questions(self) -> frozenset[str]:
+        """Those that have lost a rule to a missing column, and have none left that any answer could break."""
+        book = self._rulebook
+        product = book.product
+        # The question that decides the main purpose shapes the advice, with or without rules.
+        asked = {r.attribute for p in product.purposes for r in references(book.parser.rule(p.when))}
+        kept = {*[a.id for a in product.attributes if a.id in asked][:1]}
+        kept.update(*(table.scope for table in product.tables))
+        return frozenset(
+            attribute.id
+            for at in {at for rule in self.rules for at in book.rules[rule].scope}
+            if _is_free_question(attribute := product.attributes[at])
+            and attribute.id not in kept
+            and not any(at in parsed.scope and self._can_fail(parsed) for parsed in book.rules)
+        )
+
+    @cached_property
+    def left_out(self) -> frozenset[str]:
+        """The attributes that a page does not show: those questions, and rows with nothing but "none"."""
+        attributes = self._rulebook.product.attributes
+        return self.questions | {a.id for a in attributes if len(a.values) == 1 and a.values[0].id == NONE_ID}
+
+    def blanks(self, expression: Expression) -> list[Reference]:
+        """The specs that it reads and no part gives."""
+        return list(filter(self._is_blank, references(expression)))
+
+    def _is_blank(self, reference: Reference) -> bool:
+        if reference not in self._blanks:
+            first = self._rulebook.properties.attributes[reference.attribute].values[0]
+            specs = self._rulebook.evaluator.column(reference)[first.id == NONE_ID :]
+            self._blanks[reference] = bool(len(specs) and np.isnan(specs).all())
+        return self._blanks[reference]
+
+    def _results(self, expression: Expression) -> Results:
+        operands = [self._results(child) for child in children(expression)]
+        match expression:
+            case Constant(None):
+                return _NEVER_KNOWN
+            case Reference(_, "id"):
+                return _KNOWN
+            case Reference():
+                return _NEVER_KNOWN if self._is_blank(expression) else _KNOWN
+            case Not():
+                return frozenset(TRUE - result for result in operands[0])
+            case Binary("and" | "or" as operator):
+                join = min if operator == "and" else max
+                return frozenset(join(left, right) for left in operands[0] for right in operands[1])
+            case Conditional() if operands[0] != _NEVER_KNOWN:
+                return operands[1] | operands[2]
+        return _NEVER_KNOWN if _NEVER_KNOWN in operands else _KNOWN
+
+    def _can_fail(self, parsed: ParsedRule) -> bool:
+        sizes = [len(self._rulebook.product.attributes[at].values) for at in parsed.scope]
+        if prod(sizes) > TRIED_COMBINATIONS or len(sizes) > 16:
+            return FALSE in self._results(parsed.expression)
+        everything = dict(zip(parsed.scope, np.ix_(*map(np.arange, sizes)), strict=True))
+        return bool((self._rulebook.evaluator.grid(parsed.expression, everything) == 0).any())
+
+
+def _is_free_question(attribute: Attribute) -> bool:
+    return attribute.about_shopper and all(v.price == 0 and v.shop_id is None for v in attribute.values)

@@ -1,0 +1,61 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from pickwell.catalog.formats import read_product
+from pickwell.catalog.gaps import Gaps
+from pickwell.catalog.model import Attribute, Product, Rule, Value
+from pickwell.catalog.rulebook import Rulebook
+from pickwell.configurator.configurator import Configurator
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def demo():
+    return read_product(ROOT / "seed/pc")
+
+
+@pytest.fixture(scope="module")
+def shop(demo):
+    return read_product(ROOT / "tests/cases/products/small-shop.xlsx", demo)
+
+
+def test_a_complete_catalogue_leaves_nothing_out(demo):
+    gaps = Gaps(Rulebook(demo))
+    assert not gaps.rules | gaps.left_out | gaps.figures
+
+
+def test_a_shops_list_loses_its_empty_rows_and_the_questions_that_it_cannot_act_on(shop):
+    gaps = Gaps(Rulebook(shop))
+    assert gaps.questions == {"delivery", "min_quality", "music"}
+    assert gaps.left_out - gaps.questions == {"sound_card", "network_card", "optical_drive"}
+    assert gaps.figures == {"performance_value", "days_to_delivery"}
+    with_lead_times = shop.with_changed_parts({("cpu", "00101"): {"lead_days": 9}})
+    assert "delivery" not in Gaps(Rulebook(with_lead_times)).questions
+
+
+def test_the_shopper_gets_one_line_on_what_the_whole_list_lacks(shop):
+    configurator = Configurator(shop)
+    notes = configurator.describe(configurator.cheapest(configurator.solver.no_choices)).notes
+    (note,) = (note for note in notes if note.severity == "not_checked")
+    assert note.message.startswith("Chipset support, memory type of the processor and ")
+    assert (note.attributes, note.rule) == ((), None)
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_gap"),
+    [
+        ("box.size > 1", False),
+        ("box.depth > 1", True),
+        ("if box.size > 1 then box.depth > 1", True),
+        ("box.size > 1 and box.depth > 1", True),
+        ("box.size > 2 or box.size > 1 and box.depth > 1", False),
+        ("(if box.size > 1 then box.depth else 3) > box.size", False),
+    ],
+)
+def test_a_rule_that_some_parts_pass_and_others_fail_is_no_gap(rule, is_gap):
+    boxes = tuple(Value(f"b{size}", "Box", 1, {"size": size, "depth": None}) for size in (1, 2, 3))
+    product = Product("Shelf", (Attribute("box", "Box", "All", boxes, "box"),))
+    assert bool(Gaps(Rulebook(replace(product, rules=(Rule("r", rule, "No."),)))).rules) == is_gap
