@@ -1,6 +1,7 @@
 """Every route against its own OpenAPI description: its example works, and generated input breaks nothing."""
 
 import json
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -24,6 +25,7 @@ from pickwell.news.http import Http, Reply
 from pickwell.news.peers.messages import Invitation, Join, Signer
 from pickwell.news.peers.node import Identity, new_token
 from pickwell.shop.admin import service as admin_service
+from pickwell.shop.publishing import Publishing
 from pickwell.web.app import create_app
 
 DOCUMENT = create_app().openapi()
@@ -86,6 +88,12 @@ def give_shop_ids(client):
     return {}
 
 
+def trial_product(client):
+    lamp = read_product(Path(__file__).parents[1] / "cases/products/lamp")
+    client.app.state.context.get(Publishing).publish("trial", lamp, "A trial")
+    return {}
+
+
 def posted_comment(client):
     BY_NAME["PUT /movies/{id}/comment"].send(client)
     return {"comment": BY_NAME["GET /movies/{id}/comments"].send(client).json()["comments"][0]["id"]}
@@ -105,6 +113,7 @@ def joining_letter(client):
 # What no example can hold: a secret, a signature, a file or a shop's own data.
 SET_UP = {
     "POST /cart": give_shop_ids,
+    "DELETE /admin/products/{product}": trial_product,
     "POST /me/movies/uploads": lambda _: {"files": {"file": b"Name,Year,Rating\nAlien,1979,5\n"}},
     "DELETE /admin/movies/comments/{comment}": posted_comment,
     "PUT /admin/orders/{id}/comment": rated_order,

@@ -66,6 +66,11 @@ def import_product(
         if current and not changes:
             lines.append(f"{name} stays at version {current.version}.")
         elif preview:
+            from pickwell.catalog.rulebook import Rulebook
+            from pickwell.configurator.cautions import cautions
+
+            warnings = cautions(imported.product, before, Rulebook(imported.product))
+            lines += [f"Warning: {warning}" for warning in warnings]
             lines.append("This was a preview; nothing was stored.")
         else:
             publishing, note = context.get(Publishing), f"Imported {path.name}"

@@ -28,6 +28,10 @@ class Stated:
     dates: DateOrder | None = None
     currency: str | None = None
     vat_percent: Decimal | None = None
+    label: str | None = None
+    """What to call the product or category that the file holds."""
+    sheets: tuple[tuple[str, str], ...] = ()
+    """Titles with their categories. "(add)" is a new category, and "" leaves the sheet out."""
 
     def __post_init__(self) -> None:
         if self.dates not in (None, *get_args(DateOrder)):

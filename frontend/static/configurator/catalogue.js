@@ -11,10 +11,14 @@ export async function loadProduct(name, signal) {
   product.ratings = ratings;
   product.attributes = product.attributes.filter((attribute) => attribute.settable);
   product.byId = new Map(product.attributes.map((attribute) => [attribute.id, attribute]));
+  // These still have a value in every build, so a link or a completion may name them.
+  const leftOut = new Set(product.left_out);
+  product.attributes = product.attributes.filter(({ id }) => !leftOut.has(id));
+  product.computed = product.computed.filter(({ id }) => !leftOut.has(id));
   product.groups = [...new Set([...product.groups, ...product.attributes.map(({ group }) => group)])].filter(
     (group) => product.attributes.some((attribute) => attribute.group === group),
   );
-  for (const attribute of product.attributes) {
+  for (const attribute of product.byId.values()) {
     attribute.known = new Map();
     attribute.tiled = !attribute.category && attribute.values?.length <= MOST_TILES;
     remember(attribute, attribute.values ?? []);

@@ -6,6 +6,7 @@ import { plural } from "../shared/format.js";
 import { toast } from "../shared/widgets.js";
 import { merged } from "./address.js";
 import { lookUp } from "./catalogue.js";
+import { noteBuilds } from "./recommended.js";
 import { region } from "./region.js";
 import { question, state } from "./store.js";
 import { sweepingChange } from "./sweeping-change.js";
@@ -36,6 +37,7 @@ async function complete(goal) {
       await lookUp(product, Object.entries(reply.selections), signal);
       return reply;
     });
+    if (goal === "popular") noteBuilds([build]);
     const doubt = build.undecided ? " The search ran out of time, so a better build may exist." : "";
     finished = { build, budget };
     // If the shopper has chosen something else meanwhile, that stands.

@@ -3,6 +3,7 @@
 import { api } from "../shared/api.js";
 import { $, fill, h } from "../shared/dom.js";
 import { iconButton, notice } from "../shared/widgets.js";
+import { recommended } from "./recommended.js";
 import { state } from "./store.js";
 
 const STORAGE_KEY = `pickwell:order:${state.name}`;
@@ -39,7 +40,7 @@ function draw() {
 }
 
 const send = (price) =>
-  api("/orders", { body: { ...last.request, expected_price: price }, headers: { "Idempotency-Key": last.key } });
+  api("/orders", { body: { ...last.request, recommended: recommended(), expected_price: price }, headers: { "Idempotency-Key": last.key } });
 
 /** The same request gets the same key until it is answered, so that trying again cannot place it twice. */
 export async function placeOnce(request, price) {

@@ -8,6 +8,7 @@ import { lookUp, valueOf } from "./catalogue.js";
 import { evidence, figure, figures, isPart, partsFirst, price } from "./describe.js";
 import { refusal } from "./notes.js";
 import { buildRating } from "./ratings.js";
+import { noteBuilds } from "./recommended.js";
 import { question, state, view } from "./store.js";
 import { sweepingChange } from "./sweeping-change.js";
 
@@ -56,6 +57,7 @@ export function openPopular() {
         await lookUp(product, pairs, signal);
         return Promise.all(configurations.map(describe));
       });
+      noteBuilds(builds);
       draw();
     } catch (error) {
       builds = [];

@@ -10,6 +10,7 @@ import { openHelp } from "./help.js";
 import { listbox, lookOf, option, setTabStop, shareOf } from "./listbox.js";
 import { note, reasons } from "./notes.js";
 import { createPicker } from "./picker.js";
+import { noteRecommended } from "./recommended.js";
 import { region } from "./region.js";
 import { advise, chosen, release, select, state } from "./store.js";
 
@@ -129,6 +130,7 @@ export function createRow(attribute) {
     if (!advising) return null;
     if (!best) return h(".notice.accent", icon("sparkle"), failure ?? "Looking for a recommendation…");
     const value = valueOf(attribute, best.value);
+    if (fresh) noteRecommended(id, [value.id]);
     function follow() {
       toggleAdvice();
       select({ [id]: value.id });

@@ -9,6 +9,7 @@ import { figure, figures, isPart, partsFirst, price } from "./describe.js";
 import { drawFinishing, finishing } from "./finish.js";
 import { goTo } from "./groups.js";
 import { openHelp } from "./help.js";
+import { note } from "./notes.js";
 import { openOrder } from "./order.js";
 import { buildRating, productRating } from "./ratings.js";
 import { region } from "./region.js";
@@ -34,6 +35,7 @@ const toggle = h(
   icon("up"),
 );
 const [priceNote, ratings] = [h("p.price-note"), h(".ratings")];
+const caveat = h(".caveat.small");
 const details = h(
   ".details",
   { id: "details" },
@@ -42,6 +44,7 @@ const details = h(
   gauges,
   ratings,
   h(".part-list", h("h3", "Your build"), parts),
+  caveat,
   priceNote,
 );
 fill(summary, h("h2.visually-hidden", "Summary"), total, toggle, details, checkout);
@@ -117,6 +120,8 @@ const drawParts = region(parts, (lines) => {
 
 const drawRatings = region(ratings, (selections) => [selections && buildRating(selections), productRating()]);
 
+const drawCaveat = region(caveat, (notes) => notes.map((item) => note(item)));
+
 const drawCheckout = region(checkout, ({ conflicting }) =>
   h(
     "button.button.primary",
@@ -151,6 +156,7 @@ export function drawSummary() {
   };
   drawParts(lines.filter(listed).map((line) => [...line, product.version]));
   drawRatings(consistent && selections);
+  drawCaveat(check.notes.filter(({ attributes }) => !attributes.length));
   drawFinishing();
   drawCheckout({ conflicting: consistent === false });
 }

@@ -46,7 +46,7 @@ def test_other_habits_give_the_same_product(tmp_path, small, changes):
 
 def test_notes_name_unused_files_and_unpriced_parts(tmp_path):
     notes = read_import(write_folder(tmp_path, {"parts/fan.csv": "sku,name,price\n"})).notes
-    assert notes == ("parts/fan.csv is not used by any attribute.", "1 part without a price: b2.")
+    assert notes == ("parts/fan.csv is not used by any attribute.", "1 part without a price: Other (b2).")
 
 
 @pytest.mark.parametrize(

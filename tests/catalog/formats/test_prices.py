@@ -25,7 +25,7 @@ def test_only_listed_cells_change(load, small):
         "~ part card/g1 (Long): stock unknown -> 0",
     ]
     assert imported.notes == (
-        "list.csv: 1 SKU with no price, which stays as it is: C2 (line 5).",
+        "list.csv: 1 SKU with no price, which stays as it is: Two (C2, line 5).",
         "Not in the list, so unchanged: 2 parts.",
     )
 
@@ -44,8 +44,8 @@ def test_headings_notes_and_totals_are_skipped_and_reported(load):
     assert imported.notes[0].endswith(
         "'Processors' (line 2), 'Cards' (line 5), 'Total' (line 7), 'Processors' (line 8)."
     )
-    assert "1 SKU with no price, which stays as it is: c2 (line 4)." in imported.notes[1]
-    assert "1 SKU on request, so no longer priced: g1 (line 6)." in imported.notes[2]
+    assert "1 SKU with no price, which stays as it is: Two (c2, line 4)." in imported.notes[1]
+    assert "1 SKU on request, so no longer priced: Long (g1, line 6)." in imported.notes[2]
     assert "1 SKU at over twice or under half the earlier price: 007 (line 3)." in imported.notes[3]
 
 

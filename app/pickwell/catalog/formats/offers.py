@@ -53,7 +53,9 @@ AT_LEAST = re.compile(r"(?:>=?|≥) ?([0-9]+)|([0-9]+) ?\+")
 RANGE_START = re.compile(r"[0-9]+ ?(?:[-–]|to) ?(?=[0-9])")
 SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]{2}")
 SHORTENED = "is a code that a spreadsheet has shortened. Format the column as text and enter it again."
-TOTAL = re.compile(r"(?:sub[ -]?|grand )?(?:totals?|totaal|sum|summe|gesamt)(?: stock| value)?:?", re.I)
+_TOTAL = r"(?:sub[ -]?|grand |zwischen)?(?:totals?|totaal|sum|summe|gesamt)"
+TOTAL = re.compile(rf"{_TOTAL}(?::|:? .*)?|.* {_TOTAL}:?", re.I)
+SHAPES = ((re.compile(r"[0-9]+"), "9"), (re.compile(r"[^\W0-9]+"), "a"))
 CODE = re.compile(r"\S*[0-9]\S*")
 _NO_VAT_NUMBER = r"\b(?!\W*(?:no|nr|number|id|reg)\b)"
 SAYS_NET = re.compile(
@@ -64,6 +66,7 @@ SAYS_NET = re.compile(
 )
 SAYS_GROSS = re.compile(rf"\b(?:{headings.WITH_VAT}){_NO_VAT_NUMBER}", re.IGNORECASE)
 SHOWN_REMARK_CHARACTERS = 50
+SHORTEST_CODE = 5
 
 
 class OfferReader:
@@ -73,6 +76,8 @@ class OfferReader:
         self._columns, self._table, self._at = columns, columns.table, columns.at
         self._product, self._notes = product, notes
         self._remarks: list[str] = []
+        self.names: Mapping[int, str] = {}
+        """Of the parts, by line, for the notes."""
 
     def rows(self, is_known: Callable[[str], bool] | None = None) -> Iterator[Row]:
         """Those that may be parts. Figures without a SKU stay, to be refused, except in a shop's export."""
@@ -93,6 +98,36 @@ class OfferReader:
             yield line, cells
         self._note("skipped as headings, notes or totals", skipped)
 
+    def without_headings(self, rows: list[Row], may_be_named: bool) -> list[Row]:
+        """Of a table of parts. A heading has no figure or spec, and no SKU like those of the parts."""
+        sku, name, width = self._at["sku"], self._at["name"], len(self._table.header)
+        bare = {
+            line: cells
+            for line, cells in rows
+            if cells.count("") + bool(cells[sku]) + bool(cells[name]) == width
+        }
+        full = [cells for line, cells in rows if line not in bare]
+        if not bare or not full:
+            return rows
+        shapes = {_shape(cells[sku]) for cells in full}
+
+        def is_heading(code: str, label: str) -> bool:
+            if _shape(code) in shapes:
+                return False
+            # Among SKUs of many kinds, one more kind tells little.
+            is_code = len(shapes) > 1 and len(code) >= SHORTEST_CODE and CODE.fullmatch(code)
+            return not label or (may_be_named and not is_code)
+
+        headings = {
+            line: " ".join(filter(None, cells))
+            for line, cells in bare.items()
+            if is_heading(cells[sku], cells[name])
+        }
+        self._remarks += headings.values()
+        places = [f"{text[:SHOWN_REMARK_CHARACTERS]!r} (line {line})" for line, text in headings.items()]
+        self._note("skipped as headings", places)
+        return [row for row in rows if row[0] not in headings]
+
     def read(self, cells: Mapping[int, Column]) -> dict[str, list[Any]]:
         """For each of the table's fields, each row's setting or `UNSAID`. Stock may be negative."""
         by_role = {role: cells[position] for role, position in self._at.items()}
@@ -105,7 +140,10 @@ class OfferReader:
         return {name: readers[name]() for name in self._columns.fields}
 
     def report(self, skus: Column, rows: Iterable[int], what: str) -> None:
-        places = [f"{skus.cells[row]} (line {skus.lines[row]})" for row in rows]
+        places = [
+            f"{self.names[line]} ({sku}, line {line})" if line in self.names else f"{sku} (line {line})"
+            for sku, line in ((skus.cells[row], skus.lines[row]) for row in rows)
+        ]
         self._note(f"{counted(len(places), 'SKU')} {what}", places)
 
     def _note(self, what: str, places: Sequence[str]) -> None:
@@ -273,6 +311,13 @@ class OfferReader:
     @staticmethod
     def unpublished(column: Column | None) -> list[int]:
         return [row for row, word in enumerate(_words(column)) if word in UNPUBLISHED]
+
+
+def _shape(sku: str) -> str:
+    """ "a-9" for CPU-101."""
+    for pattern, mark in SHAPES:
+        sku = pattern.sub(mark, sku)
+    return sku
 
 
 def _words(column: Column | None) -> Iterator[str]:

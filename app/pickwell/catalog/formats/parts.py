@@ -26,6 +26,8 @@ class Layout:
     offer: OfferColumns
     specs: Mapping[str, int | None]
     """The position of each property; `None` for one that is expected but has no column."""
+    has_headings: bool = False
+    """Whether it is a shop's own list, where a row with two texts may head the rows below it."""
 
     def unclaimed(self) -> list[int]:
         claimed = {*map(self.offer.at.get, EXPORTED), *self.specs.values()}
@@ -61,7 +63,7 @@ def with_columns(layout: Layout, positions: Sequence[int], needed: bool = True) 
 
 
 def price_notes(product: Product) -> list[str]:
-    unpriced = [part.id for parts in product.parts().values() for part in parts if part.price is None]
+    unpriced = [f"{p.label} ({p.id})" for parts in product.parts().values() for p in parts if p.price is None]
     return [f"{counted(len(unpriced), 'part')} without a price: {listing(unpriced)}."] if unpriced else []
 
 
@@ -79,7 +81,7 @@ def read_parts(
     notes: list[str] = []
     for layout in layouts:
         reader = OfferReader(layout.offer, product, notes)
-        rows = _rows(layout, reader)
+        rows = reader.without_headings(_rows(layout, reader), layout.has_headings)
         read = _read_rows(replace(layout, specs=names | dict(layout.specs)), reader, rows, readings)
         reader.note_titles()
         used = [at for name, at in layout.specs.items() if readings[name].public]

@@ -139,6 +139,9 @@ def _read(
     if "" in skus.cells:
         read_skus(_only(skus, [skus.cells.index("")]))
     matches = catalogue.find(skus, table.sheet and category_named(table.sheet, catalogue.definition), notes)
+    reader.names = {
+        line: catalogue.parts[p[0]].label for line, p in zip(skus.lines, matches, strict=True) if p
+    }
     unknown = [row for row, parts in enumerate(matches) if not parts]
     reader.report(skus, unknown, "unknown and skipped")
     # A shop may keep an archived product beside the one that took over its SKU.

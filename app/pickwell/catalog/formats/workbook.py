@@ -12,9 +12,10 @@ from pickwell.catalog.formats.assembly import from_tables, outline_of, with_stat
 from pickwell.catalog.formats.checks import CATEGORY
 from pickwell.catalog.formats.definition import AttributeSection, Definition, Origin, read_definition
 from pickwell.catalog.formats.describe import definition_of
-from pickwell.catalog.formats.imported import Imported
+from pickwell.catalog.formats.imported import Imported, ReadSheet, UnassignedError
 from pickwell.catalog.formats.parts import Layout, property_name, with_columns
 from pickwell.catalog.formats.pruning import without_categories
+from pickwell.catalog.formats.samples import sample_of
 from pickwell.catalog.formats.sheet_matching import (
     ADD,
     category_named,
@@ -24,11 +25,13 @@ from pickwell.catalog.formats.sheet_matching import (
 )
 from pickwell.catalog.formats.usage import Usage
 from pickwell.catalog.model import Product
-from pickwell.catalog.wording import listing
+from pickwell.catalog.rulebook import public_columns
+from pickwell.catalog.wording import did_you_mean, listing, quoted
 from pickwell.tables.reader import Table, read_tables
 from pickwell.tables.text import Stated, name_key
 
 KNOWN = (*headings.KNOWN, *own_sheets.FILES_HEADER, *own_sheets.SETTINGS_HEADER)
+NEW_CATEGORY = "(add)"
 
 
 def read_workbook(
@@ -53,13 +56,28 @@ def read_workbook(
     if template and definition.currency != template.currency and any(answer.price for answer in answers):
         raise FileError(name, f"the template's own options are priced in {template.currency}.")
     usage = outline_of(definition, origin, definition.columns)[1]
-    definition, layouts, notes = _assign_sheets(sheets, definition, usage)
+    choices = {s.parts: s.label or s.parts for s in reversed(definition.attributes.values()) if s.parts}
+    try:
+        definition, layouts, notes = _assign_sheets(sheets, definition, usage, dict(stated.sheets))
+        if (choices or template) and not layouts:
+            wanted = (
+                f"Name them {listing(reversed(choices), 50)}." if choices else "The template has no parts."
+            )
+            raise UnassignedError(
+                name, f"none of the sheets ({listing(sheets)}) is named after a category. {wanted}"
+            )
+    except UnassignedError as error:
+        known = {title: category_named(title, definition) for title in sheets} | dict(stated.sheets)
+        error.sheets = tuple(
+            ReadSheet(t, known[t] or None, table.recognised > 1) for t, table in sheets.items()
+        )
+        error.categories = choices
+        raise
     categories = [
         *dict.fromkeys(section.parts for section in definition.attributes.values() if section.parts)
     ]
-    if (categories or template) and not layouts:
-        wanted = f"Name them {listing(categories, most=50)}." if categories else "The template has no parts."
-        raise FileError(name, f"none of the sheets ({listing(sheets)}) is named after a category. {wanted}")
+    if template:
+        layouts = {c: [replace(own, has_headings=True) for own in group] for c, group in layouts.items()}
     definition, dropped = without_categories(definition, origin, [c for c in categories if c not in layouts])
     read = from_tables(definition, origin, layouts, template, current)
     product = replace(read.product, documents=documents)
@@ -70,13 +88,16 @@ def read_workbook(
         note for category, layout in placed if (note := _missing_columns(layout, category, usage))
     ]:
         notes.append(f"Rules that read a missing spec are reported as not checked. {' '.join(lacking)}")
-    return Imported(product, (*read.notes, *notes, *dropped))
+    public = public_columns(product)
+    samples = {layout.table.sheet: sample_of(layout, c, product, public[c]) for c, layout in placed}
+    shown = (samples.get(title) or ReadSheet(title, None, t.recognised > 1) for title, t in sheets.items())
+    return Imported(product, (*read.notes, *notes, *dropped), tuple(shown), choices)
 
 
 def _assign_sheets(
-    sheets: dict[str, Table], definition: Definition, usage: Usage
+    sheets: dict[str, Table], definition: Definition, usage: Usage, stated: dict[str, str]
 ) -> tuple[Definition, dict[str, list[Layout]], list[str]]:
-    named = {title: category_named(title, definition) for title in sheets}
+    named = {title: stated.get(title) or category_named(title, definition) for title in sheets}
     used: dict[str, set[str]] = {}
     for category, name in usage.types:
         if category in definition.columns and category not in named.values():
@@ -86,8 +107,13 @@ def _assign_sheets(
     column_notes: list[str] = []
     for title, table in sheets.items():
         found = named[title]
-        if found is None and ADD.search(title):
-            definition, found = _with_category(definition, table)
+        if stated.get(title) == "":
+            notes.append(f"Sheet {title} is left out.")
+            continue
+        if found == NEW_CATEGORY or (found is None and ADD.search(title)):
+            definition, found = with_category(definition, table)
+        elif found and title in stated:
+            definition = _remembering(definition, table, found)
         elif (
             found is None
             and table.recognised > 1
@@ -98,12 +124,23 @@ def _assign_sheets(
             hint = f" To sell what it lists, name it '{title} (add)'." if table.recognised > 1 else ""
             notes.append(f"Sheet {title} is left out, as no category has that name.{hint}")
         else:
-            definition, layout = _with_layout(definition, table, found, column_notes)
+            definition, layout = with_layout(definition, table, found, column_notes)
             layouts.setdefault(found, []).append(layout)
     return definition, layouts, notes + column_notes
 
 
-def _with_layout(
+def _remembering(definition: Definition, table: Table, category: str) -> Definition:
+    """The title becomes an alias, so that next week's workbook needs no help."""
+    known = [section.parts for section in definition.attributes.values() if section.parts]
+    if category not in known:
+        raise table.error(f"there is no category {quoted(category)}.{did_you_mean(category, known)}")
+    if category_named(table.sheet or "", definition):
+        return definition
+    aliases = [*definition.aliases.get(category, ()), table.sheet]
+    return structs.replace(definition, aliases=definition.aliases | {category: aliases})
+
+
+def with_layout(
     definition: Definition, table: Table, category: str, notes: list[str]
 ) -> tuple[Definition, Layout]:
     """A column that ends in (add) is declared. Other unknown ones are stored too, but stay private."""
@@ -131,14 +168,15 @@ def _category_by_columns(table: Table, definition: Definition, used: dict[str, s
         return likely[0]
     required = {section.parts for section in definition.attributes.values() if not section.optional}
     if most and required.intersection(likely):
-        raise table.error(
+        raise UnassignedError(
+            table.file,
             f"no category has this name, but the columns suggest {' or '.join(likely)}. Rename the sheet to "
-            "that, end its name with (add) to make it a new category, or hide it."
+            "that, end its name with (add) to make it a new category, or hide it.",
         )
     return None
 
 
-def _with_category(definition: Definition, table: Table) -> tuple[Definition, str]:
+def with_category(definition: Definition, table: Table) -> tuple[Definition, str]:
     label = ADD.sub("", table.sheet or "")
     id_ = property_name(label)
     if not CATEGORY.fullmatch(id_) or id_ in definition.attributes or id_ in definition.computed:

@@ -5,12 +5,18 @@ from typing import Any
 
 from pickwell.base.context import Service
 from pickwell.base.progress import Progress
+from pickwell.catalog.formats.amendments import definition_text
 from pickwell.catalog.formats.export import workbook_of
+from pickwell.catalog.stock import Part
+from pickwell.catalog.wording import listing
 from pickwell.configurator.audit import Finding, check_product
 from pickwell.genesis.editing import with_probabilities
+from pickwell.shop.admin.parts_table import with_edits
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
 from pickwell.shop.reseeding import Genesis
+
+NAMED_PARTS = 3
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,15 @@ class Tasks(Service):
     def roll_back(self, _: Progress, *, name: str, version: int) -> Changed:
         live = self._publishing.roll_back(name, version)
         return Changed(f"Version {live.version} is live, a copy of version {version}.", live.version)
+
+    def edit_parts(self, _: Progress, *, name: str, edits: dict[Part, dict[str, Any]]) -> Changed:
+        live = self._products.get(name)
+        parts = listing((live.value(part).label for part in edits), NAMED_PARTS)
+        live = self._publishing.revise(live, with_edits(live.product, edits), f"Edited {parts}")
+        return Changed(f"Saved {parts}.", live.version)
+
+    def definition(self, _: Progress, *, name: str) -> str:
+        return definition_text(self._products.get(name).product)
 
     def change_settings(self, _: Progress, *, name: str, settings: dict[str, Any]) -> Changed:
         self._publishing.change_settings(name, **settings)

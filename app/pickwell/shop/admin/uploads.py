@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -16,8 +16,12 @@ from pickwell.base.errors import ConflictError, NotFoundError
 from pickwell.base.progress import Progress
 from pickwell.catalog.diff import Kind, Section, diff_products
 from pickwell.catalog.formats import Imported, read_import
+from pickwell.catalog.formats.amendments import read_category, read_definition_text
+from pickwell.catalog.formats.imported import ReadSheet, UnassignedError
 from pickwell.catalog.formats.prices import read_price_list
+from pickwell.catalog.rulebook import Rulebook
 from pickwell.catalog.wording import counted
+from pickwell.configurator.cautions import MissingColumns, cautions, missing_columns
 from pickwell.genesis.prior_file import read_network, read_prior
 from pickwell.genesis.updating import updated
 from pickwell.genesis.xmlbif import read_xmlbif, write_xmlbif
@@ -26,13 +30,19 @@ from pickwell.shop.admin.beliefs import compare_nets, edited_nodes
 from pickwell.shop.admin.storage import Upload, UploadKind
 from pickwell.shop.admin.tasks import Changed
 from pickwell.shop.orders.past_sales import PastSales
-from pickwell.shop.products.service import LiveProduct, Products
+from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
 from pickwell.shop.publishing import Publishing, check_publishable
 from pickwell.shop.recommendations.service import Recommendations
 from pickwell.tables.text import Stated
 
 SHOWN_CHANGES = 500
 FILENAME_BYTES = 200
+NOTES = {
+    "product": "Imported {file}",
+    "prices": "Price list {file}",
+    "definition": "Edited the rules and questions",
+    "category": "Loaded the category {label}",
+}
 
 
 @dataclass(frozen=True)
@@ -50,11 +60,17 @@ class ShownChange:
 class Preview:
     upload: str
     can_apply: bool
-    """False if the file would change nothing."""
+    """False if the file would change nothing, or its sheets have to be assigned first."""
     summary: list[str]
     notes: list[str]
     changes: list[ShownChange] = field(default_factory=list)
     change_count: int = 0
+    warnings: list[str] = field(default_factory=list)
+    """What is likely a mistake. None keeps the upload from being applied."""
+    missing: list[MissingColumns] = field(default_factory=list)
+    sheets: tuple[ReadSheet, ...] = ()
+    categories: Mapping[str, str] = field(default_factory=dict)
+    """The labels of those that a sheet can be assigned to."""
 
 
 class Uploads(Service):
@@ -73,8 +89,8 @@ class Uploads(Service):
         stated: Stated,
     ) -> str:
         live = self._products.find(product) if kind == "product" else self._products.get(product)
-        if template is not None:
-            self._products.get(template)
+        if template not in (None, DEFAULT_PRODUCT):
+            self._products.require(template or "")
         version = live.version if live else 0
         upload = Upload(
             secrets.token_hex(16),
@@ -157,11 +173,32 @@ class Uploads(Service):
             summary, changes = compare_nets(live.product, read_xmlbif(path, live.product))
             shown = [ShownChange(*change) for change in changes[:SHOWN_CHANGES]]
             return Preview(upload.id, bool(changes), summary, [], shown, len(changes))
-        imported = self._read(upload, path, live)
-        check_publishable(upload.product, imported.product)
-        diff = diff_products(live.product if live else None, imported.product)
+        try:
+            imported = self._read(upload, path, live)
+        except UnassignedError as error:
+            advice = "Say what each sheet holds."
+            return Preview(
+                upload.id, False, [advice], [error.message], sheets=error.sheets, categories=error.categories
+            )
+        before, product = live.product if live else None, imported.product
+        check_publishable(upload.product, product)
+        diff, rulebook = (
+            diff_products(before, product),
+            None if upload.kind == "prices" else Rulebook(product),
+        )
         shown = [ShownChange(*change) for change in diff.changes[:SHOWN_CHANGES]]
-        return Preview(upload.id, bool(diff), diff.summary(), list(imported.notes), shown, len(diff.changes))
+        return Preview(
+            upload.id,
+            bool(diff),
+            diff.summary(),
+            list(imported.notes),
+            shown,
+            len(diff.changes),
+            cautions(product, before, rulebook) if diff else [],
+            missing_columns(rulebook) if rulebook and upload.kind == "product" else [],
+            imported.sheets,
+            imported.categories,
+        )
 
     def _publish(self, upload: Upload, path: Path) -> LiveProduct:
         live = self._products.find(upload.product)
@@ -173,7 +210,7 @@ class Uploads(Service):
             )
             return self._publishing.revise(replace(live, version=upload.version), product, note, nodes)
         product = self._read(upload, path, live).product
-        note = f"{'Price list' if upload.kind == 'prices' else 'Imported'} {upload.filename}"
+        note = NOTES[upload.kind].format(file=upload.filename, label=upload.stated.label or path.stem)
         if live is None:
             return self._publishing.publish(upload.product, product, note, upload.version)
         return self._publishing.revise(replace(live, version=upload.version), product, note)
@@ -181,9 +218,15 @@ class Uploads(Service):
     def _read(self, upload: Upload, path: Path, live: LiveProduct | None) -> Imported:
         if live and upload.kind == "prices":
             return read_price_list(path, live.product, stated=upload.stated)
+        if live and upload.kind == "definition":
+            return read_definition_text(path, live.product)
+        if live and upload.kind == "category":
+            return read_category(path, live.product, upload.stated)
         template = self._products.template_for(upload.product, upload.template)
         current = live.product if live else None
-        return read_import(path, template, label=upload.product, current=current, stated=upload.stated)
+        imported = read_import(path, template, label=upload.product, current=current, stated=upload.stated)
+        label = upload.stated.label or imported.product.label
+        return replace(imported, product=replace(imported.product, label=label))
 
     @contextmanager
     def _opened(self, upload_id: str) -> Iterator[tuple[Upload, Path]]:
@@ -191,6 +234,8 @@ class Uploads(Service):
             upload = stored.find_upload(connection, upload_id)
         if upload is None:
             raise _gone()
+        if upload.version:
+            self._products.require(upload.product)
         with TemporaryDirectory(prefix="pickwell-upload-") as folder:
             path = Path(folder, upload.filename)
             path.write_bytes(upload.content)

@@ -4,6 +4,7 @@ import hashlib
 import operator
 import re
 import struct
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
@@ -123,18 +124,24 @@ def _searched(customer: Customer) -> str:
     return _folded("\n".join(sorted(filter(None, astuple(customer)), key=len)))
 
 
+def _digests(lines: bytes) -> tuple[bytes, ...]:
+    return struct.unpack(f"{DIGEST_BYTES}s" * (len(lines) // DIGEST_BYTES), lines)
+
+
+def _lines(connection: Connection, digests: set[bytes]) -> Iterator[tuple[bytes, Line]]:
+    wanted = iter(digests)
+    while some := list(islice(wanted, LINES_AT_ONCE)):
+        for digest, line in connection.execute(select(order_lines).where(order_lines.c.digest.in_(some))):
+            yield digest, msgspec.json.decode(line, type=Line)
+
+
 def _orders(connection: Connection, query: Executable) -> Iterator[Order]:
     known: dict[bytes, Line] = {}
     for rows in connection.execute(query).partitions(ORDERS_AT_ONCE):
-        digests = [
-            struct.unpack(f"{DIGEST_BYTES}s" * (len(row.lines) // DIGEST_BYTES), row.lines) for row in rows
-        ]
+        digests = [_digests(row.lines) for row in rows]
         if len(known) > LINES_KEPT:
             known.clear()
-        missing = iter(set().union(*digests) - known.keys())
-        while some := list(islice(missing, LINES_AT_ONCE)):
-            for digest, line in connection.execute(select(order_lines).where(order_lines.c.digest.in_(some))):
-                known[digest] = msgspec.json.decode(line, type=Line)
+        known.update(_lines(connection, set().union(*digests) - known.keys()))
         for row, own in zip(rows, digests, strict=True):
             id_, status, placed_at, product, version, currency, price, net, vat_percent, details, *_ = row
             lines = tuple(map(known.__getitem__, own))
@@ -215,6 +222,17 @@ def read_orders(
     """Newest first."""
     query = select(orders).where(*wanted.conditions()).order_by(orders.c.placed_at.desc(), orders.c.id.desc())
     return _orders(connection, query.offset(offset).limit(limit).execution_options(yield_per=ORDERS_AT_ONCE))
+
+
+def sold_lines(connection: Connection, conditions: list[ColumnElement[bool]]) -> list[tuple[str, Line, int]]:
+    """Each line of these orders, with its product and the number of builds that have it."""
+    groups, builds = (orders.c.product, orders.c.lines), Counter[tuple[str, bytes]]()
+    query = select(*groups, func.sum(orders.c.quantity)).where(*conditions).group_by(*groups)
+    for product, lines, quantity in connection.execute(query):
+        for digest in _digests(lines):
+            builds[product, digest] += quantity
+    known = dict(_lines(connection, {digest for _, digest in builds}))
+    return [(product, known[digest], count) for (product, digest), count in builds.items()]
 
 
 def attributes_of(connection: Connection, wanted: OrderFilter) -> list[str]:

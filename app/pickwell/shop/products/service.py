@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from pickwell.base.context import Context, Service
 from pickwell.base.database import after_commit
 from pickwell.base.errors import ConflictError, NotFoundError, UnavailableError, unknown
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.model import Product
 from pickwell.catalog.stock import Part, Units
 from pickwell.shop.products import storage as stored
@@ -105,16 +106,21 @@ class Products(Service):
         with self.database.read() as connection:
             return stored.versions_of(connection, name)
 
-    def template_for(self, name: str, template: str | None = None) -> Product | None:
-        """The product whose rules a workbook takes: the one named, else its own, else the default."""
+    def template_for(self, name: str, template: str | None = None) -> Product:
+        """The product whose rules a workbook takes: the one named, else its own, else the demo PC."""
         own = self.find(name)
-        live = self.get(template) if template else own or self.find(DEFAULT_PRODUCT)
-        if live is None:
-            return None
+        if own and not template:
+            return own.product
+        if (template or DEFAULT_PRODUCT) == DEFAULT_PRODUCT and self.find(DEFAULT_PRODUCT) is None:
+            from pickwell.catalog.formats import read_product
+
+            source = read_product(resource_folder("seed") / DEFAULT_PRODUCT)
+        else:
+            source = self.get(template or DEFAULT_PRODUCT).product
         # Another product's VAT rate and cart are not this one's.
         if own is None:
-            return ShopSettings(live.product.label).on(live.product)
-        return replace(ShopSettings.of(own.product).on(live.product), currency=own.product.currency)
+            return ShopSettings(source.label).on(source)
+        return replace(ShopSettings.of(own.product).on(source), currency=own.product.currency)
 
     def require_version(self, name: str, version: int) -> None:
         history = self.versions(name)

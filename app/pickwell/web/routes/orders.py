@@ -12,6 +12,7 @@ from pickwell.shop.orders.model import Customer, total_of
 from pickwell.shop.orders.replies import OrderReply
 from pickwell.shop.orders.service import Orders, Purchase
 from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
+from pickwell.shop.storefront import Storefront
 from pickwell.web.auth import OptionalCaller, RateLimits, address_of, require_client
 from pickwell.web.services import service
 from pickwell.web.users import CurrentSource
@@ -135,6 +136,8 @@ def place_order(
     )
     orders = service(request, Orders)
     order = orders.placed_before(purchase)
+    if order is None and caller is None:
+        service(request, Storefront).require_open(body.product)
     if order is None:
         if caller is None:
             service(request, RateLimits).orders.count(address_of(request))
@@ -173,6 +176,7 @@ def cancel_order(request: Request, id: str) -> OrderReply:
 @router.post("/cart", summary="A complete build as a web shop's cart")
 def hand_over(request: Request, body: BuildRequest) -> CartReply:
     """Stores nothing. 409 if the build cannot be ordered, or a part or paid option has no shop id."""
+    service(request, Storefront).require_open(body.product)
     live = service(request, Products).get(body.product)
     bill = bill_for(live, body.selections, body.expected_price, body.quantity)
     items, link = cart_items(bill.lines, body.quantity), live.product.cart_link

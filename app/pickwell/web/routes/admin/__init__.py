@@ -3,7 +3,18 @@
 from fastapi import APIRouter, Depends, Response
 
 from pickwell.web.auth import require_admin
-from pickwell.web.routes.admin import genesis, jobs, keys, orders, products, session, storefront, uploads
+from pickwell.web.routes.admin import (
+    genesis,
+    jobs,
+    keys,
+    orders,
+    overview,
+    parts,
+    products,
+    session,
+    storefront,
+    uploads,
+)
 
 
 async def _never_cached(response: Response) -> None:
@@ -12,5 +23,5 @@ async def _never_cached(response: Response) -> None:
 
 router = APIRouter(tags=["Admin"])
 router.include_router(session.router)
-for _area in (storefront, products, uploads, jobs, orders, genesis, keys):
+for _area in (overview, storefront, products, parts, uploads, jobs, orders, genesis, keys):
     router.include_router(_area.router, dependencies=[Depends(require_admin), Depends(_never_cached)])

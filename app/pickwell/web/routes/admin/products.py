@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
+from pickwell.catalog.formats.amendments import definition_text
 from pickwell.catalog.formats.checks import VAT_DECIMALS, is_cart_link
 from pickwell.catalog.formats.export import workbook_of
 from pickwell.catalog.pricing import without_shop_id
@@ -56,6 +57,10 @@ class ProductHistory(AdminProduct):
     versions: list[Version]
 
 
+class DefinitionText(BaseModel):
+    text: str = Field(description="A product.toml without the settings, stock and shop ids.")
+
+
 class Rollback(BaseModel, extra="forbid"):
     version: int = Field(examples=[1])
 
@@ -76,6 +81,11 @@ class ProductSettings(BaseModel):
     label: str = Field("", min_length=1, max_length=limits.ID_CHARACTERS, description="The page's title.")
     vat_percent: float = Field(0, ge=0, le=100, description="The VAT that the prices include.")
     cart_link: str | None = Field(None, max_length=limits.QUERY_CHARACTERS, description="Null removes it.")
+
+
+def _is_small(live: LiveProduct) -> bool:
+    values = sum(len(attribute.values) for attribute in live.product.attributes)
+    return values + sum(len(table.rows) for table in live.product.tables) <= EXPORTED_IN_PLACE
 
 
 def _overview(request: Request, live: LiveProduct) -> AdminProduct:
@@ -120,12 +130,22 @@ def read_history(request: Request, product: ProductName) -> ProductHistory:
 )
 def download_workbook(request: Request, product: ProductName) -> Response:
     live = service(request, Products).get(product)
-    size = sum(len(a.values) for a in live.product.attributes) + sum(len(t.rows) for t in live.product.tables)
-    if size <= EXPORTED_IN_PLACE:
+    if _is_small(live):
         workbook = workbook_of(live.product)
     else:
         workbook = service(request, Admin).run(service(request, Tasks).workbook, name=live.name)
     return Response(workbook, headers=attachment(f"{live.name}.xlsx"), media_type=XLSX)
+
+
+@router.get("/admin/products/{product}/definition", summary="The rules and questions, as text to edit")
+def read_definition(request: Request, product: ProductName) -> DefinitionText:
+    """Upload it again with `kind=definition`."""
+    live = service(request, Products).get(product)
+    if _is_small(live):
+        return DefinitionText(text=definition_text(live.product))
+    return DefinitionText(
+        text=service(request, Admin).run(service(request, Tasks).definition, name=live.name)
+    )
 
 
 @router.get("/admin/products/{product}/page", include_in_schema=False)

@@ -24,7 +24,7 @@ _FILE = {"schema": {"type": "string", "format": "binary"}, "example": "sku,price
 @router.post(
     "/admin/uploads",
     status_code=202,
-    summary="Preview a product, a price list, past orders or a belief net",
+    summary="Preview a product, a price list, past orders, rules, a category or a belief net",
     openapi_extra={"requestBody": {"required": True, "content": {"application/octet-stream": _FILE}}},
 )
 @body_limit(limits.UPLOAD_BYTES)
@@ -39,6 +39,16 @@ async def preview_upload(
     vat_percent: Annotated[float | None, Query(ge=0, le=100, description="Of a product.")] = None,
     encoding: Annotated[str | None, Query(description="The code page of a file that is not UTF-8.")] = None,
     dates: Annotated[DateOrder | None, Query(description="The order of day, month and year.")] = None,
+    label: Annotated[
+        str | None,
+        Query(max_length=limits.ID_CHARACTERS, pattern=r"^\P{C}*$", description="Of a product or category."),
+    ] = None,
+    sheet: Annotated[
+        list[str] | None,
+        Query(
+            description="As `Software:os`. After the colon, `(add)` is a new category, and nothing is none."
+        ),
+    ] = None,
 ) -> JobReply:
     """The body is the file itself. The job's result is the preview, with the id of the upload to apply."""
     if new and product in service(request, Products).names():
@@ -48,7 +58,10 @@ async def preview_upload(
         )
     if kind != "product" and (currency, vat_percent) != (None, None):
         raise InvalidInputError("A currency or VAT rate is stated with a product, not a list.", field="kind")
-    stated = Stated(encoding, dates, currency, None if vat_percent is None else Decimal(f"{vat_percent:g}"))
+    vat = None if vat_percent is None else Decimal(f"{vat_percent:g}")
+    # No sheet's title has a colon.
+    sheets = tuple(assignment.partition(":")[::2] for assignment in sheet or ())
+    stated = Stated(encoding, dates, currency, vat, label and label.strip(), sheets)
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise InvalidInputError("Send the file itself as the body, not a form.", field="body")
     # Read here, and not as a parameter, so that nothing is taken in before the caller is known.

@@ -1,0 +1,78 @@
+"""The owner's table of everything that has a price, stock or a shop id."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from pickwell.catalog.model import NONE_ID, Attribute, Product, Value
+from pickwell.catalog.stock import Part, attributes_by_owner, owner
+from pickwell.core.text.tokens import fold
+
+FEW_UNITS = 2
+
+Subset = Literal["sold_out", "few_left", "unpriced", "no_shop_id"]
+SUBSETS: dict[Subset, Callable[[Value], bool]] = {
+    "sold_out": lambda part: part.stock == 0,
+    "few_left": lambda part: 0 < (part.stock or 0) <= FEW_UNITS,
+    "unpriced": lambda part: part.price is None,
+    "no_shop_id": lambda part: part.shop_id is None,
+}
+Order = Literal["label", "-label", "price", "-price", "stock", "-stock"]
+
+
+@dataclass(frozen=True)
+class Category:
+    id: str
+    """For an attribute that lists its own options, that attribute's id in square brackets."""
+    label: str
+
+
+def categories_of(product: Product) -> dict[Category, tuple[Value, ...]]:
+    firsts = ((name, product.attributes[first]) for name, (first, *_) in attributes_by_owner(product).items())
+    return {Category(name, a.label): goods for name, a in firsts if (goods := _goods(a))}
+
+
+def find_parts(
+    product: Product, query: str, category: str | None, subset: Subset | None, order: Order | None
+) -> list[tuple[str, Value]]:
+    """With their categories. Each word of the query is in the part's name, SKU or shop id."""
+    found = [
+        (group.id, part)
+        for group, parts in categories_of(product).items()
+        if category in (None, group.id)
+        for part in filter(SUBSETS[subset] if subset else None, parts)
+    ]
+    if words := set(fold(query).split()):
+        texts = [
+            (fold(f"{part.label} {part.id} {part.shop_id or ''}"), row) for row in found for part in row[1:]
+        ]
+        for word in words:
+            texts = [pair for pair in texts if word in pair[0]]
+        found = [row for _, row in texts]
+    if order:
+        field = order.removeprefix("-")
+        known = [row for row in found if getattr(row[1], field) is not None]
+        key: Any = (
+            (lambda row: row[1].label.casefold()) if field == "label" else lambda row: getattr(row[1], field)
+        )
+        found = sorted(known, key=key, reverse=field != order) + [
+            r for r in found if getattr(r[1], field) is None
+        ]
+    return found
+
+
+def with_edits(product: Product, edits: Mapping[Part, Mapping[str, Any]]) -> Product:
+    def edited(attribute: Attribute) -> Attribute:
+        name = owner(attribute.id, attribute.category)
+        values = (replace(v, **edits[name, v.id]) if (name, v.id) in edits else v for v in attribute.values)
+        return replace(attribute, values=tuple(values))
+
+    return replace(product, attributes=tuple(map(edited, product.attributes)))
+
+
+def _goods(attribute: Attribute) -> tuple[Value, ...]:
+    values = attribute.values
+    values = values[bool(values) and values[0].id == NONE_ID :]
+    if attribute.category or any(v.price != 0 or v.stock is not None or v.shop_id for v in values):
+        return values
+    return ()
