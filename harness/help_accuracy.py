@@ -8,7 +8,7 @@ from pickwell.help.answers import search
 
 
 def questions(name):
-    with (Path(__file__).parent / "help_questions" / f"{name}.csv").open(encoding="utf-8") as file:
+    with (Path(__file__).parent / "help_lists" / f"questions_{name}.csv").open(encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
 
