@@ -26,14 +26,14 @@ from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import ProductIndex
 from pickwell.core.text.tokens import STOP_WORDS, words
-from pickwell.help.answers import search
-from pickwell.help.hierarchy import FEWEST_NARROWER
 from pickwell.help.library import Library
+from pickwell.help.replies import search
 from pickwell.help.sheets import sheet_summary
 
 PC = resource_folder("seed") / "pc"
 QUERIES = 1000
 SHOWN = 10
+TOPICS = 8
 
 
 def made_up_words(count, rng):
@@ -50,7 +50,7 @@ def write_manual(folder, articles, rng, length=10):
     zipf = list(accumulate(1 / rank for rank in range(1, len(rare) + 1)))
     with (folder / "help" / "dictionary.toml").open("a", encoding="utf-8") as file:
         file.writelines(f'{term} = ["{term}x"]\n' for term in terms)
-    for number in range(articles - len(demo.articles)):
+    for number in range(articles - demo.own_articles):
         leaf = rng.randrange(len(terms))
         model = demo.articles[leaf // 8 % len(demo.articles)]
         tags = [*(demo.dictionary.terms[term] for term in model.terms), terms[leaf], terms[leaf // 8]]
@@ -70,7 +70,7 @@ def workload(library, rng):
     """Questions, titles and topics in equal parts; a third has a typing mistake, and all have selections."""
     product = library.product
     asked = [row["question"] for row in questions("held_out")]
-    titles = [article.title for article in library.articles]
+    titles = [article.title for article in library.articles[: library.own_articles]]
     titles = titles or [value.label for attribute in product.attributes for value in attribute.values]
     nothing = ProductIndex(product).encode({})
     for _ in range(QUERIES):
@@ -102,7 +102,7 @@ def fts5(library):
     """)
     database.executemany("INSERT INTO help VALUES (?, ?, ?)", (row[:3] for row in rows))
     database.executemany("INSERT INTO entries VALUES (NULL, ?, ?)", ((row[0], row[3]) for row in rows))
-    tags = ((row + 1, term) for row in range(len(rows)) for term in library.hierarchy.terms_of(row))
+    tags = ((row + 1, term) for row in range(len(rows)) for term in library.clusters.terms_of(row))
     database.executemany("INSERT INTO tags VALUES (?, ?)", tags)
     database.execute("INSERT INTO help(help) VALUES ('optimize')")
     matching = "FROM help WHERE help MATCH :words"
@@ -111,7 +111,7 @@ def fts5(library):
         f"SELECT title, summary FROM ({best}) AS best CROSS JOIN entries ON document = best.rowid",
         f"SELECT count(*) {matching}",
         f"SELECT term, count(*) FROM (SELECT rowid {matching}) AS found CROSS JOIN tags"
-        f" ON document = found.rowid GROUP BY term ORDER BY 2 DESC LIMIT {FEWEST_NARROWER}",
+        f" ON document = found.rowid GROUP BY term ORDER BY 2 DESC LIMIT {TOPICS}",
     )
 
     def ask(statements, query, _):

@@ -2,10 +2,11 @@
 
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Attribute, Product, Rule, Spec, Value
-from pickwell.help import answers
 from pickwell.help.library import Library
+from pickwell.help.replies import search
 
 DICTIONARY = """note = "A sample."
+parents = { matcha = "tea" }
 [terms]
 drink = ["beverage"]
 tea = ["cuppa"]
@@ -48,8 +49,12 @@ def shop(documents=DOCUMENTS, kettles=KETTLES):
     )
 
 
+def choices(library, **selections):
+    return ProductIndex(library.product).encode(selections)
+
+
 def ask(library, query, limit=1000, **selections):
-    return answers.search(library, query, ProductIndex(library.product).encode(selections), limit)
+    return search(library, query, choices(library, **selections), limit)
 
 
 def ids(results):

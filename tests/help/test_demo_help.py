@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from harness.help_accuracy import pickwell_top_three, questions
+from harness.help_accuracy import offered_pairs, pickwell_top_three, questions, true_pairs
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.help.library import Library
@@ -27,7 +27,7 @@ def test_every_attribute_rule_and_figure_of_the_pc_has_an_article():
 @pytest.mark.parametrize("name", ["pc", "bike"])
 def test_every_term_tags_an_article_and_the_articles_are_marked_as_samples(name):
     library = demo(name)
-    assert all(library.hierarchy.article_counts)
+    assert all(library.clusters.article_counts)
     assert library.note.startswith("Sample article")
 
 
@@ -53,6 +53,34 @@ def test_browsing_reaches_every_article_in_a_short_list_and_never_a_dead_end(nam
 def test_the_motherboard_lies_under_pc_as_in_the_paper():
     assert topics(ask(demo("pc"), "motherboard").spread_topics) == ["PC"]
     assert "motherboard" in topics(ask(demo("pc"), "PC").narrow_topics)
+
+
+@pytest.mark.parametrize("name", ["pc", "bike"])
+def test_broader_and_narrower_topics_are_true_and_broader_ones_never_give_less(name):
+    library, true = demo(name), true_pairs(name)
+    offered = set(offered_pairs(library))
+    assert offered <= true and len(offered) >= 0.9 * len(true)
+    narrowed = [
+        topic.query for term in library.dictionary.terms for topic in ask(library, term).narrow_topics
+    ]
+    for query in [*library.dictionary.terms, *narrowed, *(row["question"] for row in questions("tuning"))]:
+        results = ask(library, query, limit=1)
+        assert all(topic.count >= results.total for topic in results.spread_topics), query
+
+
+def test_the_catalogue_puts_values_under_their_spec_and_specs_under_their_category():
+    library = demo("pc")
+    assert topics(ask(library, "DDR4").spread_topics) == ["memory", "PC"]
+    assert topics(ask(library, "LGA1700").spread_topics)[0] == "socket"
+    assert {"socket", "chipset"} <= set(topics(ask(library, "motherboard").narrow_topics))
+    assert not any(id_.startswith("part:cpu") for id_ in ids(ask(library, "motherboard")))
+    assert ask(library, "do I need wifi").narrow_topics == []
+
+
+@pytest.mark.parametrize("name", ["pc", "bike"])
+def test_there_is_help_on_ordering_and_on_the_page(name):
+    assert ids(ask(demo(name), "how do I order"))[0] == "ordering"
+    assert ids(ask(demo(name), "what does orange mean"))[0] == "colours-and-conflicts"
 
 
 @pytest.mark.parametrize(

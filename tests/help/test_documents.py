@@ -24,11 +24,14 @@ FAULTS = {
     "two meanings": (
         "help/dictionary.toml",
         DICTIONARY + 'milk = ["Cuppas"]\n',
-        8,
+        9,
         "already stands for 'tea'",
     ),
-    "no words": ("help/dictionary.toml", DICTIONARY + 'milk = ["?"]\n', 8, "needs a letter"),
-    "separator": ("help/dictionary.toml", DICTIONARY + '"a > b" = []\n', 8, "cannot hold '>'"),
+    "no words": ("help/dictionary.toml", DICTIONARY + 'milk = ["?"]\n', 9, "needs a letter"),
+    "unknown parent": ("help/dictionary.toml", DICTIONARY.replace('= "tea"', '= "teal"'), 2, "mean 'tea'?"),
+    "circle": ("help/dictionary.toml", DICTIONARY.replace("{", '{ tea = "matcha",'), 2, "under itself"),
+    "unknown answer": ("help/dictionary.toml", DICTIONARY + "[needs.use]\ncofee = []", 10, "mean 'coffee'?"),
+    "separator": ("help/dictionary.toml", DICTIONARY + '"a > b" = []\n', 9, "cannot hold '>'"),
 }
 
 
@@ -63,7 +66,10 @@ def test_an_article_saved_in_another_encoding_reads_the_same(tmp_path, encoding)
 
 def test_tags_may_be_synonyms_in_any_letter_case():
     manual = read_manual(shop(DOCUMENTS | {"help/x.md": article("X", ["CUPPA", "Teas", "Beverages"])}))
-    assert [manual.dictionary.terms[term] for term in manual.articles[-1].terms] == ["tea", "drink"]
+    assert [manual.dictionary.terms[term] for term in manual.articles[manual.own_articles - 1].terms] == [
+        "tea",
+        "drink",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -77,4 +83,4 @@ def test_tags_may_be_synonyms_in_any_letter_case():
 )
 def test_the_summary_is_the_first_paragraph_as_plain_text(body, summary):
     manual = read_manual(shop(DOCUMENTS | {"help/x.md": article("X", [], body)}))
-    assert manual.articles[-1].summary == summary
+    assert manual.articles[manual.own_articles - 1].summary == summary

@@ -1,19 +1,21 @@
 from bs4 import BeautifulSoup
 
 from pickwell.catalog.model import Value
-from pickwell.help import answers
 from pickwell.help.library import Library
-from tests.help.shop import KETTLES, library_with, shop
+from pickwell.help.replies import article_document, sheet_document
+from tests.help.shop import KETTLES, choices, library_with, shop
 
 
 def rendered(body):
     library = library_with(x=body)
-    return BeautifulSoup(answers.article_document(library, library.article_rows["x"]).html, "html.parser")
+    return BeautifulSoup(
+        article_document(library, library.article_rows["x"], choices(library)).html, "html.parser"
+    )
 
 
 def sheet(kettle):
-    product = shop(kettles=(kettle,))
-    html = answers.sheet_document(Library(product), product, 1, 0).html
+    library = Library(shop(kettles=(kettle,)))
+    html = sheet_document(library, library.product, 1, 0, choices(library)).html
     return BeautifulSoup(html, "html.parser")
 
 

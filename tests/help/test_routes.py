@@ -5,7 +5,7 @@ from pydantic import TypeAdapter
 
 from pickwell.base.errors import FileError
 from pickwell.catalog.model import Value
-from pickwell.help.answers import HelpDocument, HelpResults
+from pickwell.help.replies import HelpDocument, HelpResults
 from pickwell.shop.help import Help
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
@@ -61,6 +61,33 @@ def test_a_newly_imported_part_is_findable_at_once(client):
     publish(client, "kitchen", shop(kettles=(*KETTLES, Value("z/9", "Zephyr 9", 100, {"litres": 3}))))
     assert found(client, product="kitchen", q="zephyr") == ["part:kettle:z/9"]
     assert client.get("/help/part:kettle:z%2F9?product=kitchen").json()["title"] == "Zephyr 9"
+
+
+def test_a_new_version_is_indexed_before_anyone_asks(client, monkeypatch):
+    live = publish(client, "early", shop())
+    help_ = client.app.state.context.get(Help)
+    monkeypatch.setattr(help_, "_indexers", None)
+    assert help_.library(live).result().product.label == "Kitchen"
+
+
+def test_the_hierarchy_beside_an_article_follows_the_selections(client):
+    def beside(*selected):
+        return client.get("/help/processor-socket", params={"selected": selected}).json()
+
+    assert beside()["subject"]["term"] == "socket"
+    assert {topic["term"] for topic in beside()["narrow_topics"]} == {"AM4", "AM5", "LGA1700", "LGA1851"}
+    marks = [(topic["term"], topic["selected"]) for topic in beside("cpu:core-ultra-5-225")["narrow_topics"]]
+    assert marks[0] == ("LGA1851", True) and not any(selected for _, selected in marks[1:])
+
+
+def test_a_need_becomes_selections_and_a_budget(client):
+    reply = client.post(
+        "/recommend/selections", json={"text": "quiet purple PC for Blender under 1,500"}
+    ).json()
+    assert reply["selections"] == {"noise": "quiet", "graphics": "3d"}
+    assert (reply["budget"], reply["unused"]) == (150_000, ["purple"])
+    assert client.post("/recommend/selections", json={"product": "bike", "text": ""}).json()["budget"] is None
+    assert client.post("/recommend/selections", json={"text": "a" * 501}).json()["field"] == "text"
 
 
 def test_a_late_request_for_an_old_version_does_not_evict_the_new_index(client):

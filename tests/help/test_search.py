@@ -5,26 +5,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pickwell.base import limits
-from pickwell.catalog.model import Product, Value
+from pickwell.catalog.model import Product, Spec, Value
 from pickwell.help.library import Library
 from tests.help.shop import KETTLES, ask, ids, shop, topics
 
 LIBRARY = Library(shop())
+TOP = ["tea", "getting started", "coffee", "water", "ordering"]
 
 
 def test_a_term_gives_its_cluster_and_its_place_in_the_hierarchy():
     results = ask(LIBRARY, "tea")
     assert set(ids(results)) == {"steeping", "sencha", "whisking"}
     assert [(topic.term, topic.query) for topic in results.spread_topics] == [("drink", "drink")]
-    assert [(topic.query, topic.count) for topic in results.narrow_topics] == [
-        ("tea > green tea", 2),
-        ("tea > water", 1),
-    ]
-    assert topics(results.related_topics) == ["coffee"]
+    assert [(topic.query, topic.count) for topic in results.narrow_topics] == [("tea > green tea", 2)]
+    assert topics(results.related_topics) == ["coffee", "water"]
 
 
 def test_the_front_page_offers_only_the_top_terms():
-    assert topics(ask(LIBRARY, "").narrow_topics) == ["tea", "coffee", "water"]
+    assert topics(ask(LIBRARY, "").narrow_topics) == TOP
 
 
 def test_a_narrowed_query_can_be_spread_or_lose_a_term():
@@ -69,7 +67,7 @@ def test_typing_mistakes_are_mended(typed, corrected, first):
 def test_a_short_unknown_word_is_left_alone_and_the_top_topics_are_offered():
     results = ask(LIBRARY, "coal")
     assert (results.corrected, results.documents) == (None, [])
-    assert topics(results.spread_topics) == ["tea", "coffee", "water"]
+    assert topics(results.spread_topics) == TOP
 
 
 def test_selections_move_their_help_up():
@@ -91,6 +89,8 @@ def test_a_part_is_found_by_name_spec_or_sku(query):
 def test_a_product_without_articles_has_its_attributes_as_topics():
     library = Library(replace(shop(), documents={}))
     assert [(topic.term, topic.count) for topic in ask(library, "").narrow_topics] == [
+        ("getting started", 3),
+        ("ordering", 2),
         ("Kettle", 3),
         ("Use", 1),
     ]
@@ -104,16 +104,26 @@ def test_without_a_dictionary_the_aliases_of_an_attribute_are_its_synonyms():
     assert topics(ask(library, "use").terms) == ["Use"]
 
 
-def test_a_product_with_nothing_to_find_answers_with_nothing():
-    assert ask(Library(Product("Empty", ())), "anything at all").total == 0
+def test_without_a_dictionary_the_specs_that_are_words_are_topics():
+    product = shop(documents={})
+    use, kettle = product.attributes
+    library = Library(replace(product, attributes=(use, replace(kettle, specs=(Spec("body", "Body"),)))))
+    assert topics(ask(library, "kettle").narrow_topics) == ["Kettle body"]
+    assert topics(ask(library, "kettle > kettle body").narrow_topics) == ["Steel", "Glass"]
+    assert topics(ask(library, "glass").spread_topics) == ["Kettle body", "Kettle"]
+
+
+def test_a_product_with_nothing_of_its_own_still_has_help_on_ordering():
+    library = Library(Product("Empty", ()))
+    assert ask(library, "zebra").total == 0
+    assert ids(ask(library, "how do I order"))[0] == "ordering"
 
 
 def test_no_narrow_topic_makes_a_query_too_long():
-    query = "tea" + " " * (limits.QUERY_CHARACTERS - len("tea brewing > water")) + " brewing"
-    assert [len(topic.query) for topic in ask(LIBRARY, query).narrow_topics if topic.term == "water"] == [
-        limits.QUERY_CHARACTERS
-    ]
-    assert "green tea" not in topics(ask(LIBRARY, query).narrow_topics)
+    spaces = " " * (limits.QUERY_CHARACTERS - len("tea brewing > green tea"))
+    narrower = ask(LIBRARY, f"tea{spaces} brewing").narrow_topics
+    assert [len(topic.query) for topic in narrower] == [limits.QUERY_CHARACTERS]
+    assert ask(LIBRARY, f"tea{spaces}  brewing").narrow_topics == []
 
 
 def test_new_prices_keep_the_index_but_new_names_and_specs_do_not():
@@ -145,5 +155,6 @@ def test_every_topic_gives_as_many_documents_as_it_says(query):
     assert len(set(ids(results))) == results.total
     for topic in results.spread_topics + results.related_topics + results.narrow_topics:
         assert ask(LIBRARY, topic.query).total == topic.count > 0
+    assert all(topic.count >= results.total for topic in results.spread_topics)
     for topic in results.narrow_topics:
         assert set(ids(ask(LIBRARY, topic.query))) < set(ids(results))

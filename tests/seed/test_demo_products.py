@@ -78,6 +78,12 @@ graphics_video_memory | graphics=3d video_card=msi-rtx-5060 | 16 GB; 8 GB
 graphics_processor | graphics=video cpu=ryzen-5-5600 | 45; 33
 graphics_memory | graphics=video memory=fury-beast-16gb-ddr5 | 32 GB; 16 GB
 graphics_monitor | graphics=photo monitor=aoc-24g4 | 1200; 1080
+quiet_cooler | noise=quiet cpu=ryzen-5-7600 cooler=none | tower cooler
+quiet_cooling_reserve | noise=quiet cpu=ryzen-7-7800x3d cooler=be-quiet-pure-rock-2 | 162 W; 165 W
+quiet_video_card | noise=quiet video_card=asus-tuf-rtx-5090 extra_video_card=none | 575 W
+quiet_drives | noise=quiet second_drive=wd-red-plus-4tb | hum
+small_case | size=small case=fractal-north | North
+tiny_case | size=tiny case=lian-li-a3 | A3
 minimum_ram | min_ram=64 memory=flare-x5-32gb-ddr5 | 64 GB; 32 GB
 minimum_storage | min_storage=4000 drive=kingston-nv3-1tb second_drive=lexar-nm790-2tb | 4000 GB; 3000 GB
 delivery_time | delivery=7 video_card=nvidia-rtx-5090-fe | 7 days; 21
@@ -144,7 +150,7 @@ def cheapest_pc(**selections):
 def test_the_pc_has_the_attributes_of_the_paper_and_over_200_parts():
     product, _, _ = demo("pc")
     groups = [attribute.group for attribute in product.attributes]
-    assert (groups.count("Requirements"), len(groups)) == (8, 8 + 15 + 4)
+    assert (groups.count("Requirements"), len(groups)) == (10, 10 + 15 + 4)
     assert sum(map(len, product.parts().values())) >= 200
 
 

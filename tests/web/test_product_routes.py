@@ -17,8 +17,8 @@ def ids(values):
 def test_a_product_lists_settable_and_computed_attributes_with_the_legend(client):
     product = ProductReply.model_validate(client.get("/products/pc").json())
     settable = [attribute for attribute in product.attributes if attribute.settable]
-    assert len(settable) == 27
-    assert sum(attribute.group == "Requirements" for attribute in settable) == 8
+    assert len(settable) == 29
+    assert sum(attribute.group == "Requirements" for attribute in settable) == 10
     assert "total_ram_gb" in {attribute.id for attribute in product.attributes if not attribute.settable}
     assert product.legend == {
         "selected": "yellow",

@@ -8,6 +8,9 @@ from pickwell.core.text.tokens import stem, words
 
 Phrase = tuple[str, ...]
 
+STEP_SEPARATOR = ">"
+"""Stands between the steps of a query, as in "memory > games", and so in no term."""
+
 
 class Mention(NamedTuple):
     """The words from `start` up to `end` stand for a term."""
@@ -62,3 +65,10 @@ class Dictionary:
 
     def terms_in(self, text: str) -> list[int]:
         return [mention.term for mention in self.mentions(phrase_of(text))]
+
+    def named_in(self, text: str) -> list[int]:
+        return [mention.term for mention in self.namings(words(text))]
+
+    def subject_of(self, label: str) -> int | None:
+        """The last term says what a thing is: a "processor cooler" is no processor."""
+        return next(reversed(self.terms_in(label)), None)

@@ -8,11 +8,13 @@ import numpy as np
 from pickwell.catalog.model import Attribute, Product, Value
 from pickwell.catalog.rulebook import ParsedRule, Rulebook, public_columns
 from pickwell.help.article_search import ArticleSearch
+from pickwell.help.catalogue_terms import categories_of, parents_from_catalogue
 from pickwell.help.documents import read_manual
-from pickwell.help.hierarchy import Hierarchy
+from pickwell.help.hierarchy import Clusters, Lineage
+from pickwell.help.needs.vocabulary import Vocabulary
+from pickwell.help.query import Speller
 from pickwell.help.sheet_search import SheetSearch
 from pickwell.help.sheets import Sheets
-from pickwell.help.spelling import Speller
 
 
 class Library:
@@ -22,20 +24,31 @@ class Library:
         self.article_rows = {article.id: row for row, article in enumerate(self.articles)}
         self.summaries = [article.summary for article in self.articles]
         self.featured = 1 / np.array([article.featured or np.inf for article in self.articles], np.float32)
-        self.sheets = Sheets(product, bool(self.articles))
-        self.article_search = ArticleSearch(manual)
+        self.own_articles, self.needs, self.wordings = manual.own_articles, manual.needs, manual.wordings
+        self.lineage = Lineage(
+            len(self.dictionary.terms),
+            categories_of(product, self.dictionary),
+            [manual.parents, *parents_from_catalogue(product, self.dictionary)],
+            [article.terms for article in self.articles[: self.own_articles]],
+        )
+        self.sheets = Sheets(product, bool(self.own_articles))
+        self.article_search = ArticleSearch(manual, product)
         self.public = public_columns(product)
-        self.sheet_search = SheetSearch(product, self.sheets, self.dictionary, self.public)
+        self.sheet_search = SheetSearch(product, self.sheets, self.dictionary, self.lineage, self.public)
         self.speller = Speller(self.article_search.word_uses + self.sheet_search.word_uses)
-        tags = [*(article.terms for article in self.articles), *self.sheet_search.tags]
-        self.hierarchy = Hierarchy(tags, len(self.dictionary.terms), len(self.articles))
+        tags = [
+            *(self.lineage.with_ancestors(article.terms) for article in self.articles),
+            *self.sheet_search.tags,
+        ]
+        self.clusters = Clusters(tags, len(self.dictionary.terms), len(self.articles))
         self._label_terms = {
-            (position, place): self.dictionary.terms_in(value.label)
+            (position, place): self.lineage.with_ancestors(self.dictionary.named_in(value.label))
             for position, attribute in enumerate(product.attributes)
-            if attribute.category is None and self.articles
+            if attribute.category is None and self.own_articles
             for place, value in enumerate(attribute.values)
         }
         self._follow(product)
+        self.vocabulary = Vocabulary(self)
 
     def revised(self, product: Product) -> Self:
         """The library of a later version. A change of prices, stock or rules needs no new index."""
@@ -50,7 +63,7 @@ class Library:
         if place is None:
             return self.dictionary.terms_in(self.product.attributes[position].label)
         if (sheet := self.sheets.number(position, place)) is not None:
-            return self.hierarchy.terms_of(len(self.articles) + sheet)
+            return self.clusters.terms_of(len(self.articles) + sheet)
         return self._label_terms.get((position, place), [])
 
     def subject(self, row: int) -> tuple[Attribute, Value | None]:
@@ -63,7 +76,7 @@ class Library:
         self.product = product
         rows = self.article_rows
         self.explained_rules: dict[int, list[ParsedRule]] = {}
-        for parsed in Rulebook(product).rules if rows else ():
+        for parsed in Rulebook(product).rules if self.own_articles else ():
             if parsed.rule.help in rows:
                 self.explained_rules.setdefault(rows[parsed.rule.help], []).append(parsed)
         guides = [rows[attribute.help] for attribute in product.attributes if attribute.help in rows]
@@ -74,7 +87,7 @@ class Library:
 
 def _same_words(one: Product, other: Product) -> bool:
     def outline(product: Product) -> object:
-        attributes = [(a.id, a.label, a.category, a.help, len(a.values)) for a in product.attributes]
+        attributes = [(a.id, a.label, a.category, a.help, a.specs, len(a.values)) for a in product.attributes]
         return attributes, product.documents, product.aliases
 
     return outline(one) == outline(other) and all(

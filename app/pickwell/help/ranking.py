@@ -1,4 +1,4 @@
-"""Which documents answer a query, best first."""
+"""Which documents answer a query, best first, given the shopper's selections."""
 
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pickwell.base.arrays import Mask
+from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.model import NONE_ID
 from pickwell.core.text.tokens import STOP_WORDS, words
 from pickwell.help.library import Library
-from pickwell.help.postings import NO_ROWS, NO_SCORES, Rows, Scores, best_first
 from pickwell.help.query import FILLERS, Step, terms_of
-from pickwell.help.selections import BOOST, Selections
+from pickwell.help.text_index import NO_ROWS, NO_SCORES, Rows, Scores, best_first
 
 FEATURED_BOOST = 0.05
 CLUSTER_BOOST = 0.15
@@ -20,6 +21,59 @@ CLOSE_SHARE = 0.35
 CLOSE_MATCHES = 10
 LEADING_ARTICLES = 3
 MENTIONED_PARTS = 3
+BOOST = 0.4
+"""What the most relevant documents gain: a selected part's sheet, and the article on a broken rule."""
+# As shares of that.
+SHARED_TERMS = 0.4
+SELECTED_ATTRIBUTE = 0.2
+
+
+class Selections:
+    """How much each document has to do with the shopper's selections."""
+
+    def __init__(self, library: Library, choices: Choices) -> None:
+        self._library = library
+        self._build: list[int] = choices.tolist()
+        self._selected = {position for position, value in enumerate(self._build) if value != OPEN}
+        self.sheets: set[int] = set()
+        self._guides: set[int] = set()
+        self._subjects: list[list[int]] = []
+        for position in self._selected:
+            attribute, place = library.product.attributes[position], self._build[position]
+            if attribute.values[place].id == NONE_ID:
+                continue
+            if attribute.help in library.article_rows:
+                self._guides.add(library.article_rows[attribute.help])
+            if (sheet := library.sheets.number(position, place)) is not None:
+                self.sheets.add(sheet)
+            self._subjects.append(library.terms_of(position, place))
+        self.terms = set(chain.from_iterable(self._subjects)) - {library.lineage.root}
+
+    def boost_articles(self, rows: Rows, scores: Scores) -> Scores:
+        if not self._selected or not len(rows):
+            return scores
+        overlap = self._library.clusters.overlap(self._subjects)
+        factors = 1 + overlap[rows] * (BOOST * SHARED_TERMS / (overlap.item(overlap.argmax()) or 1))
+        # Checking rules is the dear part, so only those that these articles explain are checked.
+        places = self._library.about_choices[rows].nonzero()[0]
+        for place, row in zip(places.tolist(), rows[places].tolist(), strict=True):
+            if self._breaks_rule(row):
+                factors[place] = 1 + BOOST
+            elif row in self._guides:
+                factors[place] += BOOST * SELECTED_ATTRIBUTE
+        return np.multiply(scores, factors)
+
+    def boost_sheets(self, scores: Scores) -> Scores:
+        """Changes the scores of all sheets in place."""
+        for sheet in self.sheets:
+            scores[sheet] *= 1 + BOOST
+        return scores
+
+    def _breaks_rule(self, row: int) -> bool:
+        for rule in self._library.explained_rules.get(row, ()):
+            if not self._selected.isdisjoint(rule.scope) and rule.check(self._build) == 0:
+                return True
+        return False
 
 
 class Scored(NamedTuple):
@@ -60,7 +114,7 @@ def rank(library: Library, steps: list[Step], selections: Selections) -> Found:
     free_text = [step for step in steps if not step.is_topic]
     if steps and len(free_text) == len(steps):
         return _search(library, steps, selections)
-    cluster = library.hierarchy.cluster(terms_of([step for step in steps if step.is_topic]))
+    cluster = library.clusters.having(terms_of([step for step in steps if step.is_topic]))
     if free_text:
         found = _search(library, free_text, selections)
         found.articles, found.sheets = found.articles.within(cluster), found.sheets.within(cluster)
@@ -96,7 +150,9 @@ def _search(library: Library, steps: list[Step], selections: Selections) -> Foun
     scores = selections.boost_sheets(library.sheet_search.scores(query_words))
     if not len(matches):
         named = library.sheet_search.scores(names).nonzero()[0]
-        mentioned = best_first(named, scores[named], MENTIONED_PARTS if library.articles else CLOSE_MATCHES)
+        mentioned = best_first(
+            named, scores[named], MENTIONED_PARTS if library.own_articles else CLOSE_MATCHES
+        )
         return Found(articles, _sheets(library, mentioned, scores), len(mentioned))
     sheets = _sheets(library, matches, scores)
     _, best = library.subject(sheets.rows.item(sheets.scores.argmax()))
@@ -113,10 +169,9 @@ def _sheets(library: Library, numbers: Rows, scores: Scores) -> Scored:
 
 def _articles(library: Library, steps: list[Step], names: list[str], selections: Selections) -> Scored:
     """The monothetic cluster, and the close matches outside it."""
-    if not (split := len(library.articles)):
-        return Scored(NO_ROWS, NO_SCORES)
-    terms = [term for term in terms_of(steps) if library.hierarchy.article_counts[term] < split]
-    listed = library.hierarchy.cluster(terms)[:split] if terms else np.zeros(split, np.bool_)
+    split = len(library.articles)
+    terms = [term for term in terms_of(steps) if library.clusters.article_counts[term] < split]
+    listed = library.clusters.having(terms)[:split] if terms else np.zeros(split, np.bool_)
     scores = library.article_search.scores(steps, library.sheet_search.implied_terms(names))
     scores[listed] *= 1 + CLUSTER_BOOST
     # No selection can lift the others to a close match.
@@ -141,7 +196,7 @@ def _whole_matches(library: Library, steps: list[Step], loose_words: list[str]) 
             spelt_out = matches.copy()
             for word in step.words[start:end]:
                 spelt_out &= search.having(word)
-            matches &= library.hierarchy.cluster([term])[split:] | spelt_out
+            matches &= library.clusters.having([term])[split:] | spelt_out
     return matches.nonzero()[0]
 
 

@@ -10,10 +10,10 @@ from pickwell.catalog.model import Attribute, Product, Value
 from pickwell.catalog.rulebook import PublicColumns
 from pickwell.core.text.tokens import stem, words
 from pickwell.help.dictionary import Dictionary
-from pickwell.help.postings import Scores
+from pickwell.help.hierarchy import Lineage
+from pickwell.help.query import pieces
 from pickwell.help.sheets import Sheets, descriptions
-from pickwell.help.spelling import pieces
-from pickwell.help.text_index import Field, TextIndex
+from pickwell.help.text_index import Field, Scores, TextIndex
 
 NAME_WEIGHT = 3.0
 
@@ -31,9 +31,14 @@ def _tokens(word: str) -> list[str]:
 
 class SheetSearch:
     def __init__(
-        self, product: Product, sheets: Sheets, dictionary: Dictionary, public: PublicColumns
+        self,
+        product: Product,
+        sheets: Sheets,
+        dictionary: Dictionary,
+        lineage: Lineage,
+        public: PublicColumns,
     ) -> None:
-        reader = _Reader(product, sheets, dictionary, public)
+        reader = _Reader(product, sheets, dictionary, lineage, public)
         self._index = TextIndex([Field(reader.names(), NAME_WEIGHT), Field(reader.details(), 1.0)])
         self.word_uses, self.tags = reader.word_uses, reader.tags
         self._categories = reader.sole_categories()
@@ -66,22 +71,27 @@ class _Reader:
     """Gives the tokens of each sheet, names before details, and notes its words and tags on the way."""
 
     def __init__(
-        self, product: Product, sheets: Sheets, dictionary: Dictionary, public: PublicColumns
+        self,
+        product: Product,
+        sheets: Sheets,
+        dictionary: Dictionary,
+        lineage: Lineage,
+        public: PublicColumns,
     ) -> None:
         self._product, self._sheets, self._dictionary, self._public = product, sheets, dictionary, public
         self.word_uses: Counter[str] = Counter()
         self.tags: list[tuple[int, ...]] = []
         self._named_terms: list[tuple[int, ...]] = []
         self._name_tokens: defaultdict[int, set[str]] = defaultdict(set)
-        # The last term says what a part is: a "processor cooler" is no processor.
-        self._categories = [dictionary.terms_in(attribute.label)[-1:] for attribute in product.attributes]
+        self._lineage = lineage
+        self._categories = [dictionary.subject_of(attribute.label) for attribute in product.attributes]
 
     def names(self) -> Iterator[Iterable[str]]:
         tokens_of, namings = cache(_tokens), self._dictionary.namings
         for position, subjects in self._subjects():
             names = [words(subject.label) for subject in subjects]
             self.word_uses.update(flatten(names))
-            for term in self._categories[position]:
+            if (term := self._categories[position]) is not None:
                 self._name_tokens[term].update(flatten(map(tokens_of, set(flatten(names)))))
             for name in names:
                 self._named_terms.append(tuple([mention.term for mention in namings(name)]))
@@ -95,18 +105,15 @@ class _Reader:
             self.word_uses.update(found)
             return set(flatten(map(_tokens, found)))
 
-        @cache
-        def tags_of(position: int, traits: tuple[int, ...]) -> tuple[int, ...]:
-            own = (term for term in dict.fromkeys(traits) if term not in self._name_tokens)
-            return (*self._categories[position], *own)
-
-        terms_of, named_terms = cache(self._dictionary.terms_in), iter(self._named_terms)
+        tags_of, terms_of = cache(self._lineage.of_sheet), cache(self._dictionary.terms_in)
+        named_terms = iter(self._named_terms)
         for position, subjects in self._subjects():
             of_category = tokens_of(self._product.attributes[position].label)
             public = self._public[self._product.attributes[position].category]
             for subject in subjects:
                 specs = descriptions(subject, public) if isinstance(subject, Value) else []
-                self.tags.append(tags_of(position, (*flatten(map(terms_of, specs)), *next(named_terms))))
+                traits = (*flatten(map(terms_of, specs)), *next(named_terms))
+                self.tags.append(tags_of(self._categories[position], traits))
                 yield [*of_category.union(*map(tokens_of, specs)), *map(_token, words(subject.id))]
 
     def sole_categories(self) -> dict[str, int]:

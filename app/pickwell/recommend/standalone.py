@@ -14,6 +14,8 @@ from pickwell.catalog.model import Product
 from pickwell.configurator.configurator import Configurator
 from pickwell.genesis.network import to_pgmpy
 from pickwell.genesis.prior_file import read_network
+from pickwell.help.library import Library
+from pickwell.help.needs.wishes import SelectionsReply, read_needs
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.engine import Engine
 from pickwell.recommend.questions import Algorithm
@@ -50,6 +52,10 @@ class StandaloneEngine(Engine):
         """The prior that the artificial profiles are sampled from."""
         return to_pgmpy(read_network(self.product))
 
+    def recommend_selections(self, text: str) -> SelectionsReply:
+        """The requirements, parts and budget that a need in plain words asks for."""
+        return read_needs(self._library, self.product, text, self.check)
+
     def learn(
         self,
         sales: str | PathLike[str] | Iterable[Mapping[str, Cell]],
@@ -77,6 +83,10 @@ class StandaloneEngine(Engine):
         if count:
             self._trained = None
         return count
+
+    @cached_property
+    def _library(self) -> Library:
+        return Library(self.product)
 
     @cached_property
     def _seeded(self) -> Recommender:

@@ -1,20 +1,16 @@
 """The help of every live product, indexed once per version."""
 
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import NotFoundError, unknown
-from pickwell.help import answers
-from pickwell.help.answers import HelpDocument
+from pickwell.catalog.index import Choices
 from pickwell.help.library import Library
-from pickwell.help.postings import warm_up
+from pickwell.help.replies import HelpDocument, article_document, sheet_document
+from pickwell.help.text_index import warm_up
 from pickwell.shop.products.live import LiveProduct
-from pickwell.shop.products.service import Products
-
-EAGER_VALUES = 2_000
-EAGER_DOCUMENTS = 200
-"""A larger product is indexed when its help is first asked for, so that it does not slow the start."""
+from pickwell.shop.products.service import TOPIC, Products
 
 
 class Help(Service):
@@ -28,10 +24,10 @@ class Help(Service):
 
     def start(self) -> None:
         warm_up()
-        for live in map(self._products.get, self._products.names()):
-            values = sum(len(attribute.values) for attribute in live.product.attributes)
-            if values <= EAGER_VALUES and len(live.product.documents) <= EAGER_DOCUMENTS:
-                self.library(live).result()
+        # Indexed before the first request, and a new version as soon as it is live. A fault in one product's
+        # help is for its own requests to report.
+        wait([self.library(self._products.get(name)) for name in self._products.names()])
+        self.context.changes.subscribe(TOPIC, self._changed)
 
     def stop(self) -> None:
         self._indexers.shutdown(wait=False, cancel_futures=True)
@@ -47,6 +43,10 @@ class Help(Service):
                 self._newest[live.name] = (live.version, library)
             return library
 
+    def _changed(self, topic: str) -> None:
+        if live := self._products.find(topic.removeprefix(TOPIC)):
+            self.library(live)
+
 
 def _failed(library: Future[Library]) -> bool:
     return library.done() and library.exception() is not None
@@ -58,18 +58,18 @@ def _index(live: LiveProduct, earlier: Future[Library] | None) -> Library:
     return earlier.result().revised(live.product)
 
 
-def document(library: Library, live: LiveProduct, id_: str) -> HelpDocument:
+def document(library: Library, live: LiveProduct, id_: str, choices: Choices) -> HelpDocument:
     """An article, `part:ATTRIBUTE:SKU` or `attribute:ATTRIBUTE`."""
     if id_ in library.article_rows:
-        return answers.article_document(library, library.article_rows[id_])
+        return article_document(library, library.article_rows[id_], choices)
     kind, _, subject = id_.partition(":")
     attribute_id, _, sku = subject.partition(":")
     if (position := live.index.attribute_positions.get(attribute_id)) is not None:
         places = live.index.value_positions[position]
         if kind == "attribute" and not sku:
-            return answers.sheet_document(library, live.product, position, None)
+            return sheet_document(library, live.product, position, None, choices)
         if kind == "part" and sku in places:
-            return answers.sheet_document(library, live.product, position, places[sku])
+            return sheet_document(library, live.product, position, places[sku], choices)
         if kind == "part":
             raise unknown(f"{attribute_id} part", "id", sku, places, NotFoundError)
     raise unknown("help article", "id", id_, library.article_rows, NotFoundError)

@@ -8,8 +8,9 @@ from fastapi.concurrency import run_in_threadpool
 
 from pickwell.base import limits
 from pickwell.base.errors import SHOWN_CHARACTERS, InvalidInputError
-from pickwell.help.answers import HelpDocument, HelpResults, search
+from pickwell.catalog.index import Choices
 from pickwell.help.library import Library
+from pickwell.help.replies import HelpDocument, HelpResults, search
 from pickwell.shop.help import Help, document
 from pickwell.shop.products.live import LiveProduct
 from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
@@ -17,6 +18,15 @@ from pickwell.web.replies import JsonReply
 from pickwell.web.services import service
 
 router = APIRouter(tags=["Help"])
+
+Selected = Annotated[
+    tuple[str, ...],
+    Query(
+        max_length=limits.ATTRIBUTES,
+        description="A selection as `attribute:value`, repeated. Help about the selections comes first.",
+        examples=[["computer_type:games"]],
+    ),
+]
 
 
 @router.get("/help", response_model=HelpResults, summary="Search the help, or browse it by topic")
@@ -31,20 +41,13 @@ async def search_help(
             examples=["how much ram for games"],
         ),
     ] = "",
-    selected: Annotated[
-        tuple[str, ...],
-        Query(
-            max_length=limits.ATTRIBUTES,
-            description="A selection as `attribute:value`, repeated. Help about the selections ranks higher.",
-            examples=[["computer_type:games"]],
-        ),
-    ] = (),
+    selected: Selected = (),
     limit: Annotated[int, Query(ge=1, le=limits.PAGE_SIZE)] = 100,
     offset: Annotated[int, Query(ge=0, le=limits.TABLE_ROWS)] = 0,
 ) -> Response:
     live = service(request, Products).get(product)
-    choices = live.index.encode(dict(map(_selection, selected)), "selected")
-    return JsonReply(search(await _library(request, live), q, choices, limit, offset))
+    choices = _choices(live, selected)
+    return JsonReply(search(await library_of(request, live), q, choices, limit, offset))
 
 
 # A path, since a SKU may hold a slash.
@@ -59,15 +62,21 @@ async def read_help(
         ),
     ],
     product: str = DEFAULT_PRODUCT,
+    selected: Selected = (),
 ) -> Response:
     live = service(request, Products).get(product)
-    return JsonReply(await run_in_threadpool(document, await _library(request, live), live, id))
+    choices = _choices(live, selected)
+    return JsonReply(await run_in_threadpool(document, await library_of(request, live), live, id, choices))
 
 
-async def _library(request: Request, live: LiveProduct) -> Library:
+async def library_of(request: Request, live: LiveProduct) -> Library:
     library = service(request, Help).library(live)
     # Shielded, since other requests wait for the same index.
     return library.result() if library.done() else await asyncio.shield(asyncio.wrap_future(library))
+
+
+def _choices(live: LiveProduct, selected: tuple[str, ...]) -> Choices:
+    return live.index.encode(dict(map(_selection, selected)), "selected")
 
 
 def _selection(text: str) -> tuple[str, str]:

@@ -1,9 +1,13 @@
 """Recommended values and complete builds."""
 
+from functools import partial
+
 from fastapi import APIRouter, Request, Response
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from pickwell.base import limits
+from pickwell.configurator.deadline import Deadline
+from pickwell.help.needs.wishes import SelectionsReply, read_needs
 from pickwell.recommend.engine import (
     AttributeIds,
     BuildCount,
@@ -14,8 +18,14 @@ from pickwell.recommend.engine import (
     ValuesReply,
 )
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
+from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
+from pickwell.shop.recommendations.service import Recommendations
 from pickwell.web.lean_route import LeanRoute
+from pickwell.web.replies import JsonReply
 from pickwell.web.routes.configurator import Selected, answer, with_example
+from pickwell.web.routes.help import library_of
+from pickwell.web.searching import run_search
+from pickwell.web.services import service
 
 router = APIRouter(prefix="/recommend", tags=["Recommendations"], route_class=LeanRoute)
 
@@ -36,6 +46,26 @@ class ConfigurationsRequest(RecommendRequest):
     model_config = with_example(selections={"computer_type": "games"}, budget=150_000, n=3)
 
     n: BuildCount = 3
+
+
+class SelectionsRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid") | with_example(text="quiet PC for Blender under 1,500")
+
+    product: str = DEFAULT_PRODUCT
+    text: str = Field(max_length=limits.QUERY_CHARACTERS)
+
+
+@router.post("/selections", summary="Read a need in plain words", response_model=SelectionsReply)
+async def selections(request: Request, body: SelectionsRequest) -> Response:
+    """The requirements, parts and budget that the text asks for, and the words that were not understood."""
+    live = service(request, Products).get(body.product)
+    engine = service(request, Recommendations).engine(body.product)
+    library = await library_of(request, live)
+
+    def read(deadline: Deadline) -> SelectionsReply:
+        return read_needs(library, live.product, body.text, partial(engine.check, deadline=deadline))
+
+    return JsonReply(await run_search(request, read, inline=False))
 
 
 @router.post("/values", summary="Recommend values for attributes", response_model=ValuesReply)

@@ -1,0 +1,102 @@
+"""Needs in plain words."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harness.help_accuracy import engine, is_exact, needs
+from pickwell import InvalidInputError
+from pickwell.catalog.model import Value
+from pickwell.recommend.standalone import StandaloneEngine
+from tests.help.shop import shop
+
+
+def read(text, product="pc"):
+    return engine(product).recommend_selections(text)
+
+
+@pytest.mark.parametrize(("name", "share"), [("tuning", 1), ("held_out", 0.95)])
+def test_the_labelled_needs_come_out_exactly_right(name, share):
+    rows = needs(name)
+    wrong = [row["text"] for row in rows if not is_exact(read(row["text"], row["product"]), row)]
+    assert len(rows) - len(wrong) >= share * len(rows), wrong
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["1.200", "€1,200", "1200,-", "EUR 1.200,00", "1 200 euros", "1.2k", "twelve hundred", "900 to 1200"],
+)
+def test_an_amount_is_read_however_it_is_written(text):
+    reply = read(f"max {text}")
+    assert (reply.budget, reply.unused, reply.notes) == (120_000, [], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "unused"),
+    [
+        ("a purple PC for games", ["purple"]),
+        ("RTX 4090", ["RTX", "4090"]),
+        ("no cats", ["no", "cats"]),
+        ("512 GB of RAM", ["512", "GB", "RAM"]),
+        ("a 49 inch monitor", ["49", "inch", "monitor"]),
+        ("I already have an RTX 3050", ["RTX", "3050"]),
+        ("for games, and I build it myself", ["build", "it", "myself"]),
+    ],
+)
+def test_what_means_nothing_or_cannot_be_met_is_named(text, unused):
+    assert read(text).unused == unused
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("gaming 1200", "Read “1200” as the budget."),
+        ("$900", "Read “$900” as €900.00, without converting it."),
+        ("blendr", "Read “blendr” as “blender”."),
+        ("24gb ram", "The nearest choice that meets “24gb ram” is 32 GB."),
+        (
+            "RTX 5090",
+            "2 parts match “RTX 5090”. NVIDIA GeForce RTX 5090 Founders Edition is the cheapest that fits.",
+        ),
+    ],
+)
+def test_a_guess_is_never_silent(text, note):
+    assert read(text).notes == [note]
+
+
+def test_a_brand_leaves_the_choice_open():
+    reply = read("Noctua cooler")
+    assert reply.selections == {}
+    assert reply.among["cooler"] == [
+        v.id for v in engine("pc").product.parts()["cooler"] if "Noctua" in v.label
+    ]
+
+
+def test_labels_and_the_dictionary_s_synonyms_are_enough_and_private_columns_mean_nothing():
+    kettles = [
+        Value(id_, f"Kettle {id_}", 1, {"litres": 3, "supplier": f"Zeta{id_}"}) for id_ in ("one", "two")
+    ]
+    kitchen = StandaloneEngine(replace(shop(kettles=tuple(kettles)), published={}))
+    reply = kitchen.recommend_selections("a cuppa, zetaone")
+    assert (reply.selections, reply.unused) == ({"use": "tea"}, ["zetaone"])
+
+
+def test_a_text_past_the_limit_is_refused():
+    with pytest.raises(InvalidInputError, match="at most 500"):
+        read("a" * 501)
+
+
+WORDS = "no not 0 2 16 gb tb ram monitor rtx 5070 , . - x € k under or quiet \" ' 1e9 ² ٣ 99999999999999999"
+
+
+@given(
+    st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=4), max_size=10), st.sampled_from([" ", ""])
+)
+def test_any_text_gives_selections_that_can_be_sent_back(words, space):
+    text = space.join(words)
+    reply = read(text)
+    checked = engine("pc").check(reply.selections, budget=reply.budget, attributes=list(reply.selections))
+    assert {id_: state.selected for id_, state in checked.attributes.items()} == reply.selections
+    assert all(word in text for word in reply.unused)
