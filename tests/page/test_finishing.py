@@ -63,6 +63,27 @@ def test_a_budget_that_is_too_low_offers_to_raise_it(shopper):
     expect(shopper.page.locator("#budget-left")).to_have_text("€0.00 left")
 
 
+def test_a_budget_is_read_as_people_type_it(shopper):
+    page = shopper.visit().page
+    field = page.get_by_label("Budget", exact=True)
+    amounts = {
+        "1.200": "1200",
+        "1,300.50": "1300.5",
+        "€ 1 400,-": "1400",
+        "1.5k": "1500",
+        "999,9 kr": "999.9",
+    }
+    for typed, meant in (amounts | {"1.234.567,89": "1234567.89", "1'600 EUR": "1600"}).items():
+        field.fill(typed)
+        field.press("Enter")
+        assert page.evaluate("new URLSearchParams(location.search).get('budget')") == meant
+    for typed in ("lots", "-5", "1.2.3", "900-1200"):
+        field.fill(typed)
+        field.press("Enter")
+        expect(page.locator("#budget-left")).to_have_text("Type an amount, such as 1,200")
+        assert "budget=1600" in page.url
+
+
 def test_an_option_that_only_the_budget_rules_out_says_so(shopper):
     shopper.visit(link(budget=400)).open_tab("Components")
     shopper.press(shopper.current("cpu"))

@@ -41,6 +41,28 @@ def test_undo_reset_back_reload_and_a_shared_link(anyone):
     expect_build(anyone.visit().visit(shared), GAMES)
 
 
+def test_back_closes_one_dialog_at_a_time_and_changes_nothing_else(shopper):
+    page, dialogs = shopper.visit().page, shopper.page.locator("dialog")
+    shopper.choose("computer_type", "games")
+    shopper.open_tab("Components")
+    shopper.choose("cpu", "ryzen-5-5600")
+    shopper.choose("motherboard", "msi-b450m-pro-vdh-max")
+    chosen = shopper.selections
+    shopper.choose("cpu", "ryzen-5-7600")
+    shopper.press(shopper.button("Learn more", shopper.dialog).first)
+    expect(dialogs).to_have_count(2)
+    for left in (1, 0):
+        page.wait_for_function("() => history.state.spare")
+        page.go_back()
+        expect(dialogs).to_have_count(left)
+        expect_build(shopper, chosen)
+
+    shopper.press(shopper.button("Help"))
+    shopper.press(shopper.button("Close"))
+    page.go_back()
+    expect_build(shopper, GAMES | {"cpu": "ryzen-5-5600"})
+
+
 def test_a_slow_reply_never_overwrites_a_newer_one(shopper):
     page = shopper.visit().page
     # The first reply is whole before the second click, so aborting its request cannot be what drops it.

@@ -1,7 +1,9 @@
+import httpx
 import pytest
 
 from harness.server import ADMIN
 from pickwell.base import limits
+from pickwell.base.faults import unreachable_in_words
 from pickwell.web.users import COOKIE
 
 BROWSER = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
@@ -24,6 +26,31 @@ def database_kind():
 def test_a_mistyped_name_gets_the_nearest_one(client, path, body, fault):
     problem = client.post(path, json=body).json()
     assert (problem["field"], problem["value"], problem["nearest"]) == fault
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "detail"),
+    [
+        (
+            "/orders",
+            {"selections": {}, "customer": {"email": "ann@home"}},
+            "The email must be an address such as name@example.com.",
+        ),
+        ("/configurator/check", {"budget": -1}, "The field “budget” must be at least 0."),
+        ("/configurator/check", {"budget": "lots"}, "The field “budget” must be a whole number."),
+        ("/configurator/check", {"attributes": [1]}, "The field “attributes” must be a text."),
+        ("/news/feeds", {}, "The field “url” is missing."),
+    ],
+)
+def test_a_malformed_request_is_refused_in_plain_words(client, path, body, detail):
+    assert client.post(path, json=body).json()["detail"] == detail
+
+
+def test_a_failed_secure_connection_is_told_without_its_code(server):
+    with pytest.raises(httpx.ConnectError, match="SSL") as failure:
+        httpx.get(server.url.replace("http:", "https:"), trust_env=False)
+    words = unreachable_in_words(failure.value, "a.example")
+    assert words == "Could not connect to a.example securely. It may not offer https."
 
 
 def test_the_start_of_several_routes_lists_them(client):

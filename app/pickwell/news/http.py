@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
 from importlib.metadata import version
-from ssl import SSLContext, SSLError
+from ssl import SSLContext
 from time import monotonic, time
 from typing import TYPE_CHECKING
 
 from pickwell.base import limits
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import InvalidInputError, UnavailableError
+from pickwell.base.faults import unreachable_in_words
 from pickwell.news.settings import NewsSettings
 
 if TYPE_CHECKING:
@@ -119,6 +120,7 @@ class Http(Service):
         import httpx
         import ssrfguard.httpx
 
+        host = "the site"
         try:
             # No proxy from the environment: it would look the name up again, past the guard.
             async with ssrfguard.httpx.AsyncClient(
@@ -133,6 +135,7 @@ class Http(Service):
                 )
                 # Followed here, as httpx would read the body of each redirect without a limit.
                 for _ in range(REDIRECTS + 1):
+                    host = request.url.netloc.decode()
                     response = await client.send(request, stream=True)
                     if response.next_request is None or method != "GET":
                         content = await _bounded_body(response, most)
@@ -144,22 +147,8 @@ class Http(Service):
         except ssrfguard.SSRFGuardError:
             raise FetchError(PRIVATE_ADDRESS) from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, zlib.error) as error:
-            raise FetchError(_explained(error)) from None
+            raise FetchError(unreachable_in_words(error, host)) from None
         raise FetchError(f"There were more than {REDIRECTS} redirects.")
-
-
-def _explained(error: BaseException) -> str:
-    import httpx
-
-    if not isinstance(error, httpx.ConnectError):
-        return f"The request failed: {str(error)[:200] or type(error).__name__}"
-    cause: BaseException | None = error
-    while cause and not isinstance(cause, socket.gaierror | SSLError):
-        cause = cause.__cause__ or cause.__context__
-    host = error.request.url.netloc.decode()
-    if isinstance(cause, SSLError):
-        return f"The secure connection to {host} failed: {str(cause)[:200]}"
-    return f"The name {host} could not be found." if cause else f"Could not connect to {host}."
 
 
 async def _bounded_body(response: "httpx.Response", most: int) -> bytes:

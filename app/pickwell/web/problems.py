@@ -22,6 +22,7 @@ from pickwell.base.errors import (
     nearest,
     unknown,
 )
+from pickwell.base.faults import invalid_in_words
 from pickwell.base.watchdog import FULL, fault_of
 from pickwell.shop.storefront import Storefront
 from pickwell.web.replies import JsonReply, page
@@ -148,4 +149,4 @@ def _first_fault(request: Request, error: RequestValidationError) -> PickwellErr
     if fault["type"] in ("literal_error", "enum") and isinstance(value, str):
         # Pydantic gives the choices only as prose: 'a', 'b' or 'c'.
         details["nearest"] = nearest(value, fault["ctx"]["expected"].split("'")[1::2])
-    return InvalidInputError(f"{field}: {fault['msg']}", **details)
+    return InvalidInputError(invalid_in_words(fault, path), **details)

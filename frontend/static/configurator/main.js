@@ -25,8 +25,6 @@ function draw() {
 subscribe(afterPresses(draw));
 
 addEventListener("popstate", (event) => {
-  // An open dialog is about the build that is being left.
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   state.tab = event.state?.tab ?? state.tab;
   openAddress();
 });

@@ -1,6 +1,7 @@
 // What the shopper has chosen, what the server last said about it, and the browser's history of both.
 
 import { api, ApiError, latest } from "../shared/api.js";
+import { pushStep, replaceStep } from "../shared/history.js";
 import { inThisFrame, merged, readAddress, writeAddress } from "./address.js";
 import { loadProduct, lookUp, nameRetired } from "./catalogue.js";
 
@@ -51,8 +52,8 @@ export const chosen = ({ id }) => state.selections[id] ?? state.check?.attribute
 
 export const undoSteps = () => history.state?.past ?? [];
 
-function record(method, search, past = undoSteps()) {
-  history[method]({ past, tab: state.tab, algorithm: state.algorithm }, "", inThisFrame(search));
+function record(write, search, past = undoSteps()) {
+  write({ past, tab: state.tab, algorithm: state.algorithm }, inThisFrame(search));
 }
 
 /** Sets `selections` or `budget`, as one step that Undo and Back take back. False if nothing differs. */
@@ -65,7 +66,7 @@ export function change(choices) {
     ([id]) => state.product.byId.has(id) && !choices.selections?.[id],
   );
   Object.assign(state, choices, { outdated: removed?.length ? { removed } : null });
-  record("pushState", after, past);
+  record(pushStep, after, past);
   refresh();
   return true;
 }
@@ -81,20 +82,20 @@ export function release(ids) {
 export function undo() {
   const past = undoSteps();
   if (!past.length) return;
-  record("pushState", past.at(-1), past.slice(0, -1));
+  record(pushStep, past.at(-1), past.slice(0, -1));
   openAddress();
 }
 
 /** Sets `tab` or `algorithm`, which survive a reload but are no step in the history. */
 export function view(changes) {
   update(changes);
-  record("replaceState", location.search);
+  record(replaceStep, location.search);
   advise();
 }
 
 export function dismissOutdated() {
   update({ outdated: null });
-  record("replaceState", writeAddress(state));
+  record(replaceStep, writeAddress(state));
 }
 
 const newestCheck = latest();
@@ -182,7 +183,7 @@ export async function refresh() {
   if (answer.newer) return openAddress(answer.newer);
   update({ ...answer, pending: false, failure: null });
   // An old address stands until the shopper acts on it, so that a reload tells the same story.
-  if (!state.outdated) record("replaceState", writeAddress(state));
+  if (!state.outdated) record(replaceStep, writeAddress(state));
   advise();
 }
 

@@ -2,6 +2,7 @@
 
 import { api, debounce, latest } from "../shared/api.js";
 import { $, fill, h } from "../shared/dom.js";
+import { pushStep } from "../shared/history.js";
 import { arrowKeys, notice, toast } from "../shared/widgets.js";
 import { openArticle } from "./article.js";
 import { feedPanel } from "./feeds.js";
@@ -45,7 +46,7 @@ function place() {
 }
 
 function go(view, feed) {
-  history.pushState(null, "", `/news?${new URLSearchParams({ view, ...(feed && view !== "recommended" && { feed }) })}`);
+  pushStep(null, `/news?${new URLSearchParams({ view, ...(feed && view !== "recommended" && { feed }) })}`);
   scrollTo(0, 0);
   show();
 }

@@ -1,6 +1,7 @@
 // Behaviour for the components of base.css.
 
 import { $, byKey, h } from "./dom.js";
+import { closeOnBack } from "./history.js";
 import { icon } from "./icons.js";
 
 const TOAST_MS = 6000;
@@ -27,7 +28,7 @@ export const iconButton = (name, label, attributes) =>
     icon(name),
   );
 
-/** Opens a modal dialog, which removes itself on closing and gives focus back. Returns the <dialog>. */
+/** Opens a modal dialog, which Back closes too, and which then gives focus back. Returns the <dialog>. */
 export function openDialog({ title, body, footer, className }) {
   const openerKey = document.activeElement?.dataset.key;
   const dialog = h(
@@ -38,7 +39,11 @@ export function openDialog({ title, body, footer, className }) {
     footer && h("footer", footer),
   );
   dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
+  const forget = closeOnBack(() => dialog.close());
+  // Unlike "close", this comes at once, before the page takes its next step.
+  dialog.addEventListener("beforetoggle", ({ newState }) => newState === "closed" && forget());
   dialog.addEventListener("close", () => {
+    forget();
     dialog.remove();
     // The browser cannot give focus back to an opener that was drawn anew meanwhile.
     if (openerKey && document.activeElement === document.body) byKey(openerKey)?.focus();

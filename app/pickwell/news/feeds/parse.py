@@ -212,8 +212,7 @@ def _json_feed(data: bytes, url: str) -> Feed:
     try:
         parsed = _JsonFeed.model_validate_json(read_text(data, "the feed"))
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise _not_a_feed(" ".join([*map(str, fault["loc"]), fault["msg"]])) from None
+        raise _not_a_feed("its JSON is not that of a JSON Feed") from error
     dated = [(_json_date(item.date_published or item.date_modified or ""), item) for item in parsed.items]
     entries = (_json_entry(item, published, url) for published, item in _newest(dated))
     return _feed(parsed.title or "", web_address(parsed.home_page_url, url), entries)

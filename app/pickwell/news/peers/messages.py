@@ -8,6 +8,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
 
 from pickwell.base.errors import SHOWN_CHARACTERS, InvalidInputError, UnauthorizedError
+from pickwell.base.faults import invalid_in_words
 from pickwell.news.agents.library import LEADING_CHARACTERS
 from pickwell.news.feeds.addresses import web_address
 from pickwell.news.feeds.markup import one_line
@@ -49,7 +50,7 @@ def parsed(kind: type[Statement], data: str | bytes) -> Statement:
     except ValidationError as error:
         fault = error.errors()[0]
         field = ".".join(map(str, fault["loc"]))[:SHOWN_CHARACTERS] or "body"
-        raise InvalidInputError(f"{field}: {fault['msg'][:200]}", field=field) from None
+        raise InvalidInputError(invalid_in_words(fault), field=field) from None
 
 
 class Signed(BaseModel):
