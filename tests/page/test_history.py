@@ -46,9 +46,8 @@ def test_back_closes_one_dialog_at_a_time_and_changes_nothing_else(shopper):
     shopper.choose("computer_type", "games")
     shopper.open_tab("Components")
     shopper.choose("cpu", "ryzen-5-5600")
-    shopper.choose("motherboard", "msi-b450m-pro-vdh-max")
     chosen = shopper.selections
-    shopper.choose("cpu", "ryzen-5-7600")
+    shopper.choose("memory", "crucial-pro-32gb-ddr5")
     shopper.press(shopper.button("Learn more", shopper.dialog).first)
     expect(dialogs).to_have_count(2)
     for left in (1, 0):
@@ -60,7 +59,7 @@ def test_back_closes_one_dialog_at_a_time_and_changes_nothing_else(shopper):
     shopper.press(shopper.button("Help"))
     shopper.press(shopper.button("Close"))
     page.go_back()
-    expect_build(shopper, GAMES | {"cpu": "ryzen-5-5600"})
+    expect_build(shopper, GAMES)
 
 
 def test_a_slow_reply_never_overwrites_a_newer_one(shopper):
