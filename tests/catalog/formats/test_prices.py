@@ -46,7 +46,9 @@ def test_headings_notes_and_totals_are_skipped_and_reported(load):
     )
     assert "1 SKU with no price, which stays as it is: Two (c2, line 4)." in imported.notes[1]
     assert "1 SKU on request, so no longer priced: Long (g1, line 6)." in imported.notes[2]
-    assert "1 SKU at over twice or under half the earlier price: 007 (line 3)." in imported.notes[3]
+    assert (
+        "1 SKU at over twice or under half the earlier price: Café Seven (007, line 3)." in imported.notes[3]
+    )
 
 
 def test_dropped_leading_zeros_are_matched_and_reported(load):
