@@ -1,22 +1,43 @@
 """Configurations by their ids, in columns, so that they outlive any one version of a product."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.catalog.index import OPEN, ProductIndex
+from pickwell.catalog.model import NONE_ID
 
 MISSING = OPEN
+
+
+def cell_of(selection: str | float | Mapping[str, int]) -> str:
+    """A selection as a batch holds it. One unit is its plain id, so sales outlive a change of `max`."""
+    if not isinstance(selection, Mapping):
+        return str(selection)
+    units = {id_: count for id_, count in selection.items() if count}
+    if sum(units.values()) > 1 or any(id_.startswith("{") for id_ in units):
+        return msgspec.json.encode(units, order="sorted").decode()
+    return next(iter(units), NONE_ID)
+
+
+def units_in(cell: str) -> dict[str, int]:
+    """The count of each value in a cell of a quantity or a choice."""
+    if cell.startswith("{"):
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(cell, type=dict[str, int])
+    return {} if cell == NONE_ID else {cell: 1}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ConfigurationBatch:
     attributes: Sequence[str]
     vocabularies: Sequence[Sequence[str]]
-    """For each attribute, the distinct value ids that its codes stand for. The product may lack some."""
+    """For each attribute, the distinct cells that its codes stand for. The product may lack some."""
     codes: NDArray[np.signedinteger]
     """A row for each configuration and a column for each attribute; `MISSING` where not known."""
     dates: NDArray[np.datetime64] | None = None
@@ -27,15 +48,19 @@ class ConfigurationBatch:
 
     @classmethod
     def from_selections(
-        cls, rows: Sequence[Mapping[str, str]], dates: Sequence[date | None] | None = None
+        cls,
+        rows: Sequence[Mapping[str, str | float | Mapping[str, int]]],
+        dates: Sequence[date | None] | None = None,
     ) -> "ConfigurationBatch":
+        """The rows must hold no shopper's text."""
         attributes = list(dict.fromkeys(attribute for row in rows for attribute in row))
         codes = np.empty((len(rows), len(attributes)), dtype=np.int32)
         vocabularies = []
         for column, attribute in enumerate(attributes):
             seen: dict[str, int] = {}
             codes[:, column] = [
-                seen.setdefault(row[attribute], len(seen)) if attribute in row else MISSING for row in rows
+                seen.setdefault(cell_of(row[attribute]), len(seen)) if attribute in row else MISSING
+                for row in rows
             ]
             vocabularies.append(list(seen))
         days = None if dates is None else np.array(dates, dtype="datetime64[D]")
