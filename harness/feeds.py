@@ -1,5 +1,6 @@
 """A web server under the tests' control, and feeds to put on it."""
 
+import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from xml.sax.saxutils import escape
@@ -24,7 +25,7 @@ TAKINGS_BACK = {
     "unlike": lambda get, _, article: get(Reading).unlike("ann", article),
     "unread": lambda get, _, article: get(Reading).unread("ann", article),
     "sharing off": lambda get, *_: get(Preferences).change("ann", sharing=False),
-    "feed private": lambda get, feed, _: get(Subscriptions).share("ann", feed, False),
+    "feed private": lambda get, feed, _: get(Subscriptions).change("ann", feed, False),
     "unsubscribe": lambda get, feed, _: get(Subscriptions).remove("ann", feed),
     "delete it all": lambda get, *_: get(OwnData).forget("ann"),
 }
@@ -61,7 +62,7 @@ def like(context, reader, title):
 class Site:
     """`pages` maps a path to a body, or to a function of the request that gives status, headers and body."""
 
-    def __init__(self):
+    def __init__(self, certificate=None):
         self.pages, self.requests = {}, []
         site = self
 
@@ -88,7 +89,11 @@ class Site:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if certificate:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            tls.load_cert_chain(certificate)
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()

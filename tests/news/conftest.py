@@ -1,11 +1,16 @@
 import pytest
 
 from harness.feeds import Site
+from harness.mailbox import write_certificate
 
 
 @pytest.fixture
-def site(monkeypatch):
-    """A local web server, on a network that the admin allows."""
+def site(request, monkeypatch, tmp_path):
+    """A local web server, on a network that the admin allows. With the parameter "https", over TLS."""
     monkeypatch.setenv("PICKWELL_ALLOWED_NETWORKS", "127.0.0.1/32")
-    with Site() as site:
+    certificate = None
+    if getattr(request, "param", None) == "https":
+        certificate = write_certificate(tmp_path)
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    with Site(certificate) as site:
         yield site

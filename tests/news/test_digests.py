@@ -159,3 +159,11 @@ def test_by_default_nothing_is_sent_without_encryption(context, mailbox, monkeyp
     with pytest.raises(UnavailableError):
         context.get(Digests).request("ann", "ann@example.org")
     assert mailbox.messages == []
+
+
+@pytest.mark.parametrize("between", ["stop", "another address"])
+def test_asking_again_soon_gives_a_link_that_works(digests, mailbox, between):
+    digests.request("ann", "ann@example.org")
+    digests.cancel("ann") if between == "stop" else digests.request("ann", "other@example.org")
+    confirmed(digests, mailbox)
+    assert (digests.status("ann").email, digests.status("ann").confirmed) == ("ann@example.org", True)

@@ -152,3 +152,31 @@ def test_imported_feeds_fill_in_by_themselves(page, site):
     expect(page.locator(".headline")).to_have_count(3)
     page.get_by_role("button", name="Mark these as read").click()
     expect(page.get_by_role("tabpanel")).to_contain_text("You have read everything")
+
+
+def test_watching_filing_undoing_and_removing_keywords_quickly(page, site):
+    site.pages |= {"/feed": feed_of(COCOA), "/pool": b"<html><title>Pool</title><p>Open daily.</p></html>"}
+    page.get_by_label("Add a feed").fill(f"{site.url}/feed")
+    page.keyboard.press("Enter")
+    row(page, COCOA[0][0]).get_by_role("button", name="Like").click()
+    page.get_by_label("Folder").fill("Trade")
+    page.get_by_role("button", name="Move").click()
+    expect(page.locator("#feeds h2")).to_have_text("Trade")
+    page.get_by_role("button", name="Unsubscribe").click()
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".headline")).to_have_count(2)
+
+    page.get_by_label("Add a feed").fill(f"{site.url}/pool")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Watch the page for changes").click()
+    expect(page.get_by_role("tabpanel")).to_contain_text("This page is watched")
+    assert Axe().run(page).violations_count == 0
+    page.get_by_role("tab", name="Liked").click()
+    expect(row(page, COCOA[0][0])).to_be_visible()
+
+    page.get_by_role("button", name="Keywords, sharing and email").click()
+    page.get_by_label("New keyword").fill("one1, two, three")
+    page.keyboard.press("Enter")
+    expect(page.locator(".chip")).to_have_count(3)
+    page.locator(".chip").evaluate_all("chips => chips.slice(0, 2).forEach((chip) => chip.click())")
+    expect(page.locator(".chip")).to_have_text(["three"])

@@ -98,6 +98,7 @@ def chain(site, empty_settings, tmp_path):
         yield make
 
 
+@pytest.mark.parametrize("site", ["http", "https"], indirect=True)
 def test_a_like_travels_two_hops_and_names_where_it_came_from(chain):
     a, b, c, d = chain(4)
     a.share(0)
@@ -108,6 +109,22 @@ def test_a_like_travels_two_hops_and_names_where_it_came_from(chain):
     assert far.url == headlines(a.context, "ann")[TITLES[0]].url
     assert d.recommended() == {}
     assert b'"ann' not in b.received[-1]
+
+
+def test_a_peers_article_keeps_its_paragraphs_and_says_when_it_is_cut(chain, site):
+    a, b = chain(2)
+    stories = [("Short", "<p>One.</p><p>Two.</p>"), ("Long", "<p>Cocoa beans ripen slowly.</p>" * 300)]
+    subscribe(a.context, site, "ann", feed_of(stories), shared=True)
+    a.context.get(Preferences).change("ann", sharing=True)
+    for title, _ in stories:
+        like(a.context, "ann", title)
+    a.deliver()
+    short, long = (
+        b.context.get(Reading).article("new", b.recommended()[title].id).html for title, _ in stories
+    )
+    assert short == "<p>One.</p><p>Two.</p>"
+    assert long.startswith("<p>Cocoa beans ripen slowly.</p>" * 100)
+    assert long.endswith("…</p><p>This is only the opening. The original has the rest.</p>")
 
 
 def test_nothing_leaves_but_a_sharing_readers_like_of_a_public_article(chain, site):

@@ -52,12 +52,12 @@ def test_a_feed_reaches_nobody_until_it_is_shared_whatever_its_address(context, 
         with pytest.raises(NotFoundError):
             action("bob", article)
 
-    context.get(Subscriptions).share("ann", feed.id, True)
+    context.get(Subscriptions).change("ann", feed.id, True)
     assert subscribe(context, site, "ann", feed_of(COCOA), SECRET).shared, "a refresh changes nothing"
     assert (topics(context), channels(context)) == ([], dict.fromkeys(TITLES, "keyword"))
 
     context.get(Reading).read("bob", article)
-    context.get(Subscriptions).share("ann", feed.id, False)
+    context.get(Subscriptions).change("ann", feed.id, False)
     assert channels(context) == {}
     with pytest.raises(NotFoundError):
         context.get(Reading).article("bob", article)

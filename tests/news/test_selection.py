@@ -144,3 +144,25 @@ def test_a_collector_whose_finds_nobody_likes_is_retired(vectors):
     for reader in "abcde":
         collector.hear(reader, 1, liked=False)
     assert renew({1: collector}, {}, vectors) == ({1}, [])
+
+
+def test_a_keyword_with_signs_is_not_its_bare_letters(context, site):
+    stories = [
+        ("Vitamin C", "On the net, AT a glance."),
+        ("C++26 is out", "So is c++."),
+        ("C# on .NET", "AT&T"),
+    ]
+    subscribe(context, site, "bob", feed_of(stories), shared=True)
+    for keyword, title in [("C++", "C++26 is out"), ("c#", "C# on .NET"), (".net", "C# on .NET")]:
+        context.get(Preferences).change("ann", keywords=[keyword])
+        assert [each.title for each in context.get(Selection).recommend("ann")] == [title]
+
+
+def test_a_topic_is_named_for_its_subject_and_not_for_the_longest_words_of_a_title(context, site):
+    talks = "Coffee growers want coffee quotas, as coffee prices fall. Brazil sells most coffee."
+    stories = [("Executive board meets in November", talks), *COPPER]
+    subscribe(context, site, "ann", feed_of(stories), shared=True)
+    context.get(Preferences).change("ann", sharing=True)
+    like(context, "ann", stories[0][0])
+    review(context)
+    assert [topic.label.split(", ")[0] for topic in context.get(Collectors).topics()] == ["coffee"]

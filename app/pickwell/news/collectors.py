@@ -1,7 +1,7 @@
 """Runs a node's collection agents on its public articles and shared likes."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from zlib import crc32
@@ -10,8 +10,7 @@ from sqlalchemy import Connection, delete, insert, literal, select, update
 
 from pickwell.base.context import Service
 from pickwell.base.schema import upsert
-from pickwell.core.text.tokens import STOP_WORDS, words
-from pickwell.news.agents.collection import PROBATION_DAYS, Collector, collect, renew
+from pickwell.news.agents.collection import PROBATION_DAYS, Collector, Vectors, collect, renew
 from pickwell.news.tables import Record, articles, collectors, finds, is_read_by, marks, readers
 from pickwell.news.tastes import Tastes
 
@@ -21,12 +20,11 @@ SHARING_TOPIC = "news.sharing"
 
 LATEST_LIKES = 500
 VOICES_PER_SOURCE = 3
-LABEL_WORDS = 3
 DAY = timedelta(days=1)
 MOST_RECENT = 3_000
 
 _SHARED_LIKES = (
-    select(marks.c.story, marks.c.reader, readers.c.source, articles.c.title)
+    select(marks.c.story, marks.c.reader, readers.c.source)
     .select_from(marks.join(articles, marks.c.article == articles.c.id).join(readers))
     .where(marks.c.liked, marks.c.shared, ~articles.c.sample)
 )
@@ -71,30 +69,41 @@ class Collectors(Service):
         retired, started = renew(living, likers, vectors)
         kept = {number: collector for number, collector in living.items() if number not in retired}
         found = collect([*kept.values(), *started], list(recent), vectors)
+        labels = self._labels([*kept.values(), *started], vectors)
 
         with self.database.write() as connection:
             self.context.changes.announce(connection, SHARING_TOPIC)
             connection.execute(delete(collectors).where(collectors.c.id.in_(retired)))
-            for row in rows:
-                if row.id in kept and kept[row.id].examples != row.examples:
-                    _update(connection, row.id, examples=kept[row.id].examples)
-            born = insert(collectors).values(label="", born=now).returning(collectors.c.id)
-            numbers = [connection.scalar(born.values(examples=new.examples)) for new in started]
+            stored = {row.id: (row.examples, row.label) for row in rows}
+            for (number, collector), label in zip(kept.items(), labels, strict=False):
+                if (collector.examples, label) != stored[number]:
+                    _update(connection, number, examples=collector.examples, label=label)
+            born = insert(collectors).values(born=now).returning(collectors.c.id)
+            numbers = [
+                connection.scalar(born.values(examples=new.examples, label=label))
+                for new, label in zip(started, labels[len(kept) :], strict=True)
+            ]
             align_topics(connection)  # A like may have been taken back since it was read.
             for number, stories in zip([*kept, *numbers], found, strict=True):
                 _add_finds(connection, number, [recent[story] for story in stories], now)
 
+    def _labels(self, topics: Sequence[Collector], vectors: Vectors) -> list[str]:
+        examples = _SHARED_LIKES.where(
+            marks.c.story.in_({story for each in topics for story in each.examples})
+        )
+        with self.database.read() as connection:
+            liked = connection.execute(examples.add_columns(articles.c.title, articles.c.summary))
+            texts = {like.story: f"{like.title} {like.summary}" for like in liked}
+        return [each.label((texts.get(story, "") for story in each.examples), vectors) for each in topics]
+
 
 def align_topics(connection: Connection) -> None:
-    """Retires each topic that rests on a like which is no longer shared, and names the others."""
+    """Retires each topic that rests on a like which is no longer shared."""
     rows = all_collectors(connection)
     examples = _SHARED_LIKES.where(marks.c.story.in_({story for row in rows for story in row.examples}))
-    titles = {like.story: like.title for like in connection.execute(examples.order_by(articles.c.id))}
-    for row in rows:
-        if not titles.keys() >= set(row.examples):
-            connection.execute(delete(collectors).where(collectors.c.id == row.id))
-        elif (label := _label(titles[story] for story in row.examples)) != row.label:
-            _update(connection, row.id, label=label)
+    shared = set(connection.scalars(examples))
+    retired = [row.id for row in rows if not shared.issuperset(row.examples)]
+    connection.execute(delete(collectors).where(collectors.c.id.in_(retired)))
 
 
 def _voice(mark: Record) -> str:
@@ -102,13 +111,6 @@ def _voice(mark: Record) -> str:
     if mark.source is None:
         return str(mark.reader)
     return f"{mark.source}/{crc32(mark.reader.encode()) % VOICES_PER_SOURCE}"
-
-
-def _label(titles: Iterable[str]) -> str:
-    found = Counter(
-        word for title in titles for word in words(title) if word not in STOP_WORDS and word.isalpha()
-    )
-    return ", ".join(sorted(found, key=lambda word: (-found[word], -len(word)))[:LABEL_WORDS])
 
 
 def all_collectors(connection: Connection) -> Sequence[Record]:

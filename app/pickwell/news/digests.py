@@ -109,6 +109,9 @@ class Digests(Service):
             raise
         with self.database.write() as connection:
             save_reader(connection, reader)
+            # The link to an earlier address dies here, so that address may be asked for anew.
+            is_earlier = (confirmations.c.reader == reader) & (confirmations.c.address_digest != address)
+            connection.execute(delete(confirmations).where(is_earlier))
             pending = {"token": token, "covered_until": now, "due_at": None, "sent_stories": []}
             save_digest(connection, reader, email=email, every_days=every_days, **pending)
         return DigestStatus(True, email, False, every_days)

@@ -1,6 +1,7 @@
 """Requests to addresses that users give: kept off private networks, and bounded in size and time."""
 
 import asyncio
+import re
 import socket
 import threading
 import zlib
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     import ssrfguard
 
 REDIRECTS = 5
+PERMANENT_REDIRECTS = (301, 308)
 STOP_CHECK_SECONDS = 0.2
 ANY_ZLIB_HEADER = zlib.MAX_WBITS | 32
 PRIVATE_ADDRESS = (
@@ -45,6 +47,18 @@ class Reply:
     status: int
     headers: Mapping[str, str]
     body: bytes
+    moved_to: str | None = None
+    """Where the redirects lead, as far as they are permanent."""
+
+    @property
+    def fresh_seconds(self) -> int:
+        """For how long Cache-Control says that asking again is needless."""
+        control = self.headers.get("cache-control", "").lower()
+        allowed = re.search(r"(?<![\w-])max-age=\"?([0-9]{1,9})", control)
+        if not allowed or "no-cache" in control or "no-store" in control:
+            return 0
+        age = re.fullmatch("[0-9]{1,9}", self.headers.get("age", ""))
+        return int(allowed[1]) - (int(age[0]) if age else 0)
 
     @property
     def wait_seconds(self) -> float:
@@ -133,15 +147,20 @@ class Http(Service):
                 request = client.build_request(
                     method, url, headers=self._headers | dict(headers), content=body
                 )
+                moved_to, is_permanent = None, True
                 # Followed here, as httpx would read the body of each redirect without a limit.
                 for _ in range(REDIRECTS + 1):
                     host = request.url.netloc.decode()
                     response = await client.send(request, stream=True)
                     if response.next_request is None or method != "GET":
                         content = await _bounded_body(response, most)
-                        return Reply(str(response.url), response.status_code, response.headers, content)
+                        return Reply(
+                            str(response.url), response.status_code, response.headers, content, moved_to
+                        )
                     await response.aclose()
                     request = response.next_request
+                    if is_permanent := is_permanent and response.status_code in PERMANENT_REDIRECTS:
+                        moved_to = str(request.url)
         except ssrfguard.TooManyRedirectsError:
             pass
         except ssrfguard.SSRFGuardError:

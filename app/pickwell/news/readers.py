@@ -53,7 +53,7 @@ def follow_for(connection: Connection, reader: str, now: datetime) -> None:
     """Notes that the reader is about, and has those of their feeds polled that are not."""
     connection.execute(update(readers).where(readers.c.id == reader).values(seen_at=now))
     own = select(subscriptions.c.feed).where(subscriptions.c.reader == reader)
-    resting = update(feeds).where(feeds.c.due_at.is_(None), feeds.c.id.in_(own))
+    resting = update(feeds).where(feeds.c.due_at.is_(None), ~feeds.c.is_gone, feeds.c.id.in_(own))
     connection.execute(resting.values(due_at=AT_ONCE))
 
 

@@ -68,6 +68,9 @@ feeds = _numbered(
     Column("due_at", UtcDateTime, index=True),  # None while none of its readers comes by.
     Column("failures", Integer, nullable=False, default=0),
     Column("error", String),
+    Column("is_gone", Boolean, nullable=False, server_default=false()),  # Its site answered 410.
+    Column("ttl_minutes", Integer, nullable=False, server_default="0"),
+    Column("page_text", Text),  # Of a watched page, as last seen. None for a feed.
 )
 
 subscriptions = Table(

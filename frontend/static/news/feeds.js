@@ -9,6 +9,7 @@ import { when } from "./headline.js";
 import { shareFeed, tick } from "./settings.js";
 
 const PENDING_CHECK_MS = 1000;
+const UNDO_MS = 10_000;
 const PRIVATE = "Private: you show nobody its articles, or which of them you like. Keep a paid or personal feed that way.";
 const SHARED = "Its articles can be recommended to other readers, without your name.";
 const wide = matchMedia("(min-width: 52.01rem)");
@@ -23,13 +24,14 @@ function say(tone, ...content) {
   fill($("#feed-notice"), tone && notice(tone, ...content));
 }
 
-/** `on` has choose(id or null), redraw() and changed(isLast), for when imported feeds have brought articles. */
+/** `on` has choose(id or null), redraw(), unsubscribed(feed, undo) and changed(isLast), for when imported feeds have brought articles. */
 export function feedPanel(on) {
   let loading = Promise.resolve();
   let feeds = [];
   let chosen = null;
   let timer;
   let awaited = 0;
+  let leaving = null;
   const pending = () => feeds.filter((feed) => !feed.checked_at).length;
 
   function choose(id) {
@@ -48,7 +50,8 @@ export function feedPanel(on) {
     );
 
   function draw() {
-    const rows = feeds.map((feed, at) => [feed.folder && feed.folder !== feeds[at - 1]?.folder && h("h2", feed.folder), button(feed)]);
+    const kept = feeds.filter((feed) => feed.id !== leaving?.id);
+    const rows = kept.map((feed, at) => [feed.folder && feed.folder !== kept[at - 1]?.folder && h("h2", feed.folder), button(feed)]);
     const none = h("p.muted.small", "None yet. Until you add one, you see sample articles.");
     fill($("#feeds"), feeds.length ? [button({ id: null, title: "All feeds" }), rows] : none);
     $("#export").hidden = !feeds.length;
@@ -75,24 +78,58 @@ export function feedPanel(on) {
     try {
       await action();
     } catch (error) {
-      say("danger", error.message);
+      say("danger", error.message, error.offer);
     }
     control.disabled = false;
   }
 
-  async function subscribe(url, shared) {
+  async function subscribe(url, shared, watch) {
+    await leave();
     fill($("#feed-notice"), bar("Fetching the feed…")).hidden = false;
-    const feed = await api("/news/feeds", { body: { url, shared } });
+    const feed = await api("/news/feeds", { body: { url, shared, watch } }).catch((error) => {
+      const onclick = ({ target }) => attempt(target, () => subscribe(url, shared, true).then(() => $("#subscribe").reset()));
+      error.offer = error.problem?.can_watch && [" ", h("button.link", { type: "button", onclick }, "Watch the page for changes")];
+      throw error;
+    });
     say();
     await reload();
     choose(feed.id);
   }
 
-  async function unsubscribe(feed) {
-    await api(`/news/feeds/${feed.id}`, { method: "DELETE" });
-    toast(`Unsubscribed from ${feed.title}.`);
+  /** The server hears of it only when the reader moves on, so that undoing loses no article or mark. */
+  function unsubscribe(feed) {
+    leaving = { id: feed.id, timer: setTimeout(() => leave().then(on.redraw), UNDO_MS) };
+    draw();
+    on.unsubscribed(feed, () => {
+      clearTimeout(leaving?.timer);
+      leaving = null;
+      on.choose(feed.id);
+    });
+  }
+
+  async function leave() {
+    if (!leaving) return;
+    const { id, timer } = leaving;
+    leaving = null;
+    clearTimeout(timer);
+    await api(`/news/feeds/${id}`, { method: "DELETE", keepalive: true }).catch((error) => toast(error.message));
     await reload();
-    on.choose(null);
+  }
+
+  function folderForm(feed) {
+    const onsubmit = (event) => {
+      event.preventDefault();
+      const body = { folder: event.target.folder.value };
+      attempt(event.submitter, () => api(`/news/feeds/${feed.id}`, { method: "PATCH", body }).then(reload));
+    };
+    const known = [...new Set(feeds.map((each) => each.folder))].filter(Boolean);
+    return h(
+      "form.row.feed-folder",
+      { onsubmit },
+      h("label.field", h("span", "Folder"), h("input", { name: "folder", value: feed.folder, list: "folders", placeholder: "None" })),
+      h("datalist", { id: "folders" }, known.map((value) => h("option", { value }))),
+      h("button.button", "Move"),
+    );
   }
 
   async function importOpml(body) {
@@ -129,7 +166,7 @@ export function feedPanel(on) {
         h(
           ".row",
           h(".grow", h("h2", feed.title), feed.checked_at && h("p.small.muted", `Checked ${when(feed.checked_at)}`)),
-          action("Refresh", () => subscribe(feed.url)),
+          action("Refresh", () => subscribe(feed.url, undefined, feed.watch)),
           action("Unsubscribe", () => unsubscribe(feed)),
         ),
         feed.error && notice("warning", feed.error),
@@ -138,15 +175,19 @@ export function feedPanel(on) {
           tick("Share this feed", feed.shared, "share-feed", (shared) => attempt({}, () => shareFeed(feed, shared).then(reload).then(on.redraw))),
           h("p.small.muted", feed.shared ? SHARED : PRIVATE),
         ),
+        folderForm(feed),
+        feed.watch && notice("info", "This page is watched. When its text changes, you get a headline."),
       ]
     );
   }
 
   fold();
   wide.addEventListener("change", fold);
+  addEventListener("pagehide", leave);
 
   return {
     reload,
+    leave,
     offerToAdd() {
       $("#feed-panel").open = true;
       $("#subscribe").url.focus();

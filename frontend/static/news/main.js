@@ -10,6 +10,7 @@ import { headline } from "./headline.js";
 import { openSettings } from "./settings.js";
 
 const PAGE = 50;
+const BY_FEED = ["unread", "all"];
 const EMPTY = {
   recommended: "Nothing to recommend right now. Like a few more articles, or add a keyword or a feed.",
   unread: "You have read everything.",
@@ -24,6 +25,12 @@ const complain = (error) => toast(error.message);
 const feeds = feedPanel({
   choose: (feed) => go(place().view === "all" ? "all" : "unread", feed),
   redraw: show,
+  unsubscribed(feed, undo) {
+    history.replaceState(history.state, "", `/news?view=${place().view}`);
+    const button = h("button.link", { type: "button", onclick: undo }, "Undo");
+    fill($("#headlines"), h("div", { role: "status" }, notice("success", `Unsubscribed from ${feed.title}. `, button)));
+    button.focus();
+  },
   // A list that is being read is not drawn anew for each feed that comes in.
   changed: (isLast) => (!rows.size || (isLast && !$("dialog") && rows.size <= PAGE)) && show(),
 });
@@ -42,11 +49,12 @@ const on = {
 
 function place() {
   const query = new URLSearchParams(location.search);
-  return { view: Object.hasOwn(EMPTY, query.get("view")) ? query.get("view") : "unread", feed: query.get("feed") };
+  const view = Object.hasOwn(EMPTY, query.get("view")) ? query.get("view") : "unread";
+  return { view, feed: BY_FEED.includes(view) ? query.get("feed") : null };
 }
 
 function go(view, feed) {
-  pushStep(null, `/news?${new URLSearchParams({ view, ...(feed && view !== "recommended" && { feed }) })}`);
+  pushStep(null, `/news?${new URLSearchParams({ view, ...(feed && BY_FEED.includes(view) && { feed }) })}`);
   scrollTo(0, 0);
   show();
 }
@@ -90,7 +98,7 @@ async function show() {
   $("#headlines").setAttribute("aria-labelledby", `view-${view}`);
   feeds.select(feed);
   try {
-    await unsaved();
+    await Promise.all([unsaved(), feeds.leave()]);
     const reply = await request();
     rows.clear();
     const add = h("button.link", { type: "button", onclick: feeds.offerToAdd }, "add a feed of your own");

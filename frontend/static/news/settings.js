@@ -6,13 +6,16 @@ import { icon } from "../shared/icons.js";
 import { ownDataButtons } from "../shared/own-data.js";
 import { notice, openDialog } from "../shared/widgets.js";
 
-/** A part of the dialog. `draw(state, save)` gives its content; `save(request)` sends one and draws its reply. */
+/** A part of the dialog. `draw(state, save)` gives its content; `save(request)` sends `request(state)` and draws its reply. */
 function section(title, explanation, state, draw) {
   const content = h(".stack");
   const fault = h("div", { hidden: true });
-  async function save(request) {
+  let saving = Promise.resolve();
+  // In turn, so that each change builds on the one before.
+  const save = (request) => (saving = saving.then(() => send(request)));
+  async function send(request) {
     try {
-      state = await request();
+      state = await request(state);
       fault.hidden = true;
       fill(content, draw(state, save));
     } catch (error) {
@@ -29,11 +32,12 @@ const submitting = (action) => (event) => {
 };
 
 const change = (body) => () => api("/news/reader", { method: "PATCH", body });
+const changeKeywords = (edit) => (state) => change({ keywords: edit(state.keywords) })();
 
 const drawKeywords = ({ keywords }, save) => [
   h(
     "form.row",
-    { onsubmit: submitting(({ keyword }) => save(change({ keywords: [...keywords, ...keyword.value.split(",")] }))) },
+    { onsubmit: submitting(({ keyword: { value } }) => save(changeKeywords((now) => [...now, ...value.split(",")]))) },
     h("label.field.grow", h("span", "New keyword"), h("input", { name: "keyword", required: true, placeholder: "solar power", "data-key": "keyword" })),
     h("button.button", { "data-key": "add-keyword" }, "Add"),
   ),
@@ -41,7 +45,7 @@ const drawKeywords = ({ keywords }, save) => [
     h(
       ".row",
       keywords.map((keyword) => {
-        const onclick = () => save(change({ keywords: keywords.filter((other) => other !== keyword) }));
+        const onclick = () => save(changeKeywords((now) => now.filter((other) => other !== keyword)));
         return h("button.chip", { type: "button", "aria-label": `Remove ${keyword}`, "data-key": "keyword", onclick }, keyword, icon("close"));
       }),
     ),

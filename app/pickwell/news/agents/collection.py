@@ -1,6 +1,7 @@
 """Collection agents (the survey's Hybrid Model 2): topics that follow what a node's readers like."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,6 +10,8 @@ from scipy.sparse import csr_array, vstack
 
 from pickwell.core.ranking import rank
 from pickwell.core.text.tfidf import unit_rows
+from pickwell.core.text.tokens import words
+from pickwell.news.agents.library import column_of
 
 MOST_COLLECTORS = 20
 MOST_EXAMPLES = 50
@@ -18,6 +21,8 @@ PASSED_OVER_WEIGHT = 0.25
 PROBATION_DAYS = 7
 VERDICTS_TO_JUDGE = 5
 LEAST_LIKED_SHARE = 0.1
+LABEL_WORDS = 3
+LEAST_LABEL_SHARE = 0.4
 
 Vectors = Callable[[Sequence[int]], csr_array]
 
@@ -58,6 +63,18 @@ class Collector:
         shares = [1 / len(self.examples)] * len(self.examples)
         shares += [-PASSED_OVER_WEIGHT / len(against) for _ in against]
         return unit_rows((csr_array([shares]) @ vectors([*self.examples, *against])).maximum(0))
+
+    def label(self, texts: Iterable[str], vectors: Vectors) -> str:
+        """The words of its examples that weigh most in the topic, and none that only pads the list."""
+        profile = self.profile(vectors)
+        weight = dict(zip(profile.indices.tolist(), profile.data.tolist(), strict=True))
+        spellings: dict[int | None, str] = {}
+        for word, _ in Counter(
+            word for text in texts for word in words(text) if word.isalpha()
+        ).most_common():
+            spellings.setdefault(column_of(word), word)
+        best = sorted(spellings.keys() & weight.keys(), key=lambda column: -weight[column])[:LABEL_WORDS]
+        return ", ".join(spellings[c] for c in best if weight[c] >= LEAST_LABEL_SHARE * weight[best[0]])
 
 
 def cosines(

@@ -1,5 +1,6 @@
 """Articles as vectors. A document, everywhere in this package, is a row of a `Library`."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -24,6 +25,8 @@ LEADING_CHARACTERS = 4_000
 # Added to each document frequency, or names and misprints would outweigh the subject.
 RARITY_DAMPING = 10
 
+_SIGNED_NAME = re.compile(r"\b[a-z]\w*+(?:\+\+?|#|&[a-z]\w*)|(?<![\w.])\.[a-z]\w+")
+
 
 @lru_cache(maxsize=100_000)
 def _hash(stem: str) -> int:
@@ -33,9 +36,15 @@ def _hash(stem: str) -> int:
 
 
 def hashes_of(title: str, text: str) -> Hashes:
-    """One for each word, with repeats."""
+    """One for each word, with repeats, and a negative one for each name like C++, which keywords need."""
     found = stems(title) * TITLE_REPEATS + stems(text[:LEADING_CHARACTERS])
-    return np.array([_hash(stem) for stem in found], np.int32)
+    names = _SIGNED_NAME.findall(f"{title} {text[:LEADING_CHARACTERS]}".lower())
+    return np.array([*map(_hash, found), *(~_hash(name) for name in names)], np.int32)
+
+
+def column_of(word: str) -> int | None:
+    """`None` for a word that the models ignore."""
+    return next(iter(terms_in(hashes_of("", word)).tolist()), None)
 
 
 def terms_in(hashes: Hashes) -> Terms:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterable
 
 import nh3
 
@@ -19,6 +20,7 @@ _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufff
 # The parser's time grows with the square of the nesting, which the number of tags bounds.
 MOST_TAGS = 5_000
 MOST_PICTURES = 50
+_MEDIA_WORDS = {"audio": "Listen to the audio", "video": "Watch the video"}
 
 
 def sanitise(markup: str, base: str = "") -> str:
@@ -47,12 +49,26 @@ def pictures_as_links(markup: str, base: str = "") -> str:
     return sanitise("".join(paragraphs))
 
 
+def media_links(attached: Iterable[tuple[str | None, str | None]], base: str) -> str:
+    """A paragraph for each recording among these addresses and media types."""
+    links = {
+        web_address(url, base): _MEDIA_WORDS.get((kind or "").partition("/")[0]) for url, kind in attached
+    }
+    found = [f'<p><a href="{html.escape(url)}">{text}</a></p>' for url, text in links.items() if url and text]
+    return sanitise("".join(found[:MOST_PICTURES])) if found else ""
+
+
 def has_text(sanitised: str) -> bool:
     return bool(_ANY_TAG.sub("", sanitised).replace("&nbsp;", "").strip())
 
 
 def plain_text(sanitised: str) -> str:
     return one_line(html.unescape(_ANY_TAG.sub("", _BLOCK_TAG.sub(" ", sanitised))))
+
+
+def in_paragraphs(sanitised: str) -> str:
+    """Plain text with an empty line between paragraphs, as `as_html` reads it."""
+    return "\n\n".join(filter(None, map(plain_text, _BLOCK_TAG.split(sanitised))))
 
 
 def as_html(text: str) -> str:

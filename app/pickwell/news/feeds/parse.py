@@ -6,8 +6,8 @@ from calendar import timegm
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_tz
 from html import escape
-from time import struct_time
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -15,7 +15,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
 from pickwell.news.feeds.addresses import web_address
-from pickwell.news.feeds.markup import as_html, has_text, one_line, pictures_as_links, plain_text, sanitise
+from pickwell.news.feeds.markup import (
+    as_html,
+    has_text,
+    media_links,
+    one_line,
+    pictures_as_links,
+    plain_text,
+    sanitise,
+)
 from pickwell.tables.dates import read_moment
 from pickwell.tables.text import read_text
 
@@ -24,8 +32,35 @@ BORROWED_TITLE_CHARACTERS = 90
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 # Entities and relative links make a text longer than its source.
 TEXT_CHARACTERS = 2 * limits.FEED_BYTES
-PAGE_HEAD_BYTES = 300_000
-_LINK_TAG = re.compile(rb"<link\s[^<>]{1,2000}>", re.IGNORECASE)
+MINUTES_PER_DAY = 1_440
+# RFC 822 names only America's zones, and feedparser reads any other name as UTC.
+ZONES = {
+    "WEST": "+0100",
+    "BST": "+0100",
+    "CET": "+0100",
+    "MEZ": "+0100",
+    "CEST": "+0200",
+    "MESZ": "+0200",
+    "EET": "+0200",
+    "SAST": "+0200",
+    "EEST": "+0300",
+    "MSK": "+0300",
+    "HKT": "+0800",
+    "SGT": "+0800",
+    "AWST": "+0800",
+    "JST": "+0900",
+    "KST": "+0900",
+    "ACST": "+0930",
+    "AEST": "+1000",
+    "ACDT": "+1030",
+    "AEDT": "+1100",
+    "NZST": "+1200",
+    "NZDT": "+1300",
+    "BRT": "-0300",
+    "AKST": "-0900",
+    "HST": "-1000",
+}
+_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:!doctype\s+html|html)\b", re.IGNORECASE)
 _LONG_ENTITY = re.compile(rb"<!ENTITY[^<>]{300}")
 _IMAGE_ELEMENT = re.compile(rb"<image>(?:[^<]++|<(?!/?(?:image|item|entry)\b))*+</image>")
 _MEDIA_PREFIX = re.compile(rb"""xmlns:(\w+)=["']http://search\.yahoo\.com/mrss""")
@@ -56,17 +91,22 @@ class Feed:
     title: str
     site_url: str | None
     entries: list[Entry]
+    ttl_minutes: int = 0
 
 
-def make_entry(guid: str | None, url: str | None, title: str, html: str, published: datetime | None) -> Entry:
-    """`html` is sanitised already. A post without a title borrows its first words."""
+def make_entry(
+    guid: str | None, url: str | None, title: str, html: str, published: datetime | None, media: str = ""
+) -> Entry:
+    """`html` and `media` are sanitised already. A post without a title borrows its first words."""
     text = plain_text(html)
     title = one_line(title, TITLE_CHARACTERS) or one_line(text, BORROWED_TITLE_CHARACTERS) or url or ""
-    return Entry(guid or None, url, title, html, text, published)
+    return Entry(guid or None, url, title, html + media, text, published)
 
 
 def parse_feed(data: bytes, url: str, content_type: str = "") -> Feed:
     """Goes by the content, since servers mislabel feeds."""
+    if is_web_page(data):
+        raise _not_a_feed("it is a web page")
     # Each tag or object costs hundreds of bytes to parse.
     if data.count(b"<") > limits.FEED_TAGS or data.count(b"{") > limits.FEED_OBJECTS:
         raise InvalidInputError(
@@ -77,18 +117,11 @@ def parse_feed(data: bytes, url: str, content_type: str = "") -> Feed:
     return _json_feed(data, url) if is_json else _xml_feed(data, url, content_type)
 
 
-def advertised_feed(page: bytes, url: str) -> str | None:
-    """The first feed that a web page links to."""
-    from bs4 import BeautifulSoup
-
-    # Tag by tag, since the parser takes minutes over some malformed pages.
-    for tag in [tag for tag in _LINK_TAG.findall(page[:PAGE_HEAD_BYTES]) if b"alternate" in tag][:200]:
-        if link := BeautifulSoup(tag, "html.parser").find("link", type=list(FEED_TYPES), href=True):
-            return web_address(str(link["href"]), url)
-    return None
+def is_web_page(data: bytes) -> bool:
+    return bool(_HTML_START.match(data))
 
 
-def _feed(title: str, site_url: str | None, entries: Iterable[Entry]) -> Feed:
+def _feed(title: str, site_url: str | None, entries: Iterable[Entry], ttl: str = "") -> Feed:
     kept, room = [], TEXT_CHARACTERS
     for entry in entries:
         if (room := room - len(entry.html)) < 0:
@@ -97,7 +130,8 @@ def _feed(title: str, site_url: str | None, entries: Iterable[Entry]) -> Feed:
             )
         if entry.title:
             kept.append(entry)
-    return Feed(one_line(title, TITLE_CHARACTERS), site_url, kept)
+    minutes = min(int(ttl[:9]), MINUTES_PER_DAY) if ttl.isdecimal() else 0
+    return Feed(one_line(title, TITLE_CHARACTERS), site_url, kept, minutes)
 
 
 def _newest(dated: list[tuple[datetime | None, Any]]) -> list[tuple[datetime | None, Any]]:
@@ -131,12 +165,10 @@ def _xml_feed(data: bytes, url: str, content_type: str) -> Feed:
     fault = parsed.get("bozo_exception")
     if not parsed.entries and fault and not isinstance(fault, feedparser.ThingsNobodyCaresAboutButMe):
         raise _not_a_feed("its XML is broken")
-    dated = [
-        (_moment(dict.get(item, "published_parsed") or dict.get(item, "updated_parsed")), item)
-        for item in parsed.entries
-    ]
+    dated = [(_moment(item, "published") or _moment(item, "updated"), item) for item in parsed.entries]
     entries = (_xml_entry(item, published, url) for published, item in _newest(dated))
-    return _feed(_xml_title(parsed.feed), web_address(parsed.feed.get("link"), url), entries)
+    site_url = web_address(parsed.feed.get("link"), url)
+    return _feed(_xml_title(parsed.feed), site_url, entries, str(parsed.feed.get("ttl", "")))
 
 
 def _xml_entry(item: Any, published: datetime | None, feed_url: str) -> Entry:
@@ -157,7 +189,8 @@ def _xml_entry(item: Any, published: datetime | None, feed_url: str) -> Entry:
         if (each.get("medium") or each.get("type", "")).startswith("image")
     ]
     html = _article_html(as_html(text) if is_plain else text, next(iter(pictures), None), base, is_plain)
-    return make_entry(item.get("id"), url, _xml_title(item), html, published)
+    media = media_links(((each.get("url") or each.get("href"), each.get("type")) for each in attached), base)
+    return make_entry(item.get("id"), url, _xml_title(item), html, published, media)
 
 
 def _article_html(markup: str, picture: str | None, base: str, is_safe: bool) -> str:
@@ -181,10 +214,20 @@ def plausible(moment: datetime) -> datetime | None:
     return moment.astimezone(UTC) if moment.year in PLAUSIBLE_YEARS else None
 
 
-def _moment(parts: struct_time | None) -> datetime | None:
-    if parts is None or parts.tm_year not in PLAUSIBLE_YEARS:
+def _moment(item: Any, field: str) -> datetime | None:
+    # Read as a plain dict, as feedparser would fall back from one field to the other, with a warning.
+    parts, offset = dict.get(item, f"{field}_parsed"), 0
+    local, _, zone = str(dict.get(item, field, "")).rpartition(" ")
+    if zone.upper() in ZONES and (parts := parsedate_tz(f"{local} {ZONES[zone.upper()]}")):
+        offset = parts[9] or 0
+    if parts is None or parts[0] not in PLAUSIBLE_YEARS:
         return None
-    return _EPOCH + timedelta(seconds=timegm(parts))
+    return _EPOCH + timedelta(seconds=timegm(parts) - offset)
+
+
+class _JsonAttachment(BaseModel):
+    url: str | None = None
+    mime_type: str | None = None
 
 
 class _JsonItem(BaseModel):
@@ -198,6 +241,7 @@ class _JsonItem(BaseModel):
     content_text: str | None = None
     summary: str | None = None
     image: str | None = None
+    attachments: list[_JsonAttachment] | None = None
     date_published: str | None = None
     date_modified: str | None = None
 
@@ -222,7 +266,8 @@ def _json_entry(item: _JsonItem, published: datetime | None, feed_url: str) -> E
     url = web_address(item.url or item.external_url, feed_url)
     markup = item.content_html or as_html(item.content_text or item.summary or "")
     html = _article_html(markup, item.image, url or feed_url, is_safe=not item.content_html)
-    return make_entry(item.id, url, item.title or "", html, published)
+    media = media_links(((each.url, each.mime_type) for each in item.attachments or ()), url or feed_url)
+    return make_entry(item.id, url, item.title or "", html, published, media)
 
 
 def _json_date(text: str) -> datetime | None:

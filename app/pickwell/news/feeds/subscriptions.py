@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from time import monotonic
@@ -17,9 +17,11 @@ from pickwell.base.errors import InvalidInputError, NotFoundError, RateLimitErro
 from pickwell.base.rate_limit import RateLimit
 from pickwell.base.schema import upsert
 from pickwell.news.feeds.addresses import feed_address
+from pickwell.news.feeds.markup import one_line
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
-from pickwell.news.feeds.parse import NotAFeedError, advertised_feed
-from pickwell.news.feeds.poller import FEEDS_TOPIC, Download, Poller, feed_at, parse_reply, polled_feeds
+from pickwell.news.feeds.pages import advertised_feed
+from pickwell.news.feeds.parse import NotAFeedError, is_web_page
+from pickwell.news.feeds.poller import FEEDS_TOPIC, Download, Poller, feed_at, polled_feeds
 from pickwell.news.http import Http
 from pickwell.news.readers import follow_for, note_visit, save_reader
 from pickwell.news.sharing import is_mark_on, settle_feeds, withdraw_likes
@@ -38,6 +40,8 @@ class Subscription:
     site_url: str | None
     shared: bool
     """Whether this reader lets its articles, and their likes of them, reach others."""
+    watch: bool
+    """Whether it is a web page, of which each change is an article."""
     unread: int
     error: str | None
     checked_at: datetime | None
@@ -73,16 +77,25 @@ class Subscriptions(Service):
             found = map(_subscription, subscriptions_of(connection, reader, count_unread=count_unread))
         return sorted(found, key=lambda each: (each.folder.casefold(), each.title.casefold()))
 
-    def add(self, reader: str, typed: str, shared: bool | None = None, source: Source = None) -> Subscription:
+    def add(
+        self,
+        reader: str,
+        typed: str,
+        shared: bool | None = None,
+        source: Source = None,
+        *,
+        watch: bool = False,
+    ) -> Subscription:
         """Fetches the feed now, also if it is known. The address may be that of a page that links to one.
 
-        Without `shared`, a new subscription is private and an old one stays as it is.
+        With `watch`, a page is followed itself. Without `shared`, a new subscription is private and an
+        old one stays as it is.
         """
         url = feed_address(typed)
         with self.database.read() as connection:
             _check_own_feeds(len(subscribed_urls(connection, reader) | {url}))
         with self._turn_to_fetch(source):
-            url, download = self._fetch(url, may_follow=True)
+            url, download = self._fetch(url, watch, may_follow=True)
         with self.database.write() as connection:
             [feed] = self._subscribe(connection, reader, [Outline(url)], source)
             if shared is not None:
@@ -91,12 +104,24 @@ class Subscriptions(Service):
                 self._poller.store(connection, record, download)
             return _subscription(subscriptions_of(connection, reader, feed)[0])
 
-    def share(self, reader: str, feed: str, shared: bool) -> Subscription:
+    def change(
+        self,
+        reader: str,
+        feed: str,
+        shared: bool | None = None,
+        folder: str | None = None,
+        source: Source = None,
+    ) -> Subscription:
+        """What is None stays as it is."""
         with self.database.write() as connection:
             self.context.changes.announce(connection, FEEDS_TOPIC)
             save_reader(connection, reader)
-            if not self._share(connection, reader, row_id(feed), shared):
+            if not subscriptions_of(connection, reader, row_id(feed), count_unread=False):
                 raise _no_such_feed(feed)
+            if shared is not None:
+                self._share(connection, reader, row_id(feed), shared)
+            if folder is not None:
+                _file(connection, reader, {row_id(feed): one_line(folder)}, source)
             return _subscription(subscriptions_of(connection, reader, row_id(feed))[0])
 
     def remove(self, reader: str, feed: str) -> None:
@@ -127,9 +152,11 @@ class Subscriptions(Service):
         return Imported(len(wanted) - known, known, len(refusals), refusals[:SHOWN_REFUSALS])
 
     def export_opml(self, reader: str) -> bytes:
+        """Without the watched pages, which other readers would take for broken feeds."""
         return write_opml(
             Outline(each.url, each.title, each.folder, each.site_url)
             for each in self.of(reader, count_unread=False)
+            if not each.watch
         )
 
     @contextmanager
@@ -146,32 +173,31 @@ class Subscriptions(Service):
             if source is not None:
                 self._seconds.add(str(source), monotonic() - began)
 
-    def _fetch(self, url: str, may_follow: bool) -> tuple[str, Download | None]:
+    def _fetch(self, url: str, watch: bool, may_follow: bool) -> tuple[str, Download | None]:
         with self.database.read() as connection:
             known = feed_at(connection, url)
-        if known:
-            self._poller.refresh(known)
-            return url, None
+        if known and (watch or known.page_text is None):
+            return self._poller.refresh(known), None
         reply = self._poller.fetch(url)
+        url = feed_address(reply.moved_to or url)
         try:
-            return url, Download(reply, parse_reply(reply))
-        except NotAFeedError:
+            return url, Download.parsed(reply)
+        except NotAFeedError as error:
+            if watch:
+                return url, Download.parsed(reply, is_page=True)
             if may_follow and (linked := advertised_feed(reply.body, reply.url)):
-                return self._fetch(feed_address(linked), may_follow=False)
+                with suppress(NotAFeedError):
+                    return self._fetch(feed_address(linked), watch, may_follow=False)
+            error.details["can_watch"] = is_web_page(reply.body)
             raise
 
-    def _share(self, connection: Connection, reader: str, feed: int, shared: bool) -> bool:
-        """False if the reader does not subscribe to it."""
-        if not connection.execute(
-            update(subscriptions).where(_is_own(reader, feed)).values(shared=shared)
-        ).rowcount:
-            return False
+    def _share(self, connection: Connection, reader: str, feed: int, shared: bool) -> None:
+        connection.execute(update(subscriptions).where(_is_own(reader, feed)).values(shared=shared))
         settle_feeds(self.context.changes, connection, [feed])
         if not shared:
             # Also where another subscriber keeps the feed public.
             own_likes = (marks.c.reader == reader) & is_mark_on(articles.c.feed == feed)
             withdraw_likes(self.context.changes, connection, own_likes)
-        return True
 
     def _subscribe(
         self, connection: Connection, reader: str, outlines: Sequence[Outline], source: Source
@@ -187,6 +213,8 @@ class Subscriptions(Service):
             for each in new
         ]
         subscribe(connection, reader, rows)
+        refiled = {ids[each.url]: each.folder for each in outlines if each.url in own and each.folder}
+        _file(connection, reader, refiled, source)
         follow_for(connection, reader, datetime.now(UTC))
         # Readers who come back can take a server past its limits; that must not bar feeds that it has.
         if (polled := polled_feeds(connection)) > before:
@@ -219,6 +247,7 @@ def _subscription(row: Record) -> Subscription:
         row.folder,
         row.site_url,
         row.shared,
+        row.watch,
         row.unread,
         row.error,
         row.tried_at,
@@ -239,6 +268,13 @@ def subscribe(connection: Connection, reader: str, rows: Sequence[Mapping[str, o
     if rows:
         added = upsert(connection, subscriptions).on_conflict_do_nothing()
         connection.execute(added, [{"reader": reader, **row} for row in rows])
+
+
+def _file(connection: Connection, reader: str, folders: Mapping[int, str], source: Source) -> None:
+    for feed, folder in folders.items():
+        elsewhere = update(subscriptions).where(_is_own(reader, feed), subscriptions.c.folder != folder)
+        if connection.execute(elsewhere.values(folder=folder)).rowcount and folder:
+            spend_storage(connection, source, 0, folder)
 
 
 def _is_own(reader: str, feed: int) -> ColumnElement[bool]:
@@ -263,7 +299,8 @@ def subscriptions_of(
     )
     query = (
         select(
-            feeds,
+            *feeds.c["id", "url", "title", "site_url", "error", "tried_at"],
+            feeds.c.page_text.is_not(None).label("watch"),
             subscriptions.c.title.label("own_title"),
             subscriptions.c.folder,
             subscriptions.c.shared,

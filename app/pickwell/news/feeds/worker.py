@@ -4,10 +4,14 @@ Some of feedparser's loops and regular expressions are quadratic, and nothing ca
 expression: in the server's own process, a megabyte of blank lines would stop every thread for an hour.
 """
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from pickwell.base import limits
 from pickwell.base.children import ChildDiedError, Children
 from pickwell.base.errors import InvalidInputError
-from pickwell.news.feeds.parse import Feed, parse_feed
+
+Parsed = TypeVar("Parsed")
 
 # More than one, so that a slow feed holds up no other.
 WORKERS = 2
@@ -25,11 +29,13 @@ def _load_parsers() -> None:
 _parsers = Children(WORKERS, memory_bytes=MEMORY_BYTES, kept=_load_parsers)
 
 
-def parse_apart(data: bytes, url: str, content_type: str = "") -> Feed:
-    """As `parse_feed`, for feeds from strangers."""
+def parse_apart(
+    parse: Callable[[bytes, str, str], Parsed], data: bytes, url: str, content_type: str = ""
+) -> Parsed:
+    """Runs `parse_feed` or `parse_page` on what a stranger sent."""
     seconds = min(LEAST_SECONDS + SECONDS_PER_BYTE * len(data), limits.FEED_PARSE_SECONDS)
     try:
-        return _parsers.run(parse_feed, data, url, content_type, cpu_seconds=seconds)
+        return _parsers.run(parse, data, url, content_type, cpu_seconds=seconds)
     except ChildDiedError:
         raise InvalidInputError(
             f"Reading the feed took over {seconds:.2g} s, the most for its size "

@@ -12,6 +12,7 @@ from pickwell.base.context import Context, Service
 from pickwell.base.errors import ConflictError, ForbiddenError, InvalidInputError, UnauthorizedError
 from pickwell.base.rate_limit import RateLimit
 from pickwell.news.agents.agent import PATIENCE_DAYS, Feedback, MonitoredUser, Recommendation
+from pickwell.news.agents.library import LEADING_CHARACTERS
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, identities_sharing, store_shared
 from pickwell.news.feeds.markup import as_html
 from pickwell.news.feeds.parse import make_entry, plausible
@@ -108,7 +109,9 @@ class Inbox(Service):
         ):
             raise InvalidInputError("The like is too old, or bears another server's card.", field="like")
         shared = like.article
-        entry = make_entry(None, shared.url, shared.title, as_html(shared.text), plausible(shared.published))
+        entry = make_entry(
+            None, shared.url, shared.title, _as_article(shared.text), plausible(shared.published)
+        )
         # Stored first, so that the models can be consulted with no lock held. Until the second
         # transaction nobody is offered it, and a retry finds it again.
         with self.database.write() as connection:
@@ -190,3 +193,12 @@ def _replayed() -> ConflictError:
 def latest_sharers(connection: Connection, limit: int) -> Sequence[Record]:
     query = select(readers).where(readers.c.sharing, readers.c.marked_at.is_not(None))
     return connection.execute(query.order_by(readers.c.marked_at.desc()).limit(limit)).all()
+
+
+def _as_article(text: str) -> str:
+    """Peers send only the opening of a long article."""
+    if len(text) < LEADING_CHARACTERS:
+        return as_html(text)
+    return as_html(
+        f"{text.rpartition(' ')[0] or text}…\n\nThis is only the opening. The original has the rest."
+    )

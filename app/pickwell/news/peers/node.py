@@ -14,7 +14,7 @@ from sqlalchemy import Connection, select
 from pickwell.base.context import Context, Service
 from pickwell.news.agents.agent import Agent, Feedback, Message, MonitoredUser, Trail
 from pickwell.news.agents.library import LEADING_CHARACTERS
-from pickwell.news.feeds.markup import plain_text
+from pickwell.news.feeds.markup import in_paragraphs
 from pickwell.news.peers import queries
 from pickwell.news.peers.messages import (
     Body,
@@ -86,7 +86,7 @@ class Node(Service):
         shared = SharedArticle(
             url=row.url,
             title=row.title,
-            text=plain_text(row.html)[:LEADING_CHARACTERS],
+            text=in_paragraphs(row.html)[:LEADING_CHARACTERS],
             source=row.source,
             published=row.published,
             sample=row.sample,

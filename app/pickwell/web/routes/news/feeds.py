@@ -33,10 +33,12 @@ class NewFeed(BaseModel, extra="forbid"):
         examples=["https://example.org/feed"],
     )
     shared: bool = Field(False, description=f"{_SHARED} Left out, a subscription that exists stays as it is.")
+    watch: bool = Field(False, description="Follow a web page itself: each change of its text is an article.")
 
 
 class ChangedFeed(BaseModel, extra="forbid"):
-    shared: bool = Field(description=_SHARED, examples=[True])
+    shared: bool | None = Field(None, description=_SHARED, examples=[True])
+    folder: str | None = Field(None, max_length=limits.ID_CHARACTERS, description="Empty for none.")
 
 
 @dataclass
@@ -53,12 +55,14 @@ def list_feeds(request: Request, user: CurrentUser) -> Feeds:
 def subscribe(request: Request, user: CurrentUser, source: CurrentSource, feed: NewFeed) -> Subscription:
     """Fetches it before answering. Repeat the call to refresh a feed ahead of its time."""
     shared = feed.shared if "shared" in feed.model_fields_set else None
-    return service(request, Subscriptions).add(user, feed.url, shared, source)
+    return service(request, Subscriptions).add(user, feed.url, shared, source, watch=feed.watch)
 
 
-@router.patch("/news/feeds/{id}", summary="Share a feed, or make it private")
-def change_feed(request: Request, user: CurrentUser, feed: FeedId, changed: ChangedFeed) -> Subscription:
-    return service(request, Subscriptions).share(user, feed, changed.shared)
+@router.patch("/news/feeds/{id}", summary="Share a feed, or put it in a folder")
+def change_feed(
+    request: Request, user: CurrentUser, source: CurrentSource, feed: FeedId, changed: ChangedFeed
+) -> Subscription:
+    return service(request, Subscriptions).change(user, feed, changed.shared, changed.folder, source)
 
 
 @router.delete("/news/feeds/{id}", status_code=204, summary="Unsubscribe from a feed")
