@@ -13,6 +13,7 @@ import numpy as np
 from benchmarks.configurator_peers import CpSatBaseline, SatBaseline, row_tables
 from harness.workloads import click_sequence, incompatible_click, with_generated_prices
 from pickwell.catalog.formats import read_product
+from pickwell.catalog.lowering import pins_of
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.solver import warm_up
 from pickwell.evaluation.report import print_table
@@ -83,7 +84,10 @@ def alone(configurator, states, rng):
     clicks = [(state, incompatible_click(configurator, state, rng)) for state in states]
     searches = {
         "All valid values, switch view": (configurator.valid_values, states),
-        "Repair": (lambda click: configurator.repair(*click), [c for c in clicks if c[1] is not None]),
+        "Repair": (
+            lambda click: configurator.repair(*map(pins_of, click)),
+            [c for c in clicks if c[1] is not None],
+        ),
     }
     prices = [configurator.price(configurator.cheapest(state)) for state in states]
     if None not in prices:

@@ -130,6 +130,31 @@ def _(rig, _limit):
     return model(rig, domain, numbered(b'<variable name="%d" domain="d"/>', limits.ATTRIBUTES))
 
 
+@case("VARIABLES", "Tick boxes, twice the limit")
+def _(rig, limit):
+    return product(rig, b"[attributes.a]\nmax_each = 1\nvalues = [", numbered(b'"v%d",', 2 * limit), b"]")
+
+
+@case("UNITS", "A million times the limit")
+def _(rig, limit):
+    return product(rig, b'[attributes.a]\nvalues = ["x"]\nmax = %d' % (10**6 * limit))
+
+
+@case("TEXT_CHARACTERS", "A million times the limit")
+def _(rig, limit):
+    return product(rig, b'[attributes.a]\ntype = "text"\nmax_length = %d' % (10**6 * limit))
+
+
+@case("CHARGES", "10 times the limit")
+def _(rig, limit):
+    return product(rig, COLOUR, numbered(b'[charges.c%d]\nformula = "price"\n', 10 * limit))
+
+
+@case("GRID_PRICES", "10 times the limit")
+def _(rig, limit):
+    return product(rig, COLOUR, b'[charges.c]\ndown = "1"\ngrid = [', numbered(b"[%d, 1],", 10 * limit), b"]")
+
+
 @case("PARTS_TABLE_CELLS", "Parts with 1,000 specs, twice the limit")
 def _(rig, limit):
     rows = numbered(b"p%d,Part,1" + b",12" * 1000 + b"\n", 2 * limit // 1000)

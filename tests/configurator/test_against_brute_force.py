@@ -9,6 +9,7 @@ import pytest
 
 from harness.random_products import BruteForce, random_choices, random_product
 from pickwell.catalog.index import OPEN, ProductIndex
+from pickwell.catalog.lowering import pins_of
 from pickwell.catalog.model import NONE_ID
 from pickwell.catalog.stock import Entry, attributes_by_owner, inventory_of, owners_affected, with_entries
 from pickwell.configurator import constraints, packing, solver
@@ -222,7 +223,7 @@ def test_repairs_are_the_best_minimal_ones_and_conflicts_are_minimal(cases):
         keep = random_choices(random.Random(number), oracle.product, 0.15)
         wanted = np.where(keep == OPEN, choices, keep)
         earlier = np.flatnonzero((choices != OPEN) & (keep == OPEN)).tolist()
-        diagnosis = configurator.repair(choices, keep, budget=budget)
+        diagnosis = configurator.repair(pins_of(choices), pins_of(keep), budget=budget)
 
         minimal = oracle.minimal_repairs(wanted, earlier, budget)
         ranks = {dropped: (len(dropped), *oracle.ranks[best]) for dropped, best in minimal.items()}

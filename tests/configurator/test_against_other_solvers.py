@@ -11,6 +11,7 @@ from harness.workloads import click_sequence, incompatible_click, with_generated
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import OPEN
+from pickwell.catalog.lowering import pins_of
 from pickwell.catalog.rulebook import Rulebook
 from pickwell.configurator.configurator import Configurator
 
@@ -84,7 +85,7 @@ def test_repairs_and_conflicts_are_minimal(request, name, clicks, tries):
     for _ in range(tries):
         keep = incompatible_click(configurator, choices, rng)
         wanted = np.where(keep == OPEN, choices, keep)
-        diagnosis = configurator.repair(choices, keep)
+        diagnosis = configurator.repair(pins_of(choices), pins_of(keep))
         assert diagnosis.conflicts
         assert bool(diagnosis.repairs) == oracle.fits(keep)
         for conflict in diagnosis.conflicts:

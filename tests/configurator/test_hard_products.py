@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from harness.large_inputs import enlarged_pc
+from pickwell.catalog.lowering import pins_of
 from pickwell.catalog.model import Attribute, Computed, Product, Rule, Value
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.conflicts import Selections
@@ -133,7 +134,7 @@ def test_a_repair_found_past_the_deadline_is_still_minimal():
     deadline = Deadline(10**9)
     configurator._explainer.conflicts(Selections(configurator.solver, choices, start, deadline), budget)
     deadline = Deadline(10**9 - deadline.words[0] + 500)
-    [repair] = configurator.repair(choices, start, budget=budget, deadline=deadline).repairs
+    [repair] = configurator.repair(pins_of(choices), pins_of(start), budget=budget, deadline=deadline).repairs
     assert deadline.has_passed
     assert configurator.price(repair.build) <= budget
     for spared in repair.changed:

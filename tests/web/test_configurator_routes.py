@@ -222,11 +222,11 @@ def test_a_hard_search_meets_its_deadline_while_others_are_served(shop, monkeypa
     monkeypatch.setitem(context.get(Products)._live, "hard", live)
     started, deadlines = threading.Event(), []
 
-    def announcing(configurator, index, question, deadline, version):
+    def announcing(asked, *arguments):
         if threading.current_thread().name.startswith("search"):
-            deadlines.append(deadline)
+            deadlines.append(asked.deadline)
             started.set()
-        return check(configurator, index, question, deadline, version)
+        return check(asked, *arguments)
 
     monkeypatch.setattr("pickwell.recommend.engine.check", announcing)
     monkeypatch.setattr(context, "settings", context.settings.model_copy(update={"search_seconds": 600}))

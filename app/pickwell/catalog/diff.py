@@ -12,7 +12,9 @@ from pickwell.catalog.rulebook import show
 from pickwell.catalog.wording import counted
 
 Kind = Literal["added", "removed", "changed"]
-Section = Literal["setting", "attribute", "part", "answer", "computed attribute", "rule", "table", "document"]
+Section = Literal[
+    "setting", "attribute", "part", "answer", "computed attribute", "rule", "charge", "table", "document"
+]
 
 SETTINGS = (
     "label",
@@ -123,6 +125,7 @@ def _contents(product: Product) -> dict[Section, Mapping[str, Any]]:
         "answer": {f"{a.id}/{v.id}": v for a in product.attributes if a.category is None for v in a.values},
         "computed attribute": {computed.id: _fields(computed) for computed in product.computed},
         "rule": {rule.id: _fields(rule) for rule in product.rules},
+        "charge": {charge.id: _fields(charge) for charge in product.charges},
         "table": {
             table.id: _fields(table) | {"values": [[v.id for v in values[name]] for name in table.scope]}
             for table in product.tables

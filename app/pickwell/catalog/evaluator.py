@@ -70,7 +70,7 @@ def _operations(where: _Operation) -> dict[str, _Operation]:
 
 
 _ON_FLOATS = _operations(lambda test, a, b: a if test else b)
-_ON_ARRAYS = _operations(np.where)
+ON_ARRAYS = _operations(np.where)
 
 
 class _Extent(NamedTuple):
@@ -175,7 +175,7 @@ class Evaluator:
         return _Extent()
 
     def _compile(self, expression: Expression, on_arrays: bool) -> Callable[[Any], Any]:
-        operations = _ON_ARRAYS if on_arrays else _ON_FLOATS
+        operations = ON_ARRAYS if on_arrays else _ON_FLOATS
         part = partial(self._compile, on_arrays=on_arrays)
         match expression:
             case Constant(value):

@@ -4,7 +4,7 @@ Logic has three values. A missing spec is unknown, and so is arithmetic or a com
 `and`, `or` and `if` follow Kleene, so `false and unknown` is false. Only a false rule fails.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -69,6 +69,29 @@ def children(expression: Expression) -> tuple[Expression, ...]:
         case Call(_, arguments):
             return arguments
     return ()
+
+
+def joined(operator: Operator, operands: Sequence[Expression]) -> Expression:
+    """A balanced tree."""
+    if len(operands) == 1:
+        return operands[0]
+    middle = (len(operands) + 1) // 2
+    return Binary(operator, joined(operator, operands[:middle]), joined(operator, operands[middle:]))
+
+
+def rewritten(expression: Expression, read: Callable[[Reference], Expression]) -> Expression:
+    match expression:
+        case Reference():
+            return read(expression)
+        case Not(operand):
+            return Not(rewritten(operand, read))
+        case Binary(operator, left, right):
+            return Binary(operator, rewritten(left, read), rewritten(right, read))
+        case Conditional():
+            return Conditional(*(rewritten(child, read) for child in children(expression)))
+        case Call(function, arguments):
+            return Call(function, tuple(rewritten(argument, read) for argument in arguments))
+    return expression
 
 
 def walk(expression: Expression) -> Iterator[Expression]:

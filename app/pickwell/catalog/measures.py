@@ -72,6 +72,8 @@ class PartFormulas:
     def measure(self, formulas: Sequence[str]) -> Measured | None:
         """`None` if no part can be measured."""
         id_, parsed = self.parse(formulas)
+        if id_ not in self._positions:
+            return None
         attribute = self._positions[id_]
         values = self._attributes[attribute].values
         is_part = np.array([value.id != NONE_ID for value in values])

@@ -9,7 +9,12 @@ from typing import Any, Literal
 Property = str | int | float | bool | tuple[str, ...] | None
 """One spec of a part. `None` means that the spec is missing, never zero or false."""
 
+Selection = str | int | float | dict[str, int]
+"""A value's id, a number, a text, or a count for each of some ids."""
+Heading = str | int | float
+
 Severity = Literal["error", "warning"]
+AttributeKind = Literal["choice", "quantity", "number", "text"]
 
 NONE_ID = "none"
 """The value of an optional attribute that leaves the part out."""
@@ -45,6 +50,30 @@ class Spec:
 
 
 @dataclass(frozen=True, slots=True)
+class Quantity:
+    """How many units an attribute takes in all, and of one value. At least one upper limit is given."""
+
+    least: int = 0
+    most: int | None = None
+    most_each: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    lowest: Decimal
+    highest: Decimal
+    step: Decimal = Decimal(1)
+    unit: str = ""
+
+    @property
+    def count(self) -> int:
+        return int((self.highest - self.lowest) // self.step) + 1
+
+    def at(self, position: int) -> int | float:
+        return as_number(self.lowest + position * self.step)
+
+
+@dataclass(frozen=True, slots=True)
 class Attribute:
     """Something that the shopper sets. Values stand in file order, with "none" first."""
 
@@ -52,6 +81,7 @@ class Attribute:
     label: str
     group: str
     values: tuple[Value, ...]
+    """Empty for a number or a text. A quantity has "none" only for want of any part."""
     category: str | None = None
     """The parts table behind the values, which attributes may share. `None` for a list of answers."""
     specs: tuple[Spec, ...] = ()
@@ -59,6 +89,61 @@ class Attribute:
     help: str | None = None
     about_shopper: bool = False
     """A fact or need, such as height or purpose, which only the shopper can state."""
+    quantity: Quantity | None = None
+    number: Number | None = None
+    max_length: int | None = None
+    """Set for a text."""
+    show_if: str | None = None
+    """While this is false the attribute is empty, so a choice that has it also has the value "none"."""
+    optional: bool = False
+    """Whether a number, a text, or a choice with `show_if` may be empty while it is shown."""
+    default: Selection | None = None
+
+    @property
+    def kind(self) -> AttributeKind:
+        if self.quantity:
+            return "quantity"
+        return "number" if self.number else "choice" if self.max_length is None else "text"
+
+    @property
+    def most_units(self) -> int:
+        if self.quantity is None:
+            return 1
+        most, each = self.quantity.most, self.quantity.most_each
+        every = None if each is None else each * len(self.values)
+        return min(limit for limit in (most, every) if limit is not None)
+
+    @property
+    def most_of_one(self) -> int:
+        return min(self.most_units, (self.quantity and self.quantity.most_each) or self.most_units)
+
+    @property
+    def may_be_left_out(self) -> bool:
+        return self.optional or self.show_if is not None
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """Prices by one or two expressions. A numeric heading covers everything up to it."""
+
+    down: str
+    across: str | None
+    rows: tuple[Heading, ...]
+    columns: tuple[Heading, ...]
+    prices: tuple[tuple[int | None, ...], ...]
+    """Minor units, row by row. `None` is not offered."""
+
+
+@dataclass(frozen=True, slots=True)
+class Charge:
+    """A line of the price, in minor units. Negative is a discount."""
+
+    id: str
+    label: str
+    formula: str | None = None
+    """It reads the grid's price as `grid`, which is all that it does by default."""
+    when: str | None = None
+    grid: Grid | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +213,7 @@ class Product:
     computed: tuple[Computed, ...] = ()
     rules: tuple[Rule, ...] = ()
     tables: tuple[Table, ...] = ()
+    charges: tuple[Charge, ...] = ()
     description: str = ""
     currency: str = "EUR"
     vat_percent: Decimal = Decimal(0)
@@ -188,6 +274,10 @@ class Product:
             for attribute in self.attributes
             if attribute.category is not None
         }
+
+
+def as_number(number: Decimal | float) -> int | float:
+    return int(number) if number % 1 == 0 else float(number)
 
 
 @cache

@@ -4,6 +4,8 @@ expression  = "if" expression "then" expression ["else" expression] | or
 or, and, not, comparison (== != < <= > >= in, not in), + -, * /, unary minus, ^: loosest first
 atom        = number | "text" | true | false | [list] | attribute[.property] | computed id
             | function(arguments, *.property) | (expression)
+
+Over a lowered product, the result reads its variables.
 """
 
 import re
@@ -11,24 +13,33 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
-from typing import cast
+from typing import NamedTuple, cast
 
 from pickwell.base import limits
 from pickwell.base.errors import SHOWN_CHARACTERS, nearest
 from pickwell.catalog import terms
 from pickwell.catalog.expression import Constant, Expression, Operator, Reference
-from pickwell.catalog.model import NONE_ID, Product
-from pickwell.catalog.properties import Properties, as_items
+from pickwell.catalog.grids import look_up
+from pickwell.catalog.model import NONE_ID, Charge, Product
+from pickwell.catalog.properties import AMOUNT, Kind, Properties, as_items
 from pickwell.catalog.terms import RuleError, Term, UnknownPropertyError
+from pickwell.catalog.units import Fold, Units, is_filled
 
 NAME = re.compile(r"[^\W\d]\w*")
 TOKEN = re.compile(r"""[0-9]+(?:\.[0-9]+)?|\w+|"[^"]*"|'[^']*'|[=!<>]=|\S""")
 KEYWORDS = frozenset({"if", "then", "else", "and", "or", "not", "in", "true", "false"})
-FUNCTIONS = ("sum", "min", "max", "round")
+FUNCTIONS = ("sum", "min", "max", "round", "count", "all", "any", "same", "length")
+GRID = "grid"
 TOTALS = ("price", "price_excl_vat")
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 NUMBER_DIGITS = 18
 END = ""
+
+
+class ParsedCharge(NamedTuple):
+    amount: Term
+    is_listed: Expression
+    """Whether its grid, where that applies, has a price."""
 
 
 class Parser:
@@ -37,16 +48,19 @@ class Parser:
     def __init__(self, product: Product, properties: Properties | None = None) -> None:
         self.product = product
         self.properties = properties or Properties(product)
+        self.units = Units(product, self.properties)
         self.terms_read = 0
+        self._charges: list[ParsedCharge] = []
+        self._charges_in_price = len(product.charges)
+        self._grid: Term | None = None
+        self._answers: dict[str, dict[str, None]] = {}
         self._formulas = {computed.id: computed.formula for computed in product.computed}
         self._inlined: dict[str, Term] = {}
         self._open: list[str] = []
         self._nesting = 0
 
     def rule(self, text: str) -> Expression:
-        term = self.term(text)
-        terms.expect(term, terms.LOGICAL, "A rule")
-        return term.node
+        return self._whole(text, terms.LOGICAL, "A rule").node
 
     def formula(self, text: str) -> Expression:
         return self.term(text).node
@@ -55,42 +69,99 @@ class Parser:
         if len(text) > limits.RULE_CHARACTERS:
             raise RuleError(f"The expression is longer than {limits.RULE_CHARACTERS:,} characters.")
         term = _Reading(self, text).whole()
-        self.terms_read += term.size
+        self.terms_read += term.size + term.spread
         return term
 
+    def charge(self, position: int) -> ParsedCharge:
+        """In a charge, `price` is the total of the values and of the charges before it."""
+        while len(self._charges) <= position:
+            outer = self._charges_in_price, self._inlined, self._open
+            self._charges_in_price, self._inlined, self._open = len(self._charges), {}, []
+            charge = self.product.charges[len(self._charges)]
+            try:
+                self._charges.append(self._charge(charge))
+            finally:
+                (self._charges_in_price, self._inlined, self._open), self._grid = outer, None
+        return self._charges[position]
+
     def name(self, name: str) -> Term:
-        if name in self.properties.attributes:
-            return Term(Reference(name, "id"), "text", name)
+        if name == GRID and self._grid:
+            return self._grid
+        if attribute := self.properties.written.get(name):
+            if attribute.number:
+                return Term(Reference(name, AMOUNT), "number", name)
+            return self.reference(name, "id", name)
         if name in self._formulas and not (name in TOTALS and name in self._open):
             return self._inline(name)
         if name in TOTALS:
             return self._total(name)
-        raise _unknown("name", name, [*self.properties.attributes, *self._formulas, *TOTALS])
+        raise _unknown("name", name, [*self.properties.written, *self._formulas, *TOTALS])
 
-    def reference(self, attribute: str, name: str) -> Term:
-        if attribute not in self.properties.attributes:
-            raise _unknown("attribute", attribute, self.properties.attributes)
+    def length(self, name: str) -> Term:
+        texts = [id_ for id_, attribute in self.properties.written.items() if attribute.kind == "text"]
+        if name not in texts:
+            raise _unknown("text attribute", name, texts)
+        return Term(Reference(name, AMOUNT), "number", f"length({name})")
+
+    def reference(self, attribute: str, name: str, source: str = "") -> Term:
+        if (written := self.properties.written.get(attribute)) is None:
+            raise _unknown("attribute", attribute, self.properties.written)
+        if written.kind in ("number", "text"):
+            usage = attribute if written.number else f"length({attribute})"
+            raise RuleError(f"{attribute} is a {written.kind}, which a rule reads as {usage}.")
         kinds = self.properties.kinds(attribute)
         if name not in kinds:
             raise _unknown("property", f"{attribute}.{name}", [f"{attribute}.{known}" for known in kinds])
-        return Term(Reference(attribute, name), kinds[name], f"{attribute}.{name}")
+        each = attribute if written.quantity else None
+        return Term(Reference(attribute, name), kinds[name], source or f"{attribute}.{name}", each=each)
 
     def everywhere(self, name: str) -> list[Term]:
         found = [self.reference(attribute, name) for attribute in self.properties.having(name)]
         if not found and name != "lead_days":
-            known = {known for id_ in self.properties.attributes for known in self.properties.kinds(id_)}
+            known = {known for id_ in self.properties.written for known in self.properties.kinds(id_)}
             raise _unknown("property", name, sorted(known))
         return found or [terms.constant(None)]
 
     def check_answer(self, left: Term, right: Term) -> None:
         """A misspelt answer would silently switch a rule off. Parts come and go, so their ids may dangle."""
-        if isinstance(left.node, Reference) and left.node.property == "id":
-            attribute = self.properties.attributes[left.node.attribute]
+        if isinstance(left.node, Reference) and left.node.property == "id" and not left.spread:
+            attribute = self.properties.written[left.node.attribute]
             if attribute.category is None and isinstance(right.node, Constant):
-                known = [value.id for value in attribute.values]
+                if attribute.id not in self._answers:
+                    self._answers[attribute.id] = dict.fromkeys(value.id for value in attribute.values)
                 for answer in as_items(right.node.value):
-                    if answer not in known and answer != NONE_ID:
-                        raise _unknown(f"{attribute.id} value", answer, known)
+                    if answer not in self._answers[attribute.id] and answer != NONE_ID:
+                        raise _unknown(f"{attribute.id} value", answer, self._answers[attribute.id])
+
+    def membership(self, left: Term, right: Term) -> Term:
+        """`left in right`, where a bare quantity stands for the values of which it has units."""
+        if right.each is None or right.source != right.each or left.each:
+            return terms.binary("in", left, right)
+        terms.expect(left, ("text", "list", "number"), "'in'")
+        if not isinstance(left.node, Constant):
+            return self.units.fold("any", terms.binary("==", left, right))
+        self.check_answer(right, left)
+        tests = [self.units.has(right.each, id_) for id_ in as_items(left.node.value)]
+        return terms.fold("and", tests or [terms.constant(True)])
+
+    def call(self, function: str, arguments: list[Term]) -> Term:
+        if function == "round":
+            return terms.call("round", arguments)
+        if function in ("sum", "min", "max"):
+            for term in arguments:
+                terms.expect(term, terms.NUMERIC, f"{function}()")
+            wholes = [self.units.fold(cast(Fold, function), t) if t.each else t for t in arguments]
+            if function == "sum":
+                return terms.total(wholes)
+            is_done = len(wholes) == 1 and arguments[0].each
+            return wholes[0] if is_done else terms.call("min" if function == "min" else "max", wholes)
+        if len(arguments) != 1 or (each := (term := arguments[0]).each) is None:
+            raise RuleError(f"{function}() takes one expression about an attribute that has 'max'.")
+        if function == "count" and term.source == each:
+            term = replace(terms.constant(True), each=each)
+        if function != "same":
+            terms.expect(term, terms.LOGICAL, f"{function}()")
+        return self.units.fold("sum" if function == "count" else cast(Fold, function), term)
 
     @contextmanager
     def nested(self) -> Iterator[None]:
@@ -102,6 +173,30 @@ class Parser:
         finally:
             self._nesting -= 1
 
+    def _whole(self, text: str, kinds: tuple[Kind, ...], user: str) -> Term:
+        term = self.term(text)
+        terms.expect_whole(term)
+        terms.expect(term, kinds, user)
+        return term
+
+    def _charge(self, charge: Charge) -> ParsedCharge:
+        conditions = [] if charge.when is None else [self._whole(charge.when, terms.LOGICAL, "'when'")]
+        is_listed = terms.constant(True)
+        if grid := charge.grid:
+            texts = [text.strip() for text in (grid.down, grid.across) if text is not None]
+            down, *across = (self._whole(text, (*terms.NUMERIC, "text"), "A grid") for text in texts)
+            self._grid, is_listed = look_up(grid, down, next(iter(across), None))
+            self.terms_read += sum(term.size + term.spread for term in (self._grid, is_listed))
+            # What is hidden costs nothing.
+            axes = filter(None, map(self.properties.written.get, texts))
+            conditions += [Term(is_filled(axis.id), "yes/no") for axis in axes if axis.may_be_left_out]
+        amount = terms.call("round", [self._whole(charge.formula or GRID, terms.NUMERIC, "A charge")])
+        if conditions:
+            applies = terms.fold("and", conditions)
+            amount = terms.conditional(applies, amount, terms.constant(0))
+            is_listed = terms.implication(applies, is_listed)
+        return ParsedCharge(amount, is_listed.node)
+
     def _inline(self, name: str) -> Term:
         if name in self._open:
             cycle = " -> ".join([*self._open[self._open.index(name) :], name])
@@ -109,7 +204,8 @@ class Parser:
         if name not in self._inlined:
             self._open.append(name)
             try:
-                self._inlined[name] = replace(self.term(self._formulas[name]), source=name)
+                terms.expect_whole(term := self.term(self._formulas[name]))
+                self._inlined[name] = replace(term, source=name)
             except RuleError as error:
                 error.details.setdefault("computed", name)
                 raise
@@ -118,8 +214,10 @@ class Parser:
         return self._inlined[name]
 
     def _total(self, name: str) -> Term:
-        priced = [a.id for a in self.product.attributes if any(value.price != 0 for value in a.values)]
-        price = terms.total([self.reference(id_, "price") for id_ in priced] or [terms.constant(0)])
+        priced = [a.id for a in self.properties.written.values() if any(v.price != 0 for v in a.values)]
+        lines = [self.reference(id_, "price") for id_ in priced]
+        lines += [self.charge(position).amount for position in range(self._charges_in_price)]
+        price = self.call("sum", lines or [terms.constant(0)])
         if name == "price":
             return price
         # Whole factors keep the halves exact, so this agrees with `Product.without_vat`.
@@ -193,10 +291,12 @@ class _Reading:
         if not (operator := self.accept("in", *COMPARISONS)):
             return left
         right = self.sum()
-        term = terms.binary(cast(Operator, operator), left, right)
-        self.parser.check_answer(left, right)
-        if operator != "in":
+        if operator == "in":
+            term = self.parser.membership(left, right)
+        else:
+            term = terms.binary(cast(Operator, operator), left, right)
             self.parser.check_answer(right, left)
+        self.parser.check_answer(left, right)
         return terms.negate(term) if negated else term
 
     def sum(self) -> Term:
@@ -257,10 +357,11 @@ class _Reading:
             return self.parser.name(name)
         if name not in FUNCTIONS:
             raise _unknown("function", name, FUNCTIONS)
-        arguments = self.listed(self.argument, ")")
-        if name == "sum":
-            return terms.total(arguments)
-        return terms.call("min" if name == "min" else "max" if name == "max" else "round", arguments)
+        if name != "length":
+            return self.parser.call(name, self.listed(self.argument, ")"))
+        term = self.parser.length(self.identifier("a text attribute"))
+        self.require(")")
+        return term
 
     def argument(self) -> list[Term]:
         if not self.accept("*"):

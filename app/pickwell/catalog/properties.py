@@ -10,6 +10,9 @@ Kind = Literal["number", "yes/no", "text", "list", "missing"]
 
 BUILT_IN: dict[str, Kind] = {"id": "text", "label": "text", "price": "number", "lead_days": "number"}
 
+AMOUNT = "#"
+"""The property of a variable that holds a number, a length or a count."""
+
 ABSENT: dict[Kind, Property] = {"number": 0, "yes/no": False, "text": NONE_ID, "list": (), "missing": None}
 """What each kind of property reads on the value "none"."""
 
@@ -63,12 +66,17 @@ class Properties:
 
     def __init__(self, product: Product) -> None:
         self.attributes: dict[str, Attribute] = {attribute.id: attribute for attribute in product.attributes}
-        self._kinds: dict[str, dict[str, Kind]] = {}
+        sources = (getattr(attribute, "source", attribute) for attribute in product.attributes)
+        self.written: dict[str, Attribute] = {source.id: source for source in sources}
+        """For a lowered product, the attributes behind its variables."""
+        self.attributes = self.written | self.attributes
+        self._kinds: dict[int, dict[str, Kind]] = {}
 
     def kinds(self, attribute_id: str) -> dict[str, Kind]:
-        if attribute_id not in self._kinds:
-            self._kinds[attribute_id] = property_kinds(self.attributes[attribute_id].values) | BUILT_IN
-        return self._kinds[attribute_id]
+        # The slots of a quantity share one tuple.
+        if id(values := self.attributes[attribute_id].values) not in self._kinds:
+            self._kinds[id(values)] = property_kinds(values) | BUILT_IN
+        return self._kinds[id(values)]
 
     def column(self, attribute_id: str, name: str) -> list[Property]:
         """One property of each of an attribute's values; all `None` if the attribute lacks it."""
@@ -84,7 +92,9 @@ class Properties:
         if name == "lead_days":
             return [
                 id_
-                for id_, attribute in self.attributes.items()
+                for id_, attribute in self.written.items()
                 if any(value.lead_days is not None for value in attribute.values)
             ]
-        return [id_ for id_ in self.attributes if name in self.kinds(id_)]
+        return [
+            id_ for id_, attribute in self.written.items() if attribute.values and name in self.kinds(id_)
+        ]

@@ -3,15 +3,20 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 from pickwell.catalog.evaluator import Build, Evaluator
 from pickwell.catalog.expression import Expression, references
-from pickwell.catalog.model import Product, Property, Rule
+from pickwell.catalog.implied import implied_rules
+from pickwell.catalog.lowering import Variables, as_written, lower, times
+from pickwell.catalog.model import Charge, Product, Property, Rule
 from pickwell.catalog.parser import TOTALS, Parser
 from pickwell.catalog.properties import Properties
 from pickwell.catalog.terms import RuleError
+from pickwell.catalog.units import of_unit
 
 FIGURE = re.compile(r"\{([^{}]*)\}")
+ABOUT_EVERY_UNIT = re.compile(r"\ball\s*\(")
 
 PublicColumns = dict[str | None, frozenset[str]]
 
@@ -21,53 +26,103 @@ class ParsedRule:
     rule: Rule
     expression: Expression
     scope: tuple[int, ...]
-    """The positions of the attributes that it reads, ascending."""
+    """The positions of the variables that it reads, ascending."""
     check: Callable[[Build], float]
     """1.0 if the rule holds, 0.0 if it fails, NaN if a missing spec or open attribute leaves it undecided."""
     explain: Callable[[Build], str]
     """The rule's message with this build's figures."""
 
 
+@dataclass(frozen=True, slots=True)
+class Amount:
+    charge: Charge
+    expression: Expression
+    of: Callable[[Build], float]
+    """Whole minor units, or NaN."""
+
+
 class Rulebook:
-    """Raises `RuleError` if the product has a faulty rule; products from the readers have none."""
+    """Over the lowered product. Raises `RuleError` for a faulty rule; products from the readers have none."""
 
     def __init__(self, product: Product) -> None:
-        self.product = product
+        self.written = as_written(product)
+        self.product = product = lower(product)
+        self.variables = Variables(self.written.attributes)
         self.properties = Properties(product)
-        self.parser = Parser(product, self.properties)
+        self.parser = parser = Parser(product, self.properties)
         self.evaluator = Evaluator(product, self.properties)
         self._positions = {attribute.id: position for position, attribute in enumerate(product.attributes)}
-        self.formulas = {computed.id: self.parser.name(computed.id).node for computed in product.computed}
-        self.rules = [self._parse(rule) for rule in product.rules]
+        self._money = {*TOTALS, *(computed.id for computed in product.computed if computed.unit == "money")}
+        self.formulas = {computed.id: parser.name(computed.id).node for computed in product.computed}
         self._readers = {id_: self.evaluator.reader(formula) for id_, formula in self.formulas.items()}
+        amounts = [parser.charge(position).amount.node for position in range(len(product.charges))]
+        self.charges = [
+            Amount(charge, amount, self.evaluator.compile(amount))
+            for charge, amount in zip(product.charges, amounts, strict=True)
+        ]
+        conditions = {a.id: parser.rule(a.show_if) for a in self.written.attributes if a.show_if is not None}
+        self.shown = {id_: self.evaluator.compile(condition) for id_, condition in conditions.items()}
+        """By attribute: its `show_if`, as `ParsedRule.check` is a rule."""
+        self.rules = [self._parsed(rule, parser.rule(rule.require)) for rule in product.rules]
+        """The product's own, and then those that its settings imply."""
+        self.rules += [self._parsed(*implied) for implied in implied_rules(parser, conditions)]
 
     def computed(self, build: Build) -> dict[str, Property]:
         """Every computed attribute of a build; `None` where a spec is missing."""
         return {id_: read(build) for id_, read in self._readers.items()}
 
+    def hidden(self, build: Build) -> set[str]:
+        return {id_ for id_, is_shown in self.shown.items() if is_shown(build) == 0}
+
     def scope(self, expression: Expression) -> tuple[int, ...]:
         return tuple(sorted({self._positions[reference.attribute] for reference in references(expression)}))
 
-    def _parse(self, rule: Rule) -> ParsedRule:
-        expression = self.parser.rule(rule.require)
+    def _parsed(self, rule: Rule, expression: Expression) -> ParsedRule:
         check = self.evaluator.compile(expression)
-        return ParsedRule(rule, expression, self.scope(expression), check, self._message(rule.message))
+        words, sources = split_message(rule.message) if rule.require else ([rule.message], [])
+        blames = check if ABOUT_EVERY_UNIT.search(rule.require) else None
+        figures = [self._figure(source.strip(), blames) for source in sources]
 
-    def _message(self, text: str) -> Callable[[Build], str]:
-        words, sources = split_message(text)
-        figures = [self._figure(source.strip()) for source in sources]
-        return lambda build: "".join(
-            [words[0], *(figure(build) + word for figure, word in zip(figures, words[1:], strict=True))]
-        )
+        def explain(build: Build) -> str:
+            shown = (figure(build) + word for figure, word in zip(figures, words[1:], strict=True))
+            return "".join([words[0], *shown])
 
-    def _figure(self, source: str) -> Callable[[Build], str]:
+        return ParsedRule(rule, expression, self.scope(expression), check, explain)
+
+    def _figure(self, source: str, blames: Callable[[Build], float] | None) -> Callable[[Build], str]:
         # Shoppers know a part by its name, not by its SKU.
-        shown = f"{source}.label" if source in self._positions else source
-        read = self.evaluator.reader(self.parser.formula(shown))
-        money = [*TOTALS, *(computed.id for computed in self.product.computed if computed.unit == "money")]
-        if source in money or source.removesuffix(".price") in self._positions.keys() - {source}:
-            return lambda build: self._show_money(read(build))
-        return lambda build: show(read(build))
+        named = self.properties.written.get(source)
+        term = self.parser.term(f"{source}.label" if named and named.values else source)
+        is_money = source in self._money or (
+            not named and source.removesuffix(".price") in self.properties.written
+        )
+        shown = self._show_money if is_money else show
+        if term.each is None:
+            read = self.evaluator.reader(term.node)
+            return lambda build: shown(read(build))
+        variables = self.parser.units.variables[term.each]
+        positions = [self._positions[variable.id] for variable in variables]
+        reader = cache(lambda place: self.evaluator.reader(of_unit(term.node, variables[place])))
+
+        def is_to_blame(build: Build, place: int) -> bool:
+            alone = list(build)
+            for position in positions:
+                alone[position] *= position == positions[place]
+            return blames is not None and blames(alone) == 0
+
+        def of_units(build: Build) -> str:
+            """Of those that break the rule on their own, or else of all."""
+            filled = [place for place, position in enumerate(positions) if build[position] > 0]
+            counts: dict[str, int] = {}
+            for place in [place for place in filled if is_to_blame(build, place)] or filled:
+                text = shown(reader(place)(build))
+                units = build[positions[place]] if variables[place].role == "count" else 1
+                counts[text] = counts.get(text, 0) + units
+            return (
+                ", ".join(times(count, text) if named else text for text, count in counts.items()) or "none"
+            )
+
+        return of_units
 
     def _show_money(self, amount: Property) -> str:
         return self.product.show_price(round(amount)) if isinstance(amount, int | float) else show(amount)
@@ -78,6 +133,7 @@ def public_columns(product: Product) -> PublicColumns:
 
     Under `None` stand the properties of answers, all of which the product itself wrote.
     """
+    product = as_written(product)
     parser, attributes = Parser(product), {attribute.id: attribute for attribute in product.attributes}
     public: dict[str | None, set[str]] = {attribute.category: set() for attribute in product.attributes}
     for attribute in product.attributes:
@@ -87,6 +143,8 @@ def public_columns(product: Product) -> PublicColumns:
         else:
             public[attribute.category].update(product.published.get(attribute.category, ()))
     expressions = [parser.name(computed.id).node for computed in product.computed]
+    expressions += [parser.charge(position).amount.node for position in range(len(product.charges))]
+    expressions += [parser.rule(a.show_if) for a in product.attributes if a.show_if is not None]
     for rule in product.rules:
         expressions += [parser.rule(rule.require), *map(parser.formula, split_message(rule.message)[1])]
     for reference in (reference for expression in expressions for reference in references(expression)):

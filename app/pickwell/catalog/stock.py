@@ -68,9 +68,13 @@ def with_inventory(product: Product, index: ProductIndex, inventory: Inventory) 
 def owners_affected(product: Product, index: ProductIndex, entries: Inventory) -> set[str]:
     """Those for which the entries change what is valid. Units beyond what one build can use do not."""
     affected = set()
+    used = {
+        name: sum(product.attributes[a].most_of_one for a in ids)
+        for name, ids in attributes_by_owner(product).items()
+    }
     for part, attributes, position in places(product, index, entries):
         counts = product.attributes[attributes[0]].values[position].stock, entries[part].stock
-        before, after = (len(attributes) if n is None else min(n, len(attributes)) for n in counts)
+        before, after = (used[part[0]] if n is None else min(n, used[part[0]]) for n in counts)
         if before != after:
             affected.add(part[0])
     return affected

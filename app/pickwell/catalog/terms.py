@@ -51,6 +51,10 @@ class Term:
     """How errors name the term."""
     depth: int = 1
     size: int = 1
+    each: str | None = None
+    """The quantity of whose units it speaks one at a time, until a function takes them all."""
+    spread: int = 0
+    """About how many more nodes it has once quantities are written out."""
 
     def describe(self) -> str:
         return f"{self.source or 'the expression'} is {KIND_NAMES[self.kind]}"
@@ -63,6 +67,12 @@ def constant(value: Property, source: str = "") -> Term:
 def expect(term: Term, kinds: tuple[Kind, ...], user: str) -> None:
     if term.kind not in kinds:
         raise RuleError(f"{user} needs {KIND_NAMES[kinds[0]]}, but {term.describe()}.")
+
+
+def expect_whole(term: Term) -> None:
+    if term.each is not None:
+        functions = "all(...) or any(...)" if term.kind == "yes/no" else "sum(...), max(...) or min(...)"
+        raise RuleError(f"{term.each} has several units, so put what reads it inside {functions}.")
 
 
 def negate(term: Term) -> Term:
@@ -88,7 +98,7 @@ def power(base: Term, exponent: Term) -> Term:
     number = exponent.node.value if isinstance(exponent.node, Constant) else None
     if not isinstance(number, int | float) or not 0 < number <= HIGHEST_POWER:
         raise RuleError(f"'^' is followed by a number above 0 and up to {HIGHEST_POWER}.")
-    if len({reference.attribute for reference in references(base.node)}) > 1:
+    if base.spread or len({reference.attribute for reference in references(base.node)}) > 1:
         raise RuleError("'^' applies to the specs of one attribute.")
     return binary("^", base, exponent)
 
@@ -151,4 +161,9 @@ def _parent(node: Expression, kind: Kind, terms: Sequence[Term]) -> Term:
     depth, size = 1 + max(term.depth for term in terms), 1 + sum(term.size for term in terms)
     if depth > TREE_DEPTH or size > TREE_NODES:
         raise RuleError("The expression is too large once its computed attributes are written out.")
-    return Term(node, kind, "", depth, size)
+    each, *others = dict.fromkeys(term.each for term in terms if term.each) or [None]
+    if others:
+        raise RuleError(
+            f"Units of {each} and of {others[0]} cannot be paired. Use max(), min() or sum() on one."
+        )
+    return Term(node, kind, "", depth, size, each, sum(term.spread for term in terms))

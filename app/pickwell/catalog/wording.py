@@ -1,6 +1,6 @@
 """Phrases that the readers' messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pickwell.base.errors import SHOWN_CHARACTERS, nearest
 
@@ -20,6 +20,10 @@ def listing(names: Iterable[str], most: int = LISTED) -> str:
     shown = [name[:SHOWN_CHARACTERS] for name in names]
     rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:

@@ -8,15 +8,19 @@ from typing import Literal
 import numpy as np
 
 from pickwell.catalog.expression import references
-from pickwell.catalog.index import Choices
+from pickwell.catalog.index import Choices, ProductIndex
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Rule, Value
+from pickwell.catalog.parser import Parser
 from pickwell.catalog.pricing import without_shop_id
+from pickwell.catalog.properties import AMOUNT, Properties
 from pickwell.catalog.rulebook import ParsedRule
 from pickwell.catalog.stock import attributes_by_owner
-from pickwell.catalog.wording import counted, listing
+from pickwell.catalog.wording import counted, listed, listing
+from pickwell.configurator.asked import Asked
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
-from pickwell.configurator.notes import listed
+from pickwell.configurator.kernels.exploring import INCOMPATIBLE
+from pickwell.configurator.survey import Survey
 
 Kind = Literal[
     "no_build",
@@ -51,7 +55,7 @@ def check_product(product: Product) -> list[Finding]:
     stocked = replace(product, attributes=tuple(map(_without_stock, product.attributes)))
     configurator = Configurator(stocked)
     findings = [*_misfits(stocked, configurator), *_idle_rules(stocked, configurator)]
-    findings += [*_missing_specs(stocked, configurator), *_missing_offers(product)]
+    findings += [*_missing_specs(stocked), *_missing_offers(product)]
     return sorted(findings, key=lambda finding: finding.severity)
 
 
@@ -83,12 +87,14 @@ def _misfits(product: Product, configurator: Configurator) -> Iterator[Finding]:
             "no_build", f"The rules contradict each other. {reason(nothing)}".strip(), [], is_error=True
         )
         return
-    found = configurator.valid_values(nothing)
-    for positions in _tables_of(product):
+    variables = configurator.variables
+    asked = Asked(configurator, ProductIndex(product), {})
+    survey = Survey(asked.without(*asked.pins), None)
+    for positions in (tables for tables in _tables_of(product) if product.attributes[tables[0]].values):
         fitting = {
             product.attributes[position].values[value].id
             for position in positions
-            for value in np.flatnonzero(found.valid[position] | found.undecided[position]).tolist()
+            for value in np.flatnonzero(survey.verdicts(position) != INCOMPATIBLE).tolist()
         }
         attribute = product.attributes[positions[0]]
         parts = _without_none(attribute)
@@ -96,7 +102,10 @@ def _misfits(product: Product, configurator: Configurator) -> Iterator[Finding]:
             sentences = [f"{attribute.label}: no valid build has {len(misfits):,} of the {len(parts):,}."]
             for value in misfits[:EXPLAINED]:
                 choices = nothing.copy()
-                choices[positions[0]] = value
+                own, role = variables.of[positions[0]], variables.roles[positions[0]]
+                choices[own[value if role == "count" else 0]] = (
+                    1 if role == "count" else value + (role == "slot")
+                )
                 sentences.append(reason(choices))
             ids = [parts[value].id for value in misfits]
             # A small shop cannot meet every answer to a requirement, and need not.
@@ -111,9 +120,10 @@ def _without_none(attribute: Attribute) -> dict[int, Value]:
 def _idle_rules(product: Product, configurator: Configurator) -> Iterator[Finding]:
     rng, nothing = np.random.default_rng(0), configurator.solver.no_choices
     never_pass, never_fail = [], []
-    for parsed in configurator.rulebook.rules:
+    for parsed in configurator.rulebook.rules[: len(product.rules)]:
         trials = {
-            at: rng.integers(len(product.attributes[at].values), size=TRIAL_BUILDS) for at in parsed.scope
+            at: rng.integers(len(configurator.product.attributes[at].values), size=TRIAL_BUILDS)
+            for at in parsed.scope
         }
         outcomes = configurator.rulebook.evaluator.grid(parsed.expression, trials)
         # Random builds show both outcomes of nearly every rule; a search settles the rest.
@@ -144,17 +154,18 @@ def _can_fail(product: Product, parsed: ParsedRule) -> bool:
     return any(mask.any() for mask in confirmed.values())
 
 
-def _missing_specs(product: Product, configurator: Configurator) -> Iterator[Finding]:
-    properties = configurator.rulebook.properties
+def _missing_specs(product: Product) -> Iterator[Finding]:
+    parser = Parser(product, properties := Properties(product))
     readers: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     first_of = {
         product.attributes[position].id: product.attributes[positions[0]].id
         for positions in _tables_of(product)
         for position in positions
     }
-    for parsed in configurator.rulebook.rules:
-        for reference in references(parsed.expression):
-            readers[first_of[reference.attribute], reference.property][parsed.rule.id] = None
+    for rule in product.rules:
+        for reference in references(parser.rule(rule.require)):
+            if reference.property != AMOUNT:
+                readers[first_of[reference.attribute], reference.property][rule.id] = None
     unknown: dict[str, list[str]] = defaultdict(list)
     for (attribute_id, name), rules in readers.items():
         attribute, specs = properties.attributes[attribute_id], properties.column(attribute_id, name)

@@ -1,16 +1,20 @@
 """The state of every value for some selections, with the cheapest completion."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress
 
-from pickwell.catalog.index import OPEN, Choices, ProductIndex
-from pickwell.configurator.configurator import Configurator, ValidValues
+import numpy as np
+
+from pickwell.catalog.index import Choices, ProductIndex
+from pickwell.catalog.model import NONE_ID, Attribute, Selection
+from pickwell.configurator.asked import Asked
 from pickwell.configurator.deadline import GRACE_WORK, Deadline, DeadlineError
 from pickwell.configurator.kernels.exploring import INCOMPATIBLE, UNDECIDED, VALID
 from pickwell.configurator.notes import Description
 from pickwell.configurator.replies import AttributeState, CheckReply, Counts, Detail, State
+from pickwell.configurator.solver import Verdicts
+from pickwell.configurator.survey import Survey, runs, with_defaults
 
 STATES: dict[int, State] = {VALID: "valid", INCOMPATIBLE: "incompatible", UNDECIDED: "undecided"}
 REMEMBERED_VALUES = 64
@@ -18,37 +22,38 @@ REMEMBERED_VALUES = 64
 _ONLY = {verdict: bytes(code == verdict for code in range(256)) for verdict in STATES}
 
 
-@dataclass(frozen=True)
-class Question:
-    choices: Choices
-    budget: int | None = None
-    attributes: Sequence[int] | None = None
-    lists: bool = True
-    details: Mapping[int, Sequence[int]] | None = None
-
-
 def check(
-    configurator: Configurator, index: ProductIndex, question: Question, deadline: Deadline, version: int
+    asked: Asked, shown: Sequence[int] | None, lists: bool, details: Mapping[int, Sequence[int]], version: int
 ) -> CheckReply:
     """Past the deadline it says what is undecided, and does not raise."""
-    choices, budget = question.choices, question.budget
-    shown = None if question.attributes is None else sorted({*question.attributes, *(question.details or ())})
-    found = configurator.valid_values(choices, shown, budget=budget, deadline=deadline)
+    configurator, budget, deadline = asked.configurator, asked.budget, asked.deadline
+    shown = None if shown is None else sorted({*shown, *details})
+    survey = Survey(asked, shown)
     consistent: bool | None
+    cheapest = build = None
     try:
         allowance = Deadline(GRACE_WORK) if deadline.has_passed else deadline
-        build = configurator.cheapest(choices, budget=budget, deadline=allowance)
-        consistent = build is not None
+        cheapest = build = configurator.cheapest(asked.choices, budget=budget, deadline=allowance)
+        consistent = cheapest is not None
+        if cheapest is not None:
+            build = with_defaults(asked, cheapest)
     except DeadlineError:
-        build, consistent = None, _has_witness(found, choices) or None
+        consistent = build is not None or survey.has_witness or None
     if build is None:
         description = Description(None, None, dict.fromkeys(configurator.rulebook.formulas), [])
     else:
         description = configurator.describe(build)
-    attributes = _attributes(index, question, shown, found, build)
-    if question.details:
-        details = _details(configurator, index, question, found, description.price, deadline)
-        for attribute_id, values in details.items():
+    attributes = _attributes(asked, shown, lists, survey, build)
+    for id_ in (
+        configurator.rulebook.hidden(build.tolist())
+        if build is not None and configurator.rulebook.shown
+        else ()
+    ):
+        if id_ in attributes:
+            attributes[id_].hidden = True
+    if details:
+        lowest = description.price if cheapest is build or cheapest is None else configurator.price(cheapest)
+        for attribute_id, values in _details(asked.index, details, survey, lowest).items():
             attributes[attribute_id].details = values
     return CheckReply(
         version=version,
@@ -62,30 +67,32 @@ def check(
     )
 
 
-def _has_witness(found: ValidValues, choices: Choices) -> bool:
-    return any(
-        found.valid[attribute].any() if value == OPEN else found.valid[attribute][value]
-        for attribute, value in enumerate(choices.tolist())
-    )
-
-
 def _attributes(
-    index: ProductIndex,
-    question: Question,
-    shown: list[int] | None,
-    found: ValidValues,
-    build: Choices | None,
+    asked: Asked, shown: Sequence[int] | None, lists: bool, survey: Survey, build: Choices | None
 ) -> dict[str, AttributeState]:
-    verdicts, starts = found.verdicts.tobytes(), found.starts
-    selected, defaults = question.choices.tolist(), None if build is None else build.tolist()
+    index = asked.index
+    verdicts, starts, variables = survey.found.verdicts.tobytes(), survey.found.starts, index.variables
+    selected, defaults = asked.selections, None if build is None else build.tolist()
     attributes = {}
-    for attribute in range(len(selected)) if shown is None else shown:
-        ids, own = index.value_ids[attribute], verdicts[starts[attribute] : starts[attribute + 1]]
-        state = attributes[index.attribute_ids[attribute]] = AttributeState(
-            selected=None if selected[attribute] == OPEN else ids[selected[attribute]],
-            default=None if defaults is None else ids[defaults[attribute]],
-        )
-        if not question.lists:
+    for attribute in range(len(variables.of)) if shown is None else shown:
+        id_, ids = index.attribute_ids[attribute], index.value_ids[attribute]
+        if variables.roles[attribute] == "choice":
+            variable = variables.of[attribute].start
+            own = verdicts[starts[variable] : starts[variable + 1]]
+            state = AttributeState(selected.get(id_), None if defaults is None else ids[defaults[variable]])
+        else:
+            written, found = variables.attributes[attribute], survey.verdicts(attribute)
+            default = None if defaults is None else index.selection(attribute, defaults, selected)
+            state, own = AttributeState(selected.get(id_), default), found.tobytes()
+            if written.quantity:
+                state.selected = _as_counts(state.selected)
+                if defaults is not None and written.most_of_one == 1:
+                    state.required = [ids[value] for value in survey.required(attribute, defaults)]
+            else:
+                ids = (NONE_ID,) if written.number and written.may_be_left_out else ()
+                state.ranges, own = _valid_ranges(written, found[len(ids) :]), own[: len(ids)]
+        attributes[id_] = state
+        if not lists:
             state.counts = Counts(**{name: own.count(verdict) for verdict, name in STATES.items()})
         elif len(own) <= REMEMBERED_VALUES:
             valid, incompatible, undecided = _remembered_lists(ids, own)
@@ -93,6 +100,18 @@ def _attributes(
         else:
             state.valid, state.incompatible, state.undecided = _lists(ids, own)
     return attributes
+
+
+def _as_counts(selection: Selection | None) -> dict[str, int]:
+    if isinstance(selection, Mapping):
+        return {id_: int(count) for id_, count in selection.items()}
+    return {selection: 1} if isinstance(selection, str) and selection != NONE_ID else {}
+
+
+def _valid_ranges(attribute: Attribute, verdicts: Verdicts) -> list[list[int | float]]:
+    """Of a number, or of a text's length."""
+    at = attribute.number.at if attribute.number else int
+    return [[at(first), at(last)] for first, last in runs(np.flatnonzero(verdicts == VALID))]
 
 
 def _lists(ids: tuple[str, ...], verdicts: bytes) -> list[list[str]]:
@@ -107,30 +126,22 @@ _remembered_lists = lru_cache(maxsize=4096)(_lists)
 
 
 def _details(
-    configurator: Configurator,
-    index: ProductIndex,
-    question: Question,
-    found: ValidValues,
-    current_price: int | None,
-    deadline: Deadline,
+    index: ProductIndex, asked: Mapping[int, Sequence[int]], survey: Survey, lowest_price: int | None
 ) -> dict[str, dict[str, Detail]]:
-    choices, asked = question.choices, question.details or {}
-    confirmed = configurator.confirmed_values(
-        choices, asked, budget=question.budget, deadline=deadline, known=found
-    )
-    prices = configurator.build_prices(choices, asked, deadline=deadline)
-    return {
-        index.attribute_ids[attribute]: {
-            index.value_ids[attribute][value]: Detail(
-                state=STATES[found.verdicts[found.starts[attribute] + value]],
-                confirmed=bool(confirmed[attribute][value]),
-                price=price,
-                price_difference=difference(price, current_price),
+    confirmed, prices, details = survey.confirmed(asked), survey.prices(asked), {}
+    for attribute, values in asked.items():
+        ids, verdicts = index.value_ids[attribute], survey.verdicts(attribute).tolist()
+        details[index.attribute_ids[attribute]] = found = {
+            ids[value]: Detail(STATES[verdicts[value]], is_confirmed, price, difference(price, lowest_price))
+            for value, is_confirmed, price in zip(
+                values, confirmed[attribute], prices[attribute], strict=True
             )
-            for value, price in zip(values, prices[attribute], strict=True)
         }
-        for attribute, values in asked.items()
-    }
+        for value in values if index.variables.attributes[attribute].quantity else ():
+            found[ids[value]].quantities = (
+                survey.quantities(attribute, value) if verdicts[value] == VALID else []
+            )
+    return details
 
 
 def difference(price: int | None, earlier_price: int | None) -> int | None:

@@ -1,6 +1,6 @@
 """Merges the values that no constraint tells apart."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,7 +24,12 @@ class Classes:
     """Those on the variable. While they stay the same, so do its classes."""
     masks: dict[tuple[Constraint, int], tuple[NDArray[Any], ...]]
     """What `packing` made of the classes for a table's column or a program's leaf, to be used again."""
+    order: Ints
+    """The values by cost."""
     first_word: int = 0
+
+    def suit(self, cost: Ints) -> bool:
+        return np.array_equal(self.order, np.argsort(cost, kind="stable"))
 
     @property
     def words(self) -> int:
@@ -46,17 +51,25 @@ def bit_sets(members: NDArray[np.bool_], words: int) -> Ints:
 
 
 def find_classes(
-    costs: Sequence[Ints], constraints: Sequence[Constraint], earlier: Sequence[Classes] = ()
+    costs: Sequence[Ints],
+    constraints: Sequence[Constraint],
+    unmerged: Container[int],
+    earlier: Mapping[int, Classes],
 ) -> list[Classes]:
-    """`earlier` classes, for the same costs, are kept for the variables whose constraints are the same."""
+    """`earlier` classes, for the same order of costs, are kept where the constraints are the same."""
     watching: list[list[Constraint]] = [[] for _ in costs]
     for constraint in constraints:
         for variable in constraint.scope:
             watching[variable].append(constraint)
     found, first_word = [], 0
     for variable, own in enumerate(map(tuple, watching)):
-        is_known = earlier and earlier[variable].constraints == own
-        classes = earlier[variable] if is_known else _classes_of(variable, costs[variable], own)
+        if variable in earlier and earlier[variable].constraints == own:
+            classes = earlier[variable]
+        elif variable in unmerged:
+            order = np.argsort(costs[variable], kind="stable")
+            classes = Classes(np.argsort(order), order, own, {}, order)
+        else:
+            classes = _classes_of(variable, costs[variable], own)
         found.append(replace(classes, first_word=first_word))
         first_word += classes.words
     return found
@@ -73,7 +86,7 @@ def _classes_of(variable: int, cost: Ints, constraints: tuple[Constraint, ...]) 
             groups = _numbered([rows.tobytes() for rows in members.T])[groups]
         trait[:] = groups
     ranked = _numbered(traits[order].view(f"V{traits.itemsize * traits.shape[1]}").ravel().tolist())
-    return Classes(ranked[np.argsort(order)], order[first_members(ranked)], constraints, {})
+    return Classes(ranked[np.argsort(order)], order[first_members(ranked)], constraints, {}, order)
 
 
 def _numbered(keys: Sequence[object]) -> Ints:

@@ -1,10 +1,11 @@
 """Everything that can be asked about one product's builds."""
 
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Self
 
 import numpy as np
@@ -13,24 +14,31 @@ from numpy.typing import ArrayLike
 from pickwell.base.arrays import Mask
 from pickwell.base.errors import ConflictError
 from pickwell.catalog.goodness import Goodness
-from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.index import OPEN, Choices, Pins
+from pickwell.catalog.lowering import lower, pins_of
 from pickwell.catalog.model import NONE_ID, Product
+from pickwell.catalog.pricing import Bill, price_build
 from pickwell.catalog.rulebook import Rulebook
+from pickwell.catalog.stock import attributes_by_owner, owner
+from pickwell.configurator.charges import Charges
 from pickwell.configurator.conflicts import Conflict, Explainer, Selections
-from pickwell.configurator.constraints import CLEAN, NOTED, Constraints, Flag
+from pickwell.configurator.constraints import CLEAN, NOTED, Constraint, Constraints, Flag
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.drafts import Drafts
-from pickwell.configurator.kernels.completing import ANY
+from pickwell.configurator.kernels.completing import ANY, CHEAPEST
 from pickwell.configurator.kernels.exploring import UNDECIDED, VALID
 from pickwell.configurator.kernels.native import Floats
-from pickwell.configurator.kernels.space import TIMED_OUT, UNLIMITED
+from pickwell.configurator.kernels.space import ANY_COST, TIMED_OUT, UNLIMITED
 from pickwell.configurator.notes import Describer, Description, Note
 from pickwell.configurator.optimiser import Optimum, best_build
 from pickwell.configurator.performance import PerformanceSearch
 from pickwell.configurator.repairs import Repair, best_repairs
+from pickwell.configurator.restrictions import Restrictions
 from pickwell.configurator.solver import Root, Solver, Verdicts
+from pickwell.configurator.supplies import restricted, shortages
 
 BATCH_ROWS = 10_000
+RESTRICTED_KEPT = 16
 WARNING_LOSS, UNCHECKED_LOSS, UNCHECKABLE_LOSS = 0.25, 0.1, 1e-6
 """What a note takes off a build's gains, in which 0.01 is one percent."""
 
@@ -68,46 +76,105 @@ class Diagnosis:
 
 
 class Configurator:
-    """Immutable and safe to share between threads. Attributes and values are given by position.
+    """Immutable and safe to share between threads. It works on the lowered `product`, by position.
 
     A build is orderable if it breaks no rule, its parts are in stock and, given a budget, its price is known
     and within it. Past its deadline, a search raises `DeadlineError` unless it says otherwise.
     """
 
     def __init__(self, product: Product) -> None:
-        self.rulebook = Rulebook(product)
-        self._constraints = Constraints(self.rulebook)
-        flags = self._constraints.flags
-        self._lay_out(product, None)
-        self._fit_flags = {
-            position: flag
-            for position, flag in enumerate(flags)
-            if product.rules[flag.rule].severity == "error"
-        }
-
-        self.lacking_specs = frozenset(a for flag in self._fit_flags.values() for a in flag.lacks_spec)
-        """The attributes on which a blocking rule may go unchecked. For all others, valid means confirmed."""
+        self.rulebook = rulebook = Rulebook(product)
+        self.variables = rulebook.variables
+        self._restrictions = Restrictions()
+        self._charges = Charges(rulebook)
+        self._shortages: dict[str, list[Constraint]] = {}
+        self._adopt(Constraints(rulebook))
+        self._lay_out(rulebook.written, rulebook.product, attributes_by_owner(rulebook.written), None)
 
     def restocked(self, product: Product, owners: Iterable[str]) -> Self:
         """For the same product with other stock of these owners' parts. No rule is compiled again."""
-        after = copy(self)
-        for name, member in vars(Configurator).items():
-            if isinstance(member, cached_property):
-                vars(after).pop(name, None)
-        after._constraints = self._constraints.restocked(product, owners)
-        after._lay_out(product, self.solver)
-        if "goodness" in vars(self):
-            after.goodness = self.goodness
+        after = self._successor()
+        after._lay_out(product, lower(product, self.product), owners, self.solver)
         if "_performance_search" in vars(self):
-            after._performance_search = self._performance_search.restocked(product, after._constraints)
+            after._performance_search = self._performance_search.restocked(after.product, after._all)
         return after
 
-    def _lay_out(self, product: Product, earlier: Solver | None) -> None:
-        flags = self._constraints.flags
-        self.product = product
-        self.solver = Solver(product, self._constraints.all, len(flags), earlier=earlier)
-        self._describer = Describer(product, self.rulebook, flags)
+    def restricted(self, restrictions: Restrictions) -> Self:
+        """As one shopper sees the product. The last few are remembered."""
+        if not restrictions:
+            return self
+        with self._lock:
+            found = self._restricted.pop(restrictions, None) or self._restrict(restrictions)
+            self._restricted[restrictions] = found
+            if len(self._restricted) > RESTRICTED_KEPT:
+                del self._restricted[next(iter(self._restricted))]
+        return found
+
+    def given(self, pins: Pins) -> tuple[Self, Choices]:
+        """What to ask about these pins, and with which choices. Choices alone cannot say "no more of it"."""
+        choices, barred, _ = self.variables.place(pins)
+        if (view := self.barring(barred)) is not self:
+            view._unbarred = self, pins
+        return view, choices
+
+    def barring(self, barred: Mapping[int, Sequence[int]]) -> Self:
+        if not barred:
+            return self
+        view = copy(self)
+        view.solver, view._barred = self.solver.barring(barred), barred
+        view._unbarred = self, None
+        return view
+
+    def _successor(self) -> Self:
+        after = copy(self)
+        for name in ("_ignoring_stock", "_performance_search"):
+            vars(after).pop(name, None)
+        return after
+
+    def _restrict(self, restrictions: Restrictions) -> Self:
+        after, written, lowered = self._successor(), self.written, self.product
+        after._restrictions, after.goodness = restrictions, self.goodness
+        if restrictions.owned:
+            written = restrictions.on(written)
+            after.rulebook = rulebook = Rulebook(lowered := lower(written, lowered))
+            after._charges = Charges(rulebook)
+            if not self._constraints.suit(rulebook):
+                after._adopt(Constraints(rulebook))
+                vars(after).pop("_note_gains", None)
+        owning = (written.attributes[attribute] for attribute, _, _ in restrictions.owned)
+        after._lay_out(written, lowered, {owner(a.id, a.category) for a in owning}, self.solver)
+        return after
+
+    def _adopt(self, constraints: Constraints) -> None:
+        self._constraints = constraints
+        self._fit_flags = {
+            position: flag
+            for position, flag in enumerate(constraints.flags)
+            if self.rulebook.rules[flag.rule].rule.severity == "error"
+        }
+        self.lacking_specs = frozenset(a for flag in self._fit_flags.values() for a in flag.lacks_spec)
+        """The attributes on which a blocking rule may go unchecked. For all others, valid means confirmed."""
+
+    def _lay_out(
+        self, written: Product, product: Product, owners: Iterable[str], earlier: Solver | None
+    ) -> None:
+        """Only the constraints on these owners' stock are new."""
+        self.written, self.product = written, product
+        flags, sharing, variables = self._constraints.flags, attributes_by_owner(written), self.variables
+        self._shortages = self._shortages | {
+            name: [*shortages(written, product, variables, sharing[name])] for name in owners
+        }
+        most_units = self._restrictions.most_units(written.attributes)
+        restricting = restricted(product, variables, most_units)
+        self._all = [*chain(*self._shortages.values()), *restricting, *self._constraints.all]
+        self.solver = Solver(product, self._all, len(flags), earlier=earlier, charges=self._charges)
+        self._describer = Describer(product, written, self.rulebook, flags, most_units)
         self._explainer = Explainer(product, self.solver, self._describer)
+        self._restricted: dict[Restrictions, Self] = {}
+        self._lock = threading.Lock()
+        self._barred: Mapping[int, Sequence[int]] = {}
+        self._unbarred: tuple[Self, Pins | None] | None = None
+        """For a view: what it was made from."""
 
     def valid_values(
         self,
@@ -115,18 +182,19 @@ class Configurator:
         attributes: Iterable[int] | None = None,
         *,
         switch: bool = True,
+        some: Sequence[int] = (),
         budget: int | None = None,
         deadline: Deadline | None = None,
     ) -> ValidValues:
         """The values that some orderable build has together with the choices for all other attributes.
 
         Only the given attributes are judged and, without `switch`, only the open ones among them. What the
-        deadline leaves unproven is undecided.
+        deadline leaves unproven is undecided. For `some`, see `Solver.verdicts`.
         """
         solver = self.solver
         limit = solver.costs.limit(budget)
         verdicts = solver.verdicts(
-            solver.orderable, choices, attributes, limit, deadline or Deadline(), switch
+            solver.orderable, choices, attributes, limit, deadline or Deadline(), switch, some
         )
         return ValidValues(verdicts, solver.value_start)
 
@@ -146,10 +214,7 @@ class Configurator:
         solver, deadline = self.solver, deadline or Deadline()
         by_rules: dict[tuple[int, ...], list[int]] = {}
         for attribute in attributes:
-            rules = tuple(
-                position for position, flag in self._fit_flags.items() if attribute in flag.lacks_spec
-            )
-            by_rules.setdefault(rules, []).append(attribute)
+            by_rules.setdefault(self._unsure_rules(attribute), []).append(attribute)
         confirmed: dict[int, Mask] = {}
         for rules, alike in by_rules.items():
             if known and not rules:
@@ -161,6 +226,15 @@ class Configurator:
                 attribute: Masks(verdicts, solver.value_start, VALID)[attribute] for attribute in alike
             }
         return confirmed
+
+    def is_confirmed(self, choices: Choices, attribute: int, budget: int | None, deadline: Deadline) -> bool:
+        """Whether the choices have a build in which every blocking rule on this attribute can be checked."""
+        root = self._confirming(self._unsure_rules(attribute), NOTED)
+        return self.solver.has_build(root, choices, self.solver.costs.limit(budget), deadline)
+
+    def lowest_price(self, choices: Choices, deadline: Deadline) -> int | None:
+        solver = self.solver
+        return solver.costs.price(solver.cost(solver.orderable, choices, ANY_COST, CHEAPEST, deadline))
 
     def quiet_swaps(self, build: Choices, attributes: Iterable[int], deadline: Deadline) -> Masks:
         """The values that could replace one of a build's, whatever the price, and bring no new note."""
@@ -205,7 +279,8 @@ class Configurator:
 
         If the deadline passes after a build was found, the fastest so far.
         """
-        search, deadline = self._performance_search, deadline or Deadline()
+        whole, deadline = self._unbarred[0] if self._unbarred else self, deadline or Deadline()
+        search = whole._performance_search.barring(self._barred)
         limit = self.solver.costs.limit(budget)
         root = self._most_confirmed(choices, limit, deadline)
         build = search.fastest(choices, root.flags, budget, deadline)
@@ -254,19 +329,24 @@ class Configurator:
 
     def refusal(self, choices: Choices, budget: int | None, deadline: Deadline | None) -> ConflictError:
         """For choices that no orderable build has: an error that explains their first conflict."""
-        selections = Selections(self.solver, choices, self.solver.no_choices, deadline or Deadline())
+        whole, pins = self._unbarred or (self, None)
+        if pins is None or self.is_valid(
+            self.variables.place(pins).choices, budget=budget, deadline=deadline
+        ):
+            whole, pins = self, pins_of(choices)
+        selections = Selections(whole.solver, self.variables, pins, {}, deadline or Deadline())
         (conflict,) = self._explainer.conflicts(selections, budget, most=1)
         field = "budget" if conflict.over_budget else "selections"
         return ConflictError(conflict.message, field=field, attributes=conflict.attributes)
 
     def repair(
-        self, choices: Choices, keep: Choices, *, budget: int | None = None, deadline: Deadline | None = None
+        self, pins: Pins, keep: Pins, *, budget: int | None = None, deadline: Deadline | None = None
     ) -> Diagnosis:
-        """Why the choices do not fit with `keep` laid over them, and the best ways to change the others.
+        """Why the pins do not fit with `keep` laid over them, and the best ways to change the others.
 
         If the deadline passes among the repairs, those given are minimal but may not be the best.
         """
-        selections = Selections(self.solver, choices, keep, deadline or Deadline())
+        selections = Selections(self.solver, self.variables, pins, keep, deadline or Deadline())
         conflicts = self._explainer.conflicts(selections, budget)
         return Diagnosis(conflicts, best_repairs(selections, self.solver.costs.limit(budget)))
 
@@ -297,6 +377,16 @@ class Configurator:
     def price(self, build: Choices) -> int | None:
         return self._describer.price(build.tolist())
 
+    def bill(self, build: Choices, asked: Mapping[str, object], today: Product | None = None) -> Bill:
+        """With the texts that were `asked` for, and the shop ids and VAT of `today`'s written product."""
+        written = self._restrictions.on(today) if today else self.written
+        owned = {
+            (a.id, a.values[value].id)
+            for at, value, _ in self._restrictions.owned
+            for a in [written.attributes[at]]
+        }
+        return price_build(written, build.tolist(), self.rulebook, asked, owned)
+
     def describe(self, build: Choices) -> Description:
         return self._describer.describe(build.tolist())
 
@@ -308,7 +398,7 @@ class Configurator:
 
     @cached_property
     def goodness(self) -> Goodness:
-        return Goodness(self.product)
+        return self._unbarred[0].goodness if self._unbarred else Goodness(self.product)
 
     @cached_property
     def _note_gains(self) -> Floats:
@@ -333,8 +423,10 @@ class Configurator:
 
     @cached_property
     def _performance_search(self) -> PerformanceSearch:
-        assert self.product.performance is not None, "callers ask `goodness.can_judge_speed` first"
-        return PerformanceSearch(self.rulebook, self._constraints, self.product.performance)
+        return PerformanceSearch(self.rulebook, self._all, self.solver.flag_count, self._charges)
+
+    def _unsure_rules(self, attribute: int) -> tuple[int, ...]:
+        return tuple(position for position, flag in self._fit_flags.items() if attribute in flag.lacks_spec)
 
     def _confirming(self, rules: Sequence[int], other_flags: int = OPEN) -> Root:
         flags = np.full(self.solver.flag_count, other_flags, dtype=np.int64)

@@ -1,17 +1,21 @@
 """Why selections do not fit together: minimal sets of them, and the rules behind each set."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
 
-from pickwell.catalog.index import OPEN, Choices
+import numpy as np
+
+from pickwell.catalog.implied import too_many
+from pickwell.catalog.lowering import Choices, Pins, Placed, Variables
 from pickwell.catalog.model import NONE_ID, Product
+from pickwell.catalog.wording import listed
 from pickwell.configurator.constraints import Cause
 from pickwell.configurator.deadline import Deadline
 from pickwell.configurator.kernels.space import UNLIMITED
-from pickwell.configurator.notes import Describer, Note, listed
+from pickwell.configurator.notes import Describer, Note
 from pickwell.configurator.solver import Root, Solver
 
 Item = TypeVar("Item")
@@ -19,6 +23,7 @@ Item = TypeVar("Item")
 MOST_CONFLICTS = 5
 MOST_SENTENCES = 4
 MOST_EXAMPLE_PARTS = 3
+MOST_NAMES = 20
 CALL_WORK = 200
 """What the Python around one search costs, in a deadline's units."""
 
@@ -52,28 +57,43 @@ def minimal_conflict(items: Sequence[Item], fits: Callable[[list[Item]], bool]) 
 
 
 class Selections:
-    """Earlier selections with new ones laid over them, and which subsets of them have a build."""
+    """Earlier pins with new ones laid over them, and which subsets of them have a build.
 
-    def __init__(self, solver: Solver, earlier: Choices, keep: Choices, deadline: Deadline) -> None:
-        self.solver, self.deadline = solver, deadline
-        self.kept = [attribute for attribute, value in enumerate(keep.tolist()) if value != OPEN]
-        self.values = earlier.copy()
-        self.values[self.kept] = keep[self.kept]
-        self.earlier = [a for a, value in enumerate(earlier.tolist()) if value != OPEN and keep[a] == OPEN]
+    A text that is given up may only be cut short, since nobody can write it for the shopper.
+    """
+
+    def __init__(
+        self, solver: Solver, variables: Variables, earlier: Pins, keep: Pins, deadline: Deadline
+    ) -> None:
+        self.variables, self.deadline = variables, deadline
+        self.values = earlier | keep
+        texts = [own[0] for own, role in zip(variables.of, variables.roles, strict=True) if role == "length"]
+        sizes = np.diff(solver.value_start).tolist() if texts else []
+        self.solver = solver.barring(
+            {text: range(self.values.get(text, sizes[text]) + 1, sizes[text]) for text in texts}
+        )
+        self.kept = self.in_order(keep)
+        self.earlier = self.in_order(earlier.keys() - keep.keys())
         self._answers: dict[tuple[frozenset[int], int], bool] = {}
 
-    def only(self, attributes: Collection[int]) -> Choices:
-        self.deadline.spend(CALL_WORK)
-        choices, chosen = self.solver.no_choices.copy(), list(attributes)
-        choices[chosen] = self.values[chosen]
-        return choices
+    def in_order(self, keys: Iterable[int]) -> list[int]:
+        return sorted(keys, key=None if self.variables.is_plain else self.variables.subject)
 
-    def fit(self, attributes: Collection[int], limit: int) -> bool:
-        key = frozenset(attributes), limit
-        if key not in self._answers:
-            root = self.solver.orderable
-            self._answers[key] = self.solver.has_build(root, self.only(attributes), limit, self.deadline)
-        return self._answers[key]
+    def placed(self, keys: Collection[int]) -> Placed:
+        self.deadline.spend(CALL_WORK)
+        values = self.values
+        return self.variables.place({key: values[key] for key in keys})
+
+    def only(self, keys: Collection[int]) -> tuple[Solver, Choices]:
+        placed = self.placed(keys)
+        return self.solver.barring(placed.barred), placed.choices
+
+    def fit(self, keys: Collection[int], limit: int) -> bool:
+        question = frozenset(keys), limit
+        if question not in self._answers:
+            solver, choices = self.only(keys)
+            self._answers[question] = solver.has_build(solver.orderable, choices, limit, self.deadline)
+        return self._answers[question]
 
     def conflict_among(self, earlier: Sequence[int], limit: int) -> list[int]:
         """A minimal set of these that does not fit the kept selections."""
@@ -87,7 +107,7 @@ class Selections:
             direct = next(([a] for a in remaining if not self.fit([*self.kept, a], bound)), remaining)
             suspects = self.conflict_among(direct, bound) + self.kept
             conflict = minimal_conflict(suspects, lambda some: self.fit(some, limit))
-            yield sorted(conflict)
+            yield self.in_order(conflict)
             if set(conflict).isdisjoint(remaining):
                 return
             remaining = [attribute for attribute in remaining if attribute not in conflict]
@@ -107,72 +127,83 @@ class Explainer:
         found = islice(selections.disjoint_conflicts(self._solver.costs.limit(budget)), most)
         return [self._explain(selections, attributes, budget) for attributes in found]
 
-    def _explain(self, selections: Selections, attributes: list[int], budget: int | None) -> Conflict:
-        choices = selections.only(attributes)
-        ids = tuple(self._product.attributes[attribute].id for attribute in attributes)
-        names = listed([self._describer.name(attribute, choices.tolist()) for attribute in attributes])
-        if budget is not None and selections.fit(attributes, UNLIMITED):
-            return Conflict(ids, self._over_budget(selections, choices, names, budget), True, [], None)
-        reasons = self._reasons(selections, attributes)
-        if len(attributes) > 1:
-            headline = f"{names} do not fit together."
+    def _explain(self, selections: Selections, keys: list[int], budget: int | None) -> Conflict:
+        ids = self._describer.ids(keys)
+        names = [self._describer.name(key, selections.values[key]) for key in keys]
+        named = listed(
+            names if len(names) <= MOST_NAMES else [*names[:MOST_NAMES], f"{len(names) - MOST_NAMES:,} more"]
+        )
+        if budget is not None and selections.fit(keys, UNLIMITED):
+            return Conflict(ids, self._over_budget(selections, keys, named, budget), True, [], None)
+        reasons = self._reasons(selections, keys)
+        if len(keys) > 1:
+            headline = f"{named} do not fit together."
         else:
-            headline = f"No build can have {names}." if attributes else "No build is possible."
+            headline = f"No build can have {named}." if keys else "No build is possible."
         message = " ".join([headline, *(reason.message for reason in reasons[:MOST_SENTENCES])])
         return Conflict(ids, message, False, reasons, next((r.help for r in reasons if r.help), None))
 
-    def _over_budget(self, selections: Selections, choices: Choices, names: str, budget: int) -> str:
-        price = self._describer.price(self._cheapest(self._solver.orderable, choices, selections.deadline))
+    def _over_budget(self, selections: Selections, keys: list[int], names: str, budget: int) -> str:
+        solver, choices = selections.only(keys)
+        price = self._describer.price(_cheapest(solver, solver.orderable, choices, selections.deadline))
         build, show = f"build with {names}" if names else "build", self._product.show_price
         if price is None:
             return f"Every {build} has a part without a price, so none is known to fit the budget."
         return f"The cheapest {build} costs {show(price)}; the budget is {show(budget)}."
 
-    def _reasons(self, selections: Selections, attributes: list[int]) -> list[Note]:
-        solver, deadline, choices = self._solver, selections.deadline, selections.only(attributes)
+    def _reasons(self, selections: Selections, keys: list[int]) -> list[Note]:
+        variables, deadline = selections.variables, selections.deadline
+        if not variables.is_plain and (overfull := selections.placed(keys).overfull) is not None:
+            rule = too_many(attribute := variables.attributes[overfull])
+            return [Note("error", rule.message, (attribute.id,), rule.id, rule.help)]
+        solver, choices = selections.only(keys)
+        # The other variables of a selected quantity are no further from the conflict than its own.
+        selected = {variable for key in keys for variable in variables.of[variables.subject(key)[0]]}
 
         def fits(causes: list[Cause]) -> bool:
             deadline.spend(CALL_WORK)
             return solver.has_build(solver.with_only(set(causes).__contains__), choices, UNLIMITED, deadline)
 
+        pinned = {*keys, *np.flatnonzero(choices >= 0).tolist()}
+
         def distance(cause: Cause) -> tuple[bool, int]:
-            return self._scopes[cause].isdisjoint(attributes), len(self._scopes[cause].difference(attributes))
+            return self._scopes[cause].isdisjoint(pinned), len(self._scopes[cause] - selected)
 
         nearest = sorted(self._causes, key=distance)
         direct = [cause for cause in nearest if distance(cause) == (False, 0) and not fits([cause])]
         causes = direct or minimal_conflict(nearest, fits)
-        near_miss = self._near_miss(selections, attributes)
+        near_miss = self._near_miss(selections, keys)
         reasons = []
         for cause in causes:
             build = near_miss
             if direct or not build or not self._describer.fault(cause, build):
                 others = set() if direct else set(causes) - {cause}
-                build = self._cheapest(solver.with_only(others.__contains__), choices, deadline)
+                build = _cheapest(solver, solver.with_only(others.__contains__), choices, deadline)
             if fault := self._describer.fault(cause, build):
-                reasons.append(self._with_examples(fault, cause, build, attributes))
-        return reasons
+                reasons.append(self._with_examples(fault, cause, build, pinned))
+        # Each of a long list of parts may be ruled out by a cause of its own.
+        return reasons if variables.is_plain else [*dict.fromkeys(reasons)][:MOST_NAMES]
 
-    def _near_miss(self, selections: Selections, attributes: list[int]) -> list[int]:
+    def _near_miss(self, selections: Selections, keys: list[int]) -> list[int]:
         """A valid build but for one part of the conflict. It lends figures for the open attributes."""
-        if not attributes:
+        if not (variables := [key for key in keys if key < selections.variables.count]):
             return []
-        odd = max(attributes, key=lambda a: (self._product.attributes[a].category is not None, a))
-        others = selections.only([attribute for attribute in attributes if attribute != odd])
-        build = self._cheapest(self._solver.orderable, others, selections.deadline)
-        build[odd] = int(selections.values[odd])
+        odd = max(variables, key=lambda v: (self._product.attributes[v].category is not None, v))
+        solver, others = selections.only([key for key in keys if key != odd])
+        build = _cheapest(solver, solver.orderable, others, selections.deadline)
+        build[odd] = selections.values[odd]
         return build
 
-    def _with_examples(self, fault: Note, cause: Cause, build: list[int], selected: list[int]) -> Note:
-        values = [
-            self._product.attributes[a].values[build[a]] for a in sorted(self._scopes[cause] - {*selected})
-        ]
+    def _with_examples(self, fault: Note, cause: Cause, build: list[int], pinned: set[int]) -> Note:
+        values = [self._product.attributes[a].values[build[a]] for a in sorted(self._scopes[cause] - pinned)]
         examples = [value.label for value in values if value.id != NONE_ID]
         if cause.kind != "rule" or not 0 < len(examples) <= MOST_EXAMPLE_PARTS:
             return fault
         return replace(fault, message=f"With {listed(examples)}, for example: {fault.message}")
 
-    def _cheapest(self, root: Root, choices: Choices, deadline: Deadline) -> list[int]:
-        build = self._solver.cheapest(root, choices, UNLIMITED, deadline)
-        if build is None:
-            raise AssertionError("Every proper subset of a minimal conflict has a build.")
-        return list(build.tolist())
+
+def _cheapest(solver: Solver, root: Root, choices: Choices, deadline: Deadline) -> list[int]:
+    build = solver.cheapest(root, choices, UNLIMITED, deadline)
+    if build is None:
+        raise AssertionError("Every proper subset of a minimal conflict has a build.")
+    return list(build.tolist())

@@ -1,20 +1,16 @@
-"""Turns a product's rules, tables and stock into constraints over its attributes."""
+"""Turns a product's rules and tables into constraints over its variables."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from itertools import chain
 from math import prod
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.catalog.expression import Binary, Call, Expression, Operator
-from pickwell.catalog.model import Product, Table
+from pickwell.catalog.expression import Binary, Call, Expression, Operator, Reference, references
+from pickwell.catalog.model import Table
 from pickwell.catalog.rulebook import Rulebook
-from pickwell.catalog.stock import attributes_by_owner
 from pickwell.configurator import rows
 from pickwell.configurator.kernels import intervals as op
 from pickwell.configurator.kernels.native import Ints
@@ -32,9 +28,12 @@ _MIRRORED: dict[Operator, Operator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<=
 
 
 class Cause(NamedTuple):
-    """What a constraint stands for: the position of a rule, a table, or an attribute whose stock counts."""
+    """What a constraint stands for: the position of a rule, table or charge, or else of a variable.
 
-    kind: Literal["rule", "table", "stock"]
+    That of a quantity in slots is the first one.
+    """
+
+    kind: Literal["rule", "table", "charge", "stock", "restriction"]
     position: int
 
 
@@ -91,23 +90,24 @@ class Constraints:
         product = rulebook.product
         self._sizes = [len(attribute.values) for attribute in product.attributes]
         self.flags: list[Flag] = []
-        self._stock = _stock_constraints(product, attributes_by_owner(product))
-        self._design: list[Constraint] = []
+        self.all: list[Constraint] = []
         positions = {attribute.id: position for position, attribute in enumerate(product.attributes)}
         for position, table in enumerate(product.tables):
-            self._design.append(self._from_table(position, table, [positions[id_] for id_ in table.scope]))
+            self.all.append(self._from_table(position, table, [positions[id_] for id_ in table.scope]))
         for position in range(len(rulebook.rules)):
             self._add_rule(position)
 
-    @property
-    def all(self) -> list[Constraint]:
-        return [*chain(*self._stock.values()), *self._design]
-
-    def restocked(self, product: Product, owners: Iterable[str]) -> Self:
-        """Only the constraints on these owners' stock are new."""
-        after = copy(self)
-        after._stock = self._stock | _stock_constraints(product, owners)
-        return after
+    def suit(self, rulebook: Rulebook) -> bool:
+        """Whether they also hold for the same product with other prices and lead times of some values."""
+        before = self._rulebook
+        pairs = zip(before.product.attributes, rulebook.product.attributes, strict=True)
+        changed = {
+            Reference(new.id, name) for old, new in pairs if old is not new for name in ("price", "lead_days")
+        }
+        return all(
+            old.expression == new.expression and changed.isdisjoint(references(new.expression))
+            for old, new in zip(before.rules, rulebook.rules, strict=True)
+        )
 
     def _from_table(self, position: int, table: Table, attributes: list[int]) -> Constraint:
         scope = tuple(dict.fromkeys(attributes))
@@ -135,9 +135,7 @@ class Constraints:
             outcomes = self._outcomes(conjunct, whole, program)
             if blocks:
                 body = None if outcomes is None else _short_table(outcomes != 0, program)
-                self._design.append(
-                    whole if body is None else Constraint(cause, whole.scope, whole.groups, body)
-                )
+                self.all.append(whole if body is None else Constraint(cause, whole.scope, whole.groups, body))
             if not blocks or (program.may_be_unknown if outcomes is None else np.isnan(outcomes).any()):
                 body = None if outcomes is None else _short_table(outcomes == 1, program)
                 notes.append(
@@ -147,7 +145,7 @@ class Constraints:
                 )
         if notes:
             self.flags.append(flag)
-            self._design.extend(notes)
+            self.all.extend(notes)
 
     def _outcomes(
         self, expression: Expression, whole: Constraint, program: Program
@@ -203,42 +201,3 @@ def _flagged_table(whole: Constraint, body: list[rows.Row], flag: int) -> Constr
     everything = [(2 << int(groups.max(initial=0))) - 1 for groups in whole.groups]
     flagged_rows = [(1 << NOTED, *everything), *((1 << CLEAN, *row) for row in body)]
     return Constraint(whole.cause, (flag, *whole.scope), (np.arange(2), *whole.groups), flagged_rows)
-
-
-def _stock_constraints(product: Product, owners: Iterable[str]) -> dict[str, list[Constraint]]:
-    sharing = attributes_by_owner(product)
-    return {owner: list(_shortages(product, sharing[owner])) for owner in owners}
-
-
-def _shortages(product: Product, attributes: list[int]) -> Iterator[Constraint]:
-    """For attributes that share their stock."""
-    for count, position in enumerate(attributes, 1):
-        cause = Cause("stock", position)
-        sold_out = np.array([not value.in_stock for value in product.attributes[position].values], np.int64)
-        if sold_out.any():
-            yield Constraint(cause, (position,), (sold_out,), [(1,)])
-        if count > 1 and (program := _units_program(product, attributes[:count])):
-            yield program_constraint(cause, program)
-
-
-def _units_program(product: Product, attributes: list[int]) -> Program | None:
-    """The last of these attributes may take a part only if the others leave a unit of it."""
-    values = product.attributes[attributes[-1]].values
-    scarce = {value.id: value.stock for value in values if 0 < (value.stock or 0) < len(attributes)}
-    if not scarce:
-        return None
-    codes = {id_: code for code, id_ in enumerate(scarce)}
-    program = Program()
-    *others, last = (
-        program.leaf(
-            attribute, np.array([codes.get(v.id, -1) for v in product.attributes[attribute].values], float)
-        )
-        for attribute in attributes
-    )
-    taken = reduce(
-        lambda total, unit: program.apply(op.ADD, total, unit),
-        [program.compare("==", other, last) for other in others],
-    )
-    units = np.array([scarce.get(value.id, len(attributes)) for value in values], dtype=np.float64)
-    program.compare("<", taken, program.leaf(attributes[-1], units))
-    return program

@@ -4,6 +4,7 @@ import numpy as np
 
 from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.model import Product
+from pickwell.configurator.charges import Charges
 from pickwell.configurator.kernels.native import Ints
 from pickwell.configurator.kernels.space import UNLIMITED
 
@@ -11,8 +12,11 @@ from pickwell.configurator.kernels.space import UNLIMITED
 class Costs:
     """A note costs 1, a minor unit more than all notes, and an unpriced part more than any price."""
 
-    def __init__(self, product: Product, flag_count: int) -> None:
+    def __init__(self, product: Product, flag_count: int, charges: Charges | None) -> None:
         prices = [[value.price for value in attribute.values] for attribute in product.attributes]
+        if charges:
+            prices = [charges.added_to(variable, row) for variable, row in enumerate(prices)] + charges.digits
+        self.charges = charges
         # Counting from the deepest discount keeps every cost at zero or above.
         floors = [min(0, *(price or 0 for price in row), 0) for row in prices]
         span = sum(max(0, *(price or 0 for price in row), 0) for row in prices) - sum(floors)
@@ -23,10 +27,13 @@ class Costs:
         """Whether every build has a part without a price."""
         if self.unpriced * (1 + sum(None in row for row in prices)) >= UNLIMITED // 4:
             raise InvalidInputError("The prices are too large to add up exactly. Check their unit.")
-        self.of_values: list[Ints] = [
+        costs: list[Ints] = [
             np.array([((p or 0) - floor) * self.unit + self.unpriced * (p is None) for p in row], np.int64)
             for row, floor in zip(prices, floors, strict=True)
         ]
+        count = len(product.attributes)
+        self.of_values = [*costs[:count], *[np.arange(2)] * flag_count, *costs[count:]]
+        """By variable."""
 
     def limit(self, budget: int | None) -> int:
         """The highest cost of a build whose price is known and within the budget."""

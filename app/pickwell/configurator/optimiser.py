@@ -68,21 +68,25 @@ def best_build(
 
     Past the deadline, the best build so far.
     """
-    root, space, attributes = solver.counting_notes, solver.space, solver.attribute_count
+    root, attributes = solver.counting_notes, solver.attribute_count
     # The solver is far better at proving that there is none, and its build gives the search one to beat.
     if not solver.has_build(root, choices, limit, deadline):
         return None
+    space = solver.prepared(root, limit)
     starts, variables = space.value_start, space.variable_count
     owners = np.repeat(np.arange(variables), np.diff(starts))
-    positions, chosen = np.arange(len(owners)) - starts[owners], np.full(variables, OPEN)
+    positions, chosen = np.arange(len(owners)) - starts[owners], space.choices.copy()
     chosen[:attributes] = choices
+    gains = np.pad(gains, (0, len(owners) - len(gains)))
     is_open = chosen[owners] == OPEN
     in_play = np.where(is_open, gains > -inf, chosen[owners] == positions) & (space.value_cost <= limit)
     search = _Search(
         # Of equals, the first in the file.
         np.where(is_open, gains - positions * (TOLERANCE / 1e4), 0),
         owners,
-        np.append(urgency, np.full(variables - attributes, inf)),
+        np.concatenate(
+            [urgency, np.full(solver.flag_count, inf), -1.0 - np.arange(variables - space.first_digit)]
+        ),
         np.zeros(variables),
         np.flatnonzero(in_play),
         *np.full((7, variables + 3), -1),

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.catalog.index import OPEN, Choices
+from pickwell.configurator.asked import Asked
 from pickwell.configurator.check import difference
-from pickwell.configurator.configurator import Configurator
-from pickwell.configurator.deadline import Deadline
+from pickwell.configurator.kernels.exploring import UNDECIDED, VALID
+from pickwell.configurator.survey import Survey, with_defaults
 
 STATES = ("selected", "default", "valid", "undecided", "incompatible")
 _SELECTED, _DEFAULT, _VALID, _UNDECIDED, _INCOMPATIBLE = range(len(STATES))
@@ -22,40 +22,40 @@ class Option:
     price_difference: int | None
 
 
+@dataclass(frozen=True)
+class CountedOption(Option):
+    quantities: list[list[int]]
+
+
 def list_options(
-    configurator: Configurator,
-    choices: Choices,
+    asked: Asked,
     attribute: int,
     candidates: NDArray[np.intp],
     page: slice,
-    budget: int | None,
     fitting_only: bool,
-    deadline: Deadline,
 ) -> tuple[int, dict[int, Option]]:
     """How many candidates are listed in all, and those on the page. Within a state they keep their order."""
-    found = configurator.valid_values(choices, attributes=[attribute], budget=budget, deadline=deadline)
-    states = np.select(
-        [found.valid[attribute], found.undecided[attribute]], [_VALID, _UNDECIDED], _INCOMPATIBLE
-    )
-    cheapest = configurator.cheapest(choices, budget=budget, deadline=deadline)
+    if not asked.index.value_ids[attribute]:
+        return 0, {}
+    configurator, survey, variables = asked.configurator, Survey(asked, [attribute]), asked.index.variables
+    verdicts = survey.verdicts(attribute)
+    states = np.select([verdicts == VALID, verdicts == UNDECIDED], [_VALID, _UNDECIDED], _INCOMPATIBLE)
+    cheapest = configurator.cheapest(asked.choices, budget=asked.budget, deadline=asked.deadline)
     if cheapest is not None:
-        states[cheapest[attribute]] = _DEFAULT
-    if choices[attribute] != OPEN:
-        states[choices[attribute]] = _SELECTED
+        build = with_defaults(asked, cheapest)
+        states[[*variables.units(attribute, build.tolist())]] = _DEFAULT
+    states[[*variables.units(attribute, asked.choices.tolist())]] = _SELECTED
     if fitting_only:
         candidates = candidates[states[candidates] != _INCOMPATIBLE]
     shown = candidates[np.argsort(states[candidates], kind="stable")][page].tolist()
-    confirmed = configurator.confirmed_values(
-        choices, [attribute], budget=budget, deadline=deadline, known=found
-    )
-    prices = configurator.build_prices(choices, {attribute: shown}, deadline=deadline)[attribute]
+    confirmed, prices = survey.confirmed({attribute: shown}), survey.prices({attribute: shown})
     base = None if cheapest is None else configurator.price(cheapest)
-    return len(candidates), {
-        value: Option(
-            STATES[states[value]],
-            bool(confirmed[attribute][value]),
-            price,
-            difference(price, base),
+    options = {}
+    for value, is_confirmed, price in zip(shown, confirmed[attribute], prices[attribute], strict=True):
+        facts = STATES[states[value]], is_confirmed, price, difference(price, base)
+        options[value] = (
+            CountedOption(*facts, survey.quantities(attribute, value) if verdicts[value] == VALID else [])
+            if variables.attributes[attribute].quantity
+            else Option(*facts)
         )
-        for value, price in zip(shown, prices, strict=True)
-    }
+    return len(candidates), options

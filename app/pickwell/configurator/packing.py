@@ -40,6 +40,7 @@ class Layout:
     def __init__(
         self,
         attribute_count: int,
+        first_digit: int,
         classes: Sequence[Classes],
         costs: Sequence[Ints],
         unpriced: int,
@@ -85,6 +86,7 @@ class Layout:
         )
         self._numbers = {
             "attribute_count": attribute_count,
+            "first_digit": first_digit,
             "variable_count": len(classes),
             "constraint_words": self._constraint_words,
             "many_classes": MANY_CLASSES if halving else class_count,
@@ -103,8 +105,8 @@ class Layout:
         variables, nodes = len(self._classes), self._lengths["operation"]
         depths = variables + HALVING_DEPTHS + 4
         lengths = {
-            ("clock", "charged"): 1,
-            ("choices", "changed_at", "weight", "guess", "next_swap", "promising"): variables,
+            ("clock", "charged", "is_barring"): 1,
+            ("choices", "changed_at", "weight", "guess", "next_swap", "promising", "suffices"): variables,
             ("member_start",): variables + 1,
             ("shifts",): self._shift_count,
             ("row_total", "row_least"): 64 * int(self.arrays["row_words"].max(initial=0)),
@@ -115,7 +117,7 @@ class Layout:
             ("part",): depths * self._constraint_words,
             ("found",): depths * variables,
             ("queue",): self._lengths["column_variable"] + self._lengths["rows"] + 1,
-            ("asked", "unproven", "unsettled", "union", "candidates"): self._words,
+            ("asked", "unproven", "unsettled", "union", "candidates", "allowed"): self._words,
             ("rest", "members", "shifted_cost"): self._words * 64,
             ("needed_low", "needed_high", "needed_known", "demand", "factor"): nodes,
             ("group_seen",): self._group_count,

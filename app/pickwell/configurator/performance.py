@@ -1,6 +1,6 @@
 """The completion with the best performance value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from math import inf, isfinite, ulp
 from typing import Self
@@ -11,7 +11,8 @@ from pickwell.catalog.evaluator import TOLERANCE
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.model import Product
 from pickwell.catalog.rulebook import Rulebook
-from pickwell.configurator.constraints import CLEAN, NOTED, Cause, Constraints, flagged, program_constraint
+from pickwell.configurator.charges import Charges
+from pickwell.configurator.constraints import CLEAN, NOTED, Cause, Constraint, flagged, program_constraint
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.kernels.native import Ints
 from pickwell.configurator.program import Translator
@@ -26,27 +27,39 @@ class PerformanceSearch:
     It is kept apart because the formula splits classes that no other search needs to tell apart.
     """
 
-    def __init__(self, rulebook: Rulebook, constraints: Constraints, formula_id: str) -> None:
-        formula, product = rulebook.formulas[formula_id], rulebook.product
+    def __init__(
+        self, rulebook: Rulebook, constraints: Sequence[Constraint], flag_count: int, charges: Charges
+    ) -> None:
+        product, self._flag_count, self._charges = rulebook.product, flag_count + 1, charges
+        assert product.performance is not None, "callers ask `goodness.can_judge_speed` first"
+        formula = rulebook.formulas[product.performance]
         self._measure = rulebook.evaluator.compile(formula)
         program = Translator(rulebook).translate(formula)
         performance = program.result
         # With a threshold that could be anything, the root neither prunes by this rule nor drops it.
         self._threshold_node = program.interval(-inf, inf)
         program.compare(">=", performance, self._threshold_node)
-        flag_count = len(constraints.flags)
         self._goal = program_constraint(_GOAL, flagged(program, len(product.attributes) + flag_count))
         self._lay_out(product, constraints, None)
 
-    def restocked(self, product: Product, constraints: Constraints) -> Self:
+    def restocked(self, product: Product, constraints: Sequence[Constraint]) -> Self:
         after = copy(self)
         after._lay_out(product, constraints, self._solver)
         return after
 
-    def _lay_out(self, product: Product, constraints: Constraints, earlier: Solver | None) -> None:
-        flag_count = len(constraints.flags) + 1
+    def barring(self, barred: Mapping[int, Sequence[int]]) -> Self:
+        view = copy(self)
+        view._solver = self._solver.barring(barred)
+        return view
+
+    def _lay_out(self, product: Product, constraints: Sequence[Constraint], earlier: Solver | None) -> None:
         self._solver = Solver(
-            product, [*constraints.all, self._goal], flag_count, halving=True, earlier=earlier
+            product,
+            [*constraints, self._goal],
+            self._flag_count,
+            halving=True,
+            earlier=earlier,
+            charges=self._charges,
         )
         self._state = self._solver.counting_notes.state
         position = self._solver.constraints.index(self._goal)

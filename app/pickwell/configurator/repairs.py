@@ -6,14 +6,14 @@ optimistic, so repairs come out in exact order, and one that contains an earlier
 """
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import compress, count, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.lowering import OPEN, OTHERS, Choices
 from pickwell.configurator.conflicts import CALL_WORK, Selections
 from pickwell.configurator.deadline import GRACE_WORK, Deadline, DeadlineError
 from pickwell.configurator.drafts import Drafts
@@ -33,6 +33,16 @@ class _Node(NamedTuple):
     is_repair: bool = False
 
 
+class _Narrowed(NamedTuple):
+    """What follows once some selections stay."""
+
+    ruled_out: Attributes
+    cost: int
+    """The lowest that a build could have."""
+    savings: dict[int, int]
+    """What each other selection would add to that."""
+
+
 class _Outlook(NamedTuple):
     rank: Rank
     changing: Attributes
@@ -45,6 +55,7 @@ class _Outlook(NamedTuple):
 @dataclass(frozen=True)
 class Repair:
     changed: list[int]
+    """The keys of pins."""
     build: Choices
     """The cheapest completion, which holds the replacements."""
 
@@ -53,9 +64,7 @@ def best_repairs(selections: Selections, limit: int) -> list[Repair]:
     repairs: list[Repair] = []
     try:
         for changed in islice(_Search(selections, limit), MOST_REPAIRS):
-            repairs += _completed(
-                selections, selections.only({*selections.kept, *selections.earlier} - changed)
-            )
+            repairs += _completed(selections, changed)
     except DeadlineError:
         return repairs or _any_repair(selections, limit)
     return repairs
@@ -63,17 +72,25 @@ def best_repairs(selections: Selections, limit: int) -> list[Repair]:
 
 def _any_repair(selections: Selections, limit: int) -> list[Repair]:
     """Keeps each selection that still fits, which gives a minimal repair in a millisecond or so."""
-    solver, earlier = selections.solver, selections.earlier
     selections.deadline = Deadline(GRACE_WORK)
-    draft = Drafts(solver, solver.orderable, selections.only(selections.kept), 1, limit, selections.deadline)
-    draft.try_choose(0, earlier, selections.values[earlier])
-    return _completed(selections, draft.choices[0]) if draft.has_build else []
+    staying, earlier = (
+        selections.kept,
+        [key for key in selections.earlier if key < selections.variables.count],
+    )
+    for key in selections.earlier:
+        if key >= selections.variables.count and selections.fit([*staying, key], limit):
+            staying = [*staying, key]
+    solver, choices = selections.only(staying)
+    draft = Drafts(solver, solver.orderable, choices, 1, limit, selections.deadline)
+    is_kept = draft.try_choose(0, earlier, [selections.values[key] for key in earlier])
+    changed = frozenset(selections.earlier).difference(staying, compress(earlier, is_kept))
+    return _completed(selections, changed) if draft.has_build else []
 
 
-def _completed(selections: Selections, choices: Choices) -> list[Repair]:
-    solver = selections.solver
+def _completed(selections: Selections, changed: Attributes) -> list[Repair]:
+    solver, choices = selections.only(selections.values.keys() - changed)
     build = solver.cheapest(solver.counting_notes, choices, UNLIMITED, selections.deadline)
-    return [] if build is None else [Repair([a for a in selections.earlier if choices[a] == OPEN], build)]
+    return [] if build is None else [Repair(selections.in_order(changed), build)]
 
 
 class _Search:
@@ -82,11 +99,18 @@ class _Search:
         self._earlier = frozenset(selections.earlier)
         self._conflicts: list[Attributes] = []
         self._heap: list[tuple[Rank, int, _Node]] = []
-        self._narrowed: dict[Attributes, tuple[Attributes, list[int]] | None] = {}
+        self._narrowed: dict[Attributes, _Narrowed | None] = {}
         self._arrivals = count()
-        space = self._solver.space
-        values = np.array(self._solver.value_start[:-1]) + np.maximum(selections.values, 0)
-        self._classes, self._costs = space.value_class[values], space.value_cost[values].tolist()
+        variables, costs = selections.variables, self._solver.costs.of_values
+        own = {key: value for key, value in selections.values.items() if key < variables.count}
+        self._costs = {variable: int(costs[variable][value]) for variable, value in own.items()}
+        self._pinned = np.array([[*own], [*own.values()]], dtype=np.int64)
+        self._slots: dict[int, Sequence[int]] = {}
+        """For a pin that has no variable of its own: those that it may fill. It has the cost of one unit."""
+        for key in selections.values.keys() - own.keys():
+            attribute, value = variables.subject(key)
+            self._slots[key] = slots = variables.of[attribute]
+            self._costs[key] = 0 if value == OTHERS else int(costs[slots[0]][value + 1])
 
     def __iter__(self) -> Iterator[Attributes]:
         found: list[Attributes] = []
@@ -110,28 +134,33 @@ class _Search:
         # Among equals the newest goes first, which dives to a repair instead of widening the search.
         heapq.heappush(self._heap, (rank, -next(self._arrivals), node))
 
-    def _narrow(self, staying: Attributes) -> tuple[Attributes, list[int]] | None:
-        """The selections that these rule out and each attribute's lowest cost, or None if they do not fit."""
-        solver, fixed = self._solver, [*self._selections.kept, *staying]
-        if not self._selections.fit(fixed, self._limit):
+    def _narrow(self, staying: Attributes) -> _Narrowed | None:
+        """`None` if these do not fit."""
+        selections, fixed = self._selections, [*self._selections.kept, *staying]
+        if not selections.fit(fixed, self._limit):
             return None
-        state = solver.narrowed(solver.orderable, self._selections.only(fixed), self._limit).state
-        is_possible = (state[self._classes >> 6] >> (self._classes & 63) & 1).tolist()
-        floors = solver.space.cost[state[solver.layout.first_at :][: solver.attribute_count]].tolist()
-        for attribute in fixed:
-            floors[attribute] = self._costs[attribute]
-        return frozenset(a for a in self._earlier if not is_possible[a]), floors
+        solver, choices = selections.only(fixed)
+        is_possible, floors = solver.floors(choices, self._limit, *self._pinned)
+        pinned = self._pinned[0].tolist()
+        savings = {variable: self._costs[variable] - floors[variable] for variable in pinned}
+        for key, slots in self._slots.items():
+            floor = max((floors[slot] for slot in slots if choices[slot] == OPEN), default=0)
+            savings[key] = selections.values[key] * max(0, self._costs[key] - floor)
+        flags = slice(solver.attribute_count, solver.attribute_count + solver.flag_count)
+        cost = sum(floors) - sum(floors[flags]) + sum(savings[key] for key in fixed if key not in self._slots)
+        return _Narrowed(
+            self._earlier.intersection(pinned).difference(compress(pinned, is_possible)), cost, savings
+        )
 
     def _outlook(self, node: _Node) -> _Outlook | None:
         if node.staying not in self._narrowed:
             self._narrowed[node.staying] = self._narrow(node.staying)
         if (narrowed := self._narrowed[node.staying]) is None:
             return None
-        ruled_out, floors = narrowed
-        changing = node.changing | ruled_out
+        changing = node.changing | narrowed.ruled_out
         undecided = self._earlier - changing - node.staying
-        savings = sorted(((self._costs[a] - floors[a], a) for a in undecided), reverse=True)
-        cost = sum(floors) + sum(saving for saving, _ in savings)
+        savings = sorted(((narrowed.savings[a], a) for a in undecided), reverse=True)
+        cost = narrowed.cost + sum(saving for saving, _ in savings)
 
         conflicts = sorted((c & undecided for c in self._conflicts if c.isdisjoint(changing)), key=len)
         changes, used = 0, set[int]()
@@ -147,7 +176,7 @@ class _Search:
         return _Outlook(rank, changing, [attribute for _, attribute in savings], conflicts)
 
     def _expand(self, rank: Rank, node: _Node, outlook: _Outlook) -> None:
-        selections, solver = self._selections, self._solver
+        selections = self._selections
         earlier = [*node.staying, *outlook.undecided]
         everything = selections.kept + earlier
         if outlook.conflicts:
@@ -160,7 +189,7 @@ class _Search:
             self._conflicts.append(frozenset(selections.conflict_among(earlier, UNLIMITED)))
             self._push(rank, node)
         elif selections.fit(everything, self._limit):
-            choices = selections.only(everything)
+            solver, choices = selections.only(everything)
             cost = solver.cost(solver.orderable, choices, ANY_COST, CHEAPEST, selections.deadline)
             self._push((len(node.changing), cost // solver.costs.unit), node._replace(is_repair=True))
         else:

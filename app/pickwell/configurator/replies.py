@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pickwell.base.results import Result
-from pickwell.catalog.model import Property
+from pickwell.catalog.model import Property, Selection
 from pickwell.configurator.conflicts import Conflict
 from pickwell.configurator.notes import Note
 
@@ -23,6 +23,10 @@ class Detail(Result):
         int | None, Field(description="Of the cheapest build with this value, whatever the budget.")
     ]
     price_difference: int | None
+    quantities: Annotated[
+        list[list[int]] | None,
+        Field(description="Ranges of counts that fit a named value of a quantity; for another, the lowest."),
+    ] = None
 
 
 class Counts(Result):
@@ -34,11 +38,17 @@ class Counts(Result):
 class AttributeState(Result):
     """Has either the three lists or `counts`, and `details` if they were asked for."""
 
-    selected: str | None
-    default: Annotated[str | None, Field(description="The value in the cheapest completion.")]
+    selected: Selection | None
+    default: Annotated[Selection | None, Field(description="In the build to start from.")]
     valid: Sequence[str] = ()
     incompatible: Sequence[str] = ()
     undecided: Sequence[str] = ()
+    ranges: Annotated[
+        list[list[int | float]] | None,
+        Field(description="Of a number, or of a text's length: what is valid, as [lowest, highest]."),
+    ] = None
+    required: Annotated[Sequence[str], Field(description="The tick boxes that cannot be left out.")] = ()
+    hidden: Annotated[bool, Field(description="Its `show_if` is false in the build to start from.")] = False
     counts: Counts | None = None
     details: dict[str, Detail] | None = None
 
@@ -62,9 +72,10 @@ class CheckReply(Described):
 
 
 class CompleteReply(Described):
-    selections: dict[str, str]
+    selections: dict[str, Selection]
     assumed: Annotated[
-        dict[str, str], Field(description="Facts that the shopper has not given, with answers that fit.")
+        dict[str, Selection],
+        Field(description="Facts that the shopper has not given, with answers that fit."),
     ]
     why: Annotated[dict[str, str], Field(description="By attribute: why the build has its part.")]
     budget_note: Annotated[str | None, Field(description="Why part of the budget is left.")]
@@ -72,7 +83,7 @@ class CompleteReply(Described):
 
 
 class RepairOption(Result):
-    changes: dict[str, str]
+    changes: dict[str, Selection]
     price: Price
     price_difference: Annotated[
         int | None,

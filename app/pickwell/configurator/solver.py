@@ -1,15 +1,18 @@
 """Runs the kernels on one packed network."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.lowering import Variable
 from pickwell.catalog.model import Attribute, Product, Value
+from pickwell.configurator.charges import Charges
 from pickwell.configurator.classes import Classes, find_classes
 from pickwell.configurator.constraints import NOTED, Cause, Constraint
 from pickwell.configurator.costs import Costs
@@ -40,7 +43,8 @@ class Solver:
     """Safe to share between threads: each gets scratch memory of its own.
 
     `halving` suits a network in which one sum pulls against the price, and slows others down.
-    An `earlier` solver, whose constraints differ in a few, lends all that those do not touch.
+    An `earlier` solver, whose constraints differ in a few, lends all that those do not touch. Its prices are
+    taken to be the same as long as its `charges` are.
     """
 
     def __init__(
@@ -50,23 +54,60 @@ class Solver:
         flag_count: int,
         halving: bool = False,
         earlier: "Solver | None" = None,
+        charges: Charges | None = None,
     ) -> None:
         self.attribute_count = len(product.attributes)
         self.flag_count = flag_count
-        self.constraints = sorted(constraints, key=_effort)
-        self.costs: Costs = earlier.costs if earlier else Costs(product, flag_count)
-        costs = [*self.costs.of_values, *[np.arange(2)] * flag_count]
-        self.classes: list[Classes] = find_classes(
-            costs, self.constraints, earlier.classes if earlier else ()
+        first_digit = self.attribute_count + flag_count
+        self.constraints = sorted(
+            [*constraints, *(charges.constraints(first_digit) if charges else ())], key=_effort
         )
+        is_alike = earlier and earlier.costs.charges is charges
+        self.costs: Costs = earlier.costs if earlier and is_alike else Costs(product, flag_count, charges)
+        costs = self.costs.of_values
+        known = {
+            variable: classes
+            for variable, (classes, cost) in enumerate(
+                zip(earlier.classes if earlier else (), costs, strict=False)
+            )
+            if is_alike or classes.suit(cost)
+        }
+        # A request may bar single values of these.
+        unmerged = {
+            at for at, v in enumerate(product.attributes) if isinstance(v, Variable) and v.role != "number"
+        }
+        self.classes: list[Classes] = find_classes(costs, self.constraints, unmerged, known)
         self.layout = Layout(
-            self.attribute_count, self.classes, costs, self.costs.unpriced, self.constraints, halving
+            self.attribute_count,
+            first_digit,
+            self.classes,
+            costs,
+            self.costs.unpriced,
+            self.constraints,
+            halving,
         )
+        self._top_digits = np.array([len(digit) - 1 for digit in costs[first_digit:]], dtype=np.int64)
+        self._allowed: Ints | None = None
         self.value_start: list[int] = self.layout.arrays["value_start"][: self.attribute_count + 1].tolist()
         self.no_choices: Choices = np.full(self.attribute_count, OPEN, dtype=np.int32)
         words = [classes.words for classes in self.classes[: self.attribute_count]]
         self._word_owners = np.repeat(np.arange(self.attribute_count), words)
         self._local = threading.local()
+
+    def barring(self, barred: Mapping[int, Sequence[int]]) -> Self:
+        """A view in which these variables, which are counts, slots or lengths, may not take these values."""
+        if not barred:
+            return self
+        # These are shared with the view, so they must know nothing of its bars.
+        _ = self.orderable, self.counting_notes, self._anchors
+        view, value_class = copy(self), self.layout.arrays["value_class"]
+        values = [self.value_start[variable] + value for variable, row in barred.items() for value in row]
+        classes = value_class[np.array(values, dtype=np.int64)]
+        view._allowed = (
+            self.layout.raw_state[: self.layout.first_at] if self._allowed is None else self._allowed
+        ).copy()
+        np.bitwise_and.at(view._allowed, classes >> 6, ~(1 << (classes & 63)))
+        return view
 
     @property
     def space(self) -> Space:
@@ -93,7 +134,7 @@ class Solver:
         hub, root = int(watched[: self.attribute_count].argmax()), self.counting_notes
         values, state_size = self.classes[hub].representatives, len(root.state)
         width = state_size + len(self.classes)
-        if watched[hub] < HUB_CONSTRAINTS or len(values) * width > ANCHOR_WORDS:
+        if len(self._top_digits) or watched[hub] < HUB_CONSTRAINTS or len(values) * width > ANCHOR_WORDS:
             return -1, np.zeros(1, dtype=np.int64)
         anchors, choices = np.zeros((len(values), width), dtype=np.int64), self.no_choices.copy()
         for anchor, choices[hub] in zip(anchors, values, strict=True):
@@ -106,7 +147,9 @@ class Solver:
     def with_only(self, applies: Callable[[Cause], bool]) -> Root:
         """An unpropagated root in which only some constraints apply."""
         state = self.layout.raw_state.copy()
-        active = self.layout.constraint_set([applies(constraint.cause) for constraint in self.constraints])
+        active = self.layout.constraint_set(
+            [c.cause.kind == "charge" or applies(c.cause) for c in self.constraints]
+        )
         state[self.layout.active_at : self.layout.active_at + len(active)] = active
         return Root(state, NOTED)
 
@@ -118,6 +161,15 @@ class Solver:
             state[-1] = DEAD
         return Root(state)
 
+    def floors(
+        self, choices: Choices, limit: int, variables: Ints, values: Ints
+    ) -> tuple[list[bool], list[int]]:
+        """After propagation: whether each of these values is left, and the lowest cost of every variable."""
+        state, arrays = self.narrowed(self.orderable, choices, limit).state, self.layout.arrays
+        classes = arrays["value_class"][arrays["value_start"][variables] + values]
+        floors = arrays["cost"][state[self.layout.first_at :][: len(self.classes)]]
+        return (state[classes >> 6] >> (classes & 63) & 1).tolist(), floors.tolist()
+
     def costs_of(self, root: Root, rows: Choices, limit: int, goal: int, deadline: Deadline) -> Ints:
         """For each row of choices, the cost of a build that meets the goal, `NOTHING` or `TIMED_OUT`."""
         if rows.shape[1:] != (self.attribute_count,):
@@ -125,7 +177,8 @@ class Solver:
         # A copy has the one type that the kernel is compiled for, whatever the caller's array is like.
         rows = rows.astype(np.int32, order="C")
         costs = np.empty(len(rows), dtype=np.int64)
-        complete(self._prepared(root), root.state, rows, limit, goal, costs, deadline.words)
+        space = self.prepared(root, ANY_COST if goal == NARROW else limit)
+        complete(space, root.state, rows, limit, goal, costs, deadline.words)
         return costs
 
     def cost(self, root: Root, choices: Choices, limit: int, goal: int, deadline: Deadline) -> int:
@@ -160,8 +213,12 @@ class Solver:
         limit: int,
         deadline: Deadline,
         switch: bool = True,
+        some: Sequence[int] = (),
     ) -> Verdicts:
-        """Judges these attributes or all, the chosen ones only with `switch`. The rest is left at 0."""
+        """Judges these attributes or all, the chosen ones only with `switch`. The rest is left at 0.
+
+        Of the counts in `some`, it is enough to find one valid value above zero.
+        """
         asked, every_class = self.space.asked, self.layout.raw_state
         if attributes is None:
             asked[:] = every_class[: len(asked)]
@@ -172,7 +229,12 @@ class Solver:
             asked[:words], asked[words:] = every_class[:words] * is_asked.take(self._word_owners), 0
         if not switch:
             asked[: len(self._word_owners)] *= choices[self._word_owners] == OPEN
-        return self._explore(root, choices, limit, deadline)
+        if self._allowed is not None:
+            asked &= self._allowed
+        if some:
+            zeros = self.space.value_class[self.space.value_start[some]]
+            asked[zeros >> 6] &= ~(1 << (zeros & 63))
+        return self._explore(root, choices, limit, deadline, some)
 
     def lowest_costs(self, choices: Choices, values: Ints, deadline: Deadline) -> Ints:
         """The cost of the cheapest build with each value, `NOTHING` or `TIMED_OUT`.
@@ -193,24 +255,36 @@ class Solver:
         self, root: Root, drafts: Choices, witnesses: Ints, limit: int, tries: Ints, deadline: Deadline
     ) -> NDArray[np.bool_]:
         kept = np.zeros(tries.shape[1], dtype=np.bool_)
-        space = self._prepared(root)
+        space = self.prepared(root, limit)
         if not try_choices(space, root.state, drafts, witnesses, limit, tries, kept, deadline.words):
             raise DeadlineError
         return kept
 
-    def _explore(self, root: Root, choices: Choices, limit: int, deadline: Deadline) -> Verdicts:
+    def prepared(self, root: Root, limit: int) -> Space:
+        """This thread's space, with the bars and the choices for flags and digits."""
+        space, first_digit = self.space, self.attribute_count + self.flag_count
+        space.choices[self.attribute_count : first_digit] = root.flags
+        if len(self._top_digits):
+            space.choices[first_digit:] = self._top_digits if limit == UNLIMITED else OPEN
+        space.is_barring[0] = self._allowed is not None
+        if self._allowed is not None:
+            space.allowed[:] = self._allowed
+        return space
+
+    def _explore(
+        self, root: Root, choices: Choices, limit: int, deadline: Deadline, some: Sequence[int] = ()
+    ) -> Verdicts:
         """Every constraint must apply in the root, as it does in the anchors."""
         hub, anchors = self._anchors
-        space = self._prepared(root)
+        space = self.prepared(root, limit)
         space.choices[: self.attribute_count] = choices
+        if some:
+            space.suffices[some] = 1
         verdicts = np.zeros(self.value_start[-1], dtype=np.uint8)
         explore(space, root.state, hub, anchors, limit, verdicts, deadline.words)
+        if some:
+            space.suffices[:] = 0
         return verdicts
-
-    def _prepared(self, root: Root) -> Space:
-        space = self.space
-        space.choices[self.attribute_count :] = root.flags
-        return space
 
 
 def _effort(constraint: Constraint) -> tuple[bool, int]:

@@ -10,6 +10,7 @@ import numpy as np
 from pickwell.base import limits
 from pickwell.base.arrays import Mask
 from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.model import Selection
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.notes import Note
@@ -43,8 +44,8 @@ class Apart(Enum):
 
 @dataclass(slots=True)
 class RecommendedBuild:
-    selections: dict[str, str]
-    assumed: dict[str, str]
+    selections: dict[str, Selection]
+    assumed: dict[str, Selection]
     """Facts that the shopper has not given, with answers that fit."""
     labels: dict[str, str]
     """The label of each selected value, by attribute id."""

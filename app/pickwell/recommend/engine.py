@@ -5,16 +5,20 @@ from functools import wraps
 from typing import Annotated, Literal, ParamSpec, TypeVar
 
 import numpy as np
-from pydantic import Field, ValidationError, validate_call
+from pydantic import Field, SkipValidation, ValidationError, validate_call
 
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
 from pickwell.base.results import Result
 from pickwell.catalog.index import OPEN, Choices, ProductIndex
-from pickwell.configurator.check import Question, check, difference
+from pickwell.catalog.model import Selection
+from pickwell.catalog.pricing import labels_of
+from pickwell.configurator.asked import Asked
+from pickwell.configurator.check import check, difference
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline
 from pickwell.configurator.replies import CheckReply, CompleteReply, RepairOption, RepairReply
+from pickwell.configurator.survey import with_defaults
 from pickwell.recommend.advice import LEADS, Advisor
 from pickwell.recommend.builds import BuildFinder, RecommendedBuild
 from pickwell.recommend.evidence import Evidence
@@ -26,7 +30,11 @@ from pickwell.recommend.values import RecommendedValue, recommend_values
 
 SHORT_LIST = 100
 
-Selections = dict[str, str]
+Selections = dict[str, SkipValidation[Selection]]
+"""The product's index checks each, as only it knows of which kind the attribute is."""
+Among = Annotated[
+    dict[str, list[str]] | None, Field(description="By attribute: the only values that may be used.")
+]
 Budget = Annotated[
     int | None,
     Field(ge=0, le=limits.PRICE_MINOR_UNITS * limits.ATTRIBUTES, description="Minor units, VAT included."),
@@ -82,7 +90,7 @@ class Engine:
         recommender: Callable[[Algorithm], Recommender],
         version: int = 1,
     ) -> None:
-        self.product, self.version = configurator.product, version
+        self.product, self.version = configurator.written, version
         self._configurator, self._index, self._recommender = configurator, index, recommender
 
     @_checked
@@ -94,13 +102,15 @@ class Engine:
         attributes: AttributeIds = None,
         lists: bool = True,
         details: Details = None,
+        among: Among = None,
+        owned: AttributeIds = None,
         deadline: Deadline | None = None,
     ) -> CheckReply:
         """Which values still fit, and the cheapest build with these selections."""
         index = self._index
         shown = None if attributes is None else [index.attribute(id_, "attributes") for id_ in attributes]
-        question = Question(self._encode(selections), budget, shown, lists, self._detailed(details, shown))
-        return check(self._configurator, index, question, deadline or Deadline(), self.version)
+        asked = self._asked(selections, budget, among, owned, deadline)
+        return check(asked, shown, lists, self._detailed(details, shown), self.version)
 
     @_checked
     def repair(
@@ -109,17 +119,25 @@ class Engine:
         *,
         keep: Selections | None = None,
         budget: Budget = None,
+        among: Among = None,
+        owned: AttributeIds = None,
         deadline: Deadline | None = None,
     ) -> RepairReply:
         """Why `keep` does not fit the selections, and up to three smallest changes that make room for it."""
-        index, configurator, deadline = self._index, self._configurator, deadline or Deadline()
-        choices, kept = self._encode(selections), self._encode(keep, "keep")
-        before = configurator.cheapest(choices, deadline=deadline)
-        price_before = None if before is None else configurator.price(before)
-        diagnosis = configurator.repair(choices, kept, budget=budget, deadline=deadline)
+        keep, selections = keep or {}, selections or {}
+        kept = self._index.pins(keep, "keep")
+        # What is owned and replaced is still owned, and what replaces it is bought.
+        before = self._asked({**keep, **selections} if owned else selections, None, among, owned, deadline)
+        configurator, deadline = before.whole, before.deadline
+        staying = {id_: s for id_, s in selections.items() if id_ not in keep or isinstance(keep[id_], dict)}
+        pins = self._index.with_empty_texts(self._index.pins(staying))
+        given, choices = configurator.given(self._index.with_empty_texts(self._index.pins(selections)))
+        cheapest = given.cheapest(choices, deadline=deadline)
+        price_before = None if cheapest is None else configurator.price(cheapest)
+        diagnosis = configurator.repair(pins, kept, budget=budget, deadline=deadline)
         repairs = [
             RepairOption(
-                changes={index.attribute_ids[a]: index.value_ids[a][repair.build[a]] for a in repair.changed},
+                changes=self._index.changes(pins | kept, repair.changed, repair.build, selections),
                 price=(price := configurator.price(repair.build)),
                 price_difference=difference(price, price_before),
             )
@@ -139,19 +157,22 @@ class Engine:
         *,
         goal: Goal = "cheapest",
         budget: Budget = None,
+        among: Among = None,
+        owned: AttributeIds = None,
         deadline: Deadline | None = None,
     ) -> CompleteReply:
         """The best orderable build for the goal. Raises `ConflictError` if none has these selections."""
-        configurator, choices, deadline = self._configurator, self._encode(selections), deadline or Deadline()
+        asked = self._asked(selections, budget, among, owned, deadline)
+        configurator, choices, deadline = asked.configurator, asked.choices, asked.deadline
         if goal == "fastest" and not configurator.goodness.can_judge_speed:
             message = (
                 f"Nothing is known of the performance of a {self.product.label}, so none is the fastest."
             )
             raise InvalidInputError(message, field="goal", value="fastest", nearest="cheapest")
-        advisor = None if goal == "cheapest" else self._advisor(choices, budget, "auto", deadline)
+        advisor = None if goal == "cheapest" else self._advisor(asked, "auto")
         build: Choices | None
         if goal == "popular":
-            build, _, _ = self._builds(advisor, choices, budget, "auto", DEFAULT_NEIGHBOURS, 1, deadline)[0]
+            build, _, _ = self._builds(advisor, asked, "auto", DEFAULT_NEIGHBOURS, 1)[0]
         elif advisor:
             build = advisor.fastest
         else:
@@ -159,8 +180,10 @@ class Engine:
             build = complete(choices, budget=budget, deadline=deadline)
         if build is None:
             raise configurator.refusal(choices, budget, deadline)
+        if goal == "cheapest":
+            build = with_defaults(asked, build, if_free=True)
         description = configurator.describe(build)
-        selected, assumed = self._decode(build, choices)
+        selected, assumed = self._decode(build, asked)
         return CompleteReply(
             version=self.version,
             price=description.price,
@@ -184,20 +207,27 @@ class Engine:
         algorithm: Algorithm = "auto",
         k: Neighbours = DEFAULT_NEIGHBOURS,
         limit: ValueCount = limits.PAGE_SIZE,
+        among: Among = None,
+        owned: AttributeIds = None,
         deadline: Deadline | None = None,
     ) -> ValuesReply:
         """The valid values of these attributes, or of all open ones, best first."""
-        choices, deadline = self._encode(selections), deadline or Deadline()
+        request, variables = self._asked(selections, budget, among, owned, deadline), self._index.variables
+        configurator, choices, deadline = request.configurator, request.choices, request.deadline
         if attributes is None:
             asked = np.flatnonzero(choices == OPEN)
         else:
             positions = [self._index.attribute(id_, "attributes") for id_ in dict.fromkeys(attributes)]
-            asked = np.array(positions, np.int64)
+            asked = np.array([variables.of[position][0] for position in positions], np.int64)
+        if not variables.is_plain:
+            asked = asked.compress(
+                [variables.roles[variables.owners[at]] == "choice" for at in asked.tolist()]
+            )
         recommender = self._recommender(algorithm)
-        factors = fit_factors(self._configurator, recommender.facts.layout, choices, asked, budget, deadline)
+        factors = fit_factors(configurator, recommender.facts.layout, choices, asked, budget, deadline)
         advice = None
-        if algorithm == "auto" and len(asked) and (budget is not None or self._configurator.goodness.judged):
-            advice = RowAdvice(recommender, self._configurator, choices, asked, budget, deadline)
+        if algorithm == "auto" and len(asked) and (budget is not None or configurator.goodness.judged):
+            advice = RowAdvice(recommender, configurator, choices, asked, budget, deadline)
         scorer, steer = recommender.scorer(algorithm, k), advice.steer if advice else None
         found = recommend_values(recommender, scorer, choices, asked, factors, limit, steer)
         if advice:
@@ -213,21 +243,23 @@ class Engine:
         budget: Budget = None,
         algorithm: Algorithm = "auto",
         k: Neighbours = DEFAULT_NEIGHBOURS,
+        among: Among = None,
+        owned: AttributeIds = None,
         deadline: Deadline | None = None,
     ) -> ConfigurationsReply:
         """Distinct orderable builds with these selections, best first."""
-        choices, deadline = self._encode(selections), deadline or Deadline()
-        advisor = self._advisor(choices, budget, algorithm, deadline)
+        asked = self._asked(selections, budget, among, owned, deadline)
+        advisor = self._advisor(asked, algorithm)
         builds = []
-        for build, score, evidence in self._builds(advisor, choices, budget, algorithm, k, n, deadline):
-            description = self._configurator.describe(build)
-            selected, assumed = self._decode(build, choices)
-            parts = zip(self.product.attributes, build.tolist(), strict=True)
+        for build, score, evidence in self._builds(advisor, asked, algorithm, k, n):
+            description = asked.configurator.describe(build)
+            selected, assumed = self._decode(build, asked)
+            labels = labels_of(asked.configurator.bill(build, {}).lines)
             builds.append(
                 RecommendedBuild(
                     selections=selected,
                     assumed=assumed,
-                    labels={a.id: a.values[value].label for a, value in parts if a.id in selected},
+                    labels={id_: labels[id_] for id_ in selected},
                     why=advisor.reasons(build) if advisor else {},
                     budget_note=advisor.budget_note(build) if advisor else None,
                     score=score,
@@ -236,39 +268,40 @@ class Engine:
                     evidence=evidence,
                 )
             )
-        return ConfigurationsReply(configurations=builds, undecided=deadline.has_passed)
+        return ConfigurationsReply(configurations=builds, undecided=asked.deadline.has_passed)
 
-    def _encode(self, selections: Selections | None, field: str = "selections") -> Choices:
-        return self._index.encode(selections or {}, field)
+    def _asked(
+        self,
+        selections: Selections | None,
+        budget: int | None,
+        among: Among,
+        owned: AttributeIds,
+        deadline: Deadline | None,
+    ) -> Asked:
+        return Asked(self._configurator, self._index, selections or {}, budget, among, owned, deadline)
 
-    def _decode(self, build: Choices, choices: Choices) -> tuple[Selections, Selections]:
+    def _decode(self, build: Choices, asked: Asked) -> tuple[Selections, Selections]:
         """What counts as selected, and the facts that only the shopper can confirm."""
-        invented = (choices == OPEN) & [attribute.about_shopper for attribute in self.product.attributes]
-        decode = self._index.decode
-        return decode(np.where(invented, OPEN, build)), decode(np.where(invented, build, OPEN))
+        selected = self._index.decode(build, asked.selections)
+        facts = [a.id for a in self.product.attributes if a.about_shopper and a.id not in asked.selections]
+        return selected, {id_: selected.pop(id_) for id_ in facts}
 
-    def _advisor(
-        self, choices: Choices, budget: int | None, algorithm: Algorithm, deadline: Deadline
-    ) -> Advisor | None:
-        if algorithm != "auto" or not self._configurator.goodness.judged:
+    def _advisor(self, asked: Asked, algorithm: Algorithm) -> Advisor | None:
+        if algorithm != "auto" or not asked.configurator.goodness.judged:
             return None
-        return Advisor(self._recommender(algorithm), self._configurator, choices, budget, deadline)
+        recommender = self._recommender(algorithm)
+        return Advisor(recommender, asked.configurator, asked.choices, asked.budget, asked.deadline)
 
     def _builds(
-        self,
-        advisor: Advisor | None,
-        choices: Choices,
-        budget: int | None,
-        algorithm: Algorithm,
-        k: int,
-        n: int,
-        deadline: Deadline,
+        self, advisor: Advisor | None, asked: Asked, algorithm: Algorithm, k: int, n: int
     ) -> list[tuple[Choices, float, Evidence]]:
         """From advice until real orders take over, and otherwise from the profiles."""
         if advisor and advisor.share >= LEADS:
             return [(build, score, advisor.evidence(build)) for build, score in advisor.builds(n)]
         recommender = self._recommender(algorithm)
-        finder = BuildFinder(recommender, self._configurator, choices, algorithm, k, budget, deadline)
+        finder = BuildFinder(
+            recommender, asked.configurator, asked.choices, algorithm, k, asked.budget, asked.deadline
+        )
         builds: dict[bytes, tuple[Choices, float, Evidence]] = {}
         for found, score in finder.best(n):
             is_proven = finder.candidates.was_ordered_again(found)
@@ -281,9 +314,11 @@ class Engine:
         index = self._index
         if details == "all":
             attributes = range(len(index.value_ids)) if shown is None else shown
-            return {a: range(count) for a in attributes if (count := len(index.value_ids[a])) <= SHORT_LIST}
+            return {
+                a: range(count) for a in attributes if 0 < (count := len(index.value_ids[a])) <= SHORT_LIST
+            }
         found: dict[int, Sequence[int]] = {}
         for attribute_id, value_ids in (details or {}).items():
             attribute = index.attribute(attribute_id, "details")
             found[attribute] = [index.value(attribute, value_id, "details") for value_id in value_ids]
-        return found
+        return {attribute: values for attribute, values in found.items() if index.value_ids[attribute]}

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.catalog.lowering import lower
 from pickwell.catalog.model import Product
 from pickwell.genesis.network import softened
 from pickwell.genesis.prior import Prior
@@ -35,7 +36,7 @@ class ProductFacts:
     """What follows from a product version alone, worked out when first needed."""
 
     def __init__(self, product: Product) -> None:
-        self.product = product
+        self.product = product = lower(product)
         self.layout = ValueLayout(
             [attribute.id for attribute in product.attributes],
             [[value.id for value in attribute.values] for attribute in product.attributes],

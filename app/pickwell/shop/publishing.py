@@ -208,6 +208,22 @@ def _with_edit(product: Product, edited: Product, node_id: str) -> Product | Non
 def _design(product: Product) -> object:
     """What decides which builds exist and which are likely, apart from price and stock."""
     parts = [
-        (attribute.id, [(v.id, v.properties) for v in attribute.values]) for attribute in product.attributes
+        (
+            a.id,
+            a.quantity,
+            a.number,
+            a.max_length,
+            a.show_if,
+            a.optional,
+            [(v.id, v.properties) for v in a.values],
+        )
+        for a in product.attributes
     ]
-    return parts, product.rules, product.computed, product.tables, product.documents.get(PRIOR_FILE)
+    return (
+        parts,
+        product.rules,
+        product.computed,
+        product.tables,
+        product.charges,
+        product.documents.get(PRIOR_FILE),
+    )

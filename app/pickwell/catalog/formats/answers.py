@@ -5,7 +5,7 @@ from typing import Any
 
 from pickwell.base import limits
 from pickwell.catalog.formats.definition import Key, Origin
-from pickwell.catalog.model import Property, Value
+from pickwell.catalog.model import Property, Value, as_number
 from pickwell.catalog.properties import Kind, kind_of
 from pickwell.catalog.terms import KIND_NAMES
 from pickwell.catalog.wording import quoted
@@ -33,10 +33,6 @@ def read_answers(entries: list[Any], decimals: int, key: Key, origin: Origin) ->
     return list(answers.values())
 
 
-def as_number(number: Decimal | float) -> int | float:
-    return int(number) if number % 1 == 0 else float(number)
-
-
 def _answer(entry: dict[str, Any], decimals: int) -> Value:
     if "id" not in entry:
         raise ValueError("a value has no id.")
@@ -51,14 +47,14 @@ def _answer(entry: dict[str, Any], decimals: int) -> Value:
     return Value(id_, label, price, properties, stock, lead_days, shop_id)
 
 
-def _is_number(spec: object) -> bool:
+def is_number(spec: object) -> bool:
     if isinstance(spec, Decimal):
         return spec.is_finite() and spec.copy_abs() < LARGEST
     return type(spec) is int and abs(spec) < LARGEST
 
 
 def _text(spec: object, name: str) -> str:
-    if not isinstance(spec, str) and not _is_number(spec):
+    if not isinstance(spec, str) and not is_number(spec):
         raise ValueError(f"{quoted(name)} must be a text in quotes.")
     if "\0" in (text := str(spec)):
         raise ValueError(f"{quoted(name)} holds a NUL character.")
@@ -68,7 +64,7 @@ def _text(spec: object, name: str) -> str:
 
 
 def _count(spec: Any, name: str) -> int:
-    if not _is_number(spec) or spec < 0 or spec % 1:
+    if not is_number(spec) or spec < 0 or spec % 1:
         raise ValueError(f"{name!r} must be a whole number, 0 or more.")
     return int(spec)
 
@@ -77,7 +73,7 @@ def _price(spec: Any, decimals: int) -> int | None:
     if spec == UNKNOWN_PRICE:
         return None
     if (
-        not _is_number(spec)
+        not is_number(spec)
         or not 0 <= (minor := spec * 10**decimals) <= limits.PRICE_MINOR_UNITS
         or minor % 1
     ):
@@ -92,6 +88,6 @@ def _property(spec: Any, name: str) -> Property:
         return tuple(_text(item, name) for item in spec)
     if isinstance(spec, bool | str):
         return spec if isinstance(spec, bool) else _text(spec, name)
-    if not _is_number(spec):
+    if not is_number(spec):
         raise ValueError(f"{quoted(name)} must be a number, a text, true, false or a list.")
     return as_number(spec)

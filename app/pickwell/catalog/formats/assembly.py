@@ -7,14 +7,24 @@ from msgspec import structs
 
 from pickwell.base import limits
 from pickwell.catalog.formats.answers import read_answers
-from pickwell.catalog.formats.checks import check_definition, parse_all
-from pickwell.catalog.formats.definition import AttributeSection, ColumnType, Definition, Origin, TableSection
+from pickwell.catalog.formats.charges import read_charge
+from pickwell.catalog.formats.checks import check_amounts, check_definition, parse_all
+from pickwell.catalog.formats.definition import (
+    AttributeSection,
+    ColumnType,
+    Definition,
+    Key,
+    Origin,
+    TableSection,
+)
 from pickwell.catalog.formats.headings import EXPORTED
 from pickwell.catalog.formats.imported import Imported
+from pickwell.catalog.formats.kinds import with_kind
 from pickwell.catalog.formats.parts import Layout, price_notes, read_parts
 from pickwell.catalog.formats.specs import Reading, unit_of
 from pickwell.catalog.formats.spelling import unify_spellings
 from pickwell.catalog.formats.usage import Usage, usage_of
+from pickwell.catalog.lowering import value_count, variable_count
 from pickwell.catalog.model import (
     NONE_ID,
     Attribute,
@@ -47,7 +57,7 @@ def from_tables(
         category: [name for layout in group for name in layout.specs] for category, group in layouts.items()
     }
     outline, usage = outline_of(definition, origin, {**definition.columns, **names})
-    required = {section.parts for section in definition.attributes.values() if not section.optional}
+    required = {section.parts for section in definition.attributes.values() if not section.may_be_empty}
     parts, notes = {}, []
     for category, group in layouts.items():
         readings = _readings(definition, category, usage, names[category], declared_strictly=not template)
@@ -92,6 +102,7 @@ def blank_parts(columns: Mapping[str, Iterable[str]]) -> dict[str, list[Value]]:
 def assemble(definition: Definition, origin: Origin, parts: Mapping[str, Sequence[Value]]) -> Product:
     product = _product(definition, origin, parts)
     parse_all(product, origin)
+    check_amounts(product, origin)
     tables = tuple(_table(id_, section, product, origin) for id_, section in definition.tables.items())
     public = public_columns(product) if definition.columns else {}
     published = {
@@ -175,7 +186,7 @@ def _product(definition: Definition, origin: Origin, parts: Mapping[str, Sequenc
         aliases={name: tuple(others) for name, others in definition.aliases.items()},
         spellings={text: tuple(others) for text, others in definition.spellings.items()},
     )
-    attributes, count = [], 0
+    attributes, count, variables = [], 0, 0
     for id_, section in definition.attributes.items():
         key = ["attributes", id_, "values"]
         values = (
@@ -183,15 +194,35 @@ def _product(definition: Definition, origin: Origin, parts: Mapping[str, Sequenc
             if section.parts
             else read_answers(section.values, product.decimals, key, origin)
         )
-        if section.optional:
-            if any(value.id == NONE_ID for value in values):
-                raise origin.error(key, f"'optional' adds the value {NONE_ID!r}, so do not list it.")
-            values = [_none(section, values, definition.columns.get(section.parts or "", {})), *values]
-        if (count := count + len(values)) > limits.VALUES_PER_PRODUCT:
+        attribute = _attribute(
+            id_, section, _with_none(section, values, definition, key, origin), definition.groups
+        )
+        attributes.append(attribute := with_kind(attribute, section, key[:2], origin))
+        if (count := count + value_count(attribute)) > limits.VALUES_PER_PRODUCT:
             raise origin.error(key[:2], f"a product has at most {limits.VALUES_PER_PRODUCT:,} values in all.")
-        attributes.append(_attribute(id_, section, values, definition.groups))
+        if (variables := variables + variable_count(attribute)) > limits.VARIABLES:
+            cause = f"a product has at most {limits.VARIABLES:,} attributes, tick boxes and counted values."
+            raise origin.error(key[:2], cause)
+        if (quantity := definition.attributes.get(id_.rpartition("[")[0])) and quantity.kind == "quantity":
+            raise origin.error(key[:2], "this id is kept for the units of a quantity.")
     groups = dict.fromkeys([*definition.groups, *(attribute.group for attribute in attributes)])
-    return replace(product, attributes=tuple(attributes), groups=tuple(groups))
+    charges = (read_charge(*entry, product.decimals, origin) for entry in definition.charges.items())
+    return replace(product, attributes=tuple(attributes), groups=tuple(groups), charges=tuple(charges))
+
+
+def _with_none(
+    section: AttributeSection, values: Sequence[Value], definition: Definition, key: Key, origin: Origin
+) -> Sequence[Value]:
+    listed = next((value for value in values if value.id == NONE_ID), None)
+    if listed and section.kind == "quantity":
+        raise origin.error(key, f"a quantity has no value {NONE_ID!r}: it is empty while it has no units.")
+    if listed and section.optional:
+        raise origin.error(key, f"'optional' adds the value {NONE_ID!r}, so do not list it.")
+    if listed and section.show_if is not None and listed.price != 0:
+        raise origin.error(key, f"with 'show_if', the value {NONE_ID!r} is free.")
+    if listed or section.type or not section.may_be_empty or (section.kind == "quantity" and values):
+        return values
+    return [_none(section, values, definition.columns.get(section.parts or "", {})), *values]
 
 
 def _attribute(id_: str, section: AttributeSection, values: Sequence[Value], groups: list[str]) -> Attribute:
@@ -226,6 +257,9 @@ def _table(id_: str, section: TableSection, product: Product, origin: Origin) ->
     for name in section.scope:
         if name not in attributes:
             cause = f"there is no attribute {quoted(name)}.{did_you_mean(name, attributes)}"
+            raise origin.error(["tables", id_, "scope"], cause)
+        if attributes[name].kind != "choice":
+            cause = f"{quoted(name)} is a {attributes[name].kind}, which takes a rule and not a table."
             raise origin.error(["tables", id_, "scope"], cause)
     positions = [{value.id: at for at, value in enumerate(attributes[name].values)} for name in section.scope]
     rows = []

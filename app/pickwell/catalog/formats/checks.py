@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from pickwell.base import limits
+from pickwell.catalog.amounts import possible_amounts
 from pickwell.catalog.expression import Expression, references
 from pickwell.catalog.formats.definition import AttributeSection, Definition, Key, Origin
+from pickwell.catalog.formats.kinds import check_kind
 from pickwell.catalog.measures import PartFormulas
 from pickwell.catalog.model import Product
 from pickwell.catalog.parser import KEYWORDS, NAME, Parser
-from pickwell.catalog.rulebook import split_message
+from pickwell.catalog.rulebook import Rulebook, split_message
 from pickwell.catalog.terms import NUMERIC, RuleError, expect
 from pickwell.catalog.wording import did_you_mean, quoted
 
@@ -44,7 +47,7 @@ def check_definition(definition: Definition, origin: Origin) -> None:
         raise origin.error(
             ["attributes"], f"a product has 1 to {limits.ATTRIBUTES:,} [attributes.NAME] sections."
         )
-    for section in ("attributes", "computed", "rules", "tables", "merits", "purposes"):
+    for section in ("attributes", "computed", "rules", "charges", "tables", "merits", "purposes"):
         for id_ in getattr(definition, section):
             if not id_.strip() or len(id_) > limits.ID_CHARACTERS or not id_.isprintable():
                 raise origin.error(
@@ -52,6 +55,10 @@ def check_definition(definition: Definition, origin: Origin) -> None:
                 )
     for id_, attribute in definition.attributes.items():
         _check_attribute(attribute, ["attributes", id_], definition, origin)
+    if len(definition.charges) > limits.CHARGES:
+        raise origin.error(["charges"], f"a product has at most {limits.CHARGES:,} charges.")
+    for id_ in definition.charges.keys() & definition.attributes.keys():
+        raise origin.error(["charges", id_], "an attribute has this id too.")
     for id_, computed in definition.computed.items():
         if id_ in definition.attributes:
             raise origin.error(["computed", id_], "an attribute has this id too.")
@@ -76,6 +83,14 @@ def parse_all(product: Product, origin: Origin) -> tuple[list[Expression], list[
         for position, spec in enumerate(attribute.specs):
             with _located(["attributes", attribute.id, "specs", position], origin, parser):
                 parser.reference(attribute.id, spec.property)
+    for position, charge in enumerate(product.charges):
+        key = ["charges", charge.id, *["formula"] * (charge.when is None and charge.grid is None)]
+        with _located(key, origin, parser):
+            figures.append(parser.charge(position).amount.node)
+    for attribute in product.attributes:
+        if attribute.show_if is not None:
+            with _located(["attributes", attribute.id, "show_if"], origin, parser):
+                rules.append(parser.rule(attribute.show_if))
     for computed in product.computed:
         with _located(["computed", computed.id, "formula"], origin, parser):
             term = parser.name(computed.id)
@@ -89,6 +104,14 @@ def parse_all(product: Product, origin: Origin) -> tuple[list[Expression], list[
             figures += map(parser.formula, split_message(rule.message)[1])
     _check_advice(product, origin, parser)
     return rules, figures
+
+
+def check_amounts(product: Product, origin: Origin) -> None:
+    if product.charges:
+        rulebook = Rulebook(replace(product, rules=()))
+        for amount in rulebook.charges:
+            with _located(["charges", amount.charge.id], origin, rulebook.parser):
+                possible_amounts(rulebook, amount.expression)
 
 
 def _check_advice(product: Product, origin: Origin, parser: Parser) -> None:
@@ -119,8 +142,7 @@ def _located(key: Key, origin: Origin, parser: Parser) -> Iterator[None]:
 
 
 def _check_attribute(attribute: AttributeSection, key: Key, definition: Definition, origin: Origin) -> None:
-    if (attribute.parts is None) == (not attribute.values):
-        raise origin.error(key, "give either 'parts' or 'values'.")
+    check_kind(attribute, key, origin)
     if attribute.parts is not None and not CATEGORY.fullmatch(attribute.parts):
         raise origin.error([*key, "parts"], "a category is named by up to 31 letters, digits, _ and -.")
     if len(attribute.values) > limits.VALUES_PER_ATTRIBUTE:

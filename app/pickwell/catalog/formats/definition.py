@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 
 from pickwell.base import limits
 from pickwell.base.errors import SHOWN_CHARACTERS, FileError
-from pickwell.catalog.model import LEAST_GAIN_PERCENT, Severity
+from pickwell.catalog.model import LEAST_GAIN_PERCENT, AttributeKind, Severity
 from pickwell.catalog.wording import did_you_mean
 
 DEFINITION_FILE = "product.toml"
@@ -48,7 +48,33 @@ class AttributeSection(Section):
     optional: bool = False
     none_label: Text = "None"
     specs: list[SpecSection] = []
+    type: Literal["number", "text"] | None = None
+    min: Decimal | None = None
+    max: Decimal | None = None
+    max_each: int | None = None
+    step: Decimal | None = None
+    unit: Text = ""
+    max_length: int | None = None
+    show_if: str | None = None
+    default: Any = None
     values: list[Any] = []
+
+    @property
+    def kind(self) -> AttributeKind:
+        return self.type or ("choice" if self.max is None and self.max_each is None else "quantity")
+
+    @property
+    def may_be_empty(self) -> bool:
+        return self.optional or self.show_if is not None or (self.kind == "quantity" and not self.min)
+
+
+class ChargeSection(Section):
+    label: Text = ""
+    formula: str | None = None
+    when: str | None = None
+    down: str | None = None
+    across: str | None = None
+    grid: list[list[Any]] = []
 
 
 class ComputedSection(Section):
@@ -99,6 +125,7 @@ class Definition(Section):
     attributes: dict[str, AttributeSection] = {}
     computed: dict[str, ComputedSection] = {}
     rules: dict[str, RuleSection] = {}
+    charges: dict[str, ChargeSection] = {}
     merits: dict[str, MeritSection] = {}
     purposes: dict[str, PurposeSection] = {}
     usual_prices: dict[str, str] = {}
@@ -113,6 +140,7 @@ ENTRIES: dict[str, Any] = {
     "attributes": AttributeSection,
     "computed": ComputedSection,
     "rules": RuleSection,
+    "charges": ChargeSection,
     "merits": MeritSection,
     "purposes": PurposeSection,
     "usual_prices": str,
@@ -127,6 +155,8 @@ TYPE_NAMES = {
     "`str | null`": "a text in quotes",
     "`str | array`": "a text in quotes, or a [list] of them",
     "`int`": "a number",
+    "`int | null`": "a whole number",
+    "`decimal | null`": "a number",
     "`float`": "a number",
     "`decimal`": "a number",
     "`decimal.Decimal`": "a number",
@@ -220,6 +250,7 @@ def convert(body: object, shape: type[T], key: Key, origin: Origin) -> T:
             raise origin.error(key, f"the setting {match[1]!r} is missing.") from error
         if cause.startswith("Invalid enum value"):
             options = get_args(Severity if shape is RuleSection else ColumnType)
+            options = ("number", "text") if shape is AttributeSection else options
             cause = (
                 f"{cause.replace('enum ', '')[:SHOWN_CHARACTERS]}. Write {' or '.join(map(repr, options))}"
             )

@@ -8,8 +8,10 @@ from typing import Any
 import msgspec
 
 from pickwell.catalog.formats.answers import UNKNOWN_PRICE
+from pickwell.catalog.formats.charges import NOT_OFFERED
 from pickwell.catalog.formats.definition import (
     AttributeSection,
+    ChargeSection,
     ColumnType,
     ComputedSection,
     Definition,
@@ -19,7 +21,7 @@ from pickwell.catalog.formats.definition import (
     SpecSection,
     TableSection,
 )
-from pickwell.catalog.model import NONE_ID, Attribute, Product, Table, Value
+from pickwell.catalog.model import NONE_ID, Attribute, Charge, Product, Table, Value
 from pickwell.catalog.properties import property_kinds
 from pickwell.catalog.rulebook import public_columns
 
@@ -53,6 +55,7 @@ def definition_of(product: Product) -> Definition:
         },
         purposes={p.id: msgspec.convert(p, PurposeSection, from_attributes=True) for p in product.purposes},
         usual_prices=dict(product.usual_prices),
+        charges={charge.id: _charge(charge, product) for charge in product.charges},
         columns=columns,
         private={category: names for category, names in private.items() if names},
         aliases={name: list(others) for name, others in product.aliases.items()},
@@ -77,18 +80,45 @@ def _attribute(attribute: Attribute, product: Product) -> AttributeSection:
         about_shopper=attribute.about_shopper,
         specs=[SpecSection(property=s.property, label=s.label, unit=s.unit) for s in attribute.specs],
     )
+    section.show_if, section.default = attribute.show_if, _exact(attribute.default)
+    values, section.optional = attribute.values, attribute.optional
+    if quantity := attribute.quantity:
+        section.min, section.max = Decimal(quantity.least) or None, Decimal(quantity.most or 0) or None
+        section.max_each = quantity.most_each
+    elif number := attribute.number:
+        section.type, section.unit = "number", number.unit
+        section.min, section.max, section.step = number.lowest, number.highest, number.step
+    elif attribute.max_length is not None:
+        section.type, section.max_length = "text", attribute.max_length
+    is_only_for_hiding = attribute.show_if is not None and not attribute.optional
+    if values and values[0].id == NONE_ID and (attribute.category is not None or is_only_for_hiding):
+        section.optional, section.none_label, values = not is_only_for_hiding, values[0].label, values[1:]
     if attribute.category is None:
-        section.values = [_answer(value, product) for value in attribute.values]
-    elif attribute.values[0].id == NONE_ID:
-        section.optional, section.none_label = True, attribute.values[0].label
+        section.values = [_answer(value, product) for value in values]
+        section.optional &= not values
     return section
+
+
+def _charge(charge: Charge, product: Product) -> ChargeSection:
+    section = ChargeSection(label=charge.label, formula=charge.formula, when=charge.when)
+    if grid := charge.grid:
+        section.down, section.across = grid.down, grid.across
+        section.grid = [[*map(_exact, grid.columns)]] * bool(grid.columns) + [
+            [_exact(row), *(NOT_OFFERED if price is None else product.major_units(price) for price in prices)]
+            for row, prices in zip(grid.rows, grid.prices, strict=True)
+        ]
+    return section
+
+
+def _exact(setting: object) -> object:
+    return Decimal(str(setting)) if isinstance(setting, float) else setting
 
 
 def _answer(value: Value, product: Product) -> dict[str, Any]:
     price = UNKNOWN_PRICE if value.price is None else product.major_units(value.price) or None
     entry = {"id": value.id, "label": value.label, "price": price, "stock": value.stock}
     entry |= {"lead_days": value.lead_days, "shop_id": value.shop_id}
-    specs = {name: Decimal(str(s)) if isinstance(s, float) else s for name, s in value.properties.items()}
+    specs = {name: _exact(spec) for name, spec in value.properties.items()}
     return {name: spec for name, spec in (entry | specs).items() if spec is not None}
 
 

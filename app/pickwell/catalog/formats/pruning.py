@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from typing import Any
 
 from msgspec import structs
 
@@ -10,7 +11,9 @@ from pickwell.catalog.expression import Binary, Expression
 from pickwell.catalog.formats.assembly import assemble, blank_parts
 from pickwell.catalog.formats.definition import Definition, Origin
 from pickwell.catalog.index import OPEN
+from pickwell.catalog.lowering import source_of
 from pickwell.catalog.measures import PartFormulas
+from pickwell.catalog.model import Charge
 from pickwell.catalog.parser import Parser
 from pickwell.catalog.rulebook import ParsedRule, Rulebook, split_message
 from pickwell.catalog.terms import RuleError
@@ -29,18 +32,23 @@ def without_categories(
         return definition, []
     book = Rulebook(assemble(definition, origin, blank_parts(definition.columns)))
     absent = {id_ for id_, section in definition.attributes.items() if section.parts in categories}
-    rules = [parsed.rule for parsed in book.rules if not _idle(parsed, book, absent)]
+    rules = [parsed.rule for parsed in book.rules if parsed.rule.require and not _idle(parsed, book, absent)]
     formulas = [*(rule.require for rule in rules), *(computed.formula for computed in book.product.computed)]
+    formulas += [section.show_if for section in definition.attributes.values() if section.show_if]
     words = set(re.findall(r"(?<![\w.])\w+", " ".join(formulas)))
     attributes = {
         id_: section
         for id_, section in definition.attributes.items()
-        if id_ not in absent or (section.optional and id_ in words)
+        if id_ not in absent or (section.may_be_empty and id_ in words)
     }
-    kept = tuple(attribute for attribute in book.product.attributes if attribute.id in attributes)
-    parser = Parser(replace(book.product, attributes=kept))
+    kept = tuple(attribute for attribute in book.written.attributes if attribute.id in attributes)
+    charges: list[Charge] = []
+    for charge in book.written.charges:
+        trial = Parser(replace(book.written, attributes=kept, charges=(*charges, charge)))
+        charges += [charge] * _parses(trial.charge, len(charges))
+    parser = Parser(replace(book.written, attributes=kept, charges=tuple(charges)))
     computed = {id_: section for id_, section in definition.computed.items() if _parses(parser.name, id_)}
-    measured = PartFormulas(book.product)
+    measured = PartFormulas(book.written)
     merits = [merit.id for merit in book.product.merits if measured.parse(merit.measures)[0] not in absent]
     pruned = structs.replace(
         definition,
@@ -56,6 +64,7 @@ def without_categories(
             for rule in rules
             if _parses(parser.rule, rule.require)
         },
+        charges={charge.id: definition.charges[charge.id] for charge in charges},
         tables={
             id_: table for id_, table in definition.tables.items() if set(table.scope) <= set(attributes)
         },
@@ -73,7 +82,8 @@ def without_categories(
         groups=[group for group in definition.groups if any(attribute.group == group for attribute in kept)],
     )
     notes = [f"No parts for {listing(categories, most=50)}."]
-    for section, noun in (("rules", "rules"), ("computed", "computed attributes"), ("tables", "tables")):
+    for section in ("rules", "computed", "charges", "tables"):
+        noun = "computed attributes" if section == "computed" else section
         if dropped := [id_ for id_ in getattr(definition, section) if id_ not in getattr(pruned, section)]:
             notes.append(f"So these {noun} are left out: {listing(dropped, most=50)}.")
     return pruned, [" ".join(notes)]
@@ -81,7 +91,7 @@ def without_categories(
 
 def _idle(parsed: ParsedRule, book: Rulebook, absent: set[str]) -> bool:
     """Whether a rule has nothing left to say about the parts that the shop does sell."""
-    attributes = book.product.attributes
+    attributes = [source_of(variable) for variable in book.product.attributes]
 
     def only_absent(expression: Expression) -> bool:
         parts = {attributes[at].id for at in book.scope(expression) if attributes[at].category is not None}
@@ -96,7 +106,7 @@ def _idle(parsed: ParsedRule, book: Rulebook, absent: set[str]) -> bool:
     return only_absent(parsed.expression) or parsed.check(left_out) == 1
 
 
-def _parses(parse: Callable[[str], object], text: str) -> bool:
+def _parses(parse: Callable[[Any], object], text: str | int) -> bool:
     try:
         parse(text)
     except RuleError:

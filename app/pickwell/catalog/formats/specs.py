@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pickwell.base.errors import FileError
-from pickwell.catalog.formats.answers import as_number
 from pickwell.catalog.formats.definition import ColumnType
-from pickwell.catalog.model import Property
+from pickwell.catalog.model import Property, as_number
 from pickwell.tables.column import Column
 from pickwell.tables.numbers import BLANKS, read_figure, unit_key
 

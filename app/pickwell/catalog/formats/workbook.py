@@ -166,7 +166,7 @@ def _category_by_columns(table: Table, definition: Definition, used: dict[str, s
     likely = [category for category, count in counts.items() if count == most]
     if most > 1 and len(likely) == 1:
         return likely[0]
-    required = {section.parts for section in definition.attributes.values() if not section.optional}
+    required = {section.parts for section in definition.attributes.values() if not section.may_be_empty}
     if most and required.intersection(likely):
         raise UnassignedError(
             table.file,

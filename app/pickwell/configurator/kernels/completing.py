@@ -94,7 +94,8 @@ def try_choices(
         row, attribute, value = tries[0, attempt], tries[1, attempt], tries[2, attempt]
         chosen = s.value_class[s.value_start[attribute] + value]
         kept[attempt] = drafts[row, attribute] == value
-        if drafts[row, attribute] >= 0 or not has(origin, chosen):
+        is_barred = s.is_barring[0] and not has(s.allowed, chosen)
+        if drafts[row, attribute] >= 0 or is_barred or not has(origin, chosen):
             continue
         if row != current:
             current, extra = row, NOTHING

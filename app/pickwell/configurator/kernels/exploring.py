@@ -45,6 +45,10 @@ def _harvest(s: Space, state: Ints, constraints: Ints, variable: int, cost: int,
                 s.rest[word * 64 + bit] = rest
                 s.unproven[word] ^= 1 << bit
                 proven += 1
+    if proven and s.suffices[variable]:
+        for word in range(s.word_start[variable], s.word_start[variable + 1]):
+            s.asked[word] &= ~s.unproven[word]
+            s.unproven[word] = 0
     # Where each class needs a witness of its own, swapping in thousands of them only wastes time.
     if s.clock[0] - started > _WORK_PER_WITNESS * (proven + 1):
         s.next_swap[variable] = s.clock[0] + 8 * (s.clock[0] - started)
@@ -57,8 +61,9 @@ def _judge_switches(s: Space, root: Ints, cost: int, limit: int) -> None:
     closed, loose = s.part, shifted(s.part, s.constraint_words)
     for word in range(s.constraint_words):
         closed[word] = root[s.active_at + word]
-    for variable in range(s.attribute_count):
-        for word in range(s.constraint_words if s.choices[variable] < 0 else 0):
+    for variable in range(s.variable_count):
+        is_flag = s.attribute_count <= variable < s.first_digit
+        for word in range(s.constraint_words if s.choices[variable] < 0 and not is_flag else 0):
             closed[word] &= ~s.watchers[variable * s.constraint_words + word]
     for word in range(s.constraint_words):
         loose[word] = root[s.active_at + word] ^ closed[word]

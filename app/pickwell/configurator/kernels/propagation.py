@@ -1,6 +1,6 @@
 """Narrows a state until neither a constraint nor the cost limit removes anything more."""
 
-from pickwell.configurator.kernels.domains import assign, changed, has, last_shared
+from pickwell.configurator.kernels.domains import assign, changed, has, intersect, last_shared
 from pickwell.configurator.kernels.native import Ints, copy, highest_bit, lowest_bit, routine, shared, shifted
 from pickwell.configurator.kernels.programs import keep_fitting_program, revise_program
 from pickwell.configurator.kernels.space import DEAD, NOTHING, PROPAGATED, UNLIMITED, UNPROPAGATED, Space
@@ -80,7 +80,8 @@ def load(s: Space, root: Ints, limit: int, ignored: int) -> int:
         s.pending[word] = 0
     extra = 0
     for variable in range(s.variable_count):
-        if root[status] == UNPROPAGATED and not changed(s, state, variable):
+        is_narrowed = s.is_barring[0] and intersect(s, state, variable, s.allowed)
+        if (is_narrowed or root[status] == UNPROPAGATED) and not changed(s, state, variable):
             return NOTHING
         value = s.choices[variable]
         if value >= 0 and variable != ignored:

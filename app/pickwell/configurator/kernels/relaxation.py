@@ -16,6 +16,7 @@ from pickwell.configurator.kernels.intervals import (
     GIVEN,
     IF,
     MULTIPLY,
+    ROUND,
     SUBTRACT,
     WITHIN,
     derive_needs,
@@ -101,6 +102,9 @@ def _linear_part(s: Space, program: int) -> float:
             s.factor[a] += factor * s.low[b] if operation == MULTIPLY else factor / s.low[b]
         elif operation == IF and s.low[s.third[node]] == s.high[s.third[node]]:
             s.factor[a if s.low[s.third[node]] == 1 else b] += factor
+        elif operation == ROUND and s.low[node] < s.high[node]:
+            s.factor[a] += factor
+            capacity += 0.51 * abs(factor)
         elif operation != GIVEN or s.low[node] == s.high[node]:
             capacity -= factor * (s.low[node] if factor > 0 else s.high[node])
             s.factor[node] = 0.0

@@ -71,8 +71,11 @@ def _guess(s: Space, state: Ints, cheapest: bool) -> None:
 
 @routine
 def _most_constrained(s: Space, state: Ints) -> int:
-    """Of the broken constraints' variables, the one with the fewest classes per failure, or -1."""
-    best, best_count, best_weight = -1, 1, 0
+    """Of the broken constraints' variables, the one with the fewest classes per failure, or -1.
+
+    Digits follow from the others, so they come last, and the largest first.
+    """
+    best, best_count, best_weight, digit = -1, 1, 0, s.variable_count
     for word in range(s.constraint_words):
         remaining = (s.unverified[word] | s.broken[word]) & state[s.active_at + word]
         while remaining:
@@ -89,9 +92,11 @@ def _most_constrained(s: Space, state: Ints) -> int:
             for column in range(s.column_start[constraint], s.column_start[constraint + 1]):
                 variable = s.column_variable[column]
                 count = state[s.count_at + variable]
-                if count > 1 and s.weight[variable] * best_count > best_weight * count:
+                if count > 1 and variable >= s.first_digit:
+                    digit = min(digit, variable)
+                elif count > 1 and s.weight[variable] * best_count > best_weight * count:
                     best, best_count, best_weight = variable, count, s.weight[variable]
-    return best
+    return digit if best < 0 and digit < s.variable_count else best
 
 
 @routine

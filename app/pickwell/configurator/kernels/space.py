@@ -1,8 +1,9 @@
 """The memory that the kernels work on: a packed constraint network, and one thread's scratch arrays.
 
-A *variable* is an attribute, or the flag of a rule that may leave a note. Values that no rule tells apart
-form a *class*. A variable's classes stand cheapest first, and each is known by its bit in one long bit set,
-in which every variable starts on a new word. A *point* gives one class for each variable.
+A *variable* is an attribute of the lowered product, the flag of a rule that may leave a note, or a digit of a
+charge, in that order. Values that no rule tells apart form a *class*. A variable's classes stand cheapest
+first, and each is known by its bit in one long bit set, in which every variable starts on a new word.
+A *point* gives one class for each variable.
 
 A *state* is one row of words: the classes still possible, then the sections that the `*_at` fields locate.
 The search copies a state at each decision, so it has nothing to undo.
@@ -31,6 +32,7 @@ DEAD, UNPROPAGATED, PROPAGATED = range(3)
 
 class Space(Bundle):
     attribute_count: int
+    first_digit: int
     variable_count: int
     word_start: Ints
     value_start: Ints
@@ -104,6 +106,9 @@ class Space(Bundle):
 
     # From here on, each thread has its own.
     choices: Ints
+    is_barring: Ints
+    allowed: Ints
+    """While `is_barring`, the only classes that a search may start from."""
     states: Ints
     """State 0 holds the selections, and the search uses the rest."""
     clock: Ints
@@ -129,6 +134,8 @@ class Space(Bundle):
     """A point for each depth. The first is the search's answer."""
     queue: Ints
     asked: Ints
+    suffices: Ints
+    """By variable: whether to stop asking once one class is proven."""
     unproven: Ints
     unsettled: Ints
     rest: Ints

@@ -7,10 +7,11 @@ import numpy as np
 from pickwell.base import limits
 from pickwell.base.errors import ConflictError, InvalidInputError
 from pickwell.catalog.index import OPEN, Choices
-from pickwell.catalog.model import NONE_ID
-from pickwell.catalog.pricing import Bill, price_build
+from pickwell.catalog.model import NONE_ID, Selection
+from pickwell.catalog.pricing import Bill, selections_of
 from pickwell.catalog.stock import Entry, places
 from pickwell.catalog.wording import listing
+from pickwell.configurator.asked import Asked
 from pickwell.shop.orders.model import Order, total_of, units_of
 from pickwell.shop.products.service import LiveProduct
 
@@ -18,14 +19,17 @@ HIGHEST_TOTAL = limits.PRICE_MINOR_UNITS * limits.ATTRIBUTES
 
 
 def bill_for(
-    live: LiveProduct, selections: Mapping[str, str], expected_price: int | None = None, quantity: int = 1
+    live: LiveProduct,
+    selections: Mapping[str, Selection],
+    expected_price: int | None = None,
+    quantity: int = 1,
 ) -> Bill:
     """Of one build. Refuses one that is incomplete, breaks a rule, lacks stock or has another price."""
-    build = live.index.encode(selections)
-    if missing := [id_ for id_, value in zip(live.index.attribute_ids, build, strict=True) if value == OPEN]:
+    build, missing = Asked(live.configurator, live.index, selections).as_ordered()
+    if missing:
         message = f"The build is not complete. Choose a value for {listing(missing)}."
         raise InvalidInputError(message, field="selections", missing=missing)
-    bill = _checked_bill(live, build, quantity, "This build cannot be ordered.")
+    bill = _checked_bill(live, build, selections, quantity, "This build cannot be ordered.")
     if ((total := total_of(bill, quantity)) or 0) > HIGHEST_TOTAL:
         raise InvalidInputError(
             f"An order costs at most {live.product.show_price(HIGHEST_TOTAL)}.", field="quantity"
@@ -42,6 +46,8 @@ def bill_today(live: LiveProduct | None, order: Order) -> Bill:
     if live is None:
         raise _refusal(refusal, ["Its product has been deleted."])
     index = live.index
+    if not index.variables.is_plain:
+        return bill_for(live, selections_of(order.lines), quantity=order.quantity)
     build, faults = np.full(len(index.attribute_ids), OPEN, dtype=np.int32), []
     for line in order.lines:
         attribute = index.attribute_positions.get(line.attribute)
@@ -62,13 +68,15 @@ def bill_today(live: LiveProduct | None, order: Order) -> Bill:
         if (completed := live.configurator.cheapest(build)) is None:
             raise _refusal(refusal, [live.configurator.refusal(build, None, None).message])
         build = completed
-    return _checked_bill(live, build, order.quantity, refusal)
+    return _checked_bill(live, build, {}, order.quantity, refusal)
 
 
-def _checked_bill(live: LiveProduct, build: Choices, quantity: int, refusal: str) -> Bill:
+def _checked_bill(
+    live: LiveProduct, build: Choices, asked: Mapping[str, Selection], quantity: int, refusal: str
+) -> Bill:
     if faults := live.configurator.faults(build):
         raise _refusal(refusal, [fault.message for fault in faults])
-    bill = price_build(live.product, build.tolist())
+    bill = live.configurator.bill(build, asked, live.product)
     needed = units_of(bill.lines, quantity)
     offered = (
         (part, live.product.attributes[first].values[at])

@@ -84,7 +84,7 @@ def units_of(lines: Iterable[Line], quantity: int) -> Counter[Part]:
     """What so many builds take from stock."""
     units: Counter[Part] = Counter()
     for line in lines:
-        units[owner(line.attribute, line.category), line.value] += quantity
+        units[owner(line.attribute, line.category), line.value] += quantity * line.quantity
     return units
 
 

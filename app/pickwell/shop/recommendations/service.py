@@ -136,7 +136,7 @@ class Recommendations(Service):
                 orders = with_rules_checked(snapshot.recommender.orders, live.configurator)
                 settings = fit_settings(orders)
                 parts = fit_parts(snapshot.recommender.facts.descriptions, orders, settings)
-                fit = FitRecord.of(live.index.attribute_ids, settings, orders.total)
+                fit = FitRecord.of(snapshot.recommender.facts.layout.attribute_ids, settings, orders.total)
                 fit.sample, fit.part_weights = BatchRecord.of(parts.sample), parts.weights
                 fit.version, fit.broken_keys = live.version, orders.broken.astype("<u8").tobytes()
                 self._store_part(name, ORDER_FIT, orders.total, encode(fit))
@@ -147,7 +147,7 @@ class Recommendations(Service):
         if snapshot.needs_search():
             structure = self._searcher.run(search_structure, *snapshot.recommender.search_start())
             orders = snapshot.recommender.orders.total
-            record = StructureRecord.of(live.index.attribute_ids, structure, orders)
+            record = StructureRecord.of(snapshot.recommender.facts.layout.attribute_ids, structure, orders)
             self._store_part(name, STRUCTURE, orders, encode(record))
 
     def _learn_soon(self, learn: Callable[[str], None], name: str) -> None:

@@ -7,7 +7,16 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from pickwell.configurator.replies import CheckReply, CompleteReply, RepairReply
-from pickwell.recommend.engine import SHORT_LIST, AttributeIds, Budget, Details, Engine, Goal, Selections
+from pickwell.recommend.engine import (
+    SHORT_LIST,
+    Among,
+    AttributeIds,
+    Budget,
+    Details,
+    Engine,
+    Goal,
+    Selections,
+)
 from pickwell.shop.products.service import DEFAULT_PRODUCT
 from pickwell.shop.recommendations.service import Recommendations
 from pickwell.web.lean_route import LeanRoute
@@ -28,8 +37,12 @@ class Selected(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     product: str = DEFAULT_PRODUCT
-    selections: Selections = Field(default_factory=dict, description="A value id for each attribute id.")
+    selections: Selections = Field(
+        default_factory=dict, description="By attribute: a value's id, counts by id, a number or a text."
+    )
     budget: Budget = None
+    among: Among = None
+    owned: AttributeIds = Field(None, description="Attributes whose selected parts the shopper has already.")
 
 
 class CheckRequest(Selected):
@@ -60,6 +73,8 @@ async def answer(
     """Asks the product's engine a question whose arguments are the body's other fields."""
     arguments: dict[str, Any] = dict(vars(body))
     engine = service(request, Recommendations).engine(arguments.pop("product"))
+    # The first request with some restrictions lays the product out anew.
+    inline = inline and not (body.among or body.owned)
     return JsonReply(
         await run_search(
             request, lambda deadline: question(engine, **arguments, deadline=deadline), inline=inline

@@ -6,7 +6,6 @@ from typing import Annotated
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from pickwell.catalog.pricing import price_build
 from pickwell.catalog.stock import attributes_by_owner
 from pickwell.configurator.deadline import Deadline
 from pickwell.recommend.engine import Selections
@@ -96,6 +95,10 @@ async def build_rating(request: Request, product: ProductName, body: BuildQuesti
 
     def find(deadline: Deadline) -> Average | None:
         build = live.configurator.cheapest(choices, deadline=deadline)
-        return None if build is None else opinions.of_build(price_build(live.product, build.tolist()).lines)
+        return (
+            None
+            if build is None
+            else opinions.of_build(live.configurator.bill(build, {}, live.product).lines)
+        )
 
     return BuildRating(rating=await run_search(request, find))

@@ -14,14 +14,13 @@ from msgspec import structs
 
 from pickwell.base import limits
 from pickwell.base.errors import FileError
-from pickwell.catalog.formats.answers import as_number
 from pickwell.catalog.formats.assembly import assemble, outline_of
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, read_definition
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.opendb.derived import PER_PART, Record, Specs, look_up, with_chip_scores
 from pickwell.catalog.formats.pruning import without_categories
 from pickwell.catalog.formats.spelling import unify_spellings
-from pickwell.catalog.model import NONE_ID, Property, Value
+from pickwell.catalog.model import NONE_ID, Property, Value, as_number
 from pickwell.catalog.wording import listing
 from pickwell.tables.numbers import BLANKS
 from pickwell.tables.text import read_text, tidy

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from pickwell.base import limits
 from pickwell.catalog.value_search import Facet
-from pickwell.configurator.options import list_options
+from pickwell.configurator.asked import Asked
+from pickwell.configurator.deadline import Deadline
+from pickwell.configurator.options import Option, list_options
 from pickwell.shop.products.live import LiveProduct
 from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
 from pickwell.web.replies import JsonReply
@@ -92,15 +94,17 @@ async def list_fitting_values(
     request: Request, product: ProductName, attribute: AttributeId, body: OptionsRequest
 ) -> Response:
     live = service(request, Products).get(product)
-    position, choices = live.index.attribute(attribute), live.index.encode(body.selections)
+    position = live.index.attribute(attribute)
     found, facets = await _find(live, position, body)
     page = slice(body.offset, body.offset + body.limit)
-    total, options = await run_search(
-        request,
-        lambda deadline: list_options(
-            live.configurator, choices, position, found, page, body.budget, body.fitting_only, deadline
-        ),
-    )
+
+    def search(deadline: Deadline) -> tuple[int, dict[int, Option]]:
+        asked = Asked(
+            live.configurator, live.index, body.selections, body.budget, body.among, body.owned, deadline
+        )
+        return list_options(asked, position, found, page, body.fitting_only)
+
+    total, options = await run_search(request, search, inline=not (body.among or body.owned))
     shown = [describe_value(live, position, value) | vars(option) for value, option in options.items()]
     return JsonReply({"total": total, "values": shown, "facets": facets})
 

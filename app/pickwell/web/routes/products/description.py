@@ -1,5 +1,6 @@
 """A product as its page first loads it: the attributes, with the values of the shorter lists."""
 
+from pickwell.catalog.model import Attribute, as_number
 from pickwell.catalog.properties import public_properties
 from pickwell.shop.products.live import LiveProduct
 
@@ -42,6 +43,7 @@ def describe(live: LiveProduct) -> dict[str, object]:
         "legend": LEGEND,
         "attributes": [*(_attribute(live, position, longest) for position in range(len(sizes))), *fixed],
         "computed": computed,
+        "charges": {charge.id: charge.label for charge in offer.charges},
     }
 
 
@@ -57,10 +59,24 @@ def _attribute(live: LiveProduct, position: int, longest: int) -> dict[str, obje
         "help": attribute.help,
         "category": attribute.category,
         "about_shopper": attribute.about_shopper,
+        "kind": attribute.kind,
+        **{name: setting for name, setting in _settings(attribute).items() if setting is not None},
         "specs": attribute.specs,
         "value_count": len(attribute.values),
         "values": list(values) if len(attribute.values) <= longest else None,
     }
+
+
+def _settings(attribute: Attribute) -> dict[str, object]:
+    settings: dict[str, object] = {"show_if": attribute.show_if, "default": attribute.default}
+    if quantity := attribute.quantity:
+        settings |= {"min": quantity.least, "max": attribute.most_units, "max_each": attribute.most_of_one}
+    elif number := attribute.number:
+        settings |= {"min": number.at(0), "max": number.at(number.count - 1), "step": as_number(number.step)}
+        settings |= {"unit": number.unit, "optional": attribute.optional}
+    elif attribute.max_length is not None:
+        settings |= {"max_length": attribute.max_length, "optional": attribute.optional}
+    return settings
 
 
 def describe_value(live: LiveProduct, position: int, place: int) -> dict[str, object]:

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from pickwell.base import limits
-from pickwell.catalog.model import Property, Spec
+from pickwell.catalog.model import AttributeKind, Property, Selection, Spec
 from pickwell.catalog.value_search import Facet
-from pickwell.recommend.engine import Budget, Goal
+from pickwell.recommend.engine import Among, AttributeIds, Budget, Goal, Selections
 
 State = Literal["selected", "default", "valid", "undecided", "incompatible"]
 Text = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS)]
@@ -41,6 +41,16 @@ class AttributeReply(BaseModel):
     help: str | None
     category: str | None = None
     about_shopper: bool = Field(False, description="A fact or need, and not a thing to buy.")
+    kind: AttributeKind = "choice"
+    min: int | float | None = Field(None, description="Of a number, or of a quantity's units in all.")
+    max: int | float | None = None
+    max_each: int | None = Field(None, description="Of one value of a quantity. 1 makes tick boxes.")
+    step: int | float | None = None
+    unit: str | None = None
+    max_length: int | None = None
+    optional: bool | None = Field(None, description="Whether a number or a text may stay empty.")
+    show_if: str | None = None
+    default: Selection | None = None
     specs: list[Spec] = []
     value_count: int = 0
     values: list[ValueReply] | None = Field(None, description="Left out of long lists, which are paged.")
@@ -68,6 +78,7 @@ class ProductReply(ProductSummary):
     legend: dict[str, str] = Field(description="The colour of each state of a value.")
     attributes: list[AttributeReply]
     computed: list[ComputedReply]
+    charges: dict[str, str] = Field(description="The label of each.")
 
 
 class Search(BaseModel):
@@ -93,8 +104,10 @@ class OptionsRequest(Search):
     )
 
     limit: int = Field(50, ge=1, le=limits.PAGE_SIZE)
-    selections: dict[str, str] = {}
+    selections: Selections = {}
     budget: Budget = None
+    among: Among = None
+    owned: AttributeIds = None
     fitting_only: bool = False
 
 
@@ -103,6 +116,7 @@ class OptionReply(ValueReply):
     confirmed: bool = Field(description="Whether it fits with every rule checked.")
     build_price: int | None = Field(description="The cheapest complete build with it, budget aside.")
     price_difference: int | None = Field(description="Against the cheapest build with the selections.")
+    quantities: list[list[int]] | None = Field(None, description="For a quantity, as in a check's details.")
 
 
 class OptionPage(BaseModel):

@@ -1,0 +1,59 @@
+"""The `[charges]` of product.toml, and their price grids."""
+
+from itertools import pairwise
+from typing import Any
+
+from pickwell.base import limits
+from pickwell.catalog.formats.answers import is_number
+from pickwell.catalog.formats.definition import ChargeSection, Origin
+from pickwell.catalog.model import Charge, Grid, Heading, as_number
+from pickwell.catalog.wording import label_for
+
+NOT_OFFERED = "-"
+
+
+def read_charge(id_: str, section: ChargeSection, decimals: int, origin: Origin) -> Charge:
+    key = ["charges", id_]
+    if section.formula is None and not section.grid:
+        raise origin.error(key, "give a 'formula' or a 'grid'.")
+    if bool(section.grid) != (section.down is not None) or (section.across and not section.grid):
+        raise origin.error(key, "a 'grid' goes with 'down' and, if it has columns, 'across'.")
+    grid = _grid(id_, section, decimals, origin) if section.grid else None
+    return Charge(id_, section.label or label_for(id_), section.formula, section.when, grid)
+
+
+def _grid(id_: str, section: ChargeSection, decimals: int, origin: Origin) -> Grid:
+    key, first = ["charges", id_, "grid"], int(section.across is not None)
+    if not 0 < sum(len(line) - 1 for line in section.grid[first:]) <= limits.GRID_PRICES:
+        raise origin.error(key, f"a grid has 1 to {limits.GRID_PRICES:,} prices.")
+    columns: tuple[Heading, ...] = ()
+    rows, prices = list[Any](), []
+    for number, line in enumerate(section.grid):
+        try:
+            if number < first:
+                columns = _headings(line)
+                continue
+            if len(line) != 1 + (count := len(columns) or 1):
+                raise ValueError(f"a row has its heading and {count} {'prices' if count > 1 else 'price'}.")
+            rows.append(line[0])
+            _headings(rows[-2:] if is_number(line[0]) else rows)
+            prices.append(tuple(_price(cell, decimals) for cell in line[1:]))
+        except ValueError as error:
+            raise origin.error([*key, number], str(error)) from error
+    return Grid(section.down or "", section.across, _headings(rows), columns, tuple(prices))
+
+
+def _headings(cells: list[Any]) -> tuple[Heading, ...]:
+    if cells and all(isinstance(cell, str) for cell in cells) and len(set(cells)) == len(cells):
+        return tuple(cells)
+    if cells and all(map(is_number, cells)) and all(one < other for one, other in pairwise(cells)):
+        return tuple(map(as_number, cells))
+    raise ValueError("headings are rising numbers, or different texts.")
+
+
+def _price(cell: Any, decimals: int) -> int | None:
+    if cell == NOT_OFFERED:
+        return None
+    if not is_number(cell) or abs(minor := cell * 10**decimals) > limits.PRICE_MINOR_UNITS or minor % 1:
+        raise ValueError(f'a price is a number with at most {decimals} decimals, or "{NOT_OFFERED}".')
+    return int(minor)

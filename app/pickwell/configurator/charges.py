@@ -1,0 +1,83 @@
+"""Charges as costs. One that reads a single variable adds to the price of its values.
+
+Any other gets variables of its own, *digits*, whose prices must add up to at least the charge. The cheapest
+build then pays exactly the charge, and a search needs to know nothing more. The highest digits fit any build.
+"""
+
+from functools import reduce
+from math import isnan
+
+import numpy as np
+
+from pickwell.catalog.amounts import MOST_LISTED, Amounts, possible_amounts
+from pickwell.catalog.rulebook import Rulebook
+from pickwell.configurator.constraints import Cause, Constraint, program_constraint
+from pickwell.configurator.kernels import intervals as op
+from pickwell.configurator.kernels.native import Floats
+from pickwell.configurator.program import Program, Translator
+
+Prices = list[int | None]
+_UNKNOWN: Prices = [0, None]
+"""A last digit for a charge that a missing spec may leave open."""
+
+
+class Charges:
+    def __init__(self, rulebook: Rulebook) -> None:
+        self._by_value: dict[int, Floats] = {}
+        self._programs: list[tuple[Program, list[Prices]]] = []
+        self._constraints: dict[int, list[Constraint]] = {}
+        for amount in rulebook.charges:
+            variable, *others = rulebook.scope(amount.expression) or (0,)
+            if others:
+                digits = _digits(possible_amounts(rulebook, amount.expression))
+                self._programs.append((Translator(rulebook).translate(amount.expression), digits))
+            else:
+                values = np.arange(len(rulebook.product.attributes[variable].values))
+                extra = rulebook.evaluator.grid(amount.expression, {variable: values})
+                self._by_value[variable] = self._by_value.get(variable, 0) + extra
+        self.digits = [digit for _, digits in self._programs for digit in digits]
+        """The prices of each one's values. A charge's largest digit comes first."""
+
+    def added_to(self, variable: int, prices: Prices) -> Prices:
+        if variable not in self._by_value:
+            return prices
+        pairs = zip(prices, self._by_value[variable].tolist(), strict=True)
+        return [None if price is None or isnan(extra) else price + int(extra) for price, extra in pairs]
+
+    def constraints(self, first_digit: int) -> list[Constraint]:
+        if first_digit not in self._constraints:
+            found, variable = [], first_digit
+            for position, (amount, digits) in enumerate(self._programs):
+                found.append(
+                    program_constraint(Cause("charge", position), _covering(amount, digits, variable))
+                )
+                variable += len(digits)
+            self._constraints[first_digit] = found
+        return self._constraints[first_digit]
+
+
+def _digits(amounts: Amounts) -> list[Prices]:
+    numbers = sorted({*map(int, amounts.numbers), *[0] * amounts.may_be_unknown})
+    digits: list[Prices] = [[*numbers]] if amounts.is_listed else []
+    lowest, span = numbers[0], 0 if amounts.is_listed else numbers[-1] - numbers[0]
+    while span or not digits:
+        stride = span // MOST_LISTED + 1
+        digits.append([*range(lowest, lowest + span + 1, stride)])
+        lowest, span = 0, stride - 1
+    return digits + [_UNKNOWN] * amounts.may_be_unknown
+
+
+def _covering(amount: Program, digits: list[Prices], first: int) -> Program:
+    program = amount.copy()
+    leaves = [
+        program.leaf(first + place, np.array(digit, dtype=np.float64))
+        for place, digit in enumerate(digits)
+        if digit is not _UNKNOWN
+    ]
+    paid = reduce(lambda total, leaf: program.apply(op.ADD, total, leaf), leaves)
+    is_covered = program.compare("<=", amount.result, paid)
+    if digits[-1] is _UNKNOWN:
+        is_unpriced = program.leaf(first + len(leaves), np.arange(2.0))
+        is_excused = program.apply(op.AND, is_unpriced, program.compare(">=", paid, program.constant(0)))
+        program.apply(op.OR, program.apply(op.CONFIRMED, is_covered), is_excused)
+    return program
