@@ -29,6 +29,10 @@ def test_help_is_searched_narrowed_read_and_broadened(anyone):
 
     title = titles.first.inner_text()
     anyone.press(titles.first.locator(".."))
+    expect(topic("This topic")).to_be_visible()
+    page.go_back()
+    expect_place(narrower)
+    anyone.press(titles.first.locator(".."))
     expect(anyone.dialog.get_by_role("heading", name=title)).to_be_focused()
     term = anyone.dialog.locator("article a[data-query]").first
     words = term.get_attribute("data-query")

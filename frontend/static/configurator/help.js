@@ -3,6 +3,7 @@
 import { api, debounce, latest } from "../shared/api.js";
 import { $, fill, h } from "../shared/dom.js";
 import { number, plural } from "../shared/format.js";
+import { closeOnBack } from "../shared/history.js";
 import { icon } from "../shared/icons.js";
 import { openDialog, waiting } from "../shared/widgets.js";
 import { refusal } from "./notes.js";
@@ -22,6 +23,8 @@ const TOPICS = [
 export function openHelp(start = { q: "" }) {
   const newest = latest();
   const trail = [];
+  const stepBack = () => dialog.open && show(trail.splice(-2)[0]);
+  let forgetArticle;
   const input = h("input.grow", {
     type: "search",
     maxlength: MOST_QUERY_CHARACTERS,
@@ -30,7 +33,7 @@ export function openHelp(start = { q: "" }) {
   });
   const back = h(
     "button.button.icon-only",
-    { type: "button", "aria-label": "Back", disabled: true, onclick: () => show(trail.splice(-2)[0]) },
+    { type: "button", "aria-label": "Back", disabled: true, onclick: stepBack },
     icon("back"),
   );
   const form = h("form.row", { role: "search" }, back, input);
@@ -43,6 +46,7 @@ export function openHelp(start = { q: "" }) {
   });
   const welcome = Object.keys(state.selections).length ? "For your choices" : "Start here";
   let typed = false;
+  dialog.addEventListener("beforetoggle", () => forgetArticle?.());
 
   const search = () => show({ q: input.value }, true);
   input.addEventListener("input", debounce(search));
@@ -54,20 +58,23 @@ export function openHelp(start = { q: "" }) {
     show(article ? { article } : { q: query });
   });
 
-  const find = (q, offset, signal) => {
-    const selected = Object.entries(state.selections)
+  const about = () => ({
+    product: state.name,
+    selected: Object.entries(state.selections)
       .slice(-MOST_SELECTIONS)
-      .map((pair) => pair.join(":"));
-    return api("/help", { query: { product: state.name, q, selected, offset, limit: PAGE }, signal });
-  };
-  const read = (id, signal) =>
-    api(`/help/${encodeURIComponent(id)}`, { query: { product: state.name }, signal });
+      .map((pair) => pair.join(":")),
+  });
+  const find = (q, offset, signal) => api("/help", { query: { ...about(), q, offset, limit: PAGE }, signal });
+  const read = (id, signal) => api(`/help/${encodeURIComponent(id)}`, { query: about(), signal });
 
   async function show(place, typing = false) {
     // A query is one step back, however many keys it took.
     if (typing && typed) trail.pop();
     typed = typing;
     trail.push(place);
+    // The browser's Back leaves an article for the place that led to it, and only then closes the help.
+    forgetArticle?.();
+    forgetArticle = place.article && trail.length > 1 ? closeOnBack(stepBack) : null;
     if (!typing && !place.article) input.value = place.q;
     try {
       if (place.article) drawArticle(await newest((signal) => read(place.article, signal)));
@@ -84,13 +91,13 @@ export function openHelp(start = { q: "" }) {
   }
 
   function topicList(heading, symbol, list) {
-    const chip = ({ term, query, count }) =>
+    const chip = ({ term, query, count, selected }) =>
       h(
         "li",
         h(
-          "button.chip",
-          { onclick: () => show({ q: query }) },
-          icon(symbol),
+          selected ? "button.chip.yours" : "button.chip",
+          { onclick: () => show({ q: query }), title: selected && "Concerns your choices" },
+          icon(selected ? "lock" : symbol),
           term,
           count && h("span.muted", number(count)),
         ),
@@ -136,9 +143,9 @@ export function openHelp(start = { q: "" }) {
         more.replaceWith(refusal(error));
       }
     }
-    const lists = TOPICS.map(([key, heading, symbol]) =>
-      topicList(q.trim() || key !== "narrow_topics" ? heading : "Topics", symbol, reply[key]),
-    );
+    const lists = q.trim()
+      ? TOPICS.map(([key, heading, symbol]) => topicList(heading, symbol, reply[key]))
+      : [topicList("Your choices", "lock", reply.related_topics), topicList("Topics", "plus", reply.narrow_topics)];
     fill(topics, reply.terms.length > 1 && topicList("Leave out", "close", reply.terms), lists);
     fill(
       content,
@@ -156,14 +163,19 @@ export function openHelp(start = { q: "" }) {
     );
   }
 
-  function drawArticle({ title, html, topics: tags }) {
+  function drawArticle({ title, html, subject, ...around }) {
     // The server's renderer lets no raw HTML through, and the security policy would stop any script.
     const text = new DOMParser().parseFromString(html, "text/html").body;
     for (const link of text.querySelectorAll("a:not([data-query], [data-article])")) link.target = "_blank";
     for (const old of text.querySelectorAll("h2, h3")) old.replaceWith(h("h4", [...old.childNodes]));
+    for (const table of text.querySelectorAll("table"))
+      table.replaceWith(h(".table-scroll", { tabindex: 0 }, table.cloneNode(true)));
+    const [broader, ...others] = TOPICS.map(([key, heading, symbol]) => topicList(heading, symbol, around[key]));
     fill(
       topics,
-      topicList("Broader topics", "up", tags),
+      broader,
+      subject && topicList("This topic", "dot", [subject]),
+      others,
       h("button.link.small", { onclick: () => show({ q: "" }) }, "All topics"),
     );
     fill(content, h("article.prose", h("h3", { tabindex: -1 }, title), [...text.childNodes]));

@@ -1,0 +1,176 @@
+// What the box for needs answers: chips for what it understood, and three builds.
+
+import { api, latest } from "../../shared/api.js";
+import { $, fill, h } from "../../shared/dom.js";
+import { icon } from "../../shared/icons.js";
+import { notice, waiting } from "../../shared/widgets.js";
+import { MOST_MINOR_UNITS, merged } from "../address.js";
+import { lookUp } from "../catalogue.js";
+import { isPart, price } from "../describe.js";
+import { refusal } from "../notes.js";
+import { openPopular } from "../popular.js";
+import { afterPresses } from "../presses.js";
+import { region } from "../region.js";
+import { change, question, release, state, subscribe } from "../store.js";
+import { sweepingChange } from "../sweeping-change.js";
+import { readings } from "../typed-numbers.js";
+
+const BUILDS = 3;
+const PARTS_SHOWN = 4;
+
+const understood = h(".stack.understood", { "aria-live": "polite" });
+const builds = h(".stack.suggested");
+$("#needs").append(understood, builds);
+
+const newestReading = latest();
+const newestBuilds = latest();
+/** What the server made of the last text. */
+let reading = { text: "", selections: {}, understood: [], unused: [], notes: [] };
+/** The selections that came from this box, which the next text replaces. */
+let given = {};
+/** The question that the builds answer, or `undefined` while none are on show. */
+let asked;
+
+const isKept = ([id, value]) => JSON.stringify(state.selections[id]) === JSON.stringify(value);
+
+/** `sum` is the budget's field, whose default value is the present budget. */
+export async function answer(text, sum) {
+  const typed = sum.value.trim();
+  const amount = typed && typed !== sum.defaultValue ? readings(typed, state.product.decimals > 2)[0] : null;
+  const budget = amount === null ? null : Math.round(amount * 10 ** state.product.decimals);
+  sum.ariaInvalid = !(budget >= 0 && budget <= MOST_MINOR_UNITS);
+  if (sum.ariaInvalid === "true") return fill(builds, notice("danger", "Type the budget as an amount, such as 1200."));
+  try {
+    const need =
+      text !== reading.text &&
+      (await newestReading(async (signal) =>
+        settle(await api("/recommend/selections", { body: { product: state.name, text }, signal }), signal),
+      ));
+    const selections = merged(state.selections);
+    const stays = need ? {} : reading.selections;
+    for (const [id] of Object.entries(given).filter(isKept)) if (!Object.hasOwn(stays, id)) delete selections[id];
+    const earlier = typed && !(need && reading.budget === state.budget) ? state.budget : null;
+    if (need) reading = { ...need, text };
+    given = reading.selections;
+    // Words that meant nothing do not lead to builds, which would pass for an answer to them.
+    asked = need && need.unused.length > 0 && !need.understood.length ? undefined : "";
+    builds.replaceChildren();
+    change({ selections: merged(selections, need.selections), budget: budget ?? need.budget ?? earlier });
+    draw();
+  } catch (error) {
+    fill(builds, refusal(error));
+  }
+}
+
+/** Where the words leave several values open, the one that is recommended most is selected. */
+async function settle(reply, signal) {
+  for (const [id, allowed] of Object.entries(reply.among)) {
+    const { selections, budget } = reply;
+    const body = { product: state.name, selections, budget, attributes: [id] };
+    const ranked = await api("/recommend/values", { body, signal }).catch(() => null);
+    selections[id] = ranked?.attributes[id].find(({ value }) => allowed.includes(value))?.value ?? allowed[0];
+    await lookUp(state.product, [[id, selections[id]]], signal);
+    const attribute = state.product.byId.get(id);
+    const wish = reply.understood.find((found) => found.attribute === id);
+    wish.label = `${attribute.label}: ${attribute.known.get(selections[id]).label}`;
+    reply.notes.push(`${allowed.length} options match “${wish.words}”, so one was chosen for you.`);
+  }
+  return reply;
+}
+
+function chip({ attribute, label, words }) {
+  function remove() {
+    if (attribute === null) change({ budget: null });
+    else release([attribute]);
+    $("button.primary", $("#needs")).focus();
+  }
+  const attributes = { "aria-label": `Remove ${label}`, title: `From “${words}”`, onclick: remove };
+  return h("li", h("button.chip", attributes, label, icon("close")));
+}
+
+const drawUnderstood = region(understood, ({ wishes, unused, notes }) => [
+  wishes.length > 0 && h("ul.plain.row", { "aria-label": "Understood" }, wishes.map(chip)),
+  unused.length > 0 && notice("gold", h("b", "Not understood: "), unused.join(" ")),
+  notes.length > 0 && h("p.small.muted", notes.join(" ")),
+]);
+
+function card(build, at, parts) {
+  function use() {
+    asked = undefined;
+    builds.replaceChildren();
+    const added = Object.entries(build.selections).filter(([id]) => !(id in state.selections));
+    given = { ...given, ...Object.fromEntries(added) };
+    sweepingChange({ selections: merged(build.selections) }, `Build ${at + 1} is selected.`);
+    $("#summary").focus({ preventScroll: true });
+  }
+  const warnings = build.notes.filter(({ severity }) => severity === "warning");
+  return h(
+    "li.stack",
+    h(".row.spread", h("span.small.muted", `Build ${at + 1}`), build.price != null && h("b", price(build.price))),
+    h(
+      "ul.plain.small",
+      parts.map(({ id, label }) => h("li", h("span.muted", label), build.labels[id])),
+    ),
+    warnings.length > 0 && h("p.small.caution", icon("alert"), " ", warnings[0].message),
+    h("button.button.small", { onclick: use, "aria-label": `Take build ${at + 1}` }, "Take this build"),
+  );
+}
+
+/** The first parts, which a product lists as its main ones, and any that tell look-alike builds apart. */
+function keyParts(found) {
+  const sold = ({ selections }, attribute) => isPart(attribute, selections[attribute.id] ?? "none");
+  const parts = state.product.attributes.filter((attribute) => found.some((build) => sold(build, attribute)));
+  const all = parts.length ? parts : state.product.attributes.filter(({ id }) => found[0].labels[id]);
+  const shown = all.slice(0, PARTS_SHOWN);
+  const kinds = (list) => new Set(found.map(({ labels }) => list.map(({ id }) => labels[id]).join())).size;
+  for (const part of all.slice(PARTS_SHOWN)) if (kinds([...shown, part]) > kinds(shown)) shown.push(part);
+  return shown;
+}
+
+async function loadBuilds() {
+  const isFirst = !builds.firstChild;
+  if (isFirst) fill(builds, waiting("Looking for builds…"));
+  builds.ariaBusy = true;
+  try {
+    const { configurations: found } = await newestBuilds((signal) =>
+      api("/recommend/configurations", { body: question({ n: BUILDS }), signal }),
+    );
+    if (asked === undefined) return;
+    const parts = keyParts(found);
+    fill(
+      builds,
+      h(
+        "ul.plain.grid",
+        { "aria-label": "Builds for you" },
+        found.map((build, at) => card(build, at, parts)),
+      ),
+      h(
+        "p.small.muted",
+        found[0].budget_note,
+        " ",
+        h("button.link", { onclick: openPopular, "data-key": "needs:compare" }, "Compare them, with reasons"),
+      ),
+    );
+  } catch (error) {
+    fill(builds, refusal(error, " Remove a wish, or raise the budget."));
+  } finally {
+    builds.ariaBusy = false;
+  }
+  if (isFirst) ($("li", builds) ?? builds).scrollIntoView({ block: "nearest" });
+}
+
+function draw() {
+  const { budget, pending } = state;
+  const wishes = reading.understood.filter(({ attribute: id }) =>
+    id === null ? budget === reading.budget : isKept([id, reading.selections[id]]),
+  );
+  const isIntact = wishes.length === reading.understood.length;
+  drawUnderstood({ wishes, unused: reading.unused, notes: isIntact ? reading.notes : [] });
+  const now = JSON.stringify(question());
+  if (asked !== undefined && asked !== now && !pending) {
+    asked = now;
+    loadBuilds();
+  }
+}
+
+subscribe(afterPresses(draw));
