@@ -138,12 +138,13 @@ def cp_sat_model(clauses, choices):
 
     model = cp_model.CpModel()
     variables = [model.new_bool_var("") for _ in range(clauses.top + 1)]
+    variables += [~variable for variable in variables[:0:-1]]
     for clause in clauses.clauses + [[literal] for literal in clauses.assumed(choices)]:
-        model.add_bool_or([variables[x] if x > 0 else ~variables[-x] for x in clause])
+        model.add_bool_or([variables[x] for x in clause])
     for literals in clauses.literals:
         model.add_exactly_one(variables[x] for x in literals)
     prices = [value.price for attribute in clauses.product.attributes for value in attribute.values]
-    return model, variables[1 : len(prices) + 1], prices
+    return model, [variables[x] for literals in clauses.literals for x in literals], prices
 
 
 def solved(model, **parameters):

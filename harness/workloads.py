@@ -43,9 +43,7 @@ def click_sequence(configurator, rng, tightest=False, most=None):
     """
     solver = configurator.solver
     choices = solver.no_choices.copy()
-    tied = {
-        variable for constraint in solver.constraints if constraint.scope[1:] for variable in constraint.scope
-    }
+    tied = {variable for scope in solver.scopes.values() if len(scope) > 1 for variable in scope}
 
     def after(attribute, value):
         changed = choices.copy()

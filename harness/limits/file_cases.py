@@ -91,6 +91,41 @@ def _(rig, limit):
     return Command("import", "product", "car", sparse(rig.files / "model.xml", b"<instance>", 4 * limit))
 
 
+def feature_model(rig, *parts):
+    return Command("import", "product", "car", write(rig.files / "car.uvl", b"features\n\tCar\n", *parts))
+
+
+@case("UVL_BYTES", "50 times the limit")
+def _(rig, limit):
+    return Command("import", "product", "car", sparse(rig.files / "car.uvl", b"features", 50 * limit))
+
+
+@case("UVL_WORDS", "One constraint, 4 times the limit")
+def _(rig, limit):
+    return feature_model(rig, b"constraints\n\tCar", repeated(b"|Car", 2 * limit))
+
+
+@case("UVL_FEATURES", "20 times the limit")
+def _(rig, limit):
+    return feature_model(rig, b"\t\toptional\n", numbered(b"\t\t\tF%d\n", 20 * limit))
+
+
+@case("UVL_CONSTRAINTS", "5 times the limit")
+def _(rig, limit):
+    return feature_model(rig, b"constraints\n", repeated(b"\tCar\n", 5 * limit))
+
+
+@case("UVL_FEATURE_DEPTH", "20 times the limit")
+def _(rig, limit):
+    levels = (b"%bor\n%b\tF%d\n" % (b"\t" * 2 * n, b"\t" * 2 * n, n) for n in range(1, 20 * limit))
+    return feature_model(rig, b"".join(levels))
+
+
+@case("UVL_CONSTRAINT_DEPTH", "100,000 times the limit")
+def _(rig, limit):
+    return feature_model(rig, b"constraints\n\t", repeated(b"(", 100_000 * limit))
+
+
 @case("PRODUCT_TEXT_BYTES", "A prior, 100 times the limit")
 def _(rig, limit):
     sparse(rig.files / "shop" / "prior.toml", b"", 100 * limit)
@@ -107,9 +142,9 @@ def _(rig, limit):
     return product(rig, numbered(b"[a%d.b.c.d.e.f]\n", 20 * limit))
 
 
-@case("ATTRIBUTES", "A product folder, 10 times the limit")
+@case("ATTRIBUTES", "A product folder, 8 times the limit")
 def _(rig, limit):
-    return product(rig, numbered(b'[attributes.a%d]\nvalues = ["x"]\n', 10 * limit))
+    return product(rig, numbered(b'[attributes.a%d]\nvalues = ["x"]\n', 8 * limit))
 
 
 @case("VALUES_PER_ATTRIBUTE", "An XCSP domain, 200 times the limit")

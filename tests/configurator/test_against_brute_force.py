@@ -12,7 +12,7 @@ from pickwell.catalog.index import OPEN, ProductIndex
 from pickwell.catalog.lowering import pins_of
 from pickwell.catalog.model import NONE_ID
 from pickwell.catalog.stock import Entry, attributes_by_owner, inventory_of, owners_affected, with_entries
-from pickwell.configurator import constraints, packing, solver
+from pickwell.configurator import constraints, network, packing, solver
 from pickwell.configurator.configurator import Configurator
 
 SEEDS = range(int(os.environ.get("PICKWELL_TEST_PRODUCTS", "80")))
@@ -24,7 +24,9 @@ def _oracle(seed):
     return BruteForce(random_product(seed, {9: [150, 3, 70], 4: [12, 12, 12, 12]}.get(seed % 10)))
 
 
-@pytest.fixture(scope="module", params=["tables", "programs", "tables relaxed", "programs relaxed"])
+@pytest.fixture(
+    scope="module", params=["tables", "programs", "tables relaxed", "programs relaxed", "clauses"]
+)
 def cases(request):
     """Configurators with their oracles, selections and budgets."""
     with pytest.MonkeyPatch.context() as patch:
@@ -35,6 +37,10 @@ def cases(request):
         if "programs" in request.param:
             patch.setattr(constraints, "_TABLE_LIMITS", {False: (0, 0), True: (0, 0)})
             patch.setattr(packing, "MOST_LEVELS", 16)
+        if request.param == "clauses":
+            patch.setattr(network, "LEAST_LOGICAL_RULES", 0)
+            patch.setattr(network, "MOST_VALUES_PER_RULE", np.inf)
+            patch.setattr(constraints, "_TABLE_LIMITS", {False: (10**6, 10**6), True: (10**6, 10**6)})
         yield _cases()
 
 
@@ -167,7 +173,7 @@ def test_the_best_completion_gains_most_less_its_notes(cases):
         gains = (gains * 3).round() / 10 if seed % 2 else gains
         builds = oracle.builds[oracle.matching(choices, budget)]
         totals = gains[builds + np.cumsum([0, *oracle.sizes[:-1]])].sum(axis=1)
-        for flag in configurator._constraints.flags:
+        for flag in configurator._network.flags:
             if not _is_uncheckable(configurator, flag):
                 parsed = oracle.rulebook.rules[flag.rule]
                 loss = 0.25 if parsed.rule.severity == "warning" else 0.1

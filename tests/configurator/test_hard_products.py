@@ -132,7 +132,8 @@ def test_a_repair_found_past_the_deadline_is_still_minimal():
     choices = configurator.fastest(start)
     budget = (configurator.price(choices) + 3 * configurator.price(configurator.cheapest(start))) // 4
     deadline = Deadline(10**9)
-    configurator._explainer.conflicts(Selections(configurator.solver, choices, start, deadline), budget)
+    selections = Selections(configurator.solver, configurator.variables, pins_of(choices), {}, deadline)
+    configurator._explainer.conflicts(selections, budget)
     deadline = Deadline(10**9 - deadline.words[0] + 500)
     [repair] = configurator.repair(pins_of(choices), pins_of(start), budget=budget, deadline=deadline).repairs
     assert deadline.has_passed

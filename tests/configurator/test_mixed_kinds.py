@@ -14,7 +14,7 @@ from pickwell.base.errors import ConflictError
 from pickwell.catalog import lowering
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.formats.export import export_product
-from pickwell.configurator import packing
+from pickwell.configurator import constraints, network, packing
 
 SEEDS = range(int(os.environ.get("PICKWELL_TEST_PRODUCTS", "40")))
 _mixed = cache(Mixed)
@@ -40,11 +40,15 @@ class Case(NamedTuple):
         return f"seed {self.seed}: {self.selections} {self.options}"
 
 
-@pytest.fixture(scope="module", params=["counts", "slots"])
+@pytest.fixture(scope="module", params=["counts", "slots", "clauses"])
 def cases(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "slots":
             patch.setattr(lowering, "LONG_LIST", 0)
+        if request.param == "clauses":
+            patch.setattr(network, "LEAST_LOGICAL_RULES", 0)
+            patch.setattr(network, "MOST_VALUES_PER_RULE", 10**9)
+            patch.setattr(constraints, "_TABLE_LIMITS", {False: (10**5, 10**5), True: (10**5, 10**5)})
         found = []
         for seed in SEEDS:
             patch.setattr(packing, "PATIENCE", 0 if seed % 3 == 0 else 300)

@@ -1,3 +1,4 @@
+import time
 from dataclasses import replace
 from decimal import Decimal
 
@@ -8,6 +9,7 @@ from pickwell.base.errors import ConflictError, FileError, InvalidInputError
 from pickwell.genesis.editing import with_probabilities
 from pickwell.genesis.prior_file import read_network
 from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.shop import sampling
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
 from pickwell.shop.recommendations.service import Recommendations
@@ -45,6 +47,25 @@ def test_a_product_comes_back_whole_in_another_process_with_its_profiles(context
     with open_context(settings=context.settings) as other:
         assert other.get(Products).get("desk").product == desk()
         assert counts(other) == (0, 2_000)
+
+
+def test_a_product_whose_sampling_is_slow_goes_live_and_a_server_brings_its_profiles(context, monkeypatch):
+    monkeypatch.setattr(sampling, "PUBLISHING_SECONDS", 0)
+    context.get(Publishing).publish("desk", desk(), "First")
+    assert (context.get(Products).get("desk").version, counts(context)) == (1, (0, 0))
+    with open_context(settings=context.settings) as server, server.running(sampling.Sampling):
+        given_up = time.monotonic() + 60
+        while server.get(sampling.Sampling).owed() and time.monotonic() < given_up:
+            time.sleep(0.05)
+    assert counts(context) == (0, 2_000)
+
+
+def test_a_reseeding_settles_the_profiles_that_were_owed(context, monkeypatch):
+    monkeypatch.setattr(sampling, "PUBLISHING_SECONDS", 0)
+    context.get(Publishing).publish("desk", desk(), "First")
+    assert context.get(sampling.Sampling).owed() == {"desk": 2_000}
+    context.get(Genesis).reseed("desk", 7)
+    assert (context.get(sampling.Sampling).owed(), counts(context)) == ({}, (0, 7))
 
 
 def test_a_faulty_or_stale_import_changes_nothing(context):

@@ -34,6 +34,7 @@ TOTALS = ("price", "price_excl_vat")
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 NUMBER_DIGITS = 18
 END = ""
+_AFTER_A_TEST = frozenset({"and", "or", "then", ")", END})
 
 
 class ParsedCharge(NamedTuple):
@@ -50,6 +51,7 @@ class Parser:
         self.properties = properties or Properties(product)
         self.units = Units(product, self.properties)
         self.terms_read = 0
+        self.tests: dict[tuple[str, ...], Term] = {}
         self._charges: list[ParsedCharge] = []
         self._charges_in_price = len(product.charges)
         self._grid: Term | None = None
@@ -284,6 +286,22 @@ class _Reading:
         if self.accept("not"):
             with self.parser.nested():
                 return terms.negate(self.negation())
+        # A product with thousands of rules asks about the same few values again and again.
+        *asked, following = self.tokens[self.position : self.position + 4]
+        if len(asked) < 3 or following not in _AFTER_A_TEST or not self._is_test(*asked):
+            return self.comparison()
+        if (term := self.parser.tests.get(key := tuple(asked))) is None:
+            term = self.parser.tests[key] = self.comparison()
+        else:
+            self.position += 3
+        return term
+
+    def _is_test(self, left: str, operator: str, right: str) -> bool:
+        """Whether these ask if an attribute has a value."""
+        value, attribute = (left, right) if operator == "in" else (right, left)
+        return operator in ("in", "==") and value[:1] == '"' and attribute in self.parser.properties.written
+
+    def comparison(self) -> Term:
         left = self.sum()
         negated = self.accept("not")
         if negated and self.token != "in":

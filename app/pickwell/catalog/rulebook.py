@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from pickwell.catalog.evaluator import Build, Evaluator
-from pickwell.catalog.expression import Expression, references
+from pickwell.catalog.expression import Expression, Reference, references, walk
 from pickwell.catalog.implied import implied_rules
 from pickwell.catalog.lowering import Variables, as_written, lower, times
 from pickwell.catalog.model import Charge, Product, Property, Rule
@@ -75,10 +75,18 @@ class Rulebook:
         return {id_ for id_, is_shown in self.shown.items() if is_shown(build) == 0}
 
     def scope(self, expression: Expression) -> tuple[int, ...]:
-        return tuple(sorted({self._positions[reference.attribute] for reference in references(expression)}))
+        read = (node.attribute for node in walk(expression) if isinstance(node, Reference))
+        return tuple(sorted({self._positions[attribute] for attribute in read}))
 
     def _parsed(self, rule: Rule, expression: Expression) -> ParsedRule:
-        check = self.evaluator.compile(expression)
+        compiled: list[Callable[[Build], float]] = []
+
+        def check(build: Build) -> float:
+            # Of thousands of rules, few are ever evaluated this way.
+            if not compiled:
+                compiled.append(self.evaluator.compile(expression))
+            return compiled[0](build)
+
         words, sources = split_message(rule.message) if rule.require else ([rule.message], [])
         blames = check if ABOUT_EVERY_UNIT.search(rule.require) else None
         figures = [self._figure(source.strip(), blames) for source in sources]
@@ -145,7 +153,7 @@ def public_columns(product: Product) -> PublicColumns:
     expressions = [parser.name(computed.id).node for computed in product.computed]
     expressions += [parser.charge(position).amount.node for position in range(len(product.charges))]
     expressions += [parser.rule(a.show_if) for a in product.attributes if a.show_if is not None]
-    for rule in product.rules:
+    for rule in product.rules if public.keys() - {None} else ():
         expressions += [parser.rule(rule.require), *map(parser.formula, split_message(rule.message)[1])]
     for reference in (reference for expression in expressions for reference in references(expression)):
         public[attributes[reference.attribute].category].add(reference.property)

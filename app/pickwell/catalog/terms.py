@@ -158,12 +158,14 @@ def _common_kind(left: Term, right: Term, user: str) -> Kind:
 
 
 def _parent(node: Expression, kind: Kind, terms: Sequence[Term]) -> Term:
-    depth, size = 1 + max(term.depth for term in terms), 1 + sum(term.size for term in terms)
-    if depth > TREE_DEPTH or size > TREE_NODES:
+    depth, size, spread, each = 0, 1, 0, None
+    for term in terms:
+        depth, size, spread = max(depth, term.depth), size + term.size, spread + term.spread
+        if each and term.each and term.each != each:
+            raise RuleError(
+                f"Units of {each} and of {term.each} cannot be paired. Use max(), min() or sum() on one."
+            )
+        each = each or term.each
+    if depth >= TREE_DEPTH or size > TREE_NODES:
         raise RuleError("The expression is too large once its computed attributes are written out.")
-    each, *others = dict.fromkeys(term.each for term in terms if term.each) or [None]
-    if others:
-        raise RuleError(
-            f"Units of {each} and of {others[0]} cannot be paired. Use max(), min() or sum() on one."
-        )
-    return Term(node, kind, "", depth, size, each, sum(term.spread for term in terms))
+    return Term(node, kind, "", depth + 1, size, each, spread)

@@ -18,7 +18,7 @@ SHOWN_EXAMPLES = 5
 def import_product(
     name: ProductName,
     path: Annotated[
-        Path, typer.Argument(help="A product folder, workbook, XCSP 2.1 file or OpenDB checkout.")
+        Path, typer.Argument(help="A product folder, workbook, UVL model, XCSP 2.1 file or OpenDB checkout.")
     ],
     template: Annotated[
         str | None,
@@ -42,6 +42,7 @@ def import_product(
     from pickwell.catalog.formats import read_import
     from pickwell.shop.products.service import Products
     from pickwell.shop.publishing import Publishing, check_publishable
+    from pickwell.shop.sampling import Sampling
     from pickwell.tables.text import Stated
 
     with progress_bar(f"Importing {name}"), open_context(Publishing) as context:
@@ -80,6 +81,10 @@ def import_product(
                 live = publishing.publish(name, imported.product, note, expected_version=0)
             if not live.configurator.is_valid(live.index.encode({})):
                 lines.append(f"Warning: no complete build is valid. 'pickwell check {name}' says why.")
+            if name in context.get(Sampling).owed():
+                lines.append(
+                    "Its artificial profiles take longer. The server samples them in the background."
+                )
             lines.append(f"{name} is at version {live.version}. Its page is /?product={name}")
     say("\n".join(lines))
 

@@ -10,6 +10,7 @@ from math import isnan
 import numpy as np
 
 from pickwell.catalog.amounts import MOST_LISTED, Amounts, possible_amounts
+from pickwell.catalog.expression import Expression
 from pickwell.catalog.rulebook import Rulebook
 from pickwell.configurator.constraints import Cause, Constraint, program_constraint
 from pickwell.configurator.kernels import intervals as op
@@ -25,11 +26,13 @@ class Charges:
     def __init__(self, rulebook: Rulebook) -> None:
         self._by_value: dict[int, Floats] = {}
         self._programs: list[tuple[Program, list[Prices]]] = []
+        self.with_digits: list[tuple[Expression, list[Prices]]] = []
         self._constraints: dict[int, list[Constraint]] = {}
         for amount in rulebook.charges:
             variable, *others = rulebook.scope(amount.expression) or (0,)
             if others:
                 digits = _digits(possible_amounts(rulebook, amount.expression))
+                self.with_digits.append((amount.expression, digits))
                 self._programs.append((Translator(rulebook).translate(amount.expression), digits))
             else:
                 values = np.arange(len(rulebook.product.attributes[variable].values))

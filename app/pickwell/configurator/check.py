@@ -10,10 +10,10 @@ from pickwell.catalog.index import Choices, ProductIndex
 from pickwell.catalog.model import NONE_ID, Attribute, Selection
 from pickwell.configurator.asked import Asked
 from pickwell.configurator.deadline import GRACE_WORK, Deadline, DeadlineError
+from pickwell.configurator.interface import Verdicts
 from pickwell.configurator.kernels.exploring import INCOMPATIBLE, UNDECIDED, VALID
 from pickwell.configurator.notes import Description
 from pickwell.configurator.replies import AttributeState, CheckReply, Counts, Detail, State
-from pickwell.configurator.solver import Verdicts
 from pickwell.configurator.survey import Survey, runs, with_defaults
 
 STATES: dict[int, State] = {VALID: "valid", INCOMPATIBLE: "incompatible", UNDECIDED: "undecided"}

@@ -22,19 +22,21 @@ from pickwell.catalog.rulebook import Rulebook
 from pickwell.catalog.stock import attributes_by_owner, owner
 from pickwell.configurator.charges import Charges
 from pickwell.configurator.conflicts import Conflict, Explainer, Selections
-from pickwell.configurator.constraints import CLEAN, NOTED, Constraint, Constraints, Flag
+from pickwell.configurator.constraints import CLEAN, NOTED, Constraint, Flag
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.drafts import Drafts
+from pickwell.configurator.interface import Root, Solver, Verdicts
 from pickwell.configurator.kernels.completing import ANY, CHEAPEST
 from pickwell.configurator.kernels.exploring import UNDECIDED, VALID
 from pickwell.configurator.kernels.native import Floats
 from pickwell.configurator.kernels.space import ANY_COST, TIMED_OUT, UNLIMITED
+from pickwell.configurator.network import Network
 from pickwell.configurator.notes import Describer, Description, Note
 from pickwell.configurator.optimiser import Optimum, best_build
 from pickwell.configurator.performance import PerformanceSearch
 from pickwell.configurator.repairs import Repair, best_repairs
 from pickwell.configurator.restrictions import Restrictions
-from pickwell.configurator.solver import Root, Solver, Verdicts
+from pickwell.configurator.solver import WitnessSolver
 from pickwell.configurator.supplies import restricted, shortages
 
 BATCH_ROWS = 10_000
@@ -88,7 +90,7 @@ class Configurator:
         self._restrictions = Restrictions()
         self._charges = Charges(rulebook)
         self._shortages: dict[str, list[Constraint]] = {}
-        self._adopt(Constraints(rulebook))
+        self._adopt(Network(rulebook))
         self._lay_out(rulebook.written, rulebook.product, attributes_by_owner(rulebook.written), None)
 
     def restocked(self, product: Product, owners: Iterable[str]) -> Self:
@@ -127,7 +129,7 @@ class Configurator:
 
     def _successor(self) -> Self:
         after = copy(self)
-        for name in ("_ignoring_stock", "_performance_search"):
+        for name in ("_ignoring_stock", "_performance_search", "_witness_solver"):
             vars(after).pop(name, None)
         return after
 
@@ -138,18 +140,18 @@ class Configurator:
             written = restrictions.on(written)
             after.rulebook = rulebook = Rulebook(lowered := lower(written, lowered))
             after._charges = Charges(rulebook)
-            if not self._constraints.suit(rulebook):
-                after._adopt(Constraints(rulebook))
+            if not self._network.suit(rulebook):
+                after._adopt(Network(rulebook))
                 vars(after).pop("_note_gains", None)
         owning = (written.attributes[attribute] for attribute, _, _ in restrictions.owned)
         after._lay_out(written, lowered, {owner(a.id, a.category) for a in owning}, self.solver)
         return after
 
-    def _adopt(self, constraints: Constraints) -> None:
-        self._constraints = constraints
+    def _adopt(self, network: Network) -> None:
+        self._network = network
         self._fit_flags = {
             position: flag
-            for position, flag in enumerate(constraints.flags)
+            for position, flag in enumerate(network.flags)
             if self.rulebook.rules[flag.rule].rule.severity == "error"
         }
         self.lacking_specs = frozenset(a for flag in self._fit_flags.values() for a in flag.lacks_spec)
@@ -160,14 +162,14 @@ class Configurator:
     ) -> None:
         """Only the constraints on these owners' stock are new."""
         self.written, self.product = written, product
-        flags, sharing, variables = self._constraints.flags, attributes_by_owner(written), self.variables
+        flags, sharing, variables = self._network.flags, attributes_by_owner(written), self.variables
         self._shortages = self._shortages | {
             name: [*shortages(written, product, variables, sharing[name])] for name in owners
         }
         most_units = self._restrictions.most_units(written.attributes)
         restricting = restricted(product, variables, most_units)
-        self._all = [*chain(*self._shortages.values()), *restricting, *self._constraints.all]
-        self.solver = Solver(product, self._all, len(flags), earlier=earlier, charges=self._charges)
+        self._supplies = [*chain(*self._shortages.values()), *restricting]
+        self.solver = self._network.solver(product, self._supplies, self._charges, earlier)
         self._describer = Describer(product, written, self.rulebook, flags, most_units)
         self._explainer = Explainer(product, self.solver, self._describer)
         self._restricted: dict[Restrictions, Self] = {}
@@ -241,7 +243,7 @@ class Configurator:
         solver, values = self.solver, build.tolist()
         flags = [
             CLEAN if loss < -UNCHECKABLE_LOSS and self.rulebook.rules[flag.rule].check(values) == 1 else NOTED
-            for flag, loss in zip(self._constraints.flags, self._note_gains[NOTED::2].tolist(), strict=True)
+            for flag, loss in zip(self._network.flags, self._note_gains[NOTED::2].tolist(), strict=True)
         ]
         root = Root(solver.counting_notes.state, np.array(flags, dtype=np.int64))
         return Masks(solver.verdicts(root, build, attributes, UNLIMITED, deadline), solver.value_start, VALID)
@@ -300,7 +302,8 @@ class Configurator:
         `gains` runs through all attributes' values. Attributes that matter more should have more `urgency`.
         """
         gains, limit = np.append(gains, self._note_gains), self.solver.costs.limit(budget)
-        return best_build(self.solver, choices, gains, urgency, limit, deadline or Deadline())
+        solver = (self._unbarred[0] if self._unbarred else self)._witness_solver.barring(self._barred)
+        return best_build(solver, choices, gains, urgency, limit, deadline or Deadline())
 
     def preferred(
         self,
@@ -403,7 +406,7 @@ class Configurator:
     @cached_property
     def _note_gains(self) -> Floats:
         gains = np.zeros((self.solver.flag_count, 2))
-        for position, flag in enumerate(self._constraints.flags):
+        for position, flag in enumerate(self._network.flags):
             loss = UNCHECKED_LOSS if position in self._fit_flags else WARNING_LOSS
             gains[position, NOTED] = -loss if self._is_checkable(flag) else -UNCHECKABLE_LOSS
         return gains.ravel()
@@ -419,7 +422,17 @@ class Configurator:
     @cached_property
     def _ignoring_stock(self) -> Root:
         solver = self.solver
-        return solver.narrowed(solver.with_only(lambda cause: cause.kind != "stock"), solver.no_choices)
+        return solver.with_only({cause for cause in solver.scopes if cause.kind != "stock"}, reused=True)
+
+    @property
+    def _all(self) -> list[Constraint]:
+        return [*self._supplies, *self._network.constraints]
+
+    @cached_property
+    def _witness_solver(self) -> WitnessSolver:
+        if isinstance(self.solver, WitnessSolver):
+            return self.solver
+        return self._network.witness_solver(self.product, self._supplies, self._charges)
 
     @cached_property
     def _performance_search(self) -> PerformanceSearch:

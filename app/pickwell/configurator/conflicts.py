@@ -1,8 +1,8 @@
 """Why selections do not fit together: minimal sets of them, and the rules behind each set."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from typing import TypeVar
 
@@ -14,9 +14,10 @@ from pickwell.catalog.model import NONE_ID, Product
 from pickwell.catalog.wording import listed
 from pickwell.configurator.constraints import Cause
 from pickwell.configurator.deadline import Deadline
+from pickwell.configurator.interface import Root, Solver
+from pickwell.configurator.kernels.native import Ints
 from pickwell.configurator.kernels.space import UNLIMITED
 from pickwell.configurator.notes import Describer, Note
-from pickwell.configurator.solver import Root, Solver
 
 Item = TypeVar("Item")
 
@@ -24,6 +25,7 @@ MOST_CONFLICTS = 5
 MOST_SENTENCES = 4
 MOST_EXAMPLE_PARTS = 3
 MOST_NAMES = 20
+MOST_TRIED, TRIED_TOGETHER = 50, 12
 CALL_WORK = 200
 """What the Python around one search costs, in a deadline's units."""
 
@@ -104,7 +106,7 @@ class Selections:
         remaining = self.earlier
         while not self.fit(self.kept + remaining, limit):
             bound = limit if self.fit(self.kept + remaining, UNLIMITED) else UNLIMITED
-            direct = next(([a] for a in remaining if not self.fit([*self.kept, a], bound)), remaining)
+            direct = self._first_misfit(remaining, bound) or remaining
             suspects = self.conflict_among(direct, bound) + self.kept
             conflict = minimal_conflict(suspects, lambda some: self.fit(some, limit))
             yield self.in_order(conflict)
@@ -112,14 +114,19 @@ class Selections:
                 return
             remaining = [attribute for attribute in remaining if attribute not in conflict]
 
+    def _first_misfit(self, earlier: list[int], limit: int) -> list[int]:
+        """The first that does not fit the kept selections all by itself, if any."""
+        for start in range(0, len(earlier), TRIED_TOGETHER):
+            some = earlier[start : start + TRIED_TOGETHER]
+            for key in [] if self.fit(self.kept + some, limit) else some:
+                if not self.fit([*self.kept, key], limit):
+                    return [key]
+        return []
+
 
 class Explainer:
     def __init__(self, product: Product, solver: Solver, describer: Describer) -> None:
         self._product, self._solver, self._describer = product, solver, describer
-        self._scopes: dict[Cause, set[int]] = defaultdict(set)
-        for constraint in solver.constraints:
-            self._scopes[constraint.cause].update(v for v in constraint.scope if v < solver.attribute_count)
-        self._causes = [cause for cause in describer.causes() if cause in self._scopes]
 
     def conflicts(
         self, selections: Selections, budget: int | None, most: int = MOST_CONFLICTS
@@ -162,27 +169,52 @@ class Explainer:
 
         def fits(causes: list[Cause]) -> bool:
             deadline.spend(CALL_WORK)
-            return solver.has_build(solver.with_only(set(causes).__contains__), choices, UNLIMITED, deadline)
+            return solver.has_build(solver.with_only(set(causes)), choices, UNLIMITED, deadline)
 
         pinned = {*keys, *np.flatnonzero(choices >= 0).tolist()}
-
-        def distance(cause: Cause) -> tuple[bool, int]:
-            return self._scopes[cause].isdisjoint(pinned), len(self._scopes[cause] - selected)
-
-        nearest = sorted(self._causes, key=distance)
-        direct = [cause for cause in nearest if distance(cause) == (False, 0) and not fits([cause])]
-        causes = direct or minimal_conflict(nearest, fits)
+        nearest, closed = self._nearest(pinned, selected)
+        suspects = solver.suspects(choices, nearest, deadline)
+        # Every rule on a long list of tick boxes is a close one, and trying each would take too long.
+        close = (
+            nearest[:closed] if closed <= MOST_TRIED else filter(set(suspects).__contains__, nearest[:closed])
+        )
+        direct = [cause for cause in close if not fits([cause])]
+        causes = direct or minimal_conflict(suspects, fits)
         near_miss = self._near_miss(selections, keys)
         reasons = []
         for cause in causes:
             build = near_miss
             if direct or not build or not self._describer.fault(cause, build):
                 others = set() if direct else set(causes) - {cause}
-                build = _cheapest(solver, solver.with_only(others.__contains__), choices, deadline)
+                build = _cheapest(solver, solver.with_only(others), choices, deadline)
             if fault := self._describer.fault(cause, build):
                 reasons.append(self._with_examples(fault, cause, build, pinned))
         # Each of a long list of parts may be ruled out by a cause of its own.
         return reasons if variables.is_plain else [*dict.fromkeys(reasons)][:MOST_NAMES]
+
+    def _nearest(self, pinned: set[int], selected: set[int]) -> tuple[list[Cause], int]:
+        """The causes on pinned variables and then the rest, each by fewest variables that are not selected.
+
+        Also how many of the first have none.
+        """
+        causes, variables = self._reads
+        count = len(self._causes)
+        is_pinned = np.isin(variables, [*pinned])
+        is_far = np.bincount(causes[is_pinned], minlength=count) == 0
+        others = np.bincount(causes[~np.isin(variables, [*selected])], minlength=count)
+        order = np.lexsort((np.bincount(causes[~is_pinned], minlength=count), others, is_far)).tolist()
+        return [self._causes[position] for position in order], int(np.sum(~is_far & (others == 0)))
+
+    @cached_property
+    def _causes(self) -> list[Cause]:
+        return [cause for cause in self._describer.causes() if cause in self._solver.scopes]
+
+    @cached_property
+    def _reads(self) -> Ints:
+        """A column for each position of a cause and variable that it reads."""
+        scopes = self._solver.scopes
+        pairs = [(at, variable) for at, cause in enumerate(self._causes) for variable in scopes[cause]]
+        return np.array(pairs, dtype=np.int64).reshape(-1, 2).T.copy()
 
     def _near_miss(self, selections: Selections, keys: list[int]) -> list[int]:
         """A valid build but for one part of the conflict. It lends figures for the open attributes."""
@@ -195,7 +227,9 @@ class Explainer:
         return build
 
     def _with_examples(self, fault: Note, cause: Cause, build: list[int], pinned: set[int]) -> Note:
-        values = [self._product.attributes[a].values[build[a]] for a in sorted(self._scopes[cause] - pinned)]
+        values = [
+            self._product.attributes[a].values[build[a]] for a in sorted(self._solver.scopes[cause] - pinned)
+        ]
         examples = [value.label for value in values if value.id != NONE_ID]
         if cause.kind != "rule" or not 0 < len(examples) <= MOST_EXAMPLE_PARTS:
             return fault

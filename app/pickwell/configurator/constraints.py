@@ -1,6 +1,6 @@
 """Turns a product's rules and tables into constraints over its variables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from math import prod
 from typing import Any, Literal, NamedTuple
@@ -45,6 +45,8 @@ class Constraint:
     """For each variable, the group of each value. The constraint cannot tell a group's values apart."""
     body: Program | Sequence[rows.Row]
     """Rows hold sets of groups."""
+    second_cause: Cause | None = None
+    """For a constraint that follows from two."""
 
 
 @dataclass(frozen=True)
@@ -84,8 +86,9 @@ def flagged(program: Program, flag: int) -> Program:
 
 
 class Constraints:
-    def __init__(self, rulebook: Rulebook) -> None:
-        self._rulebook = rulebook
+    def __init__(self, rulebook: Rulebook, left_out: Collection[int] = ()) -> None:
+        """A rule that is left out must never be unknown. If it is a warning, it still gets its flag."""
+        self._rulebook, self._left_out = rulebook, left_out
         self._translator = Translator(rulebook)
         product = rulebook.product
         self._sizes = [len(attribute.values) for attribute in product.attributes]
@@ -123,6 +126,9 @@ class Constraints:
         parsed, cause = self._rulebook.rules[position], Cause("rule", position)
         blocks = parsed.rule.severity == "error"
         flag = Flag(len(self._sizes) + len(self.flags), position, {})
+        if position in self._left_out:
+            self.flags += [] if blocks else [flag]
+            return
         notes: list[Constraint] = []
         for conjunct in self._conjuncts(parsed.expression):
             program = self._translator.translate(conjunct)

@@ -4,12 +4,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pickwell.catalog.index import Choices
-from pickwell.configurator.deadline import Deadline
-from pickwell.configurator.solver import Root, Solver
+from pickwell.configurator.deadline import Deadline, DeadlineError
+from pickwell.configurator.interface import Root, Solver
+from pickwell.configurator.kernels.native import Ints
+
+HARD_WORK = 100_000
+USUAL_WORK = 2_000
+PIECES = 16
 
 
 class Drafts:
-    """For use by one thread at a time."""
+    """For use by one thread at a time. Without a deadline, a choice too hard to decide is not made."""
 
     def __init__(
         self, solver: Solver, root: Root, start: Choices, count: int, limit: int, deadline: Deadline | None
@@ -35,7 +40,17 @@ class Drafts:
             raise IndexError("A row, attribute or value is out of range.")
         if not self.has_build:
             return np.zeros(tries.shape[1], dtype=np.bool_)
-        deadline = self._deadline or Deadline()
-        return self._solver.try_choices(
-            self._root, self.choices, self._witnesses, self._limit, tries, deadline
-        )
+        return self._tried(tries, self._deadline) if self._deadline else self._tried_briefly(tries)
+
+    def _tried(self, tries: Ints, deadline: Deadline) -> NDArray[np.bool_]:
+        solver, tries = self._solver, np.ascontiguousarray(tries)
+        return solver.try_choices(self._root, self.choices, self._witnesses, self._limit, tries, deadline)
+
+    def _tried_briefly(self, tries: Ints) -> NDArray[np.bool_]:
+        count = tries.shape[1]
+        try:
+            return self._tried(tries, Deadline(HARD_WORK + USUAL_WORK * count))
+        except DeadlineError:
+            # What was chosen meanwhile stays, and takes no search when it is tried again.
+            pieces = np.array_split(tries, min(count, PIECES), axis=1) if count > 1 else []
+            return np.concatenate([*map(self._tried_briefly, pieces)] or [np.zeros(count, np.bool_)])

@@ -22,7 +22,7 @@ from pickwell.configurator.kernels.propagation import load, propagate
 from pickwell.configurator.kernels.search import begin, fork, is_late
 from pickwell.configurator.kernels.space import NOTHING, UNLIMITED, Space
 from pickwell.configurator.kernels.tables import table_holds
-from pickwell.configurator.solver import Solver
+from pickwell.configurator.solver import WitnessSolver
 
 TOLERANCE = 1e-9
 EXACT_WORK = 400_000
@@ -62,7 +62,7 @@ class _Search(NamedTuple):
 
 
 def best_build(
-    solver: Solver, choices: Choices, gains: Floats, urgency: ArrayLike, limit: int, deadline: Deadline
+    solver: WitnessSolver, choices: Choices, gains: Floats, urgency: ArrayLike, limit: int, deadline: Deadline
 ) -> Optimum | None:
     """`gains` covers the values of all attributes and then of all flags; minus infinity rules a value out.
 
@@ -105,7 +105,7 @@ def best_build(
 
 def warm_up() -> None:
     """Compiles the kernel, or loads it from numba's cache."""
-    solver = Solver(Product("", (Attribute("a", "", "", (Value("a", ""),)),)), [], 0)
+    solver = WitnessSolver(Product("", (Attribute("a", "", "", (Value("a", ""),)),)), [], 0)
     best_build(solver, solver.no_choices, np.zeros(1), np.zeros(1), UNLIMITED, Deadline())
 
 

@@ -14,9 +14,10 @@ from pickwell.catalog.rulebook import Rulebook
 from pickwell.configurator.charges import Charges
 from pickwell.configurator.constraints import CLEAN, NOTED, Cause, Constraint, flagged, program_constraint
 from pickwell.configurator.deadline import Deadline, DeadlineError
+from pickwell.configurator.interface import Root
 from pickwell.configurator.kernels.native import Ints
 from pickwell.configurator.program import Translator
-from pickwell.configurator.solver import Root, Solver
+from pickwell.configurator.solver import WitnessSolver
 
 _GOAL = Cause("rule", -1)
 
@@ -52,8 +53,10 @@ class PerformanceSearch:
         view._solver = self._solver.barring(barred)
         return view
 
-    def _lay_out(self, product: Product, constraints: Sequence[Constraint], earlier: Solver | None) -> None:
-        self._solver = Solver(
+    def _lay_out(
+        self, product: Product, constraints: Sequence[Constraint], earlier: WitnessSolver | None
+    ) -> None:
+        self._solver = WitnessSolver(
             product,
             [*constraints, self._goal],
             self._flag_count,

@@ -40,16 +40,16 @@ class _Narrowed(NamedTuple):
     cost: int
     """The lowest that a build could have."""
     savings: dict[int, int]
-    """What each other selection would add to that."""
+    """What each other selection would add to that, if anything, largest first."""
 
 
 class _Outlook(NamedTuple):
     rank: Rank
     changing: Attributes
     """With the selections that propagation rules out."""
-    undecided: list[int]
-    """Largest possible saving first."""
-    conflicts: list[Attributes]
+    savings: dict[int, int]
+    conflict: Attributes | None
+    """The undecided members of a known conflict that has fewest."""
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,31 @@ class Repair:
 def best_repairs(selections: Selections, limit: int) -> list[Repair]:
     repairs: list[Repair] = []
     try:
-        for changed in islice(_Search(selections, limit), MOST_REPAIRS):
+        found = _by_the_solver(selections, limit)
+        for changed in islice(_Search(selections, limit), MOST_REPAIRS) if found is None else found:
             repairs += _completed(selections, changed)
     except DeadlineError:
         return repairs or _any_repair(selections, limit)
     return repairs
+
+
+def _by_the_solver(selections: Selections, limit: int) -> list[Attributes] | None:
+    """A solver's own search knows no budget. Best repairs that keep one are also the best within it."""
+    variables = selections.variables
+    if any(key >= variables.count for key in selections.earlier):
+        return None
+    (solver, kept), wanted = selections.only(selections.kept), selections.placed(selections.values).choices
+    found = solver.fewest_changes(kept, wanted, MOST_REPAIRS, selections.deadline)
+    if found is None:
+        return None
+    if selections.deadline.has_passed:
+        if not found:
+            raise DeadlineError
+        selections.deadline = Deadline(GRACE_WORK)
+    changes = [*map(frozenset, found)]
+    return (
+        changes if all(selections.fit(selections.values.keys() - some, limit) for some in changes) else None
+    )
 
 
 def _any_repair(selections: Selections, limit: int) -> list[Repair]:
@@ -136,6 +156,11 @@ class _Search:
 
     def _narrow(self, staying: Attributes) -> _Narrowed | None:
         """`None` if these do not fit."""
+        if staying not in self._narrowed:
+            self._narrowed[staying] = self._propagated(staying)
+        return self._narrowed[staying]
+
+    def _propagated(self, staying: Attributes) -> _Narrowed | None:
         selections, fixed = self._selections, [*self._selections.kept, *staying]
         if not selections.fit(fixed, self._limit):
             return None
@@ -148,51 +173,58 @@ class _Search:
             savings[key] = selections.values[key] * max(0, self._costs[key] - floor)
         flags = slice(solver.attribute_count, solver.attribute_count + solver.flag_count)
         cost = sum(floors) - sum(floors[flags]) + sum(savings[key] for key in fixed if key not in self._slots)
-        return _Narrowed(
-            self._earlier.intersection(pinned).difference(compress(pinned, is_possible)), cost, savings
+        ruled_out = self._earlier.intersection(pinned).difference(compress(pinned, is_possible))
+        dearest = sorted(
+            ((savings[a], a) for a in self._earlier - staying - ruled_out if savings[a]), reverse=True
         )
+        return _Narrowed(ruled_out, cost, {key: saving for saving, key in dearest})
 
     def _outlook(self, node: _Node) -> _Outlook | None:
-        if node.staying not in self._narrowed:
-            self._narrowed[node.staying] = self._narrow(node.staying)
-        if (narrowed := self._narrowed[node.staying]) is None:
+        if (narrowed := self._narrow(node.staying)) is None:
             return None
         changing = node.changing | narrowed.ruled_out
-        undecided = self._earlier - changing - node.staying
-        savings = sorted(((narrowed.savings[a], a) for a in undecided), reverse=True)
-        cost = narrowed.cost + sum(saving for saving, _ in savings)
-
-        conflicts = sorted((c & undecided for c in self._conflicts if c.isdisjoint(changing)), key=len)
+        savings = [saving for key, saving in narrowed.savings.items() if key not in changing]
+        conflicts = sorted((c - node.staying for c in self._conflicts if c.isdisjoint(changing)), key=len)
         changes, used = 0, set[int]()
         for conflict in conflicts:
             if used.isdisjoint(conflict):
                 changes += 1
                 used |= conflict
-        cost -= sum(saving for saving, _ in savings[:changes])
+        cost = narrowed.cost + sum(savings[changes:])
         while cost > self._limit and changes < len(savings):
-            cost -= savings[changes][0]
+            cost -= savings[changes]
             changes += 1
         rank = len(changing) + changes, cost // self._solver.costs.unit
-        return _Outlook(rank, changing, [attribute for _, attribute in savings], conflicts)
+        return _Outlook(rank, changing, narrowed.savings, next(iter(conflicts), None))
 
     def _expand(self, rank: Rank, node: _Node, outlook: _Outlook) -> None:
-        selections = self._selections
-        earlier = [*node.staying, *outlook.undecided]
-        everything = selections.kept + earlier
-        if outlook.conflicts:
-            members = [attribute for attribute in outlook.undecided if attribute in outlook.conflicts[0]]
+        def dearest_first(keys: Attributes) -> list[int]:
+            return sorted(keys, key=lambda key: (outlook.savings.get(key, 0), key), reverse=True)
+
+        if outlook.conflict is not None:
+            members = dearest_first(outlook.conflict)
             for position in reversed(range(len(members))):
                 self._push(
                     rank, _Node(node.staying.union(members[:position]), node.changing | {members[position]})
                 )
-        elif not selections.fit(everything, UNLIMITED):
-            self._conflicts.append(frozenset(selections.conflict_among(earlier, UNLIMITED)))
+            return
+        selections, undecided = self._selections, dearest_first(self._earlier - node.changing - node.staying)
+        everything = [*selections.kept, *node.staying, *undecided]
+        if not selections.fit(everything, UNLIMITED):
+            self._learn(frozenset(selections.conflict_among([*node.staying, *undecided], UNLIMITED)))
             self._push(rank, node)
         elif selections.fit(everything, self._limit):
             solver, choices = selections.only(everything)
             cost = solver.cost(solver.orderable, choices, ANY_COST, CHEAPEST, selections.deadline)
             self._push((len(node.changing), cost // solver.costs.unit), node._replace(is_repair=True))
         else:
-            dearest = {outlook.undecided[0]}
-            self._push(rank, _Node(node.staying | dearest, node.changing))
-            self._push(rank, _Node(node.staying, node.changing | dearest))
+            self._push(rank, _Node(node.staying | {undecided[0]}, node.changing))
+            self._push(rank, _Node(node.staying, node.changing | {undecided[0]}))
+
+    def _learn(self, conflict: Attributes) -> None:
+        """All but one of a conflict tend to rule out other selections too, which propagation finds."""
+        found, anyway = {conflict}, self._narrow(frozenset())
+        for member in conflict:
+            if anyway and (narrowed := self._narrow(rest := conflict - {member})):
+                found.update(rest | {other} for other in narrowed.ruled_out - anyway.ruled_out)
+        self._conflicts += found.difference(self._conflicts)

@@ -1,10 +1,11 @@
-"""Runs the kernels on one packed network."""
+"""The witness search: runs the kernels on one packed network."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,8 @@ from pickwell.configurator.classes import Classes, find_classes
 from pickwell.configurator.constraints import NOTED, Cause, Constraint
 from pickwell.configurator.costs import Costs
 from pickwell.configurator.deadline import Deadline, DeadlineError
-from pickwell.configurator.kernels.completing import ANY, FIRST_CHEAPEST, NARROW, complete, try_choices
+from pickwell.configurator.interface import Root, Solver, Verdicts
+from pickwell.configurator.kernels.completing import ANY, NARROW, complete, try_choices
 from pickwell.configurator.kernels.exploring import explore
 from pickwell.configurator.kernels.native import Ints, link
 from pickwell.configurator.kernels.space import ANY_COST, DEAD, NOTHING, TIMED_OUT, UNLIMITED, Space
@@ -28,19 +30,9 @@ HUB_CONSTRAINTS = 64
 ANCHOR_WORDS = 2_000_000
 ANCHOR_WORK = 10_000
 
-Verdicts = NDArray[np.uint8]
-"""`INCOMPATIBLE`, `VALID` or `UNDECIDED` for each value, one attribute after another."""
 
-
-class Root(NamedTuple):
-    """Where a search starts: a state, and a choice (or `OPEN`) for each flag."""
-
-    state: Ints
-    flags: Ints | int = OPEN
-
-
-class Solver:
-    """Safe to share between threads: each gets scratch memory of its own.
+class WitnessSolver(Solver):
+    """Suits part lists, tables and arithmetic. Its states are those of `kernels.space`.
 
     `halving` suits a network in which one sum pulls against the price, and slows others down.
     An `earlier` solver, whose constraints differ in a few, lends all that those do not touch. Its prices are
@@ -53,17 +45,16 @@ class Solver:
         constraints: Iterable[Constraint],
         flag_count: int,
         halving: bool = False,
-        earlier: "Solver | None" = None,
+        earlier: "WitnessSolver | None" = None,
         charges: Charges | None = None,
     ) -> None:
-        self.attribute_count = len(product.attributes)
-        self.flag_count = flag_count
-        first_digit = self.attribute_count + flag_count
+        first_digit = len(product.attributes) + flag_count
         self.constraints = sorted(
             [*constraints, *(charges.constraints(first_digit) if charges else ())], key=_effort
         )
         is_alike = earlier and earlier.costs.charges is charges
-        self.costs: Costs = earlier.costs if earlier and is_alike else Costs(product, flag_count, charges)
+        priced = earlier.costs if earlier and is_alike else Costs(product, flag_count, charges)
+        super().__init__(priced, len(product.attributes), flag_count)
         costs = self.costs.of_values
         known = {
             variable: classes
@@ -88,14 +79,11 @@ class Solver:
         )
         self._top_digits = np.array([len(digit) - 1 for digit in costs[first_digit:]], dtype=np.int64)
         self._allowed: Ints | None = None
-        self.value_start: list[int] = self.layout.arrays["value_start"][: self.attribute_count + 1].tolist()
-        self.no_choices: Choices = np.full(self.attribute_count, OPEN, dtype=np.int32)
         words = [classes.words for classes in self.classes[: self.attribute_count]]
         self._word_owners = np.repeat(np.arange(self.attribute_count), words)
         self._local = threading.local()
 
     def barring(self, barred: Mapping[int, Sequence[int]]) -> Self:
-        """A view in which these variables, which are counts, slots or lengths, may not take these values."""
         if not barred:
             return self
         # These are shared with the view, so they must know nothing of its bars.
@@ -120,7 +108,6 @@ class Solver:
 
     @cached_property
     def orderable(self) -> Root:
-        """Every constraint applies, and notes are of no concern."""
         return self.narrowed(Root(self.layout.raw_state, NOTED), self.no_choices)
 
     @cached_property
@@ -144,14 +131,26 @@ class Solver:
                 anchor[:state_size] = self.space.states[:state_size]
         return hub, anchors.ravel()
 
-    def with_only(self, applies: Callable[[Cause], bool]) -> Root:
-        """An unpropagated root in which only some constraints apply."""
+    @cached_property
+    def scopes(self) -> Mapping[Cause, set[int]]:
+        scopes: dict[Cause, set[int]] = defaultdict(set)
+        for constraint in self.constraints:
+            if constraint.second_cause is None:
+                scopes[constraint.cause].update(v for v in constraint.scope if v < self.attribute_count)
+        return dict(scopes)
+
+    def with_only(self, causes: Collection[Cause], reused: bool = False) -> Root:
         state = self.layout.raw_state.copy()
         active = self.layout.constraint_set(
-            [c.cause.kind == "charge" or applies(c.cause) for c in self.constraints]
+            [
+                (c.second_cause is None or c.second_cause in causes)
+                if c.cause in causes
+                else c.cause.kind == "charge"
+                for c in self.constraints
+            ]
         )
         state[self.layout.active_at : self.layout.active_at + len(active)] = active
-        return Root(state, NOTED)
+        return self.narrowed(Root(state, NOTED), self.no_choices) if reused else Root(state, NOTED)
 
     def narrowed(self, root: Root, choices: Choices, limit: int = UNLIMITED) -> Root:
         """What propagation leaves. Its costs count each choice as the cheapest value of its class."""
@@ -164,14 +163,12 @@ class Solver:
     def floors(
         self, choices: Choices, limit: int, variables: Ints, values: Ints
     ) -> tuple[list[bool], list[int]]:
-        """After propagation: whether each of these values is left, and the lowest cost of every variable."""
         state, arrays = self.narrowed(self.orderable, choices, limit).state, self.layout.arrays
         classes = arrays["value_class"][arrays["value_start"][variables] + values]
         floors = arrays["cost"][state[self.layout.first_at :][: len(self.classes)]]
         return (state[classes >> 6] >> (classes & 63) & 1).tolist(), floors.tolist()
 
     def costs_of(self, root: Root, rows: Choices, limit: int, goal: int, deadline: Deadline) -> Ints:
-        """For each row of choices, the cost of a build that meets the goal, `NOTHING` or `TIMED_OUT`."""
         if rows.shape[1:] != (self.attribute_count,):
             raise ValueError(f"Expected rows of {self.attribute_count} choices, not {rows.shape}.")
         # A copy has the one type that the kernel is compiled for, whatever the caller's array is like.
@@ -180,20 +177,6 @@ class Solver:
         space = self.prepared(root, ANY_COST if goal == NARROW else limit)
         complete(space, root.state, rows, limit, goal, costs, deadline.words)
         return costs
-
-    def cost(self, root: Root, choices: Choices, limit: int, goal: int, deadline: Deadline) -> int:
-        cost = int(self.costs_of(root, choices[None], limit, goal, deadline)[0])
-        if cost == TIMED_OUT:
-            raise DeadlineError
-        return cost
-
-    def has_build(self, root: Root, choices: Choices, limit: int, deadline: Deadline) -> bool:
-        return self.cost(root, choices, limit, ANY, deadline) != NOTHING
-
-    def cheapest(self, root: Root, choices: Choices, limit: int, deadline: Deadline) -> Choices | None:
-        if self.cost(root, choices, min(limit, ANY_COST), FIRST_CHEAPEST, deadline) == NOTHING:
-            return None
-        return self.last_build(choices)
 
     def last_point(self) -> Ints:
         """The classes of the build that this thread found last."""
@@ -215,10 +198,6 @@ class Solver:
         switch: bool = True,
         some: Sequence[int] = (),
     ) -> Verdicts:
-        """Judges these attributes or all, the chosen ones only with `switch`. The rest is left at 0.
-
-        Of the counts in `some`, it is enough to find one valid value above zero.
-        """
         asked, every_class = self.space.asked, self.layout.raw_state
         if attributes is None:
             asked[:] = every_class[: len(asked)]
@@ -237,10 +216,6 @@ class Solver:
         return self._explore(root, choices, limit, deadline, some)
 
     def lowest_costs(self, choices: Choices, values: Ints, deadline: Deadline) -> Ints:
-        """The cost of the cheapest build with each value, `NOTHING` or `TIMED_OUT`.
-
-        Values are numbered through all attributes, and each replaces its own attribute's choice.
-        """
         space = self.space
         classes = space.value_class[values]
         words, bits = classes >> 6, 1 << (classes & 63)
@@ -296,7 +271,7 @@ def _effort(constraint: Constraint) -> tuple[bool, int]:
 
 def warm_up() -> None:
     """Compiles the kernels, or loads them from numba's cache."""
-    solver = Solver(Product("", (Attribute("a", "", "", (Value("a", ""),)),)), [], 0)
+    solver = WitnessSolver(Product("", (Attribute("a", "", "", (Value("a", ""),)),)), [], 0)
     root, choices, deadline = solver.orderable, solver.no_choices, Deadline()
     solver.verdicts(root, choices, None, UNLIMITED, deadline)
     tries = np.zeros((3, 0), dtype=np.int64)

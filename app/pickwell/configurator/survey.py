@@ -13,8 +13,8 @@ from pickwell.catalog.model import NONE_ID
 from pickwell.configurator.asked import Asked
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import DeadlineError
+from pickwell.configurator.interface import Verdicts
 from pickwell.configurator.kernels.exploring import INCOMPATIBLE, UNDECIDED, VALID
-from pickwell.configurator.solver import Verdicts
 
 
 class Survey:

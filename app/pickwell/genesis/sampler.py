@@ -7,6 +7,9 @@ the configurator accepts it, the sample is also one from the next posterior. Onl
 inference: the joint sample is drawn again, with the refused value as evidence where that is cheap.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +17,7 @@ from pickwell.base.errors import ConflictError
 from pickwell.base.progress import Progress, silent
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
+from pickwell.configurator.deadline import Deadline
 from pickwell.genesis.inference import Inference, draw
 from pickwell.genesis.network import Floats, softened
 from pickwell.genesis.prior import NO_NODE, Prior
@@ -31,6 +35,10 @@ VALUES_PER_REFUSAL = 200
 """Listing takes longer for a long attribute, so each so many values allow one more refusal."""
 SHORT_LIST = 128
 """Up to this many values, each refused one is remembered."""
+MANY_ATTRIBUTES = 100
+"""With more, a profile takes all that the net says nothing of in one go, up to the next that it does."""
+RUN_TRIES = 500_000
+LISTING_WORK = 2_000_000
 LEAST_YIELD = 0.05
 SOFTENING = 0.01
 
@@ -38,7 +46,10 @@ SOFTENING = 0.01
 def sample_profiles(
     configurator: Configurator, prior: Prior, count: int, seed: int, progress: Progress = silent
 ) -> Choices:
-    """`count` valid builds, one in each row. The same seed gives the same builds."""
+    """`count` valid builds, one in each row. The same seed gives the same builds.
+
+    `progress` is called often, so it may stop the work by raising.
+    """
     rng = np.random.default_rng(seed)
     values = _Values(prior)
     inference = Inference(prior.network)
@@ -52,7 +63,8 @@ def sample_profiles(
     while done < count:
         # A few spare ones make up for those discarded, without another round.
         size = min(largest, (count - done) * 11 // 10 + 20)
-        batches.append(_Batch(configurator, values, inference, size, rng).run())
+        batch = _Batch(configurator, values, inference, size, rng, partial(progress, done / count))
+        batches.append(batch.run())
         done += len(batches[-1])
         if len(batches[-1]) < LEAST_YIELD * size:
             if is_softened:
@@ -93,6 +105,19 @@ class _Values:
         found = np.searchsorted(self._running, self._running[start] + rng.random(len(groups)), "right") - 1
         return np.where(start < end, self._values[np.minimum(found, end - 1)], OPEN)
 
+    def shuffled(self, attributes: Rows, rng: np.random.Generator) -> tuple[Rows, Rows]:
+        """All values of these short lists, as a place in `attributes` and a value each.
+
+        They come in such an order that the first to fit is a draw from those that fit.
+        """
+        counts = self.counts[attributes]
+        places = np.repeat(np.arange(len(attributes)), counts)
+        values = np.arange(len(places)) - (counts.cumsum() - counts)[places]
+        shares, waits = self.short_shares[attributes[places], values], rng.standard_exponential(len(places))
+        order = np.argsort(places + 0.5 * waits / (waits + shares), kind="stable")
+        order = order[shares[order] > 0]
+        return places[order], values[order]
+
     def draw_among(
         self, attribute: int, valid: NDArray[np.bool_], rng: np.random.Generator
     ) -> tuple[Floats, Rows]:
@@ -114,11 +139,14 @@ class _Batch:
         inference: Inference,
         size: int,
         rng: np.random.Generator,
+        pulse: Callable[[], None],
     ) -> None:
         self._configurator, self._values, self._inference, self._rng = configurator, values, inference, rng
-        self._drafts = configurator.drafts(size)
+        self._drafts, self._pulse = configurator.drafts(size), pulse
         self._order = rng.permuted(np.tile(np.arange(len(values.nodes)), (size, 1)), axis=1)
         self._picks = np.zeros(size, np.intp)
+        self._is_plain = (values.nodes == NO_NODE) & (values.counts <= SHORT_LIST)
+        self._is_plain &= len(values.nodes) > MANY_ATTRIBUTES
         self._refusals = np.zeros(size, np.intp)
         self._refused = np.zeros((size, SHORT_LIST), np.bool_)
         # Both end in a spare node, which is where NO_NODE lands.
@@ -128,10 +156,10 @@ class _Batch:
 
     def run(self) -> Choices:
         """The profiles that were completed. As in the paper, one with nothing left to pick is discarded."""
-        attribute_count = self._order.shape[1]
-        rows = np.arange(len(self._order))
+        rows = self._past_plain(np.arange(len(self._order)))
         proposed = self._propose(rows)
         while len(rows):
+            self._pulse()
             accepted = proposed != OPEN
             tried = rows[accepted]
             accepted[accepted] = self._drafts.try_choose(tried, self._attributes(tried), proposed[accepted])
@@ -139,7 +167,25 @@ class _Batch:
             retrying, alternatives = self._retry(rows[~accepted], proposed[~accepted])
             rows = np.concatenate([advancing, retrying])
             proposed = np.concatenate([self._propose(advancing), alternatives])
-        return self._drafts.choices.compress(self._picks == attribute_count, axis=0)
+        return self._drafts.choices.compress((self._drafts.choices != OPEN).all(axis=1), axis=0)
+
+    def _past_plain(self, rows: Rows) -> Rows:
+        """Picks each row's next attributes while they are plain. Returns the rows that have any left.
+
+        The solver gets one row after another, which spares it starting each again and again.
+        """
+        width = self._order.shape[1]
+        step = max(1, RUN_TRIES // self._values.counts.sum())
+        for start in range(0, len(rows) if self._is_plain.any() else 0, step):
+            self._pulse()
+            some = rows[start : start + step]
+            order, is_ahead = self._order[some], np.arange(width) >= self._picks[some, None]
+            in_run = is_ahead & np.logical_and.accumulate(self._is_plain[order] | ~is_ahead, axis=1)
+            attributes, lengths = order[in_run], in_run.sum(axis=1)
+            picks, values = self._values.shuffled(attributes, self._rng)
+            self._drafts.try_choose(np.repeat(some, lengths)[picks], attributes[picks], values)
+            self._picks[some] += lengths
+        return rows.compress(self._picks[rows] < width)
 
     def _attributes(self, rows: Rows) -> Rows:
         return self._order[rows, self._picks[rows]]
@@ -155,7 +201,7 @@ class _Batch:
         self._refused[rows[self._refusals[rows] > 0]] = False
         self._refusals[rows] = 0
         self._picks[rows] += 1
-        return rows.compress(self._picks[rows] < self._order.shape[1])
+        return self._past_plain(rows)
 
     def _retry(self, rows: Rows, refused: Rows) -> tuple[Rows, Rows]:
         """The rows that can go on, each with a draw from its posterior over the values still in doubt."""
@@ -178,7 +224,8 @@ class _Batch:
         offers = {}
         for place in np.flatnonzero(is_stuck).tolist():
             attribute = int(attributes[place])
-            valid = self._configurator.valid_values(self._drafts.choices[rows[place]], [attribute]).valid
+            draft, deadline = self._drafts.choices[rows[place]], Deadline(LISTING_WORK)
+            valid = self._configurator.valid_values(draft, [attribute], deadline=deadline).valid
             likelihoods[place], offers[place] = values.draw_among(attribute, valid[attribute], rng)
 
         self._evidence[nodes, :, rows] = likelihoods

@@ -12,7 +12,7 @@ from pickwell.core.ranking import rank
 from pickwell.genesis.sampler import DEFAULT_PROFILES, DEFAULT_SEED
 from pickwell.genesis.seeding import profiles_for
 from pickwell.recommend.auto.fitting import FEWEST_PROFILES, fit_settings
-from pickwell.recommend.auto.model import Settings
+from pickwell.recommend.auto.model import Settings, default_settings
 from pickwell.recommend.auto.parts import fit_parts
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.network.structure import search_structure
@@ -24,6 +24,8 @@ CHECKED_SALES = 20_000
 """So many distinct configurations, the best sellers, are checked against the rules."""
 GROWTH = 1.25
 ARTIFICIAL_EFFORT = 0.35
+MOST_FITTED_ATTRIBUTES = 500
+"""The settings grow with the square, and the few steps that a fit could afford would hardly move them."""
 
 
 def is_due(orders: int, learned_from: int) -> bool:
@@ -39,6 +41,8 @@ def with_rules_checked(orders: Profiles, configurator: Configurator) -> Profiles
 
 def fit_artificial(profiles: Profiles) -> Settings:
     """With less effort than orders get, as this is part of every import and reseeding."""
+    if (attributes := len(profiles.layout.sizes)) > MOST_FITTED_ATTRIBUTES:
+        return default_settings(attributes)
     return fit_settings(profiles, ARTIFICIAL_EFFORT)
 
 

@@ -17,12 +17,11 @@ from pickwell.genesis.editing import conditions, with_probabilities
 from pickwell.genesis.prior_file import PRIOR_FILE, read_network
 from pickwell.genesis.sampler import DEFAULT_PROFILES
 from pickwell.help.documents import check_help
-from pickwell.recommend.batch import ConfigurationBatch
-from pickwell.recommend.training import artificial_profiles
 from pickwell.shop.products import storage as stored
 from pickwell.shop.products.service import MOVIES, LiveProduct, Products
 from pickwell.shop.products.storage import Edition, Retired, ShopSettings
-from pickwell.shop.recommendations.service import Recommendations
+from pickwell.shop.recommendations.service import PreparedProfiles, Recommendations
+from pickwell.shop.sampling import Sampling
 from pickwell.shop.storefront import DEMO_NOTE, DEMO_PRODUCTS, Storefront
 
 RETIRED_VALUES = 10_000
@@ -35,6 +34,7 @@ class Publishing(Service):
     _products: Products
     _recommendations: Recommendations
     _storefront: Storefront
+    _sampling: Sampling
 
     def seed(self) -> None:
         from pickwell.catalog.formats import read_product
@@ -120,7 +120,6 @@ class Publishing(Service):
         if is_new:
             _ = live.configurator  # Compiling it first proves that every process will be able to load it.
         profiles = self._new_profiles(current, live)
-        prepared = None if profiles is None else self._recommendations.prepare_artificial(profiles)
         packed = stored.pack(edition) if is_new else None
         with self.database.write() as connection:
             # First, as it takes the lock that `Products.selling` takes first.
@@ -131,20 +130,17 @@ class Publishing(Service):
             if packed is not None:
                 stored.add_version(connection, name, version, note, packed)
                 stored.add_belief_edits(connection, name, version, edited_nodes)
-            if prepared is not None:
-                self._recommendations.replace_artificial(connection, name, prepared)
+            if profiles is not None:
+                self._sampling.store(connection, name, profiles)
         return live
 
-    def _new_profiles(self, current: LiveProduct | None, live: LiveProduct) -> ConfigurationBatch | None:
-        """`None` to keep the stored ones: only prices or stock changed, or no build is valid to sample."""
+    def _new_profiles(self, current: LiveProduct | None, live: LiveProduct) -> PreparedProfiles | int | None:
+        """`None` to keep the stored ones, as only prices or stock changed."""
         with self.database.read() as connection:
             count = self._recommendations.stored_counts(connection, live.name).artificial
         if current is not None and count and _design(current.product) == _design(live.product):
             return None
-        try:
-            return artificial_profiles(live.configurator, count or DEFAULT_PROFILES)
-        except ConflictError:
-            return None
+        return self._sampling.for_publishing(live, count or DEFAULT_PROFILES)
 
 
 def check_publishable(name: str, product: Product) -> None:
@@ -206,7 +202,7 @@ def _with_edit(product: Product, edited: Product, node_id: str) -> Product | Non
 
 
 def _design(product: Product) -> object:
-    """What decides which builds exist and which are likely, apart from price and stock."""
+    """What decides which builds exist and which are likely, apart from stock and later changes of price."""
     parts = [
         (
             a.id,
@@ -225,5 +221,6 @@ def _design(product: Product) -> object:
         product.computed,
         product.tables,
         product.charges,
+        any(value.price for attribute in product.attributes for value in attribute.values),
         product.documents.get(PRIOR_FILE),
     )

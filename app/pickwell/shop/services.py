@@ -15,12 +15,14 @@ from pickwell.shop.orders.service import Orders
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
 from pickwell.shop.recommendations.service import Recommendations
+from pickwell.shop.sampling import Sampling
 
 SERVICES: tuple[type[Service], ...] = (
     Access,
     Products,
     Publishing,
     Recommendations,
+    Sampling,
     Help,
     Orders,
     Ratings,

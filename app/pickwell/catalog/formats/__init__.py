@@ -1,5 +1,6 @@
 """Everything that turns a user's files into a product, and back."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from pickwell.tables.text import NOTHING_STATED, Stated, open_source
 
 __all__ = ["Imported", "read_import", "read_product"]
 
+UVL_START = re.compile(rb"^features\s*\n[ \t]", re.MULTILINE)
 HINTS = {
     ".csv": " A CSV file holds one table: give each category a sheet in a workbook, or import it as prices.",
     ".gz": " Unpack it first.",
@@ -34,7 +36,7 @@ def read_import(
     current: Product | None = None,
     stated: Stated = NOTHING_STATED,
 ) -> Imported:
-    """Reads a product folder, a workbook, an XCSP 2.1 file or an OpenDB checkout. Faults are `FileError`s.
+    """Reads a product folder, workbook, UVL model, XCSP 2.1 file or OpenDB checkout. Faults are `FileError`s.
 
     `template` gives the rules for a workbook that has none of its own. `name` is what errors call an upload.
     `label` names an XCSP model, whose own name is not meant for shoppers. `current` is the product
@@ -55,7 +57,12 @@ def read_import(
         return _for_shop(read_xcsp(path, name, label), name, current, stated)
     if start.startswith((ZIP, OLD_OFFICE)):
         return read_workbook(path, name, template, current, stated)
-    cause = "this is no product folder, xlsx workbook, XCSP 2.1 file or OpenDB checkout."
+    if Path(name).suffix.lower() == ".uvl" or UVL_START.search(start):
+        from pickwell.catalog.formats.uvl.reader import read_uvl
+
+        currency = stated.currency or (current.currency if current else Definition().currency)
+        return _for_shop(read_uvl(path, name, currency, current, stated.encoding), name, current, stated)
+    cause = "this is no product folder, xlsx workbook, UVL model, XCSP 2.1 file or OpenDB checkout."
     hint = HINTS.get(Path(name).suffix.lower(), "") if start else " The file is empty."
     raise FileError(name, cause + hint)
 

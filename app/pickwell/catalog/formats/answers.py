@@ -40,7 +40,7 @@ def _answer(entry: dict[str, Any], decimals: int) -> Value:
     if not id_.strip() or len(id_) > limits.ID_CHARACTERS:
         raise ValueError(f"an id has 1 to {limits.ID_CHARACTERS} characters.")
     label = _text(entry.pop("label", id_), "label")
-    price = _price(entry.pop("price", 0), decimals)
+    price = read_price(entry.pop("price", 0), decimals)
     stock, lead_days = (_count(entry.pop(name), name) if name in entry else None for name in COUNTS)
     shop_id = _text(entry.pop("shop_id"), "shop_id") if "shop_id" in entry else None
     properties = {name: _property(spec, name) for name, spec in entry.items()}
@@ -69,7 +69,7 @@ def _count(spec: Any, name: str) -> int:
     return int(spec)
 
 
-def _price(spec: Any, decimals: int) -> int | None:
+def read_price(spec: Any, decimals: int) -> int | None:
     if spec == UNKNOWN_PRICE:
         return None
     if (

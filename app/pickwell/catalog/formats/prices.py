@@ -1,6 +1,7 @@
 """Applies a list of prices, stock, lead times or shop ids to a product's parts, by SKU."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -17,7 +18,7 @@ from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.offers import UNSAID, OfferReader, added, as_code, read_skus
 from pickwell.catalog.formats.sheet_matching import category_named
 from pickwell.catalog.formats.specs import LEADING_ZERO
-from pickwell.catalog.model import Product, Value
+from pickwell.catalog.model import NONE_ID, Product, Value
 from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.column import Column
 from pickwell.tables.numbers import Exact
@@ -55,12 +56,19 @@ def read_price_list(
     return Imported(product.with_changed_parts(updates), tuple(notes))
 
 
+def _listed_values(product: Product) -> dict[Part, Value]:
+    """A product without parts tables, such as a feature model, sells the values that an id alone names."""
+    values = [v for a in product.attributes if not a.about_shopper for v in a.values if v.id != NONE_ID]
+    uses = Counter(value.id for attribute in product.attributes for value in attribute.values)
+    return {("", value.id): value for value in values if uses[value.id] == 1}
+
+
 class _Catalogue:
     def __init__(self, product: Product) -> None:
         self.product = product
         self.parts: dict[Part, Value] = {
             (category, part.id): part for category, parts in product.parts().items() for part in parts
-        }
+        } or _listed_values(product)
         self._has_zeros = any(LEADING_ZERO.match(sku) for _, sku in self.parts)
         self._by_sku: dict[str, list[Part]] = {}
         self._by_digits: dict[str, list[Part]] = {}
@@ -100,8 +108,10 @@ class _Catalogue:
                 (padded if parts else doubtful).extend(f"{sku} for {part[1]}" for part in similar[:1])
             if len(parts) > 1:
                 parts = [part for part in parts if part[0] == category] or parts
+            if len({self.parts[part].label for part in parts}) > 1:
+                parts = [part for part in parts if part[1] == sku] or parts
             if len(parts) > 1 and len({(part[1].casefold(), self.parts[part].label) for part in parts}) > 1:
-                options = listing(f"{part[1]} in {part[0]}" for part in parts)
+                options = listing(f"{part[1]} in {part[0]}" if part[0] else part[1] for part in parts)
                 hint = "Give the whole SKU, on a sheet named after its category."
                 raise skus.error(row, f"{quoted(sku)} could be {options}. {hint}")
             found.append(parts)

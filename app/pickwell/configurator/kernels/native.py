@@ -8,6 +8,7 @@ and without wrapping negative indices.
 import threading
 from collections.abc import Callable
 from hashlib import sha256
+from inspect import getfile
 from pathlib import Path
 from types import NoneType
 from typing import Any, TypeVar, cast, get_type_hints
@@ -120,11 +121,12 @@ extending.lower_builtin(copy, types.CPointer, types.CPointer, types.Integer)(_em
 
 
 class _BundleType(types.Type):  # type: ignore[misc]
-    def __init__(self, fields: dict[str, Any]) -> None:
+    def __init__(self, fields: dict[str, Any], folder: Path) -> None:
         self.fields = fields
         # Numba's cache watches only an entry point's own file. With all sources in the name of the
         # argument type, a change to any routine compiles the kernels anew.
-        sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+        paths = sorted({Path(__file__), *folder.glob("*.py")})
+        sources = b"".join(path.read_bytes() for path in paths)
         super().__init__(f"Bundle{sha256(sources).hexdigest()[:12]}")
 
 
@@ -135,7 +137,8 @@ class Bundle:
 
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls).items()
-        cls._numba_type_ = _BundleType({name: _NATIVE_TYPES[hint] for name, hint in hints if name[0] != "_"})
+        fields = {name: _NATIVE_TYPES[hint] for name, hint in hints if name[0] != "_"}
+        cls._numba_type_ = _BundleType(fields, Path(getfile(cls)).parent)
 
     def __init__(self, contents: dict[str, Any]) -> None:
         table = []

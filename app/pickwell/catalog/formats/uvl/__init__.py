@@ -1,0 +1,1 @@
+"""Feature models in the Universal Variability Language."""

@@ -1,0 +1,1 @@
+"""The solver for products whose options require and exclude each other. See docs/configurator.md."""

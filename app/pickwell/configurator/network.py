@@ -1,0 +1,71 @@
+"""A product's rules and tables in the form that suits them, and the solver for that form."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pickwell.catalog.model import Product
+from pickwell.catalog.rulebook import Rulebook
+from pickwell.configurator.charges import Charges
+from pickwell.configurator.clauses.encoding import Encoding
+from pickwell.configurator.constraints import Constraint, Constraints
+from pickwell.configurator.costs import Costs
+from pickwell.configurator.interface import Solver
+from pickwell.configurator.solver import WitnessSolver
+from pickwell.configurator.surrogates import surrogates
+
+LEAST_LOGICAL_RULES = 64
+MOST_VALUES_PER_RULE = 16
+"""Clause learning gives each value a variable. Long lists of parts are better off as bit sets."""
+
+
+class Network:
+    """Clause learning gets a product with many logical rules, if the rest of it can be put as clauses too."""
+
+    def __init__(self, rulebook: Rulebook) -> None:
+        self._rulebook, self._encoding = rulebook, _encoded(rulebook)
+        self._rest = Constraints(rulebook, self._encoding.rules if self._encoding else ())
+        self.flags, self.suit = self._rest.flags, self._rest.suit
+
+    @cached_property
+    def constraints(self) -> list[Constraint]:
+        """All of them, as the witness search takes them."""
+        whole = Constraints(self._rulebook) if self._encoding else self._rest
+        return [*whole.all, *surrogates(self._rulebook)]
+
+    def solver(
+        self, product: Product, supplies: Sequence[Constraint], charges: Charges, earlier: Solver | None
+    ) -> Solver:
+        """`supplies` are the constraints that change with the stock, or from shopper to shopper."""
+        tables, flagged = [*supplies, *self._rest.all], [flag.rule for flag in self.flags]
+        if self._encoding and (whole := self._encoding.completed(tables, flagged, charges)):
+            # Imported here, so that only a shop with such a product compiles these kernels.
+            from pickwell.configurator.clauses.solver import ClauseSolver
+
+            return ClauseSolver(
+                whole, Costs(product, len(flagged), charges), len(product.attributes), len(flagged)
+            )
+        return self.witness_solver(product, supplies, charges, earlier)
+
+    def witness_solver(
+        self,
+        product: Product,
+        supplies: Sequence[Constraint],
+        charges: Charges,
+        earlier: Solver | None = None,
+    ) -> WitnessSolver:
+        lender = earlier if isinstance(earlier, WitnessSolver) else None
+        return WitnessSolver(
+            product, [*supplies, *self.constraints], len(self.flags), earlier=lender, charges=charges
+        )
+
+
+def _encoded(rulebook: Rulebook) -> Encoding | None:
+    values = sum(len(attribute.values) for attribute in rulebook.product.attributes)
+    needed = max(LEAST_LOGICAL_RULES, values / MOST_VALUES_PER_RULE)
+    if len(rulebook.rules) < needed:
+        return None
+    encoding = Encoding(rulebook)
+    for position in range(len(rulebook.rules)):
+        encoding.add_rule(position)
+    encoding.drop_implied_rules()
+    return encoding if len(encoding.rules) >= needed else None
