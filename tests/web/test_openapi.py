@@ -17,6 +17,7 @@ from schemathesis.specs.openapi.checks import content_type_conformance, response
 from harness.databases import copy_sqlite, settings_for
 from harness.examples import examples_of
 from harness.mailbox import Mailbox
+from harness.pictures import picture
 from harness.server import ADMIN, ADMIN_TOKEN, eventually
 from pickwell.base.resources import resource_folder
 from pickwell.base.settings import PREFIX
@@ -43,6 +44,7 @@ MADE_BY = {
     "/news/feeds/": "POST /news/feeds",
     "/admin/jobs/": "POST /admin/uploads",
     "/admin/uploads/": "POST /admin/uploads",
+    "/pictures/": "POST /admin/pictures",
     "/admin/keys/": "POST /admin/keys",
     "/admin/news/peers/": "POST /admin/news/peers",
 }
@@ -112,6 +114,7 @@ def joining_letter(client):
 
 # What no example can hold: a secret, a signature, a file or a shop's own data.
 SET_UP = {
+    "POST /admin/pictures": lambda _: {"content": picture()},
     "POST /cart": give_shop_ids,
     "DELETE /admin/products/{product}": trial_product,
     "POST /me/movies/uploads": lambda _: {"files": {"file": b"Name,Year,Rating\nAlien,1979,5\n"}},

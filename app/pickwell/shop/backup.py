@@ -144,7 +144,8 @@ def _rows(connection: Connection) -> int:
 def _copy_tables(source: Connection, target: Connection, progress: Progress) -> None:
     total, copied = _rows(source), 0
     for table in whole_schema().sorted_tables:
-        rows = select(table).order_by(*table.primary_key).execution_options(yield_per=ROWS_PER_BATCH)
+        per_batch = table.info.get("rows_per_batch", ROWS_PER_BATCH)
+        rows = select(table).order_by(*table.primary_key).execution_options(yield_per=per_batch)
         for batch in source.execute(rows).mappings().partitions():
             target.execute(insert(table), [dict(row) for row in batch])
             copied += len(batch)

@@ -12,6 +12,7 @@ from pickwell.shop.help import Help
 from pickwell.shop.orders.outbox import Outbox
 from pickwell.shop.orders.ratings import Ratings
 from pickwell.shop.orders.service import Orders
+from pickwell.shop.pictures import Pictures
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
 from pickwell.shop.recommendations.service import Recommendations
@@ -19,6 +20,7 @@ from pickwell.shop.sampling import Sampling
 
 SERVICES: tuple[type[Service], ...] = (
     Access,
+    Pictures,
     Products,
     Publishing,
     Recommendations,

@@ -14,6 +14,7 @@ from pickwell.web.auth import RateLimits
 # A route must refuse strangers unless it is named here.
 OPEN = re.compile(
     r"GET (/|/docs|/openapi\.json|/health(/live)?|/products(/.*)?|/help(/.*)?|/theme/.*|/admin/login)"
+    r"|GET /pictures/.*"
     r"|GET /orders/\{id\}(/page|/quote\.pdf)?|PUT /orders/\{id\}/rating"
     r"|POST (/configurator/\w+|/recommend/\w+|/products/.*/(options|values|retired|ratings)|/orders|/cart)"
     # Films and news are no shop data. Their routes act for the visitor's own cookie.

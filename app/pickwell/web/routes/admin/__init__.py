@@ -10,6 +10,7 @@ from pickwell.web.routes.admin import (
     orders,
     overview,
     parts,
+    pictures,
     products,
     session,
     storefront,
@@ -23,5 +24,5 @@ async def _never_cached(response: Response) -> None:
 
 router = APIRouter(tags=["Admin"])
 router.include_router(session.router)
-for _area in (overview, storefront, products, parts, uploads, jobs, orders, genesis, keys):
+for _area in (overview, storefront, products, parts, pictures, uploads, jobs, orders, genesis, keys):
     router.include_router(_area.router, dependencies=[Depends(require_admin), Depends(_never_cached)])
