@@ -3,8 +3,8 @@
 (() => {
   const script = document.currentScript;
   const address = new URL("/", script.src);
-  const { product = "pc", checkout = "cart", height = "min(92vh, 60rem)" } = script.dataset;
-  address.search = new URLSearchParams({ product, checkout, embed: location.origin });
+  const { product, checkout = "cart", height = "min(92vh, 60rem)" } = script.dataset;
+  address.search = new URLSearchParams({ ...(product && { product }), checkout, embed: location.origin });
 
   const frame = Object.assign(document.createElement("iframe"), {
     src: address,

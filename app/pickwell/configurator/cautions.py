@@ -73,10 +73,10 @@ def _remedy(parsed: ParsedRule, gaps: Gaps, rulebook: Rulebook) -> str:
         attribute = rulebook.properties.attributes[blank.attribute]
         label = labels[attribute.category] if attribute.category else attribute.label
         columns.setdefault(label, {})[blank.property] = None
-    remedies = [f"add {' and '.join(names)} to {label}" for label, names in columns.items()]
+    remedies = [f"{label} needs the column {' and '.join(names)}" for label, names in columns.items()]
     # What `*.lead_days` stands for while no part has one.
     if Constant(None) in walk(parsed.expression):
-        remedies.append("give the parts a lead time")
+        remedies.append("the parts need lead times")
     return "; ".join(remedies)
 
 

@@ -6,7 +6,7 @@ import { openDialog } from "../shared/widgets.js";
 import { call, download, path, upload } from "./client.js";
 import { networkPicture } from "./network.js";
 import { button, card, changing, field, form, heading, link, select, working } from "./parts.js";
-import { showPreview } from "./uploads.js";
+import { showPreview } from "./preview.js";
 
 const SHOWN_ATTRIBUTES = 12;
 
@@ -57,7 +57,7 @@ function beliefsCard(product, hasNet, orders) {
   const address = (action) => path("genesis", "products", product, action);
   async function preview(title, label, start) {
     const result = await working(status, controls, label, start);
-    if (result) showPreview(title, null, result);
+    if (result) showPreview(`Preview of ${title}`, result);
   }
   const fromOrders = () => preview(`beliefs from ${plural(orders, "order")}`, "Learning from the orders", () => call(address("learn"), { method: "POST" }));
   const fromFile = ([chosen]) => preview(chosen.name, `Reading ${chosen.name}`, () => upload(chosen, { kind: "beliefs", product }));

@@ -11,6 +11,7 @@ export async function keysView() {
   async function create() {
     try {
       showSecret(await call("/admin/keys", { body: { client: client.value } }));
+      client.value = "";
       refresh();
     } catch (error) {
       toast(error.message);
@@ -53,4 +54,6 @@ function showSecret(key) {
     ],
     footer: button("Done", () => dialog.close(), ".primary"),
   });
+  // A stray click beside it must not lose the key.
+  dialog.addEventListener("mousedown", (event) => event.target === dialog && event.stopImmediatePropagation(), true);
 }

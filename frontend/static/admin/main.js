@@ -8,14 +8,18 @@ import { filmsView } from "./films.js";
 import { genesisView } from "./genesis.js";
 import { keysView } from "./keys.js";
 import { ordersView } from "./orders.js";
+import { overviewView } from "./overview.js";
 import { button } from "./parts.js";
 import { peersView } from "./peers.js";
 import { productView } from "./product.js";
 import { productsView } from "./products.js";
+import { shopView } from "./shop.js";
 
 const VIEWS = new Map([
-  ["products", (name) => (name ? productView(name) : productsView())],
+  ["overview", overviewView],
+  ["products", (name, ...steps) => (name ? productView(name, ...steps) : productsView())],
   ["orders", ordersView],
+  ["shop", shopView],
   ["genesis", genesisView],
   ["films", filmsView],
   ["peers", peersView],
@@ -25,7 +29,7 @@ const newest = latest();
 
 async function draw() {
   const [asked, ...steps] = location.hash.slice(1).split("/");
-  const section = VIEWS.has(asked) ? asked : "products";
+  const section = VIEWS.has(asked) ? asked : "overview";
   for (const tab of $("#sections").children) tab.ariaCurrent = tab.hash === `#${section}` ? "page" : null;
   let content;
   try {
@@ -34,7 +38,7 @@ async function draw() {
     content = [h("h1", "This page did not load"), notice("danger", error.message), h("p", button("Try again", draw))];
   }
   fill($("#view"), h(".stack", content));
-  document.title = `${$("h1").textContent} · Admin · Pickwell`;
+  document.title = `${$("h1").firstChild.textContent} · Admin · ${$(".brand").textContent.trim()}`;
 }
 
 addEventListener("refresh", draw);

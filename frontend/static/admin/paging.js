@@ -39,8 +39,8 @@ export async function pagedList({ address, wanted, field, draw, empty, all }) {
   return { chips, list, filter, first: await load() };
 }
 
-function pager(offset, total, filter) {
+export function pager(offset, total, filter, size = PAGE_SIZE, [back, on] = ["Newer", "Older"]) {
   const turn = (label, to) => button(label, () => filter({ offset: to }), ".small", { disabled: to < 0 || to >= total, "data-key": label });
-  const range = `${number(offset + 1)}–${number(Math.min(offset + PAGE_SIZE, total))} of ${number(total)}`;
-  return total > PAGE_SIZE && h(".row.spread", turn("Newer", offset - PAGE_SIZE), h("span.muted.small", range), turn("Older", offset + PAGE_SIZE));
+  const range = `${number(offset + 1)}–${number(Math.min(offset + size, total))} of ${number(total)}`;
+  return total > size && h(".row.spread", turn(back, offset - size), h("span.muted.small", range), turn(on, offset + size));
 }

@@ -35,10 +35,23 @@ export function copyField(label, text) {
 export const select = (options, chosen, attributes = {}) =>
   h("select", attributes, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
 
+export const tick = (box, label) => h("label.row.tick", box, label);
+
+export const slug = (text, gap) =>
+  text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").match(/[a-z0-9]+/g)?.join(gap) ?? "";
+
+/** It is not sent again while `onsubmit` is still at work. */
 export function form(selector, onsubmit, ...content) {
-  const submit = (event) => {
+  let busy = false;
+  const submit = async (event) => {
     event.preventDefault();
-    onsubmit(event.target);
+    if (busy) return;
+    busy = true;
+    try {
+      await onsubmit(event.target);
+    } finally {
+      busy = false;
+    }
   };
   return h(`form${selector}`, { onsubmit: submit }, content);
 }
@@ -75,10 +88,11 @@ export async function working(status, controls, label, start) {
   }
 }
 
-/** As `working`, for a job that changes what the view shows. */
-export async function changing(...parameters) {
-  const result = await working(...parameters);
+/** As `working`, for a job that changes what the view shows. `then` runs before the view is drawn again. */
+export async function changing(status, controls, label, start, then) {
+  const result = await working(status, controls, label, start);
   if (result) {
+    await then?.();
     toast(result.message);
     refresh();
   }

@@ -6,9 +6,17 @@ import { icon } from "./icons.js";
 
 const TOAST_MS = 6000;
 
-/** A short message that screen readers announce too. */
+/** A short message that screen readers announce too. On a page with `data-lasting`, it stays until it is dismissed. */
 export function toast(...content) {
   const element = h("p.toast", ...content);
+  if ($("[data-lasting]")) {
+    // One that was there when the admin went on gives way to the next.
+    for (const read of document.querySelectorAll(".toast.read")) read.remove();
+    element.append(iconButton("close", "Dismiss", { onclick: () => element.remove() }));
+    $("#toasts").append(element);
+    for (const action of ["pointerdown", "keydown"]) addEventListener(action, () => element.classList.add("read"), { once: true });
+    return;
+  }
   $("#toasts").replaceChildren(element);
   setTimeout(() => element.remove(), TOAST_MS);
 }
@@ -38,7 +46,7 @@ export function openDialog({ title, body, footer, className }) {
     h(".dialog-body.stack", body),
     footer && h("footer", footer),
   );
-  dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
+  dialog.addEventListener("mousedown", (event) => event.target === dialog && event.detail < 2 && dialog.close());
   const forget = closeOnBack(() => dialog.close());
   // Unlike "close", this comes at once, before the page takes its next step.
   dialog.addEventListener("beforetoggle", ({ newState }) => newState === "closed" && forget());

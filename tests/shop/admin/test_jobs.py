@@ -4,49 +4,19 @@ import io
 import threading
 from datetime import UTC, datetime
 
-import pytest
 from openpyxl import load_workbook
 from sqlalchemy import func, select
 
 from harness.server import ADMIN, eventually
-from harness.small_shop import OFFICE, publish_small_shop
+from harness.small_shop import OFFICE
 from pickwell.base import limits
 from pickwell.base.children import INTERRUPTED, Children
 from pickwell.shop.admin.storage import Job, admin_uploads, save_job
 from pickwell.shop.publishing import Publishing
 from tests.catalog.samples import write_workbook
+from tests.shop.admin.calls import apply, outcome, preview, price
 
 CHEAPER = b"sku,price\nslow,1\n"
-
-
-@pytest.fixture
-def admin(client, monkeypatch, tmp_path):
-    def run_here(_, function, *arguments, progress):
-        return function(*arguments, progress)
-
-    monkeypatch.setattr(Children, "run", run_here)
-    monkeypatch.setattr(client, "headers", ADMIN)
-    publish_small_shop(client.app.state.context, tmp_path)
-    return client
-
-
-def outcome(client, reply):
-    assert reply.status_code == 202, reply.text
-    address = f"/admin/jobs/{reply.json()['id']}"
-    return eventually(lambda: (job := client.get(address).json())["state"] != "running" and job)
-
-
-def preview(client, kind, content, product="small", **query):
-    query |= {"kind": kind, "product": product}
-    return outcome(client, client.post("/admin/uploads", params=query, content=content))
-
-
-def apply(client, previewed):
-    return outcome(client, client.post(f"/admin/uploads/{previewed['result']['upload']}/apply"))
-
-
-def price(client, product="small"):
-    return client.post("/cart", json={"product": product, "selections": OFFICE}).json()["price"]
 
 
 def test_a_price_list_is_previewed_applied_once_and_rolled_back(admin):

@@ -153,13 +153,17 @@ def test_beliefs_are_updated_from_orders_and_put_back_from_their_file(page, shop
 
 
 def test_a_key_is_created_and_revoked(page):
+    page.clock.install()
     log_in(page, "keys")
     page.get_by_label("Client").fill("Till")
-    press(page, "Create key")
+    page.get_by_role("button", name="Create key").dblclick()
     key = {"Authorization": f"Bearer {page.get_by_label('Key', exact=True).input_value()}"}
     assert page.request.get("/metrics", headers=key).ok
+    assert len(page.request.get("/admin/keys").json()["keys"]) == 1
     press(page, "Done")
     press(page, "Revoke the key of Till")
     press(page, "Revoke")
     page.get_by_text("Revoked", exact=True).wait_for()
+    page.clock.fast_forward(60_000)
+    expect(page.locator("#toasts")).to_have_text("The key is revoked.")
     assert page.request.get("/metrics", headers=key).status == 401

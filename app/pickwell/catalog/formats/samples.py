@@ -6,7 +6,7 @@ from itertools import islice
 from pickwell.catalog.formats.imported import ReadRow, ReadSheet
 from pickwell.catalog.formats.offers import as_code
 from pickwell.catalog.formats.parts import Layout
-from pickwell.catalog.formats.specs import unit_of
+from pickwell.catalog.formats.specs import UNITS, unit_of
 from pickwell.catalog.model import Product, Value
 from pickwell.catalog.rulebook import show
 
@@ -28,7 +28,8 @@ def sample_of(layout: Layout, category: str, product: Product, public: Container
     specs = {name: at for name, at in layout.specs.items() if at is not None and name in public}
     positions = [*offer.values(), *specs.values()]
     parts = {part.id: part for part in product.parts()[category]}
-    units = {s.property: s.unit for a in product.attributes if a.category == category for s in a.specs}
+    shown = {s.property: s.unit for a in product.attributes if a.category == category for s in a.specs}
+    units = {name: shown.get(name) or next(iter(UNITS.get(unit_of(name, ""), [""]))) for name in specs}
 
     def read(part: Value) -> list[str]:
         texts = {
@@ -41,7 +42,7 @@ def sample_of(layout: Layout, category: str, product: Product, public: Container
         }
         for name in specs:
             is_figure = type(spec := part.properties[name]) in (int, float)
-            texts[name] = f"{show(spec)} {unit_of(name, units.get(name, '')) * is_figure}".strip()
+            texts[name] = f"{show(spec)} {units[name] * is_figure}".strip()
         return [texts[name][:SHOWN_CHARACTERS] for name in (*offer, *specs)]
 
     rows = []
