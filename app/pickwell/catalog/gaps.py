@@ -18,7 +18,10 @@ from pickwell.catalog.expression import (
     children,
     references,
 )
-from pickwell.catalog.model import NONE_ID, Attribute
+from pickwell.catalog.lowering import Variable
+from pickwell.catalog.model import NONE_ID, Attribute, Property
+from pickwell.catalog.parser import Parser
+from pickwell.catalog.properties import AMOUNT
 from pickwell.catalog.rulebook import ParsedRule, Rulebook
 
 TRIED_COMBINATIONS = 100_000
@@ -30,21 +33,29 @@ _KNOWN, _NEVER_KNOWN = frozenset({FALSE, TRUE}), frozenset({UNKNOWN})
 
 
 class Gaps:
+    """Reads the rules as they were written, where a quantity is still one attribute."""
+
     def __init__(self, rulebook: Rulebook) -> None:
-        self._rulebook = rulebook
-        self._blanks: dict[Reference, bool] = {}
+        self._rulebook, self._blanks = rulebook, dict[Reference, bool]()
+        self.product = product = rulebook.written
+        is_plain = product is rulebook.product
+        self.parser = rulebook.parser if is_plain else Parser(product)
+        self.conditions = [
+            parsed.expression if is_plain else self.parser.rule(rule.require)
+            for rule, parsed in zip(product.rules, rulebook.rules, strict=False)
+        ]
 
     @cached_property
     def rules(self) -> frozenset[int]:
         """The positions of the rules that cannot tell a good build from a bad one."""
-        results = (self._results(parsed.expression) for parsed in self._rulebook.rules)
+        results = map(self._results, self.conditions)
         return frozenset(at for at, own in enumerate(results) if UNKNOWN in own and not own >= _KNOWN)
 
     @cached_property
     def figures(self) -> frozenset[str]:
         """The computed attributes that are never known."""
-        formulas = self._rulebook.formulas
-        return frozenset(id_ for id_, formula in formulas.items() if self._results(formula) == _NEVER_KNOWN)
+        ids = (computed.id for computed in self.product.computed)
+        return frozenset(id_ for id_ in ids if self._results(self.parser.name(id_).node) == _NEVER_KNOWN)
 
     @cached_property
     def questions(self) -> frozenset[str]:
@@ -55,6 +66,7 @@ class Gaps:
         asked = {r.attribute for p in product.purposes for r in references(book.parser.rule(p.when))}
         kept = {*[a.id for a in product.attributes if a.id in asked][:1]}
         kept.update(*(table.scope for table in product.tables))
+        kept.update(r.attribute for charge in book.charges for r in references(charge.expression))
         return frozenset(
             attribute.id
             for at in {at for rule in self.rules for at in book.rules[rule].scope}
@@ -66,18 +78,26 @@ class Gaps:
     @cached_property
     def left_out(self) -> frozenset[str]:
         """The attributes that a page does not show: those questions, and rows with nothing but "none"."""
-        attributes = self._rulebook.product.attributes
+        attributes = self.product.attributes
         return self.questions | {a.id for a in attributes if len(a.values) == 1 and a.values[0].id == NONE_ID}
 
     def blanks(self, expression: Expression) -> list[Reference]:
         """The specs that it reads and no part gives."""
         return list(filter(self._is_blank, references(expression)))
 
+    def specs(self, reference: Reference) -> list[Property]:
+        """Of each value but "none"."""
+        values = self.parser.properties.attributes[reference.attribute].values
+        if not values or reference.property == AMOUNT:
+            return []
+        return self.parser.properties.column(reference.attribute, reference.property)[
+            values[0].id == NONE_ID :
+        ]
+
     def _is_blank(self, reference: Reference) -> bool:
         if reference not in self._blanks:
-            first = self._rulebook.properties.attributes[reference.attribute].values[0]
-            specs = self._rulebook.evaluator.column(reference)[first.id == NONE_ID :]
-            self._blanks[reference] = bool(len(specs) and np.isnan(specs).all())
+            specs = self.specs(reference)
+            self._blanks[reference] = bool(specs) and all(spec is None for spec in specs)
         return self._blanks[reference]
 
     def _results(self, expression: Expression) -> Results:
@@ -101,10 +121,11 @@ class Gaps:
     def _can_fail(self, parsed: ParsedRule) -> bool:
         sizes = [len(self._rulebook.product.attributes[at].values) for at in parsed.scope]
         if prod(sizes) > TRIED_COMBINATIONS or len(sizes) > 16:
-            return FALSE in self._results(parsed.expression)
+            return not parsed.rule.require or FALSE in self._results(self.parser.rule(parsed.rule.require))
         everything = dict(zip(parsed.scope, np.ix_(*map(np.arange, sizes)), strict=True))
         return bool((self._rulebook.evaluator.grid(parsed.expression, everything) == 0).any())
 
 
 def _is_free_question(attribute: Attribute) -> bool:
-    return attribute.about_shopper and all(v.price == 0 and v.shop_id is None for v in attribute.values)
+    is_free = all(value.price == 0 and value.shop_id is None for value in attribute.values)
+    return attribute.about_shopper and is_free and not isinstance(attribute, Variable)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pickwell.catalog.expression import Binary, Constant, Reference, walk
+from pickwell.catalog.expression import Binary, Constant, Expression, Reference, references, walk
 from pickwell.catalog.gaps import Gaps
-from pickwell.catalog.model import NONE_ID, Product
+from pickwell.catalog.model import Product, Rule
 from pickwell.catalog.properties import BUILT_IN, as_items
-from pickwell.catalog.rulebook import ParsedRule, Rulebook
+from pickwell.catalog.rulebook import Rulebook
 from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
@@ -33,7 +33,7 @@ def cautions(product: Product, before: Product | None, rulebook: Rulebook | None
     """With a `rulebook`, the specs are looked at too. A price list changes none."""
     earlier = {(c, part.id): part for c, parts in before.parts().items() for part in parts} if before else {}
     pairs = [(part, earlier.get((c, part.id))) for c, parts in product.parts().items() for part in parts]
-    found = [*_unshared_specs(rulebook)] if rulebook else []
+    found = [*_unshared_specs(Gaps(rulebook))] if rulebook else []
     if rulebook or any(old and part.stock is not None and part.stock != old.stock for part, old in pairs):
         found[:0] = _no_build(product)
     if free := [part.label for part, old in pairs if part.price == 0 and not (old and old.price == 0)]:
@@ -43,21 +43,19 @@ def cautions(product: Product, before: Product | None, rulebook: Rulebook | None
 
 def missing_columns(rulebook: Rulebook) -> list[MissingColumns]:
     """By consequence, the gravest first."""
-    gaps, attributes = Gaps(rulebook), rulebook.product.attributes
-    groups: list[dict[str, list[ParsedRule]]] = [{} for _ in CONSEQUENCES]
-    for parsed in rulebook.rules:
-        if remedy := _remedy(parsed, gaps, rulebook):
-            is_asked = any(attributes[at].about_shopper for at in parsed.scope)
-            groups[is_asked if parsed.rule.severity == "error" else -1].setdefault(remedy, []).append(parsed)
+    gaps, attributes = Gaps(rulebook), rulebook.written.attributes
+    facts = {attribute.id for attribute in attributes if attribute.about_shopper}
+    groups: list[dict[str, list[Rule]]] = [{} for _ in CONSEQUENCES]
+    for rule, condition in zip(gaps.product.rules, gaps.conditions, strict=True):
+        if remedy := _remedy(condition, gaps):
+            is_asked = any(reference.attribute in facts for reference in references(condition))
+            groups[is_asked if rule.severity == "error" else -1].setdefault(remedy, []).append(rule)
     found = []
     for consequence, group in zip(CONSEQUENCES, groups, strict=True):
-        if rules := [parsed for alike in group.values() for parsed in alike]:
-            message = f"{consequence}: {counted(len(rules), 'rule')} cannot be checked for want of a column."
-            details = [
-                f"{listing(parsed.rule.label or parsed.rule.id for parsed in alike)}: {remedy}."
-                for remedy, alike in group.items()
-            ]
-            found.append(MissingColumns(message, details, [parsed.rule.id for parsed in rules]))
+        if ids := [rule.id for alike in group.values() for rule in alike]:
+            message = f"{consequence}: {counted(len(ids), 'rule')} cannot be checked for want of a column."
+            details = [f"{listing(r.label or r.id for r in alike)}: {fix}." for fix, alike in group.items()]
+            found.append(MissingColumns(message, details, ids))
     if idle := [attribute.label for attribute in attributes if attribute.id in gaps.questions]:
         message = (
             f"Until then, these questions are left off the page, as no answer would count: {listing(idle)}."
@@ -66,16 +64,16 @@ def missing_columns(rulebook: Rulebook) -> list[MissingColumns]:
     return found
 
 
-def _remedy(parsed: ParsedRule, gaps: Gaps, rulebook: Rulebook) -> str:
-    labels = {a.category: a.label for a in reversed(rulebook.product.attributes)}
+def _remedy(condition: Expression, gaps: Gaps) -> str:
+    labels = {a.category: a.label for a in reversed(gaps.product.attributes)}
     columns: dict[str, dict[str, None]] = {}
-    for blank in gaps.blanks(parsed.expression):
-        attribute = rulebook.properties.attributes[blank.attribute]
+    for blank in gaps.blanks(condition):
+        attribute = gaps.parser.properties.attributes[blank.attribute]
         label = labels[attribute.category] if attribute.category else attribute.label
         columns.setdefault(label, {})[blank.property] = None
     remedies = [f"{label} needs the column {' and '.join(names)}" for label, names in columns.items()]
     # What `*.lead_days` stands for while no part has one.
-    if Constant(None) in walk(parsed.expression):
+    if Constant(None) in walk(condition):
         remedies.append("the parts need lead times")
     return "; ".join(remedies)
 
@@ -94,30 +92,24 @@ def _no_build(product: Product) -> Iterator[str]:
         yield warning
 
 
-def _unshared_specs(rulebook: Rulebook) -> Iterator[str]:
-    properties, seen = rulebook.properties, set()
-
-    def texts(reference: Reference) -> dict[str, None]:
-        if reference.property in BUILT_IN:
-            return {}
-        skipped = properties.attributes[reference.attribute].values[0].id == NONE_ID
-        specs = dict.fromkeys(properties.column(reference.attribute, reference.property)[skipped:])
+def _unshared_specs(gaps: Gaps) -> Iterator[str]:
+    def texts(side: Reference) -> dict[str, None]:
+        specs = () if side.property in BUILT_IN else dict.fromkeys(gaps.specs(side))
         return {text: None for spec in specs if isinstance(spec, str | tuple) for text in as_items(spec)}
 
-    for parsed in rulebook.rules:
-        for node in walk(parsed.expression):
+    def described(side: Reference) -> str:
+        label = gaps.parser.properties.attributes[side.attribute].label
+        return f"{side.property} of {label} ({listing(map(quoted, texts(side)), SHOWN_TEXTS)})"
+
+    compared: dict[tuple[Reference, Reference], Rule] = {}
+    for rule, condition in zip(gaps.product.rules, gaps.conditions, strict=True):
+        for node in walk(condition):
             match node:
                 case Binary("==" | "in", Reference() as left, Reference() as right):
-                    ours, theirs = texts(left), texts(right)
-                    if ours and theirs and ours.keys().isdisjoint(theirs):
-                        one, other = (
-                            f"{side.property} of {properties.attributes[side.attribute].label} "
-                            f"({listing(map(quoted, own), SHOWN_TEXTS)})"
-                            for side, own in ((left, ours), (right, theirs))
-                        )
-                        if (one, other) not in seen:
-                            seen.add((one, other))
-                            yield (
-                                f"The rule {quoted(parsed.rule.label or parsed.rule.id)} compares {one} with "
-                                f"{other}, which share no value. If the same is meant, write it alike."
-                            )
+                    compared.setdefault((left, right), rule)
+    for (left, right), rule in compared.items():
+        if (ours := texts(left)) and (theirs := texts(right)) and ours.keys().isdisjoint(theirs):
+            yield (
+                f"The rule {quoted(rule.label or rule.id)} compares {described(left)} with "
+                f"{described(right)}, which share no value. If the same is meant, write it alike."
+            )

@@ -2,10 +2,14 @@
 
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from sqlalchemy import update
 
+from harness import real_products
 from harness.small_shop import GAMES, OFFICE
+from pickwell.catalog.formats import read_product
 from pickwell.shop.orders.storage import orders
+from pickwell.shop.publishing import Publishing
 from tests.catalog.samples import write_workbook
 from tests.shop.admin.calls import apply, outcome, preview, price
 
@@ -85,6 +89,19 @@ def test_rules_are_edited_with_errors_by_line_and_rolled_back(admin):
     assert admin.post("/cart", json=on_a_hard_disk).is_success
 
 
+@pytest.mark.parametrize("kind", ["blind", "camper", "trophy"])
+def test_products_with_quantities_numbers_and_texts_are_listed_edited_and_previewed(admin, tmp_path, kind):
+    product = read_product(getattr(real_products, kind)(tmp_path / kind))
+    admin.app.state.context.get(Publishing).publish(kind, product, "For a test")
+    text = admin.get(f"/admin/products/{kind}/definition").json()["text"]
+    result = preview(admin, "definition", f'credit = "Ours"\n{text}', kind)["result"]
+    assert (result["summary"], result["warnings"]) == (["1 setting changed"], [])
+    first, *_ = admin.get(f"/admin/products/{kind}/parts").json()["parts"]
+    edit = {"category": first["category"], "sku": first["sku"], "price": 123, "stock": 9}
+    outcome(admin, admin.patch(f"/admin/products/{kind}/parts", json=[edit]))
+    assert admin.get(f"/admin/products/{kind}/parts").json()["parts"][0] == first | edit
+
+
 def test_a_category_is_added_and_its_parts_replaced(admin):
     before = parts(admin)
     apply(
@@ -116,7 +133,7 @@ def test_a_preview_shows_what_was_read_and_warns(admin, tmp_path):
 
     apply(admin, preview(admin, "product", content, "messy", sheet="Software:os", label="Own PC"))
     assert admin.get("/products/messy").json()["label"] == "Own PC"
-    assert not preview(admin, "product", content, "messy")["result"]["can_apply"], "the sheet is remembered"
+    assert preview(admin, "product", content, "messy")["result"]["sheets"][2]["category"] == "os"
 
 
 def test_a_workbook_with_no_known_sheet_asks_what_they_hold(admin, tmp_path):

@@ -47,7 +47,7 @@ def read_definition_text(path: Path, product: Product) -> Imported:
             hint = did_you_mean(section.parts, parts)
             cause = f"there is no category {quoted(section.parts)}. Add it first.{hint}"
             raise origin.error(["attributes", id_, "parts"], cause)
-        if section.parts is not None and not parts[section.parts] and not section.optional:
+        if section.parts is not None and not parts[section.parts] and not section.may_be_empty:
             raise origin.error(["attributes", id_], "it has no parts, so it must be optional.")
     definition = structs.replace(definition, **{name: getattr(product, name) for name in SHOP_SETTINGS})
     edited = _assembled(definition, origin, parts, product)
