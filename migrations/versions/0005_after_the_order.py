@@ -8,6 +8,7 @@ down_revision = "0004"
 
 
 def upgrade() -> None:
+    op.add_column("orders", sa.Column("texts", sa.String(), nullable=True))
     for name, default in {"quantity": 1, "quote_days": 30, "recommended_parts": 0, "taken_parts": 0}.items():
         op.add_column("orders", sa.Column(name, sa.Integer(), nullable=False, server_default=str(default)))
     op.create_table(

@@ -77,7 +77,11 @@ def _cause(error: Exception) -> str:
         return f"The mail server refused the {refused} with {error.smtp_code}."
     if isinstance(error, UnicodeError):
         return "The user name or password is not ASCII."
-    return f"The mail server cannot be reached: {error}"
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"The mail server's certificate is not trusted: {error.verify_message}"
+    if isinstance(error, ssl.SSLError | smtplib.SMTPNotSupportedError):
+        return "The mail server lacks this security or login. Check PICKWELL_SMTP_SECURITY and the port."
+    return f"The mail server cannot be reached: {getattr(error, 'strerror', None) or error}"
 
 
 class Mailer:

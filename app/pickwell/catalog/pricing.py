@@ -37,6 +37,11 @@ class Line(Result):
         return not self.owned and (self.category is not None or self.price != 0 or self.shop_id is not None)
 
     @property
+    def is_stated(self) -> bool:
+        """Not sold, and yet it says something: an answer, a measure, a text or an owned part."""
+        return not self.is_sold and (bool(self.text) if self.kind == "text" else self.value != NONE_ID)
+
+    @property
     def name(self) -> str:
         """A part's own; an option's says little without its attribute."""
         label = times(self.quantity or 1, self.label)

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from pickwell.catalog.cart import link_faults
 from pickwell.catalog.expression import references
 from pickwell.catalog.index import Choices, ProductIndex
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Rule, Value
@@ -32,6 +33,7 @@ Kind = Literal[
     "unpriced",
     "out_of_stock",
     "no_shop_id",
+    "not_in_cart_link",
 ]
 
 EXAMPLES = 20
@@ -197,3 +199,5 @@ def _missing_offers(product: Product) -> Iterator[Finding]:
             f"No shop id, so no build with it can go to the cart: {listing(line.name for line in lines)}."
         )
         yield _finding("no_shop_id", message, [line.value for line in lines], is_error=True)
+    for message, ids in link_faults(product):
+        yield _finding("not_in_cart_link", message, ids, is_error=True)

@@ -101,12 +101,18 @@ function actions(order, size, before = () => {}) {
   ];
 }
 
+const isSold = (line) => !line.owned && Boolean(line.category || line.price !== 0);
+/** What the workshop needs to see: all that is sold, and each measure, text and ticked box. */
+const isOrdered = (line) => isSold(line) || Boolean(line.text || (line.kind && line.kind !== "text" && line.value !== "none" && !line.owned));
+const words = ({ label, quantity, text }) => text || (quantity > 1 ? `${quantity} × ${label}` : label);
+const lineWords = (line) => line.kind !== "charge" && [h(".written", words(line)), isSold(line) && h(".muted.small", line.value)];
+
 function showOrder(order) {
   const price = (amount) => money(amount, order.currency);
   const details = Object.entries(filled(order.customer ?? {}));
-  const [parts, answers] = [true, false].map((isPart) => order.lines.filter((line) => Boolean(line.category || line.price !== 0) === isPart));
+  const [parts, answers] = [true, false].map((isPart) => order.lines.filter((line) => isOrdered(line) === isPart));
   async function erase() {
-    if (!(await agree("Erase the customer's details?", "The parts, prices and stars stay; the buyer's comment goes too. This cannot be undone.", "Erase"))) return;
+    if (!(await agree("Erase the customer's details?", "The parts, prices and stars stay; what the buyer wrote, such as an engraving or a comment, goes too. This cannot be undone.", "Erase"))) return;
     dialog.close();
     act(() => call(path("orders", order.id, "customer"), { method: "DELETE" }), "The details are erased.");
   }
@@ -135,7 +141,7 @@ function showOrder(order) {
         { "aria-label": "Parts" },
         h(
           "tbody",
-          parts.map((line) => row(line.attribute_label, [line.label, h(".muted.small", line.value)], price(line.price))),
+          parts.map((line) => row(line.attribute_label, lineWords(line), isSold(line) && price(line.price))),
           order.quantity > 1 && [row("Price each", null, price(order.unit_price)), row("Quantity", null, number(order.quantity))],
           row("Without VAT", null, price(order.price_excl_vat)),
           row(`VAT ${number(order.vat_percent)}%`, null, price(order.vat)),
@@ -147,7 +153,7 @@ function showOrder(order) {
           "details",
           { open: !parts.length },
           h("summary", "Requirements and other choices"),
-          h("dl.examples.answers.small", answers.map((line) => [h("dt", line.attribute_label), h("dd", line.label)])),
+          h("dl.examples.answers.small", answers.map((line) => [h("dt", line.attribute_label), h("dd", words(line), line.owned && " (already owned)")])),
         ),
       messages,
     ],

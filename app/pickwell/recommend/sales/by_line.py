@@ -7,16 +7,19 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.base.arrays import Mask
 from pickwell.base.errors import SHOWN_CHARACTERS, InvalidInputError
 from pickwell.catalog.index import OPEN
 from pickwell.catalog.model import NONE_ID, Product
-from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.batch import ConfigurationBatch, units_in
 from pickwell.recommend.sales.header import Header
 from pickwell.recommend.sales.recognition import SalesFile, number_key, number_marks
-from pickwell.recommend.sales.value_codes import Days, ValueCodes, none_position
+from pickwell.recommend.sales.value_codes import Days, ValueCodes
 from pickwell.tables.batches import Coded, DistinctCells, rows_of
 from pickwell.tables.reader import Table
 from pickwell.tables.text import name_key
+
+UNTOLD = np.iinfo(np.int64).max
 
 Places = tuple[tuple[int, int], ...]
 """Where a part can go, best first: an attribute's position, and the part's code there."""
@@ -58,6 +61,8 @@ class _Parts:
         named = self._named.get(name_key(attribute_name))
         if named is None:
             slots = self._slots_of(sku)
+        elif self._attributes[named].kind == "text":
+            return ()
         else:
             siblings = self._slots[self._attributes[named].category or named]
             slots = [named, *(slot for slot in siblings if slot != named and sku.casefold() != NONE_ID)]
@@ -80,7 +85,11 @@ class _Parts:
         if code is None or attribute.values[code].id == NONE_ID:
             return False
         # An answer to a requirement is free, and stands on no invoice.
-        return attribute.category is not None or attribute.values[code].price != 0
+        return (
+            attribute.category is not None
+            or attribute.quantity is not None
+            or attribute.values[code].price != 0
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,10 +155,11 @@ def read_by_line(product: Product, table: Table, header: Header) -> SalesFile:
         None if header.date is None else dates.days()[_first_dates(np.hstack(dated), len(numbers))],
     )
     unknown_skus: Counter[str] = Counter()
-    for (_, sku), count, found in zip(
+    texts = {name_key(name) for a in product.attributes if a.kind == "text" for name in (a.id, a.label)}
+    for (name, sku), count, found in zip(
         parts.codes, np.bincount(part_of_line).tolist(), parts.places, strict=True
     ):
-        if not found:
+        if not found and name_key(name) not in texts:
             unknown_skus[sku] += count
     return SalesFile(
         table.file,
@@ -188,28 +198,50 @@ def _first_dates(dated: NDArray[np.int32], order_count: int) -> NDArray[np.int32
 def _builds(
     product: Product, coders: list[ValueCodes], places: list[Places], lines: _Lines, order_count: int
 ) -> NDArray[np.signedinteger]:
-    nones = np.array([none_position(attribute) for attribute in product.attributes])
-    required = np.array([attribute.category is not None for attribute in product.attributes]) & (
-        nones == OPEN
-    )
-    kind = np.min_scalar_type(-1 - max(len(coder.vocabulary) for coder in coders))
-    codes = np.full((order_count, len(coders)), OPEN, kind)
+    attributes, nones = product.attributes, np.array([coder.none for coder in coders])
+    required = np.array([attribute.category is not None for attribute in attributes]) & (nones == OPEN)
+    room = [attribute.most_units if attribute.quantity else 0 for attribute in attributes]
+    largest = max(len(coder.vocabulary) for coder in coders) + order_count * any(room)
+    codes = np.full((order_count, len(coders)), OPEN, np.min_scalar_type(-1 - largest))
 
-    # Three of everything is three machines, not one with a second video card.
-    once_per_build = np.array([len(found) == 1 and required[found[0][0]] for found in places], bool)
-    counting = once_per_build[lines.parts] & (lines.quantities > 0)
-    machines = np.full(order_count, np.iinfo(np.int64).max)
-    np.minimum.at(machines, lines.orders[counting], lines.quantities[counting])
-    per_build = -(-lines.quantities // machines[lines.orders])
-
-    cells = codes.data
+    cells, per_build = codes.data, _units_per_build(product, required, places, lines, order_count)
+    counted: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
     for order, part, units in zip(lines.orders.data, lines.parts.data, per_build.data, strict=True):
         for slot, code in places[part]:
-            if units > 0 and cells[order, slot] == OPEN:
+            if units > 0 and room[slot] and code != OPEN:
+                # The last place takes all that is left: a sale keeps its units, whatever today's limit.
+                held = counted[order, slot]
+                taken = units if slot == places[part][-1][0] else min(units, room[slot] - held.total())
+                held.update(
+                    {id_: each * taken for id_, each in units_in(coders[slot].vocabulary[code]).items()}
+                )
+                units -= taken
+            elif units > 0 and cells[order, slot] == OPEN:
                 cells[order, slot] = code
                 units -= 1
+    for (order, slot), held in counted.items():
+        cells[order, slot] = coders[slot].code(held)
 
     # A build without a sound card says "none"; an order for a spare disk says nothing about sound cards.
     is_build = (2 * (codes[:, required] != OPEN).sum(axis=1) >= required.sum()) & (codes != OPEN).any(axis=1)
-    np.copyto(codes, nones.astype(kind), where=is_build[:, None] & (codes == OPEN))
+    np.copyto(codes, nones.astype(codes.dtype), where=is_build[:, None] & (codes == OPEN))
     return codes
+
+
+def _units_per_build(
+    product: Product, required: Mask, places: list[Places], lines: _Lines, order_count: int
+) -> NDArray[np.int64]:
+    """Three of everything is three machines, not one with a second video card."""
+    attributes = product.attributes
+    single = np.array([attribute.kind == "choice" for attribute in attributes])
+    if (single & required).any():
+        single &= required
+    once_per_build = np.array([len(found) == 1 and single[found[0][0]] for found in places], bool)
+    counting = once_per_build[lines.parts] & (lines.quantities > 0)
+    machines = np.full(order_count, UNTOLD)
+    np.minimum.at(machines, lines.orders[counting], lines.quantities[counting])
+    is_counted = np.array([any(attributes[slot].quantity for slot, _ in found) for found in places], bool)
+    builds = machines[lines.orders]
+    builds[(builds == UNTOLD) & is_counted[lines.parts]] = 1
+    per_build: NDArray[np.int64] = -(-lines.quantities // builds)
+    return per_build

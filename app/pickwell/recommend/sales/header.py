@@ -27,7 +27,7 @@ NUMBER = (
     ),
 )
 # On a row per order these may be a row counter, which repeats between files, or the customer's name.
-LINE_NUMBER = (*NUMBER, "number", "id", "name")
+LINE_NUMBER = (*NUMBER, "build", "number", "id", "name")
 DATE = (
     *("order date", "date", "placed at", "created at", "ordered at", "ordered on", "ordered", "order time"),
     *("date created", "created", "sale date", "sold at", "invoice date", "timestamp", "day", "datum"),
@@ -169,10 +169,10 @@ def read_header(product: Product, table: Table) -> Header:
 
 
 def _attribute_columns(product: Product, table: Table) -> dict[int, int]:
-    """By id where a column has it, else by label."""
+    """By id where a column has it, else by label. What shoppers wrote is not read."""
     present = set(map(name_key, table.header))
-    ids = [(position, attribute.id) for position, attribute in enumerate(product.attributes)]
-    labels = [(position, attribute.label) for position, attribute in enumerate(product.attributes)]
+    learned = [(at, attribute) for at, attribute in enumerate(product.attributes) if attribute.kind != "text"]
+    ids, labels = [(at, a.id) for at, a in learned], [(at, a.label) for at, a in learned]
     exact_first = sorted(ids, key=lambda named: named[1] not in table.header)
     columns: dict[int, int] = {}
     for position, name in (*exact_first, *labels):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,8 @@ from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.index import OPEN
 from pickwell.catalog.model import NONE_ID, Attribute
+from pickwell.recommend.batch import cell_of
+from pickwell.recommend.sales.amounts import read_number, read_units
 from pickwell.tables.batches import Coded, DistinctCells
 
 LEFT_OUT = frozenset({"", "-", "--", "–", "—", "no", "0"})
@@ -30,19 +32,28 @@ def spellings(cell: str) -> Iterator[str]:
     yield number[1] if number else cell
 
 
-def none_position(attribute: Attribute) -> int:
-    is_optional = attribute.category is not None and attribute.values[0].id == NONE_ID
-    return 0 if is_optional else OPEN
+def may_be_empty(attribute: Attribute) -> bool:
+    """Whether a sale that names nothing for it had nothing, as against not saying."""
+    if attribute.quantity:
+        return not attribute.quantity.least
+    return attribute.category is not None and attribute.values[0].id == NONE_ID
 
 
 class ValueCodes(dict[str, int]):
-    """`codes[cell]` is the position in `vocabulary` of the value that the cell names, or `OPEN`."""
+    """`codes[cell]` is the position in `vocabulary` of the selection that the cell names, or `OPEN`."""
 
     def __init__(self, attribute: Attribute) -> None:
         super().__init__({value.id: position for position, value in enumerate(attribute.values)})
         self.vocabulary = list(self)
-        self._attribute = attribute
-        self._none = none_position(attribute)
+        self._positions = dict(self)
+        self._attribute, self._unknown = attribute, set[str]()
+        self.none = self.code(NONE_ID) if may_be_empty(attribute) else OPEN
+
+    def code(self, selection: str | float | Mapping[str, int]) -> int:
+        if (cell := cell_of(selection)) not in self._positions:
+            self._positions[cell] = len(self.vocabulary)
+            self.vocabulary.append(cell)
+        return self._positions[cell]
 
     @cached_property
     def _lookups(self) -> list[list[dict[str, int | None]]]:
@@ -71,22 +82,35 @@ class ValueCodes(dict[str, int]):
         return None
 
     def __missing__(self, cell: str) -> int:
-        code = self.known(cell)
-        if code is None and self._none != OPEN and cell.casefold() in LEFT_OUT:
-            code = self._none
+        code, attribute = self.known(cell), self._attribute
+        if code is None and self.none != OPEN and cell.casefold() in LEFT_OUT:
+            code = self.none
+        elif code is None and cell.casefold() in NOT_KNOWN:
+            code = OPEN
+        elif code is None and attribute.kind != "choice" and cell.casefold() == NONE_ID:
+            code = self.code(NONE_ID)
+        elif code is None and attribute.number:
+            code = self.code(read_number(cell, attribute.number))
+        elif code is None and attribute.quantity:
+            units = read_units(cell, self._id_of)
+            code = self.code({self._kept(id_): count for id_, count in units.items()})
         elif code is None:
-            code = OPEN if cell.casefold() in NOT_KNOWN else self._add(cell)
+            code = self.code(self._kept(cell))
         self[cell] = code
         return code
 
-    def _add(self, cell: str) -> int:
+    def _id_of(self, name: str) -> str | None:
+        return None if (code := self.known(name)) is None else self.vocabulary[code]
+
+    def _kept(self, id_: str) -> str:
         name = self._attribute.id
-        if len(cell) > limits.ID_CHARACTERS:
+        if len(id_) > limits.ID_CHARACTERS:
             raise InvalidInputError(f"the {name} value has more than {limits.ID_CHARACTERS} characters.")
-        if len(self.vocabulary) >= len(self._attribute.values) + limits.VALUES_PER_ATTRIBUTE:
-            raise InvalidInputError(f"{name} has over {limits.VALUES_PER_ATTRIBUTE:,} unknown values.")
-        self.vocabulary.append(cell)
-        return len(self.vocabulary) - 1
+        if self.exact(id_) is None:
+            self._unknown.add(id_)
+            if len(self._unknown) > limits.VALUES_PER_ATTRIBUTE:
+                raise InvalidInputError(f"{name} has over {limits.VALUES_PER_ATTRIBUTE:,} unknown values.")
+        return id_
 
 
 class Days(DistinctCells):

@@ -1,21 +1,25 @@
 """Whether a build can be ordered, and for how much."""
 
-from collections.abc import Mapping
-
-import numpy as np
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from pickwell.base import limits
 from pickwell.base.errors import ConflictError, InvalidInputError
 from pickwell.catalog.index import OPEN, Choices
-from pickwell.catalog.model import NONE_ID, Selection
-from pickwell.catalog.pricing import Bill, selections_of
+from pickwell.catalog.lowering import times
+from pickwell.catalog.model import NONE_ID, Attribute, Selection
+from pickwell.catalog.pricing import Bill, Line
 from pickwell.catalog.stock import Entry, places
 from pickwell.catalog.wording import listing
 from pickwell.configurator.asked import Asked
+from pickwell.configurator.restrictions import Restrictions
+from pickwell.recommend.batch import cell_of
 from pickwell.shop.orders.model import Order, total_of, units_of
 from pickwell.shop.products.service import LiveProduct
 
 HIGHEST_TOTAL = limits.PRICE_MINOR_UNITS * limits.ATTRIBUTES
+
+Owned = Sequence[str] | Mapping[str, Collection[str]]
+"""The attributes whose selected parts the shopper has, or for each attribute the ids of those parts."""
 
 
 def bill_for(
@@ -23,17 +27,31 @@ def bill_for(
     selections: Mapping[str, Selection],
     expected_price: int | None = None,
     quantity: int = 1,
+    owned: Owned = (),
 ) -> Bill:
     """Of one build. Refuses one that is incomplete, breaks a rule, lacks stock or has another price."""
-    build, missing = Asked(live.configurator, live.index, selections).as_ordered()
+    defaults = {
+        attribute.id: attribute.default
+        for attribute in live.product.attributes
+        if attribute.about_shopper and attribute.default is not None and attribute.id not in selections
+    }
+    asked = _asked(live, selections, owned)
+    build, missing = asked.as_ordered()
+    if assumed := {id_: defaults[id_] for id_ in missing if id_ in defaults}:
+        # A default stands in for the shopper's answer only where it fits.
+        completed = _asked(live, {**selections, **assumed}, owned)
+        filled, still_missing = completed.as_ordered()
+        if still_missing or not completed.whole.faults(filled) or not _can_be_answered(asked, build, missing):
+            asked, build, missing = completed, filled, still_missing
     if missing:
         message = f"The build is not complete. Choose a value for {listing(missing)}."
         raise InvalidInputError(message, field="selections", missing=missing)
-    bill = _checked_bill(live, build, selections, quantity, "This build cannot be ordered.")
+    bill = _checked_bill(live, asked, build, quantity, "This build cannot be ordered.")
+    if owned and not any(line.is_sold for line in bill.lines):
+        raise ConflictError("You have every part of this build, so there is nothing to order.", field="owned")
     if ((total := total_of(bill, quantity)) or 0) > HIGHEST_TOTAL:
-        raise InvalidInputError(
-            f"An order costs at most {live.product.show_price(HIGHEST_TOTAL)}.", field="quantity"
-        )
+        highest = live.product.show_price(HIGHEST_TOTAL)
+        raise InvalidInputError(f"An order costs at most {highest}.", field="quantity")
     if expected_price not in (None, total):
         now = "not known" if total is None else live.product.show_price(total)
         raise ConflictError(f"The price has changed: it is now {now}.", field="expected_price", price=total)
@@ -45,55 +63,94 @@ def bill_today(live: LiveProduct | None, order: Order) -> Bill:
     refusal = "This order cannot be confirmed."
     if live is None:
         raise _refusal(refusal, ["Its product has been deleted."])
-    index = live.index
-    if not index.variables.is_plain:
-        return bill_for(live, selections_of(order.lines), quantity=order.quantity)
-    build, faults = np.full(len(index.attribute_ids), OPEN, dtype=np.int32), []
-    for line in order.lines:
-        attribute = index.attribute_positions.get(line.attribute)
-        if attribute is not None and line.value in index.value_positions[attribute]:
-            build[attribute] = index.value_positions[attribute][line.value]
-        elif attribute is not None or line.is_sold:
-            faults.append(f"{line.attribute_label} ({line.label}) is no longer on offer.")
-    for position, offered in enumerate(live.product.attributes):
-        if offered.id not in order.selections:
-            if offered.values[0].id == NONE_ID:
-                build[position] = 0
-            elif offered.category is not None:
-                faults.append(f"It lacks {offered.label}, which every build now needs.")
-    if faults:
+    offered = {attribute.id: attribute for attribute in live.product.attributes}
+    selections = {
+        id_: _as_taken(offered[id_], old) for id_, old in order.selections.items() if id_ in offered
+    }
+    if faults := [*_no_longer_offered(live, order.lines, selections)]:
         raise _refusal(refusal, faults)
-    if OPEN in build:
+    optional = (a.id for a in offered.values() if a.values and a.values[0].id == NONE_ID and not a.show_if)
+    asked = _asked(live, {**dict.fromkeys(optional, NONE_ID), **selections}, order.owned)
+    build, missing = asked.as_ordered()
+    if needed := [offered[id_].label for id_ in missing if not _is_question(offered[id_])]:
+        raise _refusal(refusal, [f"It lacks {label}, which every build now needs." for label in needed])
+    if missing:
         # Questions that were added since may have any answer that fits.
-        if (completed := live.configurator.cheapest(build)) is None:
-            raise _refusal(refusal, [live.configurator.refusal(build, None, None).message])
+        choices = _opened(asked, build, missing)
+        if (completed := asked.whole.cheapest(choices)) is None:
+            raise _refusal(refusal, [asked.whole.refusal(choices, None, None).message])
         build = completed
-    return _checked_bill(live, build, {}, order.quantity, refusal)
+    return _checked_bill(live, asked, build, order.quantity, refusal)
 
 
-def _checked_bill(
-    live: LiveProduct, build: Choices, asked: Mapping[str, Selection], quantity: int, refusal: str
-) -> Bill:
-    if faults := live.configurator.faults(build):
+def _asked(live: LiveProduct, selections: Mapping[str, Selection], owned: Owned) -> Asked:
+    index, theirs = live.index, {id_: selections[id_] for id_ in owned if id_ in selections}
+    for id_, ids in owned.items() if isinstance(owned, Mapping) else ():
+        if isinstance(selection := theirs.get(id_), dict):
+            theirs[id_] = {value: count for value, count in selection.items() if value in ids} or NONE_ID
+        elif selection is not None and selection not in ids:
+            raise InvalidInputError(f"The owned part of {id_} is not the one selected.", field="owned")
+    restrictions = Restrictions.read(index, None, owned, index.pins(theirs))
+    return Asked(live.configurator.restricted(restrictions), index, selections)
+
+
+def _opened(asked: Asked, build: Choices, attribute_ids: Sequence[str]) -> Choices:
+    choices = build.copy()
+    for id_ in attribute_ids:
+        choices[list(asked.index.variables.of[asked.index.attribute(id_)])] = OPEN
+    return choices
+
+
+def _can_be_answered(asked: Asked, build: Choices, missing: Sequence[str]) -> bool:
+    return asked.whole.is_valid(_opened(asked, build, missing))
+
+
+def _is_question(attribute: Attribute) -> bool:
+    return attribute.about_shopper or (attribute.kind == "choice" and attribute.category is None)
+
+
+def _as_taken(attribute: Attribute, selection: Selection) -> Selection:
+    """An attribute that has lost its `max` takes one unit by its id."""
+    return cell_of(selection) if attribute.kind == "choice" and isinstance(selection, dict) else selection
+
+
+def _no_longer_offered(
+    live: LiveProduct, lines: Sequence[Line], selections: Mapping[str, Selection]
+) -> Iterator[str]:
+    for line in lines:
+        is_gone = line.is_sold
+        if (selection := selections.get(line.attribute)) is not None:
+            own = (
+                {line.value: selection[line.value]}
+                if isinstance(selection, dict) and selection
+                else selection
+            )
+            try:
+                live.index.pins({line.attribute: own})
+                is_gone = False
+            except InvalidInputError:
+                is_gone = True
+        if is_gone and line.kind != "charge":
+            yield f"{line.attribute_label} ({times(line.quantity or 1, line.label)}) is no longer on offer."
+
+
+def _checked_bill(live: LiveProduct, asked: Asked, build: Choices, quantity: int, refusal: str) -> Bill:
+    if faults := asked.whole.faults(build):
         raise _refusal(refusal, [fault.message for fault in faults])
-    bill = live.configurator.bill(build, asked, live.product)
+    bill = asked.whole.bill(build, asked.selections, live.product)
     needed = units_of(bill.lines, quantity)
-    offered = (
-        (part, live.product.attributes[first].values[at])
+    stocked = (
+        (needed[part], live.product.attributes[first].values[at])
         for part, (first, *_), at in places(live.product, live.index, dict.fromkeys(needed, Entry()))
     )
     if short := [
-        f"It takes {needed[part]:,} of {value.label}, and the shop has {value.stock:,}."
-        for part, value in offered
-        if value.stock is not None and value.stock < needed[part]
+        f"It takes {units:,} of {value.label}, and the shop has {value.stock:,}."
+        for units, value in stocked
+        if value.stock is not None and value.stock < units
     ]:
-        raise ConflictError(
-            " ".join([f"There is not enough stock for {quantity:,}.", *short[:3]]),
-            field="quantity",
-            faults=short,
-        )
+        raise _refusal("There is not enough stock for this order.", short, field="quantity")
     return bill
 
 
-def _refusal(headline: str, faults: list[str]) -> ConflictError:
-    return ConflictError(" ".join([headline, *faults[:3]]), faults=faults)
+def _refusal(headline: str, faults: list[str], **details: object) -> ConflictError:
+    return ConflictError(" ".join([headline, *faults[:3]]), faults=faults, **details)

@@ -7,6 +7,7 @@ from textwrap import indent
 
 from pickwell.base.errors import InvalidInputError
 from pickwell.base.mail import email_address
+from pickwell.catalog.lowering import times
 from pickwell.shop.orders.model import Status
 from pickwell.shop.orders.statement import Statement
 
@@ -50,7 +51,7 @@ def to_shop(statement: Statement, site: str | None) -> Email:
         [f"{site}/admin#orders"] if site else [],
         ["Customer", *map(_indented, statement.buyer or ["Not given"])],
         ["The customer's note", _indented(note)] if note else [],
-        *_contents(statement),
+        *_contents(statement, typed=True),
     )
     subject = f"New order {order.reference}: {statement.title}, {statement.money(order.price)}"
     return Email(_one_line(subject), text, order.customer.email if order.customer else "")
@@ -63,7 +64,7 @@ def to_buyer(statement: Statement, site: str | None, shop_address: str | None) -
     text = _paragraphs(
         [opening],
         [ON_THE_PAGE[order.status], f"{site}/orders/{order.id}/page"] if site else [],
-        *_contents(statement),
+        *_contents(statement, typed=False),
         [seller.terms] if order.status != "cancelled" else [],
         ["If you did not order this, you need do nothing."] if order.status == "pending" else [],
         [seller.name, *seller.contact],
@@ -72,11 +73,11 @@ def to_buyer(statement: Statement, site: str | None, shop_address: str | None) -
     return Email(_one_line(subject), text, seller.email or shop_address or "")
 
 
-def _contents(statement: Statement) -> list[list[str]]:
-    items = [f"  {item.heading}: {item.label}, {item.amount}" for item in statement.items]
+def _contents(statement: Statement, *, typed: bool) -> list[list[str]]:
+    items = [f"  {item.heading}: {times(item.units, item.label)}, {item.amount}" for item in statement.items]
     return [
         [f"Order {statement.order.reference} of {statement.placed_on}: {statement.title}", *items],
-        [_indented(f"{heading}: {label}") for heading, label in statement.answers],
+        [_indented(f"{heading}: {label}") for heading, label in statement.answers(typed=typed)],
         [*(f"{label}: {figure}" for label, figure in statement.totals), statement.product.price_note],
     ]
 

@@ -8,8 +8,8 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from typing import Literal, get_args
 
-from pickwell.catalog.model import Product
-from pickwell.catalog.pricing import Bill, Line
+from pickwell.catalog.model import Product, Selection
+from pickwell.catalog.pricing import Bill, Line, selections_of
 from pickwell.catalog.stock import Part, owner
 
 Status = Literal["pending", "confirmed", "cancelled"]
@@ -72,8 +72,17 @@ class Order:
         return self.placed_at.date() + timedelta(self.quote_days)
 
     @property
-    def selections(self) -> dict[str, str]:
-        return {line.attribute: line.value for line in self.lines}
+    def selections(self) -> dict[str, Selection]:
+        return selections_of(self.lines)
+
+    @property
+    def owned(self) -> dict[str, list[str]]:
+        """By attribute, the parts that the buyer had already."""
+        owned: dict[str, list[str]] = {}
+        for line in self.lines:
+            if line.owned:
+                owned.setdefault(line.attribute, []).append(line.value)
+        return owned
 
     @property
     def units(self) -> Counter[Part]:
@@ -84,7 +93,8 @@ def units_of(lines: Iterable[Line], quantity: int) -> Counter[Part]:
     """What so many builds take from stock."""
     units: Counter[Part] = Counter()
     for line in lines:
-        units[owner(line.attribute, line.category), line.value] += quantity * line.quantity
+        if line.kind in ("choice", "quantity") and line.quantity and not line.owned:
+            units[owner(line.attribute, line.category), line.value] += quantity * line.quantity
     return units
 
 

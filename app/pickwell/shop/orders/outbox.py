@@ -23,10 +23,9 @@ from pickwell.shop.orders import messages as stored
 from pickwell.shop.orders.messages import Channel, Event, Message, State
 from pickwell.shop.orders.model import Order
 from pickwell.shop.orders.seller import read_seller
-from pickwell.shop.orders.statement import Statement
+from pickwell.shop.orders.statement import Statements
 from pickwell.shop.orders.storage import existing_order
 from pickwell.shop.orders.webhooks import Webhook
-from pickwell.shop.products.service import Products
 
 TOPIC = "order messages"
 AT_ONCE = 4
@@ -48,8 +47,8 @@ class _WithheldError(Exception):
 
 
 class Outbox(Service):
-    _products: Products
     _sources: Sources
+    _statements: Statements
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -142,14 +141,12 @@ class Outbox(Service):
     def _attempt(self, message: Record) -> Failure | None:
         with self.database.read() as connection:
             order = replace(existing_order(connection, message.order_id), status=message.order_status)
-            seller = read_seller(connection)
         key = f"msg_{digest(f'{order.id} {message.event} {message.channel}')[:32]}"
         if self._webhook and message.channel == "webhook":
             if failure := self._webhook.attempt(key, message.event, message.created_at, order):
                 logger.warning("Could not deliver a webhook: %s", failure.cause)
             return failure
-        live, site = self._products.find(order.product), self.context.settings.public_url
-        statement = Statement.of(order, seller, live.product if live else None)
+        statement, site = self._statements.of(order), self.context.settings.public_url
         if self._shop_address and message.channel == "shop_email":
             to, email = self._shop_address, emails.to_shop(statement, site)
         else:

@@ -100,7 +100,7 @@ def quote_pdf(statement: Statement) -> bytes:
                 first_row_as_headings=False,
             )
 
-    answers = "\n".join(f"{heading}: {label}" for heading, label in statement.answers)
+    answers = "\n".join(f"{heading}: {label}" for heading, label in statement.answers())
     notes = f"Amounts are in {order.currency}, and include VAT. {statement.product.price_note}"
     for heading, text in (("Specification", answers), ("Terms", f"{notes}\n{seller.terms}".strip())):
         if text:

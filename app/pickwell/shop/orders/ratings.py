@@ -20,7 +20,6 @@ from pickwell.shop.orders.model import Order, units_of
 from pickwell.shop.orders.rating_storage import Average, CommentState, Rating, Subject
 from pickwell.shop.orders.sales import as_sale
 from pickwell.shop.orders.storage import existing_order
-from pickwell.shop.products.service import Products
 from pickwell.shop.recommendations.service import Recommendations
 
 TOPIC = "ratings:"
@@ -51,7 +50,6 @@ def weight_of(rating: Rating | None) -> float:
 
 
 class Ratings(Service):
-    _products: Products
     _recommendations: Recommendations
 
     def __init__(self, context: Context) -> None:
@@ -80,16 +78,13 @@ class Ratings(Service):
             order = existing_order(connection, order_id, lock=True)
             if order.status != "confirmed":
                 raise ConflictError(f"Only a confirmed order can be rated, and this one is {order.status}.")
-            before, is_on_sale = (
-                stored.find_rating(connection, order_id),
-                bool(self._products.find(order.product)),
-            )
+            before = stored.find_rating(connection, order_id)
             rating = Rating(
                 order_id, order.product, stars, comment, "waiting" if comment else None, datetime.now(UTC)
             )
             if before and before.comment == comment:
                 rating = replace(rating, comment_state=before.comment_state)
-            is_reweighed = is_on_sale and weight_of(rating) != weight_of(before)
+            is_reweighed = weight_of(rating) != weight_of(before)
             spend_storage(connection, source, 1 + 2 * len(order.lines) * is_reweighed, comment)
             if is_reweighed:
                 self._recommendations.withdraw_sales(
@@ -103,8 +98,7 @@ class Ratings(Service):
     def withdraw_sale(self, connection: Connection, order: Order) -> None:
         """Takes a confirmed order out of the recommender, and its rating out of the averages."""
         rating = stored.find_rating(connection, order.id)
-        if self._products.find(order.product):
-            self._recommendations.withdraw_sales(connection, order.product, as_sale(order, weight_of(rating)))
+        self._recommendations.withdraw_sales(connection, order.product, as_sale(order, weight_of(rating)))
         if rating:
             stored.delete_rating(connection, order.id)
             self._count(connection, order, -1, -rating.rating)
@@ -154,5 +148,5 @@ class Ratings(Service):
 
 def _build(lines: Sequence[Line]) -> Subject:
     """Builds are the same if they sell the same things, in whichever places and for whichever needs."""
-    units = units_of([line for line in lines if line.is_sold] or lines, 1)
+    units = units_of([line for line in lines if line.is_sold], 1) or units_of(lines, 1)
     return BUILD, digest(msgspec.json.encode(sorted(units.items())).decode())[:32]

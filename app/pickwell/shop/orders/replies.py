@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
+from pickwell.catalog.model import Selection
 from pickwell.catalog.pricing import Line
 from pickwell.shop.orders.model import Customer, Order, Status
 
@@ -24,7 +25,8 @@ class OrderReply(BaseModel):
     price_excl_vat: int | None
     vat: int | None
     vat_percent: float
-    selections: dict[str, str]
+    selections: dict[str, Selection]
+    owned: dict[str, list[str]] = Field(description="By attribute, the parts that the buyer had already.")
     lines: list[Line]
     customer: Customer | None
 

@@ -2,14 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pickwell.catalog.index import OPEN
+from pickwell.base.arrays import Mask
+from pickwell.base.errors import InvalidInputError
+from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.model import NONE_ID
 from pickwell.catalog.wording import counted, listing
-from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.batch import ConfigurationBatch, units_in
+from pickwell.recommend.sales.amounts import write_units
 from pickwell.recommend.sales.recognition import SalesFile
 from pickwell.shop.products.service import LiveProduct
 
@@ -32,28 +36,27 @@ class SalesReport:
         self.new += len(new)
         self.repeated += len(file.batch) - len(new)
         self.notes += _file_notes(file)
-        index = live.index
-        sizes = np.array([len(index.value_ids[index.attribute(id_)]) for id_ in new.attributes])
+        index, placed = live.index, _Placed(live, new)
         for start in range(0, len(new), ROWS_PER_BLOCK):
             block = new.take(slice(start, start + ROWS_PER_BLOCK))
-            unknown = block.codes >= sizes
-            self._count_unknown(block, unknown)
-            known = block.take(np.flatnonzero(~unknown.any(axis=1))).recode(
-                index.attribute_ids, index.value_positions
-            )
-            fitting = live.configurator.completable(np.ascontiguousarray(known, np.int32), ignore_stock=True)
+            known = block.take(np.flatnonzero(~self._count_unknown(block, placed)))
+            fitting = live.configurator.completable(placed.choices(known), ignore_stock=True)
             self.breaking_rules += int((~fitting).sum())
             advance(len(block))
         given = (new.codes.max(axis=0, initial=OPEN) != OPEN).sum()
-        if len(new) and given < len(index.attribute_ids):
-            self.notes.append(f"{file.name}: gives {given} of the {len(index.attribute_ids)} attributes.")
+        learned = sum(attribute.kind != "text" for attribute in index.variables.attributes)
+        if len(new) and given < learned:
+            self.notes.append(f"{file.name}: gives {given} of the {learned} attributes.")
 
-    def _count_unknown(self, block: ConfigurationBatch, unknown: NDArray[np.bool_]) -> None:
-        self.with_unknown_values += int(unknown.any(axis=1).sum())
-        for column in np.flatnonzero(unknown.any(axis=0)).tolist():
-            attribute, vocabulary = block.attributes[column], block.vocabularies[column]
-            for code, count in Counter(block.codes[unknown[:, column], column].tolist()).items():
-                self._unknown_values[f"{attribute} = {vocabulary[code]}"] += count
+    def _count_unknown(self, block: ConfigurationBatch, placed: "_Placed") -> Mask:
+        rows = np.zeros(len(block), np.bool_)
+        for column, (attribute, codes) in enumerate(zip(block.attributes, block.codes.T, strict=True)):
+            rows |= (unknown := placed.is_unknown[column].take(codes))
+            for code, count in Counter(codes[unknown].tolist()).items():
+                cell = write_units(units_in(block.vocabularies[column][code]))
+                self._unknown_values[f"{attribute} = {cell}"] += count
+        self.with_unknown_values += int(rows.sum())
+        return rows
 
     def summary(self) -> list[str]:
         lines = [f"{counted(self.new, 'new order')}."]
@@ -68,6 +71,35 @@ class SalesReport:
             together = counted(self.breaking_rules + self.with_unknown_values, "order")
             lines.append(f"Not orderable today, but kept for the recommender: {together}.")
         return lines
+
+
+class _Placed:
+    """What each cell of a batch is for the solver. The last entry of each table is for a missing cell."""
+
+    def __init__(self, live: LiveProduct, batch: ConfigurationBatch) -> None:
+        index, variables = live.index, live.index.variables
+        self.is_unknown: list[Mask] = []
+        self._count, self._tables = variables.count, list[tuple[list[int], Choices]]()
+        for id_, cells, codes in zip(batch.attributes, batch.vocabularies, batch.codes.T, strict=True):
+            position = index.attribute(id_)
+            own, attribute = list(variables.of[position]), variables.attributes[position]
+            table = np.full((len(cells) + 1, len(own)), OPEN, np.int32)
+            if attribute.kind == "choice":
+                table[: len(attribute.values), 0] = range(len(attribute.values))
+            for code in np.unique(codes[codes != OPEN]).tolist() if attribute.kind != "choice" else ():
+                cell = cells[code]
+                selection = units_in(cell) if attribute.quantity else cell if cell == NONE_ID else float(cell)
+                with suppress(InvalidInputError):
+                    choices, _, overfull = variables.place(index.closed(index.pins({id_: selection})))
+                    table[code] = choices[own] if overfull is None else OPEN
+            self.is_unknown.append(np.append(table[:-1, 0] == OPEN, False))
+            self._tables.append((own, table))
+
+    def choices(self, batch: ConfigurationBatch) -> Choices:
+        choices = np.full((len(batch), self._count), OPEN, np.int32)
+        for (own, table), codes in zip(self._tables, batch.codes.T, strict=True):
+            choices[:, own] = table[codes]
+        return choices
 
 
 def _file_notes(file: SalesFile) -> list[str]:

@@ -13,16 +13,16 @@ from pickwell.base.access import digest
 from pickwell.base.allowances import Allowance, Source
 from pickwell.base.context import Service
 from pickwell.base.errors import ConflictError, InvalidInputError
+from pickwell.catalog.model import Product, Selection
 from pickwell.catalog.pricing import Bill
 from pickwell.shop.orders import storage as stored
-from pickwell.shop.orders.billing import bill_for, bill_today
+from pickwell.shop.orders.billing import Owned, bill_for, bill_today
 from pickwell.shop.orders.messages import Event
 from pickwell.shop.orders.model import Customer, Order, Status, new_order
 from pickwell.shop.orders.outbox import Outbox
 from pickwell.shop.orders.ratings import Ratings
 from pickwell.shop.orders.sales import as_sale
 from pickwell.shop.orders.seller import read_seller
-from pickwell.shop.orders.statement import Statement
 from pickwell.shop.orders.storage import OrderFilter, Retry
 from pickwell.shop.products.service import LiveProduct, Products
 from pickwell.shop.recommendations.service import Recommendations
@@ -36,7 +36,7 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Purchase:
     product: str
-    selections: Mapping[str, str]
+    selections: Mapping[str, Selection]
     customer: Customer | None = None
     expected_price: int | None = None
     client: str | None = None
@@ -46,6 +46,7 @@ class Purchase:
     quantity: int = 1
     recommended: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """By attribute, the values that the shopper was shown as recommended."""
+    owned: Owned = ()
 
     @property
     def retry(self) -> Retry | None:
@@ -59,7 +60,9 @@ class Purchase:
         details = self.customer and {
             name: text for name, text in asdict(self.customer).items() if text or name not in BUSINESS_DETAILS
         }
-        asked = [self.product, self.selections, details, *[self.quantity] * (self.quantity > 1)]
+        asked: list[object] = [self.product, self.selections, details]
+        if self.quantity > 1 or self.owned:
+            asked += [self.quantity, self.owned]
         request = msgspec.json.encode(asked, order="sorted")
         return Retry(digest(key.decode()), digest(request.decode()))
 
@@ -84,20 +87,15 @@ class Orders(Service):
             # Before any check, as the first try may have taken the last unit a moment ago.
             if retry and (earlier := _retried(connection, retry)):
                 return earlier
-            bill = bill_for(live, purchase.selections, purchase.expected_price, purchase.quantity)
+            bill = bill_for(
+                live, purchase.selections, purchase.expected_price, purchase.quantity, purchase.owned
+            )
             order = new_order(
                 live.name, live.version, live.product, bill, purchase.customer, purchase.quantity
             )
-            advised = {a.id for a in live.product.attributes if a.category and purchase.recommended.get(a.id)}
-            taken = {
-                line.attribute
-                for line in order.lines
-                if line.attribute in advised and line.value in purchase.recommended[line.attribute]
-            }
+            shown, taken = _advice_taken(live.product, order, purchase.recommended)
             quote_days = read_seller(connection).quote_days
-            order = replace(
-                order, quote_days=quote_days, recommended_parts=len(advised), taken_parts=len(taken)
-            )
+            order = replace(order, quote_days=quote_days, recommended_parts=shown, taken_parts=taken)
             if purchase.client is not None:
                 order = replace(order, status="confirmed")
             is_new = stored.add_order(connection, order, retry)
@@ -114,14 +112,6 @@ class Orders(Service):
     def get(self, order_id: str) -> Order:
         with self.database.read() as connection:
             return stored.existing_order(connection, order_id)
-
-    def statement(self, order_id: str, *, personal: bool) -> Statement:
-        with self.database.read() as connection:
-            order, seller = stored.existing_order(connection, order_id), read_seller(connection)
-        live = self._products.find(order.product)
-        return Statement.of(
-            order if personal else replace(order, customer=None), seller, live.product if live else None
-        )
 
     def confirm(self, order_id: str) -> tuple[Order, Bill | None]:
         """Checks the order again, and keeps its price. With today's bill, unless it was confirmed before."""
@@ -180,6 +170,15 @@ class Orders(Service):
         order = replace(order, status=status)
         self._outbox.add(connection, order, event)
         return order
+
+
+def _advice_taken(
+    product: Product, order: Order, recommended: Mapping[str, Sequence[str]]
+) -> tuple[int, int]:
+    """For how many attributes a part was recommended, and for how many of them it was ordered."""
+    advised = {a.id for a in product.attributes if a.category and recommended.get(a.id)}
+    lines = (line for line in order.lines if line.attribute in advised)
+    return len(advised), len({line.attribute for line in lines if line.value in recommended[line.attribute]})
 
 
 def _retried(connection: Connection, retry: Retry) -> Order | None:

@@ -3,9 +3,14 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
-from pickwell.catalog.model import NONE_ID, Product
+from pickwell.base.context import Service
+from pickwell.catalog.lowering import times
+from pickwell.catalog.model import Product
+from pickwell.catalog.pricing import Line
 from pickwell.shop.orders.model import Order
-from pickwell.shop.orders.seller import Seller
+from pickwell.shop.orders.seller import Seller, read_seller
+from pickwell.shop.products.service import Products
+from pickwell.shop.storefront import Storefront
 
 NO_PRICE = "On request"
 ADDRESS_LINES = 8
@@ -28,10 +33,6 @@ class Statement:
     product: Product
     """For its title and price note, with the order's currency."""
 
-    @classmethod
-    def of(cls, order: Order, seller: Seller, product: Product | None) -> "Statement":
-        return cls(order, seller, replace(product or Product(order.product, ()), currency=order.currency))
-
     @property
     def title(self) -> str:
         label, quantity = self.product.label, self.order.quantity
@@ -48,18 +49,26 @@ class Statement:
     @property
     def items(self) -> list[Item]:
         return [
-            Item(line.attribute_label, line.label, 1, self.money(line.price), self.money(line.price))
+            Item(
+                _heading(line),
+                line.label,
+                line.quantity,
+                self.money(line.price_of_one),
+                self.money(line.price),
+            )
             for line in self.order.lines
             if line.is_sold
         ]
 
-    @property
-    def answers(self) -> list[tuple[str, str]]:
-        """What was chosen at no price of its own."""
+    def answers(self, *, typed: bool = True) -> list[tuple[str, str]]:
+        """What has no price of its own. Without `typed`, a text is told by its length."""
         return [
-            (line.attribute_label, line.label)
+            (
+                line.attribute_label + " (already owned)" * line.owned,
+                line.text if typed and line.text else times(line.quantity, line.label),
+            )
             for line in self.order.lines
-            if not line.is_sold and line.value != NONE_ID
+            if line.is_stated
         ]
 
     @property
@@ -90,6 +99,27 @@ class Statement:
 
     def money(self, amount: int | None) -> str:
         return NO_PRICE if amount is None else self.product.show_price(amount)
+
+
+class Statements(Service):
+    _products: Products
+    _storefront: Storefront
+
+    def of(self, order: Order, *, personal: bool = True) -> Statement:
+        with self.database.read() as connection:
+            seller = read_seller(connection)
+        live = self._products.find(order.product)
+        return Statement(
+            order if personal else replace(order, customer=None),
+            replace(seller, name=seller.name or self._storefront.site.name),
+            replace(live.product if live else Product(order.product, ()), currency=order.currency),
+        )
+
+
+def _heading(line: Line) -> str:
+    if line.kind != "charge":
+        return line.attribute_label
+    return "Discount" if (line.price or 0) < 0 else "Charge"
 
 
 def _day(day: date) -> str:

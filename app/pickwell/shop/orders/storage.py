@@ -54,6 +54,8 @@ orders = Table(
     Column("retry_key", String, unique=True),
     Column("retry_request", String),
     Column("lines", LargeBinary, nullable=False),
+    # What the shopper wrote for text attributes. It is in no shared line, so that it can be erased.
+    Column("texts", String),
     Column("quantity", Integer, nullable=False, server_default="1"),
     Column("quote_days", Integer, nullable=False, server_default="30"),
     Column("recommended_parts", Integer, nullable=False, server_default="0"),
@@ -135,6 +137,10 @@ def _lines(connection: Connection, digests: set[bytes]) -> Iterator[tuple[bytes,
             yield digest, msgspec.json.decode(line, type=Line)
 
 
+def _with_text(line: Line, text: str) -> Line:
+    return msgspec.structs.replace(line, text=text) if line.kind == "text" else line
+
+
 def _orders(connection: Connection, query: Executable) -> Iterator[Order]:
     known: dict[bytes, Line] = {}
     for rows in connection.execute(query).partitions(ORDERS_AT_ONCE):
@@ -145,6 +151,9 @@ def _orders(connection: Connection, query: Executable) -> Iterator[Order]:
         for row, own in zip(rows, digests, strict=True):
             id_, status, placed_at, product, version, currency, price, net, vat_percent, details, *_ = row
             lines = tuple(map(known.__getitem__, own))
+            if row.texts:
+                written = msgspec.json.decode(row.texts, type=dict[str, str])
+                lines = tuple(_with_text(line, written.get(line.attribute, "")) for line in lines)
             customer = details and msgspec.json.decode(details, type=Customer)
             yield Order(
                 id_,
@@ -164,7 +173,8 @@ def _orders(connection: Connection, query: Executable) -> Iterator[Order]:
 
 def add_order(connection: Connection, order: Order, retry: Retry | None) -> bool:
     """False if an order with this retry key came first."""
-    texts = list(map(msgspec.json.encode, order.lines))
+    written = {line.attribute: line.text for line in order.lines if line.text}
+    texts = [msgspec.json.encode(_with_text(line, "")) for line in order.lines]
     digests = [hashlib.blake2b(text, digest_size=DIGEST_BYTES).digest() for text in texts]
     # Sorted, so that two orders with the same new lines cannot wait for each other.
     lines = [
@@ -175,6 +185,7 @@ def add_order(connection: Connection, order: Order, retry: Retry | None) -> bool
     row = {
         **msgspec.to_builtins(replace(order, lines=()), builtin_types=[datetime]),
         "lines": b"".join(digests),
+        "texts": msgspec.json.encode(written).decode() if written else None,
         "customer": customer and msgspec.json.encode(customer).decode(),
         "searched": _searched(customer) if customer else "",
         "retry_key": retry and retry.key,
@@ -208,7 +219,9 @@ def set_status(connection: Connection, order_id: str, status: Status) -> None:
 
 
 def erase_customer(connection: Connection, order_id: str) -> None:
-    connection.execute(update(orders).where(orders.c.id == order_id).values(customer=None, searched=""))
+    connection.execute(
+        update(orders).where(orders.c.id == order_id).values(customer=None, searched="", texts=None)
+    )
 
 
 def count_orders(connection: Connection, wanted: OrderFilter) -> dict[Status, int]:

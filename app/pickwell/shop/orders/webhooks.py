@@ -10,6 +10,7 @@ import httpx
 import msgspec
 
 from pickwell.base.errors import InvalidInputError
+from pickwell.base.faults import unreachable_in_words
 from pickwell.base.mail import Failure
 from pickwell.shop.orders.model import Order
 from pickwell.shop.orders.replies import OrderReply
@@ -52,5 +53,5 @@ class Webhook:
                 if reply.is_success:
                     return None
         except httpx.HTTPError as error:
-            return Failure(f"The receiver cannot be reached: {error}")
+            return Failure(unreachable_in_words(error, httpx.URL(self._url).host))
         return Failure(f"The receiver answered {reply.status_code}.", reply.status_code == httpx.codes.GONE)

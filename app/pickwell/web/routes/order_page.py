@@ -5,6 +5,7 @@ from fastapi import APIRouter, Request, Response
 from pickwell.base import limits
 from pickwell.shop.orders.ratings import Ratings
 from pickwell.shop.orders.service import Orders
+from pickwell.shop.orders.statement import Statements
 from pickwell.web.auth import OptionalCaller, RateLimits, address_of
 from pickwell.web.replies import attachment, file_reply, page
 from pickwell.web.services import service
@@ -16,7 +17,7 @@ router = APIRouter(tags=["Orders"])
 
 @router.get("/orders/{id}/page", include_in_schema=False)
 def order_page(request: Request, id: str) -> Response:
-    statement = service(request, Orders).statement(id, personal=False)
+    statement = service(request, Statements).of(service(request, Orders).get(id), personal=False)
     rating = service(request, Ratings).of_order(id)
     reply = page(request, "order.html", statement=statement, rating=rating, longest=limits.COMMENT_CHARACTERS)
     reply.headers.update({"Cache-Control": "no-store", "X-Robots-Tag": "noindex"})
@@ -27,7 +28,7 @@ def quote_reply(request: Request, order_id: str, *, personal: bool) -> Response:
     # The PDF library takes a while to import.
     from pickwell.shop.orders.quote import quote_pdf
 
-    statement = service(request, Orders).statement(order_id, personal=personal)
+    statement = service(request, Statements).of(service(request, Orders).get(order_id), personal=personal)
     headers = attachment(f"quote-{statement.order.reference}.pdf")
     return Response(quote_pdf(statement), headers=headers, media_type=PDF)
 

@@ -6,8 +6,9 @@ from fastapi import APIRouter, Depends, Header, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
 from pickwell.base import limits
+from pickwell.catalog.cart import CartItem, cart_for
+from pickwell.recommend.engine import Selections
 from pickwell.shop.orders.billing import bill_for
-from pickwell.shop.orders.cart import CartItem, cart_items, cart_url
 from pickwell.shop.orders.model import Customer, total_of
 from pickwell.shop.orders.replies import OrderReply
 from pickwell.shop.orders.service import Orders, Purchase
@@ -74,7 +75,10 @@ class BuildRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [EXAMPLE_BUILD]})
 
     product: str = DEFAULT_PRODUCT
-    selections: dict[str, str] = Field({}, description="A value for every attribute.")
+    selections: Selections = Field({}, description="The whole build. Of a quantity, what is not named is 0.")
+    owned: list[str] | dict[str, list[str]] = Field(
+        [], description="The attributes whose selected parts the shopper has, or for each the ids of those."
+    )
     quantity: int = Field(1, ge=1, le=limits.ORDER_QUANTITY, description="How many of this build.")
     expected_price: int | None = Field(
         None, description="The total that the shopper saw. If it is another by now, the build is refused."
@@ -102,11 +106,12 @@ class CheckedOrder(OrderReply):
 
 class CartReply(BaseModel):
     product: str
-    selections: dict[str, str]
+    selections: Selections
     currency: str
     quantity: int
     price: int | None
     items: list[CartItem]
+    details: dict[str, str] = Field(description="By label: the measures, texts and free choices.")
     cart_url: str | None = Field(description="Null unless the product has a cart link.")
 
 
@@ -133,6 +138,7 @@ def place_order(
         source,
         body.quantity,
         body.recommended,
+        body.owned,
     )
     orders = service(request, Orders)
     order = orders.placed_before(purchase)
@@ -175,17 +181,18 @@ def cancel_order(request: Request, id: str) -> OrderReply:
 
 @router.post("/cart", summary="A complete build as a web shop's cart")
 def hand_over(request: Request, body: BuildRequest) -> CartReply:
-    """Stores nothing. 409 if the build cannot be ordered, or a part or paid option has no shop id."""
+    """Stores nothing. 409 if the build cannot be ordered, or the shop would lose a part of it."""
     service(request, Storefront).require_open(body.product)
     live = service(request, Products).get(body.product)
-    bill = bill_for(live, body.selections, body.expected_price, body.quantity)
-    items, link = cart_items(bill.lines, body.quantity), live.product.cart_link
+    bill = bill_for(live, body.selections, body.expected_price, body.quantity, body.owned)
+    cart = cart_for(live.product, bill.lines, body.quantity)
     return CartReply(
         product=live.name,
         selections=body.selections,
         currency=live.product.currency,
         quantity=body.quantity,
         price=total_of(bill, body.quantity),
-        items=items,
-        cart_url=link and cart_url(link, items),
+        items=cart.items,
+        details=cart.details,
+        cart_url=cart.url,
     )

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from pickwell.catalog.stock import attributes_by_owner
+from pickwell.configurator.asked import Asked
 from pickwell.configurator.deadline import Deadline
 from pickwell.recommend.engine import Selections
 from pickwell.shop.orders.rating_storage import Average, Rating
@@ -91,14 +92,10 @@ async def product_ratings(request: Request, product: ProductName) -> ProductRati
 async def build_rating(request: Request, product: ProductName, body: BuildQuestion) -> BuildRating:
     """From the orders with the same parts and paid options."""
     live, opinions = service(request, Products).get(product), service(request, Ratings).opinions(product)
-    choices = live.index.encode(body.selections)
 
     def find(deadline: Deadline) -> Average | None:
-        build = live.configurator.cheapest(choices, deadline=deadline)
-        return (
-            None
-            if build is None
-            else opinions.of_build(live.configurator.bill(build, {}, live.product).lines)
-        )
+        asked = Asked(live.configurator, live.index, body.selections)
+        build = asked.configurator.cheapest(asked.choices, deadline=deadline)
+        return None if build is None else opinions.of_build(asked.configurator.bill(build, {}).lines)
 
     return BuildRating(rating=await run_search(request, find))

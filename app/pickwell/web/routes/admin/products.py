@@ -8,13 +8,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
+from pickwell.catalog.cart import ITEMS
 from pickwell.catalog.formats.amendments import definition_text
 from pickwell.catalog.formats.checks import VAT_DECIMALS, is_cart_link
 from pickwell.catalog.formats.export import workbook_of
 from pickwell.catalog.pricing import without_shop_id
 from pickwell.shop.admin.service import Admin
 from pickwell.shop.admin.tasks import Tasks
-from pickwell.shop.orders.cart import ITEMS
 from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
 from pickwell.shop.products.storage import Version
 from pickwell.shop.recommendations.service import Recommendations
