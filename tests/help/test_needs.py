@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import pickwell
+from harness import real_products
 from harness.help_accuracy import engine, is_exact, needs
 from pickwell import InvalidInputError
-from pickwell.catalog.model import Value
+from pickwell.catalog.model import Quantity, Value
 from pickwell.recommend.standalone import StandaloneEngine
 from tests.help.shop import shop
 
@@ -41,7 +43,7 @@ def test_an_amount_is_read_however_it_is_written(text):
         ("no cats", ["no", "cats"]),
         ("512 GB of RAM", ["512", "GB", "RAM"]),
         ("a 49 inch monitor", ["49", "inch", "monitor"]),
-        ("I already have an RTX 3050", ["RTX", "3050"]),
+        ("a budget PC", ["budget"]),
         ("for games, and I build it myself", ["build", "it", "myself"]),
     ],
 )
@@ -81,6 +83,43 @@ def test_labels_and_the_dictionary_s_synonyms_are_enough_and_private_columns_mea
     kitchen = StandaloneEngine(replace(shop(kettles=tuple(kettles)), published={}))
     reply = kitchen.recommend_selections("a cuppa, zetaone")
     assert (reply.selections, reply.unused) == ({"use": "tea"}, ["zetaone"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "selections"),
+    [
+        ("blind", "linen, 1200 mm wide and 1.5 m high", {"fabric": "linen", "width": 1200, "drop": 1500}),
+        ("blind", "120 x 150 cm", {"width": 1200, "drop": 1500}),
+        ("blind", "5 m wide", {}),
+        ("camper", "with awning and solar panel", {"accessories": {"awning": 1, "solar": 1}}),
+        ("camper", "no accessories", {"accessories": "none"}),
+        ("trophy", 'large, plaque "No 1, for 50 years"', {"cup": "large", "plaque": "No 1, for 50 years"}),
+    ],
+)
+def test_numbers_tick_boxes_and_texts(tmp_path, name, text, selections):
+    product = pickwell.load(getattr(real_products, name)(tmp_path / name))
+    assert product.recommend_selections(text).selections == selections
+
+
+@pytest.mark.parametrize(
+    ("text", "units"),
+    [
+        ("2 kettles", {"k2": 2}),
+        ("two 2 litre kettles", {"k1": 2}),
+        ("3x Turbo and a Mini", {"k1": 3, "k2": 1}),
+    ],
+)
+def test_units_are_counted(text, units):
+    product = shop(kettles=(Value("k1", "Turbo", 9, {"litres": 2}), Value("k2", "Mini", 5, {"litres": 1})))
+    use, kettle = product.attributes
+    product = replace(product, attributes=(use, replace(kettle, quantity=Quantity(0, 4))), rules=())
+    reply = StandaloneEngine(product).recommend_selections(text)
+    assert (reply.selections, reply.unused) == ({"kettle": units}, [])
+
+
+def test_a_model_that_the_shopper_has_is_owned():
+    reply = read("I already have an RTX 3050")
+    assert (reply.selections, reply.owned) == ({"video_card": "msi-rtx-3050-6gb"}, ["video_card"])
 
 
 def test_a_text_past_the_limit_is_refused():

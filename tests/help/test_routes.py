@@ -3,7 +3,9 @@ from urllib.parse import quote
 import pytest
 from pydantic import TypeAdapter
 
+from harness import real_products
 from pickwell.base.errors import FileError
+from pickwell.catalog.formats import read_product
 from pickwell.catalog.model import Value
 from pickwell.help.replies import HelpDocument, HelpResults
 from pickwell.shop.help import Help
@@ -88,6 +90,21 @@ def test_a_need_becomes_selections_and_a_budget(client):
     assert (reply["budget"], reply["unused"]) == (150_000, ["purple"])
     assert client.post("/recommend/selections", json={"product": "bike", "text": ""}).json()["budget"] is None
     assert client.post("/recommend/selections", json={"text": "a" * 501}).json()["field"] == "text"
+
+
+def test_help_describes_and_follows_numbers_tick_boxes_and_texts(client, tmp_path):
+    for name in ("blind", "camper", "trophy"):
+        publish(client, name, read_product(getattr(real_products, name)(tmp_path / name)))
+    for name, attribute, selected, words in (
+        ("blind", "width", ["width:1200", "remote:none"], "From 400 to 3,000 mm, in steps of 1."),
+        ("camper", "accessories", ["accessories:awning", "accessories:solar"], "Take 0 to 6 in all."),
+        ("trophy", "plaque", ["plaque:Hello"], "up to 40 characters"),
+    ):
+        asked = {"product": name, "selected": selected}
+        assert found(client, q=attribute, **asked)[0] == f"attribute:{attribute}"
+        assert words in client.get(f"/help/attribute:{attribute}", params=asked).json()["html"]
+    front = client.get("/help", params={"product": "blind", "selected": "width:1200"}).json()
+    assert [topic["term"] for topic in front["narrow_topics"] if topic["selected"]] == ["Width"]
 
 
 def test_a_late_request_for_an_old_version_does_not_evict_the_new_index(client):

@@ -60,7 +60,8 @@ def parents_from_catalogue(product: Product, dictionary: Dictionary) -> list[dic
                 parent = term
                 break
         for text, count in texts.items():
-            for term in dictionary.named_in(text):
+            # A list may write "LGA 1700" for LGA1700.
+            for term in {*dictionary.named_in(text), *dictionary.named_in(text.replace(" ", ""))}:
                 uses[term][parent] += count
     specs = {term: above for term, above in owners.items() if len(above) <= MOST_OWNERS}
     values = {term: [parents.most_common(1)[0][0]] for term, parents in uses.items()}

@@ -35,6 +35,7 @@ class Dictionary:
         self._meanings = {phrase: term for term, text in spellings if (phrase := phrase_of(text))}
         self._names = [" ".join(words(name)) for name in self.terms]
         self._openers = {form for name in self._names for form in (name.partition(" ")[0], f"{name}s")}
+        self.name_words = {word for name in self._names for word in f"{name} {name}s".split()}
         self._longest: dict[str, int] = {}
         for phrase in self._meanings:
             self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))

@@ -1,10 +1,12 @@
 """One version of a product's help, indexed. Documents are numbered: articles first, then sheets."""
 
 from copy import copy
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
+from pickwell.catalog.lowering import Variables
 from pickwell.catalog.model import Attribute, Product, Value
 from pickwell.catalog.rulebook import ParsedRule, Rulebook, public_columns
 from pickwell.help.article_search import ArticleSearch
@@ -73,7 +75,7 @@ class Library:
         return attribute, None if place is None else attribute.values[place]
 
     def _follow(self, product: Product) -> None:
-        self.product = product
+        self.product, self.variables = product, Variables(product.attributes)
         rows = self.article_rows
         self.explained_rules: dict[int, list[ParsedRule]] = {}
         for parsed in Rulebook(product).rules if self.own_articles else ():
@@ -87,8 +89,8 @@ class Library:
 
 def _same_words(one: Product, other: Product) -> bool:
     def outline(product: Product) -> object:
-        attributes = [(a.id, a.label, a.category, a.help, a.specs, len(a.values)) for a in product.attributes]
-        return attributes, product.documents, product.aliases
+        attributes = [(replace(a, values=()), len(a.values)) for a in product.attributes]
+        return attributes, product.label, product.documents, product.aliases
 
     return outline(one) == outline(other) and all(
         old.id == new.id and old.label == new.label and old.properties == new.properties

@@ -34,19 +34,24 @@ class Selections:
     def __init__(self, library: Library, choices: Choices) -> None:
         self._library = library
         self._build: list[int] = choices.tolist()
-        self._selected = {position for position, value in enumerate(self._build) if value != OPEN}
+        self._selected = {variable for variable, value in enumerate(self._build) if value != OPEN}
         self.sheets: set[int] = set()
         self._guides: set[int] = set()
         self._subjects: list[list[int]] = []
-        for position in self._selected:
-            attribute, place = library.product.attributes[position], self._build[position]
-            if attribute.values[place].id == NONE_ID:
-                continue
-            if attribute.help in library.article_rows:
+        for position in {library.variables.owners[variable] for variable in self._selected}:
+            attribute, units = (
+                library.product.attributes[position],
+                library.variables.units(position, self._build),
+            )
+            places = [place for place in units if attribute.values[place].id != NONE_ID]
+            if (places or attribute.number) and attribute.help in library.article_rows:
                 self._guides.add(library.article_rows[attribute.help])
-            if (sheet := library.sheets.number(position, place)) is not None:
-                self.sheets.add(sheet)
-            self._subjects.append(library.terms_of(position, place))
+            for place in places:
+                if (sheet := library.sheets.number(position, place)) is not None:
+                    self.sheets.add(sheet)
+                self._subjects.append(library.terms_of(position, place))
+            if attribute.number:
+                self._subjects.append(library.terms_of(position, None))
         self.terms = set(chain.from_iterable(self._subjects)) - {library.lineage.root}
 
     def boost_articles(self, rows: Rows, scores: Scores) -> Scores:

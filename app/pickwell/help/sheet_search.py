@@ -87,14 +87,20 @@ class _Reader:
         self._categories = [dictionary.subject_of(attribute.label) for attribute in product.attributes]
 
     def names(self) -> Iterator[Iterable[str]]:
-        tokens_of, namings = cache(_tokens), self._dictionary.namings
+        tokens_of, is_in_a_term = cache(_tokens), self._dictionary.name_words.__contains__
+
+        # Without their other words, thousands of names are the same.
+        @cache
+        def terms_named(name: tuple[str, ...]) -> tuple[int, ...]:
+            return tuple(mention.term for mention in self._dictionary.namings(name))
+
         for position, subjects in self._subjects():
             names = [words(subject.label) for subject in subjects]
             self.word_uses.update(flatten(names))
             if (term := self._categories[position]) is not None:
                 self._name_tokens[term].update(flatten(map(tokens_of, set(flatten(names)))))
             for name in names:
-                self._named_terms.append(tuple([mention.term for mention in namings(name)]))
+                self._named_terms.append(terms_named(tuple(filter(is_in_a_term, name))))
                 yield set(flatten(map(tokens_of, name)))
 
     def details(self) -> Iterator[Iterable[str]]:

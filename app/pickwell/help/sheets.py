@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 
 from pickwell.catalog.formats.specs import UNITS
-from pickwell.catalog.model import NONE_ID, Attribute, Product, Property, Spec, Value
+from pickwell.catalog.model import NONE_ID, Attribute, Product, Property, Spec, Value, as_number
 from pickwell.catalog.properties import kind_of, public_properties
 from pickwell.catalog.rulebook import show
 from pickwell.help.markup import article_link, small_print
@@ -71,13 +71,25 @@ def descriptions(value: Value, public: frozenset[str]) -> list[str]:
 
 def sheet_summary(attribute: Attribute, value: Value | None) -> str:
     if value is None:
-        return attribute.description or f"Choices: {len(attribute.values):,}."
+        return attribute.description or _limits(attribute)
     specs = [
         f"{spec.label}: {show(figure)} {spec.unit}".rstrip()
         for spec in attribute.specs
         if (figure := value.properties.get(spec.property)) is not None
     ]
     return " · ".join([attribute.label, *specs])
+
+
+def _limits(attribute: Attribute) -> str:
+    if number := attribute.number:
+        span = f"{number.at(0):,} to {number.at(number.count - 1):,} {number.unit}".rstrip()
+        return f"From {span}, in steps of {as_number(number.step):,}."
+    if attribute.max_length is not None:
+        return f"Your own text, of up to {attribute.max_length:,} characters."
+    choices = f"Choices: {len(attribute.values):,}."
+    if quantity := attribute.quantity:
+        return f"{choices} Take {quantity.least:,} to {attribute.most_units:,} in all."
+    return choices
 
 
 def sheet_html(
@@ -132,4 +144,5 @@ def _choices(attribute: Attribute) -> str:
     ]
     if (unlisted := len(attribute.values) - len(items)) > 0:
         items.append(f"… and {unlisted:,} more. Search for one by name.")
-    return f"<p>{escape(sheet_summary(attribute, None))}</p><ul><li>{'</li><li>'.join(items)}</li></ul>"
+    listed = f"<ul><li>{'</li><li>'.join(items)}</li></ul>" if items else ""
+    return f"<p>{escape(f'{attribute.description} {_limits(attribute)}'.strip())}</p>{listed}"

@@ -15,7 +15,8 @@ from pickwell.configurator.configurator import Configurator
 from pickwell.genesis.network import to_pgmpy
 from pickwell.genesis.prior_file import read_network
 from pickwell.help.library import Library
-from pickwell.help.needs.wishes import SelectionsReply, read_needs
+from pickwell.help.needs.reading import read_needs
+from pickwell.help.needs.wishes import SelectionsReply
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.engine import Engine
 from pickwell.recommend.questions import Algorithm

@@ -1,5 +1,5 @@
 """Needs in plain words: "quiet PC for Blender under 1,500" as requirements, parts and a budget.
 
-`tokens` finds words and amounts, `vocabulary` knows what a product's words mean, `phrases` cuts a text into
-what it mentions, and `wishes` turns that into selections.
+`reading` leads. `phrases` cuts the text's `tokens` into what it mentions, by the product's `vocabulary` and
+its `parts`. `amounts` finds what each number is, and `wishes` gathers it all into the reply.
 """

@@ -48,13 +48,14 @@ IDLE = (STOP_WORDS | FILLERS | STOPS | NEEDED) | _set("""
     occasionally often old options overly part parts perhaps plenty prefer preferably pretty primarily
     probably proper purpose purposes put quite range rather recommend regularly run running runs separate
     set setup show side size sized sometimes somewhat suggest suitable super system takes taking tasks used
-    uses usually well willing wish
+    uses usually well willing wish x
 """)
 """Words that ask for nothing, and so are not reported as unused."""
 ADJECTIVES = {
     "width": "wide across",
     "height": "high tall",
     "length": "long",
+    "drop": "long high tall height length",
     "depth": "deep",
     "thickness": "thick",
     "weight": "heavy weigh",
@@ -99,14 +100,17 @@ _COUNTING = """zero one two three four five six seven eight nine ten eleven twel
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBERS = {word: n for n, word in enumerate(_COUNTING.split())}
 _NUMBERS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+_NUMBERS |= {"dual": 2, "triple": 3}
 _TIMES = {"hundred": 100, "thousand": 1000, "grand": 1000, "k": 1000}
 
 _NUMBER_WORD = rf"(?:{'|'.join([*_NUMBERS, 'hundred', 'thousand', 'grand'])})\b"
 _UNIT = "|".join(sorted(map(re.escape, {*UNITS, *CURRENCY_WORDS} - {"in"}), key=len, reverse=True))
 _SIGN = "[$€£¥₹₩₺₽₪]"
+QUOTE = re.compile(r'(?<![^\s:])["“](?P<quote>[^"”\x00-\x1f\x7f-\x9f\ud800-\udfff]+)["”]')
 _TOKEN = re.compile(
     rf"""
-    (?<!\S)["“](?P<quote>[^"”]+)["”]
+    {QUOTE.pattern}
+    | (?P<count>\d\d?)x\b
     | (?P<feet>[4-7])\ ?(?:['’]|ft|foot|feet)\ ?(?P<inches>1[01]|\d)(?!\d)(?:\ ?(?:["”]|''|inch(?:es)?|in\b))?
     | (?P<metres>[12])m(?P<centimetres>\d\d)\b
     | (?:(?P<sign>{_SIGN}|(?:eur|usd|gbp|chf)\b)\ ?)?
@@ -156,6 +160,10 @@ def tokens_of(text: str) -> list[Token]:
     return [_token(match) for match in _TOKEN.finditer(text) if match["joint"] is None]
 
 
+def word_at(tokens: list[Token], at: int) -> str:
+    return tokens[at].word if 0 <= at < len(tokens) else ""
+
+
 def phrase_in(tokens: Iterable[Token]) -> Phrase:
     return tuple(root(token.word) for token in tokens)
 
@@ -176,6 +184,8 @@ def _token(match: re.Match[str]) -> Token:
 
 
 def _amount(match: re.Match[str]) -> Amount | None:
+    if match["count"]:
+        return Amount(Decimal(match["count"]))
     if match["feet"]:
         return Amount(Decimal(12 * int(match["feet"]) + int(match["inches"])), UNITS["inch"])
     if match["metres"]:

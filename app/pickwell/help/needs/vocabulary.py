@@ -1,6 +1,6 @@
 """What a product's words mean in a need, from its labels, its specs and its dictionary."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,8 +19,10 @@ from pickwell.help.needs.tokens import (
     NOT,
     OVER,
     UNDER,
+    UNITS,
     Phrasebook,
     Rewording,
+    Token,
     Unit,
     plain_tokens,
     root,
@@ -29,6 +31,9 @@ from pickwell.help.needs.tokens import (
 
 if TYPE_CHECKING:
     from pickwell.help.library import Library
+
+LEAST_BRAND_SHARE = 0.015
+"""A word in fewer of a category's names, such as "RAM", is there by chance."""
 
 Options = dict[int, Mask]
 """By attribute position, the values that some words leave."""
@@ -89,11 +94,15 @@ class Vocabulary:
                 self._read_parts(library, position, attribute)
         self._read_names(library, product)
 
+    def is_idle(self, token: Token) -> bool:
+        is_mark = not any(map(str.isalnum, token.word))
+        return is_mark or token.word in IDLE or root(token.word) in self.own_names
+
     def everything(self, position: int) -> Mask:
         """All of an attribute's values but "none"."""
         values = self._attributes[position].values
         mask = np.ones(len(values), np.bool_)
-        mask[0] = values[0].id != NONE_ID
+        mask[:1] = [value.id != NONE_ID for value in values[:1]]
         return mask
 
     def only(self, position: int, *places: int) -> Mask:
@@ -126,7 +135,10 @@ class Vocabulary:
     def _read_answers(self, library: "Library", position: int, attribute: Attribute) -> None:
         if scale := _scale(attribute):
             self.scales[position] = scale
-        stated = library.needs.get(attribute.id, {})
+        stated, dictionary = library.needs.get(attribute.id, {}), library.dictionary
+        labels = (attribute.label, *(value.label for value in attribute.values))
+        uses = Counter(term for label in labels for term in dictionary.terms_in(label))
+        uses.update(term for term, homes in enumerate(library.lineage.homes) if term in homes)
         for place, value in enumerate(attribute.values):
             answer, label = Answer(position, place), value.label
             phrases = [*stated.get(value.id, ()), f"{label} {attribute.label}", f"{attribute.label} {label}"]
@@ -134,16 +146,9 @@ class Vocabulary:
             if not stated and value.id != NONE_ID and not (scale and place in scale.steps):
                 for word in {*words(label), *words(value.id)}:
                     self._answer_words[stem(word)].append(answer)
-                for term in library.dictionary.named_in(label):
-                    if (
-                        sum(term in library.dictionary.terms_in(other.label) for other in attribute.values)
-                        == 1
-                    ):
-                        synonyms = library.dictionary.synonyms[library.dictionary.terms[term]]
-                        is_sole = all(
-                            term not in library.dictionary.terms_in(a.label) for a in self._attributes
-                        )
-                        phrases += synonyms if is_sole else ()
+                # A term's synonyms count, unless the term is about more than this answer.
+                for term in dictionary.named_in(label):
+                    phrases += dictionary.synonyms[dictionary.terms[term]] if uses[term] == 1 else ()
             for phrase in phrases:
                 tokens = list(self.reword(plain_tokens(phrase)))
                 if tokens and tokens[0].word == NOT:
@@ -172,7 +177,7 @@ class Vocabulary:
     def _read_names(self, library: "Library", product: Product) -> None:
         def name(position: int, text: str, *, shared: bool) -> None:
             tokens = list(self.reword(plain_tokens(text)))
-            is_telling = any(t.word not in IDLE and root(t.word) not in self.own_names for t in tokens)
+            is_telling = not all(map(self.is_idle, tokens))
             if is_telling or text == attributes[position].label:
                 named = self.names.add(tokens, [])
                 if position not in named and (shared or not named):
@@ -207,8 +212,10 @@ class Vocabulary:
         for position, attribute in enumerate(attributes):
             if position not in self.scales or not any(position in kin for kin in self.kin.values()):
                 found = [word for word in words(attribute.label) if word not in IDLE]
-                is_measured = position in self.scales
-                for word in found if is_measured else found[-1:] if attribute.category else ():
+                is_measured = position in self.scales or attribute.number is not None
+                if attribute.number and attribute.number.unit.casefold() not in UNITS:
+                    found += words(attribute.number.unit)
+                for word in found if is_measured else () if attribute.about_shopper else found[-1:]:
                     for text in (word, *ADJECTIVES.get(word, "").split()):
                         name(position, text, shared=is_measured)
 
@@ -216,7 +223,7 @@ class Vocabulary:
         """ "Ryzen" may stand for processors in a search, but in a need it asks for some of them."""
         said = " ".join(token.word for token in self.reword(plain_tokens(text)))
         having = self.bearing(said).get(position) if position in self._first_sheets else None
-        return having is not None and having.sum() < self.everything(position).sum()
+        return having is not None and LEAST_BRAND_SHARE <= having.sum() / self.everything(position).sum() < 1
 
 
 def _with_synonyms(library: "Library", text: str) -> Iterator[str]:
@@ -235,6 +242,10 @@ def _scale(attribute: Attribute) -> Scale | None:
             steps[place] = (amounts[0]._replace(unit=amounts[0].unit or unit).size, amounts[-1].size)
             units.append(unit)
             said.update(token.word for token in tokens if token.word != NOT)
-    if len({unit.dimension for unit in units}) != 1 or 2 * len(steps) < len(attribute.values):
+    if (
+        attribute.quantity
+        or len({unit.dimension for unit in units}) != 1
+        or 2 * len(steps) < len(attribute.values)
+    ):
         return None
     return Scale(units[0], next((bound for bound in (UNDER, OVER) if bound in said), None), steps)

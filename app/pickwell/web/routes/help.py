@@ -1,6 +1,7 @@
 """Help: search and browse by topic, and read an article or spec sheet."""
 
 import asyncio
+from collections import defaultdict
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
@@ -9,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from pickwell.base import limits
 from pickwell.base.errors import SHOWN_CHARACTERS, InvalidInputError
 from pickwell.catalog.index import Choices
+from pickwell.catalog.model import NONE_ID
 from pickwell.help.library import Library
 from pickwell.help.replies import HelpDocument, HelpResults, search
 from pickwell.shop.help import Help, document
@@ -76,13 +78,18 @@ async def library_of(request: Request, live: LiveProduct) -> Library:
 
 
 def _choices(live: LiveProduct, selected: tuple[str, ...]) -> Choices:
-    return live.index.encode(dict(map(_selection, selected)), "selected")
-
-
-def _selection(text: str) -> tuple[str, str]:
-    attribute, colon, value = text.partition(":")
-    if not colon:
-        raise InvalidInputError(
-            "Write a selection as attribute:value.", field="selected", value=text[:SHOWN_CHARACTERS]
-        )
-    return attribute, value
+    """Each value of a quantity counts as one unit. Texts are the shopper's own, and count for nothing."""
+    selections: dict[str, object] = {}
+    units: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for text in selected:
+        id_, colon, value = text.partition(":")
+        if not colon:
+            message = "Write a selection as attribute:value."
+            raise InvalidInputError(message, field="selected", value=text[:SHOWN_CHARACTERS])
+        kind = live.product.attributes[live.index.attribute(id_, "selected")].kind
+        if kind == "quantity" and value != NONE_ID:
+            units[id_][value] = 1
+        elif kind != "text":
+            is_number = kind == "number" and value.removeprefix("-").replace(".", "", 1).isdecimal()
+            selections[id_] = float(value) if is_number else value
+    return live.index.encode(selections | units, "selected")

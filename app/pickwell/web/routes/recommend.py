@@ -1,13 +1,12 @@
 """Recommended values and complete builds."""
 
-from functools import partial
-
 from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
 from pickwell.base import limits
-from pickwell.configurator.deadline import Deadline
-from pickwell.help.needs.wishes import SelectionsReply, read_needs
+from pickwell.help.needs.reading import read_needs
+from pickwell.help.needs.wishes import SelectionsReply
 from pickwell.recommend.engine import (
     AttributeIds,
     BuildCount,
@@ -24,7 +23,6 @@ from pickwell.web.lean_route import LeanRoute
 from pickwell.web.replies import JsonReply
 from pickwell.web.routes.configurator import Selected, answer, with_example
 from pickwell.web.routes.help import library_of
-from pickwell.web.searching import run_search
 from pickwell.web.services import service
 
 router = APIRouter(prefix="/recommend", tags=["Recommendations"], route_class=LeanRoute)
@@ -61,11 +59,7 @@ async def selections(request: Request, body: SelectionsRequest) -> Response:
     live = service(request, Products).get(body.product)
     engine = service(request, Recommendations).engine(body.product)
     library = await library_of(request, live)
-
-    def read(deadline: Deadline) -> SelectionsReply:
-        return read_needs(library, live.product, body.text, partial(engine.check, deadline=deadline))
-
-    return JsonReply(await run_search(request, read, inline=False))
+    return JsonReply(await run_in_threadpool(read_needs, library, live.product, body.text, engine.check))
 
 
 @router.post("/values", summary="Recommend values for attributes", response_model=ValuesReply)

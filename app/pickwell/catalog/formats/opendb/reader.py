@@ -14,6 +14,7 @@ from msgspec import structs
 
 from pickwell.base import limits
 from pickwell.base.errors import FileError
+from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats.assembly import assemble, outline_of
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, read_definition
 from pickwell.catalog.formats.imported import Imported
@@ -27,6 +28,7 @@ from pickwell.tables.text import read_text, tidy
 
 MAPPING = Path(__file__).parent
 PRIOR_FILE = "prior.toml"
+DICTIONARY_FILE = "help/dictionary.toml"
 FOLDERS = {"CPU", "GPU", "Motherboard", "RAM", "PCCase"}
 COMMON_FIELDS = {"maker": {"text": "metadata.manufacturer"}, "year": {"number": "metadata.releaseYear"}}
 PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
@@ -59,6 +61,8 @@ def read_opendb(root: Path) -> Imported:
         notes.append(f"Left out, as no rules are written for them: {listing(others, most=50)}.")
     notes.append("OpenDB has no prices. Add them with a price list that uses its ids as SKUs.")
     documents = {PRIOR_FILE: (MAPPING / PRIOR_FILE).read_text("utf-8")}
+    # Shoppers' words for a PC are the same, whatever the list of parts.
+    documents[DICTIONARY_FILE] = (resource_folder("seed") / "pc" / DICTIONARY_FILE).read_text("utf-8")
     return Imported(replace(assemble(definition, origin, parts), documents=documents), tuple(notes))
 
 

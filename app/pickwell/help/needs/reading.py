@@ -1,0 +1,85 @@
+"""Reads a need from start to end."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from pickwell.base import limits
+from pickwell.base.arrays import Mask
+from pickwell.base.errors import InvalidInputError
+from pickwell.catalog.model import NONE_ID, Attribute, Product
+from pickwell.help.library import Library
+from pickwell.help.needs.amounts import AmountReader
+from pickwell.help.needs.phrases import Phrase, PhraseReader
+from pickwell.help.needs.tokens import NOT, OWN
+from pickwell.help.needs.wishes import Check, SelectionsReply, Wishes
+
+NO_IDS = (NONE_ID, "no", "false")
+YES_IDS = ("yes", "true")
+
+
+def read_needs(library: Library, product: Product, text: str, check: Check) -> SelectionsReply:
+    """`product` is the library's, but with today's stock."""
+    if not isinstance(text, str) or len(text) > limits.QUERY_CHARACTERS:
+        raise InvalidInputError(
+            f"Write a need in at most {limits.QUERY_CHARACTERS} characters.", field="text"
+        )
+    reader, wishes = PhraseReader(library, text), Wishes(product, text)
+    phrases = reader.phrases()
+    wishes.notes += [f"Read “{typed}” as “{mended}”." for typed, mended in reader.mended.items()]
+    AmountReader(product, library.vocabulary, phrases, wishes).read()
+    _read_quotes(product, phrases, wishes)
+    # What is wanted comes first, so that "no video editing, but photos" keeps the photos.
+    for phrase in sorted(phrases, key=lambda phrase: phrase.mood == NOT):
+        for position, allowed in list(phrase.options.items())[:1]:
+            if phrase.kind in ("answer", "parts"):
+                _read_values(product.attributes[position], position, allowed, phrase, wishes)
+            elif phrase.kind == "attribute" and not phrase.is_used:
+                _read_name(product.attributes[position], position, phrase, wishes)
+    return wishes.reply(phrases, check)
+
+
+def _read_quotes(product: Product, phrases: list[Phrase], wishes: Wishes) -> None:
+    """Each goes to the text that was last named, or else to the first that is still open."""
+    texts = [at for at, attribute in enumerate(product.attributes) if attribute.kind == "text"]
+    for phrase in phrases:
+        texts.sort(key=lambda at: at not in phrase.options)
+        if (quote := phrase.tokens[0].quote) and texts:
+            attribute = product.attributes[texts[0]]
+            if len(quote) <= (attribute.max_length or 0):
+                wishes.state(texts.pop(0), quote, quote, [phrase])
+            else:
+                wishes.notes.append(f"{attribute.label} takes at most {attribute.max_length} characters.")
+
+
+def _read_values(attribute: Attribute, position: int, allowed: Mask, phrase: Phrase, wishes: Wishes) -> None:
+    if phrase.mood == NOT:
+        nothing = _having(attribute, NO_IDS)
+        is_all = phrase.kind == "answer" and nothing.any() and not wishes.concern(position)
+        wishes.add(position, nothing if is_all else ~allowed, phrase)
+    elif phrase.mood != OWN or phrase.is_model or attribute.category is None:
+        wishes.add(position, allowed, phrase)
+
+
+def _read_name(attribute: Attribute, position: int, phrase: Phrase, wishes: Wishes) -> None:
+    """An attribute's bare name asks for one, where it could be left out."""
+    nothing, quantity = _having(attribute, NO_IDS), attribute.quantity
+    may_be_empty = (quantity and not quantity.least) or (attribute.number and attribute.may_be_left_out)
+    if not phrase.mood:
+        is_optional = attribute.values and attribute.values[0].id == NONE_ID
+        is_countable = attribute.most_of_one > 1 and (may_be_empty or phrase.counted)
+        if is_optional or is_countable or _having(attribute, YES_IDS).any():
+            wishes.add(position, ~nothing, phrase)
+    elif may_be_empty:
+        wishes.state(position, NONE_ID, "None", [phrase])
+    else:
+        is_indifferent = phrase.mood == NOT and not nothing.any()
+        wishes.add(position, _having(attribute, ["any"]) if is_indifferent else nothing, phrase)
+
+
+def _having(attribute: Attribute, ids: Collection[str]) -> Mask:
+    mask = np.zeros(len(attribute.values), np.bool_)
+    # Among parts, only the first can be "none".
+    for place, value in enumerate(attribute.values[: 1 if attribute.category else None]):
+        mask[place] = value.id.casefold() in ids
+    return mask
