@@ -4,7 +4,7 @@ import random
 import shutil
 
 from benchmarks.help_speed import PC, write_manual
-from harness.help_accuracy import questions
+from harness.help_accuracy import needs, questions
 from harness.large_inputs import write_enlarged_pc
 from harness.server import pickwell
 
@@ -45,6 +45,12 @@ def _help(visit, product, case):
     search([topic["query"] for topic in top], "topics")
     search([row["question"] for row in questions("blind")], "questions")
     search(["rtx 5070", "samsung 990 2tb", "corsiar 32gb ddr5"], "part names")
+    texts = [row["text"] for row in needs("held_out") if row["product"] == "pc"]
+    visit.route(
+        "POST /recommend/selections",
+        lambda turn: {"json": {"product": product, "text": texts[turn % len(texts)]}},
+        case=case,
+    )
     for kind, id_ in (("article", "how-much-memory"), ("spec sheet", f"part:cpu:{CPU}")):
         read = {"id": id_, "params": {"product": product}}
         visit.route("GET /help/{id}", lambda _, read=read: read, case=f"{case}, {kind}")
