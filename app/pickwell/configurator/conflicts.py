@@ -1,10 +1,11 @@
 """Why selections do not fit together: minimal sets of them, and the rules behind each set."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -78,6 +79,21 @@ class Selections:
         self.earlier = self.in_order(earlier.keys() - keep.keys())
         self._answers: dict[tuple[frozenset[int], int], bool] = {}
 
+    def keeping(self, pins: Pins) -> Self:
+        """With these among the kept ones."""
+        other = copy(self)
+        other.values, other.kept = self.values | pins, [*self.kept, *pins]
+        other.earlier = [key for key in self.earlier if key not in pins]
+        other._answers = self._answers if other.values == self.values else {}
+        return other
+
+    def narrowed_to(self, earlier: Collection[int]) -> Self:
+        """Without the other earlier ones."""
+        other = copy(self)
+        other.earlier = self.in_order(earlier)
+        other.values = {key: self.values[key] for key in (*self.kept, *earlier)}
+        return other
+
     def in_order(self, keys: Iterable[int]) -> list[int]:
         return sorted(keys, key=None if self.variables.is_plain else self.variables.subject)
 
@@ -135,11 +151,7 @@ class Explainer:
         return [self._explain(selections, attributes, budget) for attributes in found]
 
     def _explain(self, selections: Selections, keys: list[int], budget: int | None) -> Conflict:
-        ids = self._describer.ids(keys)
-        names = [self._describer.name(key, selections.values[key]) for key in keys]
-        named = listed(
-            names if len(names) <= MOST_NAMES else [*names[:MOST_NAMES], f"{len(names) - MOST_NAMES:,} more"]
-        )
+        ids, named = self._describer.ids(keys), self._named(selections, keys)
         if budget is not None and selections.fit(keys, UNLIMITED):
             return Conflict(ids, self._over_budget(selections, keys, named, budget), True, [], None)
         reasons = self._reasons(selections, keys)
@@ -150,13 +162,28 @@ class Explainer:
         message = " ".join([headline, *(reason.message for reason in reasons[:MOST_SENTENCES])])
         return Conflict(ids, message, False, reasons, next((r.help for r in reasons if r.help), None))
 
+    def _named(self, selections: Selections, keys: list[int]) -> str:
+        names = [self._describer.name(key, selections.values[key]) for key in keys[:MOST_NAMES]]
+        return listed(names if len(keys) <= MOST_NAMES else [*names, f"{len(keys) - MOST_NAMES:,} more"])
+
     def _over_budget(self, selections: Selections, keys: list[int], names: str, budget: int) -> str:
-        solver, choices = selections.only(keys)
-        price = self._describer.price(_cheapest(solver, solver.orderable, choices, selections.deadline))
-        build, show = f"build with {names}" if names else "build", self._product.show_price
+        """Quotes the price of the shopper's own build, and not that of a build with only these selections."""
+        price, show = self._lowest_price(selections, keys), self._product.show_price
+        build, everything = f"build with {names}" if names else "build", [*selections.values]
         if price is None:
             return f"Every {build} has a part without a price, so none is known to fit the budget."
-        return f"The cheapest {build} costs {show(price)}; the budget is {show(budget)}."
+        if not selections.fit(everything, UNLIMITED):
+            return f"No {build} fits the budget of {show(budget)}."
+        if (whole := self._lowest_price(selections, everything)) is None or whole == price:
+            return f"The cheapest {build} costs {show(price)}; the budget is {show(budget)}."
+        cause = f"No {build} fits it." if names else f"Even the cheapest build costs {show(price)}."
+        return (
+            f"With your choices, a build costs {show(whole)} or more; the budget is {show(budget)}. {cause}"
+        )
+
+    def _lowest_price(self, selections: Selections, keys: list[int]) -> int | None:
+        solver, choices = selections.only(keys)
+        return self._describer.price(_cheapest(solver, solver.orderable, choices, selections.deadline))
 
     def _reasons(self, selections: Selections, keys: list[int]) -> list[Note]:
         variables, deadline = selections.variables, selections.deadline
@@ -180,15 +207,24 @@ class Explainer:
         )
         direct = [cause for cause in close if not fits([cause])]
         causes = direct or minimal_conflict(suspects, fits)
-        near_miss = self._near_miss(selections, keys)
-        reasons = []
+        # The other attributes that these read have the shopper's own values, where they can.
+        read = set[int]().union(*(self._solver.scopes[cause] for cause in causes)) - pinned
+        own = {key: selections.values[key] for key in sorted(read & selections.values.keys())}
+        near_miss = self._near_miss(selections, keys, own)
+        reasons, replaced = [], set[int]()
         for cause in causes:
             build = near_miss
             if direct or not build or not self._describer.fault(cause, build):
                 others = set() if direct else set(causes) - {cause}
-                build = _cheapest(solver, solver.with_only(others), choices, deadline)
+                build = _example(solver, solver.with_only(others), choices, own, deadline)
             if fault := self._describer.fault(cause, build):
-                reasons.append(self._with_examples(fault, cause, build, pinned))
+                replaced |= {key for key in own.keys() & self._solver.scopes[cause] if build[key] != own[key]}
+                reasons.append(self._with_examples(fault, cause, build, pinned | own.keys()))
+        if replaced:
+            # Figures of parts that the shopper has chosen against would only puzzle them.
+            labels = dict.fromkeys(variables.attributes[variables.owners[k]].label for k in sorted(replaced))
+            message = f"No choice of {' or '.join(labels)} suits {self._named(selections, keys)}."
+            return [replace(reasons[0], message=message, attributes=self._describer.ids([*keys, *replaced]))]
         # Each of a long list of parts may be ruled out by a cause of its own.
         return reasons if variables.is_plain else [*dict.fromkeys(reasons)][:MOST_NAMES]
 
@@ -216,13 +252,13 @@ class Explainer:
         pairs = [(at, variable) for at, cause in enumerate(self._causes) for variable in scopes[cause]]
         return np.array(pairs, dtype=np.int64).reshape(-1, 2).T.copy()
 
-    def _near_miss(self, selections: Selections, keys: list[int]) -> list[int]:
+    def _near_miss(self, selections: Selections, keys: list[int], own: Pins) -> list[int]:
         """A valid build but for one part of the conflict. It lends figures for the open attributes."""
         if not (variables := [key for key in keys if key < selections.variables.count]):
             return []
         odd = max(variables, key=lambda v: (self._product.attributes[v].category is not None, v))
         solver, others = selections.only([key for key in keys if key != odd])
-        build = _cheapest(solver, solver.orderable, others, selections.deadline)
+        build = _example(solver, solver.orderable, others, own, selections.deadline)
         build[odd] = selections.values[odd]
         return build
 
@@ -234,6 +270,16 @@ class Explainer:
         if cause.kind != "rule" or not 0 < len(examples) <= MOST_EXAMPLE_PARTS:
             return fault
         return replace(fault, message=f"With {listed(examples)}, for example: {fault.message}")
+
+
+def _example(solver: Solver, root: Root, choices: Choices, own: Pins, deadline: Deadline) -> list[int]:
+    """The cheapest build with the choices, and with as many of the shopper's `own` as fit."""
+    for key, value in islice(own.items(), MOST_TRIED):
+        wider = choices.copy()
+        wider[key] = value
+        if solver.has_build(root, wider, UNLIMITED, deadline):
+            choices = wider
+    return _cheapest(solver, root, choices, deadline)
 
 
 def _cheapest(solver: Solver, root: Root, choices: Choices, deadline: Deadline) -> list[int]:

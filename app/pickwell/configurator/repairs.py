@@ -3,6 +3,8 @@
 A best-first search decides for one selection after another whether it stays or changes. Each conflict still
 standing needs a change of its own, and a budget needs enough changes to save the excess. Both bounds are
 optimistic, so repairs come out in exact order, and one that contains an earlier one is not minimal.
+
+What the shopper has said about themselves changes only if nothing else helps, and then to the nearest answer.
 """
 
 import heapq
@@ -12,12 +14,16 @@ from itertools import compress, count, islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pickwell.catalog.lowering import OPEN, OTHERS, Choices
+from pickwell.catalog.model import Attribute
+from pickwell.catalog.properties import property_kinds
 from pickwell.configurator.conflicts import CALL_WORK, Selections
 from pickwell.configurator.deadline import GRACE_WORK, Deadline, DeadlineError
 from pickwell.configurator.drafts import Drafts
 from pickwell.configurator.kernels.completing import CHEAPEST
+from pickwell.configurator.kernels.exploring import VALID
 from pickwell.configurator.kernels.space import ANY_COST, UNLIMITED
 
 MOST_REPAIRS = 3
@@ -61,10 +67,63 @@ class Repair:
 
 
 def best_repairs(selections: Selections, limit: int) -> list[Repair]:
+    variables = selections.variables
+    facts = {
+        key: selections.values[key]
+        for key in selections.earlier
+        if key < variables.count and variables.attributes[variables.owners[key]].about_shopper
+    }
+    if not facts or selections.fit([*selections.kept, *facts], limit):
+        return _fewest_changes(selections.keeping(facts), limit)
+    repairs: list[Repair] = []
+    try:
+        for least in _fewest_changes(selections.narrowed_to(facts), limit):
+            rest = selections.narrowed_to(set(selections.earlier).difference(least.changed))
+            true = {key: facts[key] for key in facts.keys() - least.changed}
+            for others in _fewest_changes(rest.keeping(true), limit, most=1):
+                repairs.append(_with_nearest_answers(selections, least.changed, others.changed, limit))
+    except DeadlineError:
+        return repairs or _any_repair(selections, limit)
+    return sorted(repairs, key=lambda repair: len(repair.changed))
+
+
+def _with_nearest_answers(selections: Selections, facts: list[int], others: list[int], limit: int) -> Repair:
+    """Gives each changed fact in turn the nearest answer that fits the selections which stay."""
+    variables, staying = selections.variables, selections.values.keys() - {*facts, *others}
+    solver, choices = selections.only(staying)
+    for key in facts:
+        verdicts = solver.verdicts(solver.orderable, choices, [key], limit, selections.deadline)
+        valid = np.flatnonzero(verdicts[solver.value_start[key] : solver.value_start[key + 1]] == VALID)
+        if not len(valid):
+            raise DeadlineError
+        attribute = variables.attributes[variables.owners[key]]
+        said = selections.values[key]
+        distances = _distances(attribute, said)[valid] if attribute.kind == "choice" else 0 * valid
+        choices[key] = valid[np.lexsort((np.abs(valid - said), distances))[0]]
+    build = solver.cheapest(solver.counting_notes, choices, UNLIMITED, selections.deadline)
+    assert build is not None, "each answer is valid"
+    return Repair(selections.in_order([*facts, *others]), build)
+
+
+def _distances(attribute: Attribute, start: int) -> NDArray[np.float64]:
+    """From one answer to each: by their ids if all are numbers, and else by the figures among their specs."""
+    values = attribute.values
+    try:
+        columns = [[float(value.id) for value in values]]
+    except ValueError:
+        names = [name for name, kind in property_kinds(values).items() if kind in ("number", "yes/no")]
+        specs = ([value.properties.get(name) for value in values] for name in names)
+        columns = [[float(spec) if isinstance(spec, int | float) else 0.0 for spec in row] for row in specs]
+    figures = np.array(columns).reshape(-1, len(values))
+    spans = np.ptp(figures, axis=1, keepdims=True)
+    return np.asarray((np.abs(figures - figures[:, [start]]) / np.where(spans, spans, 1)).sum(axis=0))
+
+
+def _fewest_changes(selections: Selections, limit: int, most: int = MOST_REPAIRS) -> list[Repair]:
     repairs: list[Repair] = []
     try:
         found = _by_the_solver(selections, limit)
-        for changed in islice(_Search(selections, limit), MOST_REPAIRS) if found is None else found:
+        for changed in islice(_Search(selections, limit) if found is None else found, most):
             repairs += _completed(selections, changed)
     except DeadlineError:
         return repairs or _any_repair(selections, limit)

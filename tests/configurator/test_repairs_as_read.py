@@ -1,0 +1,67 @@
+"""Conflicts and repairs on the demos, as a shopper reads them."""
+
+import pytest
+
+import pickwell
+from pickwell.base.resources import resource_folder
+
+ROAD_BIKE = {
+    "riding": "road",
+    "height": "160",
+    "frame": "road-aluminium",
+    "wheels": "road-rim",
+    "tyres": "race-28",
+    "gears": "road-2x9",
+    "brakes": "rim",
+    "handlebar": "drop",
+    "rack": "none",
+}
+
+
+@pytest.fixture(scope="module")
+def pc():
+    return pickwell.load(resource_folder("seed") / "pc")
+
+
+@pytest.fixture(scope="module")
+def bike():
+    return pickwell.load(resource_folder("seed") / "bike")
+
+
+@pytest.fixture(scope="module")
+def games_pc(pc):
+    return pc.complete({"computer_type": "games"}, goal="popular", budget=150_000)
+
+
+def test_a_fact_changes_only_if_nothing_else_helps_and_then_to_the_nearest_answer(bike):
+    tall = {"riding": "road", "height": "190"}
+    assert [repair.changes for repair in bike.repair(tall, keep={"frame": "race-carbon"}).repairs] == [
+        {"height": "180"}
+    ]
+    repairs = bike.repair(tall | {"frame": "race-carbon"}).repairs
+    assert [list(repair.changes) for repair in repairs] == [["frame"]]
+
+
+def test_a_lower_budget_changes_parts_and_not_the_purpose(pc, games_pc):
+    reply = pc.repair(games_pc.selections, budget=120_000)
+    assert reply.repairs
+    assert not any("computer_type" in repair.changes for repair in reply.repairs)
+    for conflict in reply.conflicts:
+        assert pc.product.show_price(games_pc.price) in conflict.message
+
+
+def test_needs_give_way_to_a_budget_that_no_parts_could_meet(pc):
+    least = pc.check({"min_ram": "32"}).price
+    assert pc.check({"min_ram": "64"}).price > least
+    assert [repair.changes for repair in pc.repair({"min_ram": "128"}, budget=least).repairs] == [
+        {"min_ram": "32"}
+    ]
+
+
+def test_conflicts_name_no_part_that_the_shopper_chose_against_and_repeat_nothing(bike):
+    conflicts = bike.repair(ROAD_BIKE, keep={"riding": "touring"}).conflicts
+    messages = [reason.message for conflict in conflicts for reason in conflict.reasons]
+    assert len(messages) == len(set(messages)) == len(conflicts) == 5
+    others = [v.label for a in bike.product.attributes for v in a.values if a.id in ("frame", "brakes")]
+    named = {label for label in others for message in messages if label in message}
+    assert named == {"Aluminium road frame", "Rim brakes"}
