@@ -65,18 +65,14 @@ def valid_values(configurator, baselines, states):
 
 
 def cheapest(configurator, baseline, states):
-    """CP-SAT's fronts are made beforehand. Its model depends on the selections, so it is timed both ways."""
+    """CP-SAT's fronts are made beforehand. So are its models, which Python is slow to build."""
     builds, times = timed(configurator.cheapest, states)
-    (models, modelling), solving = timed(baseline.model, states), {}
+    models, solving = [baseline.model(state) for state in states], {}
     for name, baseline.parameters in CP_SAT_SETTINGS.items():
         prices, solving[name] = timed(baseline.solve, models)
         if prices != [configurator.price(build) for build in builds]:
             raise RuntimeError("CP-SAT finds other optima.")
-    whole = {name: modelling + figures for name, figures in solving.items()}
-    return [
-        ["Cheapest build", *spread(times), *against(times, whole)],
-        ["The same, CP-SAT's model free", *spread(times), *against(times, solving)],
-    ]
+    return [*spread(times), *against(times, solving)]
 
 
 def alone(configurator, states, rng):
@@ -130,7 +126,7 @@ def main():
                 [name, clicks, "All valid values", *valid_values(configurator, baselines, states)]
             )
             if cp_sat:
-                compared += [[name, clicks, *row] for row in cheapest(configurator, cp_sat, states)]
+                compared += [[name, clicks, "Cheapest build", *cheapest(configurator, cp_sat, states)]]
             others += [[name, clicks, *row] for row in alone(configurator, states, rng)]
     columns = ["Product", "Clicks", "Search", "Median", "p99", "Worst"]
     peer_columns = ["Peer's best setting", "Its median", "Its p99", "Its worst", "Speed-up of the median"]

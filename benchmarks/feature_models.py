@@ -17,7 +17,6 @@ from pickwell.catalog.index import OPEN
 from pickwell.catalog.lowering import pins_of
 from pickwell.configurator.clauses.encoding import subsumed
 from pickwell.configurator.configurator import Configurator
-from pickwell.configurator.deadline import Deadline
 from pickwell.configurator.kernels.exploring import UNDECIDED, VALID
 from pickwell.evaluation.report import print_table
 from pickwell.recommend.training import artificial_profiles
@@ -25,9 +24,8 @@ from pickwell.recommend.training import artificial_profiles
 ENGINES = ("minisat22", "cadical195")
 SEQUENCES, MOST_CLICKS = 3, 50
 GENERATED_CLICKS, STRIDE = 40, 5
-MOST_PRICED = 500
-WORK = 20_000_000
-"""About the two seconds that a request gets."""
+PRICED_OPTIONS = (200, 500)
+DEADLINE_MS = 2_000
 
 
 class SatLoop:
@@ -104,29 +102,22 @@ def generated(name, product, rng):
     configurator = Configurator(product)
     artificial_profiles(configurator)
     seconds = time.process_time() - started
-    states, late = list(free_clicks(configurator, rng, GENERATED_CLICKS))[::STRIDE], []
+    states = list(free_clicks(configurator, rng, GENERATED_CLICKS))[::STRIDE]
     everything = {a: range(len(attribute.values)) for a, attribute in enumerate(product.attributes)}
 
-    def within_deadline(search, state):
-        search(state, deadline=(deadline := Deadline(WORK)))
-        late.append(deadline.has_passed)
+    def check(state, budget=None):
+        if UNDECIDED in configurator.valid_values(state, budget=budget).verdicts:
+            raise RuntimeError(f"{name} has undecided values.")
+        return configurator.price(configurator.cheapest(state, budget=budget))
 
-    def check(state, deadline, budget=None):
-        configurator.valid_values(state, budget=budget, deadline=deadline)
-        return None if deadline.has_passed else configurator.cheapest(state, budget=budget)
-
-    budgets = {
-        s.tobytes(): int(configurator.price(configurator.cheapest(s)) * rng.uniform(1, 1.1)) for s in states
-    }
-    searches = [check, lambda state, deadline: check(state, deadline, budgets[state.tobytes()])]
-    if len(everything) <= MOST_PRICED:
-        searches.append(
-            lambda state, deadline: configurator.build_prices(state, everything, deadline=deadline)
-        )
-    times = [timed(partial(within_deadline, search), states)[1] for search in searches]
-    times.insert(2, repairs(configurator, states, rng))
+    prices, checks = timed(check, states)
+    budgets = [int(price * rng.uniform(1, 1.1)) for price in prices]
+    times = [checks, timed(lambda pair: check(*pair), zip(states, budgets, strict=True))[1]]
+    times.append(repairs(configurator, states, rng))
+    priced = states if len(everything) in PRICED_OPTIONS else []
+    times.append(timed(lambda state: configurator.build_prices(state, everything), priced)[1])
     figures = [f"{np.median(row):.0f} / {row.max():.0f}" if len(row) else "" for row in times]
-    return [name, f"{seconds:.1f}", *figures, *[""] * (4 - len(figures)), str(sum(late))]
+    return [name, f"{seconds:.1f}", *figures, str(np.count_nonzero(np.concatenate(times) > DEADLINE_MS))]
 
 
 def main():
@@ -143,6 +134,7 @@ def main():
         others = ["Switch view, median", "p99", "Repair, median", "p99"]
         print_table("All valid values, CPU milliseconds", ours + peer + others, rows)
     if arguments.only != "real":
+        Configurator(yes_no_options(50, seed))  # Compiles the kernels.
         products = {f"{count} options": yes_no_options(count, seed) for count in (200, 500, 1_000, 2_000)}
         products["30 categories, two sums"] = tight_sums(seed)
         columns = [

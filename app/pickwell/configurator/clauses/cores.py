@@ -21,7 +21,7 @@ from pickwell.configurator.clauses.memory import (
 from pickwell.configurator.clauses.trail import add_fact, add_sum, add_variable, retreat
 from pickwell.configurator.kernels.native import Ints, copy, routine, shared, shifted
 from pickwell.configurator.kernels.search import WORK_LEFT
-from pickwell.configurator.kernels.space import NOTHING, TIMED_OUT, UNLIMITED
+from pickwell.configurator.kernels.space import ANY_COST, NOTHING, TIMED_OUT, UNLIMITED
 
 _SHRINKING_CONFLICTS = 8
 _EASY_CORES = 6
@@ -184,9 +184,13 @@ def minimise(m: Memory, limit: int, enough: int, is_last: int, deadline: Ints) -
 
 @shared
 def raise_floor(m: Memory, limit: int, deadline: Ints) -> int:
-    """`minimise` for the sake of later searches, which keep half of the work that is left."""
+    """`minimise` for the sake of later searches, which keep half of the work that is left.
+
+    Within a budget, any build will do that leaves them most of the room above the floor.
+    """
     m.now[RESERVE] = max(0, deadline[WORK_LEFT] >> 1) if limit != UNLIMITED else 0
-    cost = minimise(m, limit, 0 if limit == UNLIMITED else NOTHING, 0, deadline)
+    enough = NOTHING if limit == ANY_COST else m.now[FLOOR] + ((limit - m.now[FLOOR]) >> 4)
+    cost = minimise(m, limit, enough, 0, deadline)
     m.now[RESERVE] = 0
     return cost
 

@@ -15,6 +15,7 @@ from pickwell.configurator.clauses.memory import (
     IS_DEAD,
     LITERALS,
     NEXT_SUPPORT,
+    RESERVE,
     SIZE,
     SUMS,
     VARIABLES,
@@ -34,9 +35,11 @@ from pickwell.configurator.clauses.trail import (
 )
 from pickwell.configurator.kernels.completing import ANY, FIRST_CHEAPEST, NARROW
 from pickwell.configurator.kernels.native import Ints, copy, kernel, lowest_bit, routine, shared, shifted
+from pickwell.configurator.kernels.search import WORK_LEFT
 from pickwell.configurator.kernels.space import ANY_COST, NOTHING, TIMED_OUT, UNLIMITED
 
 OPEN_ATTRIBUTES = -1
+_EASY_VALUE_WORK = 5_000
 
 
 @shared
@@ -137,17 +140,20 @@ def _prove(m: Memory, build: Ints, start: int, stop: int) -> None:
 
 
 @routine
-def _judge(m: Memory, view: int, limit: int, costs: Ints, deadline: Ints) -> None:
-    """Fills in the costs of the open attributes' values, or of those of the one that was left unchosen."""
+def _judge(m: Memory, view: int, limit: int, lowest: int, costs: Ints, deadline: Ints) -> None:
+    """Fills in the costs of the open attributes' values, or of those of the one that was left unchosen.
+
+    `lowest` is the cost of `base`, or why there is none.
+    """
     first, last = (0, m.attribute_count) if view == OPEN_ATTRIBUTES else (view, view + 1)
-    start, stop = m.value_start[first], m.value_start[last]
-    lowest, enough = raise_floor(m, limit, deadline), NOTHING if limit == ANY_COST else limit
+    start, stop, enough = m.value_start[first], m.value_start[last], NOTHING if limit == ANY_COST else limit
     for value in range(start, stop):
         m.proven[m.value_literal[value]] = 0
     if lowest >= 0:
-        _prove(m, m.best, start, stop)
-        copy(m.best, m.base, m.own_variables)
-    for attribute in range(first, last):
+        _prove(m, m.base, start, stop)
+    # Easy values go first. Their builds may prove hard ones, and a deadline then leaves few undecided.
+    for step in range(first, last + (last - first) * (limit != UNLIMITED)):
+        attribute = step if step < last else step - (last - first)
         if view == OPEN_ATTRIBUTES and m.choices[attribute] >= 0:
             continue
         for value in range(m.value_start[attribute], m.value_start[attribute + 1]):
@@ -169,9 +175,11 @@ def _judge(m: Memory, view: int, limit: int, costs: Ints, deadline: Ints) -> Non
                 for variable in range(m.own_variables if lowest >= 0 else 0):
                     if m.phase[variable] != m.base[variable]:
                         flip_to(m, m.base[variable])
+                m.now[RESERVE] = max(0, deadline[WORK_LEFT] - _EASY_VALUE_WORK) if step < last else 0
                 costs[value] = _cost_with(m, literal, limit, enough, deadline)
+                m.now[RESERVE] = 0
                 if costs[value] >= 0 and limit != ANY_COST:
-                    _prove(m, m.best, value, stop)
+                    _prove(m, m.best, start, stop)
 
 
 @kernel
@@ -192,12 +200,15 @@ def explore(m: Memory, views: Ints, limit: int, costs: Ints, deadline: Ints) -> 
             _choose(m, start, views[leaf])
             start = views[leaf] + 1
     _choose(m, start, m.choice_count)
+    # Within a budget, one build with all the choices is a good enough base for every view.
+    shares_base = limit < ANY_COST and len(views) > 0 and views[0] == OPEN_ATTRIBUTES
+    lowest = NOTHING
     for leaf in range(len(views)):
         while leaf and m.now[DEPTH] >= outer + height - lowest_bit(leaf):
             end_scope(m)
         while m.now[DEPTH] < outer + height:
             # Costs restated for all the choices are of no use with half of them.
-            if limit != UNLIMITED and outer <= m.lasting_scopes[0] + 1:
+            if limit != UNLIMITED and not shares_base and outer <= m.lasting_scopes[0] + 1:
                 raise_floor(m, limit, time)
             size = 1 << (outer + height - m.now[DEPTH] - 1)
             sibling = (leaf & -size) ^ size
@@ -205,7 +216,11 @@ def explore(m: Memory, views: Ints, limit: int, costs: Ints, deadline: Ints) -> 
             for other in range(sibling, min(sibling + size, len(views))):
                 if views[other] != OPEN_ATTRIBUTES:
                     _choose(m, views[other], views[other] + 1)
-        _judge(m, views[leaf], limit, shifted(costs, 0), time)
+        if leaf == 0 or not shares_base:
+            lowest = raise_floor(m, limit, time)
+            shares_base &= lowest >= 0
+            copy(m.best, m.base, m.own_variables)
+        _judge(m, views[leaf], limit, lowest, shifted(costs, 0), time)
     while m.now[DEPTH] >= outer:
         end_scope(m)
 

@@ -44,6 +44,7 @@ FOUND = 0
 
 _EASY_CONFLICTS = 4
 """After so many, a search turns first to the variables of its latest conflicts."""
+_LOOKED_AHEAD = 16
 _RESTART_CONFLICTS = 100
 _KEPT_LITERALS = 10
 _LEARNT_WORDS = 200_000
@@ -179,13 +180,25 @@ def _find_core(m: Memory, refuted: int) -> None:
     m.now[CORE] = size
 
 
-@inlined
-def _better(m: Memory, literal: int, other: int) -> int:
-    """Of two literals that would mend the phase, the cheaper, and then the one in more conflicts."""
-    if m.truth[literal] or other == NOTHING:
-        return other if m.truth[literal] else literal
-    gap = m.weight[literal >> 1] * (~literal & 1) - m.weight[other >> 1] * (~other & 1)
-    return literal if gap < 0 or (gap == 0 and m.activity[literal >> 1] > m.activity[other >> 1]) else other
+@shared
+def _upheaval(m: Memory, literal: int) -> int:
+    """About what a flip to a literal would cost, with what its pairs imply and the clauses that it breaks.
+
+    Without this look ahead, each mended clause can break more than one other, and the whole phase drifts.
+    """
+    m.causes[0], m.seen[literal], count, cost, place = literal, 1, 1, 0, 0
+    while place < count:
+        flipped, place = m.causes[place], place + 1
+        cost += 1 + (m.price[flipped >> 1] + m.weight[flipped >> 1]) * (~flipped & 1)
+        cost += m.mending_cost * (m.supported[flipped ^ 1] != 0)
+        for pair in range(m.implied_start[flipped], m.implied_start[flipped + 1]):
+            implied = m.implied[pair]
+            if count < _LOOKED_AHEAD and not m.seen[implied] and not in_phase(m, implied):
+                m.causes[count], m.seen[implied], count = implied, 1, count + 1
+    for place in range(count):
+        m.seen[m.causes[place]] = 0
+    m.now[CLOCK] += count
+    return int(cost)
 
 
 @inlined
@@ -198,9 +211,12 @@ def _mend_clauses(m: Memory, lost: int) -> int:
         while place < stop and not in_phase(m, m.clauses[place]):
             place += 1
         if place == stop:
-            decision = NOTHING
+            decision, least = NOTHING, 0
             for place in range(clause + LITERALS, stop):
-                decision = _better(m, m.clauses[place], decision)
+                if m.truth[m.clauses[place]] == 0:
+                    cost = _upheaval(m, m.clauses[place])
+                    if decision == NOTHING or cost < least:
+                        decision, least = m.clauses[place], cost
             return decision
         m.supported[lost] = m.clauses[clause + NEXT_SUPPORT]
         m.clauses[clause + NEXT_SUPPORT], m.supported[m.clauses[place]] = (
@@ -217,7 +233,7 @@ def _mend_sums(m: Memory, gained: int) -> int:
         term = m.next_use[term]
     if not term:
         return NOTHING
-    total, decision = m.term_sum[term], NOTHING
+    total, decision, least = m.term_sum[term], NOTHING, 0
     m.now[CLOCK] += m.term_start[total + 1] - m.term_start[total]
     for term in range(m.term_start[total], m.term_start[total + 1]):
         literal = m.term_literal[term]
@@ -225,7 +241,9 @@ def _mend_sums(m: Memory, gained: int) -> int:
             # The variable that counts a core may always give way.
             if m.counted[literal >> 1] == total:
                 return int(literal ^ 1)
-            decision = _better(m, literal ^ 1, decision)
+            cost = _upheaval(m, literal ^ 1)
+            if decision == NOTHING or cost < least:
+                decision, least = literal ^ 1, cost
     return decision
 
 

@@ -37,6 +37,8 @@ class Memory(Bundle):
     """Those of the product. Searches add more, up to `most_variables`."""
     least_cost: int
     """What a build costs in which no variable is true."""
+    mending_cost: int
+    """A guess at what a broken clause costs."""
     implied_start: Ints
     implied: Ints
     """By literal: what follows from it by the clauses of two literals."""

@@ -72,6 +72,7 @@ class Formula:
             "value_literal": value_literal,
             "own_variables": variables,
             "least_cost": int(least.sum()),
+            "mending_cost": 2 + int(2 * price.sum(dtype=np.float64) / max(1, np.count_nonzero(price))),
             "implied_start": np.append(0, np.bincount(premises, minlength=2 * most).cumsum()),
             "implied": pairs[:, ::-1].ravel()[np.argsort(premises, kind="stable")],
             "most_variables": most,
