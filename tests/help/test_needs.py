@@ -43,6 +43,7 @@ def test_an_amount_is_read_however_it_is_written(text):
         ("no cats", ["no", "cats"]),
         ("512 GB of RAM", ["512", "GB", "RAM"]),
         ("a 49 inch monitor", ["49", "inch", "monitor"]),
+        ("up to 2 keyboards", ["2"]),
         ("a budget PC", ["budget"]),
         ("for games, and I build it myself", ["build", "it", "myself"]),
     ],

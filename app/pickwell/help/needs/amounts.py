@@ -80,8 +80,9 @@ class AmountReader:
             or any(self._measure_subject(subject, amount, bound, phrase) for subject in self._subjects(at))
         ):
             return
-        # It may count what the next word names: "144 fps", or "my 12 year old".
-        is_doubtful = bool(later and not after and later.kind == "unknown")
+        # It may count what the next word names: "144 fps", "up to 3 screens", "my 12 year old".
+        is_count = not amount.unit and amount.number < LEAST_BARE_BUDGET
+        is_doubtful = bool(later and not after and (later.kind == "unknown" or is_count))
         if amount.unit or is_dimension:
             if not (is_doubtful and amount.unit and amount.unit.dimension == "day"):
                 self._unnamed.append((amount, bound, phrase))

@@ -108,7 +108,7 @@ class PartFinder:
         if is_delicate and len(span) == 1:
             return {}
         run = _stems(" ".join(token.word for token in span))
-        refined = {}
+        refined: Options = {}
         for position, mask in options.items():
             attribute, places = self._attributes[position], np.flatnonzero(mask).tolist()
             if len(places) > LABELS_PER_STEP:
