@@ -63,7 +63,10 @@ def offered_pairs(library):
 def is_exact(reply, row):
     """The right budget, the right attributes and no others, and only values that the patterns allow."""
     wanted = dict(wish.split("=") for wish in row["wishes"].split())
-    found = reply.among | {attribute: [value] for attribute, value in reply.selections.items()}
+    found = reply.among | {
+        attribute: list(value) if isinstance(value, dict) else [value]
+        for attribute, value in reply.selections.items()
+    }
 
     def allows(attribute, value):
         patterns = wanted[attribute].split("|")
