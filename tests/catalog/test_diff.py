@@ -1,9 +1,10 @@
 from dataclasses import fields, replace
 from decimal import Decimal
 
+from harness import real_products
 from pickwell.catalog.diff import diff_products
 from pickwell.catalog.formats import read_product
-from pickwell.catalog.model import Merit, Product, Purpose, Table
+from pickwell.catalog.model import Charge, Merit, Product, Purpose, Table
 from tests.catalog.samples import write_folder
 
 
@@ -47,6 +48,7 @@ def test_no_change_goes_unnoticed(tmp_path):
         ("vat_percent", Decimal(9)),
         ("groups", product.groups[::-1]),
         ("computed", ()),
+        ("charges", (Charge("fee", "Fee", "1"),)),
         ("rules", product.rules[::-1]),
         ("tables", (Table("t", ("cpu",), ((0,),)),)),
         ("documents", {"help/sockets.md": "x"}),
@@ -66,3 +68,22 @@ def test_no_change_goes_unnoticed(tmp_path):
     assert not diff_products(product, product)
     for name, setting in edits:
         assert diff_products(product, replace(product, **{name: setting})), name
+
+
+def test_ranges_limits_defaults_and_grids_are_shown_by_their_settings(tmp_path):
+    def lines(text, *edits):
+        products = []
+        for old, new in (("", ""), *edits):
+            (tmp_path / "product.toml").write_text(text := text.replace(old, new, 1), encoding="utf-8")
+            products.append(read_product(tmp_path))
+        return diff_products(products[0], products[-1]).lines()
+
+    assert lines(real_products.BLIND, ("max = 3000", "max = 2800"), ("19.50", "21"), ("31]", '"-"]')) == [
+        "~ attribute width: max 3000 -> 2800",
+        "~ charge tube: price at 2000 €19.50 -> €21.00",
+        "~ charge tube: price at 3000 €31.00 -> not offered",
+    ]
+    assert lines(real_products.CAMPER, ("max_each = 1", "max_each = 2"), ('["table"]', "{ solar = 2 }")) == [
+        "~ attribute accessories: default 1 of table -> 2 of solar",
+        "~ attribute accessories: max_each 1 -> 2",
+    ]

@@ -67,3 +67,57 @@ def test_a_part_that_fits_no_build_is_explained_and_an_answer_that_none_meets_is
     assert [(f.severity, f.examples) for f in found] == [("error", ["book1"]), ("warning", ["need1"])]
     assert found[0].message.startswith("Book: no valid build has 1 of the 2.")
     assert found[0].message.endswith("It is 9 tall.")
+
+
+SHADE = """
+[attributes.width]
+type = "number"
+min = 0.5
+max = 3
+step = 0.5
+unit = "m"
+default = 2.5
+
+[attributes.cloth]
+default = "plain"
+values = [{ id = "plain", per_m = 900 }, { id = "silk" }]
+
+[attributes.trim]
+show_if = "width > 0"
+values = ["lace"]
+
+[attributes.note]
+type = "text"
+max_length = 5
+show_if = "width > 2"
+
+[attributes.name]
+type = "text"
+max_length = 5
+optional = true
+
+[charges]
+tube = { down = "width", grid = [[1, 10], [1.5, "-"], [2, 20]] }
+fabric = { formula = "width * cloth.per_m" }
+wide = { when = "width == 3", formula = "500" }
+voucher = { when = "price > 0", formula = "-2000" }
+
+[rules.short]
+require = "length(name) <= 3"
+message = "No."
+"""
+
+
+def test_ranges_defaults_and_charges_that_promise_what_no_build_has(tmp_path):
+    (tmp_path / "product.toml").write_text(SHADE, encoding="utf-8")
+    error, *warnings = check_product(read_product(tmp_path))
+    assert (error.severity, error.kind) == ("error", "free_build")
+    assert error.message.startswith("A build can be ordered for -€5.50: 0.5 m, plain")
+    assert [(found.message, *found.examples) for found in warnings] == [
+        ("Width: no valid build has 1.5, 2.5 to 3 m.", "width"),
+        ("Note: no valid build has it filled in.", "note"),
+        ("Name: no valid build has 4 to 5 characters.", "name"),
+        ("No valid build has the default of Width.", "width"),
+        ("No valid build has 1 charge.", "wide"),
+        ("Cloth: per_m is missing for 1, so Fabric may have no price.", "silk"),
+    ]

@@ -107,6 +107,11 @@ def rated_order(client):
     return {"id": order["id"]}
 
 
+def stored_picture(client):
+    (edit,) = BY_NAME["PATCH /admin/products/{product}/pictures"].options["json"]
+    return {"json": [edit | {"picture": client.post("/admin/pictures", content=picture()).json()["id"]}]}
+
+
 def joining_letter(client):
     invitation = Invitation.read(BY_NAME["POST /admin/news/invitations"].send(client).json()["invitation"])
     return {"json": json.loads(PEER.letter(invitation.key, new_token(), Join(token=invitation.token)))}
@@ -115,6 +120,7 @@ def joining_letter(client):
 # What no example can hold: a secret, a signature, a file or a shop's own data.
 SET_UP = {
     "POST /admin/pictures": lambda _: {"content": picture()},
+    "PATCH /admin/products/{product}/pictures": stored_picture,
     "POST /cart": give_shop_ids,
     "DELETE /admin/products/{product}": trial_product,
     "POST /me/movies/uploads": lambda _: {"files": {"file": b"Name,Year,Rating\nAlien,1979,5\n"}},

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
 from pickwell.base.terminal import harmless
-from pickwell.catalog.model import NONE_ID, Product, Value
+from pickwell.catalog.model import NONE_ID, Attribute, Charge, Product, Value
 from pickwell.catalog.rulebook import show
 from pickwell.catalog.wording import counted
 
@@ -28,7 +28,7 @@ SETTINGS = (
     "credit",
 )
 UNSHOWN_SETTINGS = ("aliases", "spellings", "merits", "purposes", "usual_prices", "published")
-NEW_PRODUCT_SECTIONS = ("attribute", "part", "rule", "table")
+NEW_PRODUCT_SECTIONS = ("attribute", "part", "rule", "charge", "table")
 PART_FIELDS = {
     "label": "name",
     "price": "price",
@@ -116,22 +116,43 @@ def _contents(product: Product) -> dict[Section, Mapping[str, Any]]:
     values = {attribute.id: attribute.values for attribute in product.attributes}
     return {
         "setting": {name: getattr(product, name) for name in (*SETTINGS, "cart_link", *UNSHOWN_SETTINGS)},
-        "attribute": {
-            a.id: _fields(a, "values")
-            | {"none": a.category and a.values[0].id == NONE_ID and a.values[0].label}
-            for a in product.attributes
-        },
+        "attribute": {attribute.id: _attribute_settings(attribute) for attribute in product.attributes},
         "part": {f"{category}/{p.id}": p for category, parts in product.parts().items() for p in parts},
         "answer": {f"{a.id}/{v.id}": v for a in product.attributes if a.category is None for v in a.values},
         "computed attribute": {computed.id: _fields(computed) for computed in product.computed},
         "rule": {rule.id: _fields(rule) for rule in product.rules},
-        "charge": {charge.id: _fields(charge) for charge in product.charges},
+        "charge": {charge.id: _charge_settings(charge, product) for charge in product.charges},
         "table": {
             table.id: _fields(table) | {"values": [[v.id for v in values[name]] for name in table.scope]}
             for table in product.tables
         },
         "document": dict(sorted(product.documents.items())),
     }
+
+
+def _attribute_settings(attribute: Attribute) -> dict[str, Any]:
+    """By the names that they have in product.toml."""
+    settings = _fields(attribute, "values", "quantity", "number") | {"type": attribute.kind}
+    if attribute.category and attribute.values[0].id == NONE_ID:
+        settings["none"] = attribute.values[0].label
+    if quantity := attribute.quantity:
+        settings |= {"min": quantity.least, "max": quantity.most, "max_each": quantity.most_each}
+    if number := attribute.number:
+        settings |= {"min": number.lowest, "max": number.highest, "step": number.step, "unit": number.unit}
+    if isinstance(attribute.default, dict):
+        settings["default"] = tuple(f"{count} of {id_}" for id_, count in sorted(attribute.default.items()))
+    return settings
+
+
+def _charge_settings(charge: Charge, product: Product) -> dict[str, Any]:
+    settings = _fields(charge, "grid")
+    if grid := charge.grid:
+        settings |= {"down": grid.down, "across": grid.across}
+        for row, prices in zip(grid.rows, grid.prices, strict=True):
+            for column, price in zip(grid.columns or [None], prices, strict=True):
+                cell = f"price at {row!r}" if column is None else f"price at {row!r} by {column!r}"
+                settings[cell] = "not offered" if price is None else product.show_price(price)
+    return settings
 
 
 def _fields(entry: Any, *skipped: str) -> dict[str, Any]:
@@ -165,6 +186,9 @@ def _part_differences(
             )
         if was != now:
             yield _difference(name, was, now)
+    if before.image != after.image:
+        was, now = (image.source if image else "none" for image in (before.image, after.image))
+        yield _difference("picture", was, now) if was != now else ("picture", "", "")
     if before.properties is not after.properties:
         for name in {**before.properties, **after.properties}:
             if (was := before.properties.get(name)) != (now := after.properties.get(name)):

@@ -22,6 +22,18 @@ LEAST_GAIN_PERCENT = 1.0
 
 
 @dataclass(frozen=True, slots=True)
+class Image:
+    source: str
+    """An https address, or a file's name within images/."""
+    id: str | None = None
+    """Of the file's content. `None` for an address, and while the file is missing."""
+
+    @property
+    def is_address(self) -> bool:
+        return self.source.startswith("https://")
+
+
+@dataclass(frozen=True, slots=True)
 class Value:
     """One choice for an attribute: a part, or an answer to a requirement."""
 
@@ -34,6 +46,7 @@ class Value:
     """Units on hand. `None` means that the shop does not track it."""
     lead_days: int | None = None
     shop_id: str | None = None
+    image: Image | None = None
 
     @property
     def in_stock(self) -> bool:

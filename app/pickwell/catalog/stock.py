@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pickwell.catalog.index import ProductIndex
-from pickwell.catalog.model import Product, Value
+from pickwell.catalog.model import Attribute, Product, Value
 
 Part = tuple[str, str]
 """What `owner` gives, and a SKU."""
@@ -58,6 +58,17 @@ def with_entries(product: Product, index: ProductIndex, entries: Inventory) -> P
         for position, attribute in enumerate(product.attributes)
     )
     return replace(product, attributes=tuple(updated))
+
+
+def with_edits(product: Product, edits: Mapping[Part, Mapping[str, Any]]) -> Product:
+    """`edits` has new fields for some values."""
+
+    def edited(attribute: Attribute) -> Attribute:
+        name = owner(attribute.id, attribute.category)
+        values = (replace(v, **edits[name, v.id]) if (name, v.id) in edits else v for v in attribute.values)
+        return replace(attribute, values=tuple(values))
+
+    return replace(product, attributes=tuple(map(edited, product.attributes))) if edits else product
 
 
 def with_inventory(product: Product, index: ProductIndex, inventory: Inventory) -> Product:

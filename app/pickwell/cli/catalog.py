@@ -58,11 +58,16 @@ def export_product(
     from pickwell.base.context import open_context
     from pickwell.base.progress import progress_bar
     from pickwell.catalog.formats import export
+    from pickwell.catalog.images import stored_files
+    from pickwell.shop.pictures import Pictures
     from pickwell.shop.products.service import Products
     from pickwell.shop.publishing import Publishing
 
     with progress_bar(f"Exporting {name}"), open_context(Publishing) as context:
         products = context.get(Products)
         live = products.get(name) if version is None else products.at_version(name, version)
-        export.export_product(live.product, path, overwrite=force)
+        product, read_picture = live.product, context.get(Pictures).read
+        export.export_product(product, path, force, read_picture)
+        if path.is_file() and stored_files(product) and not export.carried_pictures(product, read_picture):
+            say("The pictures are too large for a workbook, which only names them. A folder holds them all.")
     say(f"Wrote {path}.")

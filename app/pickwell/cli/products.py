@@ -40,6 +40,7 @@ def import_product(
     from pickwell.base.progress import progress_bar
     from pickwell.catalog.diff import diff_products
     from pickwell.catalog.formats import read_import
+    from pickwell.shop.pictures import Pictures
     from pickwell.shop.products.service import Products
     from pickwell.shop.publishing import Publishing, check_publishable
     from pickwell.shop.sampling import Sampling
@@ -74,6 +75,7 @@ def import_product(
             lines += [f"Warning: {warning}" for warning in warnings]
             lines.append("This was a preview; nothing was stored.")
         else:
+            context.get(Pictures).add_all(imported.pictures)
             publishing, note = context.get(Publishing), f"Imported {path.name}"
             if current:
                 live = publishing.revise(current, imported.product, note)

@@ -1,14 +1,14 @@
 """The product check: what an admin should know before shoppers find it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from pickwell.catalog.cart import link_faults
 from pickwell.catalog.expression import references
+from pickwell.catalog.images import pictured
 from pickwell.catalog.index import Choices, ProductIndex
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Rule, Value
 from pickwell.catalog.parser import Parser
@@ -18,38 +18,16 @@ from pickwell.catalog.rulebook import ParsedRule
 from pickwell.catalog.stock import attributes_by_owner
 from pickwell.catalog.wording import counted, listed, listing
 from pickwell.configurator.asked import Asked
+from pickwell.configurator.audit_settings import check_settings
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
+from pickwell.configurator.findings import Finding, finding
 from pickwell.configurator.kernels.exploring import INCOMPATIBLE
 from pickwell.configurator.survey import Survey
 
-Kind = Literal[
-    "no_build",
-    "fits_no_build",
-    "never_passes",
-    "unknown_property",
-    "never_fails",
-    "missing_spec",
-    "unpriced",
-    "out_of_stock",
-    "no_shop_id",
-    "not_in_cart_link",
-]
-
-EXAMPLES = 20
 EXPLAINED = 2
 EXPLAINING_WORK = 20_000_000
 TRIAL_BUILDS = 20_000
-
-
-@dataclass(frozen=True)
-class Finding:
-    kind: Kind
-    severity: Literal["error", "warning"]
-    message: str
-    count: int
-    examples: list[str]
-    """The ids of the first few values or rules concerned."""
 
 
 def check_product(product: Product) -> list[Finding]:
@@ -58,11 +36,7 @@ def check_product(product: Product) -> list[Finding]:
     configurator = Configurator(stocked)
     findings = [*_misfits(stocked, configurator), *_idle_rules(stocked, configurator)]
     findings += [*_missing_specs(stocked), *_missing_offers(product)]
-    return sorted(findings, key=lambda finding: finding.severity)
-
-
-def _finding(kind: Kind, message: str, ids: Sequence[str], is_error: bool = False) -> Finding:
-    return Finding(kind, "error" if is_error else "warning", message, len(ids), list(ids[:EXAMPLES]))
+    return sorted(findings, key=lambda found: found.severity)
 
 
 def _without_stock(attribute: Attribute) -> Attribute:
@@ -85,13 +59,14 @@ def _misfits(product: Product, configurator: Configurator) -> Iterator[Finding]:
             return ""
 
     if not configurator.is_valid(nothing):
-        yield _finding(
+        yield finding(
             "no_build", f"The rules contradict each other. {reason(nothing)}".strip(), [], is_error=True
         )
         return
     variables = configurator.variables
     asked = Asked(configurator, ProductIndex(product), {})
     survey = Survey(asked.without(*asked.pins), None)
+    yield from check_settings(configurator, asked.index, survey)
     for positions in (tables for tables in _tables_of(product) if product.attributes[tables[0]].values):
         fitting = {
             product.attributes[position].values[value].id
@@ -111,12 +86,12 @@ def _misfits(product: Product, configurator: Configurator) -> Iterator[Finding]:
                 sentences.append(reason(choices))
             ids = [parts[value].id for value in misfits]
             # A small shop cannot meet every answer to a requirement, and need not.
-            yield _finding("fits_no_build", " ".join(sentences).strip(), ids, attribute.category is not None)
+            yield finding("fits_no_build", " ".join(sentences).strip(), ids, attribute.category is not None)
 
 
 def _without_none(attribute: Attribute) -> dict[int, Value]:
-    is_part = attribute.category is not None
-    return {at: value for at, value in enumerate(attribute.values) if not (is_part and value.id == NONE_ID)}
+    is_added = attribute.category is not None or attribute.show_if is not None
+    return {at: value for at, value in enumerate(attribute.values) if not (is_added and value.id == NONE_ID)}
 
 
 def _idle_rules(product: Product, configurator: Configurator) -> Iterator[Finding]:
@@ -136,9 +111,9 @@ def _idle_rules(product: Product, configurator: Configurator) -> Iterator[Findin
             never_fail.append(rule.id)
     if never_pass:
         message = f"No choice of parts passes {counted(len(never_pass), 'rule')}."
-        yield _finding("never_passes", message, never_pass, is_error=True)
+        yield finding("never_passes", message, never_pass, is_error=True)
     if never_fail:
-        yield _finding(
+        yield finding(
             "never_fails", f"No choice of parts fails {counted(len(never_fail), 'rule')}.", never_fail
         )
 
@@ -168,6 +143,7 @@ def _missing_specs(product: Product) -> Iterator[Finding]:
         for reference in references(parser.rule(rule.require)):
             if reference.property != AMOUNT:
                 readers[first_of[reference.attribute], reference.property][rule.id] = None
+    yield from _unpriced_charges(product, parser)
     unknown: dict[str, list[str]] = defaultdict(list)
     for (attribute_id, name), rules in readers.items():
         attribute, specs = properties.attributes[attribute_id], properties.column(attribute_id, name)
@@ -177,27 +153,42 @@ def _missing_specs(product: Product) -> Iterator[Finding]:
             unknown[attribute_id].append(name)
         elif lacking:
             cause = f"{attribute.label}: {name} is missing for {len(lacking):,} of {len(parts):,}"
-            yield _finding(
+            yield finding(
                 "missing_spec", f"{cause}, so these rules cannot be checked: {', '.join(rules)}.", lacking
             )
     for attribute_id, names in unknown.items():
         unchecked = list(dict.fromkeys(rule for name in names for rule in readers[attribute_id, name]))
         cause = f"{properties.attributes[attribute_id].label}: no part gives {listed(names)}"
-        yield _finding(
+        yield finding(
             "unknown_property", f"{cause}, so {counted(len(unchecked), 'rule')} cannot be checked.", unchecked
         )
+
+
+def _unpriced_charges(product: Product, parser: Parser) -> Iterator[Finding]:
+    properties, seen = parser.properties, set[tuple[str, str]]()
+    for position, charge in enumerate(product.charges):
+        read = {(r.attribute, r.property) for r in references(parser.charge(position).amount.node)}
+        for attribute_id, name in sorted(read - seen):
+            seen.add((attribute_id, name))
+            if name not in (AMOUNT, "price") and properties.attributes[attribute_id].values:
+                attribute, specs = properties.attributes[attribute_id], properties.column(attribute_id, name)
+                if lacking := [part.id for at, part in _without_none(attribute).items() if specs[at] is None]:
+                    cause = f"{attribute.label}: {name} is missing for {len(lacking):,}"
+                    yield finding("missing_spec", f"{cause}, so {charge.label} may have no price.", lacking)
 
 
 def _missing_offers(product: Product) -> Iterator[Finding]:
     values = [value for first, *_ in _tables_of(product) for value in product.attributes[first].values]
     if unpriced := [value.id for value in values if value.price is None]:
-        yield _finding("unpriced", f"No price, so in no build with a budget: {len(unpriced):,}.", unpriced)
+        yield finding("unpriced", f"No price, so in no build with a budget: {len(unpriced):,}.", unpriced)
     if sold_out := [value.id for value in values if not value.in_stock]:
-        yield _finding("out_of_stock", f"Out of stock: {len(sold_out):,}.", sold_out)
+        yield finding("out_of_stock", f"Out of stock: {len(sold_out):,}.", sold_out)
+    if unseen := [value.id for _, value, image in pictured(product) if not (image.id or image.is_address)]:
+        yield finding("missing_picture", f"The file of the picture is missing: {len(unseen):,}.", unseen)
     if product.cart_link and (lines := without_shop_id(product)):
         message = (
             f"No shop id, so no build with it can go to the cart: {listing(line.name for line in lines)}."
         )
-        yield _finding("no_shop_id", message, [line.value for line in lines], is_error=True)
+        yield finding("no_shop_id", message, [line.value for line in lines], is_error=True)
     for message, ids in link_faults(product):
-        yield _finding("not_in_cart_link", message, ids, is_error=True)
+        yield finding("not_in_cart_link", message, ids, is_error=True)

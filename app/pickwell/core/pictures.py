@@ -79,7 +79,7 @@ def _id_of(content: bytes) -> str:
 
 @contextmanager
 def _opened(name: str, content: bytes) -> Iterator["Image"]:
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     too_large = f"a picture has at most {limits.PICTURE_PIXELS:,} pixels, and {LONGEST_SIDE:,} on a side."
     try:
@@ -89,7 +89,7 @@ def _opened(name: str, content: bytes) -> Iterator["Image"]:
             yield it
     except Image.DecompressionBombError as error:
         raise FileError(name, too_large) from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         hint = " SVG can hold scripts: save it as PNG." if b"<svg" in content[:2000] else ""
         raise FileError(name, f"this is no JPEG, PNG, WebP, GIF or AVIF picture.{hint}") from error
     except (OSError, SyntaxError, ValueError, RuntimeError, EOFError) as error:

@@ -11,7 +11,8 @@ from sqlalchemy import Column, LargeBinary, String, Table, select
 from pickwell.base.context import Service
 from pickwell.base.errors import SHOWN_CHARACTERS, NotFoundError
 from pickwell.base.schema import metadata, upsert
-from pickwell.core.pictures import PictureFile, Size, copies
+from pickwell.catalog.model import Image
+from pickwell.core.pictures import SIDES, PictureFile, Size, copies
 
 # Smallest first, since SQLite reads a row from its start.
 pictures = Table(
@@ -24,12 +25,27 @@ pictures = Table(
     info={"rows_per_batch": 5},
 )
 
+SHOPIFY_FILES = "https://cdn.shopify.com/s/files/"
+"""Its exports name the full-size photos, which this host scales on request."""
+
 # A decoded picture may take hundreds of megabytes.
 _decoding = threading.Lock()
 
 
 def picture_address(id_: str, size: Size) -> str:
     return f"/pictures/{id_}/{size}.webp"
+
+
+def addresses(image: Image | None) -> dict[str, str | None]:
+    """Where a browser finds a value's `image` and its `thumbnail`."""
+    large = small = None
+    if image and image.id:
+        large, small = picture_address(image.id, "large"), picture_address(image.id, "thumbnail")
+    elif image and image.is_address:
+        large = small = image.source
+        if large.startswith(SHOPIFY_FILES) and "width=" not in large:
+            small = f"{large}{'&' if '?' in large else '?'}width={SIDES['thumbnail']}"
+    return {"image": large, "thumbnail": small}
 
 
 class Pictures(Service):

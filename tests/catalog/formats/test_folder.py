@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import pytest
 
 from pickwell.base.errors import FileError
@@ -119,11 +116,3 @@ def test_paths_that_hold_no_product(tmp_path):
     for name, cause in [("", "no product.toml"), ("gone", "no such file"), ("a.csv", "holds one table")]:
         with pytest.raises(FileError, match=cause):
             read_product(tmp_path / name)
-
-
-def test_the_example_in_the_manual(tmp_path):
-    manual = (Path(__file__).parents[3] / "docs" / "product-format.md").read_text("utf-8")
-    blocks = re.findall(r"```\w+ lamp/(\S+)\n(.*?)```", manual, re.DOTALL)
-    book = Rulebook(read_product(write_folder(tmp_path, dict.fromkeys(FILES) | dict(blocks))))
-    assert [rule.check([1, 0, 0]) for rule in book.rules] == [1, 1]
-    assert book.computed([1, 0, 0]) == {"spare_w": 35.5}

@@ -1,5 +1,6 @@
 import pytest
 
+from harness import real_products
 from pickwell.base.errors import FileError
 from pickwell.catalog.diff import diff_products
 from pickwell.catalog.formats import read_product
@@ -108,3 +109,17 @@ def test_a_sku_in_two_categories_needs_its_sheet(load, tmp_path):
 def test_an_exported_workbook_is_a_price_list(tmp_path, small):
     export_product(small, tmp_path / "a.xlsx")
     assert read_price_list(tmp_path / "a.xlsx", small).product == small
+
+
+def test_a_list_reaches_counted_parts_and_tick_boxes_but_no_question(tmp_path):
+    extras = '[attributes.extras]\nmax_each = 1\nvalues = [{ id = "rails", price = 40 }]\n'
+    rows = [("sku", "name", "price"), ("D32", "DIMM", 140)]
+    definition = f'[attributes.memory]\nparts = "dimm"\nmax = 4\n{extras}[attributes.years]\nvalues = ["3"]'
+    product = read_product(real_products.write(tmp_path / "server", definition, dimm=rows))
+    (tmp_path / "list.csv").write_text("sku,price,stock\nD32,150,3\nrails,45,2\n3,99,1\n")
+    after = read_price_list(tmp_path / "list.csv", product).product
+    assert [(a.values[0].price, a.values[0].stock) for a in after.attributes] == [
+        (15000, 3),
+        (4500, 2),
+        (0, None),
+    ]

@@ -11,6 +11,7 @@ from pickwell.catalog.formats.definition import DEFINITION_FILE, Definition, Ori
 from pickwell.catalog.formats.folder import read_folder
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.opendb.reader import find_opendb, read_opendb
+from pickwell.catalog.formats.pictures import keeping_pictures
 from pickwell.catalog.formats.workbook import read_workbook
 from pickwell.catalog.formats.xcsp import read_xcsp
 from pickwell.catalog.index import ProductIndex
@@ -73,7 +74,7 @@ def _for_shop(imported: Imported, name: str, current: Product | None, stated: St
     terms = with_stated(Definition(currency=shop.currency, vat_percent=shop.vat_percent), stated)
     check_settings(terms, Origin(name))
     product = replace(
-        with_entries(product, ProductIndex(product), inventory_of(shop)),
+        with_entries(keeping_pictures(product, shop), ProductIndex(product), inventory_of(shop)),
         label=shop.label,
         currency=terms.currency,
         vat_percent=terms.vat_percent,

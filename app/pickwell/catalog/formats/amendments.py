@@ -12,6 +12,7 @@ from pickwell.catalog.formats.assembly import assemble, from_tables, outline_of
 from pickwell.catalog.formats.definition import AttributeSection, Definition, Origin, read_definition
 from pickwell.catalog.formats.describe import as_toml, definition_of
 from pickwell.catalog.formats.imported import Imported
+from pickwell.catalog.formats.pictures import with_pictures
 from pickwell.catalog.formats.samples import sample_of
 from pickwell.catalog.formats.sheet_matching import category_named
 from pickwell.catalog.formats.spelling import unify_spellings
@@ -51,9 +52,8 @@ def read_definition_text(path: Path, product: Product) -> Imported:
             raise origin.error(["attributes", id_], "it has no parts, so it must be optional.")
     definition = structs.replace(definition, **{name: getattr(product, name) for name in SHOP_SETTINGS})
     edited = _assembled(definition, origin, parts, product)
-    return Imported(
-        with_entries(edited, ProductIndex(edited), {**inventory_of(product), **inventory_of(edited)})
-    )
+    edited = with_entries(edited, ProductIndex(edited), {**inventory_of(product), **inventory_of(edited)})
+    return with_pictures(Imported(edited), {}, product)
 
 
 def read_category(path: Path, product: Product, stated: Stated) -> Imported:
@@ -88,7 +88,7 @@ def read_category(path: Path, product: Product, stated: Stated) -> Imported:
     read = from_tables(alone, origin, {category: [replace(layout, has_headings=True)]}, product, product)
     extended = _assembled(definition, origin, product.parts() | read.product.parts(), product)
     sample = sample_of(layout, category, extended, public_columns(extended)[category])
-    return Imported(extended, (*read.notes, *notes), (sample,))
+    return with_pictures(Imported(extended, (*read.notes, *notes), (sample,)), {}, product)
 
 
 def _assembled(

@@ -5,6 +5,7 @@ from typing import Any
 
 from pickwell.base import limits
 from pickwell.catalog.formats.definition import Key, Origin
+from pickwell.catalog.images import read_image
 from pickwell.catalog.model import Property, Value, as_number
 from pickwell.catalog.properties import Kind, kind_of
 from pickwell.catalog.terms import KIND_NAMES
@@ -43,8 +44,9 @@ def _answer(entry: dict[str, Any], decimals: int) -> Value:
     price = read_price(entry.pop("price", 0), decimals)
     stock, lead_days = (_count(entry.pop(name), name) if name in entry else None for name in COUNTS)
     shop_id = _text(entry.pop("shop_id"), "shop_id") if "shop_id" in entry else None
+    image = read_image(_text(entry.pop("image", ""), "image"))
     properties = {name: _property(spec, name) for name, spec in entry.items()}
-    return Value(id_, label, price, properties, stock, lead_days, shop_id)
+    return Value(id_, label, price, properties, stock, lead_days, shop_id, image)
 
 
 def is_number(spec: object) -> bool:

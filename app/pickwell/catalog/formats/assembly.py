@@ -77,7 +77,7 @@ def with_stated(definition: Definition, stated: Stated) -> Definition:
 
 
 def _keeping_unlisted(product: Product, layouts: Mapping[str, Sequence[Layout]], current: Product) -> Product:
-    """Stock, lead times and shop ids often come from lists of their own. Tables without them keep them."""
+    """Stock, lead times, shop ids and pictures often come from elsewhere. Tables without them keep them."""
     earlier, kept = current.parts(), {}
     for category, group in layouts.items():
         fields = set(EXPORTED[3:]).difference(*(layout.offer.fields for layout in group))

@@ -118,6 +118,7 @@ def _answer(value: Value, product: Product) -> dict[str, Any]:
     price = UNKNOWN_PRICE if value.price is None else product.major_units(value.price) or None
     entry = {"id": value.id, "label": value.label, "price": price, "stock": value.stock}
     entry |= {"lead_days": value.lead_days, "shop_id": value.shop_id}
+    entry |= {"image": value.image.source if value.image else None}
     specs = {name: _exact(spec) for name, spec in value.properties.items()}
     return {name: spec for name, spec in (entry | specs).items() if spec is not None}
 

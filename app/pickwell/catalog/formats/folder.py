@@ -1,4 +1,4 @@
-"""Reads a product folder: product.toml, parts/*.csv, prior.toml and help/."""
+"""Reads a product folder: product.toml, parts/*.csv, prior.toml, help/ and images/."""
 
 import re
 from dataclasses import replace
@@ -14,6 +14,7 @@ from pickwell.catalog.formats.checks import check_definition
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, read_definition
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.parts import Layout, find_layout, with_columns
+from pickwell.catalog.formats.pictures import files_in, keeping_uploads, with_pictures
 from pickwell.catalog.model import Product
 from pickwell.catalog.rulebook import public_columns
 from pickwell.catalog.wording import did_you_mean, listing
@@ -68,7 +69,10 @@ def read_folder(folder: Path, current: Product | None, stated: Stated) -> Import
     if hidden:
         how = "To publish one, list it in an attribute's specs, or under [columns.CATEGORY]."
         notes.append(f"Kept private where the product does not use them: {listing(hidden, most=50)}. {how}")
-    return Imported(replace(read.product, documents=_documents(folder, stated)), (*notes, *read.notes))
+    product, pictures = replace(read.product, documents=_documents(folder, stated)), files_in(folder)
+    if current and not pictures:
+        product = keeping_uploads(product, current)
+    return with_pictures(Imported(product, (*notes, *read.notes)), pictures, current)
 
 
 def _part_files(folder: Path) -> dict[str, Path]:

@@ -19,7 +19,7 @@ def names(text: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in text.split(","))
 
 
-EXPORTED = ("sku", "name", "price", "stock", "lead_days", "shop_id")
+EXPORTED = ("sku", "name", "price", "stock", "lead_days", "shop_id", "image")
 """The fields of an offer, as Pickwell's own tables head them."""
 
 SKU = names(
@@ -54,12 +54,19 @@ LEAD_TIME = names(
     "lead weeks, lead time weeks, lead time in days, lead time in weeks, delivery weeks, delivery time weeks"
 )
 SHOP_ID = names("shop id, variant id, shopify id, shopify variant id, woocommerce id, webshop id")
+SPARE_IMAGE = "pickwell image"
+"""Heads the pictures in the export of parts that have a spec called image."""
+IMAGE = (
+    *(SPARE_IMAGE, "image", "images", "image src", "product image url", "image url", "image link"),
+    *names("picture, photo, bild, bilder, afbeelding, afbeeldingen, foto, imagen, imágenes"),
+)
 KNOWN = (*SKU, *NAME, *PRICE, *STOCK, *LEAD_TIME, *SHOP_ID)
 
 ANY_LIST = {
     "stock": STOCK,
     "lead_days": LEAD_TIME,
     "shop_id": SHOP_ID,
+    "image": IMAGE,
     "currency": names("currency, currency code, curr, ccy, währung, valuta, devise"),
     "sale_starts": (
         *names("date sale price starts, sale start, sale starts, sale from, startdatum actieprijs"),
@@ -82,6 +89,7 @@ ANY_LIST = {
 SHOPIFY = {
     "handle": ("handle", "url handle"),
     "published": ("status",),
+    "variant_image": ("variant image", "variant image url"),
     **{f"option{number}": (f"option{number} value",) for number in (1, 2, 3)},
 }
 WOOCOMMERCE = {
@@ -155,8 +163,9 @@ def known_names(currency: str) -> list[str]:
 
 
 def find_offer(table: Table, currency: str, sku_names: tuple[str, ...] = SKU) -> OfferColumns:
-    if table.header[: len(EXPORTED)] == EXPORTED:
-        return OfferColumns(table, {name: position for position, name in enumerate(EXPORTED)})
+    if table.header[: len(EXPORTED) - 1] == EXPORTED[:-1]:
+        own = {name: position for position, name in enumerate(EXPORTED[:-1])}
+        return OfferColumns(table, own if (image := table.find(*IMAGE)) is None else own | {"image": image})
     sku = table.find(*sku_names)
     at = {"sku": sku, "name": table.without({sku}).find(*NAME)}
     includes_vat = {}
@@ -182,6 +191,8 @@ def find_offer(table: Table, currency: str, sku_names: tuple[str, ...] = SKU) ->
         if not any(read_figure(cells[stock]) or cells[stock] == cells[on_hand or 0] for _, cells in sample):
             at["stock"] = on_hand
     found = {role: position for role, position in at.items() if position is not None}
+    if "variant_image" in found:
+        found.setdefault("image", found["variant_image"])
     return OfferColumns(table, found, includes_vat, locations, is_shopify or is_woo)
 
 

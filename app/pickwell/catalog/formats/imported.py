@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pickwell.base.errors import FileError
 from pickwell.catalog.model import Product
+from pickwell.core.pictures import PictureFile
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,8 @@ class Imported:
     sheets: tuple[ReadSheet, ...] = ()
     categories: Mapping[str, str] = field(default_factory=dict)
     """The label of each category that a sheet can be assigned to."""
+    pictures: tuple[PictureFile, ...] = ()
+    """The files of the product's images, which a shop stores before it publishes the product."""
 
 
 class UnassignedError(FileError):

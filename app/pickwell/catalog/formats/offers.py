@@ -1,4 +1,4 @@
-"""Reads what parts tables and price lists share: SKU, price, stock, lead time and shop id."""
+"""Reads what parts tables and price lists share: SKU, price, stock, lead time, shop id and picture."""
 
 import re
 from collections import defaultdict
@@ -12,6 +12,7 @@ from typing import Any, Final
 from pickwell.base import limits
 from pickwell.catalog.formats import headings
 from pickwell.catalog.formats.headings import OfferColumns, names
+from pickwell.catalog.images import read_image
 from pickwell.catalog.model import Product
 from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.column import NO, YES, Column
@@ -65,6 +66,9 @@ SAYS_NET = re.compile(
     re.IGNORECASE,
 )
 SAYS_GROSS = re.compile(rf"\b(?:{headings.WITH_VAT}){_NO_VAT_NUMBER}", re.IGNORECASE)
+NEXT_IMAGE = re.compile(
+    r"[,;|\n]\s*(?=https?:)|(?:(?<=\.jpg|\.png|\.gif)|(?<=\.jpeg|\.webp|\.avif))[,;|\n]", re.IGNORECASE
+)
 SHOWN_REMARK_CHARACTERS = 50
 SHORTEST_CODE = 5
 
@@ -136,6 +140,7 @@ class OfferReader:
             "stock": lambda: self._stock(by_role, [cells[place] for place in self._columns.locations]),
             "lead_days": lambda: _lead_days(by_role["lead_days"]),
             "shop_id": lambda: _shop_ids(by_role["shop_id"]),
+            "image": lambda: self._images(by_role["image"], by_role["sku"]),
         }
         return {name: readers[name]() for name in self._columns.fields}
 
@@ -154,7 +159,7 @@ class OfferReader:
     def _shop_rows(self, rows: Iterator[Row], is_known: Callable[[str], bool] | None) -> Iterator[Row]:
         """Without the rows of further pictures and of parents; a variant gets what it inherits."""
         at, skipped = self._at, defaultdict(list)
-        firsts: dict[str, tuple[str, str]] = {}
+        firsts: dict[str, list[str]] = {}
         parents: dict[str, list[str]] = {}
         heirs = []
 
@@ -168,10 +173,15 @@ class OfferReader:
         for line, cells in rows:
             sku = cell(cells, "sku")
             if handle := cell(cells, "handle"):
-                title, status = firsts.setdefault(handle, (cell(cells, "name"), cell(cells, "published")))
+                shared = [cell(cells, role) for role in ("name", "published", "image")]
+                title, status, cover = firsts.setdefault(handle, shared)
                 options = [cell(cells, f"option{number}") for number in (1, 2, 3)]
                 inherit(cells, "name", " ".join([title, *options]).replace(" Default Title", "").strip())
                 inherit(cells, "published", status)
+                # Further rows list further pictures of the product, whichever variant they hold.
+                inherit(cells, "image", cell(cells, "variant_image") or cover)
+            elif (named := cell(cells, "parent")) in parents and named and not cell(cells, "image"):
+                inherit(cells, "image", cell(parents[named], "image"))
             is_parent = cell(cells, "type").lower().startswith(("variable", "grouped"))
             if is_parent:
                 parents[sku] = parents[f"id:{cell(cells, 'id').removesuffix('.0')}"] = cells
@@ -194,6 +204,22 @@ class OfferReader:
                 skipped["skipped for want of a SKU"].append(f"line {line}")
         for what, places in skipped.items():
             self._note(what, places)
+
+    def _images(self, column: Column, skus: Column) -> list[Any]:
+        """The first of each cell. One that cannot be used holds up no price."""
+        images: list[Any] = [UNSAID] * len(column.cells)
+        unusable = []
+        for row, cell in enumerate(column.cells):
+            if cell.casefold() not in BLANKS and cell != NOT_CALCULATED:
+                first, *_ = NEXT_IMAGE.split(cell[: limits.COMMENT_CHARACTERS])
+                try:
+                    images[row] = read_image(first) or UNSAID
+                except ValueError:
+                    unusable.append(row)
+        self.report(
+            skus, unusable, "whose picture is left out, being no file in images/ and no https address"
+        )
+        return images
 
     def _prices(self, by_role: Mapping[str, Column]) -> list[Any]:
         currency, skus = self._product.currency, by_role["sku"]

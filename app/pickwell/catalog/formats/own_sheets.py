@@ -1,10 +1,12 @@
-"""The two sheets that let a workbook stand alone: the shop's settings, and the product's text files."""
+"""The sheets that let a workbook stand alone: the shop's settings, and the product's texts and pictures."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from msgspec import structs
 
+from pickwell.base import limits
 from pickwell.base.errors import FileError
 from pickwell.catalog.formats.checks import check_settings
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Definition, Origin
@@ -16,6 +18,9 @@ from pickwell.tables.writer import CELL_CHARACTERS, Cell
 
 FILES_SHEET = "Pickwell files"
 FILES_HEADER = ("file", "line", "continued")
+PICTURES_SHEET = "Pickwell pictures"
+PICTURES_HEADER = ("file", "base64")
+PICTURE_BYTES_PER_CELL = CELL_CHARACTERS // 4 * 3
 SETTINGS_SHEET = "Pickwell settings"
 SETTINGS_HEADER = ("setting", "value")
 SETTINGS = ("label", "currency", "vat_percent", "price_note", "cart_link")
@@ -53,6 +58,30 @@ def read_files(table: Table) -> tuple[Origin, dict[str, str]]:
         )
     files = {name: "".join(lines).removesuffix("\n") for name, lines in pieces.items()}
     return Origin(table.file, files.pop(DEFINITION_FILE), first_line), files
+
+
+def picture_rows(files: Mapping[str, bytes]) -> Iterator[tuple[Cell, ...]]:
+    """As text, since a spreadsheet program would save a placed picture in a format of its own choice."""
+    yield PICTURES_HEADER
+    for name, content in files.items():
+        for start in range(0, len(content), PICTURE_BYTES_PER_CELL):
+            yield name, b64encode(content[start : start + PICTURE_BYTES_PER_CELL]).decode()
+
+
+def read_pictures(table: Table) -> dict[str, bytes]:
+    name_at, text_at = map(table.require, PICTURES_HEADER)
+    pieces: dict[str, list[bytes]] = {}
+    size = 0
+    for line, cells in table.rows():
+        try:
+            pieces.setdefault(cells[name_at], []).append(piece := b64decode(cells[text_at], validate=True))
+        except ValueError as error:
+            raise table.error("this part of a picture was edited. Delete its rows.", line, text_at) from error
+        if (size := size + len(piece)) > limits.WORKBOOK_PICTURE_BYTES:
+            raise table.error(
+                f"a workbook holds at most {limits.WORKBOOK_PICTURE_BYTES:,} bytes of pictures."
+            )
+    return {name: b"".join(content) for name, content in pieces.items()}
 
 
 def setting_rows(definition: Definition) -> list[tuple[Cell, ...]]:

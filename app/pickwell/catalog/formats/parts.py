@@ -141,7 +141,8 @@ def _read_rows(
             raise found.error(found.cells.index(longest), cause)
         return found
 
-    cells = {position: column(position) for position in layout.offer.positions}
+    lenient = {layout.offer.at.get("image"), layout.offer.at.get("variant_image")}
+    cells = {position: column(position, position not in lenient) for position in layout.offer.positions}
     sku_column, name_column, price_column = (cells[layout.offer.at[field]] for field in EXPORTED[:3])
     skus = read_skus(sku_column)
     for row, (sku, name) in enumerate(zip(skus, name_column.cells, strict=True)):
@@ -150,7 +151,7 @@ def _read_rows(
         if not name:
             raise name_column.error(row, "the part has no name. Fill it in, or delete the row.")
     said = reader.read(cells)
-    prices, stock, lead_days, shop_ids = (
+    prices, stock, lead_days, shop_ids, images = (
         [None if setting is UNSAID else setting for setting in said.get(field, [UNSAID] * len(rows))]
         for field in EXPORTED[2:]
     )
@@ -163,4 +164,4 @@ def _read_rows(
     labels = [" ".join(name.split()) for name in name_column.cells]
     by_row = zip(*specs.values(), strict=True) if specs else [()] * len(rows)
     properties = [dict(zip(specs, cells, strict=True)) for cells in by_row]
-    return list(map(Value, skus, labels, prices, properties, stock, lead_days, shop_ids))
+    return list(map(Value, skus, labels, prices, properties, stock, lead_days, shop_ids, images))

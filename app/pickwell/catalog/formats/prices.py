@@ -1,4 +1,4 @@
-"""Applies a list of prices, stock, lead times or shop ids to a product's parts, by SKU."""
+"""Applies a list of prices, stock, lead times, shop ids or pictures to a product's parts, by SKU."""
 
 import re
 from collections import Counter
@@ -16,6 +16,7 @@ from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.headings import OfferColumns
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.offers import UNSAID, OfferReader, added, as_code, read_skus
+from pickwell.catalog.formats.pictures import with_pictures
 from pickwell.catalog.formats.sheet_matching import category_named
 from pickwell.catalog.formats.specs import LEADING_ZERO
 from pickwell.catalog.model import NONE_ID, Product, Value
@@ -53,13 +54,19 @@ def read_price_list(
             earlier |= changes
     if unlisted := len(catalogue.parts) - len(updates):
         notes.append(f"Not in the list, so unchanged: {counted(unlisted, 'part')}.")
-    return Imported(product.with_changed_parts(updates), tuple(notes))
+    imported = Imported(product.with_changed_parts(updates), tuple(notes))
+    is_pictured = any("image" in changes for changes in updates.values())
+    return with_pictures(imported, {}, product) if is_pictured else imported
 
 
 def _listed_values(product: Product) -> dict[Part, Value]:
-    """A product without parts tables, such as a feature model, sells the values that an id alone names."""
-    values = [v for a in product.attributes if not a.about_shopper for v in a.values if v.id != NONE_ID]
-    uses = Counter(value.id for attribute in product.attributes for value in attribute.values)
+    """Those on sale that an id alone names. Beside parts tables, a plain choice is more likely a question."""
+    has_parts = any(attribute.category for attribute in product.attributes)
+    sold = (
+        a for a in product.attributes if not (a.about_shopper or a.category) and (a.quantity or not has_parts)
+    )
+    values = [value for attribute in sold for value in attribute.values if value.id != NONE_ID]
+    uses = Counter(value.id for a in product.attributes if values for value in a.values)
     return {("", value.id): value for value in values if uses[value.id] == 1}
 
 
@@ -68,7 +75,7 @@ class _Catalogue:
         self.product = product
         self.parts: dict[Part, Value] = {
             (category, part.id): part for category, parts in product.parts().items() for part in parts
-        } or _listed_values(product)
+        } | _listed_values(product)
         self._has_zeros = any(LEADING_ZERO.match(sku) for _, sku in self.parts)
         self._by_sku: dict[str, list[Part]] = {}
         self._by_digits: dict[str, list[Part]] = {}
@@ -176,6 +183,9 @@ def _read(
     places = cells[at["location"]].cells if "location" in at else [""] * len(rows)
     for row, changes in _by_part(skus, matches, places, settings):
         for part in matches[row]:
+            # A weekly export does not undo an upload.
+            if columns.from_shop and (image := catalogue.parts[part].image) and image.id:
+                changes.pop("image", None)
             yield part, changes, skus.lines[row]
 
 
@@ -228,4 +238,5 @@ def _by_part(
 
 
 def _differ(earlier: Changes, changes: Changes) -> bool:
-    return bool(earlier) and any(earlier.get(field, said) != said for field, said in changes.items())
+    figures = ((field, said) for field, said in changes.items() if field != "image")
+    return bool(earlier) and any(earlier.get(field, said) != said for field, said in figures)

@@ -19,6 +19,7 @@ OFFER = {
     "stock": "stock",
     "lead_days": "lead days",
     "shop_id": "shop id",
+    "image": "picture",
 }
 
 
@@ -39,6 +40,7 @@ def sample_of(layout: Layout, category: str, product: Product, public: Container
             "stock": "not counted" if part.stock is None else f"{part.stock:,}",
             "lead_days": show(part.lead_days),
             "shop_id": part.shop_id or "",
+            "image": part.image.source if part.image else "",
         }
         for name in specs:
             is_figure = type(spec := part.properties[name]) in (int, float)
@@ -48,7 +50,9 @@ def sample_of(layout: Layout, category: str, product: Product, public: Container
     rows = []
     for line, cells in islice(table.rows(), SHOWN_ROWS):
         part = parts.get(as_code(cells[offer["sku"]]))
-        rows.append(ReadRow(line, [cells[at][:SHOWN_CHARACTERS] for at in positions], part and read(part)))
+        rows.append(
+            ReadRow(line, [cells[at][:SHOWN_CHARACTERS] for at in positions], read(part) if part else None)
+        )
     return ReadSheet(
         table.sheet or "",
         category,

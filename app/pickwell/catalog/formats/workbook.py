@@ -14,6 +14,7 @@ from pickwell.catalog.formats.definition import AttributeSection, Definition, Or
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.imported import Imported, ReadSheet, UnassignedError
 from pickwell.catalog.formats.parts import Layout, property_name, with_columns
+from pickwell.catalog.formats.pictures import with_pictures
 from pickwell.catalog.formats.pruning import without_categories
 from pickwell.catalog.formats.samples import sample_of
 from pickwell.catalog.formats.sheet_matching import (
@@ -41,6 +42,8 @@ def read_workbook(
         t.sheet or "": t
         for t in read_tables(path, KNOWN, name, verbatim=own_sheets.FILES_SHEET, stated=stated)
     }
+    carried = sheets.pop(own_sheets.PICTURES_SHEET, None)
+    pictures = own_sheets.read_pictures(carried) if carried else {}
     if own_sheets.FILES_SHEET in sheets:
         origin, documents = own_sheets.read_files(sheets.pop(own_sheets.FILES_SHEET))
         definition, template = read_definition(origin), None
@@ -52,9 +55,8 @@ def read_workbook(
         if name_key(title) in ("settings", name_key(own_sheets.SETTINGS_SHEET)) and table.find("sku") is None:
             definition = own_sheets.apply_settings(sheets.pop(title), definition)
     definition = with_stated(definition, stated)
-    answers = (v for a in template.attributes if a.category is None for v in a.values) if template else ()
-    if template and definition.currency != template.currency and any(answer.price for answer in answers):
-        raise FileError(name, f"the template's own options are priced in {template.currency}.")
+    if template and definition.currency != template.currency and _has_own_prices(template):
+        raise FileError(name, f"the template's own options or charges are priced in {template.currency}.")
     usage = outline_of(definition, origin, definition.columns)[1]
     choices = {s.parts: s.label or s.parts for s in reversed(definition.attributes.values()) if s.parts}
     try:
@@ -91,7 +93,13 @@ def read_workbook(
     public = public_columns(product)
     samples = {layout.table.sheet: sample_of(layout, c, product, public[c]) for c, layout in placed}
     shown = (samples.get(title) or ReadSheet(title, None, t.recognised > 1) for title, t in sheets.items())
-    return Imported(product, (*read.notes, *notes, *dropped), tuple(shown), choices)
+    imported = Imported(product, (*read.notes, *notes, *dropped), tuple(shown), choices)
+    return with_pictures(imported, pictures, current, template)
+
+
+def _has_own_prices(template: Product) -> bool:
+    answers = (value for a in template.attributes if a.category is None for value in a.values)
+    return bool(template.charges) or any(answer.price for answer in answers)
 
 
 def _assign_sheets(

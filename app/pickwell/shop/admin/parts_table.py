@@ -1,11 +1,11 @@
 """The owner's table of everything that has a price, stock or a shop id."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Value
-from pickwell.catalog.stock import Part, attributes_by_owner, owner
+from pickwell.catalog.stock import attributes_by_owner
 from pickwell.core.text.tokens import fold
 
 FEW_UNITS = 2
@@ -27,18 +27,24 @@ class Category:
     label: str
 
 
-def categories_of(product: Product) -> dict[Category, tuple[Value, ...]]:
+def categories_of(product: Product, free: bool = False) -> dict[Category, tuple[Value, ...]]:
+    """With `free`, also the answers that are no goods."""
     firsts = ((name, product.attributes[first]) for name, (first, *_) in attributes_by_owner(product).items())
-    return {Category(name, a.label): goods for name, a in firsts if (goods := _goods(a))}
+    return {Category(name, a.label): goods for name, a in firsts if (goods := _goods(a, free))}
 
 
 def find_parts(
-    product: Product, query: str, category: str | None, subset: Subset | None, order: Order | None
+    product: Product,
+    query: str,
+    category: str | None,
+    subset: Subset | None,
+    order: Order | None,
+    free: bool = False,
 ) -> list[tuple[str, Value]]:
     """With their categories. Each word of the query is in the part's name, SKU or shop id."""
     found = [
         (group.id, part)
-        for group, parts in categories_of(product).items()
+        for group, parts in categories_of(product, free).items()
         if category in (None, group.id)
         for part in filter(SUBSETS[subset] if subset else None, parts)
     ]
@@ -61,18 +67,9 @@ def find_parts(
     return found
 
 
-def with_edits(product: Product, edits: Mapping[Part, Mapping[str, Any]]) -> Product:
-    def edited(attribute: Attribute) -> Attribute:
-        name = owner(attribute.id, attribute.category)
-        values = (replace(v, **edits[name, v.id]) if (name, v.id) in edits else v for v in attribute.values)
-        return replace(attribute, values=tuple(values))
-
-    return replace(product, attributes=tuple(map(edited, product.attributes)))
-
-
-def _goods(attribute: Attribute) -> tuple[Value, ...]:
+def _goods(attribute: Attribute, free: bool) -> tuple[Value, ...]:
     values = attribute.values
     values = values[bool(values) and values[0].id == NONE_ID :]
-    if attribute.category or any(v.price != 0 or v.stock is not None or v.shop_id for v in values):
+    if free or attribute.category or any(v.price != 0 or v.stock is not None or v.shop_id for v in values):
         return values
     return ()

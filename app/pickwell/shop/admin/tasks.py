@@ -7,11 +7,13 @@ from pickwell.base.context import Service
 from pickwell.base.progress import Progress
 from pickwell.catalog.formats.amendments import definition_text
 from pickwell.catalog.formats.export import workbook_of
-from pickwell.catalog.stock import Part
-from pickwell.catalog.wording import listing
-from pickwell.configurator.audit import Finding, check_product
+from pickwell.catalog.stock import Part, with_edits
+from pickwell.catalog.wording import counted, listing
+from pickwell.configurator.audit import check_product
+from pickwell.configurator.findings import Finding
 from pickwell.genesis.editing import with_probabilities
-from pickwell.shop.admin.parts_table import with_edits
+from pickwell.shop.admin.picture_matching import Placing, with_placed
+from pickwell.shop.pictures import Pictures
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
 from pickwell.shop.reseeding import Genesis
@@ -40,6 +42,7 @@ class Checked:
 
 class Tasks(Service):
     _genesis: Genesis
+    _pictures: Pictures
     _products: Products
     _publishing: Publishing
 
@@ -51,7 +54,7 @@ class Tasks(Service):
         return Checked(check_product(self._products.get(name).product))
 
     def workbook(self, _: Progress, *, name: str) -> bytes:
-        return workbook_of(self._products.get(name).product)
+        return workbook_of(self._products.get(name).product, self._pictures.read)
 
     def roll_back(self, _: Progress, *, name: str, version: int) -> Changed:
         live = self._publishing.roll_back(name, version)
@@ -62,6 +65,15 @@ class Tasks(Service):
         parts = listing((live.value(part).label for part in edits), NAMED_PARTS)
         live = self._publishing.revise(live, with_edits(live.product, edits), f"Edited {parts}")
         return Changed(f"Saved {parts}.", live.version)
+
+    def place_pictures(self, _: Progress, *, name: str, placings: list[Placing]) -> Changed:
+        live = self._products.get(name)
+        product, changed, unplaced = with_placed(live.product, placings)
+        message = f"Changed {counted(changed, 'picture')}"
+        if changed:
+            live = self._publishing.revise(live, product, message)
+        left_out = f" Left out, as no one part has that SKU or name: {listing(unplaced)}." if unplaced else ""
+        return Changed(f"{message}.{left_out}", live.version)
 
     def definition(self, _: Progress, *, name: str) -> str:
         return definition_text(self._products.get(name).product)

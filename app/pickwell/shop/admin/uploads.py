@@ -30,6 +30,7 @@ from pickwell.shop.admin.beliefs import compare_nets, edited_nodes
 from pickwell.shop.admin.storage import Upload, UploadKind
 from pickwell.shop.admin.tasks import Changed
 from pickwell.shop.orders.past_sales import PastSales
+from pickwell.shop.pictures import Pictures
 from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
 from pickwell.shop.publishing import Publishing, check_publishable
 from pickwell.shop.recommendations.service import Recommendations
@@ -75,6 +76,7 @@ class Preview:
 
 class Uploads(Service):
     _past_sales: PastSales
+    _pictures: Pictures
     _products: Products
     _publishing: Publishing
     _recommendations: Recommendations
@@ -209,7 +211,9 @@ class Uploads(Service):
                 f"Beliefs from {upload.filename}",
             )
             return self._publishing.revise(replace(live, version=upload.version), product, note, nodes)
-        product = self._read(upload, path, live).product
+        imported = self._read(upload, path, live)
+        self._pictures.add_all(imported.pictures)
+        product = imported.product
         note = NOTES[upload.kind].format(file=upload.filename, label=upload.stated.label or path.stem)
         if live is None:
             return self._publishing.publish(upload.product, product, note, upload.version)

@@ -15,6 +15,7 @@ from pickwell.catalog.formats.export import workbook_of
 from pickwell.catalog.pricing import without_shop_id
 from pickwell.shop.admin.service import Admin
 from pickwell.shop.admin.tasks import Tasks
+from pickwell.shop.pictures import Pictures
 from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
 from pickwell.shop.products.storage import Version
 from pickwell.shop.recommendations.service import Recommendations
@@ -131,7 +132,7 @@ def read_history(request: Request, product: ProductName) -> ProductHistory:
 def download_workbook(request: Request, product: ProductName) -> Response:
     live = service(request, Products).get(product)
     if _is_small(live):
-        workbook = workbook_of(live.product)
+        workbook = workbook_of(live.product, service(request, Pictures).read)
     else:
         workbook = service(request, Admin).run(service(request, Tasks).workbook, name=live.name)
     return Response(workbook, headers=attachment(f"{live.name}.xlsx"), media_type=XLSX)

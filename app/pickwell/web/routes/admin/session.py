@@ -20,6 +20,7 @@ from pickwell.web.auth import (
     session_cookie,
 )
 from pickwell.web.replies import page
+from pickwell.web.reply_headers import OUTSIDE_PICTURES
 from pickwell.web.services import service
 
 COOKIE_PATH = "/admin"
@@ -40,6 +41,7 @@ def admin_page(request: Request, caller: OptionalCaller) -> Response:
     cookie = session_cookie(request)
     if cookie is None and not (caller and caller.is_admin):
         return RedirectResponse("/admin/login", HTTPStatus.SEE_OTHER)
+    request.scope["state"][OUTSIDE_PICTURES] = True
     reply = page(request, "admin/index.html", csrf_token=service(request, Sessions).csrf_token(cookie or ""))
     reply.headers["Cache-Control"] = "no-store"
     return reply

@@ -1,0 +1,42 @@
+"""How a value names its picture: by a file in images/, or by an address that only browsers ever visit."""
+
+import re
+from collections.abc import Iterator
+
+from pickwell.base import limits
+from pickwell.catalog.model import Image, Product, Value
+from pickwell.catalog.stock import Part, attributes_by_owner
+from pickwell.catalog.wording import quoted
+from pickwell.tables.text import tidy
+
+FOLDER = "images"
+_ADDRESS = re.compile(r"https://[\w.-]+(?::[0-9]{1,5})?(?:[/?#][^\\]*)?")
+# No step leads out of the folder, on any system.
+_FILE = re.compile(r"(?:[^./:][^/:]*/)*[^./:][^/:]*")
+
+
+def read_image(text: str) -> Image | None:
+    """Raises `ValueError` with the cause."""
+    if not (text := tidy(text).strip()):
+        return None
+    if text.isprintable() and text[:6].lower() == "https:":
+        if _ADDRESS.fullmatch(address := "https" + text[5:]):
+            return Image(address)
+    elif text.isprintable() and len(text.encode()) <= limits.ID_CHARACTERS:
+        name = text.replace("\\", "/").removeprefix("./").removeprefix(f"{FOLDER}/")
+        if _FILE.fullmatch(name) and not name.startswith(f"{FOLDER}/"):
+            return Image(name)
+    raise ValueError(f"{quoted(text)} is neither a file in {FOLDER}/ nor an https address.")
+
+
+def pictured(product: Product) -> Iterator[tuple[Part, Value, Image]]:
+    """The values that name a picture. A part that attributes share comes once."""
+    for owner, (first, *_) in attributes_by_owner(product).items():
+        for value in product.attributes[first].values:
+            if value.image:
+                yield (owner, value.id), value, value.image
+
+
+def stored_files(product: Product) -> dict[str, str]:
+    """The id of each file name."""
+    return {image.source: image.id for *_, image in pictured(product) if image.id}

@@ -1,0 +1,90 @@
+"""The product check of what product.toml promises: ranges, defaults and charges."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from pickwell.base.arrays import Mask
+from pickwell.base.errors import InvalidInputError
+from pickwell.catalog.index import ProductIndex
+from pickwell.catalog.model import Attribute, Rule
+from pickwell.catalog.pricing import labels_of
+from pickwell.catalog.wording import counted, listing
+from pickwell.configurator.asked import Asked
+from pickwell.configurator.configurator import Configurator
+from pickwell.configurator.deadline import Deadline, DeadlineError
+from pickwell.configurator.findings import Finding, finding
+from pickwell.configurator.kernels.exploring import INCOMPATIBLE
+from pickwell.configurator.survey import Survey, runs
+
+SEARCH_WORK = 500_000_000
+TOTAL = re.compile(r"(?<![\w.])price(?:_excl_vat)?\b")
+
+
+def check_settings(configurator: Configurator, index: ProductIndex, survey: Survey) -> Iterator[Finding]:
+    """For a product that has a build. `survey` is that of no selections."""
+    for position, attribute in enumerate(configurator.written.attributes):
+        if not attribute.values:
+            yield from _unreachable(attribute, survey.verdicts(position) == INCOMPATIBLE)
+    for check in (_idle_defaults, _free_build, _idle_charges):
+        with suppress(DeadlineError):
+            yield from check(configurator, index, Deadline(SEARCH_WORK))
+
+
+def _unreachable(attribute: Attribute, is_barred: Mask) -> Iterator[Finding]:
+    number, fact = attribute.number, None
+    is_barred = is_barred[number is None or attribute.may_be_left_out :]
+    if is_barred.all():
+        fact = "no valid build has it filled in"
+    elif is_barred.any():
+        at, unit = (number.at, number.unit) if number else ((1).__add__, "characters")
+        spans = (dict.fromkeys(f"{at(end):,}" for end in run) for run in runs(np.flatnonzero(is_barred)))
+        fact = f"no valid build has {listing(map(' to '.join, spans))} {unit}".strip()
+    if fact:
+        yield finding("fits_no_build", f"{attribute.label}: {fact}.", [attribute.id])
+
+
+def _idle_defaults(configurator: Configurator, index: ProductIndex, deadline: Deadline) -> Iterator[Finding]:
+    texts = index.with_empty_texts({})
+
+    def fits(attribute: Attribute) -> bool:
+        if attribute.default is None:
+            return True
+        try:
+            asked = Asked(configurator, index, {attribute.id: attribute.default}).without(*texts)
+        except InvalidInputError:
+            return False
+        return asked.configurator.is_valid(asked.choices, deadline=deadline)
+
+    if idle := [attribute for attribute in configurator.written.attributes if not fits(attribute)]:
+        message = f"No valid build has the default of {listing(attribute.label for attribute in idle)}."
+        yield finding("unused_default", message, [attribute.id for attribute in idle])
+
+
+def _free_build(configurator: Configurator, _: ProductIndex, deadline: Deadline) -> Iterator[Finding]:
+    """A model without any prices is free throughout, and means to be."""
+    product = configurator.written
+    if not product.charges and not any(a.number and not a.about_shopper for a in product.attributes):
+        return
+    build = configurator.cheapest(configurator.solver.no_choices, deadline=deadline)
+    bill = None if build is None else configurator.bill(build, {})
+    if bill and bill.price is not None and bill.price <= 0:
+        lines = listing(labels_of(bill.lines).values())
+        message = f"A build can be ordered for {product.show_price(bill.price)}: {lines}."
+        yield finding("free_build", message, [], is_error=bill.price < 0)
+
+
+def _idle_charges(configurator: Configurator, _: ProductIndex, deadline: Deadline) -> Iterator[Finding]:
+    product = configurator.written
+
+    def can_hold(condition: str) -> bool:
+        trial = Configurator(replace(product, rules=(*product.rules, Rule("when", condition, ""))))
+        return trial.is_valid(trial.solver.no_choices, deadline=deadline)
+
+    # In a charge, `price` means the total so far, which no rule can read.
+    plain = (charge for charge in product.charges if charge.when and not TOTAL.search(charge.when))
+    if idle := [charge.id for charge in plain if not can_hold(charge.when or "")]:
+        yield finding("never_charged", f"No valid build has {counted(len(idle), 'charge')}.", idle)
