@@ -1,8 +1,10 @@
 """A new owner's first day, all in the browser."""
 
+import io
 import re
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import expect
 
 from harness.databases import copy_sqlite
@@ -82,7 +84,16 @@ def open_the_shop(owner):
     owner.button("Open the shop").click()
     told(owner, "Your shop is open")
 
-    go(owner, "Parts")
+    go(owner, "Shop")
+    Image.new("RGB", (90, 30), "teal").save(logo := io.BytesIO(), "PNG")
+    page.get_by_label("Logo").set_input_files(
+        {"name": "logo.png", "mimeType": "image/png", "buffer": logo.getvalue()}
+    )
+    owner.button("Save: Name and looks").click()
+    expect(page.locator(".brand img")).to_have_js_property("naturalWidth", 90)
+    owner.expect_accessible()
+
+    go(owner, "Products", "Custom PC", "Parts")
     fill(page, {"Search the parts": "windows home"})
     expect(page.get_by_role("rowheader")).to_have_count(1)
     fill(page, {"Price, EUR of Windows 11 Home": "1.19,5"})

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 from pickwell.base.context import Service
 from pickwell.base.errors import SHOWN_CHARACTERS, ConflictError, InvalidInputError
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.index import ProductIndex
-from pickwell.catalog.model import Product
-from pickwell.catalog.stock import Entry, Part, inventory_of, places, with_inventory
+from pickwell.catalog.model import Product, Value
+from pickwell.catalog.stock import Entry, Part, attributes_by_owner, with_inventory
 from pickwell.catalog.wording import listing
 from pickwell.genesis.editing import conditions, with_probabilities
 from pickwell.genesis.prior_file import PRIOR_FILE, read_network
@@ -25,6 +26,7 @@ from pickwell.shop.sampling import Sampling
 from pickwell.shop.storefront import DEMO_NOTE, DEMO_PRODUCTS, Storefront
 
 RETIRED_VALUES = 10_000
+_VERSIONED = attrgetter(*(field.name for field in fields(Value) if field.name not in Entry._fields))
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 
 
@@ -106,21 +108,24 @@ class Publishing(Service):
     ) -> LiveProduct:
         """Of stock, shop ids and settings, only those in which `product` differs from `base` are written."""
         index = ProductIndex(product)
-        figures, settings = _changed_figures(base, product, index), _changed_settings(current, base, product)
-        edition = Edition(_bare(product, index), _retired(current, index) if current else ())
-        is_new = is_new or current is None or edition.product != _bare(current.product, current.index)
+        figures, settings = _changed_figures(base, product), _changed_settings(current, base, product)
+        retired = _retired(current, index) if current else ()
+        is_new = is_new or current is None or _needs_version(current.product, product)
         with self.database.read() as connection:
-            inventory, revision = stored.read_inventory(connection, name)
             version = stored.newest_version(connection, name) + is_new
-        for field, changed in figures.items():
-            for part, figure in changed.items():
-                inventory[part] = inventory.get(part, Entry())._replace(**{field: figure})
-        product = with_inventory(settings.on(product), index, inventory)
-        live = LiveProduct(name, version, product, index, edition.retired, revision)
+            if current and base is current.product and _same_values(current, product, index):
+                revision = current.revision
+            else:
+                inventory, revision = stored.read_inventory(connection, name)
+                for field, changed in figures.items():
+                    for part, figure in changed.items():
+                        inventory[part] = inventory.get(part, Entry())._replace(**{field: figure})
+                product = with_inventory(product, index, inventory)
+        live = LiveProduct(name, version, settings.on(product), index, retired, revision)
         if is_new:
             _ = live.configurator  # Compiling it first proves that every process will be able to load it.
         profiles = self._new_profiles(current, live)
-        packed = stored.pack(edition) if is_new else None
+        packed = stored.pack(Edition(ShopSettings().on(product), retired)) if is_new else None
         with self.database.write() as connection:
             # First, as it takes the lock that `Products.selling` takes first.
             stored.write_settings(connection, name, settings)
@@ -154,21 +159,43 @@ def check_publishable(name: str, product: Product) -> None:
     check_help(product)
 
 
-def _bare(product: Product, index: ProductIndex) -> Product:
-    """What a version holds of it."""
-    return ShopSettings().on(with_inventory(product, index, {}))
+def _needs_version(before: Product, after: Product) -> bool:
+    """Whether they differ in more than stock, shop ids and settings."""
+
+    def outline(product: Product) -> object:
+        attributes = tuple(replace(attribute, values=()) for attribute in product.attributes)
+        return ShopSettings().on(replace(product, attributes=attributes)), [
+            len(a.values) for a in product.attributes
+        ]
+
+    return outline(before) != outline(after) or any(
+        old is not new and _VERSIONED(old) != _VERSIONED(new)
+        for one, other in zip(before.attributes, after.attributes, strict=True)
+        for old, new in zip(one.values, other.values, strict=True)
+    )
 
 
-def _changed_figures(
-    base: Product | None, product: Product, index: ProductIndex
-) -> dict[str, dict[Part, Any]]:
+def _same_values(current: LiveProduct, product: Product, index: ProductIndex) -> bool:
+    """If so, no part has come back whose stock would have to be looked up."""
+    is_shared_alike = attributes_by_owner(current.product) == attributes_by_owner(product)
+    return is_shared_alike and current.index.value_ids == index.value_ids
+
+
+def _changed_figures(base: Product | None, product: Product) -> dict[str, dict[Part, Any]]:
     """By field of `Entry`. A part that is gone keeps its figures."""
-    before, after, nothing = inventory_of(base) if base else {}, inventory_of(product), Entry()
-    offered = (part for part, *_ in places(product, index, before | after))
-    pairs = [(part, before.get(part, nothing), after.get(part, nothing)) for part in offered]
+    earlier, unknown = _values_by_owner(base) if base else {}, Value("", "")
+    figures: dict[str, dict[Part, Any]] = {field: {} for field in Entry._fields}
+    for name, values in _values_by_owner(product).items():
+        known = {value.id: value for value in earlier.get(name, ())}
+        for field, changed in figures.items():
+            read = attrgetter(field)
+            changed |= {(name, v.id): read(v) for v in values if read(v) != read(known.get(v.id, unknown))}
+    return figures
+
+
+def _values_by_owner(product: Product) -> dict[str, tuple[Value, ...]]:
     return {
-        field: {part: new[position] for part, old, new in pairs if old[position] != new[position]}
-        for position, field in enumerate(Entry._fields)
+        name: product.attributes[first].values for name, (first, *_) in attributes_by_owner(product).items()
     }
 
 
@@ -211,7 +238,8 @@ def _design(product: Product) -> object:
             a.max_length,
             a.show_if,
             a.optional,
-            [(v.id, v.properties) for v in a.values],
+            [v.id for v in a.values],
+            [v.properties for v in a.values],
         )
         for a in product.attributes
     ]

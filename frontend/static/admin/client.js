@@ -40,8 +40,8 @@ async function transfer(address, request, failure) {
 }
 
 /** Sends a file as the body. */
-export async function upload(file, query) {
-  const address = `/admin/uploads?${new URLSearchParams([...new URLSearchParams(query), ["filename", file.name]])}`;
+export async function upload(file, query, route = "/admin/uploads") {
+  const address = `${route}?${new URLSearchParams([...new URLSearchParams(query), ["filename", file.name]])}`;
   const request = { method: "POST", body: file, headers: { ...headers, "Content-Type": "application/octet-stream" } };
   return (await transfer(address, request, "The file could not be sent. If you changed it, choose it again.")).json();
 }

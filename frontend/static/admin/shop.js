@@ -2,7 +2,7 @@
 
 import { fill, h } from "../shared/dom.js";
 import { notice, toast } from "../shared/widgets.js";
-import { call } from "./client.js";
+import { call, upload } from "./client.js";
 import { card, copyField, field, form, heading, refresh, select, tick } from "./parts.js";
 
 const OWN_COLOUR = "#5b3fd6";
@@ -24,18 +24,33 @@ export async function changeShop(body, done) {
 
 function settings(title, lead, body, ...fields) {
   const status = h("div");
-  const save = () => changeShop(body(), `${title}: saved.`).catch((error) => fill(status, notice("danger", error.message)));
+  async function save() {
+    try {
+      await changeShop(await body(), "The changes are saved.");
+    } catch (error) {
+      fill(status, notice("danger", error.message));
+    }
+  }
   return card(title, lead, form(".stack", save, fields, status, h("p", h("button.button", { "aria-label": `Save: ${title}` }, "Save"))));
 }
 
 function looks(shop) {
   const name = h("input", { value: shop.name, maxlength: 200, placeholder: "Pickwell" });
   const colour = h("input", { type: "color", value: shop.colour ?? OWN_COLOUR });
+  const logo = h("input", { type: "file", accept: "image/png,image/jpeg,image/webp,image/gif,image/avif" });
+  const without = h("input", { type: "checkbox" });
+  async function body() {
+    const picture = logo.files.length && (await upload(logo.files[0], {}, "/admin/pictures"));
+    const changes = { name: name.value, colour: colour.value === OWN_COLOUR ? null : colour.value };
+    return picture || without.checked ? { ...changes, logo: picture ? picture.id : null } : changes;
+  }
   return settings(
     "Name and looks",
     null,
-    () => ({ name: name.value, colour: colour.value === OWN_COLOUR ? null : colour.value }),
+    body,
     field("Shop name", name, "In the header and title of every page."),
+    field("Logo", logo, "PNG, JPEG or WebP. It stands before the name, and is the icon of the browser's tab."),
+    shop.logo && h(".row", h("img.logo", { src: shop.logo, alt: "Your logo" }), tick(without, "Remove it")),
     field("Colour", colour, "For buttons and links. It is shaded where text in it would be hard to read."),
   );
 }

@@ -32,6 +32,7 @@ class Products(Service):
         super().__init__(context)
         self._live: dict[str, LiveProduct] = {}
         self._just_stored: dict[str, LiveProduct] = {}
+        self._outdated: set[str] = set()
         self._serving = False
         context.changes.subscribe(TOPIC, self._changed)
 
@@ -54,7 +55,7 @@ class Products(Service):
         return list(filter(None, map(self.find, self.names())))
 
     def find(self, name: str) -> LiveProduct | None:
-        if name not in self._live and not self._serving:
+        if name in self._outdated or not (name in self._live or self._serving):
             self._load(name)
         return self._live.get(name)
 
@@ -156,10 +157,14 @@ class Products(Service):
 
     def _changed(self, topic: str) -> None:
         name = topic.removeprefix(TOPIC)
-        if self._serving or name in self._live:
+        if self._serving:
             self._load(name)
+        elif name in self._live:
+            # A command often ends with its change, and need not read it back.
+            self._outdated.add(name)
 
     def _load(self, name: str) -> None:
+        self._outdated.discard(name)
         live = self._just_stored.pop(name, None) or self._live.get(name)
         with self.database.read() as connection:
             if (settings := stored.read_settings(connection, name)) is None:

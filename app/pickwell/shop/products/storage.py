@@ -100,7 +100,7 @@ class Version:
 
 @dataclass(frozen=True)
 class Edition:
-    """What a version stores: the product without stock, shop ids or settings."""
+    """What a version stores: the product without settings. The inventory overrules its stock and shop ids."""
 
     product: Product
     retired: Retired = ()

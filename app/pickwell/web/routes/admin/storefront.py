@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
 from pickwell.base.settings import Origin
+from pickwell.shop.pictures import Pictures, picture_address
 from pickwell.shop.products.service import Products
 from pickwell.shop.storefront import Site, Storefront
 from pickwell.web.services import context_of, service
@@ -27,6 +28,7 @@ class ShopChanges(BaseModel):
         "", max_length=limits.ID_CHARACTERS, description="In place of Pickwell's, on every page."
     )
     colour: str | None = Field(None, pattern="^#[0-9a-f]{6}$", description="Null is Pickwell's own.")
+    logo: str | None = Field(None, description="The id that `POST /admin/pictures` gave. Null is none.")
     home: str = Field("", description="The product that `/` opens. If it was hidden, it no longer is.")
     demos: bool = Field(True, description="False hides the demo products, but for the home product.")
     films: bool = True
@@ -65,6 +67,10 @@ def change_shop(request: Request, body: ShopChanges) -> Shop:
     storefront, changes = service(request, Storefront), body.model_dump(exclude_unset=True)
     if not body.name.isprintable():
         raise InvalidInputError("A name is one line of text.", field="name")
+    if body.logo is not None:
+        if not service(request, Pictures).has(body.logo):
+            raise InvalidInputError("There is no picture with this id.", field="logo")
+        changes["logo"] = picture_address(body.logo, "thumbnail")
     if "home" in changes:
         service(request, Products).require(body.home)
     demos = set(storefront.demos()) if changes.pop("demos", None) is not None else set()
