@@ -117,6 +117,8 @@ def catalogue_routes(visit, prices):
 
     visit.route("GET /admin/products")
     visit.route("GET /admin/products/{product}", lambda _: shop)
+    visit.route("GET /admin/products/{product}/parts", lambda _: shop | {"params": {"q": "ryzen 7"}})
+    visit.route("GET /admin/overview", lambda _: {"params": {"days": 365}})
     visit.route("GET /admin/products/{product}/workbook", case="demo PC")
     job = visit.route(
         "POST /admin/uploads", lambda _: upload(prices.read_bytes()), case="price list", repeats=1
