@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import httpx
+import psutil
 
 from harness.server import ADMIN, Server, pickwell
 
@@ -31,21 +32,25 @@ def main():
         archive.extractall(checkout, filter="data")
         pickwell(data_dir, "import", "product", "opendb", checkout).check_returncode()
         with Server(data_dir) as server, httpx.Client(base_url=server.url, headers=ADMIN) as client:
-            measure(client)
+            measure(client, psutil.Process(server.process.pid))
 
 
-def measure(client):
+def measure(client, server):
+    def cpu_ms():
+        return 1000 * sum(sum(process.cpu_times()[:2]) for process in (server, *server.children()))
+
     def report(name, send):
-        times = []
+        times, spent = [], cpu_ms()
         for turn in range(REPEATS):
             began = time.perf_counter()
             send(turn).raise_for_status()
             times.append(1000 * (time.perf_counter() - began))
-        print(f"| {name} | {statistics.median(times):.0f} | {max(times):.0f} |")
+        figures = statistics.median(times), max(times), (cpu_ms() - spent) / REPEATS
+        print(f"| {name} | {' | '.join(f'{figure:.0f}' for figure in figures)} |")
 
     address = "/admin/products/opendb"
     page = client.get(f"{address}/parts").json()
-    print(f"{page['total']:,} parts. Median and worst, in ms:")
+    print(f"{page['total']:,} parts. Median, worst and the server's CPU time, in ms:")
     for name, query in QUERIES.items():
         report(name, lambda _, query=query: client.get(f"{address}/parts", params=query))
     part = {key: page["parts"][0][key] for key in ("category", "sku")}
