@@ -144,6 +144,10 @@ class Shopper:
         options = {"runOnly": WCAG_AA, "resultTypes": ["violations"]}
         results = Axe().run(self.page, options=options)
         assert not results.violations_count, results.generate_report()
-        overflowing = """[document.documentElement, ...document.querySelectorAll('.dialog-body')]
+        self.expect_no_overflow()
+
+    def expect_no_overflow(self):
+        overflowing = """[document.documentElement, ...document.querySelectorAll(
+            '.dialog-body, #summary, #details, .attribute, .options')]
             .filter(box => box.scrollWidth > box.clientWidth).map(box => box.className || box.tagName)"""
         assert not self.page.evaluate(overflowing)

@@ -76,7 +76,7 @@ def test_a_long_list_is_searched_filtered_and_sorted_and_a_choice_is_locked(anyo
     anyone.write(row.get_by_role("searchbox"), "ripjaws")
     expect(names).to_have_count(3)
     anyone.pick_from_menu(row.get_by_label("Sort by"), "Highest price")
-    expect(names).to_contain_text(["8 GB", "64 GB", "32 GB"])  # The default stays first.
+    expect(names).to_contain_text(["64 GB", "32 GB", "8 GB"])
     anyone.press(anyone.button("Filters"))
     anyone.write(row.get_by_label("Size to"), "32")
     expect(names).to_have_count(2)

@@ -11,7 +11,7 @@ def test_the_pages_own_files_are_under_150_kb_and_come_from_this_host(shopper, s
 
     files = [url for kind, url in fetched if kind != "fetch"]
     assert all(url.startswith(server.url) for _, url in fetched)
-    assert any(url.endswith("/help.js") for url in files)
+    assert any(url.endswith("/row.js") for url in files)
     with httpx.Client() as client:
         assert sum(len(client.get(url).content) for url in files) < BUDGET_BYTES
 

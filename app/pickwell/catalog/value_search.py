@@ -3,9 +3,11 @@
 import operator
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +20,10 @@ from pickwell.catalog.rulebook import show
 from pickwell.core.text.tokens import fold, words
 
 FACET_CHOICES = 60
+ALWAYS_SEARCHED = ("brand", "maker")
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _FILTER = re.compile(r"([^<>=!]+)(>=|<=|!=|=|>|<)(.*)", re.DOTALL)
-_NEEDLESS_SPACE = re.compile(r" (?:(?<!\d )|(?!\d))")
 _FLAGS = {"true": "yes", "false": "no"}
 
 
@@ -44,11 +46,19 @@ class Facet:
     choices: list[Choice]
 
 
-class ValueSearch:
-    """Knows the `public` columns only. Reads no stock, so it serves a version however much is sold."""
+class _Text(NamedTuple):
+    spaced: str
+    squeezed: str
+    """Without the spaces, to rule most values out quickly."""
 
-    def __init__(self, attribute: Attribute, public: Container[str]) -> None:
-        self._attribute, self._public = attribute, public
+
+class ValueSearch:
+    """Knows the `public` columns and the maker only. Reads no stock, so sales leave it valid."""
+
+    def __init__(
+        self, attribute: Attribute, public: Container[str], keywords: Mapping[str, Sequence[str]]
+    ) -> None:
+        self._attribute, self._public, self._keywords = attribute, public, keywords
         self._keys: dict[str, NDArray[np.float64]] = {}
         self._holders: dict[str, dict[str, list[int]]] = {}
 
@@ -59,10 +69,11 @@ class ValueSearch:
             kept &= self._passing(condition)
         positions = np.flatnonzero(kept)
         for word in set(words(query)):
-            # "8gb" is not in "128 GB". The word comes first in the pattern, which makes the search quick.
-            holds = re.compile(rf"{word}(?<!\d{word})" if word[0].isdigit() else word).search
-            texts = self._texts
-            positions = positions.compress([bool(holds(texts[position])) for position in positions.tolist()])
+            holds, texts = _pattern(word).search, self._texts
+            found = [
+                word in texts[at].squeezed and bool(holds(texts[at].spaced)) for at in positions.tolist()
+            ]
+            positions = positions.compress(found)
         if sort:
             keys = self._sort_keys(self._known(sort.removeprefix("-"), "sort"))[positions]
             # A missing spec is NaN, which goes last either way.
@@ -88,23 +99,32 @@ class ValueSearch:
         return {name: kind for name, kind in kinds.items() if name in self._public} | BUILT_IN
 
     @cached_property
-    def _texts(self) -> list[str]:
-        """Each value's name and key specs, with spaces only between digits, so that "32gb" finds "32 GB"."""
+    def _texts(self) -> list[_Text]:
+        """Each value's name, key specs and other texts, and the keywords that those stand for."""
 
         @lru_cache(maxsize=None, typed=True)
         def spec_text(cell: Property, unit: str) -> str:
-            return "" if cell is None else _squeezed(show(cell) + unit)
+            return "" if cell is None else _spaced(f"{show(cell)} {unit}")
 
-        specs = [(spec.property, spec.unit) for spec in self._attribute.specs]
-        return [
-            " ".join(
-                [
-                    _squeezed(value.label),
-                    *(spec_text(value.properties.get(name), unit) for name, unit in specs),
-                ]
-            )
-            for value in self._attribute.values
-        ]
+        kinds = property_kinds(self._attribute.values).items()
+        named = (
+            name
+            for name, kind in kinds
+            if kind == "text" and (name in self._public or name in ALWAYS_SEARCHED)
+        )
+        columns = dict.fromkeys(named, "") | {spec.property: spec.unit for spec in self._attribute.specs}
+        implied: dict[str, list[tuple[str, str]]] = {}
+        for keyword, signs in self._keywords.items():
+            for sign in filter(None, map(_spaced, signs)):
+                implied.setdefault(sign.partition(" ")[0], []).append((f" {sign} ", _spaced(keyword)))
+        texts = []
+        for value in self._attribute.values:
+            cells = (spec_text(value.properties.get(name), unit) for name, unit in columns.items())
+            text = " | ".join(["", _spaced(value.label), *cells, ""])
+            for first in implied.keys() & text.split() if implied else ():
+                text += "".join(f"{keyword} | " for sign, keyword in implied[first] if sign in text)
+            texts.append(_Text(text, text.replace(" ", "")))
+        return texts
 
     def _column(self, name: str) -> list[Property]:
         if name in BUILT_IN:
@@ -157,8 +177,16 @@ class ValueSearch:
         return self._holders[name].get(_FLAGS.get(item, item) if self._kinds[name] == "yes/no" else item, [])
 
 
-def _squeezed(text: str) -> str:
-    return _NEEDLESS_SPACE.sub("", " ".join(words(text)))
+def _spaced(text: str) -> str:
+    return " ".join(words(text))
+
+
+def _pattern(word: str) -> re.Pattern[str]:
+    """Spans words only from the start of one: "32gb" is in "32 GB", but "amd" is not in "Team Dark"."""
+    joints = (" ?" * (not (one + other).isdigit()) + other for one, other in pairwise(word))
+    # "8gb" is not in "128 GB".
+    start = r"(?<!\d)" * word[0].isdigit()
+    return re.compile(f"{start}(?:{word}|(?<= ){word[0]}{''.join(joints)})")
 
 
 def _items(cell: Property) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from pickwell.configurator.deadline import GRACE_WORK, Deadline, DeadlineError
 from pickwell.configurator.interface import Verdicts
 from pickwell.configurator.kernels.exploring import INCOMPATIBLE, UNDECIDED, VALID
 from pickwell.configurator.notes import Description
-from pickwell.configurator.replies import AttributeState, CheckReply, Counts, Detail, State
+from pickwell.configurator.replies import AttributeState, CheckReply, Counts, Detail, Lists, State
 from pickwell.configurator.survey import Survey, runs, with_defaults
 
 STATES: dict[int, State] = {VALID: "valid", INCOMPATIBLE: "incompatible", UNDECIDED: "undecided"}
@@ -23,7 +23,12 @@ _ONLY = {verdict: bytes(code == verdict for code in range(256)) for verdict in S
 
 
 def check(
-    asked: Asked, shown: Sequence[int] | None, lists: bool, details: Mapping[int, Sequence[int]], version: int
+    asked: Asked,
+    shown: Sequence[int] | None,
+    lists: Lists,
+    details: Mapping[int, Sequence[int]],
+    lines: bool,
+    version: int,
 ) -> CheckReply:
     """Past the deadline it says what is undecided, and does not raise."""
     configurator, budget, deadline = asked.configurator, asked.budget, asked.deadline
@@ -64,11 +69,12 @@ def check(
         consistent=consistent,
         undecided=deadline.has_passed,
         attributes=attributes,
+        lines=[*configurator.bill(build, asked.selections).lines] if lines and build is not None else None,
     )
 
 
 def _attributes(
-    asked: Asked, shown: Sequence[int] | None, lists: bool, survey: Survey, build: Choices | None
+    asked: Asked, shown: Sequence[int] | None, lists: Lists, survey: Survey, build: Choices | None
 ) -> dict[str, AttributeState]:
     index = asked.index
     verdicts, starts, variables = survey.found.verdicts.tobytes(), survey.found.starts, index.variables
@@ -92,12 +98,12 @@ def _attributes(
                 ids = (NONE_ID,) if written.number and written.may_be_left_out else ()
                 state.ranges, own = _valid_ranges(written, found[len(ids) :]), own[: len(ids)]
         attributes[id_] = state
-        if not lists:
+        if lists is not True:
             state.counts = Counts(**{name: own.count(verdict) for verdict, name in STATES.items()})
-        elif len(own) <= REMEMBERED_VALUES:
+        if lists and len(own) <= REMEMBERED_VALUES:
             valid, incompatible, undecided = _remembered_lists(ids, own)
             state.valid, state.incompatible, state.undecided = [*valid], [*incompatible], [*undecided]
-        else:
+        elif lists is True:
             state.valid, state.incompatible, state.undecided = _lists(ids, own)
     return attributes
 

@@ -33,6 +33,7 @@ def list_options(
     candidates: NDArray[np.intp],
     page: slice,
     fitting_only: bool,
+    by_state: bool,
 ) -> tuple[int, dict[int, Option]]:
     """How many candidates are listed in all, and those on the page. Within a state they keep their order."""
     if not asked.index.value_ids[attribute]:
@@ -47,7 +48,9 @@ def list_options(
     states[[*variables.units(attribute, asked.choices.tolist())]] = _SELECTED
     if fitting_only:
         candidates = candidates[states[candidates] != _INCOMPATIBLE]
-    shown = candidates[np.argsort(states[candidates], kind="stable")][page].tolist()
+    if by_state:
+        candidates = candidates[np.argsort(states[candidates], kind="stable")]
+    shown = candidates[page].tolist()
     confirmed, prices = survey.confirmed({attribute: shown}), survey.prices({attribute: shown})
     base = None if cheapest is None else configurator.price(cheapest)
     options = {}

@@ -7,10 +7,12 @@ from pydantic import Field
 
 from pickwell.base.results import Result
 from pickwell.catalog.model import Property, Selection
+from pickwell.catalog.pricing import Line
 from pickwell.configurator.conflicts import Conflict
 from pickwell.configurator.notes import Note
 
 Price = Annotated[int | None, Field(description="Minor units, VAT included; null when unknown.")]
+Lists = bool | Literal["short"]
 State = Literal["valid", "incompatible", "undecided"]
 
 
@@ -36,7 +38,7 @@ class Counts(Result):
 
 
 class AttributeState(Result):
-    """Has either the three lists or `counts`, and `details` if they were asked for."""
+    """Has the three lists or `counts` or both, and `details` if they were asked for."""
 
     selected: Selection | None
     default: Annotated[Selection | None, Field(description="In the build to start from.")]
@@ -69,6 +71,7 @@ class CheckReply(Described):
         bool, Field(description="The deadline passed, so values, the default or prices may be missing.")
     ]
     attributes: dict[str, AttributeState]
+    lines: Annotated[list[Line] | None, Field(description="What the price is made of, if asked for.")] = None
 
 
 class CompleteReply(Described):

@@ -9,6 +9,7 @@ from pydantic import Field, SkipValidation, ValidationError, validate_call
 
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
+from pickwell.base.faults import invalid_in_words
 from pickwell.base.results import Result
 from pickwell.catalog.index import OPEN, Choices, ProductIndex
 from pickwell.catalog.model import Selection
@@ -17,7 +18,7 @@ from pickwell.configurator.asked import Asked
 from pickwell.configurator.check import check, difference
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline
-from pickwell.configurator.replies import CheckReply, CompleteReply, RepairOption, RepairReply
+from pickwell.configurator.replies import CheckReply, CompleteReply, Lists, RepairOption, RepairReply
 from pickwell.configurator.survey import with_defaults
 from pickwell.recommend.advice import LEADS, Advisor
 from pickwell.recommend.builds import BuildFinder, RecommendedBuild
@@ -75,7 +76,7 @@ def _checked(method: Callable[Arguments, Reply]) -> Callable[Arguments, Reply]:
             first, *rest = fault["loc"]
             name = method.__code__.co_varnames[first] if isinstance(first, int) else first
             field = ".".join(map(str, [name, *rest]))
-            raise InvalidInputError(f"{field}: {fault['msg']}", field=field) from None
+            raise InvalidInputError(invalid_in_words(fault, [name, *rest]), field=field) from None
 
     return call
 
@@ -100,8 +101,9 @@ class Engine:
         *,
         budget: Budget = None,
         attributes: AttributeIds = None,
-        lists: bool = True,
+        lists: Lists = True,
         details: Details = None,
+        lines: bool = False,
         among: Among = None,
         owned: AttributeIds = None,
         deadline: Deadline | None = None,
@@ -110,7 +112,7 @@ class Engine:
         index = self._index
         shown = None if attributes is None else [index.attribute(id_, "attributes") for id_ in attributes]
         asked = self._asked(selections, budget, among, owned, deadline)
-        return check(asked, shown, lists, self._detailed(details, shown), self.version)
+        return check(asked, shown, lists, self._detailed(details, shown), lines, self.version)
 
     @_checked
     def repair(

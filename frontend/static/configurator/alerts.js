@@ -2,27 +2,31 @@
 
 import { $, h } from "../shared/dom.js";
 import { iconButton, notice } from "../shared/widgets.js";
-import { valueOf } from "./catalogue.js";
-import { price } from "./describe.js";
+import { price, selectionWords } from "./describe.js";
+import { openRepair } from "./dialogs.js";
+import { advice } from "./follow-ups.js";
 import { reasons } from "./notes.js";
 import { region } from "./region.js";
-import { openRepair } from "./repair.js";
 import { dismissOutdated, refresh, select, state } from "./store.js";
 
 const action = (label, onclick) => h("button.button.small", { "data-key": `alert:${label}`, onclick }, label);
 
 const banner = (tone, words, ...actions) => notice(tone, h(".row.spread", h(".words", words), actions));
 
+function replacementFor(id) {
+  const best = advice.get(id)?.values[0];
+  return id in state.selections ? undefined : (best?.selection ?? best?.value);
+}
+
 function removedPart([id, label]) {
   const attribute = state.product.byId.get(id);
   if (!attribute) return h("li", `“${label}” is no longer on offer.`);
-  const best = state.advice[id]?.[0] && valueOf(attribute, state.advice[id][0].value);
+  const best = replacementFor(id);
+  const cost = attribute.known.get(best)?.price;
   const replace =
-    best &&
-    action(`Use ${best.label}${best.price > 0 ? `, ${price(best.price)}` : ""}`, () =>
-      select({ [id]: best.id }),
-    );
-  return h("li", `${attribute.label}: “${label}” is no longer sold. `, replace);
+    best !== undefined &&
+    action(`Use ${selectionWords(attribute, best)}${cost > 0 ? `, ${price(cost)}` : ""}`, () => select({ [id]: best }));
+  return h("li", `${attribute.label}: “${label}” is no longer ${attribute.category ? "sold" : "possible"}. `, replace);
 }
 
 function outdatedBanner({ removed, total }) {
@@ -77,7 +81,7 @@ const draw = region($("#alerts"), ({ failure, outdated, conflicts, overBudget, u
 ]);
 
 export function drawAlerts() {
-  const { failure, outdated, trouble, check, advice, pending } = state;
+  const { failure, outdated, trouble, check, pending } = state;
   draw({
     failure: failure?.error.message,
     outdated,
@@ -87,7 +91,7 @@ export function drawAlerts() {
     outdatedDetails: outdated && [
       pending,
       check?.price,
-      outdated.removed.map(([id]) => advice[id]?.[0]?.value),
+      outdated.removed.map(([id]) => replacementFor(id)),
     ],
   });
 }

@@ -3,12 +3,18 @@
 import { h } from "../shared/dom.js";
 import { money, number, plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
+import { valueOf } from "./catalogue.js";
 import { partRating } from "./ratings.js";
+import { hasValues, NONE, units } from "./selections.js";
 import { state } from "./store.js";
 
 /** Colour, icon and words of each state. Any one of the three is enough to tell them apart. */
 export const LOOKS = {
   selected: ["gold", "lock", "Selected"],
+  owned: ["gold", "home", "You own this"],
+  required: ["info", "lock", "Required"],
+  left_out: ["neutral", "close", "Left out"],
+  excluded: ["neutral", "filter", "Filtered out"],
   default: ["info", "dot", "Default"],
   valid: ["success", "check", "Fits"],
   incompatible: ["warning", "alert", "Conflicts"],
@@ -27,7 +33,33 @@ export const price = (amount, signed) =>
 
 export const difference = (amount) => price(amount, true);
 
-export const isPart = (attribute, id) => Boolean(attribute.category) && id !== "none";
+export const isPart = (attribute, id) => Boolean(attribute.category) && id !== NONE;
+
+const exactly = new Intl.NumberFormat(undefined, { maximumFractionDigits: 6 }).format;
+
+export const measure = (amount, unit) => (unit ? `${exactly(amount)} ${unit}` : exactly(amount));
+
+const MOST_RANGES = 5;
+
+export function rangeWords(ranges, unit) {
+  const spans = ranges.map(([lowest, highest]) => (lowest === highest ? exactly(lowest) : `${exactly(lowest)}–${exactly(highest)}`));
+  if (spans.length > MOST_RANGES) spans.splice(MOST_RANGES - 2, spans.length - MOST_RANGES + 1, "…");
+  return `${spans.join(", ")}${unit ? ` ${unit}` : ""}`;
+}
+
+const times = (count, label) => (count > 1 ? `${number(count)} × ${label}` : label);
+
+export function selectionWords(attribute, selection) {
+  if (attribute.kind === "choice" && selection !== undefined) return valueOf(attribute, selection).label;
+  if (hasValues(attribute)) return units(selection).map(([id, count]) => times(count, valueOf(attribute, id).label)).join(", ") || "None";
+  if (attribute.kind === "text") return selection ? `“${selection}”` : "None";
+  return typeof selection === "number" ? measure(selection, attribute.unit) : "None";
+}
+
+/** What a line of the server's bill is for. */
+export function lineWords({ attribute, kind, label, quantity, number: amount, text }) {
+  return kind === "number" || kind === "text" ? selectionWords(state.product.byId.get(attribute), amount ?? text) : times(quantity, label);
+}
 
 /** The attributes, with the parts ahead of the questions. */
 export const partsFirst = () => state.product.attributes.toSorted((a, b) => !a.category - !b.category);
@@ -40,9 +72,9 @@ export function figure(value, unit) {
   return unit ? `${text} ${unit}` : text;
 }
 
-/** The key specs of a part, then its stock. Specs that the catalogue lacks are left out. */
+/** The key specs of a value, then its stock. Specs that the catalogue lacks are left out. */
 export function specs(attribute, value) {
-  if (!isPart(attribute, value.id)) return null;
+  if (value.id === NONE) return null;
   const facts = attribute.specs.map(({ property, label, unit }) => {
     const fact = value.properties[property];
     if (fact == null || fact === false || fact.length === 0) return null;
@@ -50,15 +82,16 @@ export function specs(attribute, value) {
   });
   if (!value.in_stock) facts.push(h("span", h("b", "Out of stock")));
   else if (value.lead_days) facts.push(h("span", "Ships in ", h("b", plural(value.lead_days, "day"))));
-  return h("span.specs", facts, partRating(attribute, value.id));
+  facts.push(attribute.category && partRating(attribute, value.id));
+  return facts.some(Boolean) && h("span.specs", facts);
 }
 
 /** Says what a recommendation rests on. Artificial profiles are never passed off as customers. */
-export function evidence({ sentence, real_share: real }) {
+export function evidence({ sentence, real_share: real, advice }) {
   const share = Math.round(real * 100);
   const source =
-    { 0: "Artificial profiles", 100: "Real orders" }[share] ??
-    `${share}% real orders, ${100 - share}% artificial`;
+    { 0: advice ? "Our advice" : "Artificial profiles", 100: "Real orders" }[share] ??
+    `${share}% real orders, ${100 - share}% ${advice ? "advice" : "artificial"}`;
   return h(".evidence", h("span.badge", source), h("p.small.muted", sentence));
 }
 

@@ -32,11 +32,13 @@ function menu({ property, label, choices }) {
   );
 }
 
-export function filterControls(attribute, changed) {
+/** `start` is the search to begin with. */
+export function filterControls(attribute, changed, start) {
   const search = h("input", {
     type: "search",
     maxlength: MOST_QUERY_CHARACTERS,
     placeholder: "Search",
+    value: start?.q,
     "aria-label": `Search ${attribute.label}`,
   });
   const priced = [...attribute.known.values()].some(({ price }) => price > 0);
@@ -76,9 +78,13 @@ export function filterControls(attribute, changed) {
     facets.hidden = !facets.hidden;
   }
 
-  function edited() {
+  function drawToggle() {
     const active = filters().length;
     fill(toggle, "Filters", active > 0 && h("span.badge.accent", active));
+  }
+
+  function edited() {
+    drawToggle();
     changed();
   }
 
@@ -90,6 +96,11 @@ export function filterControls(attribute, changed) {
       facets,
       all.map((facet) => (ranges.includes(facet) ? range(facet) : facet.choices.length > 1 && menu(facet))),
     );
+    for (const field of facets.querySelectorAll("[data-filter]")) {
+      const { filter } = field.dataset;
+      field.value = start?.filter?.find((condition) => condition.startsWith(filter))?.slice(filter.length) ?? "";
+    }
+    drawToggle();
     toggle.hidden = !facets.children.length;
     sort.append(
       ...ranges.flatMap(({ property, label }) => [
@@ -103,7 +114,7 @@ export function filterControls(attribute, changed) {
     q: search.value,
     sort: sort.value || null,
     fitting_only: fitting.checked,
-    filter: filters(),
+    filter: offered ? filters() : (start?.filter ?? []),
   });
   return { element, offer, query };
 }

@@ -4,11 +4,10 @@ import { api, latest } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { toast } from "../shared/widgets.js";
-import { merged } from "./address.js";
 import { lookUp } from "./catalogue.js";
 import { noteBuilds } from "./recommended.js";
 import { region } from "./region.js";
-import { question, state } from "./store.js";
+import { question, state, wholeBuild } from "./store.js";
 import { sweepingChange } from "./sweeping-change.js";
 
 const GOALS = { cheapest: "Cheapest", popular: "Popular", fastest: "Fastest" };
@@ -24,9 +23,11 @@ export const finishing = h(
 
 const newest = latest();
 let finished = null;
-// Facts about the shopper are never filled in.
+// Texts and facts about the shopper are never filled in.
 const openChoices = () =>
-  state.product.attributes.filter(({ id, about_shopper: fact }) => !fact && !state.selections[id]).length;
+  state.product.attributes.filter(
+    ({ id, kind, about_shopper: fact }) => !fact && kind !== "text" && !(id in state.selections) && !state.hidden.has(id),
+  ).length;
 
 async function complete(goal) {
   const { product, selections, budget } = state;
@@ -43,7 +44,7 @@ async function complete(goal) {
     // If the shopper has chosen something else meanwhile, that stands.
     if (state.selections === selections && state.budget === budget)
       sweepingChange(
-        { selections: merged(build.selections) },
+        { selections: wholeBuild(build.selections) },
         `Filled in ${plural(openChoices(), "choice")}.${doubt}`,
       );
   } catch (error) {

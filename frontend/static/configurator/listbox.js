@@ -3,9 +3,11 @@
 import { h } from "../shared/dom.js";
 import { percent } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
+import { matchesOf } from "./catalogue.js";
 import { difference, isPart, LOOKS, price, specs, status } from "./describe.js";
-import { openRepair } from "./repair.js";
-import { select, state } from "./store.js";
+import { advice, isHeldDown, prices } from "./follow-ups.js";
+import { counts, merged } from "./selections.js";
+import { state } from "./store.js";
 
 const STEPS = {
   ArrowDown: 1,
@@ -38,19 +40,50 @@ export function setTabStop(box, option) {
   stop?.setAttribute("tabindex", 0);
 }
 
-/** `detail` is what the configurator said about this value: its state, and whether the fit is confirmed. */
-export function lookOf(attribute, id, detail, buildPrice) {
-  const selected = state.selections[attribute.id];
-  if (id === selected) return "selected";
-  if (selected === undefined && id === state.check?.attributes[attribute.id].default) return "default";
-  if (!detail || detail.state === "undecided") return "undecided";
-  if (detail.state === "incompatible")
-    return buildPrice > (state.budget ?? Infinity) ? "dear" : "incompatible";
-  return detail.confirmed ? "valid" : "unconfirmed";
+/** The look of a value that the build has, if it has it. */
+export function chosenLook(attribute, id) {
+  const [selected, fallback] = [state.selections[attribute.id], state.check.attributes[attribute.id].default];
+  const isQuantity = attribute.kind === "quantity";
+  if (isQuantity ? counts(selected)[id] > 0 : selected === id) return state.owned.includes(attribute.id) ? "owned" : "selected";
+  if (isQuantity ? !(id in counts(selected)) && counts(fallback)[id] > 0 : selected === undefined && fallback === id) return "default";
 }
 
+/** `detail` is what the configurator said about this value: its `state` and, once known, whether that is `confirmed`. */
+export function lookOf(attribute, id, detail, buildPrice) {
+  const search = state.among[attribute.id];
+  const look = chosenLook(attribute, id);
+  if (look) return look;
+  if (search && !matchesOf(attribute, search).has(id)) return "excluded";
+  if (detail.state === "undecided") return "undecided";
+  if (detail.state === "incompatible") return buildPrice > (state.budget ?? Infinity) ? "dear" : "incompatible";
+  return detail.confirmed === false ? "unconfirmed" : "valid";
+}
+
+export const isBlocked = (look) => look === "incompatible" || look === "dear" || look === "excluded";
+
 export const shareOf = (attribute, id) =>
-  state.advice[attribute.id]?.find(({ value }) => value === id)?.score;
+  Math.round(advice.get(attribute.id)?.values.find(({ value }) => value === id)?.score * 100) / 100;
+
+/** How a value of an inline list stands: its `look`, its recommendation `score`, and the `change` to the build's price. */
+export function offers(attribute) {
+  const answer = state.check.attributes[attribute.id];
+  const { details, freed } = prices.get(attribute.id) ?? {};
+  const [own, isHeld] = [merged(details), isHeldDown(attribute)];
+  // Differences are to the cheapest build, which a default that costs something is not.
+  const base = (attribute.kind === "choice" && own[answer.default]?.price_difference) || 0;
+  return (id) => {
+    let verdict = ["valid", "incompatible"].find((list) => answer[list]?.includes(id)) ?? "undecided";
+    let detail = own[id];
+    let change = detail?.price_difference == null ? null : detail.price_difference - base;
+    if (isHeld && verdict === "incompatible") {
+      detail = merged(freed?.details)[id];
+      verdict = detail?.state ?? "undecided";
+      change = detail?.price == null || state.check.price == null ? null : detail.price - state.check.price;
+    }
+    const confirmed = detail?.state === "valid" ? detail.confirmed : undefined;
+    return { look: lookOf(attribute, id, { state: verdict, confirmed }, detail?.price), score: shareOf(attribute, id), change };
+  };
+}
 
 export function share(score) {
   const title = "Share of builds like yours that have this";
@@ -60,34 +93,35 @@ export function share(score) {
   );
 }
 
-/** `offer` holds the option's `look`, its recommendation `score`, and the `change` to the build's price. */
-export function option(attribute, value, { look, score, change }, onChosen) {
-  const blocked = look === "incompatible" || look === "dear";
-  function choose() {
-    if (blocked) return openRepair(attribute, value, onChosen);
-    select({ [attribute.id]: value.id });
-    onChosen?.();
-  }
-  const priced = isPart(attribute, value.id)
-    ? value.price != null || state.check?.price != null
-    : value.price > 0;
+/** What every view of a value begins with. */
+export const face = (attribute, value) => [h("span.name", value.label), specs(attribute, value)];
+
+export const verdict = ({ look, score }) =>
+  h("span.verdict", status(look), !isBlocked(look) && h("span.share-slot", share(score)));
+
+export function cost(attribute, value, change) {
+  const priced = isPart(attribute, value.id) ? value.price != null || state.check.price != null : value.price > 0;
+  return h(
+    "span.cost",
+    priced && h("b", price(value.price)),
+    change ? h("span.change", difference(change), h("span.total", " total")) : null,
+  );
+}
+
+export function option(attribute, value, offer, onclick) {
+  const { look, change } = offer;
   return h(
     `button.option.${LOOKS[look][0]}`,
     {
       role: "option",
       tabindex: -1,
-      "aria-selected": look === "selected",
+      "aria-selected": look === "selected" || look === "owned",
       "data-key": `option:${attribute.id}:${value.id}`,
       "data-look": look,
-      onclick: choose,
+      onclick,
     },
-    h("span.name", value.label),
-    specs(attribute, value),
-    h("span.verdict", status(look), !blocked && h("span.share-slot", share(score))),
-    h(
-      "span.cost",
-      priced && h("b", price(value.price)),
-      change ? h("span", difference(change), h("span.total", " total")) : null,
-    ),
+    face(attribute, value),
+    verdict(offer),
+    cost(attribute, value, change),
   );
 }

@@ -3,6 +3,7 @@
 import { $ } from "../shared/dom.js";
 import { drawAlerts } from "./alerts.js";
 import { drawGroups } from "./groups.js";
+import "./last-order.js";
 import { afterPresses } from "./presses.js";
 import { drawQuote } from "./quote.js";
 import { openAddress, state, subscribe, undo } from "./store.js";
@@ -13,9 +14,9 @@ let shown = {};
 
 function draw() {
   // A toast's Undo is about the step that it announced.
-  if (shown.selections !== state.selections || shown.budget !== state.budget) $("#toasts").replaceChildren();
+  if (["selections", "budget", "among", "owned"].some((choices) => shown[choices] !== state[choices])) $("#toasts").replaceChildren();
   shown = { ...state };
-  $("#page").dataset.pending = state.pending && !state.failure;
+  $("#page").dataset.pending = (state.pending || state.deciding > 0) && !state.failure;
   drawToolbar();
   drawAlerts();
   drawGroups();
@@ -30,7 +31,7 @@ addEventListener("popstate", (event) => {
 });
 addEventListener("keydown", (event) => {
   const undoKeys = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === "z";
-  if (undoKeys && !event.target.closest("input, textarea, dialog")) undo();
+  if (undoKeys && !event.target.closest("input:not([type=checkbox], [type=range]), textarea, dialog")) undo();
 });
 // Followed as links, these would add a step to the history.
 for (const link of document.querySelectorAll(".skip-link")) {

@@ -3,7 +3,7 @@
 import { ApiError } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { notice } from "../shared/widgets.js";
-import { openHelp } from "./help.js";
+import { openHelp } from "./dialogs.js";
 
 const KINDS = {
   warning: ["gold", "Warning: "],

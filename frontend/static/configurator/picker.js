@@ -3,70 +3,124 @@
 import { api, debounce, latest } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
 import { number, plural } from "../shared/format.js";
-import { productPath, remember } from "./catalogue.js";
+import { icon } from "../shared/icons.js";
+import { attributePath, remember, searchKey } from "./catalogue.js";
+import { isOffered } from "./choice.js";
+import { compareParts } from "./dialogs.js";
 import { filterControls } from "./filters.js";
+import { advice, isHeldDown } from "./follow-ups.js";
 import { listbox, lookOf, option, setTabStop, share, shareOf } from "./listbox.js";
+import { below } from "./nesting.js";
 import { refusal } from "./notes.js";
-import { state } from "./store.js";
+import { region } from "./region.js";
+import { allowOnly } from "./restrictions.js";
+import { without } from "./selections.js";
+import { question, state } from "./store.js";
 
 const PAGE = 30;
+const MOST_AT_ONCE = 300;
 const SEARCHABLE_FROM = 9;
 const LOAD_AHEAD_PX = 400;
+const MOST_COMPARED = 4;
 
-export function createPicker(attribute, close) {
+/** `words` are what to search for at first. */
+export function createPicker(attribute, close, words) {
   const newest = latest();
   const box = listbox(attribute, "options");
-  const count = h("p.small.muted", { role: "status" }, "Loading…");
-  const controls =
-    attribute.value_count >= SEARCHABLE_FROM &&
-    filterControls(
-      attribute,
-      debounce(() => load(0), 120),
-    );
-  const element = h(".picker", controls?.element, box, count);
+  const [count, tools] = [h("p.small.muted", { role: "status" }, "Loading…"), h(".row")];
+  const held = state.among[attribute.id];
+  const start = words ? { q: words, filter: [] } : !held?.ids && held;
+  const controls = attribute.value_count >= SEARCHABLE_FROM && filterControls(attribute, debounce(() => load(0), 120), start);
+  const element = h(".picker", controls?.element, box, h(".row.spread", count, tools));
+  const pick = (value, look) => state.product.controls[attribute.kind].pick(attribute, value.id, look, attribute.max_each === 1 ? null : close);
   let shown = [];
   let total = 0;
+  let loaded = 0;
   let loading = false;
-  let check, advice;
+  /** While comparing: the marked values with their offers, by id. */
+  let marked = null;
+  let check, shares, search;
 
-  async function load(offset) {
+  async function load(offset, isAgain) {
     loading = true;
-    const { selections, budget } = state;
-    const body = { selections, budget, offset, limit: PAGE, ...controls?.query?.() };
-    const path = `${productPath(state.name)}/attributes/${encodeURIComponent(attribute.id)}/options`;
+    const isHeld = isHeldDown(attribute);
+    const { product: _, ...asked } = question({ selections: without(state.selections, isHeld ? below(attribute) : []) });
+    const body = { ...asked, offset, limit: isAgain ? Math.min(MOST_AT_ONCE, Math.max(PAGE, loaded)) : PAGE, ...controls?.query?.() };
+    // Several are ticked in a row, so they must not move as their colours change.
+    if (attribute.max_each === 1) body.sort ??= "label";
     try {
-      const reply = await newest((signal) => api(path, { body, signal }));
+      const reply = await newest((signal) => api(`${attributePath(state.product, attribute.id)}/options`, { body, signal }));
       remember(attribute, reply.values);
       controls?.offer?.(reply.facets);
-      show(reply, offset);
+      search = (body.q || body.filter?.length > 0) && { q: body.q, filter: body.filter };
+      show(reply, offset, isHeld);
+      if (!offset && !isAgain) box.scrollTo(0, 0);
     } catch (error) {
       fill(count, refusal(error, " ", h("button.link", { onclick: () => load(offset) }, "Try again")));
     }
     loading = false;
   }
 
-  function show(reply, offset) {
-    const options = reply.values.map((value) => {
+  function show(reply, offset, isHeld) {
+    const values = reply.values.filter(({ id }) => isOffered(attribute, id));
+    const options = values.map((value) => {
+      const { build_price: dearer, price_difference: change } = value;
       const offer = {
-        look: lookOf(attribute, value.id, value, value.build_price),
+        look: lookOf(attribute, value.id, value, dearer),
         score: shareOf(attribute, value.id),
-        change: value.price_difference,
+        change: isHeld && change != null && state.check.price != null ? dearer - state.check.price : change,
       };
-      return option(attribute, value, offer, close);
+      return option(attribute, value, offer, () => (marked ? mark(value, offer) : pick(value, offer.look)));
     });
     if (offset) box.append(...options);
-    else fill(box, options).scrollTo(0, 0);
-    shown = [...shown.slice(0, offset), ...reply.values];
-    total = reply.total;
+    else fill(box, options);
+    shown = offset ? [...shown, ...values] : values;
+    loaded = offset + reply.values.length;
+    total = reply.total - (loaded - shown.length);
     box.hidden = !total;
-    setTabStop(box);
+    drawMarks();
     const partial = shown.length < total ? `${number(shown.length)} of ` : "";
     fill(count, total ? partial + plural(total, "option") : "Nothing matches. Try fewer words or filters.");
   }
 
+  function mark(value, offer) {
+    if (!marked.delete(value.id) && marked.size < MOST_COMPARED) marked.set(value.id, { value, ...offer });
+    drawMarks();
+  }
+
+  function toggleComparing() {
+    marked = marked ? null : new Map();
+    drawMarks();
+  }
+
+  function drawMarks() {
+    box.ariaMultiSelectable = Boolean(marked) || attribute.kind === "quantity";
+    box.classList.toggle("marking", Boolean(marked));
+    shown.forEach(({ id }, at) => {
+      const item = box.children[at];
+      item.ariaSelected = marked ? marked.has(id) : ["selected", "owned"].includes(item.dataset.look);
+    });
+    setTabStop(box);
+    const isNew = search && total > 0 && searchKey(search) !== searchKey(state.among[attribute.id] ?? {});
+    drawTools({ only: isNew && total, marks: marked?.size ?? null });
+  }
+
+  const tool = (key, style, onclick, ...content) => h(`button.button.small${style}`, { "data-key": `${key}:${attribute.id}`, onclick }, content);
+  const drawTools = region(tools, ({ only, marks }) => {
+    if (marks === null)
+      return [
+        only && tool("only", ".featured", () => allowOnly(attribute, search).then(close), icon("filter"), "Only these for the whole build"),
+        attribute.specs.length > 0 && tool("compare", "", toggleComparing, icon("compare"), "Compare"),
+      ];
+    const open = () => marks > 1 && compareParts(attribute, [...marked.values()], pick);
+    const show = tool("compared", ".primary", open, `Compare ${marks}`);
+    show.ariaDisabled = marks < 2;
+    return [h("span.small", { role: "status" }, `Mark 2 to ${MOST_COMPARED}`), tool("compare", "", toggleComparing, "Cancel"), show];
+  });
+
   box.addEventListener("scroll", () => {
     const nearEnd = box.scrollHeight - box.scrollTop - box.clientHeight < LOAD_AHEAD_PX;
-    if (nearEnd && !loading && shown.length < total) load(shown.length);
+    if (nearEnd && !loading && shown.length < total) load(loaded);
   });
   element.addEventListener("keydown", (event) => {
     // In a search box, Escape first clears the words.
@@ -78,14 +132,14 @@ export function createPicker(attribute, close) {
   });
 
   function draw() {
-    if (check !== state.check) load(0);
-    else if (advice !== state.advice) {
+    if (check !== state.check) load(0, true);
+    else if (shares !== advice.get(attribute.id)) {
       shown.forEach(({ id }, at) => {
         const slot = box.children[at].querySelector(".share-slot");
         if (slot) fill(slot, share(shareOf(attribute, id)));
       });
     }
-    ({ check, advice } = state);
+    [check, shares] = [state.check, advice.get(attribute.id)];
   }
 
   return { element, draw };

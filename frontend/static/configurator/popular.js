@@ -3,13 +3,13 @@
 import { api, latest } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
 import { openDialog, waiting } from "../shared/widgets.js";
-import { merged } from "./address.js";
-import { lookUp, valueOf } from "./catalogue.js";
-import { evidence, figure, figures, isPart, partsFirst, price } from "./describe.js";
+import { lookUp } from "./catalogue.js";
+import { choiceRows, figureRows, remarkRow, warningsRow } from "./comparison.js";
+import { evidence, price } from "./describe.js";
 import { refusal } from "./notes.js";
 import { buildRating } from "./ratings.js";
 import { noteBuilds } from "./recommended.js";
-import { question, state, view } from "./store.js";
+import { question, state, view, wholeBuild } from "./store.js";
 import { sweepingChange } from "./sweeping-change.js";
 
 const BUILDS = 3;
@@ -50,7 +50,7 @@ export function openPopular() {
         const body = question({ n: BUILDS, algorithm: state.algorithm });
         const { configurations } = await api("/recommend/configurations", { body, signal });
         const describe = async (build) => {
-          const body = question({ selections: merged(build.selections, build.assumed), attributes: [] });
+          const body = question({ selections: wholeBuild({ ...build.selections, ...build.assumed }), attributes: [], lines: true });
           return { ...build, check: await api("/configurator/check", { body, signal }) };
         };
         const pairs = configurations.flatMap(({ selections }) => Object.entries(selections));
@@ -69,7 +69,7 @@ export function openPopular() {
   function heading(build, at) {
     function apply() {
       dialog.close();
-      sweepingChange({ selections: merged(build.selections) }, `Build ${at + 1} is selected.`);
+      sweepingChange({ selections: wholeBuild(build.selections) }, `Build ${at + 1} is selected.`);
     }
     return h(
       "th",
@@ -81,45 +81,17 @@ export function openPopular() {
     );
   }
 
-  function line(label, values, show, always = false) {
-    if (!always && differencesOnly.checked && builds.length > 1 && new Set(values).size === 1) return null;
-    const cell = (value, at) =>
-      value === values[0]
-        ? h("td", show(value, at))
-        : h("td.differs", h("span.visually-hidden", "Differs from build 1: "), show(value, at));
-    return h("tr", h("th", { scope: "row" }, label), values.map(cell));
-  }
-
-  function figureLine({ id, label, unit }) {
-    const values = builds.map((build) => figure(build.check.computed[id], unit));
-    return line(label, values, (words) => h("b", words));
-  }
-
-  function choiceLine(attribute) {
-    const values = builds.map(({ selections }) => selections[attribute.id]);
-    if (!values[0]) return null;
-    const explained = withReasons.checked && builds[0].why[attribute.id] && isPart(attribute, values[0]);
-    const show = (id, at) => {
-      const { label, price: cost } = valueOf(attribute, id);
-      const why = withReasons.checked && builds[at].why[attribute.id];
-      return [label, cost > 0 && h("span.small.muted", price(cost)), why && h("p.why.small.muted", why)];
-    };
-    return line(attribute.label, values, show, explained);
-  }
-
-  function remarkLine(label, remarks) {
-    const cell = (words) => h("td", h("p.small", words));
-    return remarks.some(Boolean) && h("tr", h("th", { scope: "row" }, label), remarks.map(cell));
-  }
-
   function draw() {
     if (!builds.length) return;
     const shared = builds.every((build) => build.evidence.sentence === builds[0].evidence.sentence);
     const sources = builds.map((build) => h("td", evidence(build.evidence)));
     const unspent = builds.map((build) => build.budget_note);
-    const warnings = builds.map(({ notes }) =>
-      notes.flatMap(({ severity, message }) => (severity === "warning" ? [message] : [])).join(" "),
-    );
+    const checks = builds.map(({ check }) => check);
+    const choices = choiceRows(checks, {
+      differencesOnly: differencesOnly.checked,
+      isShown: ({ id }) => id in builds[0].selections,
+      more: (id, at) => withReasons.checked && builds[at].why[id] && h("p.why.small.muted", builds[at].why[id]),
+    });
     const words =
       builds.length > 1
         ? "Each keeps your choices so far. ≠ marks a difference from build 1."
@@ -132,13 +104,13 @@ export function openPopular() {
         h("thead", h("tr", h("td"), builds.map(heading))),
         h(
           "tbody.outcome",
-          figures(builds[0].check).map(figureLine),
-          remarkLine("Budget", unspent),
-          remarkLine("Warnings", warnings),
+          figureRows(checks, differencesOnly.checked),
+          remarkRow("Budget", unspent),
+          warningsRow(checks),
         ),
         h(
           "tbody.choices",
-          partsFirst().map(choiceLine),
+          choices,
           !shared && h("tr", h("th", { scope: "row" }, "Based on"), sources),
         ),
       ),

@@ -6,7 +6,7 @@ export function afterPresses(draw) {
   let due = false;
 
   function press(event) {
-    if (event.button === 0 || event.key === " ") pressed = Boolean(event.target.closest("button"));
+    if (event.button === 0 || event.key === " ") pressed = Boolean(event.target.closest("button, .tick"));
   }
 
   function release() {

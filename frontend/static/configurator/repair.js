@@ -5,21 +5,34 @@ import { fill, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { openDialog, waiting } from "../shared/widgets.js";
-import { merged } from "./address.js";
 import { lookUp, valueOf } from "./catalogue.js";
-import { difference, price } from "./describe.js";
+import { difference, isPart, price, selectionWords } from "./describe.js";
 import { note, reasons, refusal } from "./notes.js";
-import { question, state } from "./store.js";
+import { searchWords } from "./restrictions.js";
+import { counts, isEmpty, merged, NONE, without } from "./selections.js";
+import { adopted, question, state } from "./store.js";
 import { sweepingChange } from "./sweeping-change.js";
 
-/** With no attribute, repairs selections that already contradict each other. */
-export async function openRepair(attribute, value, onAccepted) {
-  const { product, selections, budget } = state;
-  const keep = attribute ? { [attribute.id]: value.id } : {};
-  const wanted = merged(selections, keep);
+function wishWords(attribute, kept) {
+  if (attribute.kind === "text") return "this text";
+  const isLeftOut = typeof kept === "object" && isEmpty(attribute, kept) && Object.keys(kept).length === 1;
+  return isLeftOut ? `leaving out ${valueOf(attribute, Object.keys(kept)[0]).label}` : selectionWords(attribute, kept);
+}
+
+/**
+ * Makes room for what is `kept` of an attribute; for a quantity, that is the counts of some values. The selections
+ * that it hides are `dropped`. With no attribute, repairs selections that already contradict each other.
+ */
+export function openRepair(attribute, kept, { dropped = [], done } = {}) {
+  const { product, budget, among } = state;
+  const isCounted = attribute?.kind === "quantity" && typeof kept === "object";
+  const reopened = isCounted && state.selections[attribute.id] === NONE ? [attribute.id] : [];
+  const selections = without(state.selections, [...dropped, ...reopened]);
+  const keep = attribute ? { [attribute.id]: kept } : {};
+  const wanted = merged(selections, isCounted ? { [attribute.id]: merged(counts(selections[attribute.id]), kept) } : keep);
   const body = h(".stack", { "aria-live": "polite" }, waiting("Looking for ways to make it fit…"));
   const dialog = openDialog({
-    title: attribute ? `${attribute.label}: ${value.label} does not fit yet` : "Make your choices fit",
+    title: attribute ? `${attribute.label}: ${wishWords(attribute, kept)} does not fit yet` : "Make your choices fit",
     className: "repair",
     body,
     footer: h("button.button", { onclick: () => dialog.close() }, "Cancel"),
@@ -29,7 +42,7 @@ export async function openRepair(attribute, value, onAccepted) {
     function accept() {
       dialog.close();
       sweepingChange(choices, "The fix is applied.");
-      onAccepted?.();
+      done?.();
     }
     return h(
       "li.card.fix",
@@ -45,18 +58,23 @@ export async function openRepair(attribute, value, onAccepted) {
       h("span.small.muted", changed.label),
       h(
         "span",
-        h("del", valueOf(changed, selections[id]).label),
+        h("del", selectionWords(changed, selections[id])),
         " ",
         icon("next"),
         h("span.visually-hidden", "becomes"),
         " ",
-        h("b", valueOf(changed, replacement).label),
+        h("b", selectionWords(changed, replacement)),
       ),
     );
   }
 
+  function liftedFilter(id) {
+    const held = product.byId.get(id);
+    return h("p.swap", h("span.small.muted", held.label), h("del", `Only ${searchWords(held, among[id])}`));
+  }
+
   /** A repair that costs more than the budget, or an unknown sum, moves the budget too. */
-  function repair({ changes, price: total, price_difference: extra }) {
+  function repair({ changes, price: total, price_difference: extra, lifted = [], owning }) {
     const swaps = Object.entries(changes);
     const cost =
       total != null &&
@@ -65,23 +83,45 @@ export async function openRepair(attribute, value, onAccepted) {
         swaps.length + Object.keys(keep).length > 0 && extra != null && h("b", difference(extra)),
         h("span.small.muted", `Total ${price(total)}`),
       );
-    const steps = swaps.length ? `Change ${plural(swaps.length, "choice")}` : "Keep your other choices";
-    const choices = { selections: merged(wanted, changes) };
-    if (!overBudget(total)) return offer(steps, swaps.map(swap), cost, choices);
+    const changing = swaps.length ? `Change ${plural(swaps.length, "choice")}` : "Keep your other choices";
+    const steps = owning ? "I own this one already" : lifted.length ? `${changing}, and drop ${plural(lifted.length, "filter")}` : changing;
+    const choices = { selections: merged(without(wanted, Object.keys(changes)), adopted(changes)), among: without(among, lifted) };
+    if (owning) choices.owned = owning;
+    const lines = [swaps.map(swap), lifted.map(liftedFilter)];
+    if (!overBudget(total)) return offer(steps, lines, cost, choices);
     const heading = `${steps} and ${total == null ? "drop the budget" : `raise the budget to ${price(total)}`}`;
-    return offer(heading, swaps.map(swap), cost, { ...choices, budget: total });
+    return offer(heading, lines, cost, { ...choices, budget: total });
   }
 
   const overBudget = (total) => budget != null && (total == null || total > budget);
-  const ask = (limit) => api("/configurator/repair", { body: question({ keep, budget: limit }) });
+  // More units of a part that is owned are all bought.
+  const owned = question({ selections }).owned.filter((id) => !(isCounted && id === attribute.id));
+  const ask = (more) => api("/configurator/repair", { body: question({ selections, keep, owned, ...more }) });
 
-  try {
-    const [{ conflicts, repairs, undecided }, unlimited] = await Promise.all([
-      ask(budget),
-      budget != null && ask(null),
-    ]);
+  /** The best repair without one of the filters, or failing that without all, where it takes fewer changes than with them. */
+  async function withoutFilters(best) {
+    const size = (found) => (found ? Object.keys(found.changes).length : Infinity);
+    const held = Object.keys(among);
+    for (const lifted of [...held.map((id) => [id]), ...(held.length > 1 ? [held] : [])]) {
+      const [found] = (await ask({ among: without(among, lifted) })).repairs;
+      if (size(found) < size(best)) return { ...found, lifted };
+    }
+  }
+
+  /** A part that only its stock rules out is of use to a shopper who has it. */
+  async function asOwned() {
+    if (attribute?.kind !== "choice" || !isPart(attribute, kept) || valueOf(attribute, kept).in_stock) return;
+    const owning = [...new Set([...owned, attribute.id])];
+    const [found] = (await ask({ selections: wanted, owned: owning })).repairs;
+    return found && { ...found, price_difference: null, owning };
+  }
+
+  async function load() {
+    const [{ conflicts, repairs, undecided }, unlimited] = await Promise.all([ask(), budget != null && ask({ budget: null })]);
     const best = unlimited?.repairs?.[0];
+    const others = await Promise.all([withoutFilters(repairs[0]), asOwned()]);
     if (best && overBudget(best.price)) repairs.push(best);
+    repairs.push(...others.filter(Boolean));
     await lookUp(
       product,
       repairs.flatMap(({ changes }) => Object.entries(changes)),
@@ -97,16 +137,16 @@ export async function openRepair(attribute, value, onAccepted) {
         ? h("p.muted", "The search ran out of time, so there may be other ways.")
         : !repairs.length && h("p", "No change to your other choices makes this possible."),
     );
-  } catch (error) {
-    fill(body, refusal(error));
   }
+
+  load().catch((error) => fill(body, refusal(error)));
 
   function explain(conflict) {
     const earlier = conflict.attributes
       .filter((id) => id in selections && id !== attribute?.id)
       .map((id) => product.byId.get(id));
     const names = earlier.map((other) =>
-      h("span.badge.gold", icon("lock"), `${other.label}: ${valueOf(other, selections[other.id]).label}`),
+      h("span.badge.gold", icon("lock"), `${other.label}: ${selectionWords(other, selections[other.id])}`),
     );
     return h(
       ".stack.conflict",

@@ -1,37 +1,42 @@
-// One attribute: its options or current part, its lock, its recommendation and its notes.
+// One attribute: its control, its lock, its recommendation and its notes.
 
-import { byKey, h } from "../shared/dom.js";
-import { number, percent } from "../shared/format.js";
+import { byKey, fill, h } from "../shared/dom.js";
+import { percent } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { iconButton } from "../shared/widgets.js";
-import { valueOf } from "./catalogue.js";
-import { evidence, isPart, LOOKS, price, specs, status } from "./describe.js";
-import { openHelp } from "./help.js";
-import { listbox, lookOf, option, setTabStop, shareOf } from "./listbox.js";
+import { choose } from "./choosing.js";
+import { evidence, price, selectionWords, status } from "./describe.js";
+import { createPicker, openHelp } from "./dialogs.js";
+import { advice, isFresh, prices } from "./follow-ups.js";
 import { note, reasons } from "./notes.js";
-import { createPicker } from "./picker.js";
 import { noteRecommended } from "./recommended.js";
 import { region } from "./region.js";
-import { advise, chosen, release, select, state } from "./store.js";
-
-const RANKS = { default: 0, undecided: 2, incompatible: 3, dear: 3 };
+import { restrictionChip } from "./restrictions.js";
+import { closed, units } from "./selections.js";
+import { change, chosen, release, select, state, update } from "./store.js";
 
 let closeOpenPicker;
 
-export function createRow(attribute) {
-  const { id, label } = attribute;
-  const choice = attribute.tiled ? listbox(attribute, "tiles") : h(".current");
-  const [actions, recommendation, notes] = [
+/** Fills `element`, which has stood empty in the list. */
+export function createRow(attribute, element) {
+  const { id, label, kind } = attribute;
+  let picker = null;
+  let advising = false;
+  let found = null;
+  const control = state.product.controls[kind].createControl(attribute, { toggle: togglePicker, isOpen: () => Boolean(picker) });
+  const [path, actions, restriction, recommendation, notes] = [
+    h("p.small.muted.path"),
     h(".actions"),
+    h("div"),
     h(".recommendation", { role: "status" }),
     h(".notes"),
   ];
   const article = attribute.help ?? `attribute:${id}`;
-  const element = h(
-    "li.attribute",
-    { "data-attribute": id, "data-kind": attribute.tiled ? "tiles" : "list" },
+  fill(
+    element,
     h(
       ".label",
+      path,
       h(
         ".row",
         h("h3", label),
@@ -40,20 +45,19 @@ export function createRow(attribute) {
           onclick: () => openHelp({ article }),
         }),
       ),
-      attribute.description && h("p.small.muted", attribute.description),
+      attribute.description && h("p.small.muted.description", attribute.description),
     ),
     actions,
-    choice,
+    restriction,
+    control.element,
     recommendation,
     notes,
   );
-  let picker = null;
-  let advising = false;
 
   function closePicker() {
     picker?.element.remove();
     picker = null;
-    draw();
+    if (state.product.byId.get(id) === attribute && state.check) draw(found);
   }
 
   function finishPicking() {
@@ -61,79 +65,71 @@ export function createRow(attribute) {
     byKey(`open:${id}`)?.focus();
   }
 
-  function togglePicker() {
+  async function togglePicker() {
     if (picker) return closePicker();
     closeOpenPicker?.();
     closeOpenPicker = closePicker;
-    picker = createPicker(attribute, finishPicking);
-    choice.after(picker.element);
-    draw();
+    picker = (await createPicker(attribute, finishPicking, found?.values && found.words)) ?? picker;
+    if (!picker) return;
+    control.element.after(picker.element);
+    draw(found);
     // On a phone the list needs the whole screen.
     element.scrollIntoView({ block: element.offsetHeight * 2 > innerHeight ? "start" : "nearest" });
   }
 
   function toggleAdvice() {
     advising = !advising;
-    if (advising && state.adviceFailure) advise();
-    draw();
+    if (advice.get(id)?.failure) advice.delete(id);
+    update({});
   }
 
-  const drawTiles = region(choice, (offers) =>
-    offers.map((offer) => option(attribute, valueOf(attribute, offer.value), offer)),
-  );
+  const toggleOwned = () => change({ owned: state.owned.includes(id) ? state.owned.filter((other) => other !== id) : [...state.owned, id] });
 
-  const drawCurrent = region(choice, ({ current, look, counts, open }) => {
-    const value = current && valueOf(attribute, current);
-    return h(
-      `button.option.${LOOKS[look][0]}`,
-      { "aria-expanded": open, "data-key": `open:${id}`, "data-look": look, onclick: togglePicker },
-      h("span.visually-hidden", `${label}: `),
-      h("span.name", value ? value.label : "Choose…"),
-      value && specs(attribute, value),
-      h(
-        "span.verdict",
-        value && status(look),
-        counts && h("span.muted", `${number(counts.valid)} of ${number(attribute.value_count)} fit`),
-      ),
-      h("span.cost", value?.price != null && isPart(attribute, current) && h("b", price(value.price))),
-      icon(open ? "up" : "down"),
-    );
-  });
-
-  const drawActions = region(actions, ({ locked, current, advising }) => [
-    current &&
-      isPart(attribute, current) &&
+  const drawActions = region(actions, ({ locked, lockable, part, ownable, owned, advising }) => [
+    part &&
       iconButton("info", `Spec sheet of ${label}`, {
         "data-key": `sheet:${id}`,
-        onclick: () => openHelp({ article: `part:${id}:${current}` }),
+        onclick: () => openHelp({ article: `part:${id}:${part}` }),
       }),
-    h(
-      "button.button.quiet.small",
-      {
-        "aria-expanded": advising,
-        "aria-label": `Recommend ${label}`,
-        "data-key": `advise:${id}`,
-        onclick: toggleAdvice,
-      },
-      icon("sparkle"),
-      h("span", "Recommend"),
-    ),
-    iconButton(locked ? "lock" : "unlock", `${locked ? "Unlock" : "Lock"} ${label}`, {
-      class: locked && "locked",
-      disabled: !current,
-      "data-key": `lock:${id}`,
-      onclick: () => (locked ? release([id]) : select({ [id]: current })),
-    }),
+    ownable &&
+      h(
+        "button.button.quiet.small.own",
+        { "aria-pressed": owned, "aria-label": `I own this: ${label}`, "data-key": `own:${id}`, onclick: toggleOwned },
+        icon("home"),
+        h("span", "I own this"),
+      ),
+    kind !== "text" && [
+      h(
+        "button.button.quiet.small",
+        {
+          "aria-expanded": advising,
+          "aria-label": `Recommend ${label}`,
+          "data-key": `advise:${id}`,
+          onclick: toggleAdvice,
+        },
+        icon("sparkle"),
+        h("span", "Recommend"),
+      ),
+      iconButton(locked ? "lock" : "unlock", `${locked ? "Unlock" : "Lock"} ${label}`, {
+        class: locked && "locked",
+        disabled: !lockable,
+        "data-key": `lock:${id}`,
+        onclick: () => (locked ? release([id]) : select({ [id]: closed(attribute, chosen(attribute)) })),
+      }),
+    ],
   ]);
 
   const drawAdvice = region(recommendation, ({ advising, best, fresh, selected, failure }) => {
     if (!advising) return null;
-    if (!best) return h(".notice.accent", icon("sparkle"), failure ?? "Looking for a recommendation…");
-    const value = valueOf(attribute, best.value);
-    if (fresh) noteRecommended(id, [value.id]);
+    const waiting = fresh ? "There is nothing to recommend here." : "Looking for a recommendation…";
+    if (!best) return h(".notice.accent", icon("sparkle"), failure ?? waiting);
+    const advised = best.selection ?? best.value;
+    const selection = attribute.max_each === 1 ? advised : closed(attribute, advised);
+    if (fresh) noteRecommended(id, [best.value]);
+    const cost = kind === "choice" && attribute.known.get(advised)?.price;
     function follow() {
       toggleAdvice();
-      select({ [id]: value.id });
+      choose(attribute, selection, { fits: kind !== "quantity" || undefined });
       byKey(`advise:${id}`).focus();
     }
     return h(
@@ -141,16 +137,11 @@ export function createRow(attribute) {
       icon("sparkle"),
       h(
         ".grow",
-        h(
-          "p",
-          h("b", value.label),
-          value.price > 0 && ` · ${price(value.price)}`,
-          ` · ${percent(best.score)} recommended`,
-        ),
+        h("p", h("b", selectionWords(attribute, attribute.max_each === 1 ? best.value : advised)), cost > 0 && ` · ${price(cost)}`, ` · ${percent(best.score)} recommended`),
         best.why && h("p.why", best.why),
         evidence(best.evidence),
       ),
-      selected === value.id
+      JSON.stringify(selected) === JSON.stringify(selection)
         ? status("selected")
         : fresh &&
             h("button.button.primary.small", { "data-key": `follow:${id}`, onclick: follow }, "Choose this"),
@@ -158,48 +149,33 @@ export function createRow(attribute) {
   });
 
   const drawNotes = region(notes, (list) => list.map((item) => note(item, id)));
+  const drawRestriction = region(restriction, (search) => search && restrictionChip(attribute, "row"));
+  const ancestors = ({ parent }) => (parent ? [...ancestors(parent), parent.label] : []);
+  const drawPath = region(path, (isFound) => isFound && ancestors(attribute).join(" › "));
 
-  function tileOffers(answer) {
-    const offers = attribute.values.map(({ id: value }) => {
-      const detail = answer?.details[value];
-      const score = Math.round(shareOf(attribute, value) * 100) / 100;
-      return {
-        value,
-        look: lookOf(attribute, value, detail, detail?.price),
-        score,
-        change: detail?.price_difference,
-      };
+  /** In a search, `finding` has its `words` and, unless the row's own name has them, the `values` that do. */
+  function draw(finding = null) {
+    found = finding;
+    const [selected, current, advised] = [state.selections[id], chosen(attribute), advice.get(id)];
+    const parts = attribute.category ? units(current) : [];
+    element.classList.toggle("repricing", !isFresh(prices.get(id)));
+    control.draw(found?.values);
+    drawPath(Boolean(found));
+    drawRestriction(state.among[id] ?? null);
+    drawActions({
+      locked: selected !== undefined,
+      lockable: current !== undefined,
+      part: parts.length === 1 && parts[0][0],
+      ownable: Boolean(attribute.category) && units(selected).length > 0,
+      owned: state.owned.includes(id),
+      advising,
     });
-    return offers.sort((a, b) => (RANKS[a.look] ?? 1) - (RANKS[b.look] ?? 1));
-  }
-
-  function draw() {
-    const answer = state.check?.attributes[id];
-    const [selected, current] = [state.selections[id], chosen(attribute)];
-    if (attribute.tiled) {
-      drawTiles(tileOffers(answer));
-      setTabStop(choice);
-    } else {
-      const look = selected ? "selected" : current ? "default" : "undecided";
-      drawCurrent({ current, look, counts: answer?.counts, open: Boolean(picker) });
-    }
-    drawActions({ locked: Boolean(selected), current, advising });
-    drawAdvice(
-      advising
-        ? {
-            advising,
-            selected,
-            best: state.advice[id]?.[0],
-            fresh: state.advised,
-            failure: state.adviceFailure,
-          }
-        : {},
-    );
+    drawAdvice(advising ? { advising, selected, best: advised?.values[0], fresh: isFresh(advised), failure: advised?.failure } : {});
     drawNotes(notesOn(id));
     picker?.draw();
   }
 
-  return { attribute, element, draw };
+  return { draw };
 }
 
 /** The conflicts, warnings and "not checked" notes that concern an attribute. */

@@ -2,30 +2,35 @@
 
 import { api, ApiError, latest } from "../shared/api.js";
 import { pushStep, replaceStep } from "../shared/history.js";
-import { inThisFrame, merged, readAddress, writeAddress } from "./address.js";
-import { loadProduct, lookUp, nameRetired } from "./catalogue.js";
+import { here, inThisFrame, writeAddress } from "./address.js";
+import { loadProduct, lookUp, matchesOf } from "./catalogue.js";
+import { openLink } from "./links.js";
+import { closed, hasValues, isEmpty, merged, sameUnits, units, without } from "./selections.js";
 
 const UNDO_STEPS = 50;
 const RETRY_MS = 4000;
-const SHARES_PER_ATTRIBUTE = 50;
+const BURST_MS = 2000;
 
 export const state = {
   name: document.getElementById("page").dataset.product,
   product: null,
   selections: merged(),
   budget: null,
+  /** Attribute id -> the search, as `q` and `filter`, whose values alone may be used. Call `lookUpMatches` first. */
+  among: merged(),
+  /** The attributes whose selected parts the shopper has already. */
+  owned: [],
   tab: history.state?.tab ?? 0,
   algorithm: history.state?.algorithm ?? "auto",
   check: null,
   /** The check is about earlier choices. */
   pending: true,
+  /** How many choices wait for the server to say whether they fit. */
+  deciding: 0,
   /** While no build fits: the `conflicts`, and `overBudget` if only the budget is in the way. */
   trouble: null,
-  /** Attribute id -> recommended values, best first. */
-  advice: merged(),
-  /** The advice is about the present choices. */
-  advised: false,
-  adviceFailure: null,
+  /** The ids of the attributes that do not apply. */
+  hidden: new Set(),
   /** How the catalogue has changed since the address was made. */
   outdated: null,
   failure: null,
@@ -39,45 +44,79 @@ export function update(changes) {
   for (const listener of listeners) listener();
 }
 
-/** The part of a request body that every configurator and recommender call shares. */
-export const question = (more) => ({
-  product: state.name,
-  selections: state.selections,
-  budget: state.budget,
-  ...more,
-});
+/** A part that replaces an owned one is bought. */
+const stillOwned = (selections) => state.owned.filter((id) => sameUnits(selections[id], state.selections[id]));
 
-/** The shopper's selection, or else the configurator's default. */
-export const chosen = ({ id }) => state.selections[id] ?? state.check?.attributes[id]?.default;
+/** The part of a request body that every configurator and recommender call shares. `among` is given as in `state`. */
+export function question({ among = state.among, selections = state.selections, ...more } = {}) {
+  const allowed = Object.entries(among).map(([id, search]) => [id, [...matchesOf(state.product.byId.get(id), search)]]);
+  const { name: product, budget } = state;
+  return { product, selections, budget, among: Object.fromEntries(allowed), owned: stillOwned(selections), ...more };
+}
+
+/** The shopper's selection, or else the configurator's default. For a quantity, both together. */
+export function chosen({ id, kind }) {
+  const [selected, fallback] = [state.selections[id], state.check?.attributes[id]?.default ?? undefined];
+  if (kind !== "quantity" || typeof selected !== "object") return selected ?? fallback;
+  return merged(fallback, selected);
+}
+
+/** The [attribute id, value id] pairs that are selected: no measure, and nothing that the shopper wrote. */
+export const selectedPairs = () =>
+  Object.entries(state.selections)
+    .filter(([id]) => hasValues(state.product.byId.get(id)))
+    .flatMap(([id, selection]) => units(selection).map(([value]) => [id, value]));
+
+/** The server's selections as ones to go on from. What is empty for not being asked stays open. */
+export function adopted(selections) {
+  const kept = merged();
+  for (const [id, selection] of Object.entries(selections)) {
+    const attribute = state.product.byId.get(id);
+    const staysEmpty = attribute.kind === "text" || (attribute.show_if && attribute.default == null);
+    if (!(staysEmpty && isEmpty(attribute, selection))) kept[id] = closed(attribute, selection);
+  }
+  return kept;
+}
+
+/** A complete build as selections. Units that join owned ones stay open, or they would count as owned too. */
+export const wholeBuild = (selections) =>
+  merged(adopted(selections), ...state.owned.map((id) => ({ [id]: state.selections[id] })));
+
+/** The build that the page shows and prices, with its defaults. */
+export const shownSelections = () =>
+  wholeBuild(Object.fromEntries(state.product.attributes.map((attribute) => [attribute.id, chosen(attribute)])));
 
 export const undoSteps = () => history.state?.past ?? [];
 
-function record(write, search, past = undoSteps()) {
-  write({ past, tab: state.tab, algorithm: state.algorithm }, inThisFrame(search));
+function record(write, address, past = undoSteps()) {
+  write({ past, tab: state.tab, algorithm: state.algorithm }, inThisFrame(address));
 }
 
-/** Sets `selections` or `budget`, as one step that Undo and Back take back. False if nothing differs. */
-export function change(choices) {
-  const past = [...undoSteps(), location.search].slice(-UNDO_STEPS);
+let lastStep = {};
+
+/**
+ * Sets `selections`, `budget`, `among` or `owned`, as one step that Undo and Back take back. False if nothing differs.
+ * Changes that follow quickly with the same `burst`, as typing does, share a step.
+ */
+export function change(choices, burst) {
+  choices = { owned: stillOwned(choices.selections ?? state.selections), ...choices };
   const before = writeAddress({ ...state, pending: true });
   const after = writeAddress({ ...state, ...choices, pending: true });
   if (after === before) return false;
   const removed = state.outdated?.removed.filter(
-    ([id]) => state.product.byId.has(id) && !choices.selections?.[id],
+    ([id]) => state.product.byId.has(id) && choices.selections?.[id] === state.selections[id],
   );
   Object.assign(state, choices, { outdated: removed?.length ? { removed } : null });
-  record(pushStep, after, past);
+  if (burst && burst === lastStep.burst && before === lastStep.after && Date.now() - lastStep.at < BURST_MS) record(replaceStep, after);
+  else record(pushStep, after, [...undoSteps(), here()].slice(-UNDO_STEPS));
+  lastStep = { burst, after, at: Date.now() };
   refresh();
   return true;
 }
 
 export const select = (changes) => change({ selections: merged(state.selections, changes) });
 
-export function release(ids) {
-  const selections = merged(state.selections);
-  for (const id of ids) delete selections[id];
-  change({ selections });
-}
+export const release = (ids) => change({ selections: without(state.selections, ids) });
 
 export function undo() {
   const past = undoSteps();
@@ -86,11 +125,16 @@ export function undo() {
   openAddress();
 }
 
+/** Shows the build of another address, as one step. */
+export function visit(address) {
+  record(pushStep, address, [...undoSteps(), here()].slice(-UNDO_STEPS));
+  openAddress();
+}
+
 /** Sets `tab` or `algorithm`, which survive a reload but are no step in the history. */
 export function view(changes) {
   update(changes);
-  record(replaceStep, location.search);
-  advise();
+  record(replaceStep, here());
 }
 
 export function dismissOutdated() {
@@ -99,7 +143,6 @@ export function dismissOutdated() {
 }
 
 const newestCheck = latest();
-const newestAdvice = latest();
 let retry;
 
 /** Runs the newest task only. If the server fails, the page says so and tries `again`. */
@@ -120,32 +163,26 @@ export async function openAddress(product = state.product) {
   const opened = await attempt(
     async (signal) => {
       product ??= await loadProduct(state.name, signal);
-      const link = readAddress(location.search, product);
-      const pairs = Object.entries(link.selections);
-      await lookUp(product, pairs, signal);
-      const gone = pairs.filter(([id, value]) => !product.byId.get(id)?.known.has(value));
-      return { ...link, removed: await nameRetired(product, gone, signal) };
+      return openLink(here(), product, signal);
     },
     () => openAddress(product),
   );
   if (!opened) return;
-  const { selections, budget, version, total, removed } = opened;
-  for (const [id] of removed) delete selections[id];
+  const { version, total, removed, ...choices } = opened;
   const outdated = removed.length || (version && version !== product.version) ? { removed, total } : null;
-  if (product !== state.product) Object.assign(state, { check: null, advice: merged(), trouble: null });
-  Object.assign(state, { product, selections, budget, outdated });
+  if (product !== state.product) {
+    const hidden = new Set(product.attributes.flatMap(({ id, show_if: condition }) => (condition ? [id] : [])));
+    Object.assign(state, { check: null, trouble: null, hidden });
+  }
+  Object.assign(state, choices, { product, outdated });
   refresh();
 }
 
 async function ask(signal) {
   const { product } = state;
-  const tiles = product.attributes
-    .filter(({ tiled }) => tiled)
-    .map(({ id, known }) => [id, [...known.keys()]]);
-  const body = question({ lists: false, details: Object.fromEntries(tiles) });
   let check, refusal;
   try {
-    check = await api("/configurator/check", { body, signal });
+    check = await api("/configurator/check", { body: question({ lists: "short", lines: true }), signal });
   } catch (error) {
     if (error.status !== 422) throw error;
     refusal = error;
@@ -155,12 +192,15 @@ async function ask(signal) {
     if (newer.version !== product.version) return { newer };
     if (refusal) throw refusal;
   }
+  const answers = Object.entries(check.attributes);
   await lookUp(
     product,
-    Object.entries(check.attributes).map(([id, answer]) => [id, answer.default]),
+    answers.map(([id, answer]) => [id, answer.default]),
     signal,
   );
-  return { check, trouble: check.consistent === false ? await explainTrouble(signal) : null };
+  // Without a build, nothing says what applies, so the questions stay as they were.
+  const hidden = check.consistent ? new Set(answers.flatMap(([id, answer]) => (answer.hidden ? [id] : []))) : state.hidden;
+  return { check, hidden, trouble: check.consistent === false ? await explainTrouble(signal) : null };
 }
 
 async function explainTrouble(signal) {
@@ -174,39 +214,12 @@ async function explainTrouble(signal) {
 }
 
 export async function refresh() {
-  // Drops the recommendations that are still on their way for earlier choices.
-  newestAdvice(() => {});
   const asking = attempt(ask, refresh);
-  update({ pending: true, advised: false });
+  update({ pending: true });
   const answer = await asking;
   if (!answer) return;
   if (answer.newer) return openAddress(answer.newer);
   update({ ...answer, pending: false, failure: null });
   // An old address stands until the shopper acts on it, so that a reload tells the same story.
   if (!state.outdated) record(replaceStep, writeAddress(state));
-  advise();
-}
-
-export async function advise() {
-  const { product, check, pending, outdated } = state;
-  if (pending) return;
-  const wanted = ({ id, group }) =>
-    group === product.groups[state.tab] || outdated?.removed.some(([gone]) => gone === id);
-  const attributes = product.attributes.filter(wanted).map(({ id }) => id);
-  try {
-    const advice = await newestAdvice(async (signal) => {
-      if (!check.consistent) throw new Error("Recommendations return once your choices fit together.");
-      const body = question({ attributes, algorithm: state.algorithm, limit: SHARES_PER_ATTRIBUTE });
-      const reply = await api("/recommend/values", { body, signal });
-      await lookUp(
-        product,
-        Object.entries(reply.attributes).map(([id, values]) => [id, values[0]?.value]),
-        signal,
-      );
-      return merged(reply.attributes);
-    });
-    update({ advice, advised: true, adviceFailure: null });
-  } catch (error) {
-    update({ advice: merged(), adviceFailure: error.message });
-  }
 }

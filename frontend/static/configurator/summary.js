@@ -2,19 +2,23 @@
 
 import { $, fill, h } from "../shared/dom.js";
 import { number } from "../shared/format.js";
+import { closeOnBack } from "../shared/history.js";
 import { icon } from "../shared/icons.js";
+import { toast } from "../shared/widgets.js";
 import { budgetField } from "./budget.js";
-import { valueOf } from "./catalogue.js";
-import { figure, figures, isPart, partsFirst, price } from "./describe.js";
+import { decided } from "./choosing.js";
+import { figure, figures, lineWords, LOOKS, partsFirst, price, selectionWords } from "./describe.js";
+import { openHelp, openOrder, openRepair } from "./dialogs.js";
 import { drawFinishing, finishing } from "./finish.js";
 import { goTo } from "./groups.js";
-import { openHelp } from "./help.js";
 import { note } from "./notes.js";
-import { openOrder } from "./order.js";
 import { buildRating, productRating } from "./ratings.js";
 import { region } from "./region.js";
-import { openRepair } from "./repair.js";
-import { chosen, state } from "./store.js";
+import { restrictionChip } from "./restrictions.js";
+import { counts, NONE } from "./selections.js";
+import { state } from "./store.js";
+
+const MOST_LINES = 80;
 
 const summary = $("#summary");
 const [total, gauges, parts, checkout] = [
@@ -35,19 +39,22 @@ const toggle = h(
   icon("up"),
 );
 const [priceNote, ratings] = [h("p.price-note"), h(".ratings")];
-const caveat = h(".caveat.small");
+const [caveat, charges, restrictions] = [h(".caveat.small"), h("ul.plain.charges"), h(".row.restrictions")];
+const budgetLink = h("button.link.budget-link", { onclick: editBudget });
 const details = h(
   ".details",
   { id: "details" },
   budget.element,
+  restrictions,
   finishing,
   gauges,
   ratings,
   h(".part-list", h("h3", "Your build"), parts),
+  charges,
   caveat,
   priceNote,
 );
-fill(summary, h("h2.visually-hidden", "Summary"), total, toggle, details, checkout);
+fill(summary, h("h2.visually-hidden", "Summary"), total, budgetLink, toggle, details, checkout);
 summary.addEventListener("keydown", ({ key }) => {
   if (key !== "Escape" || toggle.ariaExpanded !== "true") return;
   expand(false);
@@ -56,7 +63,16 @@ summary.addEventListener("keydown", ({ key }) => {
 // An open sheet would hide whatever takes the focus behind it.
 $(".workspace").addEventListener("focusin", () => expand(false));
 
+let forgetSheet;
+
+function editBudget() {
+  expand(true);
+  $("#budget").focus();
+}
+
 function expand(open) {
+  forgetSheet?.();
+  forgetSheet = open ? closeOnBack(() => expand(false)) : null;
   toggle.ariaExpanded = open;
   summary.classList.toggle("expanded", open);
 }
@@ -95,37 +111,70 @@ const drawGauges = region(gauges, (items) =>
   }),
 );
 
-const drawParts = region(parts, (lines) => {
+/** The lines of the server's bill that are worth one here. While no build fits, the selections stand in for them. */
+function partLines() {
+  const { check, selections } = state;
+  const billed = Map.groupBy(check.lines?.filter(({ kind }) => kind !== "charge") ?? [], ({ attribute }) => attribute);
+  return partsFirst().flatMap((attribute) => {
+    const { id, kind, category } = attribute;
+    if (!billed.size) return id in selections ? [{ id, words: selectionWords(attribute, selections[id]), look: "selected" }] : [];
+    return billed.get(id).flatMap((line) => {
+      const locked = kind === "quantity" ? line.value in counts(selections[id]) : id in selections;
+      const isEmpty = kind === "text" ? !line.text : line.value === NONE;
+      if (isEmpty ? category || !locked || kind !== "choice" : !(category || locked || line.price || kind !== "choice")) return [];
+      const look = line.owned ? "owned" : locked ? "selected" : "default";
+      return [{ id, value: line.value, words: lineWords(line), amount: line.price, look }];
+    });
+  });
+}
+
+const drawParts = region(parts, ({ lines }) => {
   if (!lines.length) return h("li.small.muted", "Nothing chosen yet.");
-  return lines.map(([id, current, locked]) => {
-    const attribute = state.product.byId.get(id);
-    const value = valueOf(attribute, current);
+  const items = lines.slice(0, MOST_LINES).map(({ id, value, words, amount, look }) => {
+    const [attribute, [tone, symbol, standing]] = [state.product.byId.get(id), LOOKS[look]];
     return h(
       "li",
       h(
-        `button.${locked ? "gold" : "info"}`,
-        {
-          "data-key": `part:${id}`,
-          title: value.label,
-          onclick: () => goTo(attribute),
-        },
-        icon(locked ? "lock" : "dot"),
-        h("span.visually-hidden", locked ? "Selected " : "Default "),
-        h("span.grow", h("span.muted", attribute.label), " ", value.label),
-        value.price > 0 && h("span.number", price(value.price)),
+        `button.${tone}`,
+        { "data-key": attribute.kind === "quantity" ? `part:${id}:${value}` : `part:${id}`, title: words, onclick: () => goTo(attribute) },
+        icon(symbol),
+        h("span.visually-hidden", `${standing} `),
+        h("span.grow", h("span.muted", attribute.label), " ", words),
+        look === "owned" ? h("span.number", "Yours") : amount > 0 && h("span.number", price(amount)),
       ),
     );
   });
+  return [items, lines.length > MOST_LINES && h("li.small.muted", `and ${number(lines.length - MOST_LINES)} more, which the review lists`)];
 });
+
+const drawCharges = region(charges, (lines) =>
+  lines.map(({ label, price: amount }) => h("li", { class: amount < 0 && "discount" }, label, h("span.number", price(amount)))),
+);
+
+const drawRestrictions = region(restrictions, (among) =>
+  Object.keys(among).map((id) => restrictionChip(state.product.byId.get(id), "summary")),
+);
 
 const drawRatings = region(ratings, (selections) => [selections && buildRating(selections), productRating()]);
 
 const drawCaveat = region(caveat, (notes) => notes.map((item) => note(item)));
 
+/** What is typed but not taken would be ordered as it was before. */
+async function review() {
+  await decided();
+  if ($("dialog[open]")) return;
+  const faulty = $('.attribute [aria-invalid="true"]')?.closest(".attribute").dataset.attribute;
+  const isMissing = ({ id, kind, optional }) => kind === "text" && !optional && !state.hidden.has(id) && !state.selections[id];
+  const unfinished = state.product.byId.get(faulty) ?? state.product.attributes.find(isMissing);
+  if (!unfinished) return openOrder();
+  goTo(unfinished);
+  toast(`Please ${faulty ? "correct" : "fill in"} “${unfinished.label}” first.`);
+}
+
 const drawCheckout = region(checkout, ({ conflicting }) =>
   h(
     "button.button.primary",
-    { "data-key": "checkout", onclick: () => (conflicting ? openRepair() : openOrder()) },
+    { "data-key": "checkout", onclick: () => (conflicting ? openRepair() : review()) },
     conflicting ? "Show fixes" : "Review order",
   ),
 );
@@ -145,16 +194,11 @@ export function drawSummary() {
   priceNote.textContent = product.price_note;
   budget.draw();
   drawGauges(consistent ? figures(check).sort((a, b) => Boolean(b.most) - Boolean(a.most)) : []);
-  const lines = partsFirst().map((attribute) => [
-    attribute.id,
-    chosen(attribute),
-    attribute.id in selections,
-  ]);
-  const listed = ([id, value, locked]) => {
-    const attribute = product.byId.get(id);
-    return value && (attribute.category ? isPart(attribute, value) : locked);
-  };
-  drawParts(lines.filter(listed).map((line) => [...line, product.version]));
+  budgetLink.hidden = budget.element.hidden;
+  budgetLink.textContent = state.budget == null ? "Set a budget" : `Budget ${price(state.budget)}`;
+  drawRestrictions(state.among);
+  drawParts({ lines: partLines(), version: product.version });
+  drawCharges(check.lines?.filter(({ kind }) => kind === "charge") ?? []);
   drawRatings(consistent && selections);
   drawCaveat(check.notes.filter(({ attributes }) => !attributes.length));
   drawFinishing();

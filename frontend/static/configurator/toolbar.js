@@ -3,11 +3,10 @@
 import { $, h } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
 import { openDialog, toast } from "../shared/widgets.js";
-import { merged } from "./address.js";
-import { openHelp } from "./help.js";
-import { openPopular } from "./popular.js";
+import { compareBuilds, openHelp, openPopular } from "./dialogs.js";
 import { shareableLink } from "./quote.js";
 import { region } from "./region.js";
+import { merged } from "./selections.js";
 import { state, undo, undoSteps } from "./store.js";
 import { sweepingChange } from "./sweeping-change.js";
 
@@ -48,12 +47,13 @@ const draw = region($("#toolbar"), ({ undoable, started, consistent }) => [
     icon("sparkle"),
     "Popular builds",
   ),
+  tool("compare", "Compare builds", compareBuilds),
   tool("help", "Help", openHelp),
   tool("undo", "Undo", undo, undoable),
   tool(
     "reset",
     "Reset",
-    () => sweepingChange({ selections: merged(), budget: null }, "All choices are cleared."),
+    () => sweepingChange({ selections: merged(), budget: null, among: merged() }, "All choices are cleared."),
     started,
   ),
   tool("link", "Share", share),
@@ -61,11 +61,11 @@ const draw = region($("#toolbar"), ({ undoable, started, consistent }) => [
 ]);
 
 export function drawToolbar() {
-  const { check, selections, budget } = state;
+  const { check, selections, budget, among } = state;
   if (check)
     draw({
       undoable: undoSteps().length > 0,
-      started: budget != null || Object.keys(selections).length > 0,
+      started: budget != null || Object.keys({ ...selections, ...among }).length > 0,
       consistent: Boolean(check.consistent),
     });
 }

@@ -56,7 +56,8 @@ class LiveProduct:
     @cached_property
     def searches(self) -> list[ValueSearch]:
         return [
-            ValueSearch(attribute, self.public[attribute.category]) for attribute in self.product.attributes
+            ValueSearch(attribute, self.public[attribute.category], {})
+            for attribute in self.product.attributes
         ]
 
     def value(self, part: Part) -> Value:

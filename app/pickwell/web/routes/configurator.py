@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from pickwell.configurator.replies import CheckReply, CompleteReply, RepairReply
+from pickwell.configurator.replies import CheckReply, CompleteReply, Lists, RepairReply
 from pickwell.recommend.engine import (
     SHORT_LIST,
     Among,
@@ -49,7 +49,11 @@ class CheckRequest(Selected):
     model_config = with_example(selections={"computer_type": "games"}, budget=150_000)
 
     attributes: AttributeIds = Field(None, description="Report on these attributes only.")
-    lists: bool = Field(True, description="False gives `counts` in place of the three lists of values.")
+    lists: Lists = Field(
+        True,
+        description="False gives `counts` in place of the three lists; `short` adds the short lists.",
+    )
+    lines: bool = Field(False, description="Also give the price line by line.")
     details: Details = Field(
         None, description=f"The values to price, by attribute. `all` takes every list of up to {SHORT_LIST}."
     )

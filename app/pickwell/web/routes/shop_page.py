@@ -1,5 +1,6 @@
 """The configurator page. Its script gets everything else from the public API."""
 
+import re
 from collections import Counter
 from http import HTTPStatus
 from typing import Annotated, Literal
@@ -18,12 +19,19 @@ from pickwell.web.theme import stylesheet
 router = APIRouter(include_in_schema=False)
 
 _STATIC = resource_folder("frontend") / "static"
+_IMPORT = re.compile(r'^import [^;]*?"(\.[^"]+)";', re.MULTILINE)
+
+
+def _with_imports(*names: str) -> list[str]:
+    modules = [(_STATIC / "configurator" / name).resolve() for name in names]
+    for module in modules:
+        imported = ((module.parent / name).resolve() for name in _IMPORT.findall(module.read_text("utf-8")))
+        modules.extend(path for path in imported if path not in modules)
+    return [module.relative_to(_STATIC.resolve()).as_posix() for module in modules]
+
+
 # Named in the page, so that a browser fetches them at once and not import by import.
-MODULES = [
-    path.relative_to(_STATIC).as_posix()
-    for folder in ("configurator", "shared")
-    for path in sorted((_STATIC / folder).glob("*.js"))
-]
+MODULES = _with_imports("main.js", "choice.js")
 
 
 @router.get("/")

@@ -20,6 +20,7 @@ from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
 from pickwell.web.replies import JsonReply
 from pickwell.web.routes.products.description import describe, describe_value
 from pickwell.web.routes.products.schemas import (
+    Match,
     OptionPage,
     OptionsRequest,
     ProductList,
@@ -85,6 +86,20 @@ async def list_values(
     return JsonReply({"total": len(found), "values": shown, "facets": facets})
 
 
+@router.get(
+    "/{product}/attributes/{attribute}/ids",
+    response_model=list[str],
+    summary="All that a search finds, for `among`",
+)
+async def list_ids(
+    request: Request, product: ProductName, attribute: AttributeId, search: Annotated[Match, Query()]
+) -> Response:
+    live = service(request, Products).get(product)
+    position = live.index.attribute(attribute)
+    found, _ = await _find(live, position, Search(q=search.q, filter=search.filter))
+    return JsonReply([live.index.value_ids[position][value] for value in found.tolist()])
+
+
 @router.post(
     "/{product}/attributes/{attribute}/options",
     response_model=OptionPage,
@@ -102,7 +117,7 @@ async def list_fitting_values(
         asked = Asked(
             live.configurator, live.index, body.selections, body.budget, body.among, body.owned, deadline
         )
-        return list_options(asked, position, found, page, body.fitting_only)
+        return list_options(asked, position, found, page, body.fitting_only, by_state=not body.sort)
 
     total, options = await run_search(request, search, inline=not (body.among or body.owned))
     shown = [describe_value(live, position, value) | vars(option) for value, option in options.items()]

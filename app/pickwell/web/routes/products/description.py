@@ -76,6 +76,8 @@ def _settings(attribute: Attribute) -> dict[str, object]:
         settings |= {"unit": number.unit, "optional": attribute.optional}
     elif attribute.max_length is not None:
         settings |= {"max_length": attribute.max_length, "optional": attribute.optional}
+    elif attribute.show_if is not None:
+        settings["optional"] = attribute.optional
     return settings
 
 

@@ -48,7 +48,9 @@ class AttributeReply(BaseModel):
     step: int | float | None = None
     unit: str | None = None
     max_length: int | None = None
-    optional: bool | None = Field(None, description="Whether a number or a text may stay empty.")
+    optional: bool | None = Field(
+        None, description="Whether a number, a text or a choice with `show_if` may stay empty."
+    )
     show_if: str | None = None
     default: Selection | None = None
     specs: list[Spec] = []
@@ -81,11 +83,14 @@ class ProductReply(ProductSummary):
     charges: dict[str, str] = Field(description="The label of each.")
 
 
-class Search(BaseModel):
-    q: Text = Field("", description="Words that must all be in the name or key specs.")
+class Match(BaseModel):
+    q: Text = Field("", description="Words that must all be in the name, key specs or other texts.")
     filter: list[Text] = Field(
         [], max_length=limits.FILTERS, description="Such as `capacity_gb>=32` or `type=DDR4|DDR5`."
     )
+
+
+class Search(Match):
     sort: Text | None = Field(None, description="`price`, `label` or a property; `-price` reverses.")
     offset: int = Field(0, ge=0, le=limits.VALUES_PER_ATTRIBUTE)
     limit: int = Field(limits.PAGE_SIZE, ge=1, le=limits.PAGE_SIZE)

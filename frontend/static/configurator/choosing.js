@@ -1,0 +1,75 @@
+// From the shopper's wish to a change: it is made if it fits, with what no longer applies dropped, or repairs are offered.
+
+import { ApiError, api } from "../shared/api.js";
+import { openRepair } from "./dialogs.js";
+import { selectedBelow } from "./follow-ups.js";
+import { below } from "./nesting.js";
+import { merged, without } from "./selections.js";
+import { change, question, state, update } from "./store.js";
+
+let queue = Promise.resolve();
+
+/** Resolves once every wish so far is decided. */
+export const decided = () => queue;
+
+export const probe = (more) => api("/configurator/check", { body: question({ lists: false, ...more }) });
+
+/** `undefined` leaves the attribute open. */
+export const withSelection = ({ id }, selection, dropped = []) =>
+  selection === undefined ? without(state.selections, [id, ...dropped]) : merged(without(state.selections, dropped), { [id]: selection });
+
+/** The selected attributes that this selection would hide, and those that are hidden now and so only empty. */
+async function hiddenBy(attribute, selection) {
+  const all = selectedBelow(attribute);
+  if (!all.length) return [];
+  const attributes = attribute.dependants.map(({ id }) => id);
+  const check = await probe({ selections: withSelection(attribute, selection, all), attributes, budget: null });
+  const isGone = ({ id }) => !check.consistent || check.attributes[id].hidden || state.hidden.has(id);
+  const isSpared = ({ id }) => !check.consistent && attribute.kind === "quantity" && !state.hidden.has(id);
+  return attribute.dependants.filter((other) => isGone(other) && !isSpared(other)).flatMap((other) => [other.id, ...below(other)]);
+}
+
+async function decide(attribute, ways, { burst, done }) {
+  const make = ({ selection, dropped }) => {
+    change({ selections: withSelection(attribute, selection, dropped) }, burst);
+    done?.();
+  };
+  let first;
+  for await (const way of ways) {
+    const { selection, holds } = way;
+    if (!holds) first ??= way;
+    try {
+      way.dropped = await hiddenBy(attribute, selection);
+      const check = await probe({ selections: withSelection(attribute, selection, way.dropped), attributes: [attribute.id] });
+      if (check.consistent !== false && (!holds || holds(check.attributes[attribute.id]))) return make(way);
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      // The store tells the shopper, and keeps the choice.
+      return make(way);
+    }
+  }
+  if (!first) return;
+  // A count or a measure may be one of several steps out of a conflict.
+  if (first.selection === undefined || (!state.check.consistent && attribute.kind !== "choice")) return make(first);
+  await openRepair(attribute, first.kept ?? first.selection, { dropped: first.dropped, done });
+}
+
+/**
+ * Takes the first of some ways that fits. Each is a `selection`, with what a repair has `kept` of it and what else
+ * must hold of the answer. `ways` is read when its turn comes, so a generator sees the wishes before it.
+ */
+export function chooseAmong(attribute, ways, options = {}) {
+  update({ deciding: state.deciding + 1 });
+  const turn = queue.then(() => decide(attribute, ways, options)).finally(() => update({ deciding: state.deciding - 1 }));
+  queue = turn.catch(reportError);
+  return queue;
+}
+
+/** `fits` is what the colours say, if anything. `done` is called once the change is made, by a repair too. */
+export async function choose(attribute, selection, { fits, burst, done } = {}) {
+  if (fits === undefined || state.deciding || selectedBelow(attribute).length)
+    return chooseAmong(attribute, [{ selection }], { burst, done });
+  if (!fits) return openRepair(attribute, selection, { done });
+  change({ selections: withSelection(attribute, selection) }, burst);
+  done?.();
+}
