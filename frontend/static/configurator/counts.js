@@ -166,7 +166,7 @@ export function createControl(attribute, picking) {
       const [count, offer, ranges] = [have[value] ?? 0, offerOf(value), details[value]?.quantities];
       if (offer.look === "default" && required.includes(value)) offer.look = "required";
       if (!count && !inline) offer.look = "left_out";
-      const isNarrowed = offer.look === "selected" && ranges?.length && (ranges.length > 1 || ranges[0][1] < attribute.max_each);
+      const isNarrowed = offer.look === "selected" && ranges?.length > 0 && (ranges.length > 1 || ranges[0][1] < attribute.max_each);
       const total = count > 1 && state.check.lines?.find((item) => item.attribute === id && item.value === value && item.quantity === count)?.price;
       lines.get(value).draw({ ...offer, count, total, fitting: isNarrowed && ranges });
     }

@@ -3,14 +3,14 @@
 import { ApiError, api } from "../shared/api.js";
 import { lookUp } from "./catalogue.js";
 import { below } from "./nesting.js";
-import { merged, units, without } from "./selections.js";
+import { counts, merged, units, without } from "./selections.js";
 import { question, state, update } from "./store.js";
 
 const PRICES_AT_ONCE = 40;
 const ADVICE_AT_ONCE = 30;
 const SHARES_PER_ATTRIBUTE = 50;
 
-/** By attribute id: the `details` of its values, and those that it has if `freed` of the selections nested in it. */
+/** By attribute id: the `details` of its values, the same if `freed` of what is nested in it, and the build's `base` price. */
 export const prices = new Map();
 /** By attribute id: the recommended `values`, best first, or the `failure`. */
 export const advice = new Map();
@@ -25,6 +25,26 @@ export const selectedBelow = (attribute) => below(attribute).filter((id) => id i
 /** Its other values would conflict with the selections nested in it, though choosing one only drops those. */
 export const isHeldDown = (attribute) => attribute.kind !== "quantity" && selectedBelow(attribute).length > 0;
 
+/** The product's own defaults that the build has. A price is for the build as shown, so they stay in it. */
+export function heldDefaults() {
+  const isHeld = ({ id, default: stated }) => stated != null && !state.hidden.has(id) && state.check.consistent;
+  const held = state.product.attributes.filter(isHeld).flatMap(({ id, kind, default: stated }) => {
+    const shown = state.check.attributes[id].default;
+    if (kind !== "quantity") return shown === stated ? [[id, shown]] : [];
+    const kept = units(stated).filter(([value, count]) => counts(shown)[value] === count);
+    return kept.length ? [[id, merged(Object.fromEntries(kept), counts(state.selections[id]))]] : [];
+  });
+  return merged(Object.fromEntries(held));
+}
+
+/** What to price an attribute's values with, if its own nested questions are to follow each. */
+export const freedOf = (attribute) => without(merged(state.selections, heldDefaults()), below(attribute));
+
+export function askPrices(details, selections, signal) {
+  const body = question({ selections, attributes: Object.keys(details), lists: false, details });
+  return api("/configurator/check", { body, signal }).then((reply) => reply.attributes, unless(signal));
+}
+
 async function fetchPrices(missing, signal) {
   let room = PRICES_AT_ONCE;
   const batch = missing.filter(({ inline, known }) => {
@@ -35,15 +55,15 @@ async function fetchPrices(missing, signal) {
   // Of a long list, the steppers need to know how many of their parts fit.
   const counted = ({ id, max_each: each }) => (each > 1 ? units(state.selections[id]).map(([value]) => value) : []);
   const priced = (attribute) => [attribute.id, attribute.inline ? [...attribute.known.keys()] : counted(attribute)];
-  const ask = (attributes, selections) => {
-    const details = Object.fromEntries(attributes.map(priced).filter(([, values]) => values.length));
-    const body = question({ selections, attributes: attributes.map(({ id }) => id), lists: "short", details });
-    return api("/configurator/check", { body, signal }).then((reply) => reply.attributes, unless(signal));
-  };
-  const all = await ask(batch, state.selections);
+  const ask = (attributes, selections) => askPrices(Object.fromEntries(attributes.map(priced)), selections, signal);
+  const shown = merged(state.selections, heldDefaults());
+  const base = state.check.price;
+  const all = await ask(batch, shown);
   const entries = batch.map(async (attribute) => {
-    const freed = isHeldDown(attribute) && (await ask([attribute], without(state.selections, below(attribute))));
-    return [attribute.id, { details: all?.[attribute.id].details, freed: freed?.[attribute.id] }];
+    const isHeld = attribute.kind !== "quantity" && below(attribute).some((id) => id in shown);
+    const others = attribute.kind === "number" ? without(state.selections, below(attribute)) : isHeld && freedOf(attribute);
+    const freed = isHeld && (await ask([attribute], others));
+    return [attribute.id, { details: all?.[attribute.id].details, freed: freed?.[attribute.id], base }];
   });
   return Promise.all(entries);
 }

@@ -67,23 +67,19 @@ export const shareOf = (attribute, id) =>
 /** How a value of an inline list stands: its `look`, its recommendation `score`, and the `change` to the build's price. */
 export function offers(attribute) {
   const answer = state.check.attributes[attribute.id];
-  const { details, freed } = prices.get(attribute.id) ?? {};
-  const [own, isHeld] = [merged(details), isHeldDown(attribute)];
-  // Differences are to the cheapest build, which a default that costs something is not.
-  const base = (attribute.kind === "choice" && own[answer.default]?.price_difference) || 0;
+  const { details, freed, base } = prices.get(attribute.id) ?? {};
+  const [own, without, isHeld] = [merged(details), merged(freed?.details), isHeldDown(attribute)];
   return (id) => {
     let verdict = ["valid", "incompatible"].find((list) => answer[list]?.includes(id)) ?? "undecided";
-    let detail = own[id];
-    let change = detail?.price_difference == null ? null : detail.price_difference - base;
-    if (isHeld && verdict === "incompatible") {
-      detail = merged(freed?.details)[id];
-      verdict = detail?.state ?? "undecided";
-      change = detail?.price == null || state.check.price == null ? null : detail.price - state.check.price;
-    }
+    const detail = own[id]?.price == null && own[id]?.state !== "valid" ? (without[id] ?? own[id]) : own[id];
+    if (isHeld && verdict === "incompatible") verdict = without[id]?.state ?? "undecided";
     const confirmed = detail?.state === "valid" ? detail.confirmed : undefined;
-    return { look: lookOf(attribute, id, { state: verdict, confirmed }, detail?.price), score: shareOf(attribute, id), change };
+    const look = lookOf(attribute, id, { state: verdict, confirmed }, detail?.price);
+    return { look, score: shareOf(attribute, id), change: chosenLook(attribute, id) ? null : priceChange(detail?.price, base) };
   };
 }
+
+export const priceChange = (after, before) => (after == null || before == null ? null : after - before);
 
 export function share(score) {
   const title = "Share of builds like yours that have this";

@@ -54,7 +54,7 @@ function draw() {
   const { product, check, selections, budget } = state;
   if (!check) return;
   $("#needs").hidden = false;
-  const purpose = product.attributes.find((attribute) => attribute.about_shopper && attribute.tiled);
+  const purpose = product.attributes.find((attribute) => attribute.about_shopper && attribute.kind === "choice" && attribute.inline);
   purposes.hidden = !purpose;
   if (purpose) {
     purposes.ariaLabel = `Purpose: ${purpose.label}`;

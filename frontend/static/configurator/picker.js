@@ -8,13 +8,13 @@ import { attributePath, remember, searchKey } from "./catalogue.js";
 import { isOffered } from "./choice.js";
 import { compareParts } from "./dialogs.js";
 import { filterControls } from "./filters.js";
-import { advice, isHeldDown } from "./follow-ups.js";
-import { listbox, lookOf, option, setTabStop, share, shareOf } from "./listbox.js";
+import { advice, askPrices, freedOf, heldDefaults, isHeldDown } from "./follow-ups.js";
+import { chosenLook, listbox, lookOf, option, priceChange, setTabStop, share, shareOf } from "./listbox.js";
 import { below } from "./nesting.js";
 import { refusal } from "./notes.js";
 import { region } from "./region.js";
 import { allowOnly } from "./restrictions.js";
-import { without } from "./selections.js";
+import { merged, without } from "./selections.js";
 import { question, state } from "./store.js";
 
 const PAGE = 30;
@@ -43,17 +43,20 @@ export function createPicker(attribute, close, words) {
 
   async function load(offset, isAgain) {
     loading = true;
-    const isHeld = isHeldDown(attribute);
-    const { product: _, ...asked } = question({ selections: without(state.selections, isHeld ? below(attribute) : []) });
+    const { product: _, ...asked } = question({ selections: without(state.selections, isHeldDown(attribute) ? below(attribute) : []) });
     const body = { ...asked, offset, limit: isAgain ? Math.min(MOST_AT_ONCE, Math.max(PAGE, loaded)) : PAGE, ...controls?.query?.() };
     // Several are ticked in a row, so they must not move as their colours change.
     if (attribute.max_each === 1) body.sort ??= "label";
     try {
-      const reply = await newest((signal) => api(`${attributePath(state.product, attribute.id)}/options`, { body, signal }));
+      const reply = await newest(async (signal) => {
+        const page = await api(`${attributePath(state.product, attribute.id)}/options`, { body, signal });
+        if (Object.keys(heldDefaults()).length && page.values.length) await priceWithDefaults(page.values, signal);
+        return page;
+      });
       remember(attribute, reply.values);
       controls?.offer?.(reply.facets);
       search = (body.q || body.filter?.length > 0) && { q: body.q, filter: body.filter };
-      show(reply, offset, isHeld);
+      show(reply, offset);
       if (!offset && !isAgain) box.scrollTo(0, 0);
     } catch (error) {
       fill(count, refusal(error, " ", h("button.link", { onclick: () => load(offset) }, "Try again")));
@@ -61,14 +64,19 @@ export function createPicker(attribute, close, words) {
     loading = false;
   }
 
-  function show(reply, offset, isHeld) {
+  async function priceWithDefaults(values, signal) {
+    const selections = attribute.kind === "choice" ? freedOf(attribute) : merged(state.selections, heldDefaults());
+    const priced = await askPrices({ [attribute.id]: values.map(({ id }) => id) }, selections, signal);
+    for (const value of values) if (value.state !== "incompatible") value.build_price = priced?.[attribute.id].details[value.id].price;
+  }
+
+  function show(reply, offset) {
     const values = reply.values.filter(({ id }) => isOffered(attribute, id));
     const options = values.map((value) => {
-      const { build_price: dearer, price_difference: change } = value;
       const offer = {
-        look: lookOf(attribute, value.id, value, dearer),
+        look: lookOf(attribute, value.id, value, value.build_price),
         score: shareOf(attribute, value.id),
-        change: isHeld && change != null && state.check.price != null ? dearer - state.check.price : change,
+        change: chosenLook(attribute, value.id) ? null : priceChange(value.build_price, state.check.price),
       };
       return option(attribute, value, offer, () => (marked ? mark(value, offer) : pick(value, offer.look)));
     });

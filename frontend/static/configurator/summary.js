@@ -54,7 +54,7 @@ const details = h(
   caveat,
   priceNote,
 );
-fill(summary, h("h2.visually-hidden", "Summary"), total, budgetLink, toggle, details, checkout);
+fill(summary, h("h2.visually-hidden", "Summary"), h(".amount", total, budgetLink), toggle, details, checkout);
 summary.addEventListener("keydown", ({ key }) => {
   if (key !== "Escape" || toggle.ariaExpanded !== "true") return;
   expand(false);

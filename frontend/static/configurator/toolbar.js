@@ -43,9 +43,9 @@ const tool = (symbol, label, onclick, enabled = true) =>
 const draw = region($("#toolbar"), ({ undoable, started, consistent }) => [
   h(
     "button.button.small.featured",
-    { "data-key": "tool:popular", onclick: openPopular },
+    { "aria-label": "Popular builds", "data-key": "tool:popular", onclick: openPopular },
     icon("sparkle"),
-    "Popular builds",
+    h("div", "Popular", h("span", " builds")),
   ),
   tool("compare", "Compare builds", compareBuilds),
   tool("help", "Help", openHelp),

@@ -8,7 +8,7 @@ import { MOST_MINOR_UNITS, merged } from "../address.js";
 import { lookUp } from "../catalogue.js";
 import { isPart, price } from "../describe.js";
 import { refusal } from "../notes.js";
-import { openPopular } from "../popular.js";
+import { openPopular } from "../dialogs.js";
 import { afterPresses } from "../presses.js";
 import { region } from "../region.js";
 import { change, question, release, state, subscribe } from "../store.js";
