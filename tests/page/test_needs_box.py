@@ -40,7 +40,14 @@ def test_words_become_chips_that_can_be_removed_and_new_words_replace_them(new_s
     shopper.use(shopper.button("Remove Noise: Quiet"))
     assert shopper.selections == {"graphics": "3d"}
 
-    say("for my small business, no monitor")
-    expect(chips).to_have_text(["Type of computer: Business", "Monitor: No monitor"])
+    say("for my small business, no monitor, an Intel processor")
+    expect(chips).to_have_text(
+        [
+            "Type of computer: Business",
+            "Processor: Intel processor (11 to choose from)",
+            "Monitor: No monitor",
+        ]
+    )
+    expect(cards(shopper)).to_contain_text(["Intel Core"] * 3)
     assert shopper.selections == {"computer_type": "business", "monitor": "none"}
     assert "budget" not in shopper.page.url

@@ -7,7 +7,7 @@ import { closeOnBack } from "../shared/history.js";
 import { icon } from "../shared/icons.js";
 import { openDialog, waiting } from "../shared/widgets.js";
 import { refusal } from "./notes.js";
-import { state } from "./store.js";
+import { selectedPairs, state } from "./store.js";
 
 const PAGE = 12;
 const MOST_QUERY_CHARACTERS = 500;
@@ -60,7 +60,7 @@ export function openHelp(start = { q: "" }) {
 
   const about = () => ({
     product: state.name,
-    selected: Object.entries(state.selections)
+    selected: selectedPairs()
       .slice(-MOST_SELECTIONS)
       .map((pair) => pair.join(":")),
   });

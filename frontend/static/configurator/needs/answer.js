@@ -4,19 +4,22 @@ import { api, latest } from "../../shared/api.js";
 import { $, fill, h } from "../../shared/dom.js";
 import { icon } from "../../shared/icons.js";
 import { notice, waiting } from "../../shared/widgets.js";
-import { MOST_MINOR_UNITS, merged } from "../address.js";
-import { lookUp } from "../catalogue.js";
-import { isPart, price } from "../describe.js";
+import { MOST_MINOR_UNITS } from "../address.js";
+import { lookUp, lookUpMatches } from "../catalogue.js";
+import { price } from "../describe.js";
 import { refusal } from "../notes.js";
 import { openPopular } from "../dialogs.js";
 import { afterPresses } from "../presses.js";
 import { region } from "../region.js";
-import { change, question, release, state, subscribe } from "../store.js";
+import { NONE, merged, units, without } from "../selections.js";
+import { change, question, state, subscribe, wholeBuild } from "../store.js";
 import { sweepingChange } from "../sweeping-change.js";
 import { readings } from "../typed-numbers.js";
 
 const BUILDS = 3;
 const PARTS_SHOWN = 4;
+// The address lists them all.
+const MOST_AMONG = 100;
 
 const understood = h(".stack.understood", { "aria-live": "polite" });
 const builds = h(".stack.suggested");
@@ -25,13 +28,15 @@ $("#needs").append(understood, builds);
 const newestReading = latest();
 const newestBuilds = latest();
 /** What the server made of the last text. */
-let reading = { text: "", selections: {}, understood: [], unused: [], notes: [] };
-/** The selections that came from this box, which the next text replaces. */
-let given = {};
+let reading = { text: "", selections: {}, among: {}, understood: [], unused: [], notes: [] };
+/** The choices that came with a build from this box, which the next builds replace. */
+let taken = {};
 /** The question that the builds answer, or `undefined` while none are on show. */
 let asked;
 
-const isKept = ([id, value]) => JSON.stringify(state.selections[id]) === JSON.stringify(value);
+/** The attributes on which `present` still has what was `given`. */
+const kept = (given, present) =>
+  Object.keys(given).filter((id) => JSON.stringify(present[id]) === JSON.stringify(given[id]));
 
 /** `sum` is the budget's field, whose default value is the present budget. */
 export async function answer(text, sum) {
@@ -46,42 +51,53 @@ export async function answer(text, sum) {
       (await newestReading(async (signal) =>
         settle(await api("/recommend/selections", { body: { product: state.name, text }, signal }), signal),
       ));
-    const selections = merged(state.selections);
-    const stays = need ? {} : reading.selections;
-    for (const [id] of Object.entries(given).filter(isKept)) if (!Object.hasOwn(stays, id)) delete selections[id];
+    const choices = { selections: without(state.selections, kept(taken, state.selections)) };
     const earlier = typed && !(need && reading.budget === state.budget) ? state.budget : null;
-    if (need) reading = { ...need, text };
-    given = reading.selections;
+    if (need) {
+      const stale = [...kept(reading.selections, state.selections), ...Object.keys(need.among)];
+      const staleAmong = [...kept(reading.among, state.among), ...Object.keys(need.selections)];
+      choices.selections = merged(without(choices.selections, stale), need.selections);
+      choices.among = merged(without(state.among, staleAmong), need.among);
+      if (need.owned.length) choices.owned = need.owned;
+      reading = { ...need, text };
+    }
+    taken = {};
     // Words that meant nothing do not lead to builds, which would pass for an answer to them.
     asked = need && need.unused.length > 0 && !need.understood.length ? undefined : "";
     builds.replaceChildren();
-    change({ selections: merged(selections, need.selections), budget: budget ?? need.budget ?? earlier });
+    change({ ...choices, budget: budget ?? need.budget ?? earlier });
     draw();
   } catch (error) {
     fill(builds, refusal(error));
   }
 }
 
-/** Where the words leave several values open, the one that is recommended most is selected. */
+/** Fetches what the page must know of the reply's values, and gives `among` the form that it has in `state`. */
 async function settle(reply, signal) {
-  for (const [id, allowed] of Object.entries(reply.among)) {
-    const { selections, budget } = reply;
-    const body = { product: state.name, selections, budget, attributes: [id] };
-    const ranked = await api("/recommend/values", { body, signal }).catch(() => null);
-    selections[id] = ranked?.attributes[id].find(({ value }) => allowed.includes(value))?.value ?? allowed[0];
-    await lookUp(state.product, [[id, selections[id]]], signal);
-    const attribute = state.product.byId.get(id);
-    const wish = reply.understood.find((found) => found.attribute === id);
-    wish.label = `${attribute.label}: ${attribute.known.get(selections[id]).label}`;
-    reply.notes.push(`${allowed.length} options match “${wish.words}”, so one was chosen for you.`);
+  const { product } = state;
+  for (const { attribute: id, label, words } of reply.understood) {
+    if (!Object.hasOwn(reply.among, id)) continue;
+    let ids = reply.among[id];
+    if (ids.length > MOST_AMONG) {
+      const { selections, budget } = reply;
+      const body = { product: state.name, selections, budget, among: { [id]: ids }, attributes: [id], limit: MOST_AMONG };
+      const best = (await api("/recommend/values", { body, signal })).attributes[id].map(({ value }) => value);
+      ids = best.length ? best : ids.slice(0, MOST_AMONG);
+      reply.notes.push(`For “${words}”, the ${ids.length} most recommended are kept.`);
+    }
+    const attribute = product.byId.get(id);
+    reply.among[id] = { q: label.slice(attribute.label.length + 2, label.lastIndexOf(" (")), filter: [], ids };
+    await lookUpMatches(product, attribute, reply.among[id], signal);
   }
+  const values = ([id, selection]) => (product.byId.get(id).category ? units(selection).map(([value]) => [id, value]) : []);
+  await lookUp(product, Object.entries(reply.selections).flatMap(values), signal);
   return reply;
 }
 
 function chip({ attribute, label, words }) {
   function remove() {
     if (attribute === null) change({ budget: null });
-    else release([attribute]);
+    else change({ selections: without(state.selections, [attribute]), among: without(state.among, [attribute]) });
     $("button.primary", $("#needs")).focus();
   }
   const attributes = { "aria-label": `Remove ${label}`, title: `From “${words}”`, onclick: remove };
@@ -98,9 +114,9 @@ function card(build, at, parts) {
   function use() {
     asked = undefined;
     builds.replaceChildren();
-    const added = Object.entries(build.selections).filter(([id]) => !(id in state.selections));
-    given = { ...given, ...Object.fromEntries(added) };
-    sweepingChange({ selections: merged(build.selections) }, `Build ${at + 1} is selected.`);
+    const selections = wholeBuild(build.selections);
+    taken = without(selections, Object.keys(state.selections));
+    sweepingChange({ selections }, `Build ${at + 1} is selected.`);
     $("#summary").focus({ preventScroll: true });
   }
   const warnings = build.notes.filter(({ severity }) => severity === "warning");
@@ -118,7 +134,7 @@ function card(build, at, parts) {
 
 /** The first parts, which a product lists as its main ones, and any that tell look-alike builds apart. */
 function keyParts(found) {
-  const sold = ({ selections }, attribute) => isPart(attribute, selections[attribute.id] ?? "none");
+  const sold = ({ selections }, attribute) => attribute.category && units(selections[attribute.id] ?? NONE).length > 0;
   const parts = state.product.attributes.filter((attribute) => found.some((build) => sold(build, attribute)));
   const all = parts.length ? parts : state.product.attributes.filter(({ id }) => found[0].labels[id]);
   const shown = all.slice(0, PARTS_SHOWN);
@@ -161,8 +177,9 @@ async function loadBuilds() {
 
 function draw() {
   const { budget, pending } = state;
+  const standing = [...kept(reading.selections, state.selections), ...kept(reading.among, state.among)];
   const wishes = reading.understood.filter(({ attribute: id }) =>
-    id === null ? budget === reading.budget : isKept([id, reading.selections[id]]),
+    id === null ? budget === reading.budget : standing.includes(id),
   );
   const isIntact = wishes.length === reading.understood.length;
   drawUnderstood({ wishes, unused: reading.unused, notes: isIntact ? reading.notes : [] });
