@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -122,6 +123,31 @@ def random_product(seed, sizes=None):
         if not len(BruteForce(replace(product, rules=tuple(rules))).builds) and rng.random() < 0.95:
             rules.pop()
     return replace(product, rules=tuple(rules))
+
+
+def with_twins(seed):
+    """Its first three attributes share their parts, and every rule holds for them in each order."""
+    product, rng = random_product(seed, [7, 7, 7, 3, 3]), random.Random(seed)
+    first, *others = product.attributes
+    twins = [replace(first, id=f"a{position}") for position in range(3)]
+
+    def in_each_order(text):
+        orders = itertools.permutations("012")
+        return list(
+            dict.fromkeys(re.sub(r"\ba([012])\.", lambda m, o=o: f"a{o[int(m[1])]}.", text) for o in orders)
+        )
+
+    rules = []
+    for rule in (rule for rule in product.rules[:3] if len(rule.require) < 600):
+        copies = in_each_order(rule.require)
+        if rule.severity == "warning" or rng.random() < 0.5:
+            copies = [" and ".join(f"({copy})" for copy in copies)]
+        rules += [replace(rule, id=f"{rule.id}_{at}", require=copy) for at, copy in enumerate(copies)]
+    rules.append(Rule("enough", f"sum(*.n) >= {rng.randint(5, 16)}", "Too little."))
+    speed = Computed("speed", "Speed", "sum(*.x)")
+    return replace(
+        product, attributes=(*twins, *others[2:]), rules=tuple(rules), tables=(), computed=(speed,)
+    )
 
 
 def _table(rng, name, attributes):

@@ -197,6 +197,30 @@ def write(folder, definition, **parts):
     return folder
 
 
+def separate_bays(folder, bays, parts, most_stock, seed=0):
+    """Each bay is an attribute of its own, with rules of its own, and all take drives from one stock."""
+    rng, numbers = random.Random(seed), range(1, bays + 1)
+    definition = (
+        '[attributes.case]\nvalues = [{ id = "slim", mm = 2.5 }, { id = "deep", mm = 3.5, price = 40 }]\n'
+    )
+    for number in numbers:
+        definition += f'[attributes.bay{number}]\nparts = "drive"\n'
+        definition += f'[rules.fit{number}]\nrequire = "bay{number}.mm <= case.mm"\nmessage = "Too large."\n'
+    definition += '[rules.power]\nrequire = "sum(*.power_w) <= 300"\nmessage = "Too much power."\n'
+    drives = [
+        (
+            f"d{n}",
+            f"Drive {n}",
+            rng.randint(40, 400),
+            rng.randint(1, most_stock),
+            rng.choice([2.5, 3.5]),
+            rng.randint(4, 12),
+        )
+        for n in range(parts)
+    ]
+    return write(folder, definition, drive=[("sku", "name", "price", "stock", "mm", "power_w"), *drives])
+
+
 def blind(folder):
     return write(folder, BLIND)
 

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from harness.random_products import BruteForce, random_choices, random_product
+from harness.random_products import BruteForce, random_choices, random_product, with_twins
 from pickwell.catalog.index import OPEN, ProductIndex
 from pickwell.catalog.lowering import pins_of
 from pickwell.catalog.model import NONE_ID
@@ -20,6 +20,8 @@ SEEDS = range(int(os.environ.get("PICKWELL_TEST_PRODUCTS", "80")))
 
 @cache
 def _oracle(seed):
+    if seed % 10 in (2, 7):
+        return BruteForce(with_twins(seed))
     # Some products have classes that fill several words, or enough of them for one to dominate others.
     return BruteForce(random_product(seed, {9: [150, 3, 70], 4: [12, 12, 12, 12]}.get(seed % 10)))
 
@@ -90,6 +92,12 @@ def _listed(build):
 def test_the_cases_cover_both_outcomes(cases):
     consistent = [len(oracle.matching(choices, budget)) > 0 for _, _, oracle, choices, budget in cases]
     assert 0.3 < np.mean(consistent) < 0.8
+
+
+def test_twins_are_found_where_the_rules_treat_attributes_alike():
+    products = [_oracle(seed).product for seed in SEEDS if seed % 10 in (2, 7)]
+    found = [Configurator(product)._network.twins for product in products]
+    assert sum([*twins.variables] == [0, 1, 2] for groups in found for twins in groups) > len(products) / 2
 
 
 def test_valid_values(cases):

@@ -53,16 +53,16 @@ def _amounts(rulebook: Rulebook, expression: Expression) -> Amounts:
     match expression:
         case Conditional():
             _, then, otherwise = operands
-            either = _of(np.append(then.numbers, otherwise.numbers), may_be_unknown)
+            either = np.append(then.numbers, otherwise.numbers)
             if then.is_listed and otherwise.is_listed:
-                return either
+                return _of(either, may_be_unknown)
             return Amounts(
-                either.numbers[[0, -1]], False, then.is_whole and otherwise.is_whole, may_be_unknown
+                np.sort(either)[[0, -1]], False, then.is_whole and otherwise.is_whole, may_be_unknown
             )
         case Call("round"):
-            return operands[0]._replace(
-                numbers=np.unique(ON_ARRAYS["round"](operands[0].numbers)), is_whole=True
-            )
+            numbers = operands[0].numbers
+            rounded = np.where(np.isinf(numbers), numbers, ON_ARRAYS["round"](numbers))
+            return operands[0]._replace(numbers=np.unique(rounded), is_whole=True)
         case Binary("+" | "-" | "*" | "/" as name) | Call(name):
             return reduce(lambda left, right: _combined(name, left, right), operands)
     return _of(np.arange(2.0), may_be_unknown)

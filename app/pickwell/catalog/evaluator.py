@@ -23,6 +23,7 @@ from pickwell.catalog.expression import (
     Not,
     Reference,
     children,
+    walk,
 )
 from pickwell.catalog.model import Product, Property
 from pickwell.catalog.properties import Kind, Properties, as_items, kind_of
@@ -150,6 +151,11 @@ class Evaluator:
         """How close its sides must be to count as equal. Large figures carry larger rounding errors."""
         error = self._extent(comparison.left).error + self._extent(comparison.right).error
         return min(error, WIDEST_TOLERANCE) if error > TOLERANCE else TOLERANCE
+
+    def is_whole(self, comparison: Binary) -> bool:
+        """Whether both sides are surely whole numbers."""
+        has_power = any(isinstance(node, Binary) and node.operator == "^" for node in walk(comparison))
+        return not (has_power or self._extent(comparison.left).error or self._extent(comparison.right).error)
 
     def _extent(self, expression: Expression) -> _Extent:
         match expression:

@@ -119,7 +119,8 @@ class ProductIndex:
             step = value - attribute.may_be_left_out
             return NONE_ID if step < 0 else attribute.number.at(step)
         if attribute.max_length is not None:
-            return _composed(str((asked or {}).get(attribute.id, "")))[:value]
+            text = str((asked or {}).get(attribute.id, ""))
+            return text if len(_composed(text)) <= value else _composed(text)[:value]
         return ids[value]
 
     def changes(

@@ -164,10 +164,10 @@ class Configurator:
         self.written, self.product = written, product
         flags, sharing, variables = self._network.flags, attributes_by_owner(written), self.variables
         self._shortages = self._shortages | {
-            name: [*shortages(written, product, variables, sharing[name])] for name in owners
+            name: [*shortages(written, variables, sharing[name])] for name in owners
         }
         most_units = self._restrictions.most_units(written.attributes)
-        restricting = restricted(product, variables, most_units)
+        restricting = restricted(variables, most_units)
         self._supplies = [*chain(*self._shortages.values()), *restricting]
         self.solver = self._network.solver(product, self._supplies, self._charges, earlier)
         self._describer = Describer(product, written, self.rulebook, flags, most_units)
@@ -422,7 +422,8 @@ class Configurator:
     @cached_property
     def _ignoring_stock(self) -> Root:
         solver = self.solver
-        return solver.with_only({cause for cause in solver.scopes if cause.kind != "stock"}, reused=True)
+        causes = {cause for cause in solver.scopes if cause.kind not in ("stock", "supply")}
+        return solver.with_only(causes, reused=True)
 
     @property
     def _all(self) -> list[Constraint]:
@@ -436,7 +437,9 @@ class Configurator:
 
     @cached_property
     def _performance_search(self) -> PerformanceSearch:
-        return PerformanceSearch(self.rulebook, self._all, self.solver.flag_count, self._charges)
+        return PerformanceSearch(
+            self.rulebook, self._all, self.solver.flag_count, self._charges, self._network.twins
+        )
 
     def _unsure_rules(self, attribute: int) -> tuple[int, ...]:
         return tuple(position for position, flag in self._fit_flags.items() if attribute in flag.lacks_spec)

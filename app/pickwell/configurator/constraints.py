@@ -30,10 +30,10 @@ _MIRRORED: dict[Operator, Operator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<=
 class Cause(NamedTuple):
     """What a constraint stands for: the position of a rule, table or charge, or else of a variable.
 
-    That of a quantity in slots is the first one.
+    That of a quantity in slots is the first one. A supply has the first written attribute that shares it.
     """
 
-    kind: Literal["rule", "table", "charge", "stock", "restriction"]
+    kind: Literal["rule", "table", "charge", "stock", "supply", "restriction"]
     position: int
 
 

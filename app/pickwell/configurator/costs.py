@@ -3,6 +3,7 @@
 import numpy as np
 
 from pickwell.base.errors import InvalidInputError
+from pickwell.catalog.lowering import Variable
 from pickwell.catalog.model import Product
 from pickwell.configurator.charges import Charges
 from pickwell.configurator.kernels.native import Ints
@@ -25,11 +26,21 @@ class Costs:
         self._floor = sum(floors)
         self.is_never_known = any(row.count(None) == len(row) for row in prices)
         """Whether every build has a part without a price."""
-        if self.unpriced * (1 + sum(None in row for row in prices)) >= UNLIMITED // 4:
+        counts = {
+            at for at, v in enumerate(product.attributes) if isinstance(v, Variable) and v.role == "count"
+        }
+        unpriced = [
+            [(p is None) * max(1, n * (at in counts)) for n, p in enumerate(row)]
+            for at, row in enumerate(prices)
+        ]
+        if self.unpriced * (1 + sum(max(row, default=0) for row in unpriced)) >= UNLIMITED // 4:
             raise InvalidInputError("The prices are too large to add up exactly. Check their unit.")
         costs: list[Ints] = [
-            np.array([((p or 0) - floor) * self.unit + self.unpriced * (p is None) for p in row], np.int64)
-            for row, floor in zip(prices, floors, strict=True)
+            np.array(
+                [((p or 0) - floor) * self.unit + self.unpriced * n for p, n in zip(row, units, strict=True)],
+                np.int64,
+            )
+            for row, units, floor in zip(prices, unpriced, floors, strict=True)
         ]
         count = len(product.attributes)
         self.of_values = [*costs[:count], *[np.arange(2)] * flag_count, *costs[count:]]

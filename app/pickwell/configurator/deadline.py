@@ -3,7 +3,7 @@
 import numpy as np
 
 from pickwell.base.errors import UnavailableError
-from pickwell.configurator.kernels.search import EXPIRED, WORK_LEFT
+from pickwell.configurator.kernels.space import EXPIRED, WORK_LEFT
 
 DEFAULT_WORK = 600_000_000
 """About a minute. A unit of work is one small step of propagation."""

@@ -26,6 +26,7 @@ class Root(NamedTuple):
 
     state: Ints
     flags: Ints | int = OPEN
+    lacks_rules: bool = False
 
 
 class Solver(ABC):

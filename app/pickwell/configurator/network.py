@@ -12,6 +12,7 @@ from pickwell.configurator.costs import Costs
 from pickwell.configurator.interface import Solver
 from pickwell.configurator.solver import WitnessSolver
 from pickwell.configurator.surrogates import surrogates
+from pickwell.configurator.twins import Twins, find_twins
 
 LEAST_LOGICAL_RULES = 64
 MOST_VALUES_PER_RULE = 16
@@ -31,6 +32,10 @@ class Network:
         """All of them, as the witness search takes them."""
         whole = Constraints(self._rulebook) if self._encoding else self._rest
         return [*whole.all, *surrogates(self._rulebook)]
+
+    @cached_property
+    def twins(self) -> list[Twins]:
+        return find_twins(self._rulebook, {flag.rule for flag in self.flags})
 
     def solver(
         self, product: Product, supplies: Sequence[Constraint], charges: Charges, earlier: Solver | None
@@ -55,7 +60,12 @@ class Network:
     ) -> WitnessSolver:
         lender = earlier if isinstance(earlier, WitnessSolver) else None
         return WitnessSolver(
-            product, [*supplies, *self.constraints], len(self.flags), earlier=lender, charges=charges
+            product,
+            [*supplies, *self.constraints],
+            len(self.flags),
+            earlier=lender,
+            charges=charges,
+            twins=self.twins,
         )
 
 

@@ -90,6 +90,9 @@ class Describer:
     def causes(self) -> Iterator[Cause]:
         """Everything that can make a build invalid."""
         yield from (Cause("stock", position) for position in range(len(self._attributes)))
+        for first, *others in self._sharing.values():
+            if others or self._variables.roles[first] == "slot":
+                yield Cause("supply", first)
         for attribute in self._most_units:
             yield from (Cause("restriction", variable) for variable in self._variables.of[attribute])
         for position, parsed in enumerate(self._rulebook.rules):
@@ -101,6 +104,12 @@ class Describer:
         """How a complete build breaks this rule, table or stock, if it does."""
         if cause.kind == "stock":
             return self._stock_fault(cause.position, build)
+        if cause.kind == "supply":
+            first = self._written.attributes[cause.position]
+            users = (
+                v for at in self._sharing[owner(first.id, first.category)] for v in self._variables.of[at]
+            )
+            return next(filter(None, (self._stock_fault(variable, build) for variable in users)), None)
         if cause.kind == "restriction":
             return self._restriction_fault(cause.position, build)
         if cause.kind == "rule":

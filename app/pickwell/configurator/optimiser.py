@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.model import Attribute, Product, Value
 from pickwell.configurator.deadline import Deadline, DeadlineError
-from pickwell.configurator.kernels.domains import changed, has, intersect
+from pickwell.configurator.kernels.domains import changed, has, intersect, is_late
 from pickwell.configurator.kernels.dominance import drop_dominated
 from pickwell.configurator.kernels.native import Floats, Ints, copy, kernel, lowest_bit, routine, shifted
 from pickwell.configurator.kernels.programs import program_holds
 from pickwell.configurator.kernels.propagation import load, propagate
-from pickwell.configurator.kernels.search import begin, fork, is_late
+from pickwell.configurator.kernels.search import begin, fork
 from pickwell.configurator.kernels.space import NOTHING, UNLIMITED, Space
 from pickwell.configurator.kernels.tables import table_holds
 from pickwell.configurator.solver import WitnessSolver

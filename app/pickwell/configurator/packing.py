@@ -1,19 +1,22 @@
 """Lays a network out in the flat arrays that `kernels.space` describes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from math import nan
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pickwell.catalog.lowering import Role
 from pickwell.configurator.classes import Classes, bit_sets
 from pickwell.configurator.constraints import Constraint
 from pickwell.configurator.kernels import intervals as op
 from pickwell.configurator.kernels.native import Floats, Ints
-from pickwell.configurator.kernels.space import HALVING_DEPTHS, UNPROPAGATED, Space
-from pickwell.configurator.program import Program
+from pickwell.configurator.kernels.space import HALVING_DEPTHS, MOST_ROWS, UNPROPAGATED, Space
+from pickwell.configurator.program import Program, Supply
 from pickwell.configurator.rows import Row, column_members
+from pickwell.configurator.twins import Twins
 
 MOST_LEVELS = 1_024
 """Beyond this many distinct numbers, a leaf's bounds are rounded outwards to save memory."""
@@ -29,8 +32,9 @@ _GROWING = (
     *("row_words", "rows_at", "column_classes", "column_rows", "operation", "left", "right", "third"),
     *("steps", "paths", "column_groups", "groups", "leaf_node", "leaf_numbers", "leaf_classes"),
     "column_shifts",
+    "stock_at",
 )
-_GROWING_FLOATS = ("level_low", "level_high", "numbers", "set_items", "low", "high")
+_GROWING_FLOATS = ("level_low", "level_high", "numbers", "set_items", "low", "high", "leaf_slope")
 _STARTS = ("value", "column", "node", "step", "path", "leaf", "level", "set")
 
 
@@ -46,13 +50,18 @@ class Layout:
         unpriced: int,
         constraints: Sequence[Constraint],
         halving: bool,
+        roles: Mapping[int, Role],
+        twins: Sequence[Twins],
     ) -> None:
         self._classes = classes
         class_count = sum(len(variable.representatives) for variable in classes)
         self._patience = PATIENCE * PATIENT_CLASSES // (PATIENT_CLASSES + class_count * halving)
         self._pieces: dict[str, list[Any]] = defaultdict(list)
         self._lengths: dict[str, int] = defaultdict(int)
-        self._group_count = self._shift_count = 0
+        self._group_count = self._shift_count = self._most_parts = 0
+        tallies = _tallies(classes, costs, constraints, roles, first_digit)
+        self._tally_of = np.full(len(classes), -1)
+        self._tally_of[tallies] = np.arange(len(tallies))
         self._words = sum(variable.words for variable in classes)
         self._constraint_words = len(constraints) // 64 + 1
         self.first_at = self._words
@@ -73,6 +82,19 @@ class Layout:
             **{name: self._joined(name, np.float64) for name in _GROWING_FLOATS},
             "word_start": np.array([*(variable.first_word for variable in classes), self._words]),
             "watchers": bit_sets(watching, self._constraint_words),
+            "tallies": np.array(tallies, dtype=np.int64),
+            "tally_of": self._tally_of,
+            "tallying": self.constraint_set(
+                watching[tallies].any(axis=0) & [isinstance(c.body, Program) for c in constraints]
+                if tallies and constraints
+                else []
+            ),
+            "is_measure": np.array(
+                [roles.get(v) in ("number", "length") for v in range(len(classes))], np.int64
+            ),
+            "twins": np.append(
+                _rings(twins, len(classes)), _rings([t for t in twins if t.under_any_rules], len(classes))
+            ),
         }
         self.raw_state = np.concatenate(
             [
@@ -87,6 +109,7 @@ class Layout:
         self._numbers = {
             "attribute_count": attribute_count,
             "first_digit": first_digit,
+            "tally_count": len(tallies),
             "variable_count": len(classes),
             "constraint_words": self._constraint_words,
             "many_classes": MANY_CLASSES if halving else class_count,
@@ -103,14 +126,24 @@ class Layout:
 
     def new_space(self) -> Space:
         variables, nodes = len(self._classes), self._lengths["operation"]
-        depths = variables + HALVING_DEPTHS + 4
+        tallies, depths = self.arrays["tallies"], variables + HALVING_DEPTHS + 4
         lengths = {
-            ("clock", "charged", "is_barring"): 1,
-            ("choices", "changed_at", "weight", "guess", "next_swap", "promising", "suffices"): variables,
+            ("clock", "charged", "is_barring", "twins_at", "is_wanting", "calls"): 1,
+            (
+                "choices",
+                "changed_at",
+                "weight",
+                "guess",
+                "next_swap",
+                "promising",
+                "suffices",
+                "wanted",
+                "can_swap",
+            ): variables,
             ("member_start",): variables + 1,
             ("shifts",): self._shift_count,
             ("row_total", "row_least"): 64 * int(self.arrays["row_words"].max(initial=0)),
-            ("revised_at",): self._lengths["row_words"],
+            ("revised_at", "evaluated_in"): self._lengths["row_words"],
             ("pending", "unverified", "broken"): self._constraint_words,
             ("branch_variable", "branch_class", "outer_part", "outer_limit", "found_cost"): depths,
             ("states",): depths * len(self.raw_state),
@@ -121,6 +154,16 @@ class Layout:
             ("rest", "members", "shifted_cost"): self._words * 64,
             ("needed_low", "needed_high", "needed_known", "demand", "factor"): nodes,
             ("group_seen",): self._group_count,
+            ("column_class",): self._lengths["column_variable"],
+            ("taken", "offer", "offered"): self._most_parts,
+            ("lp_variable", "lp_cost", "lp_low", "lp_high", "lp_has_gaps", "lp_best"): len(tallies),
+            ("lp_status", "lp_value", "lp_reduced"): len(tallies) + MOST_ROWS,
+            ("lp_rows",): len(tallies) * MOST_ROWS,
+            ("lp_limit", "lp_basis", "lp_weight", "lp_rest"): MOST_ROWS,
+            ("lp_inverse",): MOST_ROWS * MOST_ROWS,
+            # Each entry takes at least one count away.
+            ("lp_trail", "lp_splits"): 3
+            * sum(len(self._classes[tally].representatives) for tally in tallies),
         }
         scratch = {name: np.zeros(length, np.int64) for names, length in lengths.items() for name in names}
         scratch["patience"] = np.full(2, self._patience)
@@ -162,6 +205,10 @@ class Layout:
             self._add("column_shifts", [self._shift_count - self._classes[variable].first_bit])
             self._shift_count += len(self._classes[variable].representatives)
         self._add("rows_at", [self._rows_at + self._lengths["rows"]])
+        self._add(
+            "stock_at",
+            [self._add("masks", constraint.body.stock) if isinstance(constraint.body, Supply) else -1],
+        )
         if isinstance(constraint.body, Program):
             self._add_program(constraint, constraint.body)
         else:
@@ -207,6 +254,9 @@ class Layout:
         self._add("high", high)
         self._add("steps", first + np.flatnonzero(operations != op.GIVEN))
 
+        if isinstance(program, Supply):
+            self._add_supply(constraint, program)
+            return
         users = defaultdict(set)
         for position, node in enumerate(program.nodes):
             if node.operation != op.GIVEN:
@@ -218,10 +268,21 @@ class Layout:
                 if (constraint, position) not in classes.masks:
                     classes.masks[constraint, position] = _leaf(classes, numbers[classes.representatives])
                 self._add_leaf(first + position, classes, *classes.masks[constraint, position])
+                self._add("leaf_slope", [nan if self._tally_of[variable] < 0 else _slope(numbers)])
             self._add("paths", [first + position for position in _dependents(set(leaves), users)])
             groups_at = self._add("groups", self._group_count + groups[classes.representatives])
             self._group_count += int(groups.max(initial=0)) + 1
             self._close_column(groups_at=groups_at - classes.first_bit)
+
+    def _add_supply(self, constraint: Constraint, supply: Supply) -> None:
+        self._most_parts = max(self._most_parts, len(supply.stock))
+        for variable, groups in zip(constraint.scope, constraint.groups, strict=True):
+            classes = self._classes[variable]
+            parts, by_part = groups[classes.representatives] - 1, np.full(len(supply.stock) + 1, -1)
+            by_part[parts] = classes.first_bit + np.arange(len(parts))
+            self._close_column(
+                self._add("masks", parts) - classes.first_bit, self._add("masks", by_part[:-1])
+            )
 
     def _add_leaf(
         self, node: int, classes: Classes, numbers: Floats, lows: Floats, highs: Floats, below: Ints
@@ -232,6 +293,44 @@ class Layout:
         self._add("level_high", highs)
         self._close("level", "level_low")
         self._add("leaf_classes", [self._add("masks", below) - classes.first_word])
+
+
+def _tallies(
+    classes: Sequence[Classes],
+    costs: Sequence[Ints],
+    constraints: Sequence[Constraint],
+    roles: Mapping[int, Role],
+    first_digit: int,
+) -> list[int]:
+    """The counts that `kernels.tallies` can work out, and with them the digits that count likewise."""
+    if not (counts := [variable for variable, role in roles.items() if role == "count"]):
+        return []
+    doubtful = {
+        variable
+        for constraint in constraints
+        if isinstance(constraint.body, Program) and constraint.body.may_be_unknown
+        for variable, leaves in constraint.body.leaves.items()
+        if np.isnan(list(leaves.values())).any()
+    }
+    return [
+        variable
+        for variable in (*counts, *range(first_digit, len(classes)))
+        if variable not in doubtful and len(classes[variable].representatives) == len(costs[variable])
+        if len(steps := {*np.diff(costs[variable]).tolist()}) == 1 and steps.pop() >= 0
+    ]
+
+
+def _slope(numbers: Floats) -> float:
+    slope = float(numbers[1] - numbers[0])
+    gaps = np.abs(numbers - numbers[0] - slope * np.arange(len(numbers)))
+    return slope if gaps.max() <= 1e-15 * np.abs(numbers).max() else nan
+
+
+def _rings(twins: Sequence[Twins], variable_count: int) -> Ints:
+    following = np.arange(variable_count)
+    for group in twins:
+        following[group.variables] = np.roll(group.variables, 1)
+    return following
 
 
 def _leaf(classes: Classes, numbers: Floats) -> tuple[Floats, Floats, Floats, Ints]:

@@ -18,6 +18,7 @@ from pickwell.configurator.interface import Root
 from pickwell.configurator.kernels.native import Ints
 from pickwell.configurator.program import Translator
 from pickwell.configurator.solver import WitnessSolver
+from pickwell.configurator.twins import Twins
 
 _GOAL = Cause("rule", -1)
 
@@ -29,9 +30,15 @@ class PerformanceSearch:
     """
 
     def __init__(
-        self, rulebook: Rulebook, constraints: Sequence[Constraint], flag_count: int, charges: Charges
+        self,
+        rulebook: Rulebook,
+        constraints: Sequence[Constraint],
+        flag_count: int,
+        charges: Charges,
+        twins: Sequence[Twins],
     ) -> None:
         product, self._flag_count, self._charges = rulebook.product, flag_count + 1, charges
+        self._twins = twins
         assert product.performance is not None, "callers ask `goodness.can_judge_speed` first"
         formula = rulebook.formulas[product.performance]
         self._measure = rulebook.evaluator.compile(formula)
@@ -63,6 +70,7 @@ class PerformanceSearch:
             halving=True,
             earlier=earlier,
             charges=self._charges,
+            twins=self._twins,
         )
         self._state = self._solver.counting_notes.state
         position = self._solver.constraints.index(self._goal)

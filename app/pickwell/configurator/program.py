@@ -1,5 +1,6 @@
 """Turns a rule's syntax tree into the flat program that the interval kernel runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf, isfinite, nan, nextafter
 from typing import NamedTuple
@@ -92,6 +93,13 @@ class Program:
         return self.apply(op.WITHIN, self.apply(op.SUBTRACT, left, right), self.interval(*gaps[operator]))
 
 
+@dataclass
+class Supply(Program):
+    """A constraint's groups are 0 for a value that is not scarce, and else one more than its part."""
+
+    stock: Sequence[int] = ()
+
+
 class Translator:
     """Each largest piece that reads one attribute becomes a leaf, worked out by the rulebook's evaluator."""
 
@@ -153,9 +161,10 @@ class Translator:
             case Not():
                 return program.negate(operands[0])
             case Binary(operator) if operator not in _OPERATIONS:
-                return program.compare(
-                    operator, operands[0], operands[1], self._evaluator.tolerance(expression)
-                )
+                # Between whole numbers, any margin gives the same truth, and a wide one survives rounding.
+                is_wide = operator in ("<", ">") and self._evaluator.is_whole(expression)
+                close = 0.5 if is_wide else self._evaluator.tolerance(expression)
+                return program.compare(operator, operands[0], operands[1], close)
             case Call("round"):
                 lifted = program.apply(op.MULTIPLY, operands[0], program.constant(ROUNDING_LIFT))
                 return program.apply(op.ROUND, lifted)

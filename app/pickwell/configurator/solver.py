@@ -25,6 +25,7 @@ from pickwell.configurator.kernels.native import Ints, link
 from pickwell.configurator.kernels.space import ANY_COST, DEAD, NOTHING, TIMED_OUT, UNLIMITED, Space
 from pickwell.configurator.packing import Layout
 from pickwell.configurator.program import Program
+from pickwell.configurator.twins import Twins
 
 HUB_CONSTRAINTS = 64
 ANCHOR_WORDS = 2_000_000
@@ -47,6 +48,7 @@ class WitnessSolver(Solver):
         halving: bool = False,
         earlier: "WitnessSolver | None" = None,
         charges: Charges | None = None,
+        twins: Sequence[Twins] = (),
     ) -> None:
         first_digit = len(product.attributes) + flag_count
         self.constraints = sorted(
@@ -63,11 +65,13 @@ class WitnessSolver(Solver):
             )
             if is_alike or classes.suit(cost)
         }
+        roles = {at: v.role for at, v in enumerate(product.attributes) if isinstance(v, Variable)}
         # A request may bar single values of these.
-        unmerged = {
-            at for at, v in enumerate(product.attributes) if isinstance(v, Variable) and v.role != "number"
-        }
+        unmerged = {variable for variable, role in roles.items() if role != "number"}
         self.classes: list[Classes] = find_classes(costs, self.constraints, unmerged, known)
+        self._twins = [
+            alike for group in twins if len((alike := self._still_alike(product, group)).variables) > 1
+        ]
         self.layout = Layout(
             self.attribute_count,
             first_digit,
@@ -76,12 +80,25 @@ class WitnessSolver(Solver):
             self.costs.unpriced,
             self.constraints,
             halving,
+            roles,
+            self._twins,
         )
         self._top_digits = np.array([len(digit) - 1 for digit in costs[first_digit:]], dtype=np.int64)
         self._allowed: Ints | None = None
         words = [classes.words for classes in self.classes[: self.attribute_count]]
         self._word_owners = np.repeat(np.arange(self.attribute_count), words)
         self._local = threading.local()
+
+    def _still_alike(self, product: Product, twins: Twins) -> Twins:
+        """A shopper's restrictions may set some apart. The rest have their classes in the same places."""
+        last = twins.variables[-1]
+        alike = [
+            variable
+            for variable in twins.variables
+            if product.attributes[variable].values == product.attributes[last].values
+            and np.array_equal(self.classes[variable].of_value, self.classes[last].of_value)
+        ]
+        return twins._replace(variables=alike)
 
     def barring(self, barred: Mapping[int, Sequence[int]]) -> Self:
         if not barred:
@@ -150,7 +167,8 @@ class WitnessSolver(Solver):
             ]
         )
         state[self.layout.active_at : self.layout.active_at + len(active)] = active
-        return self.narrowed(Root(state, NOTED), self.no_choices) if reused else Root(state, NOTED)
+        root = Root(state, NOTED, lacks_rules=True)
+        return self.narrowed(root, self.no_choices) if reused else root
 
     def narrowed(self, root: Root, choices: Choices, limit: int = UNLIMITED) -> Root:
         """What propagation leaves. Its costs count each choice as the cheapest value of its class."""
@@ -158,7 +176,7 @@ class WitnessSolver(Solver):
         state = self.space.states[: len(root.state)].copy()
         if not is_alive:
             state[-1] = DEAD
-        return Root(state)
+        return Root(state, lacks_rules=root.lacks_rules)
 
     def floors(
         self, choices: Choices, limit: int, variables: Ints, values: Ints
@@ -217,6 +235,8 @@ class WitnessSolver(Solver):
 
     def lowest_costs(self, choices: Choices, values: Ints, deadline: Deadline) -> Ints:
         space = self.space
+        for group in self._twins if self._allowed is None else ():
+            values = self._on_first_twins(group.variables, choices, values)
         classes = space.value_class[values]
         words, bits = classes >> 6, 1 << (classes & 63)
         space.asked[:] = 0
@@ -241,10 +261,21 @@ class WitnessSolver(Solver):
         space.choices[self.attribute_count : first_digit] = root.flags
         if len(self._top_digits):
             space.choices[first_digit:] = self._top_digits if limit == UNLIMITED else OPEN
+        space.twins_at[0] = root.lacks_rules * len(self.classes)
         space.is_barring[0] = self._allowed is not None
         if self._allowed is not None:
             space.allowed[:] = self._allowed
         return space
+
+    def _on_first_twins(self, twins: Sequence[int], choices: Choices, values: Ints) -> Ints:
+        """Twins with the same choice and the same classes left have the same answers."""
+        firsts: dict[tuple[int, bytes], int] = {}
+        for twin in twins:
+            classes, (start, stop) = self.classes[twin], self.value_start[twin : twin + 2]
+            left = self.orderable.state[classes.first_word :][: classes.words].tobytes()
+            first = firsts.setdefault((choices[twin], left), start)
+            values = np.where((start <= values) & (values < stop), values - start + first, values)
+        return values
 
     def _explore(
         self, root: Root, choices: Choices, limit: int, deadline: Deadline, some: Sequence[int] = ()

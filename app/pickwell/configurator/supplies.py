@@ -7,106 +7,79 @@ from typing import Literal
 import numpy as np
 
 from pickwell.catalog.lowering import Variables
-from pickwell.catalog.model import Product
+from pickwell.catalog.model import NONE_ID, Product
 from pickwell.configurator.constraints import Cause, Constraint, program_constraint
 from pickwell.configurator.kernels import intervals as op
-from pickwell.configurator.program import Program
+from pickwell.configurator.kernels.native import Ints
+from pickwell.configurator.program import Program, Supply
 
 
-def shortages(
-    written: Product, lowered: Product, variables: Variables, attributes: Sequence[int]
-) -> Iterator[Constraint]:
+def shortages(written: Product, variables: Variables, attributes: Sequence[int]) -> Iterator[Constraint]:
     """For attributes that share their stock."""
-    pickers: list[int] = []
-    users: dict[str, list[tuple[int, np.ndarray]]] = {}
-    stocks: dict[str, int] = {}
-    for attribute in attributes:
-        values, own = written.attributes[attribute].values, variables.of[attribute]
-        stock = {place: value.stock for place, value in enumerate(values) if value.stock is not None}
-        yield from _capped("stock", lowered, variables, attribute, stock, shared=True)
-        if variables.roles[attribute] == "count":
-            for place, units in stock.items():
-                counts = np.arange(len(lowered.attributes[own[place]].values))
-                users.setdefault(values[place].id, []).append((own[place], counts))
-                stocks[values[place].id] = units
-            continue
-        for variable in own:
-            pickers.append(variable)
-            if len(pickers) > 1 and (program := _units_program(lowered, pickers)):
-                yield program_constraint(Cause("stock", own[0]), program)
-    for id_, counted in users.items():
-        for variable in pickers:
-            uses = [v.id == id_ and v.stock is not None for v in lowered.attributes[variable].values]
-            counted.append((variable, np.array(uses)))
-        if len(counted) > 1:
-            yield _at_most(Cause("stock", counted[0][0]), counted, stocks[id_])
+    stock: dict[str, int] = {}
+    counts: dict[str, list[tuple[int, Ints]]] = {}
+    pickers: dict[int, list[str | None]] = {}
+    """By variable that takes one unit: the part whose stock each value draws on."""
+    for position in attributes:
+        attribute, own = written.attributes[position], variables.of[position]
+        units = {
+            place: value.stock for place, value in enumerate(attribute.values) if value.stock is not None
+        }
+        stock |= {attribute.values[place].id: most for place, most in units.items()}
+        yield from _ruled_out("stock", variables, position, units)
+        if variables.roles[position] == "count":
+            for place in units:
+                counted = own[place], np.arange(attribute.most_of_one + 1)
+                counts.setdefault(attribute.values[place].id, []).append(counted)
+        elif units:
+            parts = [None if value.stock is None else value.id for value in attribute.values]
+            pickers |= dict.fromkeys(own, [None, *parts] if attribute.quantity else parts)
+    cause = Cause("supply", attributes[0])
+    for id_, uses in counts.items():
+        uses += [
+            (variable, np.array([part == id_ for part in parts], np.int64))
+            for variable, parts in pickers.items()
+        ]
+        if len(uses) > 1 and sum(units.max() for _, units in uses) > stock[id_]:
+            yield _at_most(cause, uses, stock[id_])
+    if scarce := {id_: units for id_, units in stock.items() if 0 < units < len(pickers)}:
+        codes: dict[str | None, int] = {id_: code for code, id_ in enumerate(scarce, 1)}
+        groups = {id(parts): np.array([codes.get(part, 0) for part in parts]) for parts in pickers.values()}
+        supply = Supply(stock=[*scarce.values()])
+        supply.constant(1)
+        yield Constraint(cause, (*pickers,), tuple(groups[id(parts)] for parts in pickers.values()), supply)
 
 
-def restricted(
-    lowered: Product, variables: Variables, most: Mapping[int, Mapping[int, int]]
+def restricted(variables: Variables, most_units: Mapping[int, Mapping[int, int]]) -> Iterator[Constraint]:
+    """`most_units` is by attribute and value."""
+    for position, most in most_units.items():
+        yield from _ruled_out("restriction", variables, position, most)
+        slots, values = variables.of[position], np.arange(-1, len(variables.attributes[position].values))
+        for value, units in most.items() if variables.roles[position] == "slot" else ():
+            if 0 < units < len(slots):
+                uses = [(slot, (values == value).astype(np.int64)) for slot in slots]
+                yield _at_most(Cause("restriction", slots[0]), uses, units)
+
+
+def _ruled_out(
+    kind: Literal["stock", "restriction"], variables: Variables, position: int, most: Mapping[int, int]
 ) -> Iterator[Constraint]:
-    for attribute, units in most.items():
-        yield from _capped("restriction", lowered, variables, attribute, units, shared=False)
-
-
-def _capped(
-    kind: Literal["stock", "restriction"],
-    lowered: Product,
-    variables: Variables,
-    attribute: int,
-    most: Mapping[int, int],
-    shared: bool,
-) -> Iterator[Constraint]:
-    own, role = variables.of[attribute], variables.roles[attribute]
+    """What each variable of an attribute cannot take even on its own."""
+    attribute, own, role = variables.attributes[position], variables.of[position], variables.roles[position]
     if role == "count":
         for value, units in most.items():
-            too_many = (np.arange(len(lowered.attributes[own[value]].values)) > units).astype(np.int64)
-            if too_many.any():
+            if units < attribute.most_of_one and attribute.values[value].id != NONE_ID:
+                too_many = (np.arange(attribute.most_of_one + 1) > units).astype(np.int64)
                 yield Constraint(Cause(kind, own[value]), (own[value],), (too_many,), [(1,)])
-        return
-    lacking = np.zeros(len(lowered.attributes[own[0]].values), dtype=np.int64)
-    lacking[[value + (role == "slot") for value, units in most.items() if not units]] = 1
-    for variable in own if lacking.any() else ():
-        yield Constraint(Cause(kind, own[0]), (variable,), (lacking,), [(1,)])
-    for value, units in () if shared else most.items():
-        if 0 < units < len(own):
-            yield _at_most(
-                Cause(kind, own[0]), [(v, np.arange(len(lacking)) == value + 1) for v in own], units
-            )
+    elif places := [value + (role == "slot") for value, units in most.items() if not units]:
+        lacking = np.zeros(len(attribute.values) + (role == "slot"), dtype=np.int64)
+        lacking[places] = 1
+        yield from (Constraint(Cause(kind, own[0]), (variable,), (lacking,), [(1,)]) for variable in own)
 
 
-def _at_most(cause: Cause, uses: Sequence[tuple[int, np.ndarray]], most: int) -> Constraint:
+def _at_most(cause: Cause, uses: Sequence[tuple[int, Ints]], most: int) -> Constraint:
     program = Program()
     leaves = [program.leaf(variable, units.astype(np.float64)) for variable, units in uses]
-    program.compare("<=", reduce(lambda a, b: program.apply(op.ADD, a, b), leaves), program.constant(most))
+    total = reduce(lambda left, right: program.apply(op.ADD, left, right), leaves)
+    program.compare("<=", total, program.constant(most))
     return program_constraint(cause, program)
-
-
-def _units_program(product: Product, attributes: list[int]) -> Program | None:
-    """The last of these attributes may take a part only if the others leave a unit of it."""
-    values = product.attributes[attributes[-1]].values
-    scarce = {value.id: value.stock for value in values if 0 < (value.stock or 0) < len(attributes)}
-    if not scarce:
-        return None
-    codes = {id_: code for code, id_ in enumerate(scarce)}
-    program = Program()
-    *others, last = (
-        program.leaf(
-            attribute,
-            np.array(
-                [
-                    -1 if v.stock is None else codes.get(v.id, -1)
-                    for v in product.attributes[attribute].values
-                ],
-                float,
-            ),
-        )
-        for attribute in attributes
-    )
-    taken = reduce(
-        lambda total, unit: program.apply(op.ADD, total, unit),
-        [program.compare("==", other, last) for other in others],
-    )
-    units = np.array([scarce.get(value.id, len(attributes)) for value in values], dtype=np.float64)
-    program.compare("<", taken, program.leaf(attributes[-1], units))
-    return program

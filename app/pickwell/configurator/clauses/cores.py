@@ -20,8 +20,7 @@ from pickwell.configurator.clauses.memory import (
 )
 from pickwell.configurator.clauses.trail import add_fact, add_sum, add_variable, retreat
 from pickwell.configurator.kernels.native import Ints, copy, routine, shared, shifted
-from pickwell.configurator.kernels.search import WORK_LEFT
-from pickwell.configurator.kernels.space import ANY_COST, NOTHING, TIMED_OUT, UNLIMITED
+from pickwell.configurator.kernels.space import ANY_COST, NOTHING, TIMED_OUT, UNLIMITED, WORK_LEFT
 
 _SHRINKING_CONFLICTS = 8
 _EASY_CORES = 6

@@ -35,8 +35,7 @@ from pickwell.configurator.clauses.trail import (
 )
 from pickwell.configurator.kernels.completing import ANY, FIRST_CHEAPEST, NARROW
 from pickwell.configurator.kernels.native import Ints, copy, kernel, lowest_bit, routine, shared, shifted
-from pickwell.configurator.kernels.search import WORK_LEFT
-from pickwell.configurator.kernels.space import ANY_COST, NOTHING, TIMED_OUT, UNLIMITED
+from pickwell.configurator.kernels.space import ANY_COST, NOTHING, TIMED_OUT, UNLIMITED, WORK_LEFT
 
 OPEN_ATTRIBUTES = -1
 _EASY_VALUE_WORK = 5_000

@@ -37,8 +37,7 @@ from pickwell.configurator.clauses.trail import (
     watch,
 )
 from pickwell.configurator.kernels.native import Ints, inlined, routine, shared
-from pickwell.configurator.kernels.search import EXPIRED, WORK_LEFT
-from pickwell.configurator.kernels.space import NOTHING, TIMED_OUT
+from pickwell.configurator.kernels.space import EXPIRED, NOTHING, TIMED_OUT, WORK_LEFT
 
 FOUND = 0
 

@@ -22,8 +22,7 @@ from pickwell.configurator.interface import Root, Solver, Verdicts
 from pickwell.configurator.kernels.completing import NARROW
 from pickwell.configurator.kernels.exploring import INCOMPATIBLE, UNDECIDED, VALID
 from pickwell.configurator.kernels.native import Ints
-from pickwell.configurator.kernels.search import WORK_LEFT
-from pickwell.configurator.kernels.space import ANY_COST, NOTHING, TIMED_OUT, UNLIMITED
+from pickwell.configurator.kernels.space import ANY_COST, NOTHING, TIMED_OUT, UNLIMITED, WORK_LEFT
 
 Result = TypeVar("Result")
 

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.configurator.kernels.domains import assign, changed, has
+from pickwell.configurator.kernels.domains import assign, changed, has, set_guess
 from pickwell.configurator.kernels.native import Ints, kernel, lowest_bit, routine, shifted
 from pickwell.configurator.kernels.propagation import keep_swappable, load, propagate, surcharge
-from pickwell.configurator.kernels.search import begin, fork, search, set_guess
+from pickwell.configurator.kernels.search import begin, fork, search
 from pickwell.configurator.kernels.space import NOTHING, TIMED_OUT, UNLIMITED, Space
 
 NARROW, ANY, CHEAPEST, FIRST_CHEAPEST = range(4)
@@ -17,7 +17,7 @@ NARROW, ANY, CHEAPEST, FIRST_CHEAPEST = range(4)
 def _first_in_file_order(s: Space, cost: int, deadline: Ints) -> bool:
     """Replace the build found by the first one of the same cost. False if time ran out."""
     state = s.states
-    propagate(s, state, cost)
+    is_propagated = False
     for variable in range(s.attribute_count):
         while state[s.count_at + variable] > 1:
             chosen, earlier = s.found[variable], 0
@@ -30,6 +30,10 @@ def _first_in_file_order(s: Space, cost: int, deadline: Ints) -> bool:
                         s.candidates[word] |= 1 << bit
                 earlier |= s.candidates[word]
             outcome = NOTHING
+            if earlier and not is_propagated:
+                propagate(s, state, cost)
+                is_propagated = True
+                continue
             if earlier:
                 trial = fork(s)
                 for word in range(s.word_start[variable], s.word_start[variable + 1]):
@@ -40,7 +44,7 @@ def _first_in_file_order(s: Space, cost: int, deadline: Ints) -> bool:
                 return False
             if outcome == NOTHING:
                 assign(s, state, variable, chosen)
-                propagate(s, state, cost)
+                is_propagated = False
     return True
 
 

@@ -1,7 +1,7 @@
-"""The classes that each variable can still take in a state."""
+"""The classes that each variable can still take in a state, the guess among them, and the time left."""
 
 from pickwell.configurator.kernels.native import Ints, bit_count, highest_bit, inlined, lowest_bit, routine
-from pickwell.configurator.kernels.space import Space
+from pickwell.configurator.kernels.space import EXPIRED, WORK_LEFT, Space
 
 
 @inlined
@@ -60,3 +60,18 @@ def last_shared(s: Space, variable: int, classes: Ints, others: Ints) -> int:
         if classes[word] & others[word]:
             return word * 64 + highest_bit(classes[word] & others[word])
     return -1
+
+
+@routine
+def is_late(s: Space, deadline: Ints) -> bool:
+    deadline[WORK_LEFT] -= s.clock[0] - s.charged[0] + (s.state_size >> 6) + 1
+    s.charged[0] = s.clock[0]
+    return bool(deadline[WORK_LEFT] < 0 or deadline[EXPIRED])
+
+
+@inlined
+def set_guess(s: Space, variable: int, chosen: int) -> None:
+    if s.guess[variable] != chosen:
+        s.guess[variable] = chosen
+        for word in range(s.constraint_words):
+            s.unverified[word] |= s.watchers[variable * s.constraint_words + word]

@@ -2,11 +2,12 @@
 
 One class dominates another if it can replace it in every build of a state. A catalogue has thousands of
 parts that differ only in being a little longer, hungrier or dearer, and one failure rules them all out.
+It does so for the variable's twins too, since a build with such a class there is one with it here, swapped.
 """
 
 from math import isfinite, isnan
 
-from pickwell.configurator.kernels.domains import from_class, last_shared
+from pickwell.configurator.kernels.domains import changed, from_class, has, last_shared
 from pickwell.configurator.kernels.intervals import (
     DIVIDE,
     IF,
@@ -19,6 +20,7 @@ from pickwell.configurator.kernels.intervals import (
 from pickwell.configurator.kernels.native import Ints, inlined, lowest_bit, routine, shared, shifted
 from pickwell.configurator.kernels.programs import evaluate_in
 from pickwell.configurator.kernels.space import UNLIMITED, Space
+from pickwell.configurator.kernels.supplies import class_of, is_supply, part_of, take_fixed, units_left
 
 # What a replacement must do at a node of a program. Among truths, unknown lies between false and true.
 _NO_LOWER, _NO_HIGHER, _AS_KNOWN = 1, 2, 4
@@ -104,13 +106,33 @@ def _keep_within_rows(s: Space, state: Ints, table: int, column: int, chosen: in
                 classes[word] &= ~s.masks[s.column_classes[column] + row * (stop - start) + word]
 
 
+@routine
+def _is_spare(s: Space, state: Ints, supply: int, column: int, chosen: int) -> bool:
+    """Whether a unit of the class is left in any build, or else in one of the twins that can swap."""
+    part = part_of(s, column, chosen)
+    if part < 0:
+        return True
+    take_fixed(s, state, supply, 1)
+    left = units_left(s, supply, part)
+    take_fixed(s, state, supply, -1)
+    for other in range(s.column_start[supply], s.column_start[supply + 1]):
+        rival, its = s.column_variable[other], class_of(s, other, part)
+        if other != column and state[s.count_at + rival] > 1 and its >= 0 and has(state, its):
+            left -= 1 - s.can_swap[rival]
+    return left > 0
+
+
 @shared
 def drop_dominated(s: Space, state: Ints, variable: int, chosen: int, limit: int) -> None:
-    """Remove a class from a propagated state, with those that it dominates. Call `changed` afterwards."""
+    """Remove a class from a propagated state, with those that it dominates, and leave them all in `union`.
+
+    Call `changed` afterwards.
+    """
     dominated, start, stop = s.union, s.word_start[variable], s.word_start[variable + 1]
     for word in range(start, stop):
         dominated[word] = state[word] & (-1 if limit == UNLIMITED else from_class(chosen, word))
-    dominated[chosen >> 6] ^= 1 << (chosen & 63)
+        dominated[word] *= not (s.is_wanting[0] and s.wanted[variable])
+    dominated[chosen >> 6] &= ~(1 << (chosen & 63))
     for word in range(s.constraint_words):
         remaining = s.watchers[variable * s.constraint_words + word] & state[s.active_at + word]
         while remaining and last_shared(s, variable, dominated, dominated) >= 0:
@@ -123,6 +145,11 @@ def drop_dominated(s: Space, state: Ints, variable: int, chosen: int, limit: int
             if s.row_words[constraint]:
                 _keep_within_rows(s, state, constraint, column, chosen, dominated)
                 continue
+            if is_supply(s, constraint):
+                is_spare = _is_spare(s, state, constraint, column, chosen)
+                for own in range(start, stop):
+                    dominated[own] *= is_spare
+                continue
             evaluate_in(s, state, constraint)
             _derive_demands(s, constraint)
             for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
@@ -131,3 +158,26 @@ def drop_dominated(s: Space, state: Ints, variable: int, chosen: int, limit: int
     dominated[chosen >> 6] |= 1 << (chosen & 63)
     for word in range(start, stop):
         state[word] &= ~dominated[word]
+
+
+@routine
+def rule_out(s: Space, state: Ints, variable: int, chosen: int, limit: int) -> bool:
+    """After all builds with a class have been seen. False if no others are left."""
+    twins, start = shifted(s.twins, s.twins_at[0]), s.word_start[variable]
+    words, twin = s.word_start[variable + 1] - start, twins[variable]
+    while twin != variable:
+        lacking = is_in_play = 0
+        for word in range(words):
+            lacking |= state[start + word] & ~state[s.word_start[twin] + word]
+        for word in range(s.constraint_words):
+            is_in_play |= s.watchers[twin * s.constraint_words + word] & state[s.active_at + word]
+        s.can_swap[twin], twin = is_in_play != 0 and lacking == 0, twins[twin]
+    drop_dominated(s, state, variable, chosen, limit)
+    is_alive, twin = changed(s, state, variable), twins[variable]
+    while twin != variable:
+        if s.can_swap[twin]:
+            for word in range(words):
+                state[s.word_start[twin] + word] &= ~s.union[start + word]
+            is_alive &= changed(s, state, twin)
+        s.can_swap[twin], twin = 0, twins[twin]
+    return is_alive

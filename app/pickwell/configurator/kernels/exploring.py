@@ -11,11 +11,21 @@ that class, followed by a point that completes it.
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.configurator.kernels.domains import assign, changed, has, intersect, last_shared
-from pickwell.configurator.kernels.native import Ints, copy, kernel, lowest_bit, routine, shifted
+from pickwell.configurator.kernels.domains import (
+    assign,
+    changed,
+    from_class,
+    has,
+    intersect,
+    last_shared,
+    set_guess,
+)
+from pickwell.configurator.kernels.native import Ints, copy, kernel, lowest_bit, routine, shared, shifted
+from pickwell.configurator.kernels.programs import program_holds
 from pickwell.configurator.kernels.propagation import keep_swappable, load, propagate, surcharge
-from pickwell.configurator.kernels.search import begin, fork, search, set_guess
+from pickwell.configurator.kernels.search import begin, fork, search
 from pickwell.configurator.kernels.space import ANY_COST, DEAD, NOTHING, TIMED_OUT, UNLIMITED, Space
+from pickwell.configurator.kernels.tables import table_holds
 
 INCOMPATIBLE, VALID, UNDECIDED = range(3)
 
@@ -23,6 +33,15 @@ _WORK_PER_WITNESS = 200
 
 
 @routine
+def _first_shared(s: Space, variable: int, classes: Ints, others: Ints) -> int:
+    """There must be one."""
+    word = int(s.word_start[variable])
+    while not classes[word] & others[word]:
+        word += 1
+    return word * 64 + lowest_bit(classes[word] & others[word])
+
+
+@shared
 def _harvest(s: Space, state: Ints, constraints: Ints, variable: int, cost: int, limit: int) -> None:
     """Prove the variable's classes that fit into the build found, which costs `cost`."""
     rest = 0 if limit == UNLIMITED else cost - s.cost[s.found[variable]]
@@ -32,8 +51,13 @@ def _harvest(s: Space, state: Ints, constraints: Ints, variable: int, cost: int,
         s.candidates[word] = s.unproven[word] & state[word]
         if started < s.next_swap[variable]:
             s.candidates[word] &= 1 << (own & 63) if word == own >> 6 else 0
+        if s.suffices[variable] and not has(s.unproven, own):
+            # The lowest count is the likeliest to fit.
+            s.candidates[word] &= 0 if left else -s.candidates[word]
         left |= s.candidates[word]
-    if left == 0:
+    if left == 0 or (
+        s.suffices[variable] and rest + s.cost[_first_shared(s, variable, s.candidates, state)] > limit
+    ):
         return
     keep_swappable(s, constraints, variable, s.found, s.candidates)
     for word in range(s.word_start[variable], s.word_start[variable + 1]):
@@ -52,6 +76,32 @@ def _harvest(s: Space, state: Ints, constraints: Ints, variable: int, cost: int,
     # Where each class needs a witness of its own, swapping in thousands of them only wastes time.
     if s.clock[0] - started > _WORK_PER_WITNESS * (proven + 1):
         s.next_swap[variable] = s.clock[0] + 8 * (s.clock[0] - started)
+
+
+@routine
+def _harvest_exchanges(s: Space, given_up: int, cost: int, limit: int) -> None:
+    """Prove the counts of which a unit fits in place of one of this tally's."""
+    active, broken = shifted(s.states, s.active_at), s.part
+    s.found[given_up] -= 1
+    cost -= s.cost[s.found[given_up] + 1] - s.cost[s.found[given_up]]
+    for word in range(s.constraint_words):
+        broken[word], remaining = 0, s.watchers[given_up * s.constraint_words + word] & active[word]
+        while remaining:
+            constraint = word * 64 + lowest_bit(remaining)
+            remaining ^= 1 << (constraint & 63)
+            is_table = s.row_words[constraint] > 0
+            if not (
+                table_holds(s, constraint, s.found) if is_table else program_holds(s, constraint, s.found)
+            ):
+                broken[word] |= 1 << (constraint & 63)
+    for variable in range(s.attribute_count):
+        if s.suffices[variable] and s.choices[variable] < 0:
+            beyond_reach = 0
+            for word in range(s.constraint_words):
+                beyond_reach |= broken[word] & ~s.watchers[variable * s.constraint_words + word]
+            if beyond_reach == 0:
+                _harvest(s, s.states, active, variable, cost, limit)
+    s.found[given_up] += 1
 
 
 @routine
@@ -95,12 +145,20 @@ def _lower_rest(s: Space, variable: int, limit: int, extra: int, deadline: Ints)
                     s.rest[chosen] = cost + extra - own
 
 
-@routine
-def _harvest_view(s: Space, root: Ints, released: int, cost: int, limit: int, is_first: bool) -> None:
+@shared
+def _harvest_view(s: Space, root: Ints, released: int, cost: int, limit: int, is_first: int) -> None:
     """Prove all that the build found can, of the open attributes or of the released one."""
     for variable in range(max(released, 0), s.attribute_count if released < 0 else released + 1):
         if s.choices[variable] < 0 or variable == released:
             _harvest(s, s.states, shifted(s.states, s.active_at), variable, cost, limit)
+    for tally in range(s.tally_count if released < 0 else 0):
+        variable = s.tallies[tally]
+        if (
+            s.suffices[variable]
+            and s.found[variable] > s.word_start[variable] * 64
+            and has(s.states, s.found[variable] - 1)
+        ):
+            _harvest_exchanges(s, variable, cost, limit)
     if is_first and released < 0:
         _judge_switches(s, root, cost, limit)
 
@@ -121,6 +179,36 @@ def _fork_at_anchor(s: Space, anchor: Ints) -> bool:
 
 
 @routine
+def _want_unproven(s: Space) -> bool:
+    is_wanting = False
+    for tally in range(s.tally_count):
+        variable = s.tallies[tally]
+        is_asked = s.suffices[variable] and s.choices[variable] < 0
+        s.wanted[variable] = is_asked and last_shared(s, variable, s.states, s.unproven) >= 0
+        is_wanting |= s.wanted[variable] != 0
+    return is_wanting
+
+
+@routine
+def _explore_tallies(s: Space, root: Ints, limit: int, extra: int, is_first: int, deadline: Ints) -> None:
+    """Look for a build with a unit of any open tally still unproven, so that one failure settles them all."""
+    cost = 0
+    while cost >= 0 and _want_unproven(s):
+        fork(s)
+        s.is_wanting[0] = 1
+        cost = search(s, limit - extra, UNLIMITED, deadline)
+        s.is_wanting[0] = 0
+        if cost >= 0:
+            _harvest_view(s, root, -1, cost + extra, limit, is_first)
+            is_first = 0
+    for tally in range(s.tally_count if cost < 0 else 0):
+        variable = s.tallies[tally]
+        for word in range(s.word_start[variable], s.word_start[variable + 1] if s.wanted[variable] else 0):
+            s.unsettled[word] = s.states[word] & s.unproven[word] if cost == TIMED_OUT else 0
+            s.unproven[word] = 0
+
+
+@routine
 def _explore_view(
     s: Space, root: Ints, hub: int, anchors: Ints, limit: int, released: int, deadline: Ints
 ) -> None:
@@ -128,7 +216,7 @@ def _explore_view(
     state = s.states
     start, stop = (0, s.attribute_count) if released < 0 else (released, released + 1)
     extra = load(s, root, limit, released)
-    is_first_witness, doubtful = True, s.unproven if limit == UNLIMITED else s.asked
+    is_first_witness, doubtful = 1, s.unproven if limit == UNLIMITED else s.asked
     if extra != NOTHING and start <= hub < stop and (hub == released or s.choices[hub] < 0):
         for chosen in range(s.word_start[hub] * 64, s.word_start[hub + 1] * 64):
             anchor = shifted(anchors, (chosen - s.word_start[hub] * 64) * (s.state_size + s.variable_count))
@@ -136,16 +224,27 @@ def _explore_view(
                 cost = search(s, limit - extra, UNLIMITED, deadline)
                 if cost >= 0:
                     _harvest_view(s, root, released, cost + extra, limit, is_first_witness)
-                    is_first_witness = False
+                    is_first_witness = 0
+    if extra != NOTHING and released < 0 and _want_unproven(s):
+        _explore_tallies(s, root, limit, extra, is_first_witness, deadline)
+        is_first_witness = 0
     for variable in range(start, stop):
         if (released < 0 and s.choices[variable] >= 0) or last_shared(s, variable, doubtful, doubtful) < 0:
             continue
         trial = fork(s)
         while extra != NOTHING and last_shared(s, variable, state, s.unproven) >= 0:
             # What the last search ruled out at its top stays ruled out, unless it settled on one class.
-            if trial[s.count_at + variable] == 1:
+            if trial[s.count_at + variable] == 1 or s.is_measure[variable]:
                 fork(s)
             intersect(s, trial, variable, s.unproven)
+            middle = 0
+            if s.is_measure[variable]:
+                # A witness for one size tends to prove all on one side of it.
+                middle = (
+                    _first_shared(s, variable, trial, trial) + last_shared(s, variable, trial, trial) + 1
+                ) >> 1
+                for word in range(s.word_start[variable], s.word_start[variable + 1]):
+                    trial[word] &= from_class(middle, word)
             cost = search(s, limit - extra, UNLIMITED, deadline) if changed(s, trial, variable) else NOTHING
             if cost == TIMED_OUT:
                 for word in range(s.word_start[variable], s.word_start[variable + 1]):
@@ -153,12 +252,12 @@ def _explore_view(
                 break
             if cost == NOTHING:
                 for word in range(s.word_start[variable], s.word_start[variable + 1]):
-                    state[word] &= ~s.unproven[word]
+                    state[word] &= ~(s.unproven[word] & from_class(middle, word))
                 if not changed(s, state, variable) or propagate(s, state, limit - extra) == NOTHING:
                     extra = NOTHING
-                break
+                continue
             _harvest_view(s, root, released, cost + extra, limit, is_first_witness)
-            is_first_witness = False
+            is_first_witness = 0
         for word in range(s.word_start[variable], s.word_start[variable + 1]):
             s.unproven[word] = 0
         if extra != NOTHING and limit != UNLIMITED:

@@ -31,6 +31,7 @@ _DEFINED_AT_ZERO = ir.Constant(ir.IntType(1), 0)
 _NATIVE_TYPES = {
     NoneType: types.none,
     int: types.int64,
+    float: types.float64,
     Ints: types.CPointer(types.int64),
     Floats: types.CPointer(types.float64),
 }

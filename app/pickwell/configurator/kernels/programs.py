@@ -9,6 +9,7 @@ from pickwell.configurator.kernels.domains import changed, intersect
 from pickwell.configurator.kernels.intervals import derive_needs, evaluate, is_pressed
 from pickwell.configurator.kernels.native import Ints, inlined, lowest_bit, routine, shared, shifted
 from pickwell.configurator.kernels.space import Space
+from pickwell.configurator.kernels.supplies import is_supply, keep_supplied, revise_supply, supply_holds
 
 # A leaf's span in a state: its lowest level, the level after its highest, and two marks.
 _LEVEL_BITS = 16
@@ -19,6 +20,7 @@ _FIXED = 2 * _MAY_BE_UNKNOWN
 
 @inlined
 def _read_class(s: Space, column: int, chosen: int) -> None:
+    s.column_class[column] = chosen
     for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
         node, number = s.leaf_node[leaf], s.numbers[s.leaf_numbers[leaf] + chosen]
         s.unknown[node] = isnan(number)
@@ -26,17 +28,37 @@ def _read_class(s: Space, column: int, chosen: int) -> None:
         s.high[node] = -inf if isnan(number) else number
 
 
-@routine
-def program_holds(s: Space, program: int, point: Ints) -> bool:
+@shared
+def _outcome(s: Space, program: int, point: Ints) -> int:
+    """Where the last point differed in few columns, only their steps are taken again."""
+    if is_supply(s, program):
+        return int(supply_holds(s, program, point))
+    is_fresh = s.evaluated_in[program] == s.calls[0]
+    steps_left = (s.step_start[program + 1] - s.step_start[program]) >> 1 if is_fresh else -1
+    s.clock[0] += (s.column_start[program + 1] - s.column_start[program]) >> 5
     for column in range(s.column_start[program], s.column_start[program + 1]):
-        _read_class(s, column, point[s.column_variable[column]])
-    evaluate(s, s.steps, s.step_start[program], s.step_start[program + 1])
-    return bool(s.low[s.node_start[program + 1] - 1] > 0)
+        if not is_fresh or s.column_class[column] != point[s.column_variable[column]]:
+            _read_class(s, column, point[s.column_variable[column]])
+            steps_left -= s.path_start[column + 1] - s.path_start[column]
+            if steps_left >= 0:
+                evaluate(s, s.paths, s.path_start[column], s.path_start[column + 1])
+    if steps_left < 0:
+        evaluate(s, s.steps, s.step_start[program], s.step_start[program + 1])
+    s.evaluated_in[program] = s.calls[0]
+    return int(s.low[s.node_start[program + 1] - 1] > 0)
+
+
+@inlined
+def program_holds(s: Space, program: int, point: Ints) -> bool:
+    return _outcome(s, program, point) != 0
 
 
 @shared
 def keep_fitting_program(s: Space, program: int, column: int, point: Ints, candidates: Ints) -> None:
     """Keep the candidates that could replace the point's class in this column."""
+    if is_supply(s, program):
+        keep_supplied(s, program, column, point, candidates)
+        return
     variable, result = s.column_variable[column], s.node_start[program + 1] - 1
     holds = program_holds(s, program, point)
     s.clock[0] += 1
@@ -86,6 +108,7 @@ def _span(s: Space, state: Ints, variable: int, leaf: int) -> int:
 @shared
 def evaluate_in(s: Space, state: Ints, program: int) -> None:
     """Give each node its interval, from the spans that the state holds."""
+    s.evaluated_in[program] = 0
     for column in range(s.column_start[program], s.column_start[program + 1]):
         variable = s.column_variable[column]
         if state[s.count_at + variable] == 1:
@@ -120,6 +143,8 @@ def _meet_need(s: Space, state: Ints, variable: int, leaf: int) -> bool:
 @routine
 def revise_program(s: Space, state: Ints, program: int) -> bool:
     """Remove classes that the bounds of the others rule out. False if the rule must fail."""
+    if is_supply(s, program):
+        return revise_supply(s, state, program)
     start, stop = s.column_start[program], s.column_start[program + 1]
     has_moved = False
     open_columns = open_column = 0

@@ -20,7 +20,6 @@ from pickwell.configurator.kernels.intervals import (
     SUBTRACT,
     WITHIN,
     derive_needs,
-    is_pressed,
 )
 from pickwell.configurator.kernels.native import Ints, bit_count, lowest_bit, routine, shared
 from pickwell.configurator.kernels.programs import evaluate_in
@@ -78,18 +77,24 @@ def _shift_by_table(s: Space, state: Ints, table: int) -> None:
                     s.row_total[row] += s.row_least[row]
 
 
-@routine
-def _linear_part(s: Space, program: int) -> float:
-    """Find factors for the leaves such that their weighted sum can be at most the number returned."""
+@shared
+def linear_part(s: Space, program: int, skipped: int) -> float:
+    """Find factors for the leaves such that their weighted sum can be at most the number returned.
+
+    That is for the first bound that presses, after so many have been `skipped`; infinity if there is none.
+    """
     first, result = s.node_start[program], s.node_start[program + 1] - 1
     for node in range(first, result + 1):
         s.factor[node] = 0.0
     capacity, scale = inf, 0.0
     for node in range(result, first - 1, -1):
         operation, a, b, factor = s.operation[node], s.left[node], s.right[node], s.factor[node]
-        if operation == WITHIN and capacity == inf and is_pressed(s, a) and not s.unknown[a]:
-            s.factor[a] = 1.0 if s.needed_high[a] < s.high[a] else -1.0
-            capacity = s.needed_high[a] if s.factor[a] > 0 else -s.needed_low[a]
+        if operation == WITHIN and capacity == inf and not s.unknown[a]:
+            from_above, from_below = int(s.needed_high[a] < s.high[a]), int(s.needed_low[a] > s.low[a])
+            if skipped < from_above + from_below:
+                s.factor[a] = 1.0 if skipped < from_above else -1.0
+                capacity = s.needed_high[a] if s.factor[a] > 0 else -s.needed_low[a]
+            skipped -= from_above + from_below
         if factor == 0:
             continue
         scale += abs(factor) * (abs(s.low[node]) + abs(s.high[node]))
@@ -133,7 +138,7 @@ def _shift_by_program(s: Space, state: Ints, program: int) -> float:
     """Charge for use of the program's sum at the best rate. Gives the charge for its whole capacity."""
     evaluate_in(s, state, program)
     derive_needs(s, program)
-    capacity = _linear_part(s, program)
+    capacity = linear_part(s, program, 0)
     start, stop = s.column_start[program], s.column_start[program + 1]
     for column in range(start, stop):
         variable = s.column_variable[column]

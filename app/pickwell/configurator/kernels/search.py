@@ -8,17 +8,24 @@ A search for costs that proves hard starts again with stronger means: it may hal
 variables with many classes, and it bounds what is left by the relaxation.
 """
 
-from pickwell.configurator.kernels.domains import assign, changed, from_class, has, last_shared
-from pickwell.configurator.kernels.dominance import drop_dominated
-from pickwell.configurator.kernels.native import Ints, copy, inlined, lowest_bit, routine, shared, shifted
+from pickwell.configurator.kernels.domains import (
+    assign,
+    changed,
+    from_class,
+    has,
+    is_late,
+    last_shared,
+    set_guess,
+)
+from pickwell.configurator.kernels.dominance import rule_out
+from pickwell.configurator.kernels.native import Ints, copy, lowest_bit, routine, shared, shifted
 from pickwell.configurator.kernels.programs import program_holds
 from pickwell.configurator.kernels.propagation import propagate
 from pickwell.configurator.kernels.relaxation import NARROWED, NO_HELP, REFUTED, relax
 from pickwell.configurator.kernels.space import HALVING_DEPTHS, NOTHING, TIMED_OUT, UNLIMITED, Space
+from pickwell.configurator.kernels.supplies import is_supply, shortfall
 from pickwell.configurator.kernels.tables import table_holds
-
-# The two words of a deadline.
-WORK_LEFT, EXPIRED = range(2)
+from pickwell.configurator.kernels.tallies import guess_tallies
 
 _PART = -1
 """In place of a branch variable: the next depth optimises one part."""
@@ -29,27 +36,13 @@ _STEPS_AFTER_NO_HELP = 16
 def begin(s: Space) -> None:
     """Forget what earlier calls learned, so that the work of a call does not depend on them."""
     s.charged[0] = s.clock[0]
+    s.calls[0] += 1
     s.patience[1] = s.patience[0]
     for variable in range(s.variable_count):
         s.weight[variable], s.next_swap[variable] = 1, 0
         s.guess[variable] = s.word_start[variable] * 64
     for word in range(s.constraint_words):
         s.unverified[word] = -1
-
-
-@routine
-def is_late(s: Space, deadline: Ints) -> bool:
-    deadline[WORK_LEFT] -= s.clock[0] - s.charged[0] + (s.state_size >> 6) + 1
-    s.charged[0] = s.clock[0]
-    return bool(deadline[WORK_LEFT] < 0 or deadline[EXPIRED])
-
-
-@inlined
-def set_guess(s: Space, variable: int, chosen: int) -> None:
-    if s.guess[variable] != chosen:
-        s.guess[variable] = chosen
-        for word in range(s.constraint_words):
-            s.unverified[word] |= s.watchers[variable * s.constraint_words + word]
 
 
 @routine
@@ -62,7 +55,7 @@ def _guess(s: Space, state: Ints, cheapest: bool) -> None:
         chosen = state[s.first_at + variable]
         if not cheapest and state[s.count_at + variable] > 1:
             unproven = last_shared(s, variable, state, s.unproven)
-            if unproven >= 0 and s.cost[unproven] > s.cost[chosen]:
+            if unproven >= 0 and s.cost[unproven] > s.cost[chosen] and not s.suffices[variable]:
                 chosen = unproven
             elif has(state, s.guess[variable]):
                 chosen = s.guess[variable]
@@ -73,9 +66,9 @@ def _guess(s: Space, state: Ints, cheapest: bool) -> None:
 def _most_constrained(s: Space, state: Ints) -> int:
     """Of the broken constraints' variables, the one with the fewest classes per failure, or -1.
 
-    Digits follow from the others, so they come last, and the largest first.
+    Tallies and digits follow from the others, so they come last: raised tallies first, and large digits.
     """
-    best, best_count, best_weight, digit = -1, 1, 0, s.variable_count
+    best, best_turn, best_count, best_weight, digit = -1, 3, 1, 0, s.variable_count
     for word in range(s.constraint_words):
         remaining = (s.unverified[word] | s.broken[word]) & state[s.active_at + word]
         while remaining:
@@ -94,9 +87,44 @@ def _most_constrained(s: Space, state: Ints) -> int:
                 count = state[s.count_at + variable]
                 if count > 1 and variable >= s.first_digit:
                     digit = min(digit, variable)
-                elif count > 1 and s.weight[variable] * best_count > best_weight * count:
-                    best, best_count, best_weight = variable, count, s.weight[variable]
+                elif count > 1:
+                    turn = (
+                        0
+                        if s.tally_of[variable] < 0
+                        else 1 + (s.guess[variable] == state[s.first_at + variable])
+                    )
+                    is_tighter = s.weight[variable] * best_count > best_weight * count
+                    if turn < best_turn or (turn == best_turn and is_tighter):
+                        best, best_turn, best_count, best_weight = variable, turn, count, s.weight[variable]
     return digit if best < 0 and digit < s.variable_count else best
+
+
+@routine
+def _needs_counting(s: Space, state: Ints) -> bool:
+    """Whether the guess breaks a sum over tallies, or has none of those that are wanted."""
+    for word in range(s.constraint_words):
+        if s.broken[word] & state[s.active_at + word] & s.tallying[word]:
+            return True
+    for tally in range(s.tally_count if s.is_wanting[0] else 0):
+        if s.wanted[s.tallies[tally]] and s.guess[s.tallies[tally]] > s.word_start[s.tallies[tally]] * 64:
+            return False
+    return bool(s.is_wanting[0])
+
+
+@routine
+def _is_short(s: Space, state: Ints, room: int) -> bool:
+    """Whether the supplies that the guess breaks lack units, or cost more than the room."""
+    for word in range(s.constraint_words):
+        remaining = s.broken[word] & state[s.active_at + word]
+        while remaining:
+            constraint = word * 64 + lowest_bit(remaining)
+            remaining ^= 1 << (constraint & 63)
+            if is_supply(s, constraint):
+                extra = shortfall(s, state, constraint)
+                if extra == NOTHING or extra > room:
+                    return True
+                room -= extra
+    return False
 
 
 @routine
@@ -208,16 +236,28 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
     while not is_late(s, deadline):
         state = shifted(s.states, depth * s.state_size)
         floor, is_spent = NOTHING if is_spent else propagate(s, state, limit), False
+        variable, cost = -1, floor
         if floor != NOTHING:
             _guess(s, state, costs_matter)
             variable = _most_constrained(s, state)
+            if variable >= 0 and _is_short(s, state, limit - floor):
+                floor = NOTHING
+            elif s.tally_count and _needs_counting(s, state):
+                extra = guess_tallies(s, state, limit - floor, enough - floor if owner == 0 else 0, deadline)
+                if extra == TIMED_OUT:
+                    break
+                if extra == NOTHING:
+                    floor = NOTHING
+                else:
+                    variable, cost = _most_constrained(s, state), floor + extra * costs_matter
+        if floor != NOTHING:
             wide = _widest(s, state) if is_hard and depth <= HALVING_DEPTHS else -1
             if variable < 0:
                 copy(s.guess, shifted(s.found, owner * s.variable_count), s.variable_count)
-                s.found_cost[owner] = floor
-                if owner == 0 and floor <= enough:
-                    return floor
-                limit, floor = floor - 1, NOTHING
+                s.found_cost[owner] = cost
+                if owner == 0 and cost <= enough:
+                    return cost
+                limit, floor = cost - 1, NOTHING
             elif costs_matter and not is_relaxed and wide < 0:
                 wait -= 1
                 if wait < 0 and not is_hard:
@@ -237,7 +277,7 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
             if floor != NOTHING:
                 child, part = shifted(state, s.state_size), shifted(s.part, depth * s.constraint_words)
                 copy(state, child, s.state_size)
-                if costs_matter and _split_off(s, state, variable, part):
+                if costs_matter and not s.is_wanting[0] and _split_off(s, state, variable, part):
                     copy(part, shifted(child, s.active_at), s.constraint_words)
                     s.branch_variable[depth], s.found_cost[depth] = _PART, NOTHING
                     s.outer_limit[depth], s.outer_part[depth] = limit, owner
@@ -272,6 +312,5 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
         elif s.branch_class[depth] < 0:
             _keep_half(s, state, s.branch_variable[depth], ~s.branch_class[depth], True)
         else:
-            drop_dominated(s, state, s.branch_variable[depth], s.branch_class[depth], first_limit)
-            is_spent = not changed(s, state, s.branch_variable[depth])
+            is_spent = not rule_out(s, state, s.branch_variable[depth], s.branch_class[depth], first_limit)
     return TIMED_OUT

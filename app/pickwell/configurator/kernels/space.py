@@ -26,6 +26,12 @@ ANY_COST = UNLIMITED - 1
 HALVING_DEPTHS = 64
 """The depths at which a search may halve a variable. Any other decision takes one out of play."""
 
+MOST_ROWS = 16
+"""The sums over tallies that are solved together."""
+
+# The two words of a deadline.
+WORK_LEFT, EXPIRED = range(2)
+
 # The last word of a state.
 DEAD, UNPROPAGATED, PROPAGATED = range(3)
 
@@ -92,6 +98,25 @@ class Space(Bundle):
     set_start: Ints
     set_items: Floats
 
+    stock_at: Ints
+    """By constraint: for a supply, an offset into `masks`, where each part has its units; or else -1.
+
+    There, `column_classes` finds the part of each class, and `column_rows` the class of each part.
+    """
+
+    tally_count: int
+    tallies: Ints
+    tally_of: Ints
+    """By variable: its position among the tallies, or -1."""
+    tallying: Ints
+    """The programs that read a tally."""
+    leaf_slope: Floats
+    """What each further unit of a tally adds to the leaf, or NaN if that is not one number."""
+    is_measure: Ints
+    """By variable: whether it is a number or a length, whose neighbouring classes are much alike."""
+    twins: Ints
+    """By variable: the next in a ring of interchangeable ones. Then the same, for a root that lacks rules."""
+
     many_classes: int
     """Above this many, a hard search halves a variable."""
 
@@ -106,6 +131,10 @@ class Space(Bundle):
 
     # From here on, each thread has its own.
     choices: Ints
+    twins_at: Ints
+    """Which half of `twins` holds."""
+    can_swap: Ints
+    """By variable: whether it is a twin with room for every class of the one being ruled on."""
     is_barring: Ints
     allowed: Ints
     """While `is_barring`, the only classes that a search may start from."""
@@ -136,6 +165,9 @@ class Space(Bundle):
     asked: Ints
     suffices: Ints
     """By variable: whether to stop asking once one class is proven."""
+    is_wanting: Ints
+    wanted: Ints
+    """By variable. While `is_wanting`, a build must have a unit of one of these tallies."""
     unproven: Ints
     unsettled: Ints
     rest: Ints
@@ -150,6 +182,11 @@ class Space(Bundle):
     needed_known: Ints
     demand: Ints
     group_seen: Ints
+    calls: Ints
+    evaluated_in: Ints
+    """By program: the call in which its nodes were last set to a point, or 0 if they hold intervals."""
+    column_class: Ints
+    """That point."""
     next_swap: Ints
     """By variable: the time before which swapping is not worth another try."""
     patience: Ints
@@ -164,3 +201,29 @@ class Space(Bundle):
     row_total: Floats
     row_least: Floats
     factor: Floats
+    taken: Ints
+    offer: Ints
+    """By part of a supply: units, and one more than its lowest cost. Both are 0 between uses."""
+    offered: Ints
+
+    # The integer program of `tallies`, over *items*: the tallies that help, and then a slack for each row.
+    lp_rows: Floats
+    """By item: what a unit uses of each row's limit."""
+    lp_limit: Floats
+    lp_variable: Ints
+    lp_cost: Ints
+    lp_low: Ints
+    lp_high: Ints
+    lp_has_gaps: Ints
+    lp_best: Ints
+    lp_status: Ints
+    lp_value: Floats
+    lp_reduced: Floats
+    lp_basis: Ints
+    lp_inverse: Floats
+    lp_weight: Floats
+    lp_rest: Floats
+    lp_trail: Ints
+    """Each item that was narrowed, with its earlier range."""
+    lp_splits: Ints
+    """For each decision: the length of the trail, and the highest count that is still to be tried."""
