@@ -77,6 +77,9 @@ class Layout:
             watching[list(constraint.scope), position] = True
             self._add_constraint(constraint)
 
+        are_programs = np.array(
+            [isinstance(constraint.body, Program) for constraint in constraints], np.bool_
+        )
         self.arrays: dict[str, Any] = {
             **{name: self._joined(name, np.int64) for name in (*_GROWING, *(f"{n}_start" for n in _STARTS))},
             **{name: self._joined(name, np.float64) for name in _GROWING_FLOATS},
@@ -84,11 +87,7 @@ class Layout:
             "watchers": bit_sets(watching, self._constraint_words),
             "tallies": np.array(tallies, dtype=np.int64),
             "tally_of": self._tally_of,
-            "tallying": self.constraint_set(
-                watching[tallies].any(axis=0) & [isinstance(c.body, Program) for c in constraints]
-                if tallies and constraints
-                else []
-            ),
+            "tallying": self.constraint_set(watching[tallies].any(axis=0) & are_programs),
             "is_measure": np.array(
                 [roles.get(v) in ("number", "length") for v in range(len(classes))], np.int64
             ),
