@@ -42,6 +42,7 @@ def test_the_shopper_gets_one_line_on_what_the_whole_list_lacks(shop):
     (note,) = (note for note in notes if note.severity == "not_checked")
     assert note.message.startswith("Chipset support, memory type of the processor and ")
     assert (note.attributes, note.rule) == ((), None)
+    assert "Memory channels: A kit of two is faster." in [note.message for note in notes]
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,7 @@ def test_a_part_that_fits_no_build_is_explained_and_an_answer_that_none_meets_is
     assert [(f.severity, f.examples) for f in found] == [("error", ["book1"]), ("warning", ["need1"])]
     assert found[0].message.startswith("Book: no valid build has 1 of the 2.")
     assert found[0].message.endswith("It is 9 tall.")
+    assert found[0].details == ["Part (book1)"]
 
 
 SHADE = """

@@ -26,6 +26,7 @@ def test_an_owner_makes_the_site_their_own(fresh_client, tmp_path):
     assert "Configure your Small PC · Bits &amp; &lt;b&gt;" in page
     assert not re.search(r"Pickwell|\?product=|/movies|/news|/docs", page)
     assert "--accent" in client.get(re.search(r"/theme/\w+\.css", page)[0]).text
+    assert [product["id"] for product in client.get("/products").json()["products"]] == ["small"]
     for address in ("/?product=pc", "/movies", "/news", "/news/feeds"):
         refusal = client.get(address, headers=BROWSER)
         assert refusal.status_code == 404

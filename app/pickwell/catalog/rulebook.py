@@ -16,6 +16,7 @@ from pickwell.catalog.terms import RuleError
 from pickwell.catalog.units import of_unit
 
 FIGURE = re.compile(r"\{([^{}]*)\}")
+SENTENCE_END = re.compile(r"(?<=[.!?]) +")
 ABOUT_EVERY_UNIT = re.compile(r"\ball\s*\(")
 
 PublicColumns = dict[str | None, frozenset[str]]
@@ -92,8 +93,13 @@ class Rulebook:
         figures = [self._figure(source.strip(), blames) for source in sources]
 
         def explain(build: Build) -> str:
-            shown = (figure(build) + word for figure, word in zip(figures, words[1:], strict=True))
-            return "".join([words[0], *shown])
+            shown = [figure(build) for figure in figures]
+            text = "".join([words[0], *map(str.__add__, shown, words[1:])])
+            if rule.severity == "warning" and show(None) in shown:
+                # Advice does better without the sentence whose figure the list lacks.
+                kept = [sentence for sentence in SENTENCE_END.split(text) if show(None) not in sentence]
+                return " ".join([f"{rule.label or rule.id}:", *kept]) if kept else text
+            return text
 
         return ParsedRule(rule, expression, self.scope(expression), check, explain)
 

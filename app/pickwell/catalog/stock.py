@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from pickwell.catalog.index import ProductIndex
@@ -18,6 +19,9 @@ class Entry(NamedTuple):
 
 
 Inventory = Mapping[Part, Entry]
+
+_settings_of = attrgetter(*Value.__match_args__)
+_STOCK, _SHOP_ID = map(Value.__match_args__.index, Entry._fields)
 
 
 def owner(attribute: str, category: str | None) -> str:
@@ -48,7 +52,10 @@ def with_entries(product: Product, index: ProductIndex, entries: Inventory) -> P
     for part, attributes, position in places(product, index, entries):
         value, (stock, shop_id) = product.attributes[attributes[0]].values[position], entries[part]
         if (value.stock, value.shop_id) != (stock, shop_id):
-            value = replace(value, stock=stock, shop_id=shop_id)
+            # Twice as quick as `replace`, which shows when a list has changed every part's stock.
+            settings = list(_settings_of(value))
+            settings[_STOCK], settings[_SHOP_ID] = stock, shop_id
+            value = Value(*settings)
             for attribute in attributes:
                 if attribute not in changed:
                     changed[attribute] = list(product.attributes[attribute].values)

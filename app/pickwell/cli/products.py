@@ -11,7 +11,6 @@ from pickwell.base.terminal import say
 from pickwell.cli.groups import Dates, Encoding, ProductName, app, import_app
 
 SHOWN_CHANGES = 20
-SHOWN_EXAMPLES = 5
 
 
 @import_app.command("product")
@@ -104,9 +103,8 @@ def check(name: ProductName) -> None:
         findings = check_product(context.get(Products).get(name).product)
     for finding in findings:
         say(f"{finding.severity}: {finding.message}")
-        if finding.examples:
-            more = ", ..." if finding.count > SHOWN_EXAMPLES else ""
-            say(f"    {', '.join(finding.examples[:SHOWN_EXAMPLES])}{more}")
+        for line in finding.details or finding.examples:
+            say(f"    {line}")
     if not findings:
         say(f"{name} has no faults.")
     sys.exit(any(finding.severity == "error" for finding in findings))

@@ -16,9 +16,10 @@ from pickwell.catalog.pricing import without_shop_id
 from pickwell.catalog.properties import AMOUNT, Properties
 from pickwell.catalog.rulebook import ParsedRule
 from pickwell.catalog.stock import attributes_by_owner
-from pickwell.catalog.wording import counted, listed, listing
+from pickwell.catalog.wording import counted, listing
 from pickwell.configurator.asked import Asked
 from pickwell.configurator.audit_settings import check_settings
+from pickwell.configurator.cautions import missing_columns
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.findings import Finding, finding
@@ -34,8 +35,12 @@ def check_product(product: Product) -> list[Finding]:
     """Errors first. Stock is reported on its own, so a part is not blamed for another being sold out."""
     stocked = replace(product, attributes=tuple(map(_without_stock, product.attributes)))
     configurator = Configurator(stocked)
-    findings = [*_misfits(stocked, configurator), *_idle_rules(stocked, configurator)]
-    findings += [*_missing_specs(stocked), *_missing_offers(product)]
+    findings = [
+        replace(finding("unknown_property", missing.message, missing.rules), details=missing.details)
+        for missing in missing_columns(configurator.rulebook)
+    ]
+    findings += [*_misfits(stocked, configurator), *_missing_specs(stocked), *_missing_offers(product)]
+    findings += _idle_rules(stocked, configurator)
     return sorted(findings, key=lambda found: found.severity)
 
 
@@ -84,9 +89,9 @@ def _misfits(product: Product, configurator: Configurator) -> Iterator[Finding]:
                     1 if role == "count" else value + (role == "slot")
                 )
                 sentences.append(reason(choices))
-            ids = [parts[value].id for value in misfits]
+            named = [parts[value] for value in misfits]
             # A small shop cannot meet every answer to a requirement, and need not.
-            yield finding("fits_no_build", " ".join(sentences).strip(), ids, attribute.category is not None)
+            yield finding("fits_no_build", " ".join(sentences).strip(), named, attribute.category is not None)
 
 
 def _without_none(attribute: Attribute) -> dict[int, Value]:
@@ -106,9 +111,9 @@ def _idle_rules(product: Product, configurator: Configurator) -> Iterator[Findin
         # Random builds show both outcomes of nearly every rule; a search settles the rest.
         rule = parsed.rule
         if (outcomes == 0).all() and not _alone(product, rule, rule.require).is_valid(nothing):
-            never_pass.append(rule.id)
+            never_pass.append(rule)
         elif (outcomes == 1).all() and not _can_fail(product, parsed):
-            never_fail.append(rule.id)
+            never_fail.append(rule)
     if never_pass:
         message = f"No choice of parts passes {counted(len(never_pass), 'rule')}."
         yield finding("never_passes", message, never_pass, is_error=True)
@@ -142,26 +147,17 @@ def _missing_specs(product: Product) -> Iterator[Finding]:
     for rule in product.rules:
         for reference in references(parser.rule(rule.require)):
             if reference.property != AMOUNT:
-                readers[first_of[reference.attribute], reference.property][rule.id] = None
+                readers[first_of[reference.attribute], reference.property][rule.label or rule.id] = None
     yield from _unpriced_charges(product, parser)
-    unknown: dict[str, list[str]] = defaultdict(list)
     for (attribute_id, name), rules in readers.items():
         attribute, specs = properties.attributes[attribute_id], properties.column(attribute_id, name)
         parts = _without_none(attribute) if None in specs else {}
-        lacking = [part.id for at, part in parts.items() if specs[at] is None]
-        if lacking and len(lacking) == len(parts):
-            unknown[attribute_id].append(name)
-        elif lacking:
+        lacking = [part for at, part in parts.items() if specs[at] is None]
+        if 0 < len(lacking) < len(parts):
             cause = f"{attribute.label}: {name} is missing for {len(lacking):,} of {len(parts):,}"
             yield finding(
                 "missing_spec", f"{cause}, so these rules cannot be checked: {', '.join(rules)}.", lacking
             )
-    for attribute_id, names in unknown.items():
-        unchecked = list(dict.fromkeys(rule for name in names for rule in readers[attribute_id, name]))
-        cause = f"{properties.attributes[attribute_id].label}: no part gives {listed(names)}"
-        yield finding(
-            "unknown_property", f"{cause}, so {counted(len(unchecked), 'rule')} cannot be checked.", unchecked
-        )
 
 
 def _unpriced_charges(product: Product, parser: Parser) -> Iterator[Finding]:
@@ -172,18 +168,18 @@ def _unpriced_charges(product: Product, parser: Parser) -> Iterator[Finding]:
             seen.add((attribute_id, name))
             if name not in (AMOUNT, "price") and properties.attributes[attribute_id].values:
                 attribute, specs = properties.attributes[attribute_id], properties.column(attribute_id, name)
-                if lacking := [part.id for at, part in _without_none(attribute).items() if specs[at] is None]:
+                if lacking := [part for at, part in _without_none(attribute).items() if specs[at] is None]:
                     cause = f"{attribute.label}: {name} is missing for {len(lacking):,}"
                     yield finding("missing_spec", f"{cause}, so {charge.label} may have no price.", lacking)
 
 
 def _missing_offers(product: Product) -> Iterator[Finding]:
     values = [value for first, *_ in _tables_of(product) for value in product.attributes[first].values]
-    if unpriced := [value.id for value in values if value.price is None]:
+    if unpriced := [value for value in values if value.price is None]:
         yield finding("unpriced", f"No price, so in no build with a budget: {len(unpriced):,}.", unpriced)
-    if sold_out := [value.id for value in values if not value.in_stock]:
+    if sold_out := [value for value in values if not value.in_stock]:
         yield finding("out_of_stock", f"Out of stock: {len(sold_out):,}.", sold_out)
-    if unseen := [value.id for _, value, image in pictured(product) if not (image.id or image.is_address)]:
+    if unseen := [value for _, value, image in pictured(product) if not (image.id or image.is_address)]:
         yield finding("missing_picture", f"The file of the picture is missing: {len(unseen):,}.", unseen)
     if product.cart_link and (lines := without_shop_id(product)):
         message = (

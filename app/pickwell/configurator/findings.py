@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pickwell.catalog.model import Rule, Value
+
 Kind = Literal[
     "no_build",
     "fits_no_build",
@@ -32,7 +34,17 @@ class Finding:
     count: int
     examples: list[str]
     """The ids of the first few values or rules concerned."""
+    details: list[str]
+    """The same, in words."""
 
 
-def finding(kind: Kind, message: str, ids: Sequence[str], is_error: bool = False) -> Finding:
-    return Finding(kind, "error" if is_error else "warning", message, len(ids), list(ids[:EXAMPLES]))
+def finding(
+    kind: Kind, message: str, subjects: Sequence[str | Value | Rule], is_error: bool = False
+) -> Finding:
+    """A subject is given by its id alone where the message has named it."""
+    shown = subjects[:EXAMPLES]
+    ids = [subject if isinstance(subject, str) else subject.id for subject in shown]
+    names = [f"{subject.label} ({subject.id})".lstrip() for subject in shown if not isinstance(subject, str)]
+    if names and len(subjects) > EXAMPLES:
+        names.append(f"and {len(subjects) - EXAMPLES:,} more")
+    return Finding(kind, "error" if is_error else "warning", message, len(subjects), ids, names)

@@ -89,7 +89,7 @@ function checkCard(name) {
 
 const findings = (all) => [
   all.every(({ severity }) => severity !== "error") && notice("success", "No errors."),
-  all.map((found) => finding(found.severity === "error" ? "danger" : "gold", { details: found.examples, ...found })),
+  all.map((found) => finding(found.severity === "error" ? "danger" : "gold", found)),
 ];
 
 function settingsCard(product) {

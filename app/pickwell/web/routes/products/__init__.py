@@ -17,6 +17,7 @@ from pickwell.configurator.deadline import Deadline
 from pickwell.configurator.options import Option, list_options
 from pickwell.shop.products.live import LiveProduct
 from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
+from pickwell.shop.storefront import Storefront
 from pickwell.web.replies import JsonReply
 from pickwell.web.routes.products.description import describe, describe_value
 from pickwell.web.routes.products.schemas import (
@@ -48,10 +49,9 @@ router = APIRouter(prefix="/products", tags=["Products"])
 _descriptions: WeakKeyDictionary[LiveProduct, tuple[bytes, bytes]] = WeakKeyDictionary()
 
 
-@router.get("", response_model=ProductList, summary="All products")
+@router.get("", response_model=ProductList, summary="All products that are not hidden")
 async def list_products(request: Request) -> Response:
-    products = service(request, Products)
-    listed = [(name, products.get(name).product) for name in products.names()]
+    listed = sorted((live.name, live.product) for live in service(request, Storefront).open_products())
     return JsonReply(
         {"products": [{"id": name, "label": p.label, "description": p.description} for name, p in listed]}
     )
