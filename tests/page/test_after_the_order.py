@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from harness.databases import copy_sqlite
 from harness.mailbox import Mailbox
 from harness.server import ADMIN, ADMIN_TOKEN, Server, eventually
+from tests.page.products import MAKERS, data_with
 from tests.page.shopper import PHONE, euros, link
 
 BUYER = {
@@ -16,9 +16,10 @@ COMMENT = "Light and <i>quick</i>."
 FACTS = {"riding": "commute", "height": "170", "max_weight": "any"}
 
 
-@pytest.fixture
-def mailing(demo_sqlite, tmp_path):
-    data_dir = copy_sqlite(demo_sqlite, tmp_path).data_dir
+@pytest.fixture(scope="module")
+def mailing(demo_sqlite, tmp_path_factory):
+    makers = {name: MAKERS[name] for name in ("blind", "camper", "trophy")}
+    data_dir = data_with(demo_sqlite, tmp_path_factory.mktemp("mailing"), makers)
     with Mailbox() as mailbox, Server(data_dir, order_email="shop@example.org", **mailbox.settings) as server:
         yield server, mailbox
 
@@ -84,3 +85,39 @@ def test_on_a_phone_an_order_is_placed_confirmed_emailed_rated_and_its_rating_sh
     buyer.press(buyer.button("What buyers say"))
     expect(buyer.dialog).to_contain_text(COMMENT)
     buyer.expect_accessible()
+
+
+def test_the_order_is_the_build_as_shown_with_its_defaults_measures_texts_and_owned_parts(
+    new_shopper, mailing
+):
+    buyer = new_shopper(mailing[0], PHONE)
+
+    def ordered(address, *shown):
+        total = buyer.visit(address).price.inner_text()
+        buyer.press(buyer.button("Review order"))
+        for words in shown:
+            expect(buyer.dialog.get_by_role("table")).to_contain_text(words)
+        buyer.expect_accessible()
+        for label in ("Name", "Email"):
+            buyer.dialog.get_by_label(label).fill(BUYER[label])
+        buyer.press(buyer.button("Place order"))
+        order = buyer.page.request.get(f"/orders/{buyer.dialog.locator('code').inner_text()}").json()
+        assert euros(order["price"]) == total
+        return order
+
+    blind = ordered(
+        link("blind", {"width": 1234, "drive": "motor"}), "1,234 mm", "Handheld", "Fabric, by area"
+    )
+    assert blind["selections"] == {
+        "width": 1234,
+        "drop": 1500,
+        "fabric": "screen",
+        "drive": "motor",
+        "remote": "handheld",
+    }
+    trophy = ordered(link("trophy", {"engraved": "yes", "plaque": COMMENT}), COMMENT, "Engraving")
+    assert trophy["selections"]["plaque"] == COMMENT
+    address = link("camper", {"accessories": "1*solar"}, own="accessories") + "&s.accessories=1*battery"
+    camper = ordered(address, "Yours", "2 × Plain", "Off-grid pack")
+    assert camper["owned"] == {"accessories": ["solar", "battery"]}
+    assert camper["selections"]["cushions"] == {"plain": 2}

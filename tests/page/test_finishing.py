@@ -6,6 +6,7 @@ from harness.server import ADMIN
 from tests.page.shopper import euros, link
 
 GAMES = {"computer_type": "games"}
+RIDER = {"riding": "commute", "height": "170"}
 
 
 def fill_in_details(shopper):
@@ -101,7 +102,7 @@ def test_an_order_whose_reply_was_lost_is_not_placed_twice(shopper):
         placed.append(route.fetch().json()["id"])
         route.abort()
 
-    fill_in_details(shopper.visit())
+    fill_in_details(shopper.visit(link(selections=GAMES)))
     shopper.page.route("**/orders", lose_the_reply, times=1)
     shopper.press(shopper.button("Place order"))
     expect(shopper.dialog.get_by_role("alert")).to_contain_text("cannot be reached")
@@ -118,7 +119,7 @@ def test_a_reload_neither_orders_twice_nor_loses_the_number(shopper):
         placed.append(route.fetch().json()["id"])
         route.abort()
 
-    fill_in_details(shopper.visit(link("bike")))
+    fill_in_details(shopper.visit(link("bike", RIDER)))
     page.route("**/orders", lose_the_reply, times=1)
     shopper.press(shopper.button("Place order"))
     expect(shopper.dialog.get_by_role("alert")).to_contain_text("cannot be reached")
@@ -133,7 +134,7 @@ def test_a_reload_neither_orders_twice_nor_loses_the_number(shopper):
 
 
 def test_the_review_shows_all_that_the_order_stores(shopper):
-    fill_in_details(shopper.visit(link("bike")))
+    fill_in_details(shopper.visit(link("bike", RIDER)))
     shown = shopper.dialog.get_by_role("table").inner_text()
     shopper.write(shopper.dialog.get_by_label("Name"), "   ")
     assert not shopper.dialog.get_by_label("Name").evaluate("field => field.checkValidity()")
@@ -146,14 +147,36 @@ def test_the_review_shows_all_that_the_order_stores(shopper):
 
     shopper.press(shopper.button("Close").last)
     shopper.press(shopper.button("Review order"))
-    (height,) = (line["attribute_label"] for line in order["lines"] if line["attribute"] == "height")
-    shopper.press(shopper.button(f"Change {height}"))
-    expect(shopper.row("height").locator(":focus")).to_be_visible()
+    shopper.press(shopper.button("Change Weight of the bicycle"))
+    expect(shopper.row("max_weight").locator(":focus")).to_be_visible()
+
+
+def test_an_order_asks_for_the_facts_that_have_no_default(shopper):
+    fill_in_details(shopper.visit(link("bike", {"frame": "race-carbon"})))
+    dialog, height = shopper.dialog, shopper.dialog.get_by_label("Your height")
+    expect(dialog.get_by_role("combobox")).to_have_count(2)
+    expect(dialog.get_by_role("table")).not_to_contain_text("Your height")
+    shopper.press(shopper.button("Place order"))
+    expect(dialog.get_by_label("Type of riding")).to_be_focused()
+
+    dialog.get_by_label("Type of riding").select_option("road")
+    height.select_option(label=height.locator("option", has_text="does not fit").last.inner_text())
+    expect(shopper.button("Show fixes", dialog)).to_be_visible()
+    expect(shopper.button("Place order")).to_be_hidden()
+    height.select_option("180")
+    shopper.press(shopper.button("Place order"))
+    order = shopper.page.request.get(f"/orders/{dialog.locator('code').inner_text()}").json()
+    assert [order["selections"][fact] for fact in ("riding", "height", "max_weight")] == [
+        "road",
+        "180",
+        "any",
+    ]
+    assert "409" in shopper.console.pop()
 
 
 def test_an_order_is_confirmed_even_if_its_dialog_was_closed_meanwhile(shopper):
     held = []
-    fill_in_details(shopper.visit())
+    fill_in_details(shopper.visit(link(selections=GAMES)))
     shopper.page.route("**/orders", lambda route: held.append(route), times=1)
     with shopper.page.expect_request("**/orders"):
         shopper.press(shopper.button("Place order"))

@@ -1,18 +1,19 @@
 // The last step: review the whole build, then order it here or hand it to the shop's cart.
 
-import { api } from "../shared/api.js";
+import { api, latest } from "../shared/api.js";
 import { $, fill, h, safeUrl } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { notice, openDialog, toast, waiting } from "../shared/widgets.js";
-import { lookUp } from "./catalogue.js";
 import { price } from "./describe.js";
+import { openRepair } from "./dialogs.js";
 import { goTo } from "./groups.js";
 import { orderLink, placeOnce, unanswered } from "./last-order.js";
 import { note, refusal } from "./notes.js";
-import { buildTable, isAssumed } from "./quote.js";
+import { assumedCount, buildTable, unansweredFacts } from "./quote.js";
 import { buildRating } from "./ratings.js";
-import { openAddress, question, refresh, state } from "./store.js";
+import { merged, NONE } from "./selections.js";
+import { openAddress, question, refresh, select, state } from "./store.js";
 
 const HOST_PATIENCE_MS = 3000;
 const MOST_BUILDS = 10_000;
@@ -58,7 +59,32 @@ for (const [name, text] of Object.entries(unanswered().customer ?? {})) form.ele
 const quantity = h("input", { type: "number", min: 1, max: MOST_BUILDS, required: true, value: unanswered().quantity ?? 1 });
 const builds = () => (quantity.checkValidity() ? quantity.valueAsNumber : 1);
 const totalOf = (build) => (build.price == null ? null : build.price * builds());
-const asked = ({ selections }) => ({ product: state.name, selections, quantity: builds() });
+
+/** The request for exactly these lines. */
+function asked({ lines }) {
+  const [selections, owned] = [merged(), merged()];
+  for (const { attribute: id, kind, value, quantity: units = 1, number, text, owned: isOwned } of lines) {
+    if (kind === "quantity") selections[id] = merged(selections[id], value !== NONE && { [value]: units });
+    else if (kind !== "charge") selections[id] = number ?? text ?? value;
+    if (isOwned) owned[id] = [...(owned[id] ?? []), value];
+  }
+  return { product: state.name, selections, owned, quantity: builds() };
+}
+
+/** A menu for a fact about the shopper or, if no menu can hold its answers, a way to its row. */
+function factField(attribute, check, onchange, leave) {
+  const { id, label, kind, values } = attribute;
+  if (kind !== "choice" || !values)
+    return h("p", h("button.link.unanswered", { type: "button", onclick: () => leave(attribute) }, `Fill in “${label}”`));
+  const misfits = new Set(check.consistent ? check.attributes[id].incompatible : []);
+  const options = values
+    .filter((value) => value.id !== NONE || !attribute.show_if)
+    .map((value) =>
+      h("option", { value: value.id, selected: value.id === state.selections[id] }, value.label, misfits.has(value.id) && " (does not fit this build)"),
+    );
+  const attributes = { required: true, "data-key": `fact:${id}`, onchange: ({ target }) => onchange({ [id]: target.value }) };
+  return h("label.field", h("span", label), h("select", attributes, !(id in state.selections) && h("option", { value: "" }, "Choose…"), options));
+}
 
 async function placeOrder(build) {
   const customer = Object.fromEntries([...new FormData(form)].filter(([, text]) => text.trim()));
@@ -110,60 +136,100 @@ export async function openOrder(cartless = false) {
     body,
     footer: [problem, due, cancel, confirm],
   });
+  const newest = latest();
   let build;
+  let facts = [];
 
   function answer(attribute) {
     dialog.addEventListener("close", () => goTo(attribute));
     dialog.close();
   }
 
-  const table = h("div");
+  const [questions, remarks, rating, table] = [h(".card.stack", { hidden: true }), h(".stack"), h("span"), h("div")];
+  const priced = h(
+    ".stack",
+    h(".row.spread", h("label.row.quantity", "Quantity", quantity), rating),
+    table,
+    h("p.small.muted", state.product.price_note),
+  );
   function drawPrices() {
     fill(table, buildTable(build, answer, builds()));
     fill(due, build.price != null && price(totalOf(build)));
   }
   quantity.oninput = drawPrices;
 
+  function showFixes() {
+    dialog.addEventListener("close", () => openRepair());
+    dialog.close();
+  }
+
+  function drawQuestions(check) {
+    const unanswered = check.lines ? unansweredFacts(check) : [];
+    // One that was answered here stays, so that it can be corrected.
+    const stays = (fact) => facts.includes(fact.id) && fact.id in state.selections;
+    const shown = [...state.product.byId.values()].filter((fact) => unanswered.includes(fact) || stays(fact));
+    facts = shown.map(({ id }) => id);
+    const tell = (changes) => {
+      select(changes);
+      review();
+    };
+    questions.hidden = !shown.length;
+    fill(questions, h("h3", "Before you order"), shown.map((fact) => factField(fact, check, tell, answer)));
+  }
+
+  /** The check, with a `refusal` in place of `lines` if no build fits. */
+  async function checked(signal) {
+    const check = await api("/configurator/check", { body: question({ lists: "short", lines: true }), signal });
+    if (check.lines) return check;
+    const unsure = new Error("The check ran out of time. Please try again.");
+    return { ...check, refusal: await api("/configurator/complete", { body: question(), signal }).then(() => unsure, (error) => error) };
+  }
+
   async function review() {
+    confirm.ariaDisabled = true;
     try {
-      build = await api("/configurator/complete", { body: question({ goal: "cheapest" }) });
-      Object.assign(build.selections, build.assumed);
+      const check = await newest(checked);
       // The VAT rate changes without a new version.
-      const net = (build.price * 100) / (100 + state.product.vat_percent);
-      if (build.version !== state.product.version) await refresh();
-      else if (Math.abs(net - build.price_excl_vat) > 1) await openAddress(null);
-      await lookUp(state.product, Object.entries(build.selections));
-      const notes = build.notes.map((item) => note(item, "order"));
-      const assumed = state.product.attributes.filter(isAssumed).length;
+      const net = (check.price * 100) / (100 + state.product.vat_percent);
+      if (check.version !== state.product.version) await refresh();
+      else if (Math.abs(net - check.price_excl_vat) > 1) await openAddress(null);
+      drawQuestions(check);
+      if (check.refusal) throw check.refusal;
+      build = check;
+      const assumed = assumedCount(build);
       const caveats = [
         cartless && notice("info", "This shop has no cart for your build. You can send your order here instead."),
         leaves && notice("info", "This goes straight to the shop's checkout, and replaces what is in your cart there."),
         assumed > 0 &&
           notice("gold", `You left ${plural(assumed, "question")} open. Please check the answers marked “Default”.`),
       ];
-      fill(
-        body,
-        h(
-          ".stack",
-          caveats,
-          notes,
-          h(".row.spread", h("label.row.quantity", "Quantity", quantity), buildRating(build.selections)),
-          table,
-          h("p.small.muted", state.product.price_note),
-        ),
-        ordering && form,
-      );
+      fill(remarks, caveats, build.notes.map((item) => note(item, "order")));
+      fill(rating, buildRating(asked(build).selections));
       drawPrices();
-      confirm.hidden = false;
     } catch (error) {
-      fill(body, refusal(error));
-      confirm.hidden = true;
+      build = null;
+      fill(remarks, refusal(error), error.status === 409 && h("p", h("button.button", { onclick: showFixes }, "Show fixes")));
+      fill(due);
     }
+    // Drawn once, so that whoever is typing keeps their place.
+    if (!body.contains(priced)) fill(body, h(".stack", questions, remarks, priced), ordering && form);
+    remarks.hidden = !remarks.children.length;
+    confirm.hidden = priced.hidden = !build;
+    confirm.ariaDisabled = false;
+  }
+
+  function isComplete() {
+    const unanswered = $(".unanswered", questions);
+    if (unanswered) {
+      fill(problem, notice("warning", "Please answer the questions under “Before you order”."));
+      unanswered.focus();
+    }
+    return !unanswered && [...questions.querySelectorAll("select"), quantity].every((field) => field.reportValidity());
   }
 
   async function submit(event) {
     event.preventDefault();
-    if (confirm.ariaDisabled === "true" || !quantity.reportValidity()) return;
+    if (confirm.ariaDisabled === "true" || !build || !isComplete()) return;
     confirm.ariaDisabled = true;
     fill(problem);
     try {

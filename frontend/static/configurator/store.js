@@ -82,10 +82,6 @@ export function adopted(selections) {
 export const wholeBuild = (selections) =>
   merged(adopted(selections), ...state.owned.map((id) => ({ [id]: state.selections[id] })));
 
-/** The build that the page shows and prices, with its defaults. */
-export const shownSelections = () =>
-  wholeBuild(Object.fromEntries(state.product.attributes.map((attribute) => [attribute.id, chosen(attribute)])));
-
 export const undoSteps = () => history.state?.past ?? [];
 
 function record(write, address, past = undoSteps()) {
