@@ -87,7 +87,8 @@ def _no_build(product: Product) -> Iterator[str]:
     except DeadlineError:
         return
     try:
-        yield f"{warning} {configurator.refusal(nothing, None, deadline).message}"
+        cause = configurator.refusal(nothing, None, deadline).message
+        yield f"{warning} {cause.removeprefix('No build is possible. ')}"
     except DeadlineError:
         yield warning
 
