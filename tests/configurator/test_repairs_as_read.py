@@ -35,11 +35,10 @@ def games_pc(pc):
 
 def test_a_fact_changes_only_if_nothing_else_helps_and_then_to_the_nearest_answer(bike):
     tall = {"riding": "road", "height": "190"}
-    assert [repair.changes for repair in bike.repair(tall, keep={"frame": "race-carbon"}).repairs] == [
-        {"height": "180"}
-    ]
+    [last_resort] = bike.repair(tall, keep={"frame": "race-carbon"}).repairs
+    assert (last_resort.changes, "“Your height”" in last_resort.note) == ({"height": "180"}, True)
     repairs = bike.repair(tall | {"frame": "race-carbon"}).repairs
-    assert [list(repair.changes) for repair in repairs] == [["frame"]]
+    assert [(list(repair.changes), repair.note) for repair in repairs] == [(["frame"], None)]
 
 
 def test_a_lower_budget_changes_parts_and_not_the_purpose(pc, games_pc):

@@ -8,7 +8,7 @@ What the shopper has said about themselves changes only if nothing else helps, a
 """
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, count, islice
 from typing import NamedTuple
@@ -17,8 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.catalog.lowering import OPEN, OTHERS, Choices
-from pickwell.catalog.model import Attribute
+from pickwell.catalog.model import Attribute, Product
 from pickwell.catalog.properties import property_kinds
+from pickwell.catalog.wording import listed
 from pickwell.configurator.conflicts import CALL_WORK, Selections
 from pickwell.configurator.deadline import GRACE_WORK, Deadline, DeadlineError
 from pickwell.configurator.drafts import Drafts
@@ -85,6 +86,16 @@ def best_repairs(selections: Selections, limit: int) -> list[Repair]:
     except DeadlineError:
         return repairs or _any_repair(selections, limit)
     return sorted(repairs, key=lambda repair: len(repair.changed))
+
+
+def last_resort_note(product: Product, changed: Collection[str]) -> str | None:
+    facts = [f"“{a.label}”" for a in product.attributes if a.about_shopper and a.id in changed]
+    if not facts:
+        return None
+    return (
+        f"No change of parts is enough, so this changes your answer to {listed(facts)} to the nearest that "
+        "fits. Accept it only if that is true for you too."
+    )
 
 
 def _with_nearest_answers(selections: Selections, facts: list[int], others: list[int], limit: int) -> Repair:

@@ -92,6 +92,7 @@ class RepairOption(Result):
         int | None,
         Field(description="The cheapest completion after, less the one before, whatever the budget."),
     ]
+    note: Annotated[str | None, Field(description="Given if it changes a fact about the shopper.")] = None
 
 
 class RepairReply(Result):

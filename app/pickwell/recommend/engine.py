@@ -18,6 +18,7 @@ from pickwell.configurator.asked import Asked
 from pickwell.configurator.check import check, difference
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline
+from pickwell.configurator.repairs import last_resort_note
 from pickwell.configurator.replies import CheckReply, CompleteReply, Lists, RepairOption, RepairReply
 from pickwell.configurator.survey import with_defaults
 from pickwell.recommend.advice import LEADS, Advisor
@@ -139,9 +140,12 @@ class Engine:
         diagnosis = configurator.repair(pins, kept, budget=budget, deadline=deadline)
         repairs = [
             RepairOption(
-                changes=self._index.changes(pins | kept, repair.changed, repair.build, selections),
+                changes=(
+                    changes := self._index.changes(pins | kept, repair.changed, repair.build, selections)
+                ),
                 price=(price := configurator.price(repair.build)),
                 price_difference=difference(price, price_before),
+                note=last_resort_note(self.product, changes),
             )
             for repair in diagnosis.repairs
         ]

@@ -4,9 +4,10 @@ import { api } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { openDialog, waiting } from "../shared/widgets.js";
+import { notice, openDialog, waiting } from "../shared/widgets.js";
 import { lookUp, valueOf } from "./catalogue.js";
 import { difference, isPart, price, selectionWords } from "./describe.js";
+import { differenceRow, differences } from "./differences.js";
 import { note, reasons, refusal } from "./notes.js";
 import { searchWords } from "./restrictions.js";
 import { counts, isEmpty, merged, NONE, without } from "./selections.js";
@@ -51,21 +52,10 @@ export function openRepair(attribute, kept, { dropped = [], done } = {}) {
     );
   }
 
+  /** Where the selections contradict each other, there is no build to compare with. */
   function swap([id, replacement]) {
     const changed = product.byId.get(id);
-    return h(
-      "p.swap",
-      h("span.small.muted", changed.label),
-      h(
-        "span",
-        h("del", selectionWords(changed, selections[id])),
-        " ",
-        icon("next"),
-        h("span.visually-hidden", "becomes"),
-        " ",
-        h("b", selectionWords(changed, replacement)),
-      ),
-    );
+    return { id, label: changed.label, before: selectionWords(changed, selections[id]), after: selectionWords(changed, replacement) };
   }
 
   function liftedFilter(id) {
@@ -73,24 +63,42 @@ export function openRepair(attribute, kept, { dropped = [], done } = {}) {
     return h("p.swap", h("span.small.muted", held.label), h("del", `Only ${searchWords(held, among[id])}`));
   }
 
-  /** A repair that costs more than the budget, or an unknown sum, moves the budget too. */
-  function repair({ changes, price: total, price_difference: extra, lifted = [], owning }) {
-    const swaps = Object.entries(changes);
-    const cost =
-      total != null &&
-      h(
-        "p.number",
-        swaps.length + Object.keys(keep).length > 0 && extra != null && h("b", difference(extra)),
-        h("span.small.muted", `Total ${price(total)}`),
-      );
-    const changing = swaps.length ? `Change ${plural(swaps.length, "choice")}` : "Keep your other choices";
-    const steps = owning ? "I own this one already" : lifted.length ? `${changing}, and drop ${plural(lifted.length, "filter")}` : changing;
+  /** To meet a budget, the cheapest replacement would save far more than is needed. */
+  async function withBestReplacements(found) {
+    const open = Object.keys(found.changes);
+    if (found.note || overBudget(found.price)) return found;
+    const body = question({ selections: without(wanted, open), goal: "popular" });
+    const best = await api("/configurator/complete", { body }).catch(() => null);
+    const better = open.filter((id) => best && product.byId.get(id).kind === "choice").map((id) => [id, best.selections[id]]);
+    return better.length === open.length ? { ...found, changes: Object.fromEntries(better) } : found;
+  }
+
+  const linesOf = (more) => api("/configurator/check", { body: question({ attributes: [], lines: true, ...more }) });
+
+  /** Shows what the page will show once it is accepted. A repair above the budget, or of unknown price, moves the budget too. */
+  async function repair({ changes, price: least, note: warning, lifted = [], owning }, before) {
     const choices = { selections: merged(without(wanted, Object.keys(changes)), adopted(changes)), among: without(among, lifted) };
     if (owning) choices.owned = owning;
-    const lines = [swaps.map(swap), lifted.map(liftedFilter)];
-    if (!overBudget(total)) return offer(steps, lines, cost, choices);
-    const heading = `${steps} and ${total == null ? "drop the budget" : `raise the budget to ${price(total)}`}`;
-    return offer(heading, lines, cost, { ...choices, budget: total });
+    if (overBudget(least)) choices.budget = least;
+    const { price: total, lines } = await linesOf(choices);
+    const rows = before.lines && lines ? differences(before.lines, lines) : Object.entries(changes).map(swap);
+    const isChosen = ({ id }) => id in changes || id in keep;
+    const following = rows.filter((row) => !isChosen(row));
+    const extra = total == null || before.price == null ? null : total - before.price;
+    const cost =
+      total != null && h("p.number", rows.length > 0 && extra != null && h("b", difference(extra)), h("span.small.muted", `Total ${price(total)}`));
+
+    const count = Object.keys(changes).length;
+    const changing = count ? `Change ${plural(count, "choice")}` : "Keep your other choices";
+    const steps = owning ? "I own this one already" : lifted.length ? `${changing}, and drop ${plural(lifted.length, "filter")}` : changing;
+    const heading = overBudget(least) ? `${steps} and ${least == null ? "drop the budget" : `raise the budget to ${price(least)}`}` : steps;
+    const content = [
+      warning && notice("warning", warning),
+      rows.filter(isChosen).map(differenceRow),
+      lifted.map(liftedFilter),
+      following.length > 0 && [h("h5", "This changes too"), following.map(differenceRow)],
+    ];
+    return offer(heading, content, cost, choices);
   }
 
   const overBudget = (total) => budget != null && (total == null || total > budget);
@@ -113,26 +121,33 @@ export function openRepair(attribute, kept, { dropped = [], done } = {}) {
     if (attribute?.kind !== "choice" || !isPart(attribute, kept) || valueOf(attribute, kept).in_stock) return;
     const owning = [...new Set([...owned, attribute.id])];
     const [found] = (await ask({ selections: wanted, owned: owning })).repairs;
-    return found && { ...found, price_difference: null, owning };
+    return found && { ...found, owning };
   }
 
   async function load() {
-    const [{ conflicts, repairs, undecided }, unlimited] = await Promise.all([ask(), budget != null && ask({ budget: null })]);
+    const [{ conflicts, repairs: least, undecided }, unlimited, shown] = await Promise.all([
+      ask(),
+      budget != null && ask({ budget: null }),
+      state.check?.consistent && !state.pending ? state.check : linesOf({ budget: null }),
+    ]);
     const best = unlimited?.repairs?.[0];
-    const others = await Promise.all([withoutFilters(repairs[0]), asOwned()]);
+    const isForBudget = conflicts.length > 0 && conflicts.every((conflict) => conflict.over_budget);
+    const repairs = await Promise.all(isForBudget ? least.map(withBestReplacements) : least);
+    const others = await Promise.all([withoutFilters(least[0]), asOwned()]);
     if (best && overBudget(best.price)) repairs.push(best);
     repairs.push(...others.filter(Boolean));
     await lookUp(
       product,
       repairs.flatMap(({ changes }) => Object.entries(changes)),
     );
+    const offers = await Promise.all(repairs.map((found) => repair(found, shown)));
+    // The budget is one obstacle, however many sets of choices exceed it.
+    const obstacles = conflicts.filter((conflict) => !conflict.over_budget || conflict === conflicts.find((each) => each.over_budget));
+    const said = new Set();
     fill(
       body,
-      conflicts.map(explain),
-      repairs.length > 0 && [
-        h("h3", attribute ? "Ways to keep it" : "Ways to fix it"),
-        h("ul.plain.stack", repairs.map(repair)),
-      ],
+      obstacles.map((conflict) => explain(conflict, said)),
+      offers.length > 0 && [h("h3", attribute ? "Ways to keep it" : "Ways to fix it"), h("ul.plain.stack", offers)],
       undecided
         ? h("p.muted", "The search ran out of time, so there may be other ways.")
         : !repairs.length && h("p", "No change to your other choices makes this possible."),
@@ -141,7 +156,7 @@ export function openRepair(attribute, kept, { dropped = [], done } = {}) {
 
   load().catch((error) => fill(body, refusal(error)));
 
-  function explain(conflict) {
+  function explain(conflict, said) {
     const earlier = conflict.attributes
       .filter((id) => id in selections && id !== attribute?.id)
       .map((id) => product.byId.get(id));
@@ -150,7 +165,7 @@ export function openRepair(attribute, kept, { dropped = [], done } = {}) {
     );
     return h(
       ".stack.conflict",
-      reasons(conflict).map((reason) => note(reason, "repair")),
+      reasons(conflict).map((reason) => !said.has(reason.message) && said.add(reason.message) && note(reason, "repair")),
       names.length > 0 && h("p.row.small.muted", "Because you chose", names),
     );
   }
