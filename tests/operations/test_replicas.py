@@ -89,7 +89,7 @@ def test_replicas_migrate_and_seed_once(cluster):
     with psycopg.connect(cluster.postgres.url) as database:
         versions = database.execute("SELECT product, number FROM product_versions ORDER BY 1").fetchall()
         changes = dict(database.execute("SELECT topic, number FROM revisions").fetchall())
-    assert versions == [("bike", 1), ("pc", 1), ("small", 1)]
+    assert versions == [("bike", 1), ("blind", 1), ("pc", 1), ("small", 1)]
     assert changes["product:pc"] == changes["profiles:pc"] == 1
 
 

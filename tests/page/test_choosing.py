@@ -121,6 +121,7 @@ def test_a_warning_stands_beside_its_part_and_leads_to_its_help(shopper):
 
 def test_the_bicycle_works_in_the_same_page(anyone):
     anyone.visit()
+    anyone.press(anyone.page.locator("summary", has_text="Other products"))
     anyone.press(anyone.page.get_by_role("link", name="Bicycle"))
     expect(anyone.page.get_by_role("heading", level=1)).to_have_text("Configure your Bicycle")
     anyone.settle()

@@ -26,7 +26,7 @@ def test_a_product_lists_settable_and_computed_attributes_with_the_legend(client
         "valid": "green",
         "incompatible": "orange",
     }
-    assert ids(client.get("/products").json()["products"]) == ["bike", "pc"]
+    assert ids(client.get("/products").json()["products"]) == ["bike", "blind", "pc"]
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from pickwell.genesis.editing import conditions, with_probabilities
 from pickwell.genesis.prior_file import PRIOR_FILE, read_network
 from pickwell.genesis.sampler import DEFAULT_PROFILES
 from pickwell.help.documents import check_help
+from pickwell.shop.pictures import Pictures
 from pickwell.shop.products import storage as stored
 from pickwell.shop.products.service import MOVIES, LiveProduct, Products
 from pickwell.shop.products.storage import Edition, Retired, ShopSettings
@@ -33,17 +34,20 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 class Publishing(Service):
     seeded_as = "Publishing"
 
+    _pictures: Pictures
     _products: Products
     _recommendations: Recommendations
     _storefront: Storefront
     _sampling: Sampling
 
     def seed(self) -> None:
-        from pickwell.catalog.formats import read_product
+        from pickwell.catalog.formats import read_import
 
         for name in DEMO_PRODUCTS:
             if self._products.find(name) is None:
-                self.publish(name, read_product(resource_folder("seed") / name), DEMO_NOTE)
+                demo = read_import(resource_folder("seed") / name)
+                self._pictures.add_all(demo.pictures)
+                self.publish(name, demo.product, DEMO_NOTE)
 
     def publish(
         self, name: str, product: Product, note: str, expected_version: int | None = None

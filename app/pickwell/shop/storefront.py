@@ -12,7 +12,7 @@ from pickwell.base.schema import metadata, upsert
 from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
 
 TOPIC = "storefront"
-DEMO_PRODUCTS = ("pc", "bike")
+DEMO_PRODUCTS = ("pc", "bike", "blind")
 DEMO_NOTE = "Demo product"
 
 # One row.

@@ -7,6 +7,7 @@ import { notice, openDialog } from "../shared/widgets.js";
 import { call, download, path } from "./client.js";
 import { partsTable } from "./parts-table.js";
 import { act, agree, button, card, changing, field, form, heading, link, moment, table, working } from "./parts.js";
+import { picturesCard } from "./pictures.js";
 import { finding } from "./preview.js";
 import { badges, facts } from "./products.js";
 import { rulesEditor } from "./rules.js";
@@ -17,6 +18,7 @@ const SHOWN_VERSIONS = 10;
 const PAGES = new Map([
   ["", ["Import", (product, { products }) => h(".columns", card("Import", "Nothing changes until you apply the preview.", importForms(product.id, products)), h(".stack", checkCard(product.id), versionsCard(product)))]],
   ["parts", ["Parts", (product, { search }) => partsTable(product, search)]],
+  ["pictures", ["Pictures", (product) => picturesCard(product.id)]],
   ["rules", ["Rules and questions", async (product) => [await rulesEditor(product), versionsCard(product)]]],
   ["settings", ["Settings", (product) => h(".columns", settingsCard(product), saleCard(product))]],
 ]);

@@ -37,6 +37,7 @@ export async function loadProduct(name, signal) {
   product.members = nest(product);
   const kinds = [...new Set(product.attributes.map(({ kind }) => kind))];
   product.controls = Object.fromEntries(await Promise.all(kinds.map(async (kind) => [kind, await import(CONTROLS[kind])])));
+  product.pictures = product.has_pictures ? await import("./pictures.js") : null;
   return product;
 }
 

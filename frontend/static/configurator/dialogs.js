@@ -16,6 +16,7 @@ function onDemand(file, name) {
 export const compareBuilds = onDemand("./compare.js", "compareBuilds");
 export const compareParts = onDemand("./compare.js", "compareParts");
 export const createPicker = onDemand("./picker.js", "createPicker");
+export const openGallery = onDemand("./gallery.js", "openGallery");
 export const openHelp = onDemand("./help.js", "openHelp");
 export const openOrder = onDemand("./order.js", "openOrder");
 export const openPopular = onDemand("./popular.js", "openPopular");

@@ -90,7 +90,7 @@ export function share(score) {
 }
 
 /** What every view of a value begins with. */
-export const face = (attribute, value) => [h("span.name", value.label), specs(attribute, value)];
+export const face = (attribute, value) => [state.product.pictures?.thumbnail(attribute, value), h("span.name", value.label), specs(attribute, value)];
 
 export const verdict = ({ look, score }) =>
   h("span.verdict", status(look), !isBlocked(look) && h("span.share-slot", share(score)));

@@ -85,7 +85,8 @@ export function createRow(attribute, element) {
 
   const toggleOwned = () => change({ owned: state.owned.includes(id) ? state.owned.filter((other) => other !== id) : [...state.owned, id] });
 
-  const drawActions = region(actions, ({ locked, lockable, part, ownable, owned, advising }) => [
+  const drawActions = region(actions, ({ locked, lockable, part, ownable, owned, advising, hasPictures }) => [
+    hasPictures && state.product.pictures.galleryButton(attribute),
     part &&
       iconButton("info", `Spec sheet of ${label}`, {
         "data-key": `sheet:${id}`,
@@ -164,6 +165,7 @@ export function createRow(attribute, element) {
     drawRestriction(state.among[id] ?? null);
     drawActions({
       locked: selected !== undefined,
+      hasPictures: state.product.pictures?.pictured(attribute).length > 0,
       lockable: current !== undefined,
       part: parts.length === 1 && parts[0][0],
       ownable: Boolean(attribute.category) && units(selected).length > 0,

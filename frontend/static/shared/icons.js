@@ -20,6 +20,7 @@ const PATHS = {
   lock: "M5 11h14v10H5zM8 11V7a4 4 0 0 1 8 0v4",
   minus: "M5 12h14",
   next: "M5 12h14M13 6l6 6-6 6",
+  picture: "M3 5h18v14H3zM3 16l5-5 5 5 3-3 5 5M16 9v.01",
   plus: "M12 5v14M5 12h14",
   print: "M7 8V3h10v5M7 17H3V8h18v9h-4M7 13h10v8H7z",
   reset: "M4 4v5h5M4.5 9A8 8 0 1 1 4 13",

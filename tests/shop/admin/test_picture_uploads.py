@@ -89,6 +89,18 @@ def test_uploads_find_their_parts_and_last_through_exports_rollbacks_and_backups
         assert restored.get(Pictures).read(id_) == picture()
 
 
+def test_only_the_page_of_a_product_with_addresses_may_load_pictures_from_outside(admin):
+    def policy(product):
+        return admin.get("/", params={"product": product}).headers["content-security-policy"]
+
+    before, photo = policy("bike"), "https://cdn.shopify.com/s/files/1/frame.jpg?v=1"
+    assert "img-src 'self' data:;" in before
+    imported(admin, f"sku,image\nrace-carbon,{photo}\n", kind="prices", product="bike")
+    assert (policy("bike"), policy("pc")) == (before.replace("data:;", "data: https:;"), before)
+    (value,) = admin.post("/products/bike/values", json={"frame": ["race-carbon"]}).json()["frame"]
+    assert (value["image"], value["thumbnail"]) == (photo, f"{photo}&width=320")
+
+
 @pytest.mark.parametrize(
     "edit", [{"picture": "0", "filename": "a.png"}, {"picture": None, "category": "cpu", "sku": "gone"}]
 )

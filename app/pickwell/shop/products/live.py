@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from pickwell.base.errors import NotFoundError
+from pickwell.catalog.images import pictured
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product, Value
 from pickwell.catalog.rulebook import PublicColumns, public_columns
@@ -52,6 +53,10 @@ class LiveProduct:
     @cached_property
     def public(self) -> PublicColumns:
         return public_columns(self.product)
+
+    @cached_property
+    def has_outside_pictures(self) -> bool:
+        return any(image.is_address for *_, image in pictured(self.product))
 
     @cached_property
     def searches(self) -> list[ValueSearch]:

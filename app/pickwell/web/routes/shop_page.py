@@ -12,7 +12,7 @@ from pickwell.base.resources import resource_folder
 from pickwell.shop.products.service import LiveProduct, Products
 from pickwell.shop.storefront import Storefront
 from pickwell.web.replies import page
-from pickwell.web.reply_headers import FRAMED_BY
+from pickwell.web.reply_headers import FRAMED_BY, OUTSIDE_PICTURES
 from pickwell.web.services import context_of, service
 from pickwell.web.theme import stylesheet
 
@@ -64,6 +64,7 @@ def configurator(
     hands_off = checkout == "cart" and (live.product.cart_link or (embed and any(shop_ids)))
     labels = {other.name: other.product.label for other in service(request, Storefront).open_products()}
     uses = Counter(labels.values())
+    request.scope["state"][OUTSIDE_PICTURES] = live.has_outside_pictures
     return page(
         request,
         "configurator/page.html",

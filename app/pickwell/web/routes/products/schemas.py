@@ -30,6 +30,8 @@ class ValueReply(BaseModel):
     properties: dict[str, Property]
     in_stock: bool
     lead_days: int | None
+    image: str | None = Field(description="A path on this server, or an https address.")
+    thumbnail: str | None
 
 
 class AttributeReply(BaseModel):
@@ -77,6 +79,10 @@ class ProductReply(ProductSummary):
     performance: str | None
     goals: list[Goal] = Field(description="Those of `/configurator/complete` that can be judged.")
     has_cart: bool
+    has_pictures: bool
+    left_out: list[str] = Field(
+        description="Attributes not worth showing: with nothing to choose, or of no effect for want of specs."
+    )
     legend: dict[str, str] = Field(description="The colour of each state of a value.")
     attributes: list[AttributeReply]
     computed: list[ComputedReply]
