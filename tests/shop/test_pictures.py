@@ -80,6 +80,14 @@ def test_a_photo_is_turned_upright_and_loses_the_notes_of_the_camera(mode):
         assert b"owner" not in content
 
 
+def test_a_mistyped_note_does_not_hold_up_a_photo():
+    notes = Image.Exif()
+    notes.update({ExifTags.Base.Orientation: 6, ExifTags.Base.Artist: "x"})
+    # The text of the artist now stands where the width, a number, belongs.
+    photo = picture(kind="JPEG", exif=notes.tobytes().replace(b"\x01\x3b", b"\x01\x00"))
+    assert decoded(copies("a.jpg", photo)["large"]).size == (30, 40)
+
+
 def test_one_damaged_file_stores_none_and_the_same_file_is_stored_once(context):
     def count():
         with context.database.read() as connection:

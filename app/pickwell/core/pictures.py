@@ -45,13 +45,16 @@ class PictureFile:
 
 def copies(name: str, content: bytes) -> dict[Size, bytes]:
     """Upright WebP pictures of the pixels alone, without the camera's notes of time and place."""
-    from PIL import ImageOps
+    from PIL import ExifTags, ImageOps
 
     drawn = {}
     with _opened(name, content) as picture:
         profile = picture.info.get("icc_profile") if picture.mode in ("RGB", "RGBA", "P") else None
         picture.draft(None, (SIDES["large"], SIDES["large"]))
         copy = _in_colour(picture)
+        # Turning it writes the other notes anew, which fails where a program has mistyped one.
+        for tag in (notes := copy.getexif()).keys() - {ExifTags.Base.Orientation}:
+            del notes[tag]
         for size, side in SIDES.items():
             copy.thumbnail((side, side))
             ImageOps.exif_transpose(copy, in_place=True)
