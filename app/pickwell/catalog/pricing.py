@@ -24,7 +24,7 @@ class Line(Result):
     category: str | None
     """Set for a part; `None` for an answer to a requirement and for a part that was left out."""
     shop_id: str | None
-    kind: AttributeKind | Literal["charge"] = "choice"
+    kind: AttributeKind | Literal["charge", "unanswered"] = "choice"
     quantity: int = 1
     unit_price: Annotated[int | None, Field(description="Given for the kind `quantity`.")] = None
     number: int | float | None = None
@@ -146,6 +146,6 @@ def selections_of(lines: Iterable[Line]) -> dict[str, Selection]:
             units.update({line.value: line.quantity} if line.quantity else {})
         elif line.kind == "text":
             selections[line.attribute] = line.text or ""
-        elif line.kind != "charge":
+        elif line.kind in ("choice", "number"):
             selections[line.attribute] = line.value if line.number is None else line.number
     return selections

@@ -205,7 +205,7 @@ def test_tick_boxes_and_their_discount(selling):
     assert shop.order({"van": "short"}).json()["price"] == 4_800_000, "a default is not ordered unasked"
 
 
-def test_a_fact_may_be_left_out_only_where_its_default_fits(shop):
+def test_a_fact_that_is_left_out_takes_its_default_and_never_another_answer(shop):
     product, build = shop.live.product, {name: value for name, value in OFFICE.items() if name != "use"}
     use, *rest = product.attributes
     shop.revise(replace(product, attributes=(replace(use, about_shopper=True), *rest)))
@@ -215,4 +215,6 @@ def test_a_fact_may_be_left_out_only_where_its_default_fits(shop):
     assert shop.order(build).json()["selections"] == OFFICE
     assert "needs socket A" in shop.order(build | {"board": "b"}).json()["detail"]
     shop.revise(replace(usual, rules=(Rule("r", "use == 'games' or drive == 'hdd'", "Too quick."),)))
-    assert shop.order(build).json()["missing"] == ["use"]
+    order = shop.order(build).json()
+    assert order["selections"] == shop.change(order, "confirm").json()["selections"] == build
+    assert learned(shop) == [build]

@@ -1,6 +1,7 @@
 """Whether a build can be ordered, and for how much."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from pickwell.base import limits
 from pickwell.base.errors import ConflictError, InvalidInputError
@@ -30,23 +31,24 @@ def bill_for(
     owned: Owned = (),
 ) -> Bill:
     """Of one build. Refuses one that is incomplete, breaks a rule, lacks stock or has another price."""
-    defaults = {
-        attribute.id: attribute.default
-        for attribute in live.product.attributes
-        if attribute.about_shopper and attribute.default is not None and attribute.id not in selections
-    }
     asked = _asked(live, selections, owned)
     build, missing = asked.as_ordered()
-    if assumed := {id_: defaults[id_] for id_ in missing if id_ in defaults}:
-        # A default stands in for the shopper's answer only where it fits.
-        completed = _asked(live, {**selections, **assumed}, owned)
-        filled, still_missing = completed.as_ordered()
-        if still_missing or not completed.whole.faults(filled) or not _can_be_answered(asked, build, missing):
-            asked, build, missing = completed, filled, still_missing
+    usual = {a.id: a.default for a in live.product.attributes if a.about_shopper and a.default is not None}
+    unanswered: list[str] = []
+    if defaults := {id_: usual[id_] for id_ in missing if id_ in usual}:
+        asked = _asked(live, {**selections, **defaults}, owned)
+        build, missing = asked.as_ordered()
+        if not missing:
+            build, unanswered = _with_fitting_facts(asked, build, [*defaults])
+            # An answer that nobody gave must not set the price.
+            missing = [id_ for id_ in unanswered if _may_set_price(live, id_)]
     if missing:
         message = f"The build is not complete. Choose a value for {listing(missing)}."
         raise InvalidInputError(message, field="selections", missing=missing)
     bill = _checked_bill(live, asked, build, quantity, "This build cannot be ordered.")
+    bill = replace(
+        bill, lines=tuple(_not_given(line) if line.attribute in unanswered else line for line in bill.lines)
+    )
     if owned and not any(line.is_sold for line in bill.lines):
         raise ConflictError("You have every part of this build, so there is nothing to order.", field="owned")
     if ((total := total_of(bill, quantity)) or 0) > HIGHEST_TOTAL:
@@ -101,8 +103,25 @@ def _opened(asked: Asked, build: Choices, attribute_ids: Sequence[str]) -> Choic
     return choices
 
 
-def _can_be_answered(asked: Asked, build: Choices, missing: Sequence[str]) -> bool:
-    return asked.whole.is_valid(_opened(asked, build, missing))
+def _with_fitting_facts(asked: Asked, build: Choices, defaulted: Sequence[str]) -> tuple[Choices, list[str]]:
+    """The build with other answers in place of the defaults that do not fit it, and those facts."""
+    configurator, unfit = asked.whole, list(defaulted)
+    if not configurator.faults(build) or not configurator.is_valid(_opened(asked, build, unfit)):
+        return build, []
+    for id_ in defaulted:
+        if configurator.is_valid(_opened(asked, build, fewer := [other for other in unfit if other != id_])):
+            unfit = fewer
+    fitting = configurator.cheapest(_opened(asked, build, unfit))
+    return build if fitting is None else fitting, unfit
+
+
+def _may_set_price(live: LiveProduct, attribute_id: str) -> bool:
+    values = live.product.attributes[live.index.attribute(attribute_id)].values
+    return bool(live.product.charges) or any(value.price != 0 for value in values)
+
+
+def _not_given(line: Line) -> Line:
+    return Line(line.attribute, line.attribute_label, NONE_ID, "Not given", 0, None, None, "unanswered")
 
 
 def _is_question(attribute: Attribute) -> bool:

@@ -256,7 +256,7 @@ def attributes_of(connection: Connection, wanted: OrderFilter) -> list[str]:
     for first in sorted(connection.execute(firsts), key=lambda row: (row.product, -row.version)):
         same = map(operator.eq, (*groups, orders.c.placed_at), first)
         for order in _orders(connection, select(orders).where(*same).limit(1)):
-            found |= dict.fromkeys(order.selections)
+            found |= dict.fromkeys(line.attribute for line in order.lines if line.kind != "charge")
     return list(found)
 
 
