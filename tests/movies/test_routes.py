@@ -231,12 +231,13 @@ def test_a_letterboxd_diary_keeps_the_latest_rating_and_reports_the_rest(visitor
         "2024-06-01,Star Wars,1977,x,,,,2024-06-01\n2024-06-01,Dune,1984,x,2,,,2024-06-01\n"
     )
     unmatched = [{"line": 5, "title": "Dune", "year": 1984, "reason": "Not in the catalogue"}]
-    for _ in range(2):
+    for new in (1, 0):
         assert upload(visitor, diary) == {
             "source": "Letterboxd",
-            "rated": 1,
+            "rated": new,
             "kept": 0,
-            "watched": 1,
+            "watched": new,
+            "unchanged": 2 - 2 * new,
             "unmatched": unmatched,
         }
     own = visitor.get("/me/movies").json()
@@ -264,6 +265,7 @@ def test_an_imdb_export_is_halved_and_leaves_out_television(visitor):
         ({"genre": "Horror"}, "genre", None),
         ({"algorithm": "user-knn"}, "algorithm", "user_knn"),
         ({"cursor": "é!"}, "cursor", None),
+        ({"year_from": 90}, "year_from", None),
         ({"n": 10**9}, "n", None),
     ],
 )
@@ -291,3 +293,54 @@ def test_an_upload_stores_what_was_rated_and_reports_the_other_rows(visitor, nam
     own = visitor.get("/me/movies").json()
     assert {rating["movie"]["name"]: rating["given"] for rating in own["ratings"]} == ratings
     assert ([row["reason"] for row in report["unmatched"]], own["events"]) == (reasons, [])
+
+
+@pytest.mark.parametrize(
+    ("typed", "film"),
+    [
+        ("godfater", "the-godfather-1972"),
+        ("teh matrix", "the-matrix-1999"),
+        ("men ni black", "men-in-black-1997"),
+        ("beauty adn the beast", "beauty-and-the-beast-1991"),
+        ("spielburg shark", "jaws-1975"),
+    ],
+)
+def test_one_forgiving_search_serves_both_boxes(visitor, typed, film):
+    found = ids(visitor.get("/catalogue/movies", params={"title": typed}).json())
+    assert found[0] == film
+    assert set(ids(page_of(visitor, keywords=typed))) == set(found)
+
+
+def test_an_empty_list_says_whether_the_users_own_choices_emptied_it(visitor):
+    assert page_of(visitor, keywords="zzzz", ratings={GREASE: 3})["ruled_out"] == 0
+    assert page_of(visitor, keywords="rashomon", ratings={"rashomon-1950": 3})["ruled_out"] == 1
+    assert page_of(visitor, keywords="rashomon", taste={"avoided_genres": ["Drama"]})["ruled_out"] == 1
+
+
+def test_the_catalogues_cursor_skips_what_was_shown_whatever_the_order(visitor):
+    first = visitor.get("/catalogue/movies?title=star&limit=2").json()
+    rest = visitor.get("/catalogue/movies", params={"cursor": first["next_cursor"], "limit": 500}).json()
+    assert len({*ids(first), *ids(rest)}) == len(ids(rest)) + 2 == rest["film_count"]
+    assert rest["next_cursor"] is None
+
+
+def test_an_avoided_genre_is_on_no_films_page(visitor):
+    visitor.put("/me/movies/taste", json={"avoided_genres": ["Horror"]})
+    for kind in ("similar", "also-liked"):
+        items = visitor.get(f"/movies/{SAW}/{kind}").json()["items"]
+        assert ["Horror" in item["genres"] for item in items] == [False] * 10
+
+
+def test_a_viewing_can_be_undone(visitor):
+    events = [{"movie": SAW, "type": kind} for kind in ("viewed", "bought")]
+    visitor.post("/me/movies/events", json={"events": events})
+    visitor.delete(f"/movies/{SAW}/events?type=viewed")
+    film = visitor.get(f"/movies/{SAW}").json()
+    assert (film["viewed"], film["bought"]) == (False, True)
+    visitor.delete(f"/movies/{SAW}/events")
+    assert SAW in ids(page_of(visitor, keywords="saw"))
+
+
+def test_a_short_is_not_the_feature_of_its_name(visitor):
+    export = "Const,Your Rating,Title,Title Type,Year\ntt2654430,8,Whiplash,Short,2013\n"
+    assert upload(visitor, export)["unmatched"][0]["reason"].startswith("A short")

@@ -11,6 +11,7 @@ from pickwell.base.arrays import Mask
 from pickwell.base.errors import InvalidInputError
 from pickwell.core.ranking import Scores, rank
 from pickwell.movies.ratings import Indices
+from pickwell.movies.search import search
 from pickwell.movies.snapshot import Snapshot
 
 
@@ -63,6 +64,5 @@ def _allowed(snapshot: Snapshot, wanted: Wanted) -> Mask | None:
     if wanted.year_to is not None:
         tests.append(content.dated & (content.years <= wanted.year_to))
     if wanted.keywords.strip():
-        # A title may be half typed, or all stop words.
-        tests.append(content.with_all_words(wanted.keywords) | snapshot.titles.typed(wanted.keywords))
+        tests.append(search(snapshot, wanted.keywords)[1])
     return np.logical_and.reduce(tests) if tests else None

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from pickwell.core.ranking import Scores
+from pickwell.core.ranking import Scores, rank
 from pickwell.movies import reasons
 from pickwell.movies.algebra import TINY, sum_rows
 from pickwell.movies.filters import Eligible, Wanted
@@ -64,6 +64,8 @@ class Page:
     fallback: bool
     """The list is not what was asked for, for want of evidence. Each reason says what it is."""
     next_cursor: str | None
+    ruled_out: int
+    """Of an empty first page: how many films would be on it, but are seen, hidden or of an avoided genre."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class Lists:
         else:
             scores = model.ranker(algorithm).score(history)
         if fit is not None:
-            scores = scores + fit * (STATED_TASTE_WEIGHT if algorithm == "auto" else 1)
+            scores = scores + np.nan_to_num(fit) * (STATED_TASTE_WEIGHT if algorithm == "auto" else 1)
         if self.picks and algorithm == "auto":
             scores[list(self.picks)] += np.nanmax(scores) - np.nanmin(scores) + 1 if fallback else PICK_BONUS
         explain = partial(reasons.personal, self.snapshot, history, algorithm, fit, self.picks)
@@ -173,8 +175,11 @@ class Lists:
     def _page(
         self, scores: Scores, eligible: Eligible, explain: Callable[[Indices], list[str]], fallback: bool
     ) -> Page:
-        snapshot = self.snapshot
-        ranked = eligible.best(scores, eligible.n + 1)
+        snapshot, shown_scores = self.snapshot, scores
+        if avoided := self.profile.taste.avoided_genres:
+            shown_scores = np.where(snapshot.model.content.share_of_genres(avoided) > 0, np.nan, scores)
+        ranked = eligible.best(shown_scores, eligible.n + 1)
+        ruled_out = 0 if len(ranked) or eligible.shown else len(rank(scores, allowed=eligible.allowed))
         best = ranked[: eligible.n]
         positions = best.tolist()
         films = [snapshot.films[at] for at in positions]
@@ -186,4 +191,4 @@ class Lists:
             )
         ]
         cursor = eligible.cursor_after([snapshot.keys[at] for at in positions])
-        return Page(items, fallback, cursor if len(ranked) > len(best) else None)
+        return Page(items, fallback, cursor if len(ranked) > len(best) else None, ruled_out)

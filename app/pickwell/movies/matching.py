@@ -50,6 +50,8 @@ class UploadReport:
     """Films that the user has rated again since, and whose rating stands."""
     watched: int
     """Films that were logged without a rating."""
+    unchanged: int
+    """Films whose rating or viewing was here already."""
     unmatched: list[Unmatched]
 
 
@@ -58,12 +60,15 @@ def match_export(export: Export, snapshot: Snapshot) -> tuple[dict[int, Entry], 
     matched: dict[int, Entry] = {}
     unmatched = []
     for entry in sorted(export.entries, key=lambda entry: (entry.rating is not None, entry.time)):
-        # A series may share its title and year with a film, so only its IMDb id can match.
-        found = snapshot.titles.match(entry.titles if entry.is_film else (), entry.year, entry.imdb_id)
+        # A series or a short may share its title and year with a feature, so only its IMDb id can match.
+        titles = entry.titles if entry.is_film and not entry.is_short else ()
+        found = snapshot.titles.match(titles, entry.year, entry.imdb_id)
         if len(found) == 1 and not entry.fault:
             matched[found[0]] = entry
         else:
             missing = "Not in the catalogue" if entry.is_film else "Not a film"
+            if entry.is_short:
+                missing = "A short, and its IMDb id is not in the catalogue"
             reason = entry.fault or ("Several films match" if found else missing)
             title = entry.titles[0][: 3 * SHOWN_CHARACTERS]
             unmatched.append(Unmatched(entry.line, title, entry.year, reason))

@@ -8,12 +8,13 @@ from sqlalchemy import Connection
 
 from pickwell.base.context import Service
 from pickwell.base.errors import NotFoundError
-from pickwell.core.ranking import rank
 from pickwell.movies.events import EventType
 from pickwell.movies.films import Film
+from pickwell.movies.filters import Eligible, Wanted
 from pickwell.movies.lists import DIGITS
 from pickwell.movies.scale import Scale
 from pickwell.movies.scorers.content_based import Taste
+from pickwell.movies.search import search
 from pickwell.movies.service import Movies
 from pickwell.movies.snapshot import Snapshot
 from pickwell.movies.storage import ratings as stored_ratings
@@ -23,7 +24,7 @@ from pickwell.movies.storage.catalogue import read_films
 from pickwell.movies.viewers import Viewers, film_key, taste_in
 
 KEYS_AT_ONCE = 10_000
-EXACT_TITLE_LEAD = 100
+TITLE_LEAD = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,8 @@ class FilmDetails:
     own_rating: float | None
     own_comment: Comment | None
     hidden: bool
+    viewed: bool
+    bought: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,26 +126,31 @@ class Catalogue:
     real_users: int
     artificial_profiles: int
     items: list[Film]
+    next_cursor: str | None
 
 
 class Records(Service):
     _movies: Movies
     _viewers: Viewers
 
-    def catalogue(self, title: str, offset: int, limit: int) -> Catalogue:
-        """Films whose title starts like this, or all: an exact title first, and then the best known."""
+    def catalogue(self, title: str, offset: int, limit: int, cursor: str | None = None) -> Catalogue:
+        """The films that match, or all: an exact title first, then other titles, each by fame."""
         snapshot = self._movies.snapshot
         order = snapshot.model.blend.signals.popularity
         if title.strip():
-            found = snapshot.titles.typed(title)
-            order = np.where(
-                found if found.any() else snapshot.titles.typed(title, forgiving=True), order, np.nan
-            )
-            order[snapshot.titles.match([title], None)] += EXACT_TITLE_LEAD
-        films = [snapshot.films[position] for position in rank(order, offset + limit)[offset:]]
-        counts = (len(snapshot.films), snapshot.real_users, snapshot.profiles)
+            by_title, found = search(snapshot, title)
+            order = np.where(found, order + TITLE_LEAD * by_title, np.nan)
+            order[snapshot.titles.match([title], None)] += TITLE_LEAD
+        eligible = Eligible.of(snapshot, Wanted(cursor=cursor), ())
+        ranked = eligible.best(order, offset + limit + 1).tolist()
+        shown = ranked[: offset + limit]
         return Catalogue(
-            snapshot.scale, snapshot.scale.step, snapshot.model.content.genre_names, *counts, films
+            snapshot.scale,
+            snapshot.scale.step,
+            snapshot.model.content.genre_names,
+            *(len(snapshot.films), snapshot.real_users, snapshot.profiles),
+            [snapshot.films[position] for position in shown[offset:]],
+            eligible.cursor_after([snapshot.keys[at] for at in shown]) if shown != ranked else None,
         )
 
     def details(self, user: str | None, film_id: str) -> FilmDetails:
@@ -153,9 +161,9 @@ class Records(Service):
         with self.database.read() as connection:
             count, average = stored_ratings.of_film(connection, key, snapshot.scale)
             viewer = _key_of(connection, user)
-            commented, hidden = (
+            commented, hidden, events = (
                 stored.own_rows(connection, table, viewer, key) if viewer else ()
-                for table in (tables.comments, tables.hidden)
+                for table in (tables.comments, tables.hidden, tables.events)
             )
         history = lists.profile.history
         own = snapshot.scale.rating(history.stars[history.explicit & (history.films == position)])
@@ -168,6 +176,8 @@ class Records(Service):
             next(iter(own.round(DIGITS).tolist()), None),
             next((Comment(row.id, row.author, row.text, _moment(row.at), True) for row in commented), None),
             bool(hidden),
+            any(row.type == "viewed" for row in events),
+            any(row.type == "bought" for row in events),
         )
 
     def comments(self, user: str | None, film_id: str, before: int | None, limit: int) -> list[Comment]:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Self
@@ -15,7 +15,8 @@ from pickwell.core.text.tokens import words
 from pickwell.movies.films import Film
 from pickwell.movies.ratings import Indices
 
-SHORTEST_MISTYPED = 4
+SHORTEST_MISTYPED = 3
+"""Beside other words, which narrow the search, it may be a letter shorter."""
 _IGNORED_WORDS = frozenset({"the", "a", "an", "and"})
 _NUMBER_WORDS = (
     "two three four five six seven eight nine ten eleven twelve thirteen",
@@ -37,6 +38,15 @@ def _key(title_words: list[str]) -> str:
 def title_key(title: str) -> str:
     """The same whatever the case, accents, punctuation, English articles and spelling of numbers."""
     return _key(_words(title)) or title.casefold()
+
+
+def mistaken_for(word: str, known: Collection[str]) -> list[str]:
+    """The known words that differ by one letter, or by two that have changed places."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    close = process.extract(word, known, scorer=OSA.distance, score_cutoff=1, limit=None)
+    return [term for term, *_ in close]
 
 
 @dataclass(frozen=True)
@@ -121,20 +131,15 @@ class Titles:
             fits[self.by_word.starting(word)] = fits[self.by_word.equal(_NUMERALS.get(word, word))] = True
             if len(typed) > 1 and len(word) == 4 and word.isdecimal():
                 fits |= self.years == int(word)
-            for meant in self._mistaken_for(word) if forgiving else ():
-                fits[self.by_word.equal(meant)] = True
+            if forgiving and len(word) >= SHORTEST_MISTYPED - (len(typed) > 1) and not word.isdecimal():
+                for meant in mistaken_for(word, self.by_word.terms):
+                    fits[self.by_word.equal(meant)] = True
+                # Articles are not indexed, so a mistyped one is passed over if the other words match.
+                if len(word) <= len("the") and mistaken_for(word, ("the", "and")):
+                    fits |= self.typed(" ".join(other for other in typed if other != word))
             found &= fits
             if not found.any():
                 break
         if typed:
             found[self.by_key.starting(_key(typed))] = True
         return found
-
-    def _mistaken_for(self, word: str) -> list[str]:
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
-
-        if len(word) < SHORTEST_MISTYPED:
-            return []
-        close = process.extract(word, self.by_word.terms, scorer=OSA.distance, score_cutoff=1, limit=None)
-        return [term for term, *_ in close]

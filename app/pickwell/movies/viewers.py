@@ -14,7 +14,7 @@ from pickwell.base import limits
 from pickwell.base.allowances import Allowance, Source, spend_storage
 from pickwell.base.context import Service
 from pickwell.base.errors import ConflictError, InvalidInputError, NotFoundError
-from pickwell.movies.events import Event
+from pickwell.movies.events import Event, EventType
 from pickwell.movies.lists import Lists, Profile
 from pickwell.movies.matching import UploadReport, match_export
 from pickwell.movies.ratings import History
@@ -150,6 +150,11 @@ class Viewers(Service):
             stored.add_events(connection, viewer, rows)
         return len(new)
 
+    def forget_events(self, user: str, film_id: str, kind: EventType | None = None) -> None:
+        film = film_key(self._snapshot, film_id)
+        with self._writing(evidence=True) as connection:
+            stored.delete_own(connection, tables.events, user, film, **({"type": kind} if kind else {}))
+
     def upload(self, user: str, data: bytes, name: str, source: Source = None) -> UploadReport:
         """A rating that is newer than the export's stands."""
         export, snapshot = read_export(data, name), self._snapshot
@@ -163,13 +168,19 @@ class Viewers(Service):
                 ratings.append(_rating_row(film, entry.rating, export.scale, at, source))
         with self._writing(evidence=True) as connection:
             viewer = stored.claim_viewer(connection, user, source)
-            rated_at = {film: at for film, *_, at in stored_ratings.of_user(connection, user)}
+            own = stored_ratings.of_user(connection, user)
+            rated_at, given = {film: at for film, *_, at in own}, {row[:-1] for row in own}
+            seen = {done.film for done in stored.activities(connection, viewer) if done.viewed}
             later = [row for row in ratings if row["at"] >= rated_at.get(row["film"], 0)]
-            spend_storage(connection, source, len(later) + len(viewings), user)
+            changed = [row for row in ratings if _given(row) not in given]
+            rated = sum(_given(row) not in given for row in later)
+            viewings = [row for row in viewings if row["film"] not in seen]
+            spend_storage(connection, source, rated + len(viewings), user)
             imported.withdraw(connection, user, [row["film"] for row in later])
             stored.write_own(connection, tables.ratings, viewer, later)
             stored.add_events(connection, viewer, viewings)
-        return UploadReport(export.source, len(later), len(ratings) - len(later), len(viewings), unmatched)
+        unchanged = len(matched) - len(changed) - len(viewings)
+        return UploadReport(export.source, rated, len(changed) - rated, len(viewings), unchanged, unmatched)
 
     def forget(self, user: str) -> None:
         with self._writing(evidence=True) as connection:
@@ -206,6 +217,10 @@ def _checked(snapshot: Snapshot, taste: Taste) -> Taste:
 
 def _rating_row(film: int, rating: float, scale: Scale, at: float, source: Source) -> dict[str, Any]:
     return {"film": film, "rating": rating, "low": scale.low, "high": scale.high, "at": at, "source": source}
+
+
+def _given(row: Mapping[str, Any]) -> tuple[int, float, float, float]:
+    return row["film"], row["rating"], row["low"], row["high"]
 
 
 def _event_row(

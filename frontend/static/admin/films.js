@@ -28,17 +28,40 @@ export async function filmsView(before) {
 }
 
 function pickForm() {
-  const [note, film] = [h("input", { maxlength: 500 }), h("select", { required: true })];
+  const [note, film] = [h("input", { maxlength: 500 }), h("select")];
   const newest = latest();
-  async function find() {
-    const query = { title: title.value, limit: MATCHES };
-    const { items } = await newest((signal) => call("/catalogue/movies", { query, signal }));
-    fill(film, items.length ? items.map((item) => h("option", { value: item.id }, titled(item))) : h("option", { value: "" }, "No film has this title"));
+  const matches = async (title, signal) => (title.trim() ? (await call("/catalogue/movies", { query: { title, limit: MATCHES }, signal })).items : []);
+  let listedFor;
+  function list(items, typed) {
+    if (typed === listedFor) return;
+    listedFor = typed;
+    const none = h("option", { value: "" }, typed.trim() ? "No film matches" : "Type a title first");
+    fill(film, items.length ? items.map((item) => h("option", { value: item.id }, titled(item))) : none);
   }
-  const search = () => find().catch((error) => toast(error.message));
-  const title = h("input", { type: "search", maxlength: 500, oninput: debounce(search) });
-  search();
-  const pick = () => act(() => call(path("movies", film.value, "pick"), { method: "PUT", body: { note: note.value } }), "The film is a pick.");
+  async function find() {
+    const typed = title.value;
+    list(await newest((signal) => matches(typed, signal)), typed);
+  }
+  const title = h("input", { type: "search", maxlength: 500, oninput: debounce(() => find().catch((error) => toast(error.message))) });
+  list([], "");
+  /** A film that the admin has not yet seen in the list is only taken if it alone has the very title. */
+  async function chosen() {
+    const typed = title.value;
+    if (typed === listedFor) return film.value;
+    const items = await matches(typed);
+    list(items, typed);
+    const exact = items.filter(({ name }) => name.toLowerCase() === typed.trim().toLowerCase());
+    return exact.length === 1 && exact[0].id;
+  }
+  async function pick() {
+    try {
+      const id = await chosen();
+      if (id) await act(() => call(path("movies", id, "pick"), { method: "PUT", body: { note: note.value } }), "The film is a pick.");
+      else toast("Choose the film from the list, then press Pick.");
+    } catch (error) {
+      toast(error.message);
+    }
+  }
   return form(".fields", pick, field("Find by title", title), field("Film", film), field("Note (optional)", note), h("button.button.primary", "Pick"));
 }
 

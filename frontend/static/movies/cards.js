@@ -2,7 +2,7 @@
 
 import { fill, h } from "../shared/dom.js";
 import { ratingControl } from "./stars.js";
-import { filmPath, reporting, saveHidden, viewer } from "./viewer.js";
+import { filmPath, oneAtATime, saveEvent, saveHidden, viewer } from "./viewer.js";
 
 export const oneDecimal = (value) =>
   value.toLocaleString(undefined, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
@@ -16,20 +16,27 @@ function cover(film) {
   return element;
 }
 
-export function hideButton(film, hidden = false, changed = () => {}) {
-  const label = () => (hidden ? "Show again" : "Not for me");
-  const button = h("button.button.quiet.small", { type: "button" }, label());
-  button.onclick = reporting(async () => {
-    await saveHidden(film.id, !hidden);
-    hidden = !hidden;
-    button.textContent = label();
-    changed(hidden);
+/** A button that does something, and then offers to undo it. */
+function toggle(labels, on, save) {
+  const button = h("button.button.quiet.small", { type: "button" }, labels[Number(on)]);
+  button.onclick = oneAtATime(async () => {
+    await save(!on);
+    on = !on;
+    button.textContent = labels[Number(on)];
   });
   return button;
 }
 
+export const hideButton = (film, hidden = false, changed = () => {}) =>
+  toggle(["Not for me", "Show again"], hidden, (hide) => saveHidden(film.id, hide).then(() => changed(hide)));
+
+const EVENT_LABELS = { viewed: ["Mark as watched", "Undo watched"], bought: ["Mark as bought", "Undo bought"] };
+
+export const eventButton = (film, type, done) => toggle(EVENT_LABELS[type], done, (now) => saveEvent(film.id, type, now));
+
 /** A card stays where it is when it is rated or hidden, so that a slip can be undone. */
 function filmCard(film) {
+  const isHidden = viewer.hidden.has(film.id);
   const recommended = "reason" in film;
   const prediction = recommended && `${oneDecimal(film.predicted_rating)} of ${viewer.catalogue.scale.high}`;
   const card = h(
@@ -48,9 +55,10 @@ function filmCard(film) {
     h(
       ".row.spread",
       ratingControl(film),
-      recommended && hideButton(film, false, (hidden) => card.classList.toggle("dismissed", hidden)),
+      recommended && hideButton(film, isHidden, (hidden) => card.classList.toggle("dismissed", hidden)),
     ),
   );
+  card.classList.toggle("dismissed", recommended && isHidden);
   return card;
 }
 

@@ -4,12 +4,14 @@ import { api } from "../shared/api.js";
 import { $, fill, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { iconButton, notice } from "../shared/widgets.js";
-import { hideButton, oneDecimal, showFilms } from "./cards.js";
+import { eventButton, hideButton, oneDecimal, showFilms } from "./cards.js";
 import { ratingControl } from "./stars.js";
-import { filmPath, loadViewer, reporting, showTrouble, viewer } from "./viewer.js";
+import { filmPath, loadViewer, oneAtATime, reporting, showTrouble, viewer } from "./viewer.js";
 
 const COMMENTS = 10;
 const RELATED = 8;
+const GLANCE_SECONDS = 10;
+const LONGEST_VISIT_SECONDS = 300;
 const id = $("#film").dataset.id;
 const figures = h(".figures");
 const form = $("#comment");
@@ -31,9 +33,9 @@ function showFigures(film) {
 const showWhetherPosted = (posted) => ($("button", form).textContent = posted ? "Update" : "Post");
 
 function commentLine({ author, text, at, own }) {
-  const withdraw = reporting(async () => {
+  const withdraw = oneAtATime(async () => {
     await api(filmPath(id, "comment"), { method: "DELETE" });
-    form.reset();
+    form.elements.text.value = form.elements.author.value = "";
     showWhetherPosted(false);
     form.elements.text.focus();
     await showComments();
@@ -65,6 +67,25 @@ async function showRelated(kind) {
   $(`#${kind}`).hidden = fallback || !items.length;
 }
 
+/** Tells the server how long the page was in view. A tab left open says no more than a long look. */
+function reportTimeSpent() {
+  let since = document.hidden ? null : performance.now();
+  let unsent = 0;
+  function pause() {
+    if (since !== null) unsent += (performance.now() - since) / 1000;
+    since = null;
+    if (unsent < GLANCE_SECONDS) return;
+    const event = { movie: id, type: "time_spent", seconds: Math.round(Math.min(unsent, LONGEST_VISIT_SECONDS)), id: `page:${id.slice(0, 40)}:${Date.now()}` };
+    unsent = 0;
+    api("/me/movies/events", { body: { events: [event] }, keepalive: true }).catch(() => {});
+  }
+  document.addEventListener("visibilitychange", () => {
+    if (document.hidden) pause();
+    else since = performance.now();
+  });
+  addEventListener("pagehide", pause);
+}
+
 async function start() {
   const [film] = await Promise.all([api(filmPath(id)), loadViewer()]);
   showFigures(film);
@@ -73,17 +94,20 @@ async function start() {
     film.editors_pick !== null && notice("info", h("strong", "Editor's pick. "), film.editors_pick),
     figures,
     h(".row.spread", h(".row", h("span", "Your rating"), ratingControl(film)), hideButton(film, film.hidden)),
+    h(".row", eventButton(film, "viewed", film.viewed), eventButton(film, "bought", film.bought)),
   );
-  form.elements.text.value = film.own_comment?.text ?? "";
-  form.elements.author.value = film.own_comment?.author ?? "";
+  // A default value does not replace what has been typed meanwhile.
+  form.elements.text.defaultValue = film.own_comment?.text ?? "";
+  form.elements.author.defaultValue = film.own_comment?.author ?? "";
   showWhetherPosted(film.own_comment !== null);
-  form.onsubmit = reporting(async (event) => {
-    event.preventDefault();
+  form.onsubmit = oneAtATime(async () => {
     await api(filmPath(id, "comment"), { method: "PUT", body: Object.fromEntries(new FormData(form)) });
     showWhetherPosted(true);
     await showComments();
   });
-  $("#older").onclick = reporting(() => showComments(oldestComment));
+  $("button", form).disabled = false;
+  reportTimeSpent();
+  $("#older").onclick = oneAtATime(() => showComments(oldestComment));
   document.addEventListener("rated", reporting(async () => showFigures(await api(filmPath(id)))));
   await Promise.all([showComments(), showRelated("also-liked"), showRelated("similar")]);
 }

@@ -5,7 +5,7 @@ import { $, fill, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { ownDataButtons } from "../shared/own-data.js";
 import { notice, toast } from "../shared/widgets.js";
-import { filmLink, hideButton } from "./cards.js";
+import { eventButton, filmLink, hideButton } from "./cards.js";
 import { ratingControl } from "./stars.js";
 import { afterWrites, loadViewer, reporting, viewer } from "./viewer.js";
 
@@ -26,6 +26,20 @@ function moreRatings() {
   $("#all-ratings").hidden = list.children.length >= viewer.own.ratings.length;
 }
 
+function showWatched(events) {
+  const seen = events.filter(({ type }) => type !== "time_spent").toSorted((a, b) => b.at.localeCompare(a.at));
+  const once = [...Map.groupBy(seen, ({ movie, type }) => `${type} ${movie.id}`).values()].map(([event]) => event);
+  const list = h("ul.plain.lines");
+  const more = h("button.button.more", { type: "button", onclick: extend }, "Show more watched films");
+  function extend() {
+    const next = once.slice(list.children.length, list.children.length + PAGE);
+    list.append(...next.map(({ movie, type }) => line(movie, () => eventButton(movie, type, true))));
+    more.hidden = list.children.length >= once.length;
+  }
+  extend();
+  fill($("#own-watched"), once.length > 0 && [h("h2", "Watched or bought"), list, more]);
+}
+
 function genreChip(genre, group) {
   const pressed = viewer.own.taste[group].includes(genre);
   const chip = h("button.chip", { type: "button", value: genre, "aria-pressed": pressed }, genre);
@@ -39,22 +53,25 @@ function genreChip(genre, group) {
 
 export async function showOwnData() {
   await loadViewer();
-  const { ratings, hidden, taste } = viewer.own;
+  const { ratings, events, hidden, taste } = viewer.own;
   fill($("#own-ratings"));
   moreRatings();
   if (!ratings.length) fill($("#own-ratings"), h("li.empty", "You have not rated a film yet."));
+  showWatched(events);
   const hiddenLines = hidden.map((film) => line(film, () => hideButton(film, true)));
   fill($("#own-hidden"), hidden.length > 0 && [h("h2", "Hidden films"), h("ul.plain.lines", hiddenLines)]);
   for (const group of GENRE_GROUPS) fill($(`#${group}`), viewer.catalogue.genres.map((genre) => genreChip(genre, group)));
-  $("#taste").elements.keywords.value = taste.keywords;
+  $("#taste").elements.keywords.defaultValue = taste.keywords;
 }
 
-function uploadReport({ source, rated, kept, watched, unmatched }) {
+function uploadReport({ source, rated, kept, watched, unchanged, unmatched }) {
   const seen = watched ? ` and ${plural(watched, "film")} watched without one` : "";
   const newer = kept ? ` Your newer rating stands for ${plural(kept, "film")}.` : "";
+  const before = unchanged ? ` You already had ${plural(unchanged, "film")} just so.` : "";
+  const added = rated + watched ? `Added ${plural(rated, "rating")}${seen} from ${source}.` : `Nothing new from ${source}.`;
   const rows = unmatched.map(({ title, year, reason }) => h("tr", h("td", title), h("td", year), h("td", reason)));
   return [
-    notice(rated + watched + kept ? "success" : "warning", `Added ${plural(rated, "rating")}${seen} from ${source}.${newer}`),
+    notice(rated + watched + kept + unchanged ? "success" : "warning", added + before + newer),
     rated > 0 && h("p", h("a.button.primary", { href: "#list" }, "See your list")),
     rows.length > 0 && [
       h("h3", `${plural(rows.length, "row")} left out`),
@@ -94,6 +111,7 @@ $("#taste").onsubmit = reporting(async (event) => {
 });
 
 async function afterDelete() {
+  $("#taste").reset();
   fill($("#upload-report"));
   await showOwnData();
 }

@@ -35,8 +35,9 @@ IMDB: dict[str, tuple[str, ...]] = {
     "kind": ("Title Type",),
 }
 _OTHER_KINDS = "seri episod folge podcast musi game videospiel jeu juego jogo gioco सीरीज एपिसोड गेम"
-OTHER_KINDS = fold(_OTHER_KINDS).split()
+OTHER_KINDS = tuple(fold(_OTHER_KINDS).split())
 """Parts of IMDb's words for what is not a film. It writes the kind in the account's language."""
+SHORT_KINDS = ("short", "kurz", "court", "corto", "curta", fold("शॉर्ट"))
 MOST_FAULTY_VALUES = 3
 """With more different ones, the column is at fault: it may be on another scale."""
 RATED, WATCHED = "ratings.csv", "watched.csv"
@@ -56,6 +57,7 @@ class Entry:
     time: float
     imdb_id: str
     is_film: bool
+    is_short: bool
     fault: str
     """Why the row is left out, if it is."""
 
@@ -112,7 +114,7 @@ def _entries(table: Table, aliases: read.Aliases, scale: Scale) -> list[Entry]:
         # Its lists, the watchlist too, have the same columns, and say nothing of what was seen.
         faults = dict.fromkeys(np.flatnonzero(np.isnan(ratings)).tolist(), "Listed, but not rated") | faults
     years = _without_faults(columns["year"], read.years, faults) if "year" in columns else [None] * count
-    is_film = cache(lambda kind: not any(part in fold(kind) for part in OTHER_KINDS))
+    is_among = cache(lambda kind, kinds: any(part in fold(kind) for part in kinds))
     times = read.seconds(columns["time"]) if "time" in columns else np.zeros(count)
     return [
         Entry(
@@ -122,7 +124,8 @@ def _entries(table: Table, aliases: read.Aliases, scale: Scale) -> list[Entry]:
             None if np.isnan(ratings[row]) else float(ratings[row]),
             float(times[row]),
             imdb_id(text("imdb_id", row)),
-            is_film(text("kind", row)),
+            not is_among(text("kind", row), OTHER_KINDS),
+            is_among(text("kind", row), SHORT_KINDS),
             faults.get(row, ""),
         )
         for row, line in enumerate(columns["title"].lines)

@@ -73,9 +73,9 @@ def own_rows(connection: Connection, table: Table, viewer: int, film: int | None
     return connection.execute(query, {"viewer": viewer}).all()
 
 
-def delete_own(connection: Connection, table: Table, user: str, film: int) -> None:
+def delete_own(connection: Connection, table: Table, user: str, film: int, **only: str) -> None:
     viewer = select(viewers.c.key).where(viewers.c.user_id == user).scalar_subquery()
-    connection.execute(delete(table).where(table.c.viewer == viewer, table.c.film == film))
+    connection.execute(delete(table).where(table.c.viewer == viewer, table.c.film == film).filter_by(**only))
 
 
 def write_own(connection: Connection, table: Table, viewer: int, rows: Sequence[dict[str, Any]]) -> None:

@@ -28,8 +28,9 @@ def movie_catalogue(
     title: Annotated[str, Query(max_length=limits.QUERY_CHARACTERS, examples=["alien"])] = "",
     offset: Annotated[int, Query(ge=0, le=limits.FILMS)] = 0,
     limit: Limit = 20,
+    cursor: Annotated[str | None, Query(description="The `next_cursor` of the page before.")] = None,
 ) -> Response:
-    return JsonReply(service(request, Records).catalogue(title, offset, limit))
+    return JsonReply(service(request, Records).catalogue(title, offset, limit, cursor))
 
 
 @router.get("/movies/{id:path}/comments", response_model=Comments, summary="A film's comments, newest first")

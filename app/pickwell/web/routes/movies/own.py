@@ -120,6 +120,13 @@ def record_events(
     return Recorded(new, len(events) - new)
 
 
+@router.delete("/movies/{id:path}/events", status_code=DONE, summary="Take back the user's events on a film")
+def forget_events(
+    request: Request, film: FilmInPath, user: CurrentUser, type: EventType | None = None
+) -> None:
+    service(request, Viewers).forget_events(user, film, type)
+
+
 @router.put("/me/movies/taste", status_code=DONE, summary="State the user's taste")
 def state_taste(request: Request, user: CurrentUser, source: CurrentSource, body: StatedTaste) -> None:
     service(request, Viewers).state_taste(user, body.taste(), source)

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import Path, Query
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from pickwell.base import limits
 from pickwell.movies.films import FIRST_YEAR, LAST_YEAR
@@ -44,13 +44,22 @@ class StatedTaste(Strict):
         return Taste(self.genres, self.avoided_genres, self.keywords)
 
 
+def _in_full(year: int) -> int:
+    if 0 < year < 1000:
+        raise ValueError(f"Write the year with four digits, such as 1990, not {year}")
+    return year
+
+
+YearBound = Annotated[int, Field(ge=0, le=9999), AfterValidator(_in_full)]
+
+
 class Filters(BaseModel):
     n: int = Field(10, ge=1, le=limits.PAGE_SIZE)
     genres: Genres = Field((), description="Only films with at least one of these.")
-    year_from: int | None = Field(None, ge=0, le=9999)
-    year_to: int | None = Field(None, ge=0, le=9999)
+    year_from: YearBound | None = Field(None, examples=[1970])
+    year_to: YearBound | None = Field(None, examples=[2020])
     keywords: Words = Field(
-        "", description="Only films with all these words in title, director, genres or plot."
+        "", description="Only films with all these words in title, people, genres or plot."
     )
     cursor: str | None = Field(None, description="The `next_cursor` of the page before.")
 
