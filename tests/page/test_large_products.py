@@ -36,6 +36,37 @@ def test_renault_big_is_configured_with_recommendations_from_real_sales(new_shop
     expect(page.locator(".attribute:visible")).to_have_count(1)
 
 
+def test_a_feature_model_with_a_price_list_is_configured_within_a_budget_and_ordered(
+    new_shopper, own_server, shared_data, tmp_path
+):
+    folder, prices = shared_data / "features", tmp_path / "prices.csv"
+    prices.write_text((folder / "pc-richmond-prices.csv").read_text() + "PC RICHMOND F,841.90\n")
+    publish(own_server, "richmond", folder / "pc-richmond.uvl")
+    assert not pickwell(own_server.data_dir, "import", "prices", "richmond", prices, "--apply").returncode
+    shopper = new_shopper(own_server)
+    eventually(lambda: shopper.ask("/configurator/check", product="richmond", selections={})["price"])
+    page = shopper.visit(link("richmond")).page
+
+    shopper.write(page.get_by_label("Budget", exact=True), "1500")
+    shopper.open_tab("Processor")
+    shopper.choose("processor", "Intel Core i7 Prozessoren")
+    shopper.choose("intel_core_i7_prozessoren", "i7-7700K Kaby Lake")
+    shopper.expect_price_of(shopper.selections, "richmond")
+    shopper.open_tab("Graphic card")
+    shopper.press(shopper.button("Recommend Graphic card"))
+    shopper.use(shopper.button("Choose this"))
+    shopper.use(shopper.button("Popular"))
+
+    shopper.press(shopper.button("Review order"))
+    shopper.write(shopper.dialog.get_by_label("Name"), "Test Customer")
+    shopper.write(shopper.dialog.get_by_label("Email"), "customer@example.com")
+    shopper.press(shopper.button("Place order"))
+    expect(shopper.dialog).to_contain_text("Thank you")
+    order = page.request.get(f"/orders/{shopper.dialog.locator('code').inner_text()}").json()
+    assert order["selections"]["intel_core_i7_prozessoren"] == "i7-7700K Kaby Lake"
+    assert 84_190 + 17_790 <= order["price"] <= 150_000
+
+
 def test_opendb_is_paged_and_searched_on_the_server(new_shopper, own_server, opendb_checkout):
     publish(own_server, "opendb", opendb_checkout)
     shopper = new_shopper(own_server)
