@@ -59,7 +59,7 @@ def machine(folder):
 
 
 MAKERS = {
-    "blind": real_products.blind,
+    "roller": real_products.blind,
     "trophy": real_products.trophy,
     "server": partial(real_products.server, memories=6, drives=12),
     "camper": camper,

@@ -150,4 +150,4 @@ class Shopper:
         overflowing = """[document.documentElement, ...document.querySelectorAll(
             '.dialog-body, #summary, #details, .attribute, .options')]
             .filter(box => box.scrollWidth > box.clientWidth).map(box => box.className || box.tagName)"""
-        assert not self.page.evaluate(overflowing)
+        assert not (found := self.page.evaluate(overflowing)), found

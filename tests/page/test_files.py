@@ -1,5 +1,7 @@
 import httpx
 
+from pickwell.base.resources import resource_folder
+
 BUDGET_BYTES = 150_000
 BROWSING = {"Accept": "text/html,application/xhtml+xml"}
 
@@ -14,6 +16,13 @@ def test_the_pages_own_files_are_under_150_kb_and_come_from_this_host(shopper, s
     assert any(url.endswith("/row.js") for url in files)
     with httpx.Client() as client:
         assert sum(len(client.get(url).content) for url in files) < BUDGET_BYTES
+
+
+def test_no_script_has_a_string_of_several_lines_which_serving_would_change():
+    static = resource_folder("frontend") / "static"
+    scripts = [*static.glob("configurator/**/*.js"), *static.glob("shared/*.js")]
+    lines = [line for script in scripts for line in script.read_text("utf-8").splitlines()]
+    assert [line for line in lines if line.count("`") % 2] == []
 
 
 def test_an_unknown_product_gets_a_page_that_names_the_nearest(server):

@@ -68,7 +68,7 @@ def test_a_slow_reply_never_overwrites_a_newer_one(shopper):
     page.evaluate("""() => {
       const fetchNow = window.fetch;
       window.fetch = async (path, options) => {
-        if (path !== '/configurator/check') return fetchNow(path, options);
+        if (path !== '/configurator/check' || !JSON.parse(options.body).lines) return fetchNow(path, options);
         window.fetch = fetchNow;
         const reply = await fetchNow(path, options), text = await reply.text();
         await new Promise((resolve) => (window.deliver = resolve));
@@ -86,6 +86,7 @@ def test_a_slow_reply_never_overwrites_a_newer_one(shopper):
 
 def test_a_reply_that_arrives_during_a_click_does_not_swallow_it(shopper):
     page, held = shopper.visit().page, []
+    page.wait_for_load_state("networkidle")
     page.route("**/configurator/check", lambda route: held.append(route), times=1)
     shopper.press(shopper.option("computer_type", "games"))
     shopper.option("music", "create").hover()

@@ -50,6 +50,18 @@ def test_search_and_filters(client, kits, query, wanted):
     assert page["values"] == [kit for kit in kits if wanted(kit, kit["properties"])]
 
 
+def test_a_maker_finds_all_its_parts_and_a_sort_outranks_the_colours(client):
+    cards = "/products/pc/attributes/video_card"
+    every = client.get(cards).json()["values"]
+    for maker, ranges in (("amd", ["Radeon"]), ("nvidia", ["GeForce", "RTX"]), ("intel", ["Arc"])):
+        made = [card for card in every if any(name in card["label"] for name in ranges)]
+        assert client.get(f"{cards}/ids", params={"q": maker}).json() == ids(made) != []
+    request = {"sort": "-length_mm", "budget": 60_000, "limit": 1}
+    (longest,) = client.post(f"{cards}/options", json=request).json()["values"]
+    assert longest["properties"]["length_mm"] == max(c["properties"].get("length_mm", 0) for c in every)
+    assert longest["state"] == "incompatible"
+
+
 def test_a_product_is_compressed_only_for_clients_that_ask(client):
     packed, plain = (
         client.get("/products/pc", headers={"Accept-Encoding": name}) for name in ("br, gzip", "br")

@@ -247,6 +247,8 @@ class Product:
     """What else a shop's workbook may call a category ("cpu") or a column ("cpu.peak_w")."""
     spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Other ways of writing a text spec, which the readers replace: "Micro-ATX" for "mATX"."""
+    keywords: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """A search for one of these also finds the values that have its words: "AMD" finds "Radeon"."""
     published: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By category, the columns that are public only because the product declares them."""
 

@@ -30,6 +30,9 @@ export async function loadProduct(name, signal) {
   product.computed = product.computed.filter(({ id }) => !leftOut.has(id));
   const used = new Set(product.attributes.map(({ group }) => group));
   product.groups = [...new Set([...product.groups, ...used])].filter((group) => used.has(group));
+  // A tab with nothing to decide, such as a feature model's base, is no place to start.
+  const deciding = new Set(product.attributes.filter(({ kind, value_count: count }) => kind !== "choice" || count > 1).map(({ group }) => group));
+  product.groups.sort((one, other) => deciding.has(other) - deciding.has(one));
   for (const attribute of product.byId.values()) {
     Object.assign(attribute, { known: new Map(), matches: new Map(), dependants: [], inline: isInline(attribute) });
     remember(attribute, attribute.values ?? []);

@@ -3,7 +3,7 @@
 import { h } from "../shared/dom.js";
 import { number } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { valueOf } from "./catalogue.js";
+import { valueOf as valueFor } from "./catalogue.js";
 import { choose } from "./choosing.js";
 import { isPart, LOOKS, price, status } from "./describe.js";
 import { isHeldDown } from "./follow-ups.js";
@@ -22,7 +22,7 @@ export const pick = (attribute, id, look, done) => choose(attribute, id, { fits:
 function tiles(attribute) {
   const element = listbox(attribute, "tiles");
   const drawTiles = region(element, (all) =>
-    all.map(({ id, ...offer }) => option(attribute, valueOf(attribute, id), offer, () => pick(attribute, id, offer.look))),
+    all.map(({ id, ...offer }) => option(attribute, valueFor(attribute, id), offer, () => pick(attribute, id, offer.look))),
   );
   function draw() {
     const offerOf = offers(attribute);
@@ -37,7 +37,7 @@ function current(attribute, picking) {
   const { id, label } = attribute;
   const element = h(".current");
   const drawCurrent = region(element, ({ shown, look, fitting, open }) => {
-    const value = shown && valueOf(attribute, shown);
+    const value = shown && valueFor(attribute, shown);
     const offered = attribute.value_count - !isOffered(attribute, NONE);
     return h(
       `button.option.${LOOKS[look][0]}`,

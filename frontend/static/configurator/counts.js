@@ -3,7 +3,7 @@
 import { h } from "../shared/dom.js";
 import { number } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { valueOf } from "./catalogue.js";
+import { valueOf as valueFor } from "./catalogue.js";
 import { chooseAmong, probe, withSelection } from "./choosing.js";
 import { LOOKS, price, rangeWords } from "./describe.js";
 import { isFresh, prices, selectedBelow } from "./follow-ups.js";
@@ -59,7 +59,7 @@ function tickBox(attribute, id) {
 }
 
 function stepper(attribute, id) {
-  const { label } = valueOf(attribute, id);
+  const { label } = valueFor(attribute, id);
   const button = (symbol, words, step) =>
     h(
       "button.button.icon-only",
@@ -93,7 +93,7 @@ function stepper(attribute, id) {
 }
 
 function line(attribute, id) {
-  const value = valueOf(attribute, id);
+  const value = valueFor(attribute, id);
   const isTick = attribute.max_each === 1;
   const control = (isTick ? tickBox : stepper)(attribute, id);
   const words = h("span.words");

@@ -1,7 +1,7 @@
 // Measures and texts, with what still fits.
 
 import { debounce } from "../shared/api.js";
-import { h } from "../shared/dom.js";
+import { addStyles, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { choose } from "./choosing.js";
 import { LOOKS, measure, rangeWords, status } from "./describe.js";
@@ -10,6 +10,8 @@ import { region } from "./region.js";
 import { isWithin, lengthOf } from "./selections.js";
 import { state } from "./store.js";
 import { readings } from "./typed-numbers.js";
+
+await addStyles(import.meta.resolve("./fields.css"));
 
 const TYPING_MS = 400;
 const LONGEST_LINE = 80;

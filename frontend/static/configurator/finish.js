@@ -7,6 +7,7 @@ import { toast } from "../shared/widgets.js";
 import { lookUp } from "./catalogue.js";
 import { noteBuilds } from "./recommended.js";
 import { region } from "./region.js";
+import { sameUnits } from "./selections.js";
 import { question, state, wholeBuild } from "./store.js";
 import { sweepingChange } from "./sweeping-change.js";
 
@@ -42,11 +43,12 @@ async function complete(goal) {
     const doubt = build.undecided ? " The search ran out of time, so a better build may exist." : "";
     finished = { build, budget };
     // If the shopper has chosen something else meanwhile, that stands.
-    if (state.selections === selections && state.budget === budget)
-      sweepingChange(
-        { selections: wholeBuild(build.selections) },
-        `Filled in ${plural(openChoices(), "choice")}.${doubt}`,
-      );
+    if (state.selections === selections && state.budget === budget) {
+      const whole = wholeBuild(build.selections);
+      const count = Object.keys(whole).filter((id) => !(id in selections) || !sameUnits(selections[id], whole[id])).length;
+      if (count) sweepingChange({ selections: whole }, `Filled in ${plural(count, "choice")}.${doubt}`);
+      else toast("There is nothing to add.");
+    }
   } catch (error) {
     toast(error.message);
   }
@@ -68,12 +70,14 @@ const drawGoals = region(goals, ({ blocked, offered, priced }) =>
 export function drawFinishing() {
   const { product, check, budget } = state;
   const priced = !check.consistent || check.price != null;
+  // Naming some units leaves the others open.
+  const mayGrow = Object.values(state.selections).some((selection) => typeof selection === "object");
   const spending = budget == null ? "at any price" : "within your budget";
-  hint.textContent = openChoices() ? (priced ? spending : "") : "Everything is chosen";
+  hint.textContent = openChoices() || mayGrow ? (priced ? spending : "") : "Everything is chosen";
   const stands =
     finished?.budget === budget &&
     Object.entries(finished.build.selections).every(([id, value]) => state.selections[id] === value);
   unspent.textContent = (stands && finished.build.budget_note) || "";
   unspent.hidden = !unspent.textContent;
-  drawGoals({ blocked: !check.consistent || !openChoices(), offered: product.goals, priced });
+  drawGoals({ blocked: !check.consistent || !(openChoices() || mayGrow), offered: product.goals, priced });
 }

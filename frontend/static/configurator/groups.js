@@ -140,13 +140,14 @@ function openTab(at) {
 }
 
 function buildPanel() {
-  const { groups, members } = state.product;
+  const { attributes, groups, members } = state.product;
   const tabbed = groups.length > 1;
   watcher.disconnect();
   places = new Map();
   fill(heading, groups[state.tab]);
   const size = ({ kind, inline, known }) => (kind === "quantity" && inline ? known.size : 1);
-  finder.hidden = members[state.tab].reduce((sum, attribute) => sum + size(attribute), 0) < MANY_ROWS;
+  const nested = attributes.filter(({ parent }) => parent).length;
+  finder.hidden = Math.max(nested, members[state.tab].reduce((sum, attribute) => sum + size(attribute), 0)) < MANY_ROWS;
   tablist.hidden = !tabbed;
   panel.role = tabbed ? "tabpanel" : null;
   panel.ariaLabel = tabbed ? groups[state.tab] : null;

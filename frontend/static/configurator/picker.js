@@ -1,7 +1,7 @@
 // The long list under a row. The server searches, filters, sorts and pages it.
 
 import { api, debounce, latest } from "../shared/api.js";
-import { fill, h } from "../shared/dom.js";
+import { addStyles, fill, h } from "../shared/dom.js";
 import { number, plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { attributePath, remember, searchKey } from "./catalogue.js";
@@ -16,6 +16,8 @@ import { region } from "./region.js";
 import { allowOnly } from "./restrictions.js";
 import { merged, without } from "./selections.js";
 import { question, state } from "./store.js";
+
+await addStyles(import.meta.resolve("./picker.css"));
 
 const PAGE = 30;
 const MOST_AT_ONCE = 300;

@@ -114,6 +114,8 @@ const drawGauges = region(gauges, (items) =>
 /** The lines of the server's bill that are worth one here. While no build fits, the selections stand in for them. */
 function partLines() {
   const { check, selections } = state;
+  // A free choice may still decide a charge.
+  const hasCharges = Object.keys(state.product.charges).length > 0;
   const billed = Map.groupBy(check.lines?.filter(({ kind }) => kind !== "charge") ?? [], ({ attribute }) => attribute);
   return partsFirst().flatMap((attribute) => {
     const { id, kind, category } = attribute;
@@ -121,7 +123,7 @@ function partLines() {
     return billed.get(id).flatMap((line) => {
       const locked = kind === "quantity" ? line.value in counts(selections[id]) : id in selections;
       const isEmpty = kind === "text" ? !line.text : line.value === NONE;
-      if (isEmpty ? category || !locked || kind !== "choice" : !(category || locked || line.price || kind !== "choice")) return [];
+      if (isEmpty ? category || !locked || kind !== "choice" : !(category || locked || line.price || kind !== "choice" || (hasCharges && !attribute.about_shopper))) return [];
       const look = line.owned ? "owned" : locked ? "selected" : "default";
       return [{ id, value: line.value, words: lineWords(line), amount: line.price, look }];
     });

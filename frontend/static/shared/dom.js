@@ -34,6 +34,10 @@ export const byKey = (key, parent = document) => parent.querySelector(`[data-key
 
 export const $ = (selector, parent = document) => parent.querySelector(selector);
 
+/** Resolves once the styles apply, or have failed to come. */
+export const addStyles = (href) =>
+  new Promise((done) => document.head.append(h("link", { rel: "stylesheet", href, onload: done, onerror: done })));
+
 /** The address if it is http(s), else null: `javascript:` links from data never reach an href. */
 export function safeUrl(address) {
   const url = URL.parse(address, location.href);

@@ -184,6 +184,7 @@ def _product(definition: Definition, origin: Origin, parts: Mapping[str, Sequenc
         credit=definition.credit,
         cart_link=definition.cart_link,
         aliases={name: tuple(others) for name, others in definition.aliases.items()},
+        keywords={word: tuple(signs) for word, signs in definition.keywords.items()},
         spellings={text: tuple(others) for text, others in definition.spellings.items()},
     )
     attributes, count, variables = [], 0, 0

@@ -133,6 +133,7 @@ class Definition(Section):
     private: dict[str, list[Text]] = {}
     aliases: dict[str, list[Text]] = {}
     spellings: dict[str, list[Text]] = {}
+    keywords: dict[str, list[Text]] = {}
     tables: dict[str, TableSection] = {}
 
 
@@ -148,6 +149,7 @@ ENTRIES: dict[str, Any] = {
     "private": list[Text],
     "aliases": list[Text],
     "spellings": list[Text],
+    "keywords": list[Text],
     "tables": TableSection,
 }
 TYPE_NAMES = {

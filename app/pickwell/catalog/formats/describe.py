@@ -59,6 +59,7 @@ def definition_of(product: Product) -> Definition:
         columns=columns,
         private={category: names for category, names in private.items() if names},
         aliases={name: list(others) for name, others in product.aliases.items()},
+        keywords={word: list(signs) for word, signs in product.keywords.items()},
         spellings={text: list(others) for text, others in product.spellings.items()},
         tables={table.id: _table(table, product) for table in product.tables},
     )

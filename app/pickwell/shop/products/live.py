@@ -61,7 +61,7 @@ class LiveProduct:
     @cached_property
     def searches(self) -> list[ValueSearch]:
         return [
-            ValueSearch(attribute, self.public[attribute.category], {})
+            ValueSearch(attribute, self.public[attribute.category], self.product.keywords)
             for attribute in self.product.attributes
         ]
 
