@@ -91,8 +91,8 @@ def test_a_reply_that_arrives_during_a_click_does_not_swallow_it(shopper):
     shopper.press(shopper.option("computer_type", "games"))
     shopper.option("music", "create").hover()
     page.mouse.down()
-    with page.expect_response("**/recommend/values"):
-        held[0].continue_()
+    held[0].continue_()
+    page.wait_for_function("() => location.search.includes('total=')")
     page.mouse.up()
     expect_build(shopper, MUSIC)
 

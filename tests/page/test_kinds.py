@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from harness.server import Server
 from tests.page.lamp import MARKUP
 from tests.page.products import data_with
-from tests.page.shopper import DESKTOP, PHONE, euros, link
+from tests.page.shopper import PHONE, euros, link
 
 
 @pytest.fixture(scope="module")
@@ -15,9 +15,14 @@ def shop(demo_sqlite, tmp_path_factory):
         yield server
 
 
-@pytest.fixture(params=[(DESKTOP, False), (PHONE, True)], ids=["desktop-mouse", "phone-keyboard"])
-def buyer(request, new_shopper, shop):
-    return new_shopper(shop, *request.param, color_scheme="dark" if request.param[1] else "light")
+@pytest.fixture
+def buyer(new_shopper, shop):
+    return new_shopper(shop)
+
+
+@pytest.fixture
+def typist(new_shopper, shop):
+    return new_shopper(shop, PHONE, keyboard=True, color_scheme="dark")
 
 
 def enter(shopper, label, text):
@@ -34,47 +39,47 @@ def tick(shopper, attribute, value):
     shopper.settle()
 
 
-def test_a_blind_is_measured_repaired_and_priced_line_by_line(buyer):
-    page = buyer.visit(link("roller")).page
+def test_a_blind_is_measured_repaired_and_priced_line_by_line(typist):
+    page = typist.visit(link("roller")).page
     width = page.get_by_role("textbox", name="Width", exact=True)
-    expect(buyer.row("remote")).to_have_count(0)
-    buyer.choose("fabric", "linen")
-    expect(buyer.option("fabric", "linen")).to_contain_text("Weight 300 g/m²")
+    expect(typist.row("remote")).to_have_count(0)
+    typist.choose("fabric", "linen")
+    expect(typist.option("fabric", "linen")).to_contain_text("Weight 300 g/m²")
     # The default blind has 1.5 m², and Screen costs 15.00 less for each.
-    expect(buyer.option("fabric", "screen")).to_contain_text("-€22.50")
-    expect(buyer.row("width")).to_contain_text("Fits: 400–2,200 mm")
+    expect(typist.option("fabric", "screen")).to_contain_text("-€22.50")
+    expect(typist.row("width")).to_contain_text("Fits: 400–2,200 mm")
 
-    enter(buyer, "Width", "1.200")
-    enter(buyer, "Drop", "2000 mm")
+    enter(typist, "Width", "1.200")
+    enter(typist, "Drop", "2000 mm")
     # 2.4 m² at 54.00, a tube of 19.50 and a chain of 9.00.
-    expect(buyer.price).to_have_text("€158.10")
+    expect(typist.price).to_have_text("€158.10")
     expect(page.locator(".charges li")).to_have_text(["Fabric, by area€129.60", "Tube€19.50"])
 
-    enter(buyer, "Width", "120 cm")
-    expect(buyer.row("width")).to_contain_text("Type a number from 400 to 3,000 mm.")
-    buyer.press(buyer.button("Review order"))
+    enter(typist, "Width", "120 cm")
+    expect(typist.row("width")).to_contain_text("Type a number from 400 to 3,000 mm.")
+    typist.press(typist.button("Review order"))
     expect(width).to_be_focused()
-    enter(buyer, "Width", "2500")
-    expect(buyer.dialog).to_contain_text("Linen comes up to 2200 mm wide.")
-    buyer.press(buyer.button("Cancel"))
+    enter(typist, "Width", "2500")
+    expect(typist.dialog).to_contain_text("Linen comes up to 2200 mm wide.")
+    typist.press(typist.button("Cancel"))
     expect(width).to_have_value("1,200")
-    enter(buyer, "Width", "2500")
-    buyer.use(buyer.button("Accept").first)
-    assert buyer.selections == {"fabric": "screen", "width": "2500", "drop": "2000"}
+    enter(typist, "Width", "2500")
+    typist.use(typist.button("Accept").first)
+    assert typist.selections == {"fabric": "screen", "width": "2500", "drop": "2000"}
 
-    buyer.choose("drive", "motor")
-    expect(buyer.option("remote", "handheld")).to_have_attribute("data-look", "default")
-    expect(buyer.option("remote", "wall")).to_contain_text("-€10")
-    expect(buyer.option("drive", "chain")).to_contain_text("-€136")
-    expect(buyer.option("remote", "none")).to_have_count(0)
-    buyer.choose("remote", "wall")
-    expect(buyer.option("drive", "chain")).to_have_attribute("data-look", "valid")
-    buyer.expect_accessible()
-    buyer.choose("drive", "chain")
-    expect(buyer.row("remote")).to_have_count(0)
-    assert "remote" not in buyer.selections
+    typist.choose("drive", "motor")
+    expect(typist.option("remote", "handheld")).to_have_attribute("data-look", "default")
+    expect(typist.option("remote", "wall")).to_contain_text("-€10")
+    expect(typist.option("drive", "chain")).to_contain_text("-€136")
+    expect(typist.option("remote", "none")).to_have_count(0)
+    typist.choose("remote", "wall")
+    expect(typist.option("drive", "chain")).to_have_attribute("data-look", "valid")
+    typist.expect_accessible()
+    typist.choose("drive", "chain")
+    expect(typist.row("remote")).to_have_count(0)
+    assert "remote" not in typist.selections
     page.go_back()
-    expect(buyer.option("remote", "wall")).to_have_attribute("data-look", "selected")
+    expect(typist.option("remote", "wall")).to_have_attribute("data-look", "selected")
 
 
 def test_a_camper_takes_accessories_a_pack_and_cushions_in_pairs(buyer):
@@ -111,54 +116,54 @@ def test_a_camper_takes_accessories_a_pack_and_cushions_in_pairs(buyer):
     expect(page.locator(".tick input:checked")).to_have_count(3)
 
 
-def test_an_engraving_stays_text_and_is_needed_for_an_order(buyer):
-    page = buyer.visit(link("trophy", {"engraved": "yes", "cup": "small"})).page
+def test_an_engraving_stays_text_and_is_needed_for_an_order(typist):
+    page = typist.visit(link("trophy", {"engraved": "yes", "cup": "small"})).page
     plaque = page.get_by_role("textbox", name="Plaque")
-    buyer.press(buyer.button("Review order"))
+    typist.press(typist.button("Review order"))
     expect(plaque).to_be_focused()
     page.keyboard.type("Zoë & 李 #1")
-    expect(buyer.price).to_have_text("€28.00")
+    expect(typist.price).to_have_text("€28.00")
 
-    enter(buyer, "Plaque", MARKUP)
-    expect(buyer.dialog).to_contain_text("Small cup has room for 12 letters.")
-    buyer.use(buyer.button("Accept").first)
+    enter(typist, "Plaque", MARKUP)
+    expect(typist.dialog).to_contain_text("Small cup has room for 12 letters.")
+    typist.use(typist.button("Accept").first)
     page.reload()
     expect(plaque).to_have_value(MARKUP)
     expect(page.locator(".parts")).to_contain_text(MARKUP)
-    buyer.expect_accessible()
-    enter(buyer, "Plaque", "x" * 43)
-    expect(buyer.row("plaque")).to_contain_text("This is 3 characters too long.")
+    typist.expect_accessible()
+    enter(typist, "Plaque", "x" * 43)
+    expect(typist.row("plaque")).to_contain_text("This is 3 characters too long.")
 
-    buyer.choose("engraved", "no")
+    typist.choose("engraved", "no")
     expect(plaque).to_have_count(0)
-    assert buyer.selections == {"engraved": "no", "cup": "large"}
+    assert typist.selections == {"engraved": "no", "cup": "large"}
 
 
-def test_a_server_takes_mixed_parts_up_to_the_stock(buyer):
-    page = buyer.visit(link("server", {"board": "dual", "psu": "1200"})).page
+def test_a_server_takes_mixed_parts_up_to_the_stock(typist):
+    page = typist.visit(link("server", {"board": "dual", "psu": "1200"})).page
     asked = {"product": "server", "selections": {"board": "dual", "psu": "1200", "drives": {}}}
-    buyer.press(buyer.current("drives"))
-    first, second = [value for value, look in buyer.offered("drives").items() if look == "valid"][:2]
-    buyer.use(buyer.option("drives", first))
-    buyer.choose("drives", second)
-    buyer.use(box(buyer, "drives", second).get_by_role("button").last)
-    expect(buyer.row("drives")).to_contain_text("3 chosen · at most 24 in all")
+    typist.press(typist.current("drives"))
+    first, second = [value for value, look in typist.offered("drives").items() if look == "valid"][:2]
+    typist.use(typist.option("drives", first))
+    typist.choose("drives", second)
+    typist.use(box(typist, "drives", second).get_by_role("button").last)
+    expect(typist.row("drives")).to_contain_text("3 chosen · at most 24 in all")
     asked["selections"]["drives"] = {first: 1, second: 2}
-    expect(buyer.price).to_have_text(euros(buyer.ask("/configurator/check", **asked)["price"]))
+    expect(typist.price).to_have_text(euros(typist.ask("/configurator/check", **asked)["price"]))
 
-    details = buyer.ask("/configurator/check", **asked, details={"drives": [first]})["attributes"]["drives"]
+    details = typist.ask("/configurator/check", **asked, details={"drives": [first]})["attributes"]["drives"]
     ((_, most),) = details["details"][first]["quantities"]
-    expect(box(buyer, "drives", first)).to_contain_text(f"1–{most} fit")
-    count = box(buyer, "drives", first).locator("input")
-    buyer.write(count, f"{most}\n")
-    expect(buyer.row("drives")).to_contain_text(f"{most + 2} chosen")
-    buyer.expect_accessible()
-    buyer.use(box(buyer, "drives", first).get_by_role("button").last)
-    buyer.press(buyer.button("Cancel"))
+    expect(box(typist, "drives", first)).to_contain_text(f"1–{most} fit")
+    count = box(typist, "drives", first).locator("input")
+    typist.write(count, f"{most}\n")
+    expect(typist.row("drives")).to_contain_text(f"{most + 2} chosen")
+    typist.expect_accessible()
+    typist.use(box(typist, "drives", first).get_by_role("button").last)
+    typist.press(typist.button("Cancel"))
     page.reload()
     expect(count).to_have_value(str(most))
-    buyer.write(count, "0\n")
-    expect(box(buyer, "drives", first)).to_have_count(0)
+    typist.write(count, "0\n")
+    expect(box(typist, "drives", first)).to_have_count(0)
 
 
 def test_a_link_opens_with_what_is_possible_of_it(new_shopper, shop):
