@@ -120,6 +120,8 @@ def order_on_the_front_page(buyer):
     expect(page).to_have_title("Configure your Custom PC · Byte Barn")
     expect(page.locator("a[href*='product='], a[href='/movies'], a[href='/news']")).to_have_count(0)
     expect(page.get_by_text("Not checked:")).to_have_count(1)
+    expect(buyer.row("min_ram")).to_be_visible()
+    expect(buyer.row("delivery")).to_have_count(0)
     buyer.open_summary()
     buyer.press(buyer.button("Popular", page.locator("#summary")))
     expect(page.locator("#toasts")).to_contain_text("Filled in")

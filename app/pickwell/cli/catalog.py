@@ -61,10 +61,14 @@ def export_product(
     from pickwell.catalog.images import stored_files
     from pickwell.shop.pictures import Pictures
     from pickwell.shop.products.service import Products
-    from pickwell.shop.publishing import Publishing
 
-    with progress_bar(f"Exporting {name}"), open_context(Publishing) as context:
+    with progress_bar(f"Exporting {name}"), open_context() as context:
         products = context.get(Products)
+        if name not in products.names():
+            # It may be a demo yet to be seeded. Only that needs the solver, which is slow to import.
+            from pickwell.shop.publishing import Publishing
+
+            context.seed(Publishing)
         live = products.get(name) if version is None else products.at_version(name, version)
         product, read_picture = live.product, context.get(Pictures).read
         export.export_product(product, path, force, read_picture)
