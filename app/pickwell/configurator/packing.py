@@ -26,13 +26,13 @@ PATIENCE = 300
 PATIENT_CLASSES = 2_000
 """A solver that halves variables has half the patience with so many classes, as it gains more by it."""
 MANY_CLASSES = 16
+ITEMS_PER_SLOT = 128
 
 _GROWING = (
     *("value_class", "value_cost", "cost", "dearest", "representative", "column_variable", "masks"),
     *("row_words", "rows_at", "column_classes", "column_rows", "operation", "left", "right", "third"),
     *("steps", "paths", "column_groups", "groups", "leaf_node", "leaf_numbers", "leaf_classes"),
-    "column_shifts",
-    "stock_at",
+    *("column_shifts", "stock_at", "leaf_kind"),
 )
 _GROWING_FLOATS = ("level_low", "level_high", "numbers", "set_items", "low", "high", "leaf_slope")
 _STARTS = ("value", "column", "node", "step", "path", "leaf", "level", "set")
@@ -59,7 +59,13 @@ class Layout:
         self._pieces: dict[str, list[Any]] = defaultdict(list)
         self._lengths: dict[str, int] = defaultdict(int)
         self._group_count = self._shift_count = self._most_parts = 0
-        tallies = _tallies(classes, costs, constraints, roles, first_digit)
+        counts = _counts(classes, costs, constraints, roles, first_digit)
+        slots = [slot for group in twins for slot in group.variables]
+        tallies, self._first_slot = counts + slots, len(counts)
+        self._supplies = np.full((2, len(classes)), -1)
+        self._leaf_kinds: dict[bytes, int] = {}
+        self._layer_words = max((sum(classes[slot].words for slot in t.variables) for t in twins), default=0)
+        self._most_items = len(counts) + ITEMS_PER_SLOT * len(slots)
         self._tally_of = np.full(len(classes), -1)
         self._tally_of[tallies] = np.arange(len(tallies))
         self._words = sum(variable.words for variable in classes)
@@ -77,9 +83,7 @@ class Layout:
             watching[list(constraint.scope), position] = True
             self._add_constraint(constraint)
 
-        are_programs = np.array(
-            [isinstance(constraint.body, Program) for constraint in constraints], np.bool_
-        )
+        are_programs = np.array([type(constraint.body) is Program for constraint in constraints], np.bool_)
         self.arrays: dict[str, Any] = {
             **{name: self._joined(name, np.int64) for name in (*_GROWING, *(f"{n}_start" for n in _STARTS))},
             **{name: self._joined(name, np.float64) for name in _GROWING_FLOATS},
@@ -87,7 +91,11 @@ class Layout:
             "watchers": bit_sets(watching, self._constraint_words),
             "tallies": np.array(tallies, dtype=np.int64),
             "tally_of": self._tally_of,
-            "tallying": self.constraint_set(watching[tallies].any(axis=0) & are_programs),
+            "tallying": self.constraint_set(
+                (watching[counts].any(axis=0) | (watching[slots].sum(axis=0) > 1)) & are_programs
+            ),
+            "supply_of": self._supplies[0],
+            "supply_column": self._supplies[1],
             "is_measure": np.array(
                 [roles.get(v) in ("number", "length") for v in range(len(classes))], np.int64
             ),
@@ -108,7 +116,9 @@ class Layout:
         self._numbers = {
             "attribute_count": attribute_count,
             "first_digit": first_digit,
+            "first_slot": len(counts),
             "tally_count": len(tallies),
+            "most_items": self._most_items,
             "variable_count": len(classes),
             "constraint_words": self._constraint_words,
             "many_classes": MANY_CLASSES if halving else class_count,
@@ -119,6 +129,7 @@ class Layout:
             "leaves_at": self._rows_at + self._lengths["rows"],
         }
         self._pieces.clear()
+        self._leaf_kinds.clear()
 
     def constraint_set(self, members: ArrayLike) -> Ints:
         return bit_sets(np.asarray(members, dtype=np.bool_)[None], self._constraint_words)
@@ -126,6 +137,10 @@ class Layout:
     def new_space(self) -> Space:
         variables, nodes = len(self._classes), self._lengths["operation"]
         tallies, depths = self.arrays["tallies"], variables + HALVING_DEPTHS + 4
+        items, sizes = (
+            self._most_items,
+            [len(self._classes[t].representatives) for t in tallies[: self._first_slot]],
+        )
         lengths = {
             ("clock", "charged", "is_barring", "twins_at", "is_wanting", "calls"): 1,
             (
@@ -144,7 +159,14 @@ class Layout:
             ("row_total", "row_least"): 64 * int(self.arrays["row_words"].max(initial=0)),
             ("revised_at", "evaluated_in"): self._lengths["row_words"],
             ("pending", "unverified", "broken"): self._constraint_words,
-            ("branch_variable", "branch_class", "outer_part", "outer_limit", "found_cost"): depths,
+            (
+                "branch_variable",
+                "branch_class",
+                "outer_part",
+                "outer_limit",
+                "found_cost",
+                "counted_at",
+            ): depths,
             ("states",): depths * len(self.raw_state),
             ("part",): depths * self._constraint_words,
             ("found",): depths * variables,
@@ -155,14 +177,17 @@ class Layout:
             ("group_seen",): self._group_count,
             ("column_class",): self._lengths["column_variable"],
             ("taken", "offer", "offered"): self._most_parts,
-            ("lp_variable", "lp_cost", "lp_low", "lp_high", "lp_has_gaps", "lp_best"): len(tallies),
-            ("lp_status", "lp_value", "lp_reduced"): len(tallies) + MOST_ROWS,
-            ("lp_rows",): len(tallies) * MOST_ROWS,
-            ("lp_limit", "lp_basis", "lp_weight", "lp_rest"): MOST_ROWS,
+            ("counted",): depths * len(tallies),
+            ("lp_factor", "lp_leaf", "lp_forgone", "lp_may_excuse"): len(tallies) * MOST_ROWS,
+            ("lp_leader",): len(tallies),
+            ("lp_layers",): self._layer_words,
+            ("lp_variable", "lp_class", "lp_cost", "lp_low", "lp_high", "lp_has_gaps", "lp_best"): items,
+            ("lp_status", "lp_value", "lp_reduced"): items + MOST_ROWS,
+            ("lp_rows",): items * MOST_ROWS,
+            ("lp_excess", "lp_limit", "lp_basis", "lp_weight", "lp_rest"): MOST_ROWS,
             ("lp_inverse",): MOST_ROWS * MOST_ROWS,
             # Each entry takes at least one count away.
-            ("lp_trail", "lp_splits"): 3
-            * sum(len(self._classes[tally].representatives) for tally in tallies),
+            ("lp_trail", "lp_splits"): 3 * (sum(sizes) + items * (len(tallies) - self._first_slot)),
         }
         scratch = {name: np.zeros(length, np.int64) for names, length in lengths.items() for name in names}
         scratch["patience"] = np.full(2, self._patience)
@@ -267,7 +292,10 @@ class Layout:
                 if (constraint, position) not in classes.masks:
                     classes.masks[constraint, position] = _leaf(classes, numbers[classes.representatives])
                 self._add_leaf(first + position, classes, *classes.masks[constraint, position])
-                self._add("leaf_slope", [nan if self._tally_of[variable] < 0 else _slope(numbers)])
+                tally, by_class = self._tally_of[variable], classes.masks[constraint, position][0]
+                self._add("leaf_slope", [_slope(numbers) if 0 <= tally < self._first_slot else nan])
+                kind = by_class.tobytes() if tally >= self._first_slot else b""
+                self._add("leaf_kind", [self._leaf_kinds.setdefault(kind, len(self._leaf_kinds))])
             self._add("paths", [first + position for position in _dependents(set(leaves), users)])
             groups_at = self._add("groups", self._group_count + groups[classes.representatives])
             self._group_count += int(groups.max(initial=0)) + 1
@@ -278,6 +306,7 @@ class Layout:
         for variable, groups in zip(constraint.scope, constraint.groups, strict=True):
             classes = self._classes[variable]
             parts, by_part = groups[classes.representatives] - 1, np.full(len(supply.stock) + 1, -1)
+            self._supplies[:, variable] = self._lengths["stock_at"] - 1, self._lengths["column_classes"]
             by_part[parts] = classes.first_bit + np.arange(len(parts))
             self._close_column(
                 self._add("masks", parts) - classes.first_bit, self._add("masks", by_part[:-1])
@@ -294,7 +323,7 @@ class Layout:
         self._add("leaf_classes", [self._add("masks", below) - classes.first_word])
 
 
-def _tallies(
+def _counts(
     classes: Sequence[Classes],
     costs: Sequence[Ints],
     constraints: Sequence[Constraint],

@@ -23,8 +23,8 @@ from pickwell.configurator.kernels.space import UNLIMITED, Space
 from pickwell.configurator.kernels.supplies import class_of, is_supply, part_of, take_fixed, units_left
 
 # What a replacement must do at a node of a program. Among truths, unknown lies between false and true.
-_NO_LOWER, _NO_HIGHER, _AS_KNOWN = 1, 2, 4
-_SAME = _NO_LOWER | _NO_HIGHER | _AS_KNOWN
+NO_LOWER, NO_HIGHER, _AS_KNOWN = 1, 2, 4
+_SAME = NO_LOWER | NO_HIGHER | _AS_KNOWN
 
 
 @inlined
@@ -32,7 +32,7 @@ def _along(demand: int, rises: bool, falls: bool) -> int:
     """The demand on an operand with which a node surely rises, surely falls, or does neither."""
     if rises:
         return demand
-    return demand & _AS_KNOWN | (demand & _NO_LOWER) << 1 | (demand & _NO_HIGHER) >> 1 if falls else _SAME
+    return demand & _AS_KNOWN | (demand & NO_LOWER) << 1 | (demand & NO_HIGHER) >> 1 if falls else _SAME
 
 
 @routine
@@ -41,7 +41,7 @@ def _derive_demands(s: Space, program: int) -> None:
     result = s.node_start[program + 1] - 1
     for node in range(s.node_start[program], result):
         s.demand[node] = 0
-    s.demand[result] = _NO_LOWER
+    s.demand[result] = NO_LOWER
     for step in range(s.step_start[program + 1] - 1, s.step_start[program] - 1, -1):
         node = s.steps[step]
         demand, operation, a, b = s.demand[node], s.operation[node], s.left[node], s.right[node]
@@ -70,8 +70,8 @@ def _derive_demands(s: Space, program: int) -> None:
         s.demand[b] |= right
 
 
-@routine
-def _keep_no_better(s: Space, variable: int, leaf: int, chosen: int, classes: Ints) -> None:
+@shared
+def keep_no_better(s: Space, variable: int, leaf: int, chosen: int, classes: Ints) -> None:
     """Keep the classes that the chosen one can replace at this leaf."""
     demand, number = s.demand[s.leaf_node[leaf]], s.numbers[s.leaf_numbers[leaf] + chosen]
     base, words = s.level_start[leaf], s.word_start[variable + 1] - s.word_start[variable]
@@ -81,9 +81,9 @@ def _keep_no_better(s: Space, variable: int, leaf: int, chosen: int, classes: In
         middle = (level + stop) >> 1
         level, stop = (middle + 1, stop) if s.level_high[base + middle] < number else (level, middle)
     start, stop = 0, levels
-    if demand & _NO_LOWER and not isnan(number):
+    if demand & NO_LOWER and not isnan(number):
         stop = level + (number == s.level_high[base + level])
-    if demand & _NO_HIGHER and not isnan(number):
+    if demand & NO_HIGHER and not isnan(number):
         start = level + (number != s.level_low[base + level])
     below = shifted(s.masks, s.leaf_classes[leaf])
     for word in range(s.word_start[variable], s.word_start[variable + 1]):
@@ -154,7 +154,7 @@ def drop_dominated(s: Space, state: Ints, variable: int, chosen: int, limit: int
             _derive_demands(s, constraint)
             for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
                 if s.demand[s.leaf_node[leaf]]:
-                    _keep_no_better(s, variable, leaf, chosen, dominated)
+                    keep_no_better(s, variable, leaf, chosen, dominated)
     dominated[chosen >> 6] |= 1 << (chosen & 63)
     for word in range(start, stop):
         state[word] &= ~dominated[word]

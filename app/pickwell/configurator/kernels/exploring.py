@@ -151,7 +151,7 @@ def _harvest_view(s: Space, root: Ints, released: int, cost: int, limit: int, is
     for variable in range(max(released, 0), s.attribute_count if released < 0 else released + 1):
         if s.choices[variable] < 0 or variable == released:
             _harvest(s, s.states, shifted(s.states, s.active_at), variable, cost, limit)
-    for tally in range(s.tally_count if released < 0 else 0):
+    for tally in range(s.first_slot if released < 0 else 0):
         variable = s.tallies[tally]
         if (
             s.suffices[variable]
@@ -181,7 +181,7 @@ def _fork_at_anchor(s: Space, anchor: Ints) -> bool:
 @routine
 def _want_unproven(s: Space) -> bool:
     is_wanting = False
-    for tally in range(s.tally_count):
+    for tally in range(s.first_slot):
         variable = s.tallies[tally]
         is_asked = s.suffices[variable] and s.choices[variable] < 0
         s.wanted[variable] = is_asked and last_shared(s, variable, s.states, s.unproven) >= 0
@@ -201,7 +201,7 @@ def _explore_tallies(s: Space, root: Ints, limit: int, extra: int, is_first: int
         if cost >= 0:
             _harvest_view(s, root, -1, cost + extra, limit, is_first)
             is_first = 0
-    for tally in range(s.tally_count if cost < 0 else 0):
+    for tally in range(s.first_slot if cost < 0 else 0):
         variable = s.tallies[tally]
         for word in range(s.word_start[variable], s.word_start[variable + 1] if s.wanted[variable] else 0):
             s.unsettled[word] = s.states[word] & s.unproven[word] if cost == TIMED_OUT else 0

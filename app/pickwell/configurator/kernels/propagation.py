@@ -8,7 +8,7 @@ from pickwell.configurator.kernels.tables import keep_fitting_table, revise_tabl
 
 
 @routine
-def _drop_dearer(s: Space, state: Ints, variable: int, ceiling: int) -> None:
+def drop_dearer(s: Space, state: Ints, variable: int, ceiling: int) -> bool:
     word = s.word_start[variable + 1] - 1
     has_dropped = False
     while True:
@@ -22,6 +22,7 @@ def _drop_dearer(s: Space, state: Ints, variable: int, ceiling: int) -> None:
             state[word] = 0 if is_all_dearer else state[word] ^ 1 << highest_bit(state[word])
     if has_dropped:
         changed(s, state, variable)
+    return has_dropped
 
 
 @shared
@@ -56,7 +57,7 @@ def propagate(s: Space, state: Ints, limit: int) -> int:
             return floor
         for variable in range(s.variable_count):
             if state[s.count_at + variable] > 1:
-                _drop_dearer(s, state, variable, s.cost[state[s.first_at + variable]] + limit - floor)
+                drop_dearer(s, state, variable, s.cost[state[s.first_at + variable]] + limit - floor)
         applied, word = floor, 0
 
 

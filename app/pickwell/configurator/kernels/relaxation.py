@@ -7,7 +7,7 @@ the cheapest shifted costs is then still a lower bound. Shifts carry over from o
 they only serve as a starting point.
 """
 
-from math import inf
+from math import inf, nan
 
 from pickwell.configurator.kernels.domains import changed
 from pickwell.configurator.kernels.intervals import (
@@ -78,10 +78,11 @@ def _shift_by_table(s: Space, state: Ints, table: int) -> None:
 
 
 @shared
-def linear_part(s: Space, program: int, skipped: int) -> float:
+def linear_part(s: Space, program: int, skipped: int, is_lenient: int) -> float:
     """Find factors for the leaves such that their weighted sum can be at most the number returned.
 
     That is for the first bound that presses, after so many have been `skipped`; infinity if there is none.
+    A sum that may be unknown counts only if `is_lenient`, and gives NaN unless its leaves are the cause.
     """
     first, result = s.node_start[program], s.node_start[program + 1] - 1
     for node in range(first, result + 1):
@@ -89,7 +90,7 @@ def linear_part(s: Space, program: int, skipped: int) -> float:
     capacity, scale = inf, 0.0
     for node in range(result, first - 1, -1):
         operation, a, b, factor = s.operation[node], s.left[node], s.right[node], s.factor[node]
-        if operation == WITHIN and capacity == inf and not s.unknown[a]:
+        if operation == WITHIN and capacity == inf and (is_lenient or not s.unknown[a]):
             from_above, from_below = int(s.needed_high[a] < s.high[a]), int(s.needed_low[a] > s.low[a])
             if skipped < from_above + from_below:
                 s.factor[a] = 1.0 if skipped < from_above else -1.0
@@ -97,6 +98,8 @@ def linear_part(s: Space, program: int, skipped: int) -> float:
             skipped -= from_above + from_below
         if factor == 0:
             continue
+        if s.unknown[node] and operation not in (GIVEN, ADD, SUBTRACT):
+            return nan
         scale += abs(factor) * (abs(s.low[node]) + abs(s.high[node]))
         if operation in (ADD, SUBTRACT):
             s.factor[a] += factor
@@ -110,7 +113,7 @@ def linear_part(s: Space, program: int, skipped: int) -> float:
         elif operation == ROUND and s.low[node] < s.high[node]:
             s.factor[a] += factor
             capacity += 0.51 * abs(factor)
-        elif operation != GIVEN or s.low[node] == s.high[node]:
+        elif operation != GIVEN or (s.low[node] == s.high[node] and not s.unknown[node]):
             capacity -= factor * (s.low[node] if factor > 0 else s.high[node])
             s.factor[node] = 0.0
     return float(capacity + _ROUNDING * scale * (result - first))
@@ -138,7 +141,7 @@ def _shift_by_program(s: Space, state: Ints, program: int) -> float:
     """Charge for use of the program's sum at the best rate. Gives the charge for its whole capacity."""
     evaluate_in(s, state, program)
     derive_needs(s, program)
-    capacity = linear_part(s, program, 0)
+    capacity = linear_part(s, program, 0, 0)
     start, stop = s.column_start[program], s.column_start[program + 1]
     for column in range(start, stop):
         variable = s.column_variable[column]

@@ -20,12 +20,12 @@ from pickwell.configurator.kernels.domains import (
 from pickwell.configurator.kernels.dominance import rule_out
 from pickwell.configurator.kernels.native import Ints, copy, lowest_bit, routine, shared, shifted
 from pickwell.configurator.kernels.programs import program_holds
-from pickwell.configurator.kernels.propagation import propagate
+from pickwell.configurator.kernels.propagation import drop_dearer, propagate
 from pickwell.configurator.kernels.relaxation import NARROWED, NO_HELP, REFUTED, relax
 from pickwell.configurator.kernels.space import HALVING_DEPTHS, NOTHING, TIMED_OUT, UNLIMITED, Space
 from pickwell.configurator.kernels.supplies import is_supply, shortfall
 from pickwell.configurator.kernels.tables import table_holds
-from pickwell.configurator.kernels.tallies import guess_tallies
+from pickwell.configurator.kernels.tallies import guess_again, guess_tallies
 
 _PART = -1
 """In place of a branch variable: the next depth optimises one part."""
@@ -109,6 +109,29 @@ def _needs_counting(s: Space, state: Ints) -> bool:
         if s.wanted[s.tallies[tally]] and s.guess[s.tallies[tally]] > s.word_start[s.tallies[tally]] * 64:
             return False
     return bool(s.is_wanting[0])
+
+
+@routine
+def _count(s: Space, state: Ints, depth: int, room: int, deadline: Ints) -> int:
+    """As `guess_tallies`. Where costs matter, the answer is the best, and so a bound for all below it."""
+    if room == UNLIMITED:
+        return min(0, guess_tallies(s, state, room, room, deadline))
+    extra = guess_tallies(s, state, room, 0, deadline)
+    if extra >= 0:
+        s.counted_at[depth] = depth
+        for tally in range(s.tally_count):
+            s.counted[depth * s.tally_count + tally] = s.guess[s.tallies[tally]]
+    return extra
+
+
+@routine
+def _leave_room(s: Space, state: Ints, room: int) -> bool:
+    """Remove the classes that the tallies leave no money for. True if there were any."""
+    has_dropped = False
+    for variable in range(s.variable_count):
+        if s.tally_of[variable] < 0 and state[s.count_at + variable] > 1:
+            has_dropped |= drop_dearer(s, state, variable, s.cost[state[s.first_at + variable]] + room)
+    return has_dropped
 
 
 @routine
@@ -232,29 +255,30 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
     costs_matter = limit != UNLIMITED
     depth, owner, first_limit = 1, 0, limit
     wait, is_hard, is_relaxed, is_spent = s.patience[1], False, False, False
-    s.found_cost[0] = NOTHING
+    s.found_cost[0], s.counted_at[1] = NOTHING, 0
     while not is_late(s, deadline):
         state = shifted(s.states, depth * s.state_size)
         floor, is_spent = NOTHING if is_spent else propagate(s, state, limit), False
-        variable, cost = -1, floor
+        variable, extra = -1, 0
         if floor != NOTHING:
             _guess(s, state, costs_matter)
+            if s.counted_at[depth]:
+                extra = max(0, guess_again(s, state, shifted(s.counted, s.counted_at[depth] * s.tally_count)))
             variable = _most_constrained(s, state)
-            if variable >= 0 and _is_short(s, state, limit - floor):
+            if extra > limit - floor or (variable >= 0 and _is_short(s, state, limit - floor)):
                 floor = NOTHING
             elif s.tally_count and _needs_counting(s, state):
-                extra = guess_tallies(s, state, limit - floor, enough - floor if owner == 0 else 0, deadline)
+                extra = _count(s, state, depth, limit - floor, deadline)
                 if extra == TIMED_OUT:
                     break
-                if extra == NOTHING:
-                    floor = NOTHING
-                else:
-                    variable, cost = _most_constrained(s, state), floor + extra * costs_matter
+                variable, floor = _most_constrained(s, state), NOTHING if extra == NOTHING else floor
+            if floor != NOTHING and variable >= 0 and extra and _leave_room(s, state, limit - floor - extra):
+                continue
         if floor != NOTHING:
             wide = _widest(s, state) if is_hard and depth <= HALVING_DEPTHS else -1
             if variable < 0:
                 copy(s.guess, shifted(s.found, owner * s.variable_count), s.variable_count)
-                s.found_cost[owner] = cost
+                cost = s.found_cost[owner] = floor + extra
                 if owner == 0 and cost <= enough:
                     return cost
                 limit, floor = cost - 1, NOTHING
@@ -277,11 +301,12 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
             if floor != NOTHING:
                 child, part = shifted(state, s.state_size), shifted(s.part, depth * s.constraint_words)
                 copy(state, child, s.state_size)
+                s.counted_at[depth + 1] = s.counted_at[depth]
                 if costs_matter and not s.is_wanting[0] and _split_off(s, state, variable, part):
                     copy(part, shifted(child, s.active_at), s.constraint_words)
                     s.branch_variable[depth], s.found_cost[depth] = _PART, NOTHING
                     s.outer_limit[depth], s.outer_part[depth] = limit, owner
-                    owner = depth
+                    owner, s.counted_at[depth], s.counted_at[depth + 1] = depth, 0, 0
                 elif wide >= 0:
                     s.branch_variable[depth], s.branch_class[depth] = wide, ~_halfway(s, state, wide)
                     _keep_half(s, child, wide, ~s.branch_class[depth], False)

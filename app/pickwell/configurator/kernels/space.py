@@ -26,8 +26,8 @@ ANY_COST = UNLIMITED - 1
 HALVING_DEPTHS = 64
 """The depths at which a search may halve a variable. Any other decision takes one out of play."""
 
-MOST_ROWS = 16
-"""The sums over tallies that are solved together."""
+MOST_ROWS = 24
+"""Of the integer program over tallies."""
 
 # The two words of a deadline.
 WORK_LEFT, EXPIRED = range(2)
@@ -104,14 +104,23 @@ class Space(Bundle):
     There, `column_classes` finds the part of each class, and `column_rows` the class of each part.
     """
 
+    supply_of: Ints
+    """By variable: its supply, or -1."""
+    supply_column: Ints
+
+    first_slot: int
     tally_count: int
     tallies: Ints
+    """Counts, and then slots."""
+    most_items: int
     tally_of: Ints
     """By variable: its position among the tallies, or -1."""
     tallying: Ints
-    """The programs that read a tally."""
+    """The programs that read a count, or several slots."""
     leaf_slope: Floats
-    """What each further unit of a tally adds to the leaf, or NaN if that is not one number."""
+    """What each further unit of a count adds to the leaf, or NaN if that is not one number."""
+    leaf_kind: Ints
+    """Equal for leaves of slots that give their classes the same numbers."""
     is_measure: Ints
     """By variable: whether it is a number or a length, whose neighbouring classes are much alike."""
     twins: Ints
@@ -206,11 +215,28 @@ class Space(Bundle):
     """By part of a supply: units, and one more than its lowest cost. Both are 0 between uses."""
     offered: Ints
 
-    # The integer program of `tallies`, over *items*: the tallies that help, and then a slack for each row.
+    counted: Ints
+    """By depth: the tallies' classes in the answer that was worked out there."""
+    counted_at: Ints
+    """By depth: the nearest depth at or above it that has such an answer, or 0."""
+    lp_factor: Floats
+    """By tally and row: the factor of its count, or of its `lp_leaf`."""
+    lp_leaf: Ints
+    lp_forgone: Floats
+    """How much more a slot's cheapest class uses than its most helpful one."""
+    lp_may_excuse: Ints
+    lp_excess: Floats
+    """By row: the most by which it can be exceeded."""
+    lp_leader: Ints
+    """By slot: the variable that stands for its group."""
+    lp_layers: Ints
+
+    # The integer program itself. After its items comes a slack for each row.
     lp_rows: Floats
     """By item: what a unit uses of each row's limit."""
     lp_limit: Floats
     lp_variable: Ints
+    lp_class: Ints
     lp_cost: Ints
     lp_low: Ints
     lp_high: Ints

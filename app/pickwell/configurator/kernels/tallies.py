@@ -1,46 +1,62 @@
-"""The cheapest counts that meet a state's sums: a small integer program, solved by branch and bound.
+"""Guesses how many units of what will meet a state's sums, at the lowest cost.
 
-A *tally* is a count whose classes are its numbers in order, each costing the same amount more. Bounds alone
-cannot see that 32 modules never add up to some size, nor which mix is cheapest. So each sum over tallies
-becomes a row, with all other variables at their most helpful, and the answer is a bound and the next guess.
+Bounds alone cannot see that 32 modules never add up to some size, nor which mix is cheapest. So each sum over
+*tallies* becomes a row for `integers`, with all other variables at their most helpful. The answer is both a
+bound and the next guess. A tally is one of two things:
 
-The dual simplex method only proposes multipliers. Each verdict is worked out from the rows themselves, so
-its rounding errors can cost time but never a build.
+- A count whose classes are its numbers in order, each costing the same amount more. It is one item.
+- A slot, or any other twin. Slots with the same classes form a *group*, with an item for each class that is
+  worth taking in place of the cheapest, and a row that limits those to the number of slots.
 """
 
-from math import floor, gcd, inf, isnan
+from math import inf, isnan
 
-from pickwell.configurator.kernels.domains import has, is_late, last_shared, set_guess
+from pickwell.configurator.kernels.domains import has, last_shared, set_guess
+from pickwell.configurator.kernels.dominance import NO_HIGHER, NO_LOWER, keep_no_better
+from pickwell.configurator.kernels.integers import cheapest_counts
 from pickwell.configurator.kernels.intervals import derive_needs
-from pickwell.configurator.kernels.native import Ints, highest_bit, inlined, routine, shared
+from pickwell.configurator.kernels.native import Ints, highest_bit, inlined, lowest_bit, routine, shared
 from pickwell.configurator.kernels.programs import evaluate_in
 from pickwell.configurator.kernels.relaxation import linear_part
-from pickwell.configurator.kernels.space import MOST_ROWS, NOTHING, TIMED_OUT, Space
+from pickwell.configurator.kernels.space import MOST_ROWS, NOTHING, Space
+from pickwell.configurator.kernels.supplies import part_of, take_fixed, units_left
 
-_MOST_PIVOTS = 60
-_TINY = 1e-9
-_NEARLY_WHOLE = 1e-6
-_ROUNDING = 1e-14
-_AT_LOW, _AT_HIGH, _BASIC = range(3)
+_MOST_SUMS = MOST_ROWS * 2 // 3
+
+
+@inlined
+def _number(s: Space, leaf: int, chosen: int) -> float:
+    return float(s.numbers[s.leaf_numbers[leaf] + chosen])
 
 
 @routine
-def _add_row(s: Space, state: Ints, program: int, row: int, capacity: float) -> None:
-    """From the factors that `linear_part` left. Counts are taken from their lowest in the state."""
+def _add_row(s: Space, state: Ints, program: int, row: int, capacity: float) -> bool:
+    """From the factors that `linear_part` left. False if a missing spec outside the slots may excuse it."""
     for tally in range(s.tally_count):
-        s.lp_rows[tally * MOST_ROWS + row] = 0.0
+        s.lp_factor[tally * MOST_ROWS + row] = 0.0
+    excess = -capacity
     for column in range(s.column_start[program], s.column_start[program + 1]):
         variable = s.column_variable[column]
+        tally, first = s.tally_of[variable], state[s.first_at + variable]
         for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
-            node = s.leaf_node[leaf]
-            if s.factor[node] == 0:
+            node, cell = s.leaf_node[leaf], tally * MOST_ROWS + row
+            factor = s.factor[node]
+            if factor == 0:
                 continue
-            if isnan(s.leaf_slope[leaf]):
-                capacity -= s.factor[node] * (s.low[node] if s.factor[node] > 0 else s.high[node])
-            else:
-                capacity -= s.factor[node] * s.numbers[s.leaf_numbers[leaf] + state[s.first_at + variable]]
-                s.lp_rows[s.tally_of[variable] * MOST_ROWS + row] += s.factor[node] * s.leaf_slope[leaf]
-    s.lp_limit[row] = capacity
+            best = factor * (s.low[node] if factor > 0 else s.high[node])
+            excess += factor * (s.high[node] if factor > 0 else s.low[node])
+            if not isnan(s.leaf_slope[leaf]):
+                best = factor * _number(s, leaf, first)
+                s.lp_factor[cell] += factor * s.leaf_slope[leaf]
+            elif tally >= s.first_slot and s.lp_factor[cell] == 0 and not isnan(_number(s, leaf, first)):
+                s.lp_factor[cell], s.lp_leaf[cell] = factor, leaf
+                s.lp_forgone[cell] = factor * _number(s, leaf, first) - best
+                s.lp_may_excuse[cell] = s.unknown[node]
+            elif s.unknown[node]:
+                return False
+            capacity -= best
+    s.lp_limit[row], s.lp_excess[row] = capacity, max(excess, 0.0)
+    return True
 
 
 @routine
@@ -51,236 +67,142 @@ def _gather_rows(s: Space, state: Ints) -> int:
         rows, s.lp_limit[0] = 1, -1.0
         for tally in range(s.tally_count):
             variable = s.tallies[tally]
-            s.lp_rows[tally * MOST_ROWS] = -1.0 if s.wanted[variable] else 0.0
+            s.lp_factor[tally * MOST_ROWS] = -1.0 if s.wanted[variable] else 0.0
             if s.wanted[variable] and not has(state, s.word_start[variable] * 64):
                 rows = 0
     for word in range(s.constraint_words - 1, -1, -1):
         remaining = state[s.active_at + word] & s.tallying[word]
-        while remaining and rows < MOST_ROWS:
+        while remaining and rows < _MOST_SUMS:
             program = word * 64 + highest_bit(remaining)
             remaining ^= 1 << (program & 63)
             evaluate_in(s, state, program)
             derive_needs(s, program)
-            for skipped in range(MOST_ROWS - rows):
-                capacity = linear_part(s, program, skipped)
+            for skipped in range(_MOST_SUMS - rows):
+                capacity = linear_part(s, program, skipped, 1)
                 if capacity == inf:
                     break
-                _add_row(s, state, program, rows, capacity)
-                rows += 1
+                rows += not isnan(capacity) and _add_row(s, state, program, rows, capacity)
     return rows
 
 
 @routine
-def _gather_items(s: Space, state: Ints, rows: int) -> int:
-    """Keep the open tallies that help some row, and scale the rows. Gives their number."""
+def _gather_counts(s: Space, state: Ints, sums: int) -> int:
+    """An item for each open count that helps some row, from its lowest number on. Gives how many."""
     items = 0
-    for tally in range(s.tally_count):
+    for tally in range(s.first_slot):
         variable, helps = s.tallies[tally], False
-        for row in range(rows):
-            s.lp_rows[items * MOST_ROWS + row] = s.lp_rows[tally * MOST_ROWS + row]
-            helps |= s.lp_rows[tally * MOST_ROWS + row] < 0
+        for row in range(sums):
+            helps |= s.lp_factor[tally * MOST_ROWS + row] < 0
         if helps and state[s.count_at + variable] > 1:
+            for row in range(MOST_ROWS):
+                s.lp_rows[items * MOST_ROWS + row] = (
+                    s.lp_factor[tally * MOST_ROWS + row] if row < sums else 0.0
+                )
             first = state[s.first_at + variable]
             s.lp_variable[items], s.lp_cost[items] = variable, s.cost[first + 1] - s.cost[first]
-            s.lp_low[items], s.lp_high[items] = 0, last_shared(s, variable, state, state) - first
+            s.lp_high[items] = last_shared(s, variable, state, state) - first
             s.lp_has_gaps[items] = s.lp_high[items] >= state[s.count_at + variable]
-            s.lp_status[items] = _AT_LOW
             items += 1
-    for row in range(rows):
-        largest, divisor = 0.0, 0
-        for item in range(items):
-            size = abs(s.lp_rows[item * MOST_ROWS + row])
-            largest = max(largest, size)
-            if divisor >= 0 and (size != floor(size) or size > 1e15):
-                divisor = -1
-            elif divisor >= 0 and divisor != 1:
-                divisor = gcd(divisor, int(size))
-        if divisor > 0 and abs(s.lp_limit[row]) < 1e15:
-            s.lp_limit[row] = floor(s.lp_limit[row] / divisor) * divisor
-        for item in range(items if largest else 0):
-            s.lp_rows[item * MOST_ROWS + row] /= largest
-        s.lp_limit[row] /= largest if largest else 1.0
-        s.lp_basis[row], s.lp_status[items + row] = items + row, _BASIC
-        for other in range(rows):
-            s.lp_inverse[row * MOST_ROWS + other] = row == other
     return items
 
 
-@inlined
-def _weighted(s: Space, item: int, rows: int) -> float:
-    total = 0.0
-    for row in range(rows):
-        total += s.lp_weight[row] * s.lp_rows[item * MOST_ROWS + row]
-    return total
+@routine
+def _group_size(s: Space, state: Ints, leader: int, sums: int) -> int:
+    """Collect the twins that the rows cannot tell from this slot, which is given as a tally."""
+    variable, size = s.tallies[leader], 1
+    start, twin = s.word_start[variable], s.twins[variable]
+    s.lp_leader[leader] = variable
+    while twin != variable:
+        tally = s.tally_of[twin]
+        is_alike = s.lp_leader[tally] < 0
+        for word in range(s.word_start[variable + 1] - start if is_alike else 0):
+            is_alike &= state[start + word] == state[s.word_start[twin] + word]
+        for row in range(sums if is_alike else 0):
+            own, other = leader * MOST_ROWS + row, tally * MOST_ROWS + row
+            is_alike &= s.lp_factor[own] == s.lp_factor[other] and (
+                s.lp_factor[own] == 0 or s.leaf_kind[s.lp_leaf[own]] == s.leaf_kind[s.lp_leaf[other]]
+            )
+        if is_alike:
+            s.lp_leader[tally], size = variable, size + 1
+        twin = s.twins[twin]
+    return size
 
 
 @routine
-def _bound(s: Space, rows: int, items: int, cost_rate: float) -> float:
-    """No counts that meet the rows cost less, whatever the weights are. Sets the reduced costs."""
-    bound = size = 0.0
-    for row in range(rows):
-        s.lp_weight[row] = s.lp_reduced[items + row] = s.lp_weight[row] if s.lp_weight[row] > 0 else 0.0
-        bound -= s.lp_weight[row] * s.lp_limit[row]
-        size += s.lp_weight[row] * (abs(s.lp_limit[row]) + 1)
-    for item in range(items):
-        if s.lp_high[item]:
-            reduced = s.lp_reduced[item] = cost_rate * s.lp_cost[item] + _weighted(s, item, rows)
-            count = s.lp_low[item] if reduced >= 0 else s.lp_high[item]
-            bound += reduced * count
-            size += (cost_rate * s.lp_cost[item] + abs(reduced)) * count
-    return bound - _ROUNDING * size * rows
+def _pass_over(s: Space, leader: int, sums: int, chosen: int, units: int, size: int) -> None:
+    """Drop the `candidates` for which, with so many units of this class, there are enough better ones."""
+    variable = s.tallies[leader]
+    start, words = s.word_start[variable], s.word_start[variable + 1] - s.word_start[variable]
+    s.candidates[chosen >> 6] &= ~(1 << (chosen & 63))
+    for word in range(start, start + words):
+        s.union[word] = s.candidates[word]
+    for cell in range(leader * MOST_ROWS, leader * MOST_ROWS + sums):
+        if s.lp_factor[cell] != 0:
+            s.demand[s.leaf_node[s.lp_leaf[cell]]] = NO_HIGHER if s.lp_factor[cell] > 0 else NO_LOWER
+            keep_no_better(s, variable, s.lp_leaf[cell], chosen, s.union)
+    s.clock[0] += 1 + (words >> 3)
+    # Layer `n` has the classes that more than `n` units are better than.
+    for layer in range(size - 1, -1 if units < size else size - 2, -1):
+        for word in range(words):
+            earlier = s.lp_layers[(layer - units) * words + word] if layer >= units else -1
+            s.lp_layers[layer * words + word] |= s.union[start + word] & earlier
+    for word in range(words):
+        s.candidates[start + word] &= ~s.lp_layers[(size - 1) * words + word]
 
 
 @routine
-def _most_violated(s: Space, rows: int, items: int) -> int:
-    """Sets the values that the basis implies. Gives the row of the one furthest out of bounds, or -1."""
-    for row in range(rows):
-        s.lp_rest[row] = s.lp_limit[row]
-    for item in range(items):
-        if s.lp_status[item] != _BASIC:
-            if s.lp_high[item] and abs(s.lp_reduced[item]) > _TINY * (1 + s.lp_cost[item]):
-                s.lp_status[item] = _AT_LOW if s.lp_reduced[item] > 0 else _AT_HIGH
-            count = s.lp_value[item] = s.lp_low[item] if s.lp_status[item] == _AT_LOW else s.lp_high[item]
-            for row in range(rows if count else 0):
-                s.lp_rest[row] -= count * s.lp_rows[item * MOST_ROWS + row]
-    worst, most = -1, _TINY
-    for row in range(rows):
-        basic, value = s.lp_basis[row], 0.0
-        for other in range(rows):
-            value += s.lp_inverse[row * MOST_ROWS + other] * s.lp_rest[other]
-        s.lp_value[basic] = value
-        excess = max(s.lp_low[basic] - value, value - s.lp_high[basic]) if basic < items else -value
-        if excess > most:
-            worst, most = row, excess
-    return worst
+def _add_group(s: Space, state: Ints, leader: int, size: int, sums: int, own_row: int, items: int) -> int:
+    """Gives the new number of items, or -1 if there is no room for them."""
+    variable = s.tallies[leader]
+    start, stop, first = s.word_start[variable], s.word_start[variable + 1], state[s.first_at + variable]
+    for word in range(start, stop):
+        s.candidates[word] = state[word]
+    for word in range(size * (stop - start)):
+        s.lp_layers[word] = 0
+    _pass_over(s, leader, sums, first, size, size)
+    supply = s.supply_of[variable]
+    is_limited = supply >= 0 and (state[s.active_at + (supply >> 6)] >> (supply & 63) & 1) != 0
+    if is_limited:
+        take_fixed(s, state, supply, 1)
+    for word in range(start, stop):
+        while s.candidates[word] and 0 <= items < s.most_items and own_row < MOST_ROWS:
+            chosen = word * 64 + lowest_bit(s.candidates[word])
+            part = part_of(s, s.supply_column[variable], chosen) if is_limited else -1
+            units = size if part < 0 else min(size, units_left(s, supply, part))
+            for row in range(MOST_ROWS):
+                use, cell = 1.0 if row == own_row else 0.0, leader * MOST_ROWS + row
+                if row < sums and s.lp_factor[cell] != 0:
+                    use = s.lp_factor[cell] * (
+                        _number(s, s.lp_leaf[cell], chosen) - _number(s, s.lp_leaf[cell], first)
+                    )
+                # A part that lacks the spec meets the row, whatever the others are.
+                s.lp_rows[items * MOST_ROWS + row] = -s.lp_excess[row] - 1 if isnan(use) else use
+            s.lp_variable[items], s.lp_class[items] = variable, chosen
+            s.lp_cost[items], s.lp_high[items], s.lp_has_gaps[items] = (
+                s.cost[chosen] - s.cost[first],
+                units,
+                0,
+            )
+            _pass_over(s, leader, sums, chosen, units, size)
+            items += 1
+        if s.candidates[word]:
+            items = -1
+    if is_limited:
+        take_fixed(s, state, supply, -1)
+    return items
 
 
 @routine
-def _pivot(s: Space, rows: int, items: int, leaving: int) -> bool:
-    """False if nothing can enter the basis. The weights then hold the would-be proof."""
-    basic = s.lp_basis[leaving]
-    is_over = basic < items and s.lp_value[basic] > s.lp_high[basic]
-    for row in range(rows):
-        s.lp_weight[row] = s.lp_inverse[leaving * MOST_ROWS + row] * (-1 if is_over else 1)
-    entering, best, best_pull = -1, inf, 0.0
-    for item in range(items + rows):
-        if s.lp_status[item] == _BASIC or (item < items and s.lp_low[item] == s.lp_high[item]):
-            continue
-        pull = _weighted(s, item, rows) if item < items else s.lp_weight[item - items]
-        pull = -pull if s.lp_status[item] == _AT_LOW else pull
-        if pull > _TINY:
-            ratio = abs(s.lp_reduced[item]) / pull
-            if ratio < best or (ratio == best and pull > best_pull):
-                entering, best, best_pull = item, ratio, pull
-    if entering < 0:
-        return False
-    for row in range(rows):
-        s.lp_rest[row] = 0.0 if entering < items else s.lp_inverse[row * MOST_ROWS + entering - items]
-        for other in range(rows if entering < items else 0):
-            s.lp_rest[row] += s.lp_inverse[row * MOST_ROWS + other] * s.lp_rows[entering * MOST_ROWS + other]
-    for other in range(rows):
-        scaled = s.lp_inverse[leaving * MOST_ROWS + other] / s.lp_rest[leaving]
-        for row in range(rows):
-            s.lp_inverse[row * MOST_ROWS + other] -= s.lp_rest[row] * scaled
-        s.lp_inverse[leaving * MOST_ROWS + other] = scaled
-    s.lp_basis[leaving], s.lp_status[entering] = entering, _BASIC
-    s.lp_status[basic] = _AT_HIGH if is_over else _AT_LOW
-    return True
-
-
-@routine
-def _relax(s: Space, rows: int, items: int, room: int) -> float:
-    """A lower bound on the cost within the present ranges, or infinity if that is more than the room."""
-    pivots = 0
-    while True:
-        s.clock[0] += 1 + (items * rows >> 6)
-        for other in range(rows):
-            s.lp_weight[other] = 0.0
-            for row in range(rows):
-                if s.lp_basis[row] < items:
-                    s.lp_weight[other] -= s.lp_cost[s.lp_basis[row]] * s.lp_inverse[row * MOST_ROWS + other]
-        bound = _bound(s, rows, items, 1.0)
-        if bound > room:
-            return inf
-        leaving, pivots = _most_violated(s, rows, items), pivots + 1
-        if leaving < 0 or pivots > _MOST_PIVOTS:
-            return bound
-        if not _pivot(s, rows, items, leaving):
-            # Without a proof the reduced costs are spoilt, so no range may be narrowed by them.
-            return inf if _bound(s, rows, items, 0.0) > _TINY else -inf
-
-
-@inlined
-def _narrow(s: Space, trail: int, item: int, low: int, high: int) -> int:
-    s.lp_trail[trail], s.lp_trail[trail + 1], s.lp_trail[trail + 2] = item, s.lp_low[item], s.lp_high[item]
-    s.lp_low[item], s.lp_high[item] = low, high
-    return trail + 3
-
-
-@routine
-def _drop_dear(s: Space, items: int, slack: float, trail: int) -> int:
-    for item in range(items):
-        low, high, reduced = s.lp_low[item], s.lp_high[item], s.lp_reduced[item]
-        if low < high and abs(reduced) * (high - low) > slack + _NEARLY_WHOLE:
-            most = int((slack + _NEARLY_WHOLE) / abs(reduced))
-            if most < high - low:
-                trail = _narrow(
-                    s, trail, item, low if reduced > 0 else high - most, low + most if reduced > 0 else high
-                )
-    return trail
-
-
-@routine
-def _drop_no_better(s: Space, rows: int, items: int, tried: int, trail: int) -> int:
-    """More of one item has been tried, so more of those that it could stand in for need not be."""
-    for item in range(0 if s.lp_has_gaps[tried] else items):
-        is_open = item != tried and s.lp_low[item] < s.lp_high[item] and not s.lp_has_gaps[item]
-        is_no_better = is_open and s.lp_cost[item] >= s.lp_cost[tried]
-        for row in range(rows if is_no_better else 0):
-            is_no_better &= s.lp_rows[item * MOST_ROWS + row] >= s.lp_rows[tried * MOST_ROWS + row]
-        if is_no_better:
-            trail = _narrow(s, trail, item, s.lp_low[item], s.lp_low[item])
-    return trail
-
-
-@inlined
-def _nearest(s: Space, item: int) -> int:
-    value = s.lp_value[item]
-    return int(s.lp_low[item] if not value > s.lp_low[item] else int(min(value + 0.5, s.lp_high[item])))
-
-
-@routine
-def _cost_if_met(s: Space, state: Ints, rows: int, items: int) -> int:
-    """Of the values rounded, or `NOTHING` if they break a row or are not in the state."""
-    cost = 0
-    for row in range(rows):
-        s.lp_rest[row] = s.lp_limit[row]
-    for item in range(items):
-        count = _nearest(s, item)
-        if count:
-            if not has(state, state[s.first_at + s.lp_variable[item]] + count):
-                return NOTHING
-            cost += count * s.lp_cost[item]
-            for row in range(rows):
-                s.lp_rest[row] -= count * s.lp_rows[item * MOST_ROWS + row]
-    for row in range(rows):
-        if s.lp_rest[row] < -_TINY:
-            return NOTHING
-    return cost
-
-
-@routine
-def _to_split(s: Space, state: Ints, items: int) -> int:
-    """The dearest item whose value is not one of its counts, or else any that is open, or -1."""
-    best, best_rank = -1, -2
-    for item in range(items):
-        if s.lp_low[item] < s.lp_high[item]:
-            count = _nearest(s, item)
-            is_in = has(state, state[s.first_at + s.lp_variable[item]] + count)
-            rank = -1 if is_in and abs(s.lp_value[item] - count) < _NEARLY_WHOLE else s.lp_cost[item]
-            if rank > best_rank:
-                best, best_rank = item, rank
-    return best
+def _guess_group(s: Space, state: Ints, tally: int, counts: int, items: int) -> None:
+    """Give a slot one of the units that its group still has to place, or else its cheapest class."""
+    variable = s.tallies[tally]
+    chosen = state[s.first_at + variable]
+    for item in range(counts, items):
+        if s.lp_best[item] and s.lp_variable[item] == s.lp_leader[tally]:
+            chosen = s.lp_class[item] + (s.word_start[variable] - s.word_start[s.lp_leader[tally]]) * 64
+            s.lp_best[item] -= 1
+            break
+    set_guess(s, variable, chosen)
 
 
 @shared
@@ -289,47 +211,43 @@ def guess_tallies(s: Space, state: Ints, room: int, enough: int, deadline: Ints)
 
     `NOTHING` if that is more than the room, or `TIMED_OUT`.
     """
-    rows = _gather_rows(s, state)
-    items, best, divisor = _gather_items(s, state, rows), NOTHING, 0
-    for item in range(items):
-        divisor = 1 if divisor == 1 else gcd(divisor, s.lp_cost[item])
-    room -= room % max(divisor, 1)
-    trail = depth = 0
-    while best == NOTHING or best > max(enough, 0):
-        if is_late(s, deadline):
-            return TIMED_OUT
-        bound, item = _relax(s, rows, items, room), -1
-        if bound < inf:
-            cost = _cost_if_met(s, state, rows, items)
-            if 0 <= cost <= room:
-                best, room = cost, cost - max(divisor, 1)
-                for other in range(items):
-                    s.lp_best[other] = _nearest(s, other)
-                continue
-            before = trail
-            trail = _drop_dear(s, items, room - bound, trail)
-            item = _to_split(s, state, items)
-            if item < 0 and trail > before:
-                continue
-        if item >= 0:
-            value = s.lp_value[item]
-            split = int(min(value, s.lp_high[item] - 1)) if value > s.lp_low[item] else s.lp_low[item]
-            s.lp_splits[depth], s.lp_splits[depth + 1], depth = trail, split, depth + 2
-            trail = _narrow(s, trail, item, split + 1, s.lp_high[item])
-            continue
-        if depth == 0:
-            break
-        depth -= 2
-        while trail > s.lp_splits[depth]:
-            trail -= 3
-            item = s.lp_trail[trail]
-            s.lp_low[item], s.lp_high[item] = s.lp_trail[trail + 1], s.lp_trail[trail + 2]
-        trail = _drop_no_better(s, rows, items, item, trail)
-        trail = _narrow(s, trail, item, s.lp_low[item], s.lp_splits[depth + 1])
+    rows = sums = _gather_rows(s, state)
+    items = counts = _gather_counts(s, state, sums)
+    for tally in range(s.first_slot, s.tally_count):
+        s.lp_leader[tally] = -1
+    for tally in range(s.first_slot, s.tally_count):
+        if s.lp_leader[tally] < 0 and state[s.count_at + s.tallies[tally]] > 1:
+            size = _group_size(s, state, tally, sums)
+            grown = _add_group(s, state, tally, size, sums, rows, items)
+            for row in range(sums):
+                cell = tally * MOST_ROWS + row
+                if s.lp_factor[cell] != 0 and grown >= 0:
+                    s.lp_limit[row] -= size * s.lp_forgone[cell]
+                elif s.lp_factor[cell] != 0 and s.lp_may_excuse[cell]:
+                    s.lp_limit[row] += 2 * s.lp_excess[row] + 1
+            if grown > items:
+                s.lp_limit[rows] = size
+                rows, items = rows + 1, grown
+    cost = cheapest_counts(s, state, rows, items, room, enough, deadline)
     item = 0
-    for tally in range(s.tally_count if best != NOTHING else 0):
+    for tally in range(s.first_slot if cost >= 0 else 0):
         variable = s.tallies[tally]
-        is_item = item < items and s.lp_variable[item] == variable
+        is_item = item < counts and s.lp_variable[item] == variable
         set_guess(s, variable, state[s.first_at + variable] + (s.lp_best[item] if is_item else 0))
         item += is_item
-    return best
+    for tally in range(s.first_slot, s.tally_count if cost >= 0 else 0):
+        _guess_group(s, state, tally, counts, items)
+    return cost
+
+
+@routine
+def guess_again(s: Space, state: Ints, point: Ints) -> int:
+    """Take an earlier answer if it is still possible. Gives its cost above the floor, or `NOTHING`."""
+    extra = 0
+    for tally in range(s.tally_count):
+        if not has(state, point[tally]):
+            return NOTHING
+        extra += s.cost[point[tally]] - s.cost[state[s.first_at + s.tallies[tally]]]
+    for tally in range(s.tally_count):
+        set_guess(s, s.tallies[tally], point[tally])
+    return extra
