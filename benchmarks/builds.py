@@ -7,11 +7,21 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.build_grid import BUDGETS, PURPOSES, Judge, row_by_row, with_plausible_prices, without_scores
+from harness.build_grid import (
+    BUDGETS,
+    PURPOSES,
+    Judge,
+    only,
+    row_by_row,
+    shaken,
+    with_plausible_prices,
+    without_scores,
+)
 from harness.workloads import with_generated_prices
 from pickwell.base.errors import ConflictError
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
+from pickwell.recommend.batch import cell_of
 from pickwell.recommend.standalone import StandaloneEngine
 
 REQUESTS = 200
@@ -40,7 +50,7 @@ def print_grid(engine, scored, judge, rows):
             card, cpu = (values[id_][parts[id_]].properties.get("score", 0) for id_ in ("video_card", "cpu"))
             warnings = sum(note.severity == "warning" for note in build.notes)
             others = [id_ for id_ in parts if id_ not in (*SHOWN, *purpose, "service")]
-            listed = " ".join(parts[id_] for id_ in (*SHOWN, *others) if parts[id_] != "none")
+            listed = " ".join(cell_of(parts[id_]) for id_ in (*SHOWN, *others) if only(parts[id_]) != "none")
             figures = f"{budget // 100:6,} {build.price // 100:6,} {share:>8} {card:5} {cpu:4} {warnings:9}"
             print(f"{figures}  {listed}")
     if judge:
@@ -58,7 +68,7 @@ def print_times(name, engine, rng):
         selections, budget = dict(rng.choice([{}, *PURPOSES.values()])), rng.randrange(60_000, 500_000)
         for id_ in rng.sample(parts, rng.randrange(4)):
             state = engine.check(selections, budget=budget, attributes=[id_]).attributes[id_]
-            selections[id_] = rng.choice(state.valid)
+            selections[id_] = rng.choice(state.valid or ["none"])
         start = time.process_time()
         engine.recommend_configurations(selections, budget=budget)
         times.append(1000 * (time.process_time() - start))
@@ -71,8 +81,13 @@ def main():
     parser.add_argument("product", nargs="?", type=Path, default=resource_folder("seed") / "pc")
     parser.add_argument("--quick", action="store_true", help="one click only, and no CP-SAT")
     parser.add_argument("--speed", type=Path, metavar="OPENDB", help="time three builds, given this checkout")
+    parser.add_argument(
+        "--shake", type=int, metavar="SEED", help="move the prices and drop a third of the parts"
+    )
     arguments = parser.parse_args()
     scored = read_product(arguments.product)
+    if arguments.shake is not None:
+        scored = shaken(scored, arguments.shake)
     if arguments.speed:
         opendb = read_product(arguments.speed)
         for name, product in (

@@ -8,7 +8,9 @@ import numpy as np
 
 from harness.databases import settings_for
 from harness.paper_sampling import PaperProcedure
+from harness.workloads import with_single_units
 from pickwell.base.context import open_context
+from pickwell.configurator.configurator import Configurator
 from pickwell.evaluation.report import print_table
 from pickwell.genesis.prior_file import read_prior
 from pickwell.shop.products.service import Products
@@ -33,9 +35,11 @@ def main():
     ):
         live = context.get(Products).get("pc")
         # The baseline gets the same fast solver, so only the inference and the loop around it differ.
+        # It is also spared the counts of quantities.
+        plain = Configurator(with_single_units(live.product))
         procedure = PaperProcedure(
-            read_prior(live.product),
-            lambda choices, attribute: live.configurator.valid_values(choices, [attribute]).valid[attribute],
+            read_prior(plain.product),
+            lambda choices, attribute: plain.valid_values(choices, [attribute]).valid[attribute],
         )
         rng = np.random.default_rng(SEED)
         sampled = seconds(lambda: [procedure.sample(rng) for _ in range(BASELINE_PROFILES)])

@@ -10,8 +10,8 @@ import numpy as np
 import pickwell
 from pickwell.base.progress import progress
 from pickwell.base.resources import resource_folder
+from pickwell.catalog.facets import Facets
 from pickwell.catalog.formats import read_product
-from pickwell.catalog.index import ProductIndex
 from pickwell.configurator.configurator import Configurator
 from pickwell.core.metrics import estimate
 from pickwell.evaluation.configurations.study import BEST_SELLERS, Entrant, Study, split_into_folds
@@ -19,6 +19,7 @@ from pickwell.evaluation.report import print_table
 from pickwell.genesis.prior_file import read_prior
 from pickwell.genesis.sampler import sample_profiles
 from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.faceting import batch_of
 from pickwell.recommend.questions import ALGORITHMS
 from pickwell.recommend.sales import read_sales
 
@@ -116,7 +117,7 @@ def simulated_shop(product, replaced, orders, seed):
         network.append(node.with_rows(np.where(random.random((len(noise), 1)) < replaced, noise, node.rows)))
     shoppers = replace(prior, network=tuple(network))
     builds = sample_profiles(Configurator(product), shoppers, orders, int(random.integers(1, 2**32)))
-    return ConfigurationBatch.from_choices(ProductIndex(product), builds)
+    return batch_of(Facets(product), builds)
 
 
 def with_genesis(options):

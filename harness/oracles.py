@@ -20,6 +20,7 @@ STRICT = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
+    "/": operator.truediv,
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -101,6 +102,8 @@ class Clauses:
                 return self._combine(
                     lambda test, a, b: a if test or a == b else None if test is None else b, *operands
                 )
+            case Call("round"):
+                return self._combine(lambda a: a and int(a + 0.5), *operands)
             case Binary(name) | Call(name):
                 return reduce(lambda x, y: self._combine(lambda a, b: _apply(name, a, b), x, y), operands)
 

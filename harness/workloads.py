@@ -1,9 +1,11 @@
 """Prices for a catalogue that has none, and the clicks of shoppers, for tests and benchmarks."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
+from pickwell.catalog.facets import NONE
 from pickwell.catalog.model import NONE_ID
 from pickwell.catalog.properties import property_kinds
 
@@ -34,6 +36,33 @@ def with_generated_prices(product, seed):
         )
 
     return replace(product, attributes=tuple(map(priced, product.attributes)))
+
+
+def with_single_units(product):
+    """The demo PC or OpenDB with at most one unit of each quantity, for the oracles and peers."""
+
+    def single(attribute):
+        if not attribute.quantity:
+            return attribute
+        none = () if attribute.quantity.least or attribute.values[0].id == NONE_ID else (NONE,)
+        return replace(attribute, quantity=None, values=(*none, *attribute.values))
+
+    def rewritten(text):
+        text = re.sub(r"\ball\(((\w+)\.[^()]*)\)", r'(\2 == "none" or \1)', text)
+        text = re.sub(r"\bany\(((\w+)\.[^()]*)\)", r'(\2 != "none" and \1)', text)
+        text = re.sub(r"\bcount\((\w+)\)", r'(\1 != "none")', text)
+        return re.sub(r"\bsame\([\w.]+\)", "true", re.sub(r"\bmin\(([\w.]+)\)", r"\1", text))
+
+    return replace(
+        product,
+        attributes=tuple(map(single, product.attributes)),
+        computed=tuple(
+            replace(computed, formula=rewritten(computed.formula)) for computed in product.computed
+        ),
+        rules=tuple(
+            replace(r, require=rewritten(r.require), message=rewritten(r.message)) for r in product.rules
+        ),
+    )
 
 
 def click_sequence(configurator, rng, tightest=False, most=None):

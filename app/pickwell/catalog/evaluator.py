@@ -97,6 +97,7 @@ class Evaluator:
         self._symbols: list[Property] = []
         self._codes: dict[object, float] = {}
         self._columns: dict[Reference, Floats] = {}
+        self._references: dict[tuple[int, str], Reference] = {}
         self._lists: dict[Reference, list[float]] = {}
         self._extents: dict[Reference, _Extent] = {}
         self._lock = threading.Lock()
@@ -244,16 +245,21 @@ class Evaluator:
 
         return over_arrays if on_arrays else over_floats
 
+    def _shared(self, reference: Reference) -> Reference:
+        """The slots of a quantity have the very same values, so one column serves them all."""
+        values = self.properties.attributes[reference.attribute].values
+        return self._references.setdefault((id(values), reference.property), reference)
+
     def _padded(self, reference: Reference) -> Floats:
         """The column with NaN appended, which is where the index of an open attribute lands."""
-        if reference not in self._columns:
+        if (reference := self._shared(reference)) not in self._columns:
             specs = self.properties.column(reference.attribute, reference.property)
             codes = {spec: self._encode(spec) for spec in dict.fromkeys(specs)}
             self._columns[reference] = np.array([*map(codes.__getitem__, specs), nan], dtype=np.float64)
         return self._columns[reference]
 
     def _list(self, reference: Reference) -> list[float]:
-        if reference not in self._lists:
+        if (reference := self._shared(reference)) not in self._lists:
             self._lists[reference] = self._padded(reference).tolist()
         return self._lists[reference]
 

@@ -1,17 +1,20 @@
 """Numbers for the parts of one attribute, from the first of several formulas that their specs allow."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pickwell.base.arrays import Mask
 from pickwell.catalog.evaluator import Evaluator, Floats
-from pickwell.catalog.expression import Expression, Reference, references
+from pickwell.catalog.expression import Binary, Constant, Expression, Reference, references
+from pickwell.catalog.facets import NONE
+from pickwell.catalog.lowering import as_written, lower
 from pickwell.catalog.model import NONE_ID, Product, Property
 from pickwell.catalog.parser import Parser
 from pickwell.catalog.properties import Kind, Properties
-from pickwell.catalog.terms import NUMERIC, RuleError, UnknownPropertyError, expect
+from pickwell.catalog.terms import NUMERIC, RuleError, Term, UnknownPropertyError, expect
+from pickwell.catalog.units import Fold, Units
 
 RELATIVE_PRICE = "relative_price"
 """A part's price over the median of its list, which reads the same in any currency."""
@@ -22,8 +25,9 @@ UNKNOWN_QUANTILE = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    attribute: int
+    attribute: str
     numbers: Floats
+    """By value. Those of a quantity start with "none"."""
     is_estimate: Mask
     """Where the first formula gave nothing."""
     from_specs: bool
@@ -42,26 +46,50 @@ class _WithRelativePrice(Properties):
         return [None if price is None else price / median for price in prices]
 
 
+class _AlikeUnits(Units):
+    """A quantity has `count` units, all of one value."""
+
+    count = 1
+
+    def fold(self, function: Fold, term: Term) -> Term:
+        whole = replace(super().fold(function, term), spread=0)
+        return (
+            replace(whole, node=Binary("*", Constant(self.count), whole.node)) if function == "sum" else whole
+        )
+
+
 class PartFormulas:
     def __init__(self, product: Product) -> None:
+        written = as_written(product).attributes
+        single = lower(replace(product, attributes=tuple(a for a in written if not a.quantity)))
+        several = (
+            a if a.values[0].id == NONE_ID else replace(a, values=(NONE, *a.values))
+            for a in written
+            if a.quantity
+        )
+        self._product = product = replace(product, attributes=(*single.attributes, *several))
         properties = _WithRelativePrice(product)
         self._attributes = product.attributes
         self._positions = {attribute.id: position for position, attribute in enumerate(product.attributes)}
         self.parser, self.evaluator = Parser(product, properties), Evaluator(product, properties)
 
-    def parse(self, formulas: Sequence[str]) -> tuple[str, list[Expression | None]]:
+    def parse(self, formulas: Sequence[str], count: int = 1) -> tuple[str, list[Expression | None]]:
         """The attribute that they read. A formula is `None` if the list lacks a column that it needs."""
         parsed: list[Expression | None] = []
         lacks = []
+        parser = Parser(self._product, self.parser.properties)
+        parser.units = units = _AlikeUnits(self._product, parser.properties)
+        units.count = count
         for formula in formulas:
             try:
-                term = self.parser.term(formula)
+                term = parser.term(formula)
             except UnknownPropertyError as error:
                 parsed.append(None)
                 lacks.append(error)
             else:
                 expect(term, NUMERIC, "A measure")
                 parsed.append(term.node)
+        self.parser.terms_read += parser.terms_read
         if lacks and not any(parsed):
             raise lacks[0]
         read = {reference.attribute for node in parsed if node for reference in references(node)}
@@ -69,11 +97,9 @@ class PartFormulas:
             raise RuleError("The formulas must read the specs of one attribute, and no other.")
         return read.pop(), parsed
 
-    def measure(self, formulas: Sequence[str]) -> Measured | None:
-        """`None` if no part can be measured."""
-        id_, parsed = self.parse(formulas)
-        if id_ not in self._positions:
-            return None
+    def measure(self, formulas: Sequence[str], count: int = 1) -> Measured | None:
+        """Of so many units of each value, where it is a quantity. `None` if no part can be measured."""
+        id_, parsed = self.parse(formulas, count)
         attribute = self._positions[id_]
         values = self._attributes[attribute].values
         is_part = np.array([value.id != NONE_ID for value in values])
@@ -92,7 +118,9 @@ class PartFormulas:
         if not len(known := numbers[is_part & ~np.isnan(numbers)]):
             return None
         numbers[np.isnan(numbers)] = np.quantile(known, UNKNOWN_QUANTILE)
-        return Measured(attribute, numbers, is_estimate & is_part, from_specs)
+        if self._attributes[attribute].quantity:
+            numbers[0] = 0
+        return Measured(id_, numbers, is_estimate & is_part, from_specs)
 
     def _lowest_of_twins(self, numbers: Floats, specs: list[Reference]) -> Floats:
         """A higher price is no sign of a better part where a cheaper one has the very same specs."""

@@ -29,8 +29,15 @@ class Asked:
         self.index, self.selections, self.budget = index, selections, budget
         self.deadline = deadline or Deadline()
         self.pins = index.with_empty_texts(index.pins(selections))
+        self.owned_worth = 0
+        """What the parts that the shopper has would cost."""
         if among or owned:
-            configurator = configurator.restricted(Restrictions.read(index, among, owned, self.pins))
+            restrictions, listed = (
+                Restrictions.read(index, among, owned, self.pins),
+                configurator.written.attributes,
+            )
+            self.owned_worth = sum((listed[a].values[v].price or 0) * n for a, v, n in restrictions.owned)
+            configurator = configurator.restricted(restrictions)
         self.whole = configurator
         """For questions about other pins than these."""
         self.configurator, self.choices = configurator.given(self.pins)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from pickwell.base.arrays import Mask
 from pickwell.base.errors import ConflictError
+from pickwell.catalog.gaps import Gaps
 from pickwell.catalog.goodness import Goodness
 from pickwell.catalog.index import OPEN, Choices, Pins
 from pickwell.catalog.lowering import lower, pins_of
@@ -32,7 +33,7 @@ from pickwell.configurator.kernels.native import Floats
 from pickwell.configurator.kernels.space import ANY_COST, TIMED_OUT, UNLIMITED
 from pickwell.configurator.network import Network
 from pickwell.configurator.notes import Describer, Description, Note
-from pickwell.configurator.optimiser import Optimum, best_build
+from pickwell.configurator.optimiser import Aim, Offers, Optimum, best_build
 from pickwell.configurator.performance import PerformanceSearch
 from pickwell.configurator.repairs import Repair, best_repairs
 from pickwell.configurator.restrictions import Restrictions
@@ -149,10 +150,11 @@ class Configurator:
 
     def _adopt(self, network: Network) -> None:
         self._network = network
+        gaps = Gaps(self.rulebook).rules if network.flags else ()
         self._fit_flags = {
             position: flag
             for position, flag in enumerate(network.flags)
-            if self.rulebook.rules[flag.rule].rule.severity == "error"
+            if self.rulebook.rules[flag.rule].rule.severity == "error" and flag.rule not in gaps
         }
         self.lacking_specs = frozenset(a for flag in self._fit_flags.values() for a in flag.lacks_spec)
         """The attributes on which a blocking rule may go unchecked. For all others, valid means confirmed."""
@@ -238,14 +240,21 @@ class Configurator:
         solver = self.solver
         return solver.costs.price(solver.cost(solver.orderable, choices, ANY_COST, CHEAPEST, deadline))
 
-    def quiet_swaps(self, build: Choices, attributes: Iterable[int], deadline: Deadline) -> Masks:
-        """The values that could replace one of a build's, whatever the price, and bring no new note."""
+    def quiet_swaps(
+        self, build: Choices, attributes: Iterable[int], deadline: Deadline, without: Sequence[int] = ()
+    ) -> Masks:
+        """The values that could replace one of a build's, whatever the price, and bring no new note.
+
+        The variables in `without` are emptied first.
+        """
         solver, values = self.solver, build.tolist()
         flags = [
             CLEAN if loss < -UNCHECKABLE_LOSS and self.rulebook.rules[flag.rule].check(values) == 1 else NOTED
             for flag, loss in zip(self._network.flags, self._note_gains[NOTED::2].tolist(), strict=True)
         ]
         root = Root(solver.counting_notes.state, np.array(flags, dtype=np.int64))
+        build = build.copy()
+        build[list(without)] = 0
         return Masks(solver.verdicts(root, build, attributes, UNLIMITED, deadline), solver.value_start, VALID)
 
     def build_prices(
@@ -294,16 +303,22 @@ class Configurator:
         gains: ArrayLike,
         urgency: ArrayLike,
         *,
+        offers: Offers | None = None,
+        rate: float = 0.0,
+        is_needed: bool = True,
         budget: int | None = None,
         deadline: Deadline | None = None,
     ) -> Optimum | None:
-        """The completion whose values gain most, less what its notes lose.
+        """The completion whose values gain most, less what its notes lose and `rate` for each minor unit.
 
-        `gains` runs through all attributes' values. Attributes that matter more should have more `urgency`.
+        `gains` runs through the `offers`, or else all attributes' values. Attributes that matter more should
+        have more `urgency`. Unless it `is_needed`, a search that is hard and finds nothing gives up.
         """
-        gains, limit = np.append(gains, self._note_gains), self.solver.costs.limit(budget)
         solver = (self._unbarred[0] if self._unbarred else self)._witness_solver.barring(self._barred)
-        return best_build(solver, choices, gains, urgency, limit, deadline or Deadline())
+        aim = Aim(
+            offers or Offers.plain(solver), np.asarray(gains), self._note_gains, np.asarray(urgency), rate
+        )
+        return best_build(solver, choices, aim, solver.costs.limit(budget), deadline or Deadline(), is_needed)
 
     def preferred(
         self,

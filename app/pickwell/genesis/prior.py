@@ -10,8 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.base.arrays import Mask
+from pickwell.catalog.evaluator import Evaluator
 from pickwell.catalog.expression import Expression
-from pickwell.catalog.model import NONE_ID, Attribute, Product
+from pickwell.catalog.facets import Bundle, Facets
+from pickwell.catalog.lowering import OPEN, source_of
+from pickwell.catalog.model import NONE_ID, Attribute
 from pickwell.catalog.rulebook import Rulebook, show
 from pickwell.core.text.tokens import fold
 from pickwell.genesis.network import Floats, Network, Node
@@ -26,6 +29,13 @@ UNPREFERRED_WEIGHT = 0.001
 LONG_LIST = 20
 BEST_SELLERS = 3
 """In a state with a long list of parts, so many take most of the sales."""
+DEFAULT_SHARE = 0.85
+"""Of the shoppers, so many keep a default, where the net does not say."""
+USUAL_TICKS, MOST_TICKED = 2.0, 0.3
+"""The boxes of one attribute that a shopper ticks, and the share of shoppers who tick one."""
+NEXT_COUNT, NEXT_OF_MANY = 0.2, 0.8
+"""How likely each count is, against the one before: as for monitors, and for the disks of a server."""
+ODD_NUMBER = 1e-9
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,8 @@ class Grouping:
     starts: tuple[float, ...] = ()
     """For a figure: where each state but "none" begins. For the price, as a rank from 0 to 100."""
     prefer: Expression | None = None
+    counts: tuple[float, ...] = ()
+    """For a bundle: the weights of one unit, two, and so on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,23 +70,26 @@ class Prior:
     of its node, which turns each such state into the nearest that is on offer.
     """
     ties: tuple[Tie, ...]
-    """One for each attribute."""
+    """One for each facet."""
+    counted: frozenset[int] = frozenset()
+    """The bundles whose counts are stated."""
 
 
 def prior_for(
-    product: Product, network: Network, groupings: Mapping[str, Grouping], possible: Sequence[Mask] | None
+    facets: Facets, network: Network, groupings: Mapping[str, Grouping], possible: Sequence[Mask] | None
 ) -> Prior:
     """`possible` tells which values some valid build has; without it, those in stock are taken to."""
-    positions = {node.id: position for position, node in enumerate(network)}
-    warnings = Rulebook(replace(product, rules=tuple(r for r in product.rules if r.severity == "warning")))
-    nodes, ties = list(network), []
-    for position, attribute in enumerate(product.attributes):
+    positions, listed = (
+        {node.id: position for position, node in enumerate(network)},
+        facets.product.attributes,
+    )
+    nodes, ties, favours = list(network), [], _favours(facets, groupings)
+    for position, (attribute, favour) in enumerate(zip(listed, favours, strict=False)):
         node, grouping = positions.get(attribute.id, NO_NODE), groupings.get(attribute.id, Grouping())
         on_offer = (
             np.array([v.in_stock for v in attribute.values]) if possible is None else possible[position]
         )
-        favour = _favour(warnings, position, grouping.prefer)
-        weights = _cheap_preferred(attribute) * favour
+        weights = _habits(facets, position, node != NO_NODE) * favour
         states = np.zeros(len(weights), np.intp)
         if node != NO_NODE:
             names, usual = network[node].states, _usual(attribute, on_offer, favour)
@@ -87,26 +102,81 @@ def prior_for(
                         Node(f"{attribute.id} on offer", names, (node,), np.eye(len(names))[nearest])
                     )
                     node, states = len(nodes) - 1, nearest[states]
-            if grouping.by:
+            if grouping.by and position not in facets.numbers:
                 weights = _with_long_tails(weights, states, usual)
         ties.append(Tie(node, states, weights / np.bincount(states, weights)[states]))
-    return Prior(tuple(nodes), tuple(ties))
+    counted = set()
+    for main, bundle in facets.bundles.items():
+        if stated := groupings.get(bundle.source.id, Grouping()).counts:
+            counted.add(main)
+        # Artificial shoppers take one value of a bundle, so the further facets are "none".
+        further = [np.eye(1, len(listed[f].values))[0] for f in sorted(bundle.kinds[1:] + bundle.amounts[1:])]
+        for shares in (_count_shares(bundle, stated, facets.defaults[bundle.amounts[0]]), *further):
+            ties.append(Tie(NO_NODE, np.zeros(len(shares), np.intp), shares))
+    return Prior(tuple(nodes), tuple(ties), frozenset(counted))
 
 
-def _favour(warnings: Rulebook, position: int, prefer: Expression | None) -> Floats:
-    """1 for a value that nothing speaks against, and less for the others."""
-    values = warnings.product.attributes[position].values
-    each = {position: np.arange(len(values))}
-    favour = np.ones(len(values))
+def _favours(facets: Facets, groupings: Mapping[str, Grouping]) -> list[Floats]:
+    """By leading facet: 1 for a value that nothing speaks against, and less for the others."""
+    listed, rules = facets.product.attributes[: facets.leading], facets.lowered.rules
+    warnings = Rulebook(replace(facets.lowered, rules=tuple(r for r in rules if r.severity == "warning")))
+    owners = {v: facet for facet in range(len(listed)) for v in facets.variables_of(facet).tolist()}
+    favours = [np.ones(len(attribute.values)) for attribute in listed]
     for rule in warnings.rules:
-        if rule.scope == (position,):
-            favour[warnings.evaluator.grid(rule.expression, each) == 0] = WARNED_WEIGHT
-    if prefer is not None:
-        is_preferred = (warnings.evaluator.grid(prefer, each) == 1) | _is_none(
-            warnings.product.attributes[position]
+        facet, *others = {owners.get(variable) for variable in rule.scope} or {None}
+        if facet is not None and not others and rule.rule.severity == "warning":
+            each = np.arange(len(favours[facet]))[:, None]
+            if bundle := facets.bundles.get(facet):
+                each = each - bundle.first_part
+                each = bundle.placed(each, bundle.counts[0] * (each >= 0)).astype(np.int64)
+            alone = dict(zip(facets.variables_of(facet).tolist(), each.T, strict=True))
+            favours[facet][warnings.evaluator.grid(rule.expression, alone) == 0] = WARNED_WEIGHT
+    evaluator = Evaluator(facets.product)
+    for facet, attribute in enumerate(listed):
+        if (prefer := groupings.get(attribute.id, Grouping()).prefer) is not None:
+            is_preferred = evaluator.grid(prefer, {facet: np.arange(len(attribute.values))}) == 1
+            favours[facet][~is_preferred & ~_is_none(attribute)] *= UNPREFERRED_WEIGHT
+    return favours
+
+
+def _habits(facets: Facets, facet: int, has_node: bool) -> Floats:
+    """How likely each value is, as far as prices, defaults and the kind of attribute tell."""
+    attribute, default = facets.product.attributes[facet], facets.defaults[facet]
+    source, weights = source_of(attribute), _cheap_preferred(attribute)
+    if source.number:
+        weights = np.where(facets.round_numbers(facet), 1, ODD_NUMBER)
+    elif source.quantity:
+        ticked = min(USUAL_TICKS / len(source.values), MOST_TICKED)
+        weights = np.append(1 - ticked, ticked * NEXT_COUNT ** np.arange(len(weights) - 1).clip(max=20))
+    elif attribute.about_shopper:
+        # Such a default stands for "not said", and tells nothing of what shoppers need.
+        return weights
+    if (facet in facets.bundles and facets.bundles[facet].first_part) or (
+        source.number and source.may_be_left_out
+    ):
+        weights[0] = weights[1:].sum()
+    return weights if default == OPEN or has_node else _with_default(weights, default)
+
+
+def _with_default(weights: Floats, default: int) -> Floats:
+    others = np.arange(len(weights)) != default
+    shares: Floats = np.where(
+        others, (1 - DEFAULT_SHARE) * weights / (weights[others].sum() or 1), DEFAULT_SHARE
+    )
+    return shares
+
+
+def _count_shares(bundle: Bundle, stated: Sequence[float], default: int) -> Floats:
+    """By count, from 0, which is never drawn."""
+    weights = np.zeros(bundle.source.most_of_one + 1)
+    weights[1 : len(stated) + 1] = stated[: len(weights) - 1]
+    if not weights.any():
+        weights[bundle.counts] = (NEXT_OF_MANY if bundle.is_large else NEXT_COUNT) ** np.arange(
+            len(bundle.counts)
         )
-        favour[~is_preferred] *= UNPREFERRED_WEIGHT
-    return favour
+        weights = _with_default(weights, default) if default > 0 else weights
+    shares: Floats = weights / weights.sum()
+    return shares
 
 
 def _is_none(attribute: Attribute) -> Mask:

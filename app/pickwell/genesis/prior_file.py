@@ -12,9 +12,12 @@ from numpy.typing import NDArray
 from pickwell.base import limits
 from pickwell.base.arrays import Mask
 from pickwell.catalog.expression import references
+from pickwell.catalog.facets import Facets
 from pickwell.catalog.formats.definition import Key, Origin, Section, Text, convert, parse_toml
+from pickwell.catalog.lowering import source_of
 from pickwell.catalog.model import NONE_ID, Product
 from pickwell.catalog.parser import Parser
+from pickwell.catalog.properties import AMOUNT
 from pickwell.catalog.terms import RuleError
 from pickwell.catalog.wording import did_you_mean, quoted
 from pickwell.core.text.tokens import fold
@@ -34,6 +37,7 @@ class NodeSection(Section):
     by: Text = ""
     starts: list[float] = field(default_factory=list, name="from")
     prefer: str = ""
+    counts: list[float] = []  # noqa: RUF012
     given: list[Text] = []  # noqa: RUF012  msgspec copies empty defaults.
     weights: list[float] | None = None
     when: dict[str, list[float]] = {}  # noqa: RUF012
@@ -41,18 +45,21 @@ class NodeSection(Section):
 
 def read_network(product: Product) -> Network:
     """The net alone. It raises what `read_prior` would, without the work of placing every part."""
-    return _read(product)[0]
+    return _read(Facets(product))[0]
 
 
 def read_prior(product: Product, possible: Sequence[Mask] | None = None) -> Prior:
     """Without the file, the net is empty: cheap values are preferred, and all else is uniform."""
-    return prior_for(product, *_read(product), possible)
+    facets = Facets(product)
+    return prior_for(facets, *_read(facets), possible)
 
 
-def _read(product: Product) -> tuple[Network, dict[str, Grouping]]:
+def _read(facets: Facets) -> tuple[Network, dict[str, Grouping]]:
+    product = facets.product
     origin = Origin(PRIOR_FILE, product.documents.get(PRIOR_FILE, ""))
     sections = _read_sections(origin)
     _check_structure(sections, origin)
+    _check_kinds(facets, sections, origin)
     _check_answers(product, sections, origin)
     parser = Parser(product)
     groupings = {id_: _grouping(id_, section, parser, origin) for id_, section in sections.items()}
@@ -87,11 +94,28 @@ def _check_structure(sections: Mapping[str, NodeSection], origin: Origin) -> Non
         raise origin.error(["nodes", circle[0], "given"], cause) from error
 
 
+def _check_kinds(facets: Facets, sections: Mapping[str, NodeSection], origin: Origin) -> None:
+    for attribute in facets.written.attributes:
+        if (section := sections.get(id_ := attribute.id)) is None:
+            continue
+        key, own, counts = ["nodes", id_], facets.of[id_], section.counts
+        if not own:
+            raise origin.error(key, "profiles hold no text, so a text has no node.")
+        if attribute.number and not section.starts:
+            raise origin.error(key, "add 'from': the number at which each state begins.")
+        if own[0] in facets.bundles:
+            if counts and not (min(counts) >= 0 and 0 < sum(counts) < math.inf):
+                raise origin.error([*key, "counts"], "weights are numbers from 0 up, and one is above 0.")
+        elif attribute.quantity and attribute.values[0].id != NONE_ID:
+            box = facets.product.attributes[own[0]].id
+            raise origin.error(key, f'each value has a node of its own, as in [nodes."{box}"].')
+
+
 def _check_answers(product: Product, sections: Mapping[str, NodeSection], origin: Origin) -> None:
     """Parts come and go, but a requirement's answers are written beside the net and must match it."""
     for attribute in product.attributes:
         section = sections.get(attribute.id)
-        if section and not section.by and attribute.category is None:
+        if section and not section.by and attribute.category is None and not source_of(attribute).number:
             states = set(map(fold, section.states))
             for value in attribute.values:
                 if fold(value.id) not in states:
@@ -100,6 +124,8 @@ def _check_answers(product: Product, sections: Mapping[str, NodeSection], origin
 
 def _grouping(id_: str, section: NodeSection, parser: Parser, origin: Origin) -> Grouping:
     by = tuple(name.strip() for name in section.by.split(",")) if section.by else ()
+    if id_ in parser.properties.written and parser.properties.written[id_].number:
+        by = (AMOUNT,)
     if starts := section.starts:
         bands = sum(fold(state) != NONE_ID for state in section.states)
         if len(by) != 1:
@@ -117,7 +143,7 @@ def _grouping(id_: str, section: NodeSection, parser: Parser, origin: Origin) ->
             raise origin.error(["nodes", id_, "prefer"], str(error)) from error
         if any(reference.attribute != id_ for reference in references(prefer)):
             raise origin.error(["nodes", id_, "prefer"], f"the condition may read {id_} only.")
-    return Grouping(by, tuple(starts), prefer)
+    return Grouping(by, tuple(starts), prefer, tuple(section.counts))
 
 
 def _network(sections: Mapping[str, NodeSection], origin: Origin) -> Network:

@@ -15,9 +15,11 @@ from numpy.typing import NDArray
 
 from pickwell.base.errors import ConflictError
 from pickwell.base.progress import Progress, silent
+from pickwell.catalog.facets import Facets
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline
+from pickwell.genesis.drafts import FacetDrafts
 from pickwell.genesis.inference import Inference, draw
 from pickwell.genesis.network import Floats, softened
 from pickwell.genesis.prior import NO_NODE, Prior
@@ -51,25 +53,27 @@ def sample_profiles(
     `progress` is called often, so it may stop the work by raising.
     """
     rng = np.random.default_rng(seed)
-    values = _Values(prior)
+    facets = Facets(configurator.product)
+    values = _Values(prior, facets.leading)
     inference = Inference(prior.network)
     is_softened = False
     largest = max(
         1,
         min(BATCH_PROFILES, BATCH_CELLS // max(inference.cells, len(prior.network) * values.most_states, 1)),
     )
-    batches = [np.empty((0, len(prior.ties)), np.int32)]
+    batches = [np.empty((0, len(facets.lowered.attributes)), np.int32)]
     done = 0
     while done < count:
         # A few spare ones make up for those discarded, without another round.
         size = min(largest, (count - done) * 11 // 10 + 20)
-        batch = _Batch(configurator, values, inference, size, rng, partial(progress, done / count))
+        drafts = FacetDrafts(configurator, facets, prior, size, rng, mixing=is_softened)
+        batch = _Batch(drafts, values, inference, size, rng, partial(progress, done / count))
         batches.append(batch.run())
         done += len(batches[-1])
         if len(batches[-1]) < LEAST_YIELD * size:
             if is_softened:
                 raise ConflictError("No profile can be sampled: no complete build is valid and in stock.")
-            # The net rules out nearly all that the catalogue offers.
+            # The net rules out nearly all that the catalogue offers, or a quantity must be mixed.
             inference, is_softened = Inference(softened(prior.network, SOFTENING)), True
         progress(min(1.0, done / count))
     return np.concatenate(batches)[:count]
@@ -78,8 +82,8 @@ def sample_profiles(
 class _Values:
     """Draws a value once the net has given its state. All stand in one row, by attribute and state."""
 
-    def __init__(self, prior: Prior) -> None:
-        ties = prior.ties
+    def __init__(self, prior: Prior, facets: int) -> None:
+        ties = prior.ties[:facets]
         self.nodes = np.array([tie.node for tie in ties], np.intp)
         self.counts = np.array([len(tie.shares) for tie in ties])
         self.state_counts = [len(node.states) for node in prior.network]
@@ -134,18 +138,20 @@ class _Values:
 class _Batch:
     def __init__(
         self,
-        configurator: Configurator,
+        drafts: FacetDrafts,
         values: _Values,
         inference: Inference,
         size: int,
         rng: np.random.Generator,
         pulse: Callable[[], None],
     ) -> None:
-        self._configurator, self._values, self._inference, self._rng = configurator, values, inference, rng
-        self._drafts, self._pulse = configurator.drafts(size), pulse
+        self._drafts, self._values, self._inference, self._rng = drafts, values, inference, rng
+        self._pulse = pulse
         self._order = rng.permuted(np.tile(np.arange(len(values.nodes)), (size, 1)), axis=1)
+        if drafts.turns.any():
+            self._order = np.take_along_axis(self._order, drafts.turns[self._order].argsort(1, "stable"), 1)
         self._picks = np.zeros(size, np.intp)
-        self._is_plain = (values.nodes == NO_NODE) & (values.counts <= SHORT_LIST)
+        self._is_plain = (values.nodes == NO_NODE) & (values.counts <= SHORT_LIST) & ~drafts.is_bundle
         self._is_plain &= len(values.nodes) > MANY_ATTRIBUTES
         self._refusals = np.zeros(size, np.intp)
         self._refused = np.zeros((size, SHORT_LIST), np.bool_)
@@ -167,7 +173,7 @@ class _Batch:
             retrying, alternatives = self._retry(rows[~accepted], proposed[~accepted])
             rows = np.concatenate([advancing, retrying])
             proposed = np.concatenate([self._propose(advancing), alternatives])
-        return self._drafts.choices.compress((self._drafts.choices != OPEN).all(axis=1), axis=0)
+        return self._drafts.builds()
 
     def _past_plain(self, rows: Rows) -> Rows:
         """Picks each row's next attributes while they are plain. Returns the rows that have any left.
@@ -224,9 +230,8 @@ class _Batch:
         offers = {}
         for place in np.flatnonzero(is_stuck).tolist():
             attribute = int(attributes[place])
-            draft, deadline = self._drafts.choices[rows[place]], Deadline(LISTING_WORK)
-            valid = self._configurator.valid_values(draft, [attribute], deadline=deadline).valid
-            likelihoods[place], offers[place] = values.draw_among(attribute, valid[attribute], rng)
+            valid = self._drafts.valid(rows[place], attribute, Deadline(LISTING_WORK))
+            likelihoods[place], offers[place] = values.draw_among(attribute, valid, rng)
 
         self._evidence[nodes, :, rows] = likelihoods
         possible, tied = likelihoods.sum(axis=1) > 0, nodes != NO_NODE

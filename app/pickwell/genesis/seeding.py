@@ -7,8 +7,10 @@ import numpy as np
 
 from pickwell.base.arrays import Mask
 from pickwell.base.progress import Progress, silent
+from pickwell.catalog.facets import Facets
 from pickwell.catalog.index import Choices
 from pickwell.configurator.configurator import Configurator
+from pickwell.configurator.faceted import Faceted
 from pickwell.genesis.network import Floats
 from pickwell.genesis.prior import NO_NODE, Prior
 from pickwell.genesis.prior_file import read_prior
@@ -25,22 +27,24 @@ def profiles_for(configurator: Configurator, count: int, seed: int, progress: Pr
     A part that is picked early can rule out an answer, so the paper's procedure alone turns a belief of 85%
     in games into 65%.
     """
-    advised, prior = _advised(configurator)
+    facets = Facets(configurator.product)
+    advised, prior = _advised(configurator, facets)
     first = [
         position
-        for position, (attribute, tie) in enumerate(zip(advised.product.attributes, prior.ties, strict=True))
+        for position, (attribute, tie) in enumerate(zip(facets.product.attributes, prior.ties, strict=True))
         if attribute.category is None and tie.node != NO_NODE and not prior.network[tie.node].parents
     ]
     if not first or not count:
         return sample_profiles(advised, prior, count, seed, progress)
     trial = sample_profiles(advised, prior, TRIAL_PROFILES, seed)
-    surplus = np.clip(np.quantile(_weights(trial, prior, first), 0.95), 1, MOST_SURPLUS)
+    surplus = np.clip(np.quantile(_weights(facets.read(trial), prior, first), 0.95), 1, MOST_SURPLUS)
     pool = sample_profiles(advised, prior, math.ceil(count * surplus), seed, progress)
     # In order of the answers, evenly spaced draws give each its exact share.
-    pool = pool[np.lexsort(pool[:, first].T)]
+    codes = facets.read(pool)
+    order = np.lexsort(codes[:, first].T)
     marks = (np.arange(count) + 0.5) * len(pool) / count
     return np.random.default_rng(seed).permutation(
-        pool[np.searchsorted(_weights(pool, prior, first).cumsum(), marks)]
+        pool[order[np.searchsorted(_weights(codes[order], prior, first).cumsum(), marks)]]
     )
 
 
@@ -58,9 +62,9 @@ def _weights(profiles: Choices, prior: Prior, attributes: list[int]) -> Floats:
     return weights
 
 
-def _advised(configurator: Configurator) -> tuple[Configurator, Prior]:
+def _advised(configurator: Configurator, facets: Facets) -> tuple[Configurator, Prior]:
     """Warnings are made binding, but for those on an attribute that would then lose all values of a state."""
-    product, possible = configurator.product, _possible(configurator)
+    product, possible = configurator.product, _possible(configurator, facets)
     prior = read_prior(product, possible)
     binding = [parsed for parsed in configurator.rulebook.rules if parsed.rule.severity == "warning"]
     while binding:
@@ -69,23 +73,23 @@ def _advised(configurator: Configurator) -> tuple[Configurator, Prior]:
             replace(r, severity="error") for r in product.rules if r.severity == "error" or r.id in ids
         )
         advised = Configurator(replace(product, rules=rules))
-        left = _possible(advised)
+        left = _possible(advised, facets)
         lost = {
-            attribute
-            for attribute, (tie, before, after) in enumerate(zip(prior.ties, possible, left, strict=True))
+            variable
+            for facet, (tie, before, after) in enumerate(zip(prior.ties, possible, left, strict=False))
             if not np.isin(tie.states[before], tie.states[after]).all()
+            for variable in facets.variables_of(facet).tolist()
         }
         binding = [parsed for parsed in binding if lost.isdisjoint(parsed.scope)]
         if len(binding) == len(ids):
             return (
                 (advised, read_prior(product, left) if lost else prior)
-                if left[0].any()
+                if all(own.any() for own in left)
                 else (configurator, prior)
             )
     return configurator, prior
 
 
-def _possible(configurator: Configurator) -> list[Mask]:
-    found = configurator.valid_values(configurator.solver.no_choices)
-    attributes = range(len(configurator.product.attributes))
-    return [found.valid[attribute] | found.undecided[attribute] for attribute in attributes]
+def _possible(configurator: Configurator, facets: Facets) -> list[Mask]:
+    fits = Faceted(configurator, facets).fits(configurator.solver.no_choices, range(facets.leading))
+    return np.split(fits.possible, facets.starts[1:])[: facets.leading]

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from pgmpy.readwrite import XMLBIFReader
 
 TIE_PROPERTY = "pickwell"
-TIE_KEYS = ("by", "from", "prefer", "states")
+TIE_KEYS = ("by", "from", "prefer", "counts", "states")
 FILE_BYTES = 50 * limits.PRIOR_CELLS
 ROUNDING = 1e-4
 """Other programs keep few digits. A row that moved less than this was not edited."""

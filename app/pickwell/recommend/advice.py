@@ -1,6 +1,8 @@
 """The best build for a shopper's needs, and its alternatives."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import count, islice
 from math import exp
@@ -8,18 +10,21 @@ from math import exp
 import numpy as np
 from msgspec.structs import replace
 
+from pickwell.base.arrays import Mask
 from pickwell.catalog.index import OPEN, Choices
-from pickwell.configurator.configurator import WARNING_LOSS, Configurator, Masks
-from pickwell.configurator.deadline import Deadline, DeadlineError
+from pickwell.configurator.asked import Asked
+from pickwell.configurator.configurator import WARNING_LOSS
+from pickwell.configurator.deadline import DeadlineError
+from pickwell.configurator.faceted import Faceted
 from pickwell.configurator.optimiser import Optimum
 from pickwell.core.ranking import artificial_share
 from pickwell.recommend.blend import GENESIS_WORTH
 from pickwell.recommend.evidence import Basis, Evidence
 from pickwell.recommend.near_budget import NearBudget
-from pickwell.recommend.needs import Needs, fact_flags
+from pickwell.recommend.needs import Needs
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import Questions
-from pickwell.recommend.reasons import PartReason, unspent_note
+from pickwell.recommend.reasons import NOT_NEEDED, PartReason, unspent_note
 from pickwell.recommend.recommender import Recommender
 from pickwell.recommend.value_layout import Floats
 
@@ -33,25 +38,29 @@ RATE_PER_PRICE = 3
 SPEND_APART = 0.15
 """An alternative differs in parts worth this share of the price, where one does."""
 TRIES_PER_BUILD = 3
+STEPPED = 12
+BOXES_EXPLAINED = 3
 UNSPENT_SHARE = 0.05
 FEW_PERCENT = 0.08
 
 
 class Advisor:
-    """For one request about a product that has merits."""
+    """For one request about a product that has merits. Its builds are the solver's."""
 
-    def __init__(
-        self,
-        recommender: Recommender,
-        configurator: Configurator,
-        choices: Choices,
-        budget: int | None,
-        deadline: Deadline,
-    ) -> None:
-        self._recommender, self._configurator = recommender, configurator
-        self._choices, self._budget, self._deadline = choices, budget, deadline
-        self._layout, self._is_fact = recommender.facts.layout, fact_flags(recommender)
-        self.needs = Needs(recommender, configurator.goodness, choices, budget)
+    def __init__(self, recommender: Recommender, asked: Asked) -> None:
+        self._recommender, self._configurator = recommender, asked.configurator
+        self._budget, self._deadline = asked.budget, asked.deadline
+        self._menu = menu = recommender.facts.menu
+        self._solver = Faceted(asked.configurator, menu.facets, asked.budget, asked.deadline)
+        self._choices, self._codes = self._solver.settled(asked.choices), menu.facets.read(asked.choices)
+        self._layout, self._picks = menu.layout, menu.picks(self._choices)
+        self._is_fact = menu.facets.is_fact[: menu.facets.leading]
+        self._is_advised = (self._picks == OPEN) & ~self._is_fact
+        self._worth = worth_of(asked)
+        self.needs = Needs(recommender, asked.whole.goodness, self._picks, self._worth)
+        self._guesses = np.where(np.isnan(menu.prices), self.needs.prices, 0)
+        self._urgency = np.zeros(len(self._choices))
+        self._urgency[menu.facets.variables] = self.needs.weights
 
     @cached_property
     def optimum(self) -> Optimum:
@@ -62,38 +71,49 @@ class Advisor:
         return self.optimum.build
 
     @cached_property
+    def best_picks(self) -> Choices:
+        return self._menu.picks(self.best)
+
+    @cached_property
     def fastest(self) -> Choices:
         return self._found(FASTEST_RATE * self.needs.rate).build
 
     @cached_property
     def share(self) -> float:
         """How much of a recommended build rests on advice, as against real orders."""
-        recommender, choices = self._recommender, self._choices
+        recommender, codes = self._recommender, self._codes
         if not recommender.orders.total:
             return 1.0
         judged = np.array(self._configurator.goodness.judged)
-        asked = judged[choices[judged] == OPEN]
+        asked = judged[codes[judged] == OPEN]
         if not len(asked):
-            asked = np.flatnonzero(choices == OPEN)
+            asked = np.flatnonzero(self._picks == OPEN)
         if not len(asked):
             return 1.0
-        shares = recommender.scorer().blended(Questions(choices[None], [asked])).artificial_share[0, asked]
-        return max(float(shares.mean()), least_share(recommender, self._budget))
+        shares = recommender.scorer().blended(Questions(codes[None], [asked])).artificial_share[0, asked]
+        return max(float(shares.mean()), least_share(recommender, self._worth))
 
     def builds(self, n: int) -> list[tuple[Choices, float]]:
-        """The best, and then the best for less money or another emphasis, scored against the first."""
+        """The best, and then the best for less money, another emphasis or another part, scored against it."""
         apart, alike = [self.best], list[Choices]()
-        most_notes = len(self._configurator.describe(self.best).notes)
-        try:
+        most_notes, seen = len(self._configurator.describe(self.best).notes), [self.best_picks]
+
+        def admit(build: Choices | None) -> None:
+            if build is None or any(((self._menu.picks(build) == old) | self._is_fact).all() for old in seen):
+                return
+            seen.append(self._menu.picks(build))
+            if len(self._configurator.describe(build).notes) <= most_notes:
+                (apart if all(self._are_apart(build, other) for other in apart) else alike).append(build)
+
+        with suppress(DeadlineError):
             for build in islice(self._variants(), TRIES_PER_BUILD * n if n > 1 else 0):
-                if build is not None and len(self._configurator.describe(build).notes) <= most_notes:
-                    if any(((build == other) | self._is_fact).all() for other in (*apart, *alike)):
-                        continue
-                    (apart if all(self._are_apart(build, other) for other in apart) else alike).append(build)
+                admit(build)
                 if len(apart) == n:
                     break
-        except DeadlineError:
-            pass
+            for build in self._steps(seen) if len(apart) + len(alike) < n else ():
+                admit(build)
+                if len(apart) + len(alike) == n:
+                    break
         net = self.needs.gains - self.needs.rate * self.needs.prices
         first, *others = (
             (build, exp(min(self._total(net, build) - self._total(net, self.best), 0)))
@@ -103,94 +123,187 @@ class Advisor:
 
     def polished(self, build: Choices) -> Choices:
         """With cheaper parts that are no worse, and without the warnings that a little more money avoids."""
-        needs, layout = self.needs, self._layout
-        own = np.isin(np.arange(layout.values), layout.flat(build))
+        needs, layout, menu, picks = self.needs, self._layout, self._menu, self._menu.picks(build)
+        own = np.isin(np.arange(layout.values), layout.flat(picks))
         allowed = own | layout.spread((needs.weights > 0) | self._is_fact) & ~needs.is_avoided
         for _, valued in needs.merits:
-            attribute = valued.measured.attribute
-            allowed[layout.span(attribute)] &= valued.gains >= valued.gains[build[attribute]]
+            allowed[layout.span(valued.facet)] &= valued.gains >= valued.gains[picks[valued.facet]]
+        choices, offered = self._choices.copy(), menu.facets.placed(menu.facet_codes(picks))
+        for main, bundle in menu.facets.bundles.items():
+            allowed[layout.span(main)] &= (
+                menu.counts[layout.span(main)] <= menu.counts[layout.flat(picks)[main]]
+            )
+            if (offered != build)[bundle.variables].any():
+                choices[bundle.variables] = build[bundle.variables]
         rate = WARNING_LOSS / FEW_PERCENT / max(self._total(needs.prices, build), 1)
-        found = self._search(np.where(allowed, 1e-7 * own, -np.inf), rate, self._budget)
+        found = self._search(np.where(allowed, 1e-7 * own, -np.inf), rate, self._budget, choices)
         return build if found is None else found.build
 
-    def reasons(self, build: Choices, attributes: Sequence[int] | None = None) -> dict[str, str]:
-        """By attribute id, for these attributes or all, but not for facts or the shopper's own choices."""
-        product, is_advised = self._configurator.product, (self._choices == OPEN) & ~self._is_fact
-        asked = [a for a in (range(len(build)) if attributes is None else attributes) if is_advised[a]]
-        swappable = self._configurator.quiet_swaps(build, asked, self._deadline)
+    def why(self, build: Choices) -> dict[str, str]:
+        """By attribute id, but not for facts or the shopper's own choices."""
+        facets, reasons, why = (
+            self._menu.facets,
+            self.reasons(build, range(len(self._picks))),
+            dict[str, str](),
+        )
+        for attribute in facets.written.attributes:
+            own = facets.of[attribute.id]
+            if not attribute.quantity or own[0] in facets.bundles:
+                why.update((attribute.id, reasons[facet]) for facet in own if facet in reasons)
+            elif self._is_advised[own].any():
+                boxes = [
+                    f"{v.label}: {reasons[f]}"
+                    for f, v in zip(own, attribute.values, strict=True)
+                    if f in reasons
+                ]
+                why[attribute.id] = " ".join(boxes[:BOXES_EXPLAINED]) or NOT_NEEDED
+        return why
+
+    def reasons(self, build: Choices, wanted: Iterable[int]) -> dict[int, str]:
+        """By facet. A box that is not ticked needs none, and a guessed number has none."""
+        menu, facets, picks = self._menu, self._menu.facets, self._menu.picks(build)
+        is_guess = self._recommender.guessed[menu.values[self._layout.flat(picks)]] & (
+            self.needs.weights == 0
+        )
+        is_idle = is_guess | (facets.is_box & (picks == 0))
+        has_units = menu.counts[self._layout.flat(picks)] > 0
+        asked = [facet for facet in wanted if self._is_advised[facet] and not is_idle[facet]]
+        swappable = self._swappable(build, [f for f in asked if has_units[f] or self.needs.weights[f]])
+        spans = {facet: self._layout.span(facet) for facet in asked}
         return {
-            product.attributes[a].id: PartReason(product, self._layout, self.needs, a, build[a]).sentence(
-                swappable[a], self._valid[a]
+            facet: PartReason(menu, self.needs, facet, picks[facet]).sentence(
+                swappable[span], self._valid[span]
             )
-            for a in asked
+            for facet, span in spans.items()
         }
 
     def budget_note(self, build: Choices) -> str | None:
         price, budget = self._configurator.price(build), self._budget
         if budget is None or price is None or budget - price <= UNSPENT_SHARE * budget:
             return None
-        if self._deadline.has_passed or not ((self._choices == OPEN) & ~self._is_fact).any():
+        if self._deadline.has_passed or not self._is_advised.any():
             return None
         gain = self._total(self.needs.goodness, self.fastest) - self._total(self.needs.goodness, build)
         return unspent_note(self._configurator.product, budget - price, gain)
 
     def evidence(self, build: Choices) -> Evidence:
-        orders, artificial = self._recommender.orders, self._recommender.artificial
-        choices, parts = self._choices, np.where(self._is_fact, self._choices, build).astype(np.int32)
-        has_selections = bool((choices != OPEN).any())
+        orders, artificial, facets = self._recommender.orders, self._recommender.artificial, self._menu.facets
+        codes, parts = self._codes, np.where(facets.is_fact, self._codes, facets.read(build)).astype(np.int32)
+        has_selections = bool((codes != OPEN).any())
         basis = Basis(
-            _count(orders, choices), _count(artificial, choices), self.share, orders.total > 0, has_selections
+            _count(orders, codes), _count(artificial, codes), self.share, orders.total > 0, has_selections
         )
         return as_advice(basis.evidence(_count(orders, parts), _count(artificial, parts), thing="this build"))
 
     @cached_property
-    def _valid(self) -> Masks:
-        judged = self._configurator.goodness.judged
-        return self._configurator.valid_values(
-            self._choices, judged, switch=False, deadline=self._deadline
-        ).valid
+    def _valid(self) -> Mask:
+        """By offer of the judged facets: whether its value fits the shopper's choices, whatever the price."""
+        solver = Faceted(self._configurator, self._menu.facets, deadline=self._deadline)
+        judged = [facet for facet in self._configurator.goodness.judged if self._is_advised[facet]]
+        valid: Mask = solver.fits(self._choices, judged).valid[self._menu.values]
+        return valid
+
+    def _swappable(self, build: Choices, wanted: Sequence[int]) -> Mask:
+        """By offer of these facets: whether it could take the place of the build's, without a new note."""
+        facets, offers, swaps = self._menu.facets, self._menu.offers, self._configurator.quiet_swaps
+        counted = [f for f in wanted if f in facets.bundles and not facets.bundles[f].in_slots]
+        found = swaps(
+            build, facets.variables[[f for f in wanted if f not in counted]].tolist(), self._deadline
+        )
+        fits = found.verdicts == found.verdict
+        for own in (facets.bundles[facet].variables.tolist() for facet in counted):
+            fits |= swaps(build, own, self._deadline, without=own).verdicts == found.verdict
+        by_offer: Mask = fits.take(np.take(found.starts, offers.variables) + offers.values)
+        return by_offer
 
     def _found(self, rate: float) -> Optimum:
-        if (found := self._search(self.needs.gains, rate, self._budget)) is None:
+        bundles, found = (
+            self._menu.facets.bundles.values(),
+            self._search(self.needs.gains, rate, self._budget),
+        )
+        if found is None and bundles:
+            # No one value of some quantity will do, as when the stock is short.
+            self._choices = self._solver.with_cheapest(self._choices, list(bundles))
+            found = self._search(self.needs.gains, rate, self._budget)
+        if found is None:
             raise self._configurator.refusal(self._choices, self._budget, self._deadline)
         return found
 
-    def _search(self, gains: Floats, rate: float, budget: int | None) -> Optimum | None:
-        net, weights = gains - rate * self.needs.prices, self.needs.weights
-        return self._configurator.best(self._choices, net, weights, budget=budget, deadline=self._deadline)
+    def _search(
+        self,
+        gains: Floats,
+        rate: float,
+        budget: int | None,
+        choices: Choices | None = None,
+        is_needed: bool = True,
+    ) -> Optimum | None:
+        return self._configurator.best(
+            self._choices if choices is None else choices,
+            gains - rate * self._guesses,
+            self._urgency,
+            offers=self._menu.offers,
+            rate=rate,
+            is_needed=is_needed,
+            budget=budget,
+            deadline=self._deadline,
+        )
+
+    def _alternative(self, gains: Floats, rate: float, budget: int | None) -> Choices | None:
+        found = self._search(gains, rate, budget, is_needed=False)
+        return None if found is None else found.build
 
     def _total(self, numbers: Floats, build: Choices) -> float:
-        return float(numbers[self._layout.flat(build)].sum())
+        return float(numbers[self._layout.flat(self._menu.picks(build))].sum())
 
     def _are_apart(self, build: Choices, other: Choices) -> bool:
-        prices = self.needs.prices[self._layout.flat(build)]
-        return bool(prices[build != other].sum() >= SPEND_APART * prices[self._choices == OPEN].sum())
+        picks = self._menu.picks(build)
+        prices = self.needs.prices[self._layout.flat(picks)]
+        return bool(
+            prices[picks != self._menu.picks(other)].sum() >= SPEND_APART * prices[self._picks == OPEN].sum()
+        )
+
+    def _by_weight(self) -> list[int]:
+        weights = self.needs.weights * self._is_advised
+        return [facet for facet in np.argsort(-weights).tolist() if weights[facet]]
 
     def _variants(self) -> Iterator[Choices | None]:
         """Each is the best for some shopper, so none has a dominated part."""
-        needs, budget = self.needs, self._budget
-        weights = needs.weights * (self._choices == OPEN)
-        leading = [a for a in np.argsort(-weights)[:EMPHASISED].tolist() if weights[a]]
+        needs, budget, leading = self.needs, self._budget, self._by_weight()[:EMPHASISED]
         emphases = [
             needs.gains + EMPHASIS * needs.goodness * (self._layout.attribute_of == attribute)
             for attribute in (*leading[1:2], *leading[:1], *leading[2:])
         ]
-        prices = needs.prices[self._layout.flat(self.best)]
-        fixed, free = prices[self._choices != OPEN].sum(), prices[self._choices == OPEN].sum()
-        is_priced = self._configurator.price(self.best) is not None
+        price = self._configurator.price(self.best)
+        free = needs.prices[self._layout.flat(self.best_picks)][self._picks == OPEN].sum()
 
         def scaled(gains: Floats, steps: int) -> Choices | None:
-            if steps > 0 and is_priced:
-                found = self._search(gains, needs.rate, int(fixed + free * PRICE_STEP**steps))
-            else:
-                found = self._search(gains, needs.rate / PRICE_STEP ** (RATE_PER_PRICE * steps), budget)
-            return None if found is None else found.build
+            if steps > 0 and price is not None:
+                return self._alternative(gains, needs.rate, int(price - free + free * PRICE_STEP**steps))
+            return self._alternative(gains, needs.rate / PRICE_STEP ** (RATE_PER_PRICE * steps), budget)
 
         for steps in count(1):
             yield scaled(needs.gains, steps)
             if budget is None:
                 yield scaled(needs.gains, -steps)
             yield from (scaled(gains, steps - 1) for gains in emphases)
+
+    def _steps(self, seen: list[Choices]) -> Iterator[Choices | None]:
+        """The best with a part that is better, or cheaper, than any `seen` so far. Nothing dominates that."""
+        needs = self.needs
+        merits = (needs.goodness, -needs.prices)
+        ways = deque((facet, merit) for facet in self._by_weight()[:STEPPED] for merit in merits)
+        while ways:
+            facet, merit = way = ways.popleft()
+            span, gains, before = self._layout.span(facet), needs.gains.copy(), len(seen)
+            gains[span][merit[span] <= merit[span][[picks[facet] for picks in seen]].max()] = -np.inf
+            if (gains[span] > -np.inf).any():
+                yield self._alternative(gains, needs.rate, self._budget)
+                ways.extend([way] * (len(seen) > before))
+
+
+def worth_of(asked: Asked) -> int | None:
+    """The budget as evidence of a build's class: with the parts that the shopper has already."""
+    return None if asked.budget is None else asked.budget + asked.owned_worth
 
 
 def least_share(recommender: Recommender, budget: int | None) -> float:
@@ -208,7 +321,8 @@ def as_advice(evidence: Evidence) -> Evidence:
         sources = f"{evidence.real_share:.0%} on real orders and otherwise on prior knowledge"
     else:
         sources = "on prior knowledge, not on real orders"
-    return replace(evidence, sentence=f"Picked for your needs by specs and prices. This rests {sources}.")
+    sentence = f"Picked for your needs by specs and prices. This rests {sources}."
+    return replace(evidence, sentence=sentence, advice=True)
 
 
 def _count(profiles: Profiles, choices: Choices) -> int:

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.catalog.index import OPEN, ProductIndex
+from pickwell.catalog.index import OPEN
 from pickwell.catalog.model import NONE_ID
 
 MISSING = OPEN
@@ -65,11 +65,6 @@ class ConfigurationBatch:
             vocabularies.append(list(seen))
         days = None if dates is None else np.array(dates, dtype="datetime64[D]")
         return cls(attributes, vocabularies, codes, days)
-
-    @classmethod
-    def from_choices(cls, index: ProductIndex, choices: NDArray[np.signedinteger]) -> "ConfigurationBatch":
-        """From rows of value positions in one version of a product."""
-        return cls(index.attribute_ids, index.value_ids, choices)
 
     @classmethod
     def concatenate(cls, batches: Sequence["ConfigurationBatch"]) -> "ConfigurationBatch":

@@ -18,6 +18,8 @@ from pickwell.recommend.voters import MostPopularChoice
 
 FEWEST, MOST = 200, 2_000
 """Candidates from each kind of profile."""
+MOST_CELLS = 600_000
+"""A very wide product gets fewer."""
 DISCOUNT = 0.75
 """Taken off each build's count, since one that sold once will rarely sell again."""
 INVALID_SHARE = 1e-9
@@ -35,17 +37,17 @@ class _Pool:
     @classmethod
     def of(cls, profiles: Profiles, choices: Choices, algorithm: Algorithm, k: int) -> "_Pool":
         mismatches = profiles.mismatches(choices)
-        exact = mismatches == 0
+        exact, most = mismatches == 0, int(np.clip(MOST_CELLS // max(len(choices), 1), FEWEST // 2, MOST))
         if algorithm == "most_popular_choice" and len(profiles):
             rows, logs = MostPopularChoice(profiles, k).configurations(choices)
             odds = np.exp(logs - logs.max())
-            best = rank(odds, MOST)
+            best = rank(odds, most)
             rows, chances = rows[best], odds[best] / odds.sum()
         else:
             near = nearest(-mismatches, FEWEST)
             weights = profiles.weights[near] / profiles.unit
             # Exact matches go first, and then the best sellers among the others.
-            rows = near[rank(weights / (1 + weights) - mismatches[near], MOST)]
+            rows = near[rank(weights / (1 + weights) - mismatches[near], most)]
             repeats = exact[rows] * profiles.weights[rows] * (1 - DISCOUNT / profiles.counts[rows])
             chances = repeats / (profiles.weights[exact].sum() + profiles.unit) * (algorithm == "auto")
         counts = profiles.counts[rows] * exact[rows] * ~profiles.discontinued[rows]
@@ -71,12 +73,15 @@ class Candidates:
         algorithm: Algorithm,
         k: int,
         budget: int | None,
+        owned_worth: int,
     ) -> None:
         self._layout = layout = recommender.facts.layout
         self._open = is_open = choices == OPEN
         blended = recommender.scorer(algorithm, k).blended(
             Questions(choices[None], [np.flatnonzero(is_open)])
         )
+        # Profiles have paid for what this shopper has already.
+        budget = None if budget is None else budget + owned_worth
         near = NearBudget(recommender, budget) if budget is not None and algorithm == "auto" else None
         self.shares = among_valid(layout, blended.scores[0] * (near.lift(choices) if near else 1), factors)
         self._logs = np.log(np.maximum(self.shares, INVALID_SHARE))
@@ -95,6 +100,8 @@ class Candidates:
         # The last candidate names no value, and so becomes the best value of each attribute.
         known = np.concatenate([real.codes, artificial.codes, np.full((1, len(choices)), OPEN)])
         known[:, ~is_open] = OPEN
+        if recommender.facts.facets.numbers:
+            known[np.append(recommender.guessed, False)[layout.flat(known)]] = OPEN
         chances = np.concatenate([(1 - share) * real.chances, share * artificial.chances, [0]])
         self._unstored = max(1 - chances.sum(), INVALID_SHARE)
         fallback = choices.copy()
@@ -103,7 +110,7 @@ class Candidates:
         )
         drafts = np.where(known == OPEN, fallback, known)
         values = layout.flat(drafts)
-        prices = recommender.facts.prices[values].sum(axis=1)
+        prices = (recommender.facts.prices[values] * recommender.facts.facets.amounts(drafts)).sum(axis=1)
         affordable = np.ones(len(drafts)) if budget is None else prices <= budget
         if near and (chances * affordable).any():
             closeness = near.closeness(np.nan_to_num(prices))

@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Annotated, Literal, ParamSpec, TypeVar
 
-import numpy as np
 from pydantic import Field, SkipValidation, ValidationError, validate_call
 
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
 from pickwell.base.faults import invalid_in_words
 from pickwell.base.results import Result
-from pickwell.catalog.index import OPEN, Choices, ProductIndex
+from pickwell.catalog.index import Choices, ProductIndex
 from pickwell.catalog.model import Selection
 from pickwell.catalog.pricing import labels_of
 from pickwell.configurator.asked import Asked
@@ -23,12 +22,11 @@ from pickwell.configurator.replies import CheckReply, CompleteReply, Lists, Repa
 from pickwell.configurator.survey import with_defaults
 from pickwell.recommend.advice import LEADS, Advisor
 from pickwell.recommend.builds import BuildFinder, RecommendedBuild
+from pickwell.recommend.entries import entries_for
 from pickwell.recommend.evidence import Evidence
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
 from pickwell.recommend.recommender import Recommender
-from pickwell.recommend.row_advice import RowAdvice
-from pickwell.recommend.validity import fit_factors
-from pickwell.recommend.values import RecommendedValue, recommend_values
+from pickwell.recommend.values import RecommendedValue
 
 SHORT_LIST = 100
 
@@ -189,7 +187,7 @@ class Engine:
         if goal == "cheapest":
             build = with_defaults(asked, build, if_free=True)
         description = configurator.describe(build)
-        selected, assumed = self._decode(build, asked)
+        selected, assumed = self._decode(build, asked, is_advised=goal == "popular" or advisor is not None)
         return CompleteReply(
             version=self.version,
             price=description.price,
@@ -198,7 +196,7 @@ class Engine:
             notes=list(description.notes),
             selections=selected,
             assumed=assumed,
-            why=advisor.reasons(build) if advisor else {},
+            why=advisor.why(build) if advisor else {},
             budget_note=advisor.budget_note(build) if advisor else None,
             undecided=deadline.has_passed,
         )
@@ -218,27 +216,9 @@ class Engine:
         deadline: Deadline | None = None,
     ) -> ValuesReply:
         """The valid values of these attributes, or of all open ones, best first."""
-        request, variables = self._asked(selections, budget, among, owned, deadline), self._index.variables
-        configurator, choices, deadline = request.configurator, request.choices, request.deadline
-        if attributes is None:
-            asked = np.flatnonzero(choices == OPEN)
-        else:
-            positions = [self._index.attribute(id_, "attributes") for id_ in dict.fromkeys(attributes)]
-            asked = np.array([variables.of[position][0] for position in positions], np.int64)
-        if not variables.is_plain:
-            asked = asked.compress(
-                [variables.roles[variables.owners[at]] == "choice" for at in asked.tolist()]
-            )
-        recommender = self._recommender(algorithm)
-        factors = fit_factors(configurator, recommender.facts.layout, choices, asked, budget, deadline)
-        advice = None
-        if algorithm == "auto" and len(asked) and (budget is not None or configurator.goodness.judged):
-            advice = RowAdvice(recommender, configurator, choices, asked, budget, deadline)
-        scorer, steer = recommender.scorer(algorithm, k), advice.steer if advice else None
-        found = recommend_values(recommender, scorer, choices, asked, factors, limit, steer)
-        if advice:
-            advice.explain(found)
-        return ValuesReply(attributes=found, undecided=deadline.has_passed)
+        asked = self._asked(selections, budget, among, owned, deadline)
+        found = entries_for(self._recommender(algorithm), asked, attributes, algorithm, k, limit)
+        return ValuesReply(attributes=found, undecided=asked.deadline.has_passed)
 
     @_checked
     def recommend_configurations(
@@ -259,14 +239,14 @@ class Engine:
         builds = []
         for build, score, evidence in self._builds(advisor, asked, algorithm, k, n):
             description = asked.configurator.describe(build)
-            selected, assumed = self._decode(build, asked)
+            selected, assumed = self._decode(build, asked, is_advised=True)
             labels = labels_of(asked.configurator.bill(build, {}).lines)
             builds.append(
                 RecommendedBuild(
                     selections=selected,
                     assumed=assumed,
                     labels={id_: labels[id_] for id_ in selected},
-                    why=advisor.reasons(build) if advisor else {},
+                    why=advisor.why(build) if advisor else {},
                     budget_note=advisor.budget_note(build) if advisor else None,
                     score=score,
                     price=description.price,
@@ -286,17 +266,19 @@ class Engine:
     ) -> Asked:
         return Asked(self._configurator, self._index, selections or {}, budget, among, owned, deadline)
 
-    def _decode(self, build: Choices, asked: Asked) -> tuple[Selections, Selections]:
-        """What counts as selected, and the facts that only the shopper can confirm."""
+    def _decode(self, build: Choices, asked: Asked, *, is_advised: bool) -> tuple[Selections, Selections]:
+        """What counts as selected, and the facts and guessed measures that only the shopper can confirm."""
         selected = self._index.decode(build, asked.selections)
         facts = [a.id for a in self.product.attributes if a.about_shopper and a.id not in asked.selections]
+        if is_advised:
+            guesses = self._recommender("auto").guesses(build, asked.whole.goodness.judged)
+            facts += [id_ for id_ in guesses if id_ not in asked.selections and id_ not in facts]
         return selected, {id_: selected.pop(id_) for id_ in facts}
 
     def _advisor(self, asked: Asked, algorithm: Algorithm) -> Advisor | None:
         if algorithm != "auto" or not asked.configurator.goodness.judged:
             return None
-        recommender = self._recommender(algorithm)
-        return Advisor(recommender, asked.configurator, asked.choices, asked.budget, asked.deadline)
+        return Advisor(self._recommender(algorithm), asked)
 
     def _builds(
         self, advisor: Advisor | None, asked: Asked, algorithm: Algorithm, k: int, n: int
@@ -305,15 +287,13 @@ class Engine:
         if advisor and advisor.share >= LEADS:
             return [(build, score, advisor.evidence(build)) for build, score in advisor.builds(n)]
         recommender = self._recommender(algorithm)
-        finder = BuildFinder(
-            recommender, asked.configurator, asked.choices, algorithm, k, asked.budget, asked.deadline
-        )
+        finder, read = BuildFinder(recommender, asked, algorithm, k), recommender.facts.facets.read
         builds: dict[bytes, tuple[Choices, float, Evidence]] = {}
         for found, score in finder.best(n):
-            is_proven = finder.candidates.was_ordered_again(found)
+            is_proven = finder.candidates.was_ordered_again(read(found))
             build = advisor.polished(found) if advisor and not is_proven else found
             plain = finder.with_plain_facts(build)
-            builds.setdefault(plain.tobytes(), (plain, score, finder.candidates.evidence(build)))
+            builds.setdefault(plain.tobytes(), (plain, score, finder.candidates.evidence(read(build))))
         return list(builds.values())
 
     def _detailed(self, details: Details, shown: list[int] | None) -> dict[int, Sequence[int]]:

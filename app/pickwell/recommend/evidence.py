@@ -23,6 +23,8 @@ class Evidence(Result, frozen=True, gc=False):  # type: ignore[misc]  # msgspec 
     orders: int | None
     matching_artificial: int
     artificial: int
+    advice: bool
+    """Whether it was picked by specs and prices, and not from the profiles."""
 
 
 def add_support(counts: Weights, profiles: Profiles, selections: Choices, targets: Rows) -> bool:
@@ -115,6 +117,7 @@ class Basis:
             quoted,
             self._artificial,
             artificial,
+            advice=False,
         )
 
     def _artificial_finding(self, artificial: int, thing: str) -> str:

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.catalog.facets import Facets
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.recommend.profiles import Profiles, thin
 from pickwell.recommend.recommender import Recommender
@@ -38,16 +39,17 @@ class _Priced:
 _priced: WeakKeyDictionary[Profiles, _Priced] = WeakKeyDictionary()
 
 
-def _price(profiles: Profiles, prices: Floats) -> _Priced:
+def _price(profiles: Profiles, facets: Facets, prices: Floats) -> _Priced:
     """A part that is not recorded, or has no price, counts at its attribute's mean."""
     layout, known = profiles.layout, profiles.value_counts * ~np.isnan(prices)
     spend = layout.totals(layout.shares(known) * np.nan_to_num(prices))
     prices = np.where(np.isnan(prices), layout.spread(spend), prices)
     rows, counts = thin(np.arange(len(profiles)), profiles.counts)
     values = profiles.flat(rows)
-    totals = np.where(values == layout.values, spend, prices.take(values, mode="clip")).sum(axis=1)
+    amounts = facets.amounts(profiles.codes(rows))
+    totals = np.where(values == layout.values, spend, amounts * prices.take(values, mode="clip")).sum(axis=1)
     bands = layout.attribute_of * (PRICE_BANDS + 1)
-    for span in map(layout.span, range(len(spend))):
+    for span in map(layout.span, np.flatnonzero(layout.totals(np.abs(prices))).tolist()):
         order = np.argsort(prices[span])
         below = np.append(0, np.cumsum(known[span][order]))
         cheaper = below[np.searchsorted(prices[span][order], prices[span])]
@@ -104,5 +106,6 @@ class NearBudget:
 
     def _of(self, profiles: Profiles) -> _Priced:
         if (priced := _priced.get(profiles)) is None:
-            priced = _priced[profiles] = _price(profiles, self._recommender.facts.prices)
+            facts = self._recommender.facts
+            priced = _priced[profiles] = _price(profiles, facts.facets, facts.prices)
         return priced

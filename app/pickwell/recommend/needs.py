@@ -1,4 +1,4 @@
-"""What one shopper is after, as a gain for each value. Beliefs fill in what the shopper has not said.
+"""What one shopper is after, as a gain for each offer of the menu. Beliefs fill in what is not said.
 
 Nothing here moves when a shopper takes the advice that follows from it, so each row leads to the same build.
 """
@@ -8,6 +8,7 @@ import numpy as np
 from pickwell.base.arrays import Mask
 from pickwell.catalog.goodness import Goodness, Valued
 from pickwell.catalog.index import OPEN, Choices
+from pickwell.core.ranking import rank
 from pickwell.recommend.near_budget import NearBudget
 from pickwell.recommend.questions import Questions
 from pickwell.recommend.recommender import Recommender
@@ -23,6 +24,9 @@ GRANTED, GRANTED_GAIN = 0.8, 0.2
 TIE = 1e-5
 UNPRICED = 1.0
 """The loss for a part that would leave the build's price unknown."""
+KEPT_MEASURE = 1.0
+"""The gain for a number's default: nobody wants a smaller blind in a better cloth."""
+MOST_CASES = 8
 LEADING_WEIGHT = 0.12
 WASTE_DOUBT = 5.0
 """How strongly a chosen part speaks against a purpose that a cheaper one would serve as well."""
@@ -31,23 +35,23 @@ SAME_CLASS = 0.15
 """A part this much above the usual one may have been advised for the sake of the other parts."""
 
 
-def fact_flags(recommender: Recommender) -> Mask:
-    return np.array([attribute.about_shopper for attribute in recommender.facts.product.attributes])
-
-
 class Needs:
     def __init__(
         self, recommender: Recommender, goodness: Goodness, choices: Choices, budget: int | None
     ) -> None:
+        """`choices` are picks of the menu. `budget` includes what the shopper's own parts would cost."""
         self._recommender, self._goodness = recommender, goodness
-        self._layout = layout = recommender.facts.layout
-        self._is_fact = is_fact = fact_flags(recommender)
+        self._menu = menu = recommender.facts.menu
+        self._layout = layout = menu.layout
+        self._is_fact = is_fact = menu.facets.is_fact[: len(choices)]
+        defaults = menu.picks(menu.facets.placed(menu.facets.defaults, closed=False))
+        usual_answers = np.maximum(defaults, 0)
         self._main = np.isin(np.arange(len(choices)), goodness.facts[:1])
         is_judged = np.isin(np.arange(len(choices)), goodness.judged)
         decides = np.isin(np.arange(len(choices)), goodness.facts)
 
-        # A first answer, such as "no minimum", says no more than an open one.
-        said = np.where(self._main | (is_fact & (choices > 0)), choices, OPEN)
+        # A default or first answer, such as "no minimum", says no more than an open one.
+        said = np.where(self._main | (is_fact & (choices != usual_answers)), choices, OPEN)
         by_facts, by_purposes, by_parts = self._beliefs(
             said, np.where(decides, said, OPEN), np.where(is_judged, choices, said)
         )
@@ -64,14 +68,18 @@ class Needs:
         self.goodness: Floats = np.zeros(layout.values)
         self.weights: Floats = np.zeros(len(choices))
         for chance, valued in self.merits:
-            self.goodness[layout.span(valued.measured.attribute)] += chance * valued.gains
-            self.weights[valued.measured.attribute] += chance * valued.weight
+            self.goodness[layout.span(valued.facet)] += chance * valued.gains
+            self.weights[valued.facet] += chance * valued.weight
 
         _, likeliest = max(mixture, key=lambda pair: pair[0])
-        (habits,) = self._beliefs(np.where(decides, np.maximum(likeliest, 0), OPEN))
+        likeliest = np.where(likeliest == OPEN, usual_answers, likeliest)
+        (habits,) = self._beliefs(np.where(decides, likeliest, OPEN))
         self.gains: Floats = self.goodness - UNPRICED * self.is_avoided + GRANTED_GAIN * granted
         self.gains += HABIT * layout.spread(~is_judged & ~is_fact) * np.log(np.maximum(habits, 1e-12))
-        self.gains[layout.starts[is_fact] + np.maximum(likeliest[is_fact], 0)] += TIE
+        self.gains += HABIT * layout.spread(is_judged & menu.has_stated_counts) * np.log(menu.count_shares)
+        self.gains[layout.starts[is_fact] + likeliest[is_fact]] += TIE
+        kept = [facet for facet in menu.facets.numbers if defaults[facet] != OPEN and not is_judged[facet]]
+        self.gains[layout.starts[kept] + defaults[kept]] += KEPT_MEASURE
 
         if budget is None:
             usual = float(layout.totals(by_facts * self.prices)[is_judged].sum())
@@ -81,41 +89,48 @@ class Needs:
         """What a minor unit must gain to be spent."""
 
     def _beliefs(self, *cases: Choices) -> Floats:
-        everything = [np.arange(len(self._is_fact))] * len(cases)
-        return self._recommender.facts.prior_scorer.score(Questions(np.array(cases, np.int32), everything))
+        menu, everything = self._menu, [np.arange(len(self._is_fact))] * len(cases)
+        questions = Questions(menu.facet_codes(np.array(cases, np.int32)), everything)
+        scores = self._recommender.facts.prior_scorer.score(questions)
+        beliefs: Floats = scores.take(menu.values, 1) * menu.count_shares
+        return beliefs
+
+    def purposes(self, answers: Choices) -> tuple[int, ...]:
+        return self._goodness.purposes(self._menu.facet_codes(answers))
 
     def _valued(self, answers: Choices) -> list[Valued]:
-        return self._goodness.valued(self._goodness.purposes(answers.tolist()))
+        return self._goodness.valued(self.purposes(answers))
 
     def _mixture(self, beliefs: Floats, budget: int | None) -> list[tuple[float, Choices]]:
         """The main answers that the shopper may have, with their chances, unless a purpose is stated."""
-        answers, purposes = self.answers, self._goodness.purposes
-        is_stated = purposes(answers.tolist()) != purposes([OPEN] * len(answers))
-        if not (answers[self._main] == OPEN).any() or is_stated:
+        answers, nothing = self.answers, np.full_like(self.answers, OPEN)
+        if not (answers[self._main] == OPEN).any() or self.purposes(answers) != self.purposes(nothing):
             return [(1.0, answers)]
         if budget is not None:
-            beliefs = beliefs * NearBudget(self._recommender, budget).lift(np.full(len(answers), OPEN))
+            lift = NearBudget(self._recommender, budget).lift(self._menu.facet_codes(nothing))
+            beliefs = beliefs * lift[self._menu.values]
         chances = beliefs[self._layout.span(self._goodness.facts[0])]
-        cases = [np.where(self._main, value, answers).astype(np.int32) for value in range(len(chances))]
-        chances = chances * np.exp(-WASTE_DOUBT * self._waste(cases))
+        values = np.sort(rank(chances, MOST_CASES))
+        cases = [np.where(self._main, value, answers).astype(np.int32) for value in values]
+        chances = chances[values] * np.exp(-WASTE_DOUBT * self._waste(cases))
         return list(zip((chances / chances.sum()).tolist(), cases, strict=True))
 
     def _waste(self, cases: list[Choices]) -> Floats:
         """For each case, the shares of the chosen leading parts' prices that buy that shopper nothing."""
         waste, merits = np.zeros(len(cases)), list(map(self._valued, cases))
-        leading = {v.measured.attribute for valued in merits for v in valued if v.weight >= LEADING_WEIGHT}
+        leading = {v.facet for valued in merits for v in valued if v.weight >= LEADING_WEIGHT}
         for attribute in leading:
             prices, value = self.prices[self._layout.span(attribute)], self.answers[attribute]
             if value != OPEN and prices[value] > 0:
                 for case, valued in enumerate(merits):
-                    own = (v.gains for v in valued if v.measured.attribute == attribute)
+                    own = (v.gains for v in valued if v.facet == attribute)
                     gains = sum(own, np.zeros(len(prices)))
                     waste[case] += 1 - max(prices[gains >= gains[value]].min(), 0) / prices[value]
         return waste
 
     def _prices(self) -> tuple[Floats, Mask]:
         """Usual prices stand in for unknown ones, which are avoided wherever the list has known ones."""
-        layout, prices = self._layout, self._recommender.facts.prices
+        layout, prices = self._layout, self._menu.prices
         usual, unknown = np.zeros(layout.values), np.isnan(prices)
         for attribute, guesses in self._goodness.usual_prices.items():
             usual[layout.span(attribute)] = guesses

@@ -13,9 +13,10 @@ from pickwell.base.arrays import Mask
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.recommend import kernels
 from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.faceting import by_facet
 from pickwell.recommend.kernels import Rows, Weights, Words
 from pickwell.recommend.pairs import PairCounts
-from pickwell.recommend.value_layout import Codes, Floats, ValueLayout
+from pickwell.recommend.value_layout import Floats, ValueLayout
 
 VOTING_ROWS = 8_192
 """Above this many distinct configurations, a vote is taken on a sample."""
@@ -38,6 +39,7 @@ class PackedRows(NamedTuple):
     def of(
         cls, layout: ValueLayout, batch: ConfigurationBatch, counts: Weights, weights: Weights
     ) -> "PackedRows":
+        keys, batch = _row_keys(batch), by_facet(layout.facets, batch)
         columns = {id_: column for column, id_ in enumerate(batch.attributes)}
         attributes = [attribute for attribute, id_ in enumerate(layout.attribute_ids) if id_ in columns]
         ids = [layout.attribute_ids[attribute] for attribute in attributes]
@@ -45,7 +47,7 @@ class PackedRows(NamedTuple):
         discontinued = np.zeros(len(batch), dtype=np.bool_)
         for id_, recoded in zip(ids, codes.T, strict=True):
             discontinued |= (recoded == OPEN) & (batch.codes[:, columns[id_]] != OPEN)
-        return cls(_row_keys(batch), layout.pack(codes, attributes), discontinued, counts, weights)
+        return cls(keys, layout.pack(codes, attributes), discontinued, counts, weights)
 
     @classmethod
     def joined(cls, pieces: Sequence["PackedRows"]) -> "PackedRows":
@@ -245,7 +247,7 @@ class Profiles:
         kernels.unpack(self.words, fields, rows, self.layout.values, values)
         return values
 
-    def codes(self, rows: Rows) -> Codes:
+    def codes(self, rows: Rows) -> Choices:
         flat = self.flat(rows)
         return np.where(flat == self.layout.values, OPEN, flat - self.layout.starts).astype(np.int32)
 

@@ -1,6 +1,6 @@
 """Says in a sentence why a build has a part, and why it leaves money unspent."""
 
-from math import expm1, inf
+from math import expm1, inf, isnan
 
 import numpy as np
 
@@ -8,8 +8,9 @@ from pickwell.base.arrays import Mask
 from pickwell.catalog.goodness import Valued
 from pickwell.catalog.model import NONE_ID, Product
 from pickwell.catalog.rulebook import show
+from pickwell.recommend.menu import Menu
 from pickwell.recommend.needs import LEADING_WEIGHT, Needs
-from pickwell.recommend.value_layout import Floats, ValueLayout
+from pickwell.recommend.value_layout import Floats
 
 NOTICEABLE = 0.02
 """A part must be this much better to be named as the next step."""
@@ -17,45 +18,58 @@ MERITS_NAMED = 2
 FAR = 4
 """Above this ratio, a percentage says little."""
 LITTLE = 0.05
+NOT_NEEDED = "Nothing that you asked for needs one."
 
 
 class PartReason:
     """Sets one part against the best cheaper one, and against the cheapest that is better."""
 
-    def __init__(
-        self, product: Product, layout: ValueLayout, needs: Needs, attribute: int, value: int
-    ) -> None:
-        span = layout.span(attribute)
-        self._product, self._values, self._value = product, product.attributes[attribute].values, value
-        self._merits = [(c, valued) for c, valued in needs.merits if valued.measured.attribute == attribute]
-        self._gains = needs.goodness[span] - needs.goodness[span][value]
-        self._extra = needs.prices[span] - needs.prices[span][value]
-        self._usable, self._weight = ~needs.is_avoided[span], needs.weights[attribute]
+    def __init__(self, menu: Menu, needs: Needs, facet: int, pick: int) -> None:
+        span = menu.layout.span(facet)
+        self._menu, self._facet, self._value, self._prices = menu, facet, pick, menu.prices[span]
+        self._merits = [(chance, valued) for chance, valued in needs.merits if valued.facet == facet]
+        self._gains = needs.goodness[span] - needs.goodness[span][pick]
+        self._extra = needs.prices[span] - needs.prices[span][pick]
+        self._usable, self._weight = ~needs.is_avoided[span], needs.weights[facet]
+        self._codes, counts = menu.codes[span], menu.counts[span]
+        if (bundle := menu.facets.bundles.get(facet)) and (bundle.in_slots or menu.has_stated_counts[facet]):
+            self._usable &= (counts == max(counts[pick], bundle.counts[0])) | (counts == 0)
 
     def sentence(self, swappable: Mask, valid: Mask) -> str:
         """`swappable` values suit the rest of the build, and `valid` ones fit the shopper's own choices."""
         swappable, valid = swappable & self._usable, valid & self._usable
         if self._merits:
             return f"{self._over_cheaper(swappable, valid)}; {self._under_dearer(swappable, valid)}."
-        if self._values[self._value].id == NONE_ID:
-            return "Nothing that you asked for needs one."
+        if self._is_none(self._value):
+            return NOT_NEEDED
         return f"{self._without_rival(swappable)}."
 
+    def _is_none(self, pick: int) -> bool:
+        return self._menu.facets.product.attributes[self._facet].values[int(self._codes[pick])].id == NONE_ID
+
+    def _label(self, pick: int) -> str:
+        return self._menu.label(self._facet, pick)
+
     def _without_rival(self, swappable: Mask) -> str:
+        facets = self._menu.facets
+        if self._codes[self._value] == facets.defaults[self._facet] and not self._merits:
+            return "It is the shop's standard" + ", so enter your own if it differs" * (
+                self._facet in facets.numbers
+            )
         if (swappable & (self._extra < 0)).any():
             return "Shoppers like you tend to prefer it to the cheaper ones"
-        least = "simplest" if self._values[self._value].price is None else "cheapest"
+        least = "simplest" if isnan(self._prices[self._value]) else "cheapest"
         return f"It is the {least} that suits your needs and the other parts"
 
     def _over_cheaper(self, swappable: Mask, valid: Mask) -> str:
-        if self._values[self._value].id == NONE_ID:
+        if self._is_none(self._value):
             return "The build does well without one"
         # A leading part is worth changing others for, and a minor one is not.
         pools = [swappable, valid] if self._weight >= LEADING_WEIGHT else [swappable]
         other = _first(1e-12 * self._extra - self._gains, (self._extra < 0) & (self._gains < 0), *pools)
         if other is None:
             return self._without_rival(swappable)
-        name = "going without" if self._values[other].id == NONE_ID else self._values[other].label
+        name = "going without" if self._is_none(other) else self._label(other)
         start = f"For {money} more than" if (money := self._money(other)) else "Compared with"
         return f"{start} {name}, it gives {self._advantages(self._value, other)}"
 
@@ -66,14 +80,12 @@ class PartReason:
             return "no other would add much for your needs"
         money = self._money(other)
         terms = [f" for {money} more"] * bool(money) + [", with other parts changed"] * (not swappable[other])
-        return (
-            f"{self._values[other].label} would give {self._advantages(other, self._value)}{''.join(terms)}"
-        )
+        return f"{self._label(other)} would give {self._advantages(other, self._value)}{''.join(terms)}"
 
     def _money(self, other: int) -> str | None:
         """Usual prices are guesses, and are never quoted."""
-        own, price = self._values[self._value].price, self._values[other].price
-        return None if own is None or price is None else self._product.show_price(abs(own - price))
+        gap = abs(self._prices[self._value] - self._prices[other])
+        return None if isnan(gap) else self._menu.facets.written.show_price(int(gap))
 
     def _advantages(self, better: int, worse: int) -> str:
         gains: dict[str, float] = {}

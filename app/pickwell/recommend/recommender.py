@@ -1,24 +1,30 @@
 """Everything that answers requests about one product, as an immutable value."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.catalog.lowering import lower
-from pickwell.catalog.model import Product
+from pickwell.base.arrays import Mask
+from pickwell.catalog.facets import Bundle, Facets
+from pickwell.catalog.index import Choices
+from pickwell.catalog.model import NONE_ID, Product
+from pickwell.core.ranking import rank
 from pickwell.genesis.network import softened
 from pickwell.genesis.prior import Prior
 from pickwell.genesis.prior_file import PRIOR_FILE, read_prior
 from pickwell.recommend.auto.model import IdScorer, Settings, default_settings
 from pickwell.recommend.auto.parts import Descriptions, PartModel, PartScorer
 from pickwell.recommend.blend import DEFAULT_PRIOR_WORTH, GENESIS_WORTH, Blend
+from pickwell.recommend.evidence import FEWEST_QUOTED
 from pickwell.recommend.kernels import Rows
+from pickwell.recommend.menu import Menu
 from pickwell.recommend.network.observations import Observations, Structure
 from pickwell.recommend.network.scorer import NetworkScorer
 from pickwell.recommend.network.structure import affordable, starting_structure
-from pickwell.recommend.profiles import Profiles
+from pickwell.recommend.profiles import Profiles, thin
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm, ValueScorer
 from pickwell.recommend.value_layout import Floats, ValueLayout
 from pickwell.recommend.voters import MostPopularChoice, NaiveBayesVoter, WeightedMajorityVoter
@@ -28,6 +34,7 @@ VOTERS = {
     "naive_bayes_voter": NaiveBayesVoter,
     "most_popular_choice": MostPopularChoice,
 }
+COUNTS_TRIED = 12
 PRIOR_DOUBT = 0.02
 """The prior has zeros, and a shopper may well choose what it rules out."""
 
@@ -36,17 +43,24 @@ class ProductFacts:
     """What follows from a product version alone, worked out when first needed."""
 
     def __init__(self, product: Product) -> None:
-        self.product = product = lower(product)
+        self.facets = Facets(product)
+        self.product = product = self.facets.product
+        """Its attributes are the facets, as are those of the profiles and scorers."""
         self.layout = ValueLayout(
             [attribute.id for attribute in product.attributes],
             [[value.id for value in attribute.values] for attribute in product.attributes],
+            self.facets,
         )
         self.has_network = PRIOR_FILE in product.documents
-        self.descriptions = Descriptions(product, self.layout)
+        self.descriptions = Descriptions(product.attributes[: self.facets.leading], self.layout)
 
     @cached_property
     def prior(self) -> Prior:
-        return read_prior(self.product)
+        return read_prior(self.facets.lowered)
+
+    @cached_property
+    def menu(self) -> Menu:
+        return Menu(self.facets, self.prior, self.prices)
 
     @cached_property
     def prior_scorer(self) -> NetworkScorer:
@@ -69,6 +83,18 @@ class ProductFacts:
         """On the flat axis. An unknown price is NaN."""
         prices = [value.price for attribute in self.product.attributes for value in attribute.values]
         return np.array(prices, dtype=np.float64)
+
+    @cached_property
+    def numbers(self) -> tuple[Mask, Mask]:
+        """On the flat axis: the values of numbers other than "none" and the default; and the odd ones."""
+        facets, (is_measure, is_odd) = self.facets, np.zeros((2, self.layout.values), np.bool_)
+        for facet in facets.numbers:
+            own = self.layout.span(facet)
+            is_odd[own] = ~facets.round_numbers(facet)
+            is_measure[own] = (self.names[0, own] != NONE_ID) & (
+                np.arange(self.layout.sizes[facet]) != facets.defaults[facet]
+            )
+        return is_measure, is_odd
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +120,35 @@ class Recommender:
         if "_artificial_auto_scorer" in vars(self):
             vars(after)["_artificial_auto_scorer"] = self._artificial_auto_scorer
         return after
+
+    @cached_property
+    def guessed(self) -> Mask:
+        """On the flat axis: the numbers that are nothing but a guess, or some other shopper's own."""
+        guessed: Mask = self.facts.numbers[0] & (self.orders.value_counts < FEWEST_QUOTED)
+        return guessed
+
+    def guesses(self, build: Choices, judged: Container[int]) -> list[str]:
+        """The numbers of which the solver's build has a `guessed` value, unless a merit chose it."""
+        facets, layout = self.facts.facets, self.facts.layout
+        return [
+            layout.attribute_ids[facet]
+            for facet in facets.numbers
+            if facet not in judged and self.guessed[layout.starts[facet] + build[facets.variables[facet]]]
+        ]
+
+    def likely_counts(self, bundle: Bundle, parts: Rows) -> Rows:
+        """For each of a bundle's values, the counts worth trying: first those in which it was ordered."""
+        orders, amount = self.orders, bundle.amounts[0]
+        chances = self.facts.prior.ties[amount].shares + orders.value_counts[orders.layout.span(amount)]
+        chances[bundle.counts] += 1e-9 / bundle.counts
+        counts = 1 + rank(chances[1:], COUNTS_TRIED, allowed=chances[1:] > 0)
+        votes = np.zeros((len(bundle.source.values), len(chances)))
+        rows, weights = thin(np.arange(len(orders)), orders.weights / orders.unit)
+        value, count = orders.codes(rows)[:, [bundle.kinds[0], amount]].T
+        known = (value >= bundle.first_part) & (count > 0)
+        np.add.at(votes, (value[known] - bundle.first_part, count[known]), weights[known])
+        keys = votes[parts][:, counts] + chances[counts] / chances.sum()
+        return counts[np.argsort(-keys, axis=1, kind="stable")]
 
     def scorer(self, algorithm: Algorithm = "auto", k: int = DEFAULT_NEIGHBOURS) -> Blend:
         return self._auto_blend if algorithm == "auto" else self._blend(algorithm, k)

@@ -6,15 +6,16 @@ from datetime import UTC, datetime
 import numpy as np
 
 from pickwell.base.progress import Progress, silent
-from pickwell.catalog.index import ProductIndex
+from pickwell.catalog.facets import Facets
 from pickwell.configurator.configurator import Configurator
 from pickwell.core.ranking import rank
 from pickwell.genesis.sampler import DEFAULT_PROFILES, DEFAULT_SEED
 from pickwell.genesis.seeding import profiles_for
 from pickwell.recommend.auto.fitting import FEWEST_PROFILES, fit_settings
-from pickwell.recommend.auto.model import Settings, default_settings
+from pickwell.recommend.auto.model import WIDEST, Settings, default_settings
 from pickwell.recommend.auto.parts import fit_parts
 from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.faceting import batch_of
 from pickwell.recommend.network.structure import search_structure
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.recency import known_days, present_for, recency_weights
@@ -24,8 +25,6 @@ CHECKED_SALES = 20_000
 """So many distinct configurations, the best sellers, are checked against the rules."""
 GROWTH = 1.25
 ARTIFICIAL_EFFORT = 0.35
-MOST_FITTED_ATTRIBUTES = 500
-"""The settings grow with the square, and the few steps that a fit could afford would hardly move them."""
 
 
 def is_due(orders: int, learned_from: int) -> bool:
@@ -35,13 +34,17 @@ def is_due(orders: int, learned_from: int) -> bool:
 
 def with_rules_checked(orders: Profiles, configurator: Configurator) -> Profiles:
     rows = rank(orders.weights, CHECKED_SALES, allowed=~orders.discontinued)
-    valid = configurator.completable(orders.codes(rows).astype(np.int32), ignore_stock=True)
+    assert orders.layout.facets is not None
+    valid = configurator.completable(
+        orders.layout.facets.placed(orders.codes(rows), closed=False), ignore_stock=True
+    )
     return replace(orders, broken=np.sort(orders.keys[rows[~valid]]))
 
 
 def fit_artificial(profiles: Profiles) -> Settings:
     """With less effort than orders get, as this is part of every import and reseeding."""
-    if (attributes := len(profiles.layout.sizes)) > MOST_FITTED_ATTRIBUTES:
+    if (attributes := len(profiles.layout.sizes)) > WIDEST:
+        # The few steps that a fit could afford would hardly move them.
         return default_settings(attributes)
     return fit_settings(profiles, ARTIFICIAL_EFFORT)
 
@@ -53,7 +56,7 @@ def artificial_profiles(
     progress: Progress = silent,
 ) -> ConfigurationBatch:
     builds = profiles_for(configurator, count, seed, progress)
-    return ConfigurationBatch.from_choices(ProductIndex(configurator.product), builds)
+    return batch_of(Facets(configurator.product), builds)
 
 
 def with_artificial(recommender: Recommender, batch: ConfigurationBatch) -> Recommender:

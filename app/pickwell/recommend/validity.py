@@ -3,10 +3,10 @@
 import numpy as np
 
 from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.lowering import source_of
 from pickwell.catalog.model import NONE_ID
-from pickwell.configurator.configurator import Configurator
-from pickwell.configurator.deadline import Deadline, DeadlineError
-from pickwell.configurator.kernels.exploring import INCOMPATIBLE, VALID
+from pickwell.configurator.deadline import DeadlineError
+from pickwell.configurator.faceted import Faceted
 from pickwell.core.ranking import artificial_share
 from pickwell.recommend.kernels import Rows
 from pickwell.recommend.profiles import Profiles
@@ -19,38 +19,37 @@ DOUBT_WORTH = 10.0
 
 
 def fit_factors(
-    configurator: Configurator,
-    layout: ValueLayout,
-    choices: Choices,
-    attributes: Rows,
-    budget: int | None = None,
-    deadline: Deadline | None = None,
-    hopeful: bool = False,
+    solver: Faceted, layout: ValueLayout, choices: Choices, attributes: Rows, hopeful: bool = False
 ) -> Floats:
-    """On the flat axis: 1 for a confirmed fit, 0 for what is not valid. No attribute is all 0.
+    """On the flat axis: 1 for a confirmed fit, 0 for what is not valid. None of these facets is all 0.
 
-    What the deadline leaves undecided counts as valid only if `hopeful`.
+    `choices` are the solver's. What the deadline leaves undecided counts as valid only if `hopeful`.
     """
-    asked = attributes.tolist()
-    if not asked and not configurator.is_valid(choices, budget=budget, deadline=deadline):
-        raise configurator.refusal(choices, budget, deadline)
-    verdicts = configurator.valid_values(choices, asked, budget=budget, deadline=deadline)
-    allowed = verdicts.verdicts != INCOMPATIBLE if hopeful else verdicts.verdicts == VALID
-    factors: Floats = allowed.astype(np.float64)
-    lost = attributes[layout.totals(factors)[attributes] == 0].tolist()
-    if lost:
-        if verdicts.undecided[lost[0]].any():
+    configurator, facets, asked = solver.configurator, solver.facets, attributes.tolist()
+    if not asked and not solver.is_valid(choices):
+        raise configurator.refusal(choices, solver.budget, solver.deadline)
+    fits = solver.fits(choices, asked)
+    factors: Floats = (fits.possible if hopeful else fits.valid).astype(np.float64)
+    if not facets.is_plain:
+        factors *= layout.spread(np.bincount(attributes, minlength=len(layout.sizes)))
+    for lost in attributes[layout.totals(factors)[attributes] == 0].tolist():
+        if fits.possible[layout.span(lost)].any():
             raise DeadlineError
         others = choices.copy()
-        others[lost[0]] = OPEN
-        raise configurator.refusal(others, budget, deadline)
-    listed = configurator.product.attributes
+        if lost not in facets.bundles:
+            others[facets.variables[lost]] = OPEN
+        raise configurator.refusal(others, solver.budget, solver.deadline)
+    listed, lacking = facets.product.attributes, configurator.lacking_specs
     # What a shopper needs is no less likely because a part lacks a spec.
-    if doubtful := sorted(a for a in configurator.lacking_specs.intersection(asked) if listed[a].category):
-        confirmed = configurator.confirmed_values(choices, doubtful, budget=budget, deadline=deadline)
+    if doubtful := [
+        facet
+        for facet in sorted(asked if lacking else ())
+        if source_of(listed[facet]).category and not lacking.isdisjoint(facets.variables_of(facet).tolist())
+    ]:
+        confirmed = solver.confirmed(choices, doubtful)
         for attribute in doubtful:
             own = factors[layout.span(attribute)]
-            own *= np.where(confirmed[attribute], 1, UNCONFIRMED)
+            own *= np.where(confirmed[layout.span(attribute)], 1, UNCONFIRMED)
             if listed[attribute].values[0].id == NONE_ID and own[1:].any():
                 # Leaving a part out passes every check, which is no merit: it counts as the average part.
                 own[0] = min(own[0], own[1:][own[1:] > 0].mean())

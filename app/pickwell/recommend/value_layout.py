@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.catalog.facets import Facets
 from pickwell.catalog.index import OPEN
 
 Floats = NDArray[np.floating]
@@ -19,8 +20,12 @@ WORD_BITS = 64
 
 
 class ValueLayout:
-    def __init__(self, attribute_ids: Sequence[str], value_ids: Sequence[Sequence[str]]) -> None:
-        self.attribute_ids, self.value_ids = attribute_ids, value_ids
+    """A product's has its `facets` for attributes."""
+
+    def __init__(
+        self, attribute_ids: Sequence[str], value_ids: Sequence[Sequence[str]], facets: Facets | None = None
+    ) -> None:
+        self.attribute_ids, self.value_ids, self.facets = attribute_ids, value_ids, facets
         sizes = [len(ids) for ids in value_ids]
         self.sizes = np.array(sizes, dtype=np.int64)
         self.starts = np.cumsum(self.sizes) - self.sizes

@@ -8,6 +8,7 @@ import numpy as np
 
 from pickwell.base.results import Result
 from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.model import Selection
 from pickwell.core.ranking import rank_within
 from pickwell.recommend.blend import Blend
 from pickwell.recommend.evidence import Basis, Evidence, add_support, pooled_remainders
@@ -28,6 +29,8 @@ class RecommendedValue(Result, gc=False):
     evidence: Evidence
     why: str = ""
     """For the value in the best build: what it buys."""
+    selection: Selection | None = None
+    """For a quantity or a number: the attribute's whole selection with this value."""
 
 
 Steering = Callable[[Floats, Floats], tuple[Floats, Floats]]

@@ -2,7 +2,8 @@
 
 A sale's attributes are taken in random order, and a value is recommended for each given the true values
 so far. Unconstrained, every step counts. Constrained, only valid sales are replayed, only valid values
-are recommended, and steps with one valid value are skipped.
+are recommended, and steps with one valid value are skipped. Each tick box is a step, and another
+quantity is one: its main value is predicted, and then all its units are known.
 """
 
 from collections.abc import Callable, Hashable, Mapping
@@ -12,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 from pickwell.catalog.index import OPEN, Choices
-from pickwell.configurator.configurator import Configurator
+from pickwell.configurator.faceted import Faceted
 from pickwell.core.metrics import Estimate, calibration_error, estimate
 from pickwell.core.ranking import rank_within
 from pickwell.recommend.blend import Blend
@@ -79,21 +80,25 @@ def replay(
     fold: int,
     sales: Choices,
     layout: ValueLayout,
-    configurator: Configurator | None,
+    solver: Faceted | None,
     random: np.random.Generator,
     advance: Callable[[int], None] = lambda _: None,
 ) -> None:
-    """Adds to `outcomes`. All scorers meet the same steps. With no configurator, it is unconstrained."""
+    """Adds to `outcomes`. All scorers meet the same steps. With no solver, it is unconstrained."""
+    assert layout.facets is not None
     for sale in sales:
-        order = random.permutation(np.flatnonzero(sale != OPEN))
+        order = random.permutation(np.flatnonzero(sale[: layout.facets.leading] != OPEN))
         turns = np.full(len(sale), len(order))
         turns[order] = np.arange(len(order))
+        for main, bundle in layout.facets.bundles.items():
+            turns[bundle.kinds + bundle.amounts] = turns[main]
         selections = np.where(turns < np.arange(len(order))[:, None], sale, OPEN).astype(np.int32)
         steps, factors = np.arange(len(order)), np.ones(layout.values)
-        if configurator is not None:
+        if solver is not None:
             factors[:] = 0
-            for choices, attribute in zip(selections, order[:, None], strict=True):
-                factors += fit_factors(configurator, layout, choices, attribute)
+            placed = layout.facets.placed(selections, closed=False)
+            for choices, attribute in zip(placed, order[:, None], strict=True):
+                factors += fit_factors(solver, layout, choices, attribute)
             steps = np.flatnonzero(layout.totals(np.sign(factors))[order] > 1)
         if len(steps):
             asked = np.sort(order[steps])

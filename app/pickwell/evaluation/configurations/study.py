@@ -11,8 +11,10 @@ from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.model import Product, Value
 from pickwell.configurator.configurator import Configurator
+from pickwell.configurator.faceted import Faceted
 from pickwell.evaluation.configurations.protocol import Outcomes, Result, replay
-from pickwell.recommend.batch import MISSING, ConfigurationBatch
+from pickwell.recommend.batch import MISSING, ConfigurationBatch, units_in
+from pickwell.recommend.faceting import by_facet
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm, Questions, ValueScorer
 from pickwell.recommend.recommender import ProductFacts, Recommender
@@ -60,9 +62,16 @@ def without_rules(product: Product, sales: ConfigurationBatch) -> Product:
     for attribute in product.attributes:
         if attribute.id in columns and (columns[attribute.id][1] != MISSING).any():
             known = {value.id for value in attribute.values}
-            others = [Value(id_, id_) for id_ in columns[attribute.id][0] if id_ not in known]
-            attributes.append(replace(attribute, values=(*attribute.values, *others)))
-    return replace(product, attributes=tuple(attributes), rules=(), tables=(), computed=(), performance=None)
+            named = () if attribute.number else columns[attribute.id][0]
+            if attribute.quantity:
+                named = list({id_: None for cell in named for id_ in units_in(cell)})
+            others = [Value(id_, id_) for id_ in named if id_ not in known]
+            attributes.append(
+                replace(attribute, values=(*attribute.values, *others), show_if=attribute.show_if and "true")
+            )
+    return replace(
+        product, attributes=tuple(attributes), rules=(), tables=(), charges=(), computed=(), performance=None
+    )
 
 
 def _restocked(product: Product) -> Product:
@@ -94,14 +103,14 @@ class Study:
             if len(sales):
                 scorers = dict(self._scorers(fold, entrants))
                 random = np.random.default_rng([self.seed, fold, 1])
-                configurator = self._configurator if self.constrained else None
+                solver = Faceted(self._configurator, self._facts.facets) if self.constrained else None
                 replay(
                     scorers,
                     outcomes,
                     fold,
                     sales[:sales_per_fold],
                     self._facts.layout,
-                    configurator,
+                    solver,
                     random,
                     advance,
                 )
@@ -152,11 +161,12 @@ class Study:
     @cached_property
     def _test_sales(self) -> list[Choices]:
         """For each fold, the sales to replay, in random order."""
-        layout, found = self._facts.layout, []
-        for fold, batch in enumerate(self.folds):
+        facets, layout, found = self._facts.facets, self._facts.layout, []
+        for fold, written in enumerate(self.folds):
+            batch = by_facet(facets, written)
             sales = batch.recode(layout.attribute_ids, layout.value_positions).astype(np.int32)
             if self.constrained:
                 sales = sales[(sales != OPEN).sum(axis=1) == (batch.codes != MISSING).sum(axis=1)]
-                sales = sales[self._configurator.completable(sales)]
+                sales = sales[self._configurator.completable(facets.placed(sales, closed=False))]
             found.append(np.random.default_rng([self.seed, fold, 0]).permutation(sales))
         return found

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 from pickwell.catalog.index import OPEN
 from pickwell.recommend.auto.model import (
     NEAR_MISSES,
+    WIDEST,
     Model,
     Prediction,
     Settings,
     default_settings,
     find_matches,
+    modelled,
 )
 from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import Questions
@@ -39,10 +41,11 @@ def fit_settings(profiles: Profiles, effort: float = 1, seed: int = 0) -> Settin
     settings = default_settings(len(profiles.layout.sizes))
     # Rows stand in the order of their hashes, so the first ones are a fair sample.
     profiles = profiles.keeping(np.arange(len(profiles)) < MOST_ROWS)
-    if profiles.total >= FEWEST_PROFILES and len(present := profiles.present):
+    if profiles.total >= FEWEST_PROFILES and len(present := modelled(profiles)):
         for name, fitted in _fit(profiles.narrowed(present), effort, np.random.default_rng(seed)).items():
             settings[name][...] = fitted.mean()
-            settings[name][np.ix_(*[present] * fitted.ndim)] = fitted
+            if len(profiles.layout.sizes) <= WIDEST:
+                settings[name][np.ix_(*[present] * fitted.ndim)] = fitted
     return settings
 
 

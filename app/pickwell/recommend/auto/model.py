@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.core.ranking import rank
 from pickwell.recommend import kernels
 from pickwell.recommend.auto.kernels import add_votes, make_guess, vote_near
 from pickwell.recommend.kernels import Rows, Weights
@@ -36,36 +37,45 @@ DEFAULTS = {
     "guess_growth": (0.2, 0),
 }
 NEAR_MISSES = 48
+WIDEST = 500
+"""Of more attributes, only so many are modelled, the most varied, and all share one set of settings."""
 
 
 def default_settings(attributes: int) -> dict[str, Floats]:
-    return {
-        name: np.full((attributes,) * axes, value, np.float32) for name, (value, axes) in DEFAULTS.items()
-    }
+    width = attributes if attributes <= WIDEST else 1
+    return {name: np.full((width,) * axes, value, np.float32) for name, (value, axes) in DEFAULTS.items()}
 
 
 def settings_for(settings: Settings, attributes: Rows) -> dict[str, Floats]:
-    return {name: array[np.ix_(*[attributes] * array.ndim)] for name, array in settings.items()}
+    places = attributes % len(settings["near_power"])
+    return {name: array[np.ix_(*[places] * array.ndim)] for name, array in settings.items()}
+
+
+def modelled(profiles: Profiles) -> Rows:
+    if len(profiles.present) <= WIDEST:
+        return profiles.present
+    variety = -profiles.layout.totals(profiles.popularity**2)
+    return np.sort(rank(variety, WIDEST, allowed=profiles.attribute_counts > 0))
 
 
 class IdScorer:
-    """The model sees only the attributes that the profiles have; the others get even scores."""
+    """The model sees only the attributes that the profiles have; the others are scored by popularity."""
 
     def __init__(self, profiles: Profiles, settings: Settings) -> None:
-        layout, present = profiles.layout, profiles.present
+        layout, present = profiles.layout, modelled(profiles)
         self._present = present
         self._model = Model(profiles.narrowed(present), settings_for(settings, present))
         self._is_narrowed = len(present) < len(layout.sizes)
         self._places = np.full(len(layout.sizes), -1)
         self._places[present] = np.arange(len(present))
         self._values = np.flatnonzero(layout.spread(self._places) >= 0)
-        self._even = 1 / layout.spread(layout.sizes)
+        self._popularity = profiles.popularity
 
     def score(self, questions: Questions) -> Floats:
         if not self._is_narrowed:
             return self._predict(questions.selections, questions.targets)
         targets = [places[places >= 0] for places in map(self._places.take, questions.targets)]
-        scores: Floats = np.repeat(self._even[None], len(targets), axis=0)
+        scores: Floats = np.repeat(self._popularity[None], len(targets), axis=0)
         scores[:, self._values] = self._predict(questions.selections.take(self._present, axis=1), targets)
         return scores
 

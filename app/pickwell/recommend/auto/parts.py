@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pickwell.catalog.index import OPEN
-from pickwell.catalog.model import Product
+from pickwell.catalog.model import Attribute
 from pickwell.core.ranking import rank
 from pickwell.recommend.auto.affinity import Affinities, shared_words
 from pickwell.recommend.auto.features import Features
@@ -68,14 +68,16 @@ class PartFit:
 class Descriptions:
     """The features of one product version, worked out when first needed."""
 
-    def __init__(self, product: Product, layout: ValueLayout) -> None:
-        self._attributes, self.layout = product.attributes, layout
+    def __init__(self, attributes: Sequence[Attribute], layout: ValueLayout) -> None:
+        """`attributes` are the first of the layout's."""
+        self._attributes, self.layout = attributes, layout
 
     @cached_property
     def features(self) -> dict[int, Features]:
         if not any(a.category or any(value.properties for value in a.values) for a in self._attributes):
             return {}
-        longest = rank(self.layout.sizes.astype(float), DESCRIBED_ATTRIBUTES, allowed=self.layout.sizes > 1)
+        sizes = self.layout.sizes[: len(self._attributes)]
+        longest = rank(sizes.astype(float), DESCRIBED_ATTRIBUTES, allowed=sizes > 1)
         return {a: Features.of(self._attributes[a]) for a in sorted(longest.tolist())}
 
     @cached_property

@@ -13,17 +13,17 @@ class NetworkScorer:
     def __init__(self, layout: ValueLayout, beliefs: Prior) -> None:
         self._layout, self._beliefs = layout, beliefs
         self._inference = Inference(beliefs.network)
+        self._shares = np.concatenate([*(tie.shares for tie in beliefs.ties), []])
+        self._tied = [(attribute, tie) for attribute, tie in enumerate(beliefs.ties) if tie.node != NO_NODE]
 
     def score(self, questions: Questions) -> Floats:
-        network, ties = self._beliefs.network, self._beliefs.ties
-        cases, evidence = len(questions.selections), {}
-        for tie, codes in zip(ties, questions.selections.T, strict=True):
-            if tie.node != NO_NODE and (codes != OPEN).any():
+        network, cases, evidence = self._beliefs.network, len(questions.selections), {}
+        for attribute, tie in self._tied:
+            if ((codes := questions.selections[:, attribute]) != OPEN).any():
                 states = np.arange(len(network[tie.node].states))[:, None]
                 evidence[tie.node] = ((states == tie.states[codes]) | (codes == OPEN)).astype(np.float64)
         posteriors = self._inference.posteriors(evidence, cases)
-        scores = np.empty((cases, self._layout.values))
-        for attribute, tie in enumerate(ties):
-            of_state = 1 if tie.node == NO_NODE else posteriors[tie.node][tie.states].T
-            scores[:, self._layout.span(attribute)] = of_state * tie.shares
+        scores = np.tile(self._shares, (cases, 1))
+        for attribute, tie in self._tied:
+            scores[:, self._layout.span(attribute)] *= posteriors[tie.node][tie.states].T
         return self._layout.shares(scores)

@@ -32,6 +32,7 @@ class Meaning:
 
 
 def meanings(product: Product, prior: Prior) -> dict[str, list[Meaning]]:
+    """`product` has the facets for attributes."""
     found = {}
     for attribute, tie in zip(product.attributes, prior.ties, strict=True):
         if tie.node != NO_NODE:

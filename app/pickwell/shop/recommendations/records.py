@@ -7,7 +7,7 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from pickwell.recommend.auto.model import Settings, default_settings
+from pickwell.recommend.auto.model import WIDEST, Settings, default_settings
 from pickwell.recommend.auto.parts import PartFit
 from pickwell.recommend.batch import MISSING, ConfigurationBatch
 from pickwell.recommend.network.observations import Structure
@@ -87,9 +87,12 @@ class FitRecord(msgspec.Struct):
         places = [positions.get(id_, len(positions)) for id_ in attributes]
         settings = default_settings(len(attributes))
         for name in settings.keys() & self.arrays.keys() if positions else ():
-            axes = settings[name].ndim
-            array = np.frombuffer(self.arrays[name], "<f4").reshape((len(positions),) * axes)
-            settings[name] = np.pad(array, (0, 1), "mean")[np.ix_(*[places] * axes)] if axes else array
+            axes, array = settings[name].ndim, np.frombuffer(self.arrays[name], "<f4")
+            if array.size == 1 or len(attributes) > WIDEST:
+                settings[name][...] = array.mean()
+            else:
+                array = np.pad(array.reshape((len(positions),) * axes), (0, 1), "mean")
+                settings[name] = array[np.ix_(*[places] * axes)]
         return settings
 
 

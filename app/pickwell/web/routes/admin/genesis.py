@@ -82,9 +82,9 @@ def begin_reseed(request: Request, body: Reseed) -> JobReply:
 )
 def read_genesis(request: Request, product: ProductName) -> GenesisReply:
     live, recommendations = service(request, Products).get(product), service(request, Recommendations)
-    network = read_network(live.product)
-    labels = {attribute.id: attribute.label for attribute in live.product.attributes}
-    behind = meanings(live.product, recommendations.recommender(live).facts.prior)
+    network, facts = read_network(live.product), recommendations.recommender(live).facts
+    labels = {attribute.id: attribute.label for attribute in facts.product.attributes}
+    behind = meanings(facts.product, facts.prior)
     nodes = [
         Belief(
             id=node.id,
@@ -97,7 +97,7 @@ def read_genesis(request: Request, product: ProductName) -> GenesisReply:
         )
         for node in network
     ]
-    distributions = compare(live.product, recommendations.distributions(product))
+    distributions = compare(facts.product, recommendations.distributions(product))
     return GenesisReply(
         version=live.version,
         profiles=recommendations.counts(product),

@@ -1,0 +1,68 @@
+"""Recommendations for products with quantities, tick boxes, numbers, texts and charges."""
+
+import pytest
+
+import pickwell
+from harness import real_products
+from pickwell.recommend.questions import ALGORITHMS
+
+RACK = """
+label = "Rack"
+[attributes.board]
+values = [{ id = "small", price = 100, slots = 2 }, { id = "large", price = 150, slots = 4 }]
+[attributes.memory]
+parts = "memory"
+min = 1
+max = 4
+[attributes.mice]
+max = 5
+values = [{ id = "plain", price = 5 }, { id = "fine", price = 30 }]
+[rules.slots]
+require = "count(memory) <= board.slots"
+message = "Too many modules."
+[merits.size]
+measure = "sum(memory.gb)"
+better = "{this} GB instead of {other}"
+[purposes.any]
+weights = { size = 1 }
+"""
+
+
+@pytest.mark.parametrize("fillers", [0, 100], ids=["counts", "slots"])
+def test_advice_buys_the_most_memory_for_the_budget_and_no_mice(tmp_path, fillers):
+    rows = [("a", "8 GB", 20, 8), ("b", "32 GB", 70, 32), *((f"x{n}", "Old", 90, 4) for n in range(fillers))]
+    rack = pickwell.load(real_products.write(tmp_path, RACK, memory=[("sku", "name", "price", "gb"), *rows]))
+    for euros, board, memory in (
+        (145, "small", {"a": 2}),
+        (245, "small", {"b": 2}),
+        (500, "large", {"b": 4}),
+    ):
+        build = rack.complete(goal="popular", budget=100 * euros)
+        assert build.selections == {"board": board, "memory": memory, "mice": {}}
+        assert rack.recommend_values(budget=100 * euros).attributes["memory"][0].selection == memory
+    named = {"memory": {"a": 1}}
+    assert rack.complete(named, goal="fastest", owned=["memory"]).selections["memory"] == {"a": 1}
+    assert rack.complete(goal="fastest", among={"memory": ["a"]}).selections["memory"] == {"a": 4}
+
+
+def test_a_measure_is_the_default_or_is_only_assumed(tmp_path):
+    blind = pickwell.load(real_products.blind(tmp_path))
+    for algorithm in ALGORITHMS:
+        for build in blind.recommend_configurations(algorithm=algorithm).configurations:
+            assert (build.selections["width"], build.selections["drop"]) == (1000, 1500)
+    assert blind.recommend_values().attributes["width"][0].selection == 1000
+    assert blind.complete(goal="popular", budget=4_000).assumed.keys() & {"width", "drop"}
+
+
+def test_boxes_rank_by_their_chance_and_keep_those_that_are_ticked(tmp_path):
+    camper = pickwell.load(real_products.camper(tmp_path))
+    entries = camper.recommend_values({"accessories": {"ladder": 1}}).attributes["accessories"]
+    assert entries[0].selection == {"ladder": 1, "table": 1}
+    assert {entry.value for entry in entries} == {"table", "awning", "solar", "battery"}
+
+
+def test_a_text_is_the_shoppers_own_or_empty(tmp_path):
+    trophy = pickwell.load(real_products.trophy(tmp_path))
+    assert {build.selections["plaque"] for build in trophy.recommend_configurations().configurations} == {""}
+    assert trophy.complete({"plaque": "For Ann"}, goal="popular").selections["plaque"] == "For Ann"
+    assert trophy.recommend_values(attributes=["plaque"]).attributes == {"plaque": []}
