@@ -18,7 +18,7 @@ FACTS = {"riding": "commute", "height": "170", "max_weight": "any"}
 
 @pytest.fixture(scope="module")
 def mailing(demo_sqlite, tmp_path_factory):
-    makers = {name: MAKERS[name] for name in ("blind", "camper", "trophy")}
+    makers = {name: MAKERS[name] for name in ("roller", "camper", "trophy")}
     data_dir = data_with(demo_sqlite, tmp_path_factory.mktemp("mailing"), makers)
     with Mailbox() as mailbox, Server(data_dir, order_email="shop@example.org", **mailbox.settings) as server:
         yield server, mailbox
@@ -106,7 +106,7 @@ def test_the_order_is_the_build_as_shown_with_its_defaults_measures_texts_and_ow
         return order
 
     blind = ordered(
-        link("blind", {"width": 1234, "drive": "motor"}), "1,234 mm", "Handheld", "Fabric, by area"
+        link("roller", {"width": 1234, "drive": "motor"}), "1,234 mm", "Handheld", "Fabric, by area"
     )
     assert blind["selections"] == {
         "width": 1234,
