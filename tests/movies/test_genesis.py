@@ -66,6 +66,11 @@ def test_soft_clusters_tell_the_plots_apart():
     assert set(leading[HALF:-1]) == {1 - leading[0]}
 
 
+def test_casts_alone_make_clusters():
+    leading = plot_clusters([film(at, actors=(f"Ann {at % 2}",)) for at in range(6)], 2).argmax(axis=1)
+    assert leading.tolist() == [leading[0], 1 - leading[0]] * 3
+
+
 def test_cluster_viewers_rate_films_of_one_theme_alike():
     ratings = sample("constant_clusters")
     agreement = np.corrcoef((ratings - ratings.mean(axis=1, keepdims=True)).T)

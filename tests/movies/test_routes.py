@@ -247,7 +247,7 @@ def test_a_letterboxd_diary_keeps_the_latest_rating_and_reports_the_rest(visitor
 def test_an_imdb_export_is_halved_and_leaves_out_television(visitor):
     export = (
         "Const,Your Rating,Date Rated,Title,Original Title,Title Type,IMDb Rating,Year\n"
-        "tt1,7,2024-01-01,Die fabelhafte Welt,Amelie,Movie,8.3,2001\n"
+        "tt0211915,7,2024-01-01,Die fabelhafte Welt,Amelie,Movie,8.3,2001\n"
         "tt2,9,2024-01-01,Fargo,Fargo,TV Series,8.9,1996\n"
     )
     assert [row["reason"] for row in upload(visitor, export)["unmatched"]] == ["Not a film"]
@@ -344,3 +344,26 @@ def test_a_viewing_can_be_undone(visitor):
 def test_a_short_is_not_the_feature_of_its_name(visitor):
     export = "Const,Your Rating,Title,Title Type,Year\ntt2654430,8,Whiplash,Short,2013\n"
     assert upload(visitor, export)["unmatched"][0]["reason"].startswith("A short")
+
+
+def test_a_film_with_another_imdb_id_is_not_the_one_of_its_name(visitor):
+    export = "Const,Your Rating,Title,Title Type,Year\ntt0000001,8,Heat,TV Movie,1995\n"
+    assert upload(visitor, export)["unmatched"][0]["reason"] == "Not in the catalogue"
+
+
+def test_actors_are_found_shown_and_given_as_reasons(visitor):
+    found = page_of(visitor, "/recommend/movies/search", q="audrey hepburn")
+    assert {item["name"] for item in found["items"]} == {"Roman Holiday", "Breakfast at Tiffany's"}
+    similar = visitor.get("/movies/roman-holiday-1953/similar?n=5").json()["items"]
+    assert "Also with Audrey Hepburn" in [item["reason"] for item in similar]
+    reasons = [item["reason"] for item in page_of(visitor, ratings={"roman-holiday-1953": 5})["items"]]
+    assert "Because you liked Roman Holiday, also with Audrey Hepburn" in reasons
+    assert "With Audrey Hepburn, Gregory Peck" in visitor.get("/movies/roman-holiday-1953/page").text
+
+
+@pytest.mark.parametrize("algorithm", ["user_knn", "user_knn_content", "latent_factors"])
+def test_a_list_predicts_by_the_algorithm_that_was_asked_for(visitor, algorithm):
+    asked = {"ratings": CARTOON_FAN, "algorithm": algorithm}
+    page = page_of(visitor, **asked)
+    predictions = page_of(visitor, "/recommend/movies/predictions", items=ids(page), **asked)["predictions"]
+    assert {item["id"]: item["predicted_rating"] for item in page["items"]} == predictions

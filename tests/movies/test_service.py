@@ -8,6 +8,7 @@ from sqlalchemy import select, update
 from harness.server import ADMIN, eventually
 from pickwell.base.access import client_user
 from pickwell.base.context import open_context
+from pickwell.base.errors import InvalidInputError
 from pickwell.movies.events import Event
 from pickwell.movies.filters import Wanted
 from pickwell.movies.readers.dataset import read_dataset
@@ -187,6 +188,21 @@ def test_the_papers_schemes_can_serve_user_knn(movies, monkeypatch):
     raters = movies.snapshot.model.raters
     assert raters.shape == (50, 40)
     assert (raters == raters[:, :1]).all()
+
+
+def test_a_chosen_scheme_stays_and_one_without_data_is_refused(movies, tmp_path):
+    with pytest.raises(InvalidInputError, match="top_rank"):
+        movies.reseed(None, 0, scheme="constant_ranks")
+    replace_with(movies, tmp_path / "ranked", items="id,title,top_rank\n1,A,1\n2,B,\n3,C,\n4,D,\n")
+    with pytest.raises(InvalidInputError, match="plot or actors"):
+        movies.reseed(None, 0, scheme="random_clusters")
+    movies.reseed(None, 0, scheme="constant_ranks")
+    movies.reseed(None, 1)
+    means = movies.snapshot.model.raters.mean(axis=0)
+    assert means[0] > means[1] == means[2]
+    replace_with(movies, tmp_path / "bare", items='id,title,cast\n1,A,"Ann Lee, Bo Day, Jr."\n')
+    assert movies.snapshot.model.scheme == "informed"
+    assert movies.snapshot.films[0].actors == ("Ann Lee", "Bo Day, Jr.")
 
 
 def test_also_liked_counts_real_fans(context, movies):

@@ -8,7 +8,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from pickwell.movies.ratings import History
-from pickwell.movies.scorers.user_knn import KnnConfig, UserKnn
+from pickwell.movies.scorers.user_knn import ContentKnn, KnnConfig, UserKnn
 
 FILMS = 12
 
@@ -74,3 +74,19 @@ def test_ties_do_not_depend_on_storage_order():
     users = [{0: 5, 1: 1, 2: 5, 3: 1}, {0: 5, 1: 1, 2: 1, 3: 5}]
     first, second = (knn(order, k=1).score(history({0: 4, 1: 2})) for order in (users, users[::-1]))
     assert first == pytest.approx(second)
+
+
+def test_the_content_weighted_correlation_follows_its_double_sums():
+    features = np.random.default_rng(0).random((FILMS, 3), np.float32)
+    active, users = {0: 5, 1: 2, 2: 4}, [{0: 1, 5: 4, 6: 5}, {7: 2, 8: 5}]
+
+    def together(one, other):
+        return sum(
+            (one[j] - fmean(one.values())) * (other[k] - fmean(other.values())) * (features[j] @ features[k])
+            for j in one
+            for k in other
+        )
+
+    expected = [together(active, u) / sqrt(together(active, active) * together(u, u)) for u in users]
+    stars = csr_array(np.array([[user.get(film, 0) for film in range(FILMS)] for user in users], np.float32))
+    assert ContentKnn(stars, features).correlations(history(active)) == pytest.approx(expected, abs=1e-4)

@@ -10,7 +10,9 @@ from harness.mailbox import Mailbox
 from harness.server import eventually
 from pickwell.base.errors import NotFoundError, RateLimitError, UnavailableError
 from pickwell.movies.films import Film
+from pickwell.movies.scorers.content_based import Taste
 from pickwell.movies.service import Movies
+from pickwell.movies.viewers import Viewers
 from pickwell.news import digests as digests_module
 from pickwell.news.digests import Digests
 from pickwell.news.own_data import OwnData
@@ -44,8 +46,8 @@ def send(digests, **ahead):
     digests.send_due(datetime.now(UTC) + timedelta(**ahead))
 
 
-def film(name):
-    return Film(name.replace(" ", "-"), name, name, 2020)
+def film(name, *genres):
+    return Film(name.replace(" ", "-"), name, name, 2020, genres)
 
 
 def confirmed(digests, mailbox):
@@ -167,3 +169,14 @@ def test_asking_again_soon_gives_a_link_that_works(digests, mailbox, between):
     digests.cancel("ann") if between == "stop" else digests.request("ann", "other@example.org")
     confirmed(digests, mailbox)
     assert (digests.status("ann").email, digests.status("ann").confirmed) == ("ann@example.org", True)
+
+
+def test_a_film_fan_gets_the_new_films_of_their_genres(digests, mailbox):
+    movies = digests.context.get(Movies)
+    movies.seed()
+    digests.context.get(Viewers).state_taste("ann", Taste(("Western",), ("Horror",)))
+    confirmed(digests, mailbox)
+    movies.add_films([film("Dust", "Western"), film("Bones", "Western", "Horror"), film("Tea", "Drama")])
+    digests.send_due(datetime.now(UTC))
+    [digest] = mailbox.messages
+    assert re.findall(r"\* (.+) \(", digest.get_content().partition("New films")[2]) == ["Dust"]

@@ -14,6 +14,10 @@ def reseed(
     target: Annotated[str, typer.Argument(help="A product's name, or 'movies'.")],
     profiles: Annotated[int | None, typer.Option(help="How many to sample; 2,000 for a product.")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same profiles.")] = None,
+    scheme: Annotated[
+        str | None,
+        typer.Option(help="For movies, such as informed or random_ranks."),
+    ] = None,
 ) -> None:
     """Replace the artificial profiles. Real orders and ratings stay."""
     from pickwell.base.context import open_context
@@ -22,7 +26,7 @@ def reseed(
     from pickwell.shop.reseeding import Genesis
 
     with progress_bar("Sampling profiles") as report, open_context(Publishing) as context:
-        count = context.get(Genesis).reseed(target, profiles, seed, report)
+        count = context.get(Genesis).reseed(target, profiles, seed, report, scheme)
     say(f"{target} now has {count:,} artificial profiles.")
 
 

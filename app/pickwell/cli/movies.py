@@ -102,6 +102,7 @@ def evaluate_movies(
     """Measure the film recommenders on held-out ratings. The database is not touched."""
     from pickwell.evaluation.movies import cold, splits, tables, warm
     from pickwell.evaluation.report import to_json
+    from pickwell.movies.genesis.schemes import check_scheme
     from pickwell.movies.model import Trainer
     from pickwell.movies.settings import MovieSettings, Scheme
 
@@ -116,6 +117,9 @@ def evaluate_movies(
             Trainer(dataset.films, dataset.scale, MovieSettings.load(), clusters),
             dataset.ratings(),
         )
+    schemes = cast(list[Scheme], scheme or USUAL_SCHEMES)
+    for asked in schemes if scheme else ():
+        check_scheme(asked, dataset.films, MovieSettings.load().movie_list_weights)
     points, standings = [], []
     if protocol != Protocol.FIVE_FOLD:
         with progress("Given 5", runs * len(cold.SIZES)) as advance:
@@ -123,7 +127,7 @@ def evaluate_movies(
                 trainer,
                 real,
                 dataset.scale,
-                cast(list[Scheme], scheme or USUAL_SCHEMES),
+                [usable for usable in schemes if not trainer.raters.lack_of(usable)],
                 runs=runs,
                 seed=seed,
                 profiles=profiles,

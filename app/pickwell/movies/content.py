@@ -17,6 +17,7 @@ from pickwell.movies.ratings import Floats, Indices
 
 MAIN_GENRES = 40
 TOPICS = 32
+LEADING_ACTORS = 10
 ERA_YEARS = 10
 ERA_CENTRES = np.arange(1930, 2040, ERA_YEARS)
 UNDATED_YEAR = 2000
@@ -108,9 +109,14 @@ class Content:
 
 
 def _terms_of(film: Film) -> list[str]:
-    text = " ".join([*film.names, *film.genres, film.director, film.plot])
+    text = " ".join([*film.names, *film.genres, film.director, *film.actors, film.plot])
     # The whole name is a term too, since a shared first name says nothing.
-    return (stems(text) or [fold(film.name)]) + ([f"by {fold(film.director)}"] * 2 if film.director else [])
+    people = [f"by {fold(film.director)}"] * 2 if film.director else []
+    return (stems(text) or [fold(film.name)]) + people + cast_terms(film)
+
+
+def cast_terms(film: Film) -> list[str]:
+    return [f"with {fold(actor)}" for actor in film.actors[:LEADING_ACTORS]]
 
 
 def _telling(terms: csr_array) -> tuple[Indices, Floats]:

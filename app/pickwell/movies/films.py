@@ -32,6 +32,8 @@ class Film:
     """Its place, from 1, in each named list of the best films."""
     other_titles: tuple[str, ...] = ()
     imdb_id: str = ""
+    actors: tuple[str, ...] = ()
+    """The leading ones first."""
 
     @property
     def names(self) -> tuple[str, ...]:

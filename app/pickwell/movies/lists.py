@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Self
+from typing import Self, get_args
 
 import numpy as np
 
@@ -53,6 +53,7 @@ class Item:
     year: int | None
     genres: tuple[str, ...]
     director: str
+    actors: tuple[str, ...]
     score: float
     predicted_rating: float
     reason: str
@@ -95,7 +96,10 @@ class Lists:
         if self.picks and algorithm == "auto":
             scores[list(self.picks)] += np.nanmax(scores) - np.nanmin(scores) + 1 if fallback else PICK_BONUS
         explain = partial(reasons.personal, self.snapshot, history, algorithm, fit, self.picks)
-        return self._page(scores, eligible, explain, fallback)
+        predictor: PredictorName = next(
+            (name for name in get_args(PredictorName) if name == algorithm), "auto"
+        )
+        return self._page(scores, eligible, explain, fallback, predictor)
 
     def _pool(self, wanted: Wanted, eligible: Eligible, fit: Floats | None) -> Pool:
         """The films that the default ranker has to score for this page."""
@@ -173,7 +177,12 @@ class Lists:
         return Eligible.of(self.snapshot, wanted, self.profile.excluded)
 
     def _page(
-        self, scores: Scores, eligible: Eligible, explain: Callable[[Indices], list[str]], fallback: bool
+        self,
+        scores: Scores,
+        eligible: Eligible,
+        explain: Callable[[Indices], list[str]],
+        fallback: bool,
+        predictor: PredictorName = "auto",
     ) -> Page:
         snapshot, shown_scores = self.snapshot, scores
         if avoided := self.profile.taste.avoided_genres:
@@ -185,9 +194,20 @@ class Lists:
         films = [snapshot.films[at] for at in positions]
         rounded = scores[best].astype(float).round(6).tolist()
         items = [
-            Item(film.id, film.title, film.name, film.year, film.genres, film.director, score, rating, reason)
+            Item(
+                film.id,
+                film.title,
+                film.name,
+                film.year,
+                film.genres,
+                film.director,
+                film.actors,
+                score,
+                rating,
+                reason,
+            )
             for film, score, rating, reason in zip(
-                films, rounded, self.predict(best), explain(best), strict=True
+                films, rounded, self.predict(best, predictor), explain(best), strict=True
             )
         ]
         cursor = eligible.cursor_after([snapshot.keys[at] for at in positions])

@@ -1,5 +1,6 @@
 """Everything that is learned from the films and ratings, and the algorithms that stand on it."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,14 +21,18 @@ from pickwell.movies.scorers.blend import PRIOR_WORTH, SignalBlend, Signals
 from pickwell.movies.scorers.content_based import LearnedProfile
 from pickwell.movies.scorers.item_to_item import ItemToItem
 from pickwell.movies.scorers.rating_model import RatingModel
-from pickwell.movies.scorers.user_knn import KnnConfig, UserKnn
+from pickwell.movies.scorers.user_knn import ContentKnn, KnnConfig, UserKnn
 from pickwell.movies.scorers.virtual_users import VirtualUsers
-from pickwell.movies.settings import MovieSettings
+from pickwell.movies.settings import MovieSettings, Scheme
 
-PredictorName = Literal["auto", "user_knn", "user_knn_default_voting", "latent_factors", "virtual_users"]
+PredictorName = Literal[
+    "auto", "user_knn", "user_knn_default_voting", "user_knn_content", "latent_factors", "virtual_users"
+]
 RankerName = Literal[PredictorName, "content", "item_to_item"]
 
 DEFAULT_PROFILES = 2000
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Model:
     """Real users by films."""
     raters: Floats
     """The artificial neighbours of user kNN, by films."""
+    scheme: Scheme
+    """How they were drawn."""
     real_likes: csr_array
     artificial_likes: csr_array
 
@@ -55,6 +62,8 @@ class Model:
                 return self._pearson
             case "user_knn_default_voting":
                 return self._default_voting
+            case "user_knn_content":
+                return self._content_weighted
             case "virtual_users":
                 return self._virtual_users
 
@@ -86,6 +95,10 @@ class Model:
         return UserKnn(with_raters(self.stars, self.raters), KnnConfig(default_voting=True))
 
     @cached_property
+    def _content_weighted(self) -> UserKnn:
+        return ContentKnn(with_raters(self.stars, self.raters), self.content.profile)
+
+    @cached_property
     def _virtual_users(self) -> VirtualUsers:
         return VirtualUsers(self.stars, self.content)
 
@@ -101,7 +114,14 @@ class Trainer:
         self.raters = schemes.Raters(films, scale, self.prior, settings.movie_list_weights, clusters)
         self._scheme = settings.movie_knn_scheme
 
-    def train(self, real: Ratings, profiles: int = DEFAULT_PROFILES, seed: int = 0) -> Model:
+    def train(
+        self, real: Ratings, profiles: int = DEFAULT_PROFILES, seed: int = 0, scheme: Scheme | None = None
+    ) -> Model:
+        scheme = scheme or self._scheme
+        if lack := self.raters.lack_of(scheme):
+            # An import may take away what the scheme stood on, and must not fail for that.
+            logger.warning("The scheme %s needs %s. Until then, informed is used.", scheme, lack)
+            scheme = "informed"
         random = np.random.default_rng(seed)
         share = artificial_share(float(real.user_count), PRIOR_WORTH)
         # As their weight fades, fewer of the profiles are needed to carry it.
@@ -111,7 +131,8 @@ class Trainer:
             SignalBlend(Signals.fit(real, artificial, self.content, self.prior), share),
             RatingModel.latent(real.followed_by(artificial)),
             rated.matrix(rated.stars),
-            self.raters.sample(self._scheme, min(profiles, schemes.PROFILES), random),
+            self.raters.sample(scheme, min(profiles, schemes.PROFILES), random),
+            scheme,
             real.take(real.stars >= LIKED_STARS).matrix(),
             artificial.take(artificial.stars >= LIKED_STARS).matrix(),
         )

@@ -18,6 +18,7 @@ SHOWN_GENRES = 2
 FROM_OTHER_VIEWERS: Mapping[RankerName, str] = {
     "user_knn": "Predicted from profiles that rate as you do",
     "user_knn_default_voting": "Predicted from profiles that see and rate as you do",
+    "user_knn_content": "Predicted from profiles that like the same kinds of film",
     "latent_factors": "Predicted from the pattern of your ratings",
     "virtual_users": "Predicted from real and virtual viewers with your taste",
 }
@@ -44,13 +45,22 @@ def personal(
             liked = snapshot.films[seen[source]]
             loved = stars[source] >= LIKED_STARS
             verb = ("liked" if loved else "rated") if explicit[source] else "showed interest in"
-            same_hand = liked.director and liked.director == snapshot.films[film].director
-            return f"Because you {verb} {liked.name}" + (f", also by {liked.director}" if same_hand else "")
+            return f"Because you {verb} {liked.name}{_same_people(liked, snapshot.films[film])}"
         if fit is not None and fit[film] >= CLEAR_FIT:
             return "Matches the taste that you described"
         return _standing(snapshot, film)
 
     return [reason(film, source) for film, source in zip(films.tolist(), sources, strict=True)]
+
+
+def _same_people(film: Film, other: Film) -> str:
+    if film.director and film.director == other.director:
+        return f", also by {film.director}"
+    return f", also with {actor}" if (actor := _shared_actor(film, other)) else ""
+
+
+def _shared_actor(film: Film, other: Film) -> str | None:
+    return next((actor for actor in film.actors if actor in other.actors), None)
 
 
 def pick(note: str) -> str:
@@ -64,6 +74,8 @@ def fans(liked: Film, count: float) -> str:
 def likeness(film: Film, other: Film) -> str:
     if film.director and film.director == other.director:
         return f"Also directed by {film.director}"
+    if actor := _shared_actor(film, other):
+        return f"Also with {actor}"
     if shared := [genre for genre in other.genres if genre in film.genres]:
         return f"{' and '.join(shared[:SHOWN_GENRES])}, like {film.name}"
     return f"Among the closest to {film.name} in story, era and audience"

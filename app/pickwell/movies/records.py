@@ -16,6 +16,7 @@ from pickwell.movies.scale import Scale
 from pickwell.movies.scorers.content_based import Taste
 from pickwell.movies.search import search
 from pickwell.movies.service import Movies
+from pickwell.movies.settings import Scheme
 from pickwell.movies.snapshot import Snapshot
 from pickwell.movies.storage import ratings as stored_ratings
 from pickwell.movies.storage import tables
@@ -44,6 +45,7 @@ class FilmDetails:
     year: int | None
     genres: tuple[str, ...]
     director: str
+    actors: tuple[str, ...]
     plot: str
     average_rating: float | None
     """Of real users only."""
@@ -125,6 +127,8 @@ class Catalogue:
     film_count: int
     real_users: int
     artificial_profiles: int
+    scheme: Scheme
+    """Of user kNN's artificial neighbours."""
     items: list[Film]
     next_cursor: str | None
 
@@ -149,6 +153,7 @@ class Records(Service):
             snapshot.scale.step,
             snapshot.model.content.genre_names,
             *(len(snapshot.films), snapshot.real_users, snapshot.profiles),
+            snapshot.model.scheme,
             [snapshot.films[position] for position in shown[offset:]],
             eligible.cursor_after([snapshot.keys[at] for at in shown]) if shown != ranked else None,
         )
@@ -168,7 +173,7 @@ class Records(Service):
         history = lists.profile.history
         own = snapshot.scale.rating(history.stars[history.explicit & (history.films == position)])
         return FilmDetails(
-            *(film.id, film.title, film.name, film.year, film.genres, film.director, film.plot),
+            *(film.id, film.title, film.name, film.year, film.genres, film.director, film.actors, film.plot),
             None if average is None else round(average, DIGITS),
             count,
             lists.picks.get(position),

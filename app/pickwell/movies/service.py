@@ -20,10 +20,12 @@ from pickwell.base.resources import resource_folder
 from pickwell.core.ranking import rank
 from pickwell.movies import training
 from pickwell.movies.films import Film, with_genres_alike
+from pickwell.movies.genesis.schemes import check_scheme
 from pickwell.movies.matching import predecessors
 from pickwell.movies.model import DEFAULT_PROFILES
 from pickwell.movies.readers.dataset import Dataset, read_dataset
-from pickwell.movies.settings import MovieSettings
+from pickwell.movies.scorers.content_based import Taste
+from pickwell.movies.settings import MovieSettings, Scheme
 from pickwell.movies.snapshot import FORMAT, Snapshot, unpack
 from pickwell.movies.storage import catalogue as stored
 from pickwell.movies.storage import snapshots
@@ -84,15 +86,21 @@ class Movies(Service):
             self.context.changes.announce(connection, PICKS)
             stored.write_pick(connection, key, note, time.time())
 
-    def added_since(self, since: datetime, keywords: Sequence[str], limit: int = 10) -> list[Film]:
-        """Films that came after `since` and have all the words of any keyword, best match first."""
-        snapshot = self.snapshot
-        content, matching = snapshot.model.content, np.zeros(len(snapshot.films), bool)
+    def added_since(
+        self, since: datetime, keywords: Sequence[str], taste: Taste | None = None, limit: int = 10
+    ) -> list[Film]:
+        """Films that came after `since` and have a wanted genre or all the words of a keyword, best first."""
+        snapshot, taste = self.snapshot, taste or Taste()
+        content = snapshot.model.content
+        genres = content.share_of_genres(taste.genres)
+        matching = genres > 0
         for keyword in keywords:
             matching |= content.with_all_words(keyword)
-        new = snapshot.added > since.timestamp()
-        best = rank(content.match_words(" ".join(keywords)), limit, allowed=matching & new)
-        return [snapshot.films[position] for position in best]
+        matching &= (content.share_of_genres(taste.avoided_genres) == 0) & (
+            snapshot.added > since.timestamp()
+        )
+        fit = genres + content.match_words(" ".join(keywords)) + snapshot.model.blend.signals.quality / 10
+        return [snapshot.films[position] for position in rank(fit, limit, allowed=matching)]
 
     def replace_catalogue(
         self, dataset: Dataset, client: str = ADMIN_CLIENT, progress: Progress = silent
@@ -142,14 +150,23 @@ class Movies(Service):
         if wait:
             self._train(silent)
 
-    def reseed(self, profiles: int | None, seed: int, progress: Progress = silent) -> int:
+    def reseed(
+        self, profiles: int | None, seed: int, progress: Progress = silent, scheme: Scheme | None = None
+    ) -> int:
+        """Without a `scheme`, the last one stays."""
         profiles = DEFAULT_PROFILES if profiles is None else profiles
+        if scheme:
+            with self.database.read() as connection:
+                films = [row.film for row in stored.read_films(connection) if row.position is not None]
+            check_scheme(scheme, films, MovieSettings.load().movie_list_weights)
         with self.database.write() as connection:
             self.context.changes.announce(connection, EVIDENCE)
             recipe = stored.read_recipe(connection)
             if recipe is None:
                 raise NotFoundError("There are no films yet.")
-            stored.write_recipe(connection, replace(recipe, profiles=profiles, seed=seed))
+            stored.write_recipe(
+                connection, replace(recipe, profiles=profiles, seed=seed, scheme=scheme or recipe.scheme)
+            )
         self._train(progress)
         return profiles
 
@@ -212,7 +229,11 @@ def _amended(film: Film, listed: Mapping[str, StoredFilm]) -> Film:
     old = listed[film.id].film
     others = film.other_titles or old.other_titles
     return replace(
-        film, ranks=old.ranks | film.ranks, other_titles=others, imdb_id=film.imdb_id or old.imdb_id
+        film,
+        ranks=old.ranks | film.ranks,
+        actors=film.actors or old.actors,
+        other_titles=others,
+        imdb_id=film.imdb_id or old.imdb_id,
     )
 
 

@@ -18,7 +18,7 @@ from pickwell.movies.scale import MIDDLE_STARS, Scale
 from pickwell.movies.titles import Titles
 
 PART_BYTES = 1 << 24
-FORMAT = 2
+FORMAT = 3
 """Raise it when the model's classes change: a snapshot in another format is trained anew."""
 
 

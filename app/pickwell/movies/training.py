@@ -39,7 +39,7 @@ def train(context: Context, progress: Progress = silent) -> None:
         progress(0.05)
         trainer = Trainer(films, recipe.scale, MovieSettings.load())
         progress(0.25)
-        model = trainer.train(real, recipe.profiles, recipe.seed)
+        model = trainer.train(real, recipe.profiles, recipe.seed, recipe.scheme)
         progress(0.9)
         added = np.array([row.added_at for row in listed])
         counts = (recipe.profiles, real.user_count)

@@ -117,6 +117,10 @@ class Viewers(Service):
             if not stored.delete_comment(connection, comment):
                 raise NotFoundError(f"There is no comment {comment}.", field="comment", value=comment)
 
+    def taste(self, user: str) -> Taste:
+        with self.database.read() as connection:
+            return taste_in(stored.find_viewer(connection, user))
+
     def state_taste(self, user: str, taste: Taste, source: Source = None) -> None:
         checked = _checked(self._snapshot, taste)
         with self._writing() as connection:

@@ -1,4 +1,4 @@
-"""The email digest: recommended news, and new films that match the reader's keywords."""
+"""The email digest: recommended news, and new films that match the reader's keywords or genres."""
 
 import secrets
 from collections.abc import Collection, Sequence
@@ -24,6 +24,7 @@ from pickwell.base.mail import Mailer, MailSettings, email_address
 from pickwell.base.rate_limit import RateLimit
 from pickwell.base.schema import upsert
 from pickwell.movies.service import Movies
+from pickwell.movies.viewers import Viewers
 from pickwell.news.feeds.markup import one_line
 from pickwell.news.readers import Preferences, save_reader
 from pickwell.news.selection import Recommended, Selection
@@ -39,7 +40,7 @@ REMEMBERED_STORIES = 1_000
 CONFIRMATIONS = Allowance("confirmation emails", limits.ANONYMOUS_CONFIRMATIONS_PER_DAY, days=1)
 
 CONFIRMATION = """\
-Someone, probably you, asked for Pickwell's news digest at this address.
+Someone, probably you, asked for Pickwell's digest at this address.
 To get it, open this link within {days} days and confirm:
 
 {link}
@@ -61,6 +62,7 @@ class Digests(Service):
     _movies: Movies
     _preferences: Preferences
     _selection: Selection
+    _viewers: Viewers
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -174,7 +176,7 @@ class Digests(Service):
         unsubscribe = f"{site}/news/digest/unsubscribe?token={row.token}"
         sections = [
             _section("News for you", [_news_item(item, site) for item in news.values()]),
-            _section("New films that match your keywords", films),
+            _section("New films that match your keywords or genres", films),
             f"Read more: {site}/news\nUnsubscribe: {unsubscribe}\n",
         ]
         headers = {
@@ -188,8 +190,10 @@ class Digests(Service):
         return list(news)
 
     def _new_films(self, row: Record, site: str) -> list[str]:
-        keywords = self._preferences.of(row.reader).keywords
-        films = self._movies.added_since(row.covered_until, keywords, ITEMS) if keywords else []
+        keywords, taste = self._preferences.of(row.reader).keywords, self._viewers.taste(row.reader)
+        if not keywords and not taste.genres:
+            return []
+        films = self._movies.added_since(row.covered_until, keywords, taste, ITEMS)
         return [
             f"{one_line(film.name)}{f' ({film.year})' if film.year else ''}\n"
             f"  {site}/movies/{quote(film.id, '')}/page"

@@ -1,11 +1,14 @@
 """Replaces the artificial profiles of a product or of the films, in one step, and never touches real data."""
 
+from typing import cast, get_args
+
 from pickwell.base import limits
 from pickwell.base.context import Service
 from pickwell.base.errors import InvalidInputError, NotFoundError, unknown
 from pickwell.base.progress import Progress, silent
 from pickwell.genesis.sampler import DEFAULT_PROFILES, DEFAULT_SEED
 from pickwell.movies.service import Movies
+from pickwell.movies.settings import Scheme
 from pickwell.recommend.training import artificial_profiles
 from pickwell.shop.products.service import MOVIES, Products
 from pickwell.shop.recommendations.service import Recommendations
@@ -22,6 +25,7 @@ class Genesis(Service):
         profiles: int | None = None,
         seed: int | None = None,
         progress: Progress = silent,
+        scheme: str | None = None,
     ) -> int:
         """How many artificial profiles `target` now has. `progress` is told the share that is done."""
         if profiles is not None and not 0 <= profiles <= limits.PROFILES:
@@ -33,9 +37,15 @@ class Genesis(Service):
             raise InvalidInputError(
                 "A seed is a whole number from 0 to 2^63 - 1.", field="seed", value=str(seed)
             )
+        if scheme is not None and target != MOVIES:
+            raise InvalidInputError(
+                "A scheme goes only with the target movies.", field="scheme", value=scheme
+            )
+        if scheme is not None and scheme not in get_args(Scheme):
+            raise unknown("scheme", "scheme", scheme, get_args(Scheme))
         if target == MOVIES:
             self.context.seed(Movies)
-            return self._movies.reseed(profiles, seed, progress)
+            return self._movies.reseed(profiles, seed, progress, cast(Scheme | None, scheme))
         with self._products.changing(target) as live:
             if live is None:
                 raise unknown("target", "target", target, [*self._products.names(), MOVIES], NotFoundError)

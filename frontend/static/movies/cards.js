@@ -48,6 +48,7 @@ function filmCard(film) {
         ".grow",
         filmLink(film),
         h("p.muted.small", [film.year, film.director].filter(Boolean).join(" · ")),
+        film.actors.length > 0 && h("p.muted.small", film.actors.slice(0, 2).join(", ")),
         h("p.muted.small", film.genres.slice(0, 3).join(", ")),
       ),
     ),

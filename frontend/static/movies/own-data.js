@@ -4,6 +4,7 @@ import { api } from "../shared/api.js";
 import { $, fill, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { ownDataButtons } from "../shared/own-data.js";
+import { drawDigest, section } from "../shared/preferences.js";
 import { notice, toast } from "../shared/widgets.js";
 import { eventButton, filmLink, hideButton } from "./cards.js";
 import { ratingControl } from "./stars.js";
@@ -51,8 +52,17 @@ function genreChip(genre, group) {
   return chip;
 }
 
+/** It is not offered where the server sends no email, or has news turned off. */
+async function showDigest() {
+  const digest = await api("/news/digest").catch(() => null);
+  if (!digest?.available || !$("#digest").hidden) return;
+  const explanation = "New films of your “More of” genres, with your news if you follow any. Deleting your film data does not stop it.";
+  fill($("#digest"), section("Email digest", explanation, digest, drawDigest)).hidden = false;
+}
+
 export async function showOwnData() {
   await loadViewer();
+  showDigest();
   const { ratings, events, hidden, taste } = viewer.own;
   fill($("#own-ratings"));
   moreRatings();

@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from pickwell.base.arrays import Doubles
+from pickwell.base.errors import InvalidInputError
 from pickwell.core.text.tfidf import count_terms, vocabulary_of
 from pickwell.core.text.tokens import stems
+from pickwell.movies.content import cast_terms
 from pickwell.movies.films import OVERALL_LIST, Film
 from pickwell.movies.genesis.informed import Prior
 from pickwell.movies.ratings import Floats
@@ -19,6 +22,24 @@ FEWEST_FILMS_PER_STEM, MOST_FILMS_PER_STEM = 2, 500
 ASPECT_ITERATIONS = 40
 PAPER_TOP = 5
 NEARLY_CERTAIN = 1 - 1e-6
+
+
+def lack_of(scheme: Scheme, films: Sequence[Film], list_weights: Mapping[str, float]) -> str | None:
+    """What the scheme needs and the films do not have, if anything."""
+    if scheme.endswith("_ranks"):
+        lists = {name for film in films for name in film.ranks}
+        if not lists:
+            return "films with a rank: import them with a column such as top_rank"
+        if absent := sorted(list_weights.keys() - lists):
+            return f"a column {absent[0]}_rank, since PICKWELL_MOVIE_LIST_WEIGHTS names that list"
+    if scheme.endswith("_clusters") and not _shared_terms(films).shape[1]:
+        return "films that share actors or words of their plots: import them with a column plot or actors"
+    return None
+
+
+def check_scheme(scheme: Scheme, films: Sequence[Film], list_weights: Mapping[str, float]) -> None:
+    if lack := lack_of(scheme, films, list_weights):
+        raise InvalidInputError(f"The scheme {scheme} needs {lack}.", field="scheme", value=scheme)
 
 
 class Raters:
@@ -35,6 +56,9 @@ class Raters:
         self._films, self._scale, self._prior = films, scale, prior
         self._list_weights, self._clusters = list_weights, clusters
         self._memberships: Doubles | None = None
+
+    def lack_of(self, scheme: Scheme) -> str | None:
+        return lack_of(scheme, self._films, self._list_weights)
 
     def sample(self, scheme: Scheme, count: int, random: np.random.Generator) -> Floats:
         """Stars, viewers by films."""
@@ -104,19 +128,24 @@ def list_shares(films: Sequence[Film], weights: Mapping[str, float]) -> dict[str
     return {name: weight / sum(weights.values()) for name, weight in weights.items()}
 
 
+def _shared_terms(films: Sequence[Film]) -> csr_array:
+    """Films by the stems of their plots and their actors, without the rarest and the commonest."""
+    terms = [stems(film.plot) + cast_terms(film) for film in films]
+    counts = count_terms(terms, vocabulary_of(terms))
+    spread = np.bincount(counts.indices, minlength=counts.shape[1])
+    return counts[:, np.flatnonzero((spread >= FEWEST_FILMS_PER_STEM) & (spread <= MOST_FILMS_PER_STEM))]
+
+
 def plot_clusters(films: Sequence[Film], count: int) -> Doubles:
-    """Pr(cluster | film), by the aspect model. A film without a plot belongs to all alike.
+    """Pr(cluster | film), by the aspect model. A film without a plot or cast belongs to all alike.
 
     Non-negative factorisation under Kullback-Leibler loss maximises the same likelihood.
     """
     from sklearn.decomposition import NMF
 
-    plots = [stems(film.plot) for film in films]
-    counts = count_terms(plots, vocabulary_of(plots))
-    films_per_stem = np.bincount(counts.indices, minlength=counts.shape[1])
-    kept = np.flatnonzero((films_per_stem >= FEWEST_FILMS_PER_STEM) & (films_per_stem <= MOST_FILMS_PER_STEM))
+    counts = _shared_terms(films)
     joint = np.full((len(films), count), 1e-9)
-    if len(kept):
+    if counts.shape[1]:
         aspects = NMF(
             count,
             init="random",
@@ -126,5 +155,5 @@ def plot_clusters(films: Sequence[Film], count: int) -> Doubles:
             tol=0,
             random_state=0,
         )
-        joint += aspects.fit_transform(counts[:, kept]) * aspects.components_.sum(axis=1)
+        joint += aspects.fit_transform(counts) * aspects.components_.sum(axis=1)
     return np.asarray(joint / joint.sum(axis=1, keepdims=True))

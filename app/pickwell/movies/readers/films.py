@@ -23,6 +23,7 @@ ALIASES = {
     "year": ("year", "release_year"),
     "genres": ("genres", "genre", "categories", "category"),
     "director": ("director", "directors"),
+    "actors": ("actors", "actor", "cast", "starring"),
     "plot": ("plot", "description", "overview", "summary"),
     "average": ("average", "quality"),
     "votes": ("votes",),
@@ -109,6 +110,12 @@ def _genres_in(cell: str) -> tuple[str, ...]:
     return tuple(name for name in map(str.strip, re.split(r"[|,;]", cell)) if name.lower() not in NO_GENRE)
 
 
+def _actors_in(cell: str) -> tuple[str, ...]:
+    """A comma separates names only where nothing else does, and never before Jr. or Sr."""
+    separator = r"[|;\n]" if re.search(r"[|;\n]", cell) else r",(?! *[JS]r\b)"
+    return tuple(dict.fromkeys(filter(None, map(str.strip, re.split(separator, cell)))))
+
+
 def _values(columns: Columns) -> dict[str, Sequence[Any]]:
     values: dict[str, Sequence[Any]] = {
         field: columns[field].cells for field in ("title", "director", "plot") if field in columns
@@ -117,6 +124,8 @@ def _values(columns: Columns) -> dict[str, Sequence[Any]]:
         values["year"] = read.years(columns["year"])
     if "genres" in columns:
         values["genres"] = list(map(cache(_genres_in), columns["genres"].cells))
+    if "actors" in columns:
+        values["actors"] = list(map(_actors_in, columns["actors"].cells))
     if "other_titles" in columns:
         values["other_titles"] = [
             tuple(filter(None, cell.split("|"))) for cell in columns["other_titles"].cells

@@ -72,5 +72,26 @@ class UserKnn(Predictor):
         return np.where(overlap > 0, _ratio(covariance, spread).round(DIGITS), np.nan)
 
 
+class ContentKnn(UserKnn):
+    """The paper's content-weighted correlation, which also relates users who have no film in common.
+
+    Two films count as alike by the dot product of their features. The double sums over films then come
+    down to the cosine between two users' features, each summed over their deviations from their mean.
+    """
+
+    def __init__(self, stars: csr_array, features: Floats) -> None:
+        super().__init__(stars)
+        self._features = features
+        deviations = stars.data - self._means.repeat(self._counts)
+        self._leanings = csr_array((deviations, stars.indices, stars.indptr), stars.shape) @ features
+        self._leaning_squares = np.square(self._leanings).sum(axis=1)
+
+    def correlations(self, rated: History) -> Doubles:
+        own = (rated.stars.astype(float) - own_mean(rated)) @ self._features[rated.films]
+        variances = self._leaning_squares * (own @ own)
+        spread = np.sqrt(np.where(variances > ROUNDING, variances, 0))
+        return _ratio(self._leanings @ own, spread).round(DIGITS)
+
+
 def _ratio(numerator: Doubles, denominator: Doubles) -> Doubles:
     return np.asarray(np.divide(numerator, denominator, out=np.zeros(len(numerator)), where=denominator > 0))

@@ -10,6 +10,7 @@ from pickwell.base.changes import revisions
 from pickwell.base.schema import upsert
 from pickwell.movies.films import Film
 from pickwell.movies.scale import Scale
+from pickwell.movies.settings import Scheme
 from pickwell.movies.storage.tables import catalogue, films, picks
 
 EVIDENCE = "movies:evidence"
@@ -31,6 +32,7 @@ class Recipe:
     scale: Scale
     profiles: int
     seed: int
+    scheme: Scheme | None = None
 
 
 def read_films(connection: Connection, keys: Sequence[int] | None = None) -> list[StoredFilm]:
@@ -60,11 +62,15 @@ def write_films(connection: Connection, written: Sequence[StoredFilm], *, only: 
 
 def read_recipe(connection: Connection) -> Recipe | None:
     row = connection.execute(select(catalogue)).first()
-    return Recipe(Scale(row.low, row.high), row.profiles, row.seed) if row else None
+    return Recipe(Scale(row.low, row.high), row.profiles, row.seed, row.scheme) if row else None
 
 
 def write_recipe(connection: Connection, recipe: Recipe) -> None:
-    values = asdict(recipe.scale) | {"profiles": recipe.profiles, "seed": recipe.seed}
+    values = asdict(recipe.scale) | {
+        "profiles": recipe.profiles,
+        "seed": recipe.seed,
+        "scheme": recipe.scheme,
+    }
     statement = upsert(connection, catalogue).values(only=1, **values)
     connection.execute(statement.on_conflict_do_update(index_elements=["only"], set_=values))
 

@@ -23,6 +23,8 @@ catalogue = Table(
     Column("high", Double, nullable=False),
     Column("profiles", Integer, nullable=False),
     Column("seed", BigInteger, nullable=False),
+    # Null until an admin chooses one.
+    Column("scheme", String),
 )
 
 films = Table(

@@ -46,8 +46,16 @@ class Tasks(Service):
     _products: Products
     _publishing: Publishing
 
-    def reseed(self, progress: Progress, *, target: str, profiles: int | None, seed: int | None) -> Reseeded:
-        count = self._genesis.reseed(target, profiles, seed, progress)
+    def reseed(
+        self,
+        progress: Progress,
+        *,
+        target: str,
+        profiles: int | None,
+        seed: int | None,
+        scheme: str | None = None,
+    ) -> Reseeded:
+        count = self._genesis.reseed(target, profiles, seed, progress, scheme)
         return Reseeded(f"{target} now has {count:,} artificial profiles.", count)
 
     def check(self, _: Progress, *, name: str) -> Checked:

@@ -27,6 +27,7 @@ class NewFilm(Strict):
     year: Year | None = None
     genres: Genres = ()
     director: Words = ""
+    actors: tuple[Name, ...] = Field((), max_length=limits.PAGE_SIZE)
     plot: str = Field("", max_length=limits.COMMENT_CHARACTERS)
     average: float | None = Field(None, ge=0, le=10, description="Its mean rating elsewhere, out of 10.")
     votes: int | None = Field(None, ge=0, le=10**12, description="How many people rated it there.")
