@@ -1,5 +1,7 @@
 """Measures, texts, tick boxes, quantities and nested questions, as a shopper meets them."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -66,6 +68,10 @@ def test_a_blind_is_measured_repaired_and_priced_line_by_line(typist):
     enter(typist, "Width", "2500")
     typist.use(typist.button("Accept").first)
     assert typist.selections == {"fabric": "screen", "width": "2500", "drop": "2000"}
+    # A repair shrinks a measure no further than it must.
+    typist.choose("fabric", "linen")
+    expect(typist.dialog.locator(".fix b").filter(has_text="mm").first).to_have_text(re.compile(r"2,?200 mm"))
+    typist.press(typist.button("Cancel"))
 
     typist.choose("drive", "motor")
     expect(typist.option("remote", "handheld")).to_have_attribute("data-look", "default")

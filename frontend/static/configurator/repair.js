@@ -20,6 +20,11 @@ function wishWords(attribute, kept) {
   return isLeftOut ? `leaving out ${valueOf(attribute, Object.keys(kept)[0]).label}` : selectionWords(attribute, kept);
 }
 
+const nearest = (wish, fallback, ranges) =>
+  (ranges ?? [])
+    .map(([lowest, highest]) => Math.min(Math.max(wish, lowest), highest))
+    .reduce((best, other) => (Math.abs(other - wish) < Math.abs(best - wish) ? other : best), fallback);
+
 /**
  * Makes room for what is `kept` of an attribute; for a quantity, that is the counts of some values. The selections
  * that it hides are `dropped`. With no attribute, repairs selections that already contradict each other.
@@ -71,6 +76,28 @@ export function openRepair(attribute, kept, { dropped = [], done } = {}) {
     const best = await api("/configurator/complete", { body }).catch(() => null);
     const better = open.filter((id) => best && product.byId.get(id).kind === "choice").map((id) => [id, best.selections[id]]);
     return better.length === open.length ? { ...found, changes: Object.fromEntries(better) } : found;
+  }
+
+  /** The cheapest measure or count is the lowest, but the shopper wants the nearest to their own. */
+  async function withNearestAmounts(found) {
+    const changes = merged(found.changes);
+    const stateOf = async (id, more) => {
+      const limit = overBudget(found.price) ? null : budget;
+      const body = question({ selections: merged(wanted, changes), budget: limit, attributes: [id], ...more });
+      return (await api("/configurator/check", { body })).attributes[id];
+    };
+    for (const [id, replacement] of Object.entries(found.changes)) {
+      if (typeof replacement === "number" && typeof wanted[id] === "number") {
+        changes[id] = nearest(wanted[id], replacement, (await stateOf(id)).ranges);
+      } else if (typeof replacement === "object") {
+        for (const [value, count] of Object.entries(counts(wanted[id]))) {
+          if (count <= 1 || count === changes[id][value]) continue;
+          const { details } = await stateOf(id, { details: { [id]: [value] } });
+          changes[id] = merged(changes[id], { [value]: nearest(count, changes[id][value], details[value].quantities) });
+        }
+      }
+    }
+    return { ...found, changes };
   }
 
   const linesOf = (more) => api("/configurator/check", { body: question({ attributes: [], lines: true, ...more }) });
@@ -132,7 +159,7 @@ export function openRepair(attribute, kept, { dropped = [], done } = {}) {
     ]);
     const best = unlimited?.repairs?.[0];
     const isForBudget = conflicts.length > 0 && conflicts.every((conflict) => conflict.over_budget);
-    const repairs = await Promise.all(isForBudget ? least.map(withBestReplacements) : least);
+    const repairs = await Promise.all(least.map(async (found) => withNearestAmounts(isForBudget ? await withBestReplacements(found) : found)));
     const others = await Promise.all([withoutFilters(least[0]), asOwned()]);
     if (best && overBudget(best.price)) repairs.push(best);
     repairs.push(...others.filter(Boolean));
