@@ -9,6 +9,15 @@ import { button, card, changing, field, form, heading, link, select, working } f
 import { showPreview } from "./preview.js";
 
 const SHOWN_ATTRIBUTES = 12;
+const FILM_SCHEMES = [
+  ["informed", "Informed prior"],
+  ["random", "Random ratings"],
+  ["constant", "Constant ratings"],
+  ["random_ranks", "Random, lifted by ranks"],
+  ["constant_ranks", "Constant, lifted by ranks"],
+  ["random_clusters", "Random, by plot and cast"],
+  ["constant_clusters", "Constant, by plot and cast"],
+];
 
 export async function genesisView(asked) {
   const { products } = await call("/admin/products");
@@ -20,7 +29,11 @@ export async function genesisView(asked) {
     "Artificial profiles, drawn from what you believe about your shoppers, give recommendations before anyone has ordered. They fade as real orders arrive.",
     select([...names, "movies"].map((name) => [name, name]), target, { "aria-label": "Product", onchange }),
   );
-  if (target === "movies") return [title, reseedCard(target, "Draws new artificial film fans. Real ratings are not touched.")];
+  if (target === "movies") {
+    const { scheme, artificial_profiles } = await call("/catalogue/movies", { query: { limit: 1 } });
+    const lead = "Draws new artificial film fans. Real ratings are not touched. The scheme draws the neighbours of the user kNN algorithms; the default ranker always uses the informed prior.";
+    return [title, reseedCard(target, lead, artificial_profiles, select(FILM_SCHEMES, scheme))];
+  }
   const genesis = await call(path("genesis", "products", target));
   // A template's prior also has nodes for parts that this shop does not sell.
   const matters = (node) => !node.hidden || genesis.nodes.some((child) => child.parents.includes(node.id) && matters(child));
@@ -40,15 +53,15 @@ export async function genesisView(asked) {
   ];
 }
 
-function reseedCard(target, lead, current) {
+function reseedCard(target, lead, current, scheme) {
   const status = h("div");
   const submit = h("button.button.primary", "Reseed");
   const profiles = h("input", { type: "number", min: 0, value: current || null, placeholder: "Default" });
   const seed = h("input", { type: "number", min: 0, placeholder: "Default" });
   const given = (input) => (input.value === "" ? undefined : input.valueAsNumber);
-  const start = () => call("/admin/genesis/jobs", { body: { target, profiles: given(profiles), seed: given(seed) } });
+  const start = () => call("/admin/genesis/jobs", { body: { target, profiles: given(profiles), seed: given(seed), scheme: scheme?.value } });
   const reseed = () => changing(status, [submit], "Drawing profiles", start);
-  return card("Reseed", lead, form(".fields.short", reseed, field("Profiles", profiles), field("Random seed", seed), submit), status);
+  return card("Reseed", lead, form(".fields.short", reseed, field("Profiles", profiles), field("Random seed", seed), scheme && field("Scheme", scheme), submit), status);
 }
 
 function beliefsCard(product, hasNet, orders) {

@@ -10,6 +10,7 @@ from pickwell.base.errors import NotFoundError, unknown
 from pickwell.catalog.wording import label_for
 from pickwell.genesis.editing import with_probabilities
 from pickwell.genesis.prior_file import read_network
+from pickwell.movies.settings import Scheme
 from pickwell.shop.admin.beliefs import Meaning, meanings
 from pickwell.shop.admin.comparison import Distribution, compare
 from pickwell.shop.admin.service import Admin
@@ -31,6 +32,11 @@ class Reseed(BaseModel, extra="forbid"):
     target: str = Field(description="A product's name, or 'movies'.", examples=[DEFAULT_PRODUCT])
     profiles: int | None = Field(None, ge=0, le=limits.PROFILES, examples=[2000])
     seed: int | None = Field(None, ge=0, lt=2**63, examples=[0])
+    scheme: Scheme | None = Field(
+        None,
+        description="For 'movies': how user kNN's neighbours are drawn. By default, as before.",
+        examples=[None],
+    )
 
 
 class Belief(BaseModel):
