@@ -41,7 +41,9 @@ class Contest:
         return splits.predictions_of(self.trainer.train(split.training_ratings()).predictor(), split.cases)
 
     def own_quality(self, split):
-        return splits.list_quality(self.trainer.train(split.training_ratings()).ranker(), split.cases)
+        return splits.list_quality(
+            self.trainer.train(split.training_ratings()).timeless().ranker(), split.cases
+        )
 
     def accuracies(self, predict, tested, **settings):
         return [splits.accuracy(predict(split, **settings), split.cases, self.scale) for split in tested]

@@ -7,10 +7,10 @@ import pytest
 
 from harness.server import pickwell
 from pickwell.core.ranking import rank
-from pickwell.evaluation.movies import splits
+from pickwell.evaluation.movies import splits, timeline
 from pickwell.evaluation.movies.cold import DEFAULT, OWN_MEAN, PLAIN_KNN, cold_start
 from pickwell.movies.model import Trainer
-from pickwell.movies.ratings import History
+from pickwell.movies.ratings import History, Ratings
 from pickwell.movies.readers.dataset import read_dataset
 from pickwell.movies.readers.films import read_films
 from pickwell.movies.scale import WHOLE_STARS
@@ -38,6 +38,19 @@ def test_five_folds_withhold_each_rating_once():
     assert (sum(~fold.training for fold in folds) == 1).all()
     for case in folds[0].cases:
         assert set(case.given.films) == set(ratings.films[folds[0].training & (ratings.users == case.user)])
+
+
+def test_the_split_by_time_learns_only_from_the_past(monkeypatch):
+    monkeypatch.setattr(timeline, "PERIODS", 2)
+    # User 0 rates films 0 to 7, and user 1 film 0. Then user 1 returns, and user 2 arrives.
+    users, films = [0] * 8 + [1] * 3 + [2] * 7, [*range(8), 0, 1, 8, *range(7, 0, -1)]
+    [period] = timeline.by_time(Ratings.of(users, films, [5] * 17 + [2], 9, range(1, 19)), [1])
+    assert period.past.times.max() == 9
+    assert [
+        (case.user, case.given.films.tolist(), case.withheld.films.tolist())
+        for case in (*period.known, *period.new)
+    ] == [(1, [0], [1]), (2, [7, 6, 5, 4, 3], [2])]
+    assert list(timeline.by_time(samples.ratings(), [1])) == []
 
 
 def test_worked_example_of_the_measures():
@@ -104,7 +117,7 @@ def test_on_movielens_warm_accuracy_holds_and_the_quick_list_is_the_full_one(mov
     assert (
         splits.accuracy(splits.predictions_of(model.predictor(), fold.cases), fold.cases, scale).rmse < 0.81
     )
-    assert splits.list_quality(model.ranker(), fold.cases) > 0.34
+    assert splits.list_quality(model.timeless().ranker(), fold.cases) > 0.34
     blend, signals, same = model.blend, model.blend.signals, []
     for given in (case.given for case in splits.given_five(ratings, np.random.default_rng(7)).cases):
         quick = blend.score_pool(given, signals.predictor.taste(given), signals.common_films)
@@ -113,4 +126,17 @@ def test_on_movielens_warm_accuracy_holds_and_the_quick_list_is_the_full_one(mov
     # The Godfather, Airplane! and My Neighbor Totoro, but not The Matrix or Star Wars.
     ids = [film.id for film in read_films(shared_data / "movies" / "ml-latest-small" / "movies.csv")]
     picky = History.of([ids.index(film) for film in ("858", "2791", "5971", "2571", "260")], [5, 5, 5, 1, 1])
+    # Casablanca, Vertigo, Citizen Kane, Rear Window and The Third Man lead to their like, not to the 1990s.
+    classic = History.of([ids.index(film) for film in ("912", "903", "923", "904", "1212")], [4.5] * 5)
+    assert np.median(trainer.content.years[rank(blend.score(classic), 10, exclude=classic.films)]) < 1976
     assert ids.index("1196") not in rank(blend.score(picky), 10, exclude=picky.films)
+
+
+def test_on_movielens_the_dated_weights_find_more_of_what_comes_next(movielens):
+    trainer, ratings, _ = movielens
+    [period] = timeline.by_time(ratings, [timeline.PERIODS - 1])
+    model, cases = trainer.train(period.past), period.known + period.new
+    dated, timeless = (
+        np.mean(period.gains(each.ranker().score, cases)) for each in (model, model.timeless())
+    )
+    assert dated > 1.1 * timeless

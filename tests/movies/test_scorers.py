@@ -89,6 +89,16 @@ def test_dislikes_alone_lead_away_from_their_kind(model):
     assert top(model.ranker(), History.of([0, 1, 2], [1, 1, 1])) <= set(LOVE)
 
 
+def test_of_two_equally_liked_films_the_one_liked_lately_leads():
+    users = np.arange(200).repeat(2)
+    bare = trainer_of([samples.film(at, "Film") for at in range(3)])
+    for early, late in ((1, 2), (2, 1)):
+        films = np.where(np.arange(400) % 2, np.where(users < 100, early, late), 0)
+        ranker = bare.train(Ratings.of(users, films, [5] * 400, 3, 1e9 + users), 0).ranker()
+        scores = ranker.score(History.of([0], [5]))
+        assert scores[late] > scores[early] + 0.5
+
+
 def test_real_ratings_overrule_a_wrong_prior():
     films = [samples.film(at, average=9 if at == 0 else 5, votes=10_000) for at in range(10)]
     prior = trainer_of(films).prior

@@ -119,6 +119,7 @@ def test_a_snapshot_in_many_parts_survives_a_training_that_was_cut_short(
 ):
     before = top(context)
     monkeypatch.setattr("pickwell.movies.snapshot.PART_BYTES", 30_001)
+    monkeypatch.setattr("pickwell.movies.snapshot.FILMS_AT_ONCE", 7)
     with monkeypatch.context() as patched:
         patched.setattr("pickwell.movies.storage.snapshots.write_training", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
@@ -203,6 +204,17 @@ def test_a_chosen_scheme_stays_and_one_without_data_is_refused(movies, tmp_path)
     replace_with(movies, tmp_path / "bare", items='id,title,cast\n1,A,"Ann Lee, Bo Day, Jr."\n')
     assert movies.snapshot.model.scheme == "informed"
     assert movies.snapshot.films[0].actors == ("Ann Lee", "Bo Day, Jr.")
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_the_admin_reseeds_the_demo_by_its_ranks(fresh_client):
+    def reseed(target):
+        body = {"target": target, "scheme": "constant_ranks"}
+        return fresh_client.post("/admin/genesis/reseed", json=body, headers=ADMIN)
+
+    assert reseed("pc").json()["field"] == "scheme"
+    assert reseed("movies").status_code == 200
+    eventually(lambda: fresh_client.get("/catalogue/movies").json()["scheme"] == "constant_ranks", 60)
 
 
 def test_also_liked_counts_real_fans(context, movies):

@@ -32,6 +32,7 @@ ScaleEnds = Annotated[
 
 class Protocol(StrEnum):
     ALL = "all"
+    TIME = "time"
     GIVEN_5 = "given-5"
     FIVE_FOLD = "five-fold"
 
@@ -82,7 +83,7 @@ def evaluate_movies(
     ratings: RatingsFile = None,
     scale: ScaleEnds = None,
     protocol: Annotated[
-        Protocol, typer.Option(help="New users as real ones arrive, or all data.")
+        Protocol, typer.Option(help="By time, new users as real ones arrive, or random folds.")
     ] = Protocol.ALL,
     runs: Annotated[int, typer.Option(min=1, max=1000, help="Repetitions of Given 5.")] = 10,
     seed: Annotated[int, typer.Option(min=0)] = 0,
@@ -100,7 +101,7 @@ def evaluate_movies(
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object instead of tables.")] = False,
 ) -> None:
     """Measure the film recommenders on held-out ratings. The database is not touched."""
-    from pickwell.evaluation.movies import cold, splits, tables, warm
+    from pickwell.evaluation.movies import cold, splits, tables, timeline, warm
     from pickwell.evaluation.report import to_json
     from pickwell.movies.genesis.schemes import check_scheme
     from pickwell.movies.model import Trainer
@@ -109,8 +110,8 @@ def evaluate_movies(
     for name in scheme or ():
         if name not in get_args(Scheme):
             raise unknown("scheme", "scheme", name, get_args(Scheme))
-    if plot and protocol == Protocol.FIVE_FOLD:
-        raise InvalidInputError("--plot draws Given 5, so it does not go with --protocol five-fold.")
+    if plot and protocol not in (Protocol.ALL, Protocol.GIVEN_5):
+        raise InvalidInputError(f"--plot draws Given 5, so it does not go with --protocol {protocol}.")
     dataset = _read(path, ratings, scale)
     with progress_bar("Indexing the films"):
         trainer, real = (
@@ -120,8 +121,13 @@ def evaluate_movies(
     schemes = cast(list[Scheme], scheme or USUAL_SCHEMES)
     for asked in schemes if scheme else ():
         check_scheme(asked, dataset.films, MovieSettings.load().movie_list_weights)
-    points, standings = [], []
-    if protocol != Protocol.FIVE_FOLD:
+    outcomes, points, standings = [], [], []
+    if protocol in (Protocol.ALL, Protocol.TIME):
+        with progress("Split by time", len(timeline.REPORTED)) as advance:
+            outcomes = timeline.outcomes(trainer, real, seed, advance)
+        if not outcomes and protocol == Protocol.TIME:
+            raise InvalidInputError("A split by time needs dated ratings, and users who rate over time.")
+    if protocol in (Protocol.ALL, Protocol.GIVEN_5):
         with progress("Given 5", runs * len(cold.SIZES)) as advance:
             points = cold.cold_start(
                 trainer,
@@ -134,11 +140,13 @@ def evaluate_movies(
                 default_voting=default_voting,
                 advance=advance,
             )
-    if protocol != Protocol.GIVEN_5:
+    if protocol in (Protocol.ALL, Protocol.FIVE_FOLD):
         with progress("Five folds", splits.FOLDS * len(warm.ALGORITHMS)) as advance:
             standings = warm.warm_standings(trainer, real, dataset.scale, seed, advance)
     if json:
-        say(to_json({"given_5": points, "five_fold": standings}))
+        say(to_json({"time": outcomes, "given_5": points, "five_fold": standings}))
+    if outcomes and not json:
+        tables.print_timeline(outcomes)
     if points and not json:
         tables.print_cold(points)
     if standings and not json:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
 from typing import Literal
@@ -51,6 +51,10 @@ class Model:
     @property
     def content(self) -> Content:
         return self.blend.signals.content
+
+    def timeless(self) -> "Model":
+        """Ranking as for undated ratings. A random split has no present that a film could be fresh in."""
+        return replace(self, blend=replace(self.blend, dated_share=0))
 
     def predictor(self, name: PredictorName = "auto") -> Predictor:
         match name:
@@ -126,9 +130,9 @@ class Trainer:
         share = artificial_share(float(real.user_count), PRIOR_WORTH)
         # As their weight fades, fewer of the profiles are needed to carry it.
         artificial = self.prior.sample(self.content, ceil(profiles * share), random)
-        rated = real.rated()
+        rated, dated_share = real.rated(), float(np.count_nonzero(real.times) / max(len(real.times), 1))
         return Model(
-            SignalBlend(Signals.fit(real, artificial, self.content, self.prior), share),
+            SignalBlend(Signals.fit(real, artificial, self.content, self.prior), share, dated_share),
             RatingModel.latent(real.followed_by(artificial)),
             rated.matrix(rated.stars),
             self.raters.sample(scheme, min(profiles, schemes.PROFILES), random),

@@ -1,8 +1,9 @@
 """A catalogue with its trained model: what a process serves from, and how it is stored."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -18,7 +19,9 @@ from pickwell.movies.scale import MIDDLE_STARS, Scale
 from pickwell.movies.titles import Titles
 
 PART_BYTES = 1 << 24
-FORMAT = 3
+FILMS_AT_ONCE = 1000
+"""Decoding holds the GIL, so requests are answered between batches."""
+FORMAT = 4
 """Raise it when the model's classes change: a snapshot in another format is trained anew."""
 
 
@@ -65,7 +68,7 @@ class Snapshot:
 
 
 def pack(snapshot: Snapshot) -> Iterator[bytes]:
-    """Its length-prefixed outline in MessagePack, and then its arrays, cut into parts."""
+    """Its outline, its arrays and its films in batches, cut into parts. MessagePack is length-prefixed."""
     arrays: list[NDArray[Any]] = []
 
     def set_aside(value: Any) -> object:
@@ -74,9 +77,15 @@ def pack(snapshot: Snapshot) -> Iterator[bytes]:
         arrays.append(value)
         return value.shape, value.dtype.str
 
-    outline = np.frombuffer(msgspec.msgpack.encode(snapshot, enc_hook=set_aside), np.uint8)
+    def framed(value: object) -> tuple[NDArray[Any], NDArray[Any]]:
+        encoded = np.frombuffer(msgspec.msgpack.encode(value, enc_hook=set_aside), np.uint8)
+        return np.array([len(encoded)], "<u8"), encoded
+
+    outline = framed(replace(snapshot, films=[]))
+    starts = range(0, len(snapshot.films), FILMS_AT_ONCE)
+    films = (array for start in starts for array in framed(snapshot.films[start : start + FILMS_AT_ONCE]))
     part = bytearray()
-    for array in (np.array([len(outline)], "<u8"), outline, *arrays):
+    for array in chain(outline, arrays, films):
         rest = _bytes_of(array)
         while rest:
             room = PART_BYTES - len(part)
@@ -109,8 +118,13 @@ def unpack(parts: Iterator[bytes]) -> Snapshot:
             return csr_array(tuple(read(*part) for part in value[1:]), shape=tuple(value[0]))
         return read(*value)
 
-    outline = read(read([1], "<u8").tolist(), "u1")
-    return msgspec.msgpack.decode(outline.data, type=Snapshot, dec_hook=bring_back)
+    def frame() -> memoryview:
+        return read(read([1], "<u8").tolist(), "u1").data
+
+    snapshot = msgspec.msgpack.decode(frame(), type=Snapshot, dec_hook=bring_back)
+    while len(snapshot.films) < len(snapshot.keys):
+        snapshot.films.extend(msgspec.msgpack.decode(frame(), type=list[Film]))
+    return snapshot
 
 
 def _bytes_of(array: NDArray[Any]) -> memoryview:

@@ -61,7 +61,7 @@ function reseedCard(target, lead, current, scheme) {
   const given = (input) => (input.value === "" ? undefined : input.valueAsNumber);
   const start = () => call("/admin/genesis/jobs", { body: { target, profiles: given(profiles), seed: given(seed), scheme: scheme?.value } });
   const reseed = () => changing(status, [submit], "Drawing profiles", start);
-  return card("Reseed", lead, form(".fields.short", reseed, field("Profiles", profiles), field("Random seed", seed), scheme && field("Scheme", scheme), submit), status);
+  return card("Reseed", lead, form(scheme ? ".fields" : ".fields.short", reseed, field("Profiles", profiles), field("Random seed", seed), scheme && field("Scheme", scheme), submit), status);
 }
 
 function beliefsCard(product, hasNet, orders) {

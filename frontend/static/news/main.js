@@ -112,7 +112,7 @@ async function show() {
 
 $("#views").addEventListener("click", ({ target }) => target.dataset.view && go(target.dataset.view, place().feed));
 arrowKeys($("#views"));
-$("#settings").addEventListener("click", () => openSettings(() => feeds.reload().then(show)).catch(complain));
+$("#settings").addEventListener("click", ({ detail }) => detail < 2 && openSettings(() => feeds.reload().then(show)).catch(complain));
 document.addEventListener("visibilitychange", () => document.hidden || feeds.reload());
 addEventListener("popstate", show);
 

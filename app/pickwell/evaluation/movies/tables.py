@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pickwell.base.terminal import say
 from pickwell.evaluation.movies.cold import PLAIN_KNN, Point
+from pickwell.evaluation.movies.timeline import Outcome
 from pickwell.evaluation.movies.warm import Standing
 from pickwell.evaluation.report import Chart, print_table, save_plot
 
@@ -57,3 +58,8 @@ def print_warm(standings: Sequence[Standing]) -> None:
             for row in standings
         ],
     )
+
+
+def print_timeline(outcomes: Sequence[Outcome]) -> None:
+    rows = [[row.users, f"{row.cases:,}", f"{row.ndcg:.3f}"] for row in outcomes]
+    print_table("The default ranker, split by time", ["Users", "Cases", "nDCG@10"], rows)

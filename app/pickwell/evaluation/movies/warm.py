@@ -35,7 +35,9 @@ def warm_standings(
     random = np.random.default_rng(seed)
     for fold in splits.five_fold(ratings, random):
         newcomers = splits.given_five(ratings, random)
-        model, unmet = (trainer.train(split.training_ratings(), seed=seed) for split in (fold, newcomers))
+        model, unmet = (
+            trainer.train(split.training_ratings(), seed=seed).timeless() for split in (fold, newcomers)
+        )
         listed = [fold.cases[at] for at in random.permutation(len(fold.cases))[: splits.MOST_TEST_USERS]]
         for name in ALGORITHMS:
             predictor = model.predictor() if name == "auto" else model.ranker(name)

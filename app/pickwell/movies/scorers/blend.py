@@ -19,26 +19,31 @@ from pickwell.movies.scale import LIKED_STARS, MIDDLE_STARS
 from pickwell.movies.scorers.audiences import Audiences
 from pickwell.movies.scorers.rating_model import RatingModel
 from pickwell.movies.scorers.sessions import Sessions
+from pickwell.movies.scorers.trend import present_year, recent_likes
 
-# The weight of each signal when nothing is liked, for a short history, for a long one, and in addition
-# while there are few real users. `python -m benchmarks.movie_weights` fits the middle two.
+# The weight of each signal: when nothing is liked; for a short history and a long one; in addition while
+# there are few real users; and for a short and a long history where dated ratings tell what comes next.
+# `python -m benchmarks.movie_weights` fits both pairs.
 WEIGHTS = {
-    "sharp_ease": (0, -0.2, 0.39, 0),
-    "smooth_ease": (0, 0.52, 0.03, 0),
-    "lookalikes": (0, 0.66, -0.04, 0),
-    "session_ease": (0, 0.26, 2.07, 0),
-    "words": (0, 0.15, 0.53, 0.2),
-    "genres": (0, 1.55, 2.01, 1.0),
-    "era": (0, 0.13, 0.17, 0.6),
-    "too_recent": (0, -0.09, -1.34, -0.15),
-    "taste": (4, 0.62, 0.54, 0.5),
-    "mainstream": (0, 0.08, 0.21, 0),
-    "generosity": (0, -0.25, -0.17, 0),
+    "sharp_ease": (0, -0.2, 0.39, 0, -0.1, 0.2),
+    "smooth_ease": (0, 0.52, 0.03, 0, 0.23, 0.09),
+    "lookalikes": (0, 0.66, -0.04, 0, 0.02, -0.03),
+    "session_ease": (0, 0.26, 2.07, 0, 0.09, 0.66),
+    "words": (0, 0.15, 0.53, 0.2, 0.3, 0.93),
+    "genres": (0, 1.55, 2.01, 1.0, 1.97, 2.72),
+    "era": (0, 0.13, 0.17, 0.6, 0.2, 0.52),
+    "too_recent": (0, -0.09, -1.34, -0.15, 0.2, 1.18),
+    "taste": (4, 0.62, 0.54, 0.5, 1.43, 1.41),
+    "mainstream": (0, 0.08, 0.21, 0, 0.08, 0.5),
+    "generosity": (0, -0.25, -0.17, 0, -0.54, 0.62),
     # Not fitted. It costs no accuracy, and keeps the sequel of a hated film off the list.
-    "disliked_words": (-2, -2, 0, 0),
-    "popularity": (1, -0.01, -0.53, 0),
-    "mean_rating": (1.5, 0.22, 0.06, 0),
-    "quality": (0, 0.21, 0.16, 0),
+    "disliked_words": (-2, -2, 0, 0, -2, 0),
+    "popularity": (1, -0.01, -0.53, 0, -0.02, -0.39),
+    "mean_rating": (1.5, 0.22, 0.06, 0, 0.37, 0.83),
+    "quality": (0, 0.21, 0.16, 0, 0.57, 0.42),
+    "liked_now": (0, 0, 0, 0, 0.32, 0.25),
+    "liked_lately": (0, 0, 0, 0, 0.35, 0.41),
+    "age": (0, 0, 0, 0, -0.18, -0.54),
 }
 NAMES = tuple(WEIGHTS)
 _SETS = np.array(list(WEIGHTS.values()), np.float32)
@@ -53,6 +58,10 @@ FLOORS = np.array([[0.1], [0.03], [0.02], [0.1]], np.float32)
 """The first signals enter as logarithms, so no evidence must count as a little."""
 LEADERS = 30
 YEAR_BLUR = 3
+TREND_HALF_LIVES = (0.04, 0.3)
+OLD_FILM_YEARS = 30
+RISING_WORTH = 10
+"""In choosing the common films, a fresh like counts as this many viewings."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +92,8 @@ class Signals:
     popularity: Floats
     """The logarithm of the audience, real and expected, over that of a usual viewing."""
     quality: Floats
+    timing: Floats
+    """A row for each of the last three signals."""
     usual_genres: Floats
     years: Floats
     year_slots: Indices
@@ -102,14 +113,17 @@ class Signals:
         audiences = Audiences.fit(everyone, interest, weights, shares, EASE_PENALTIES)
         years, slots = np.unique(content.years, return_inverse=True)
         blur = np.exp(-np.abs(years[:, None] - years) / YEAR_BLUR)
+        now, lately = (recent_likes(real, half_life) for half_life in TREND_HALF_LIVES)
+        ages = np.maximum(present_year(real) - content.years, 0)
         return cls(
             content,
             RatingModel.informed(real, prior),
             audiences,
             audiences.ease_gains(),
-            Sessions.fit(everyone, interest, weights, rank(audience, COMMON_FILMS)),
+            Sessions.fit(everyone, interest, weights, rank(audience + RISING_WORTH * now, COMMON_FILMS)),
             popularity - shares @ popularity,
             prior.stars,
+            np.log([now + 0.5, lately + 0.5, ages + 1], dtype=np.float32),
             shares @ content.main_genres,
             years.astype(np.float32),
             slots,
@@ -188,7 +202,14 @@ class Signals:
             self.content.main_genres[films],
             self.year_slots[films],
             self.predictor.traits[films],
-            np.stack([self.popularity[films], self.predictor.means[films], self.quality[films]]),
+            np.vstack(
+                [
+                    self.popularity[films],
+                    self.predictor.means[films],
+                    self.quality[films],
+                    self.timing[:, films],
+                ]
+            ),
         )
 
 
@@ -201,6 +222,8 @@ def _interest(stars: Floats) -> Floats:
 class SignalBlend:
     signals: Signals
     artificial_share: float
+    dated_share: float
+    """Of the real ratings. At zero, time plays no part in the weights."""
 
     def score(self, history: History) -> Floats:
         """The logarithm, up to a constant, of the chance that a film is the next one to be liked."""
@@ -217,5 +240,17 @@ class SignalBlend:
         fond = min(max(float(history.stars.max(initial=0)) - MIDDLE_STARS + 1, 0), 1)
         beyond = max(len(history) - SHORT_HISTORY, 0)
         long = beyond / (beyond + HALF_LONG)
-        mix = np.array([1 - fond, fond * (1 - long), fond * long, fond * self.artificial_share], np.float32)
+        timely = self.dated_share * (1 - self.artificial_share) * self._in_the_present(history)
+        short, long, undated = fond * (1 - long), fond * long, 1 - timely
+        few = fond * self.artificial_share
+        mix = np.array(
+            [1 - fond, short * undated, long * undated, few, short * timely, long * timely], np.float32
+        )
         return np.asarray(_SETS @ mix)
+
+    def _in_the_present(self, history: History) -> float:
+        """Weights for what the crowd sees next would send a lover of old films to today's favourites."""
+        if not self.dated_share or not len(history):
+            return 0
+        usual_age = float(np.expm1(self.signals.timing[-1, history.films]).mean())
+        return 1 / (1 + (usual_age / OLD_FILM_YEARS) ** 4)
