@@ -82,8 +82,9 @@ class Needs:
         self.gains[layout.starts[kept] + defaults[kept]] += KEPT_MEASURE
 
         if budget is None:
-            usual = float(layout.totals(by_facts * self.prices)[is_judged].sum())
-            self.rate = self._in_class(USUAL_RETURN / max(usual, 1), choices)
+            usual = layout.totals(by_facts * self.prices)
+            rate = USUAL_RETURN / max(float(usual[is_judged].sum()), 1)
+            self.rate = min(self._in_class(rate, picks) for picks in (choices, self._priced_near(usual)))
         else:
             self.rate = recommender.facts.product.least_gain_percent / 10 / max(budget, 1)
         """What a minor unit must gain to be spent."""
@@ -137,6 +138,12 @@ class Needs:
         is_never_known = (layout.totals(unknown * 1.0) == layout.sizes).any()
         has_prices = layout.spread(layout.totals((prices > 0) * 1.0) > 0)
         return np.where(unknown, usual, prices), unknown & (has_prices | ~is_never_known)
+
+    def _priced_near(self, usual: Floats) -> Choices:
+        """The parts that the shopper is expected to pay for. A short list may leap far beyond the rate."""
+        layout = self._layout
+        gaps = np.abs(np.log(np.maximum(self.prices, 1) / layout.spread(np.maximum(usual, 1))))
+        return np.array([gaps[layout.span(facet)].argmin() for facet in range(len(usual))], np.int32)
 
     def _in_class(self, rate: float, choices: Choices) -> float:
         """Whoever picks a leading part above the usual class minds money less, for the other parts too."""
