@@ -1,5 +1,6 @@
 """Needs in plain words."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -40,6 +41,9 @@ def test_an_amount_is_read_however_it_is_written(text):
     [
         ("a purple PC for games", ["purple"]),
         ("RTX 4090", ["RTX", "4090"]),
+        ("Noctua case", ["Noctua", "case"]),
+        ("upgrading from a Ryzen 5600", ["upgrading", "from", "Ryzen", "5600"]),
+        ("at least an RTX 5060", ["at", "least"]),
         ("no cats", ["no", "cats"]),
         ("512 GB of RAM", ["512", "GB", "RAM"]),
         ("a 49 inch monitor", ["49", "inch", "monitor"]),
@@ -57,6 +61,7 @@ def test_what_means_nothing_or_cannot_be_met_is_named(text, unused):
     [
         ("gaming 1200", "Read “1200” as the budget."),
         ("$900", "Read “$900” as €900.00, without converting it."),
+        ("144hz", "Read “144hz” as a wish for the monitor."),
         ("blendr", "Read “blendr” as “blender”."),
         ("24gb ram", "The nearest choice that meets “24gb ram” is 32 GB."),
         (
@@ -75,6 +80,75 @@ def test_a_brand_leaves_the_choice_open():
     assert reply.among["cooler"] == [
         v.id for v in engine("pc").product.parts()["cooler"] if "Noctua" in v.label
     ]
+
+
+def parts_left(reply):
+    left = {id_: [value] for id_, value in reply.selections.items()} | reply.among
+    attributes = (a for a in engine("pc").product.attributes if a.category and a.id in left)
+    return {a.id: [v for v in a.values if v.id in left[a.id]] for a in attributes}
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("AMD graphics card with an Intel processor", {"cpu": "Intel", "video_card": "Radeon"}),
+        ("AMD graphics card, Intel CPU, 1500", {"cpu": "Intel", "video_card": "Radeon"}),
+        ("graphics card with an Intel Core i5", {"cpu": "i5", "video_card": "."}),
+        ("cpu amd gpu intel", {"cpu": "AMD", "video_card": "Arc"}),
+        ("AMD or Intel graphics card", {"video_card": "Radeon|Arc"}),
+        ("AMD or Intel doesn't matter", {}),
+        ("don't care about Intel", {}),
+    ],
+)
+def test_a_brand_belongs_to_the_noun_that_it_stands_with(text, names):
+    reply = read(text)
+    left = parts_left(reply)
+    assert (left.keys(), reply.unused) == (names.keys(), [])
+    for id_, name in names.items():
+        assert all(re.search(name, part.label) for part in left[id_])
+        assert id_ == "cpu" or left[id_] == [
+            part for part in engine("pc").product.parts()[id_] if re.search(name, part.label)
+        ]
+
+
+@pytest.mark.parametrize(
+    ("text", "budget", "parts"),
+    [
+        ("gaming nvidia graphics card 2000", 200_000, []),
+        ("nvidia 2000", 200_000, []),
+        ("a 2000 gaming PC", 200_000, []),
+        ("corsair 1000", 100_000, []),
+        ("RTX 2000", None, ["video_card"]),
+        ("nvidia 2000 ada", None, ["video_card"]),
+        ("amd 7600", None, ["cpu"]),
+    ],
+)
+def test_a_likely_budget_names_a_part_only_beside_its_other_words(text, budget, parts):
+    reply = read(text)
+    assert (reply.budget, [id_ for id_ in reply.selections if id_ != "computer_type"]) == (budget, parts)
+
+
+def test_a_size_and_a_kind_describe_one_drive_and_a_refusal_all():
+    def drives(text):
+        return {
+            id_: {(part.properties["kind"], part.properties.get("capacity_gb")) for part in parts}
+            for id_, parts in parts_left(read(text)).items()
+        }
+
+    assert min(size for _, size in drives("a 2TB SSD")["drive"]) == 2000
+    assert drives("1TB SSD and 16TB HDD")["second_drive"] == {("Hard disk", 16000)}
+    left = drives("no HDD")
+    assert "Hard disk" not in {kind for kind, _ in left["drive"] | left["second_drive"]}
+
+
+def test_a_keyword_finds_the_names_that_imply_it_and_leaves_the_choice_open():
+    product = shop(
+        kettles=tuple(Value(name, f"{name} One", 1, {"litres": 3}) for name in ("Acme", "Jet", "Elm"))
+    )
+    reply = StandaloneEngine(replace(product, keywords={"Acme": ("Jet",)})).recommend_selections(
+        "acme kettle"
+    )
+    assert reply.among == {"kettle": ["Acme", "Jet"]}
 
 
 def test_labels_and_the_dictionary_s_synonyms_are_enough_and_private_columns_mean_nothing():

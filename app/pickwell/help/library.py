@@ -90,7 +90,7 @@ class Library:
 def _same_words(one: Product, other: Product) -> bool:
     def outline(product: Product) -> object:
         attributes = [(replace(a, values=()), len(a.values)) for a in product.attributes]
-        return attributes, product.label, product.documents, product.aliases
+        return attributes, product.label, product.documents, product.aliases, product.keywords
 
     return outline(one) == outline(other) and all(
         old.id == new.id and old.label == new.label and old.properties == new.properties

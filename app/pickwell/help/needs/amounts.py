@@ -132,18 +132,35 @@ class AmountReader:
         for position in subject.options:
             if self._set_number(position, amount, told):
                 return True
-            for at in (position, *known.kin.get(position, ())):
-                if (scale := known.scales.get(at)) and self._step(at, scale, amount, told):
-                    return True
             category = self._product.attributes[position].category
             measures = [
                 measure._replace(position=position)
                 for measure in known.measures
                 if measure.is_shown and self._product.attributes[measure.position].category == category
             ]
+            for at in (position, *known.kin.get(position, ())):
+                if (scale := known.scales.get(at)) and self._step(at, scale, amount, told):
+                    if subject.kind == "parts" and not subject.mood and scale.bound == OVER:
+                        self._keep_large_enough(subject, measures, amount, phrase)
+                    return True
             if amount.unit and self._measure(measures, amount, bound, told):
                 return True
         return False
+
+    def _keep_large_enough(
+        self, subject: Phrase, measures: list[Measure], amount: Amount, phrase: Phrase
+    ) -> None:
+        """ "A 2 TB SSD" is not met by a small SSD and a large hard disk."""
+        alike = (m for m in measures if m.unit and amount.unit and m.unit.dimension == amount.unit.dimension)
+        if measure := next(alike, None):
+            large = subject.options[measure.position] & (
+                self._sizes(measure) >= amount.size * (1 - TOLERANCE)
+            )
+            if large.any():
+                subject.options = {measure.position: large}
+            else:
+                said = self._wishes.said
+                self._wishes.notes.append(f"No single “{said([subject])}” has “{said([phrase])}”.")
 
     def _measure_alone(self, amount: Amount, bound: str | None, phrase: Phrase) -> None:
         """An amount that says nothing of what it measures goes where that size is usual."""
@@ -167,7 +184,9 @@ class AmountReader:
             for m in self._known.measures
             if m.is_shown and m.unit == amount.unit and self._equal(m, amount).any()
         ]
-        self._measure(measures, amount, bound, [phrase])
+        if self._measure(measures, amount, bound, [phrase]) and phrase.is_used:
+            label = attributes[measures[0].position].label.lower()
+            self._wishes.notes.append(f"Read “{self._wishes.said([phrase])}” as a wish for the {label}.")
 
     def _set_number(self, position: int, amount: Amount, told: list[Phrase], note: str | None = None) -> bool:
         attribute = self._product.attributes[position]

@@ -23,6 +23,8 @@ LABELS_PER_TEXT = 3_000
 """These bound the time that a text can take. Words that fit more parts say too little to be told apart."""
 LEAST_SHARE = 0.2
 """Of the categories that fit, the first is meant that has this share of the most matches."""
+FINE_SUMS, COARSE_STEP = 3_000, 500
+"""Above the first, budgets go in such steps, and 7600 is rather a model."""
 LINKS = frozenset(
     {"with", "a", "an", "the", "on", "in", "from", "by", "of", ":", "be", "should", "must", "is"}
 )
@@ -52,6 +54,8 @@ class PartFinder:
         best, options, at = None, None, start
         named: list[int] = []
         telling: list[Token] = []
+        trailing: Options | None = None  # What the words after the last noun fit on their own.
+        at_noun: Description | None = None
         is_delicate = False
         while at < min(len(tokens), start + LONGEST_NAME) and self._labels_left > 0:
             end, found, names = self._step(at)
@@ -64,6 +68,15 @@ class PartFinder:
             is_repeated = any(token.word == earlier.word for earlier in telling) and token.word.isalpha()
             if is_outside or is_repeated or (token.amount and not telling and not _is_model(token)):
                 break
+            if not narrowed and not token.amount:
+                # In "a card with an Intel processor", the brand goes with the noun after it.
+                if trailing and _both(trailing, found) and not self._is_listed(start, end, names):
+                    return at_noun
+                # "Intel graphics card" is no wish for an Intel processor, even where there is no such card.
+                if at == start + 1 and not named and any(self._attributes[p].category for p in names):
+                    return best if best and best.is_model else None
+            if narrowed and self._is_sum(at, narrowed, telling):
+                break
             if not narrowed or (token.amount and self._belongs_to_next(at, narrowed)):
                 # "RTX 4090" is not a wish for any other RTX.
                 is_other_model = not token.reworded and _is_model(token) and not _is_round(token)
@@ -71,12 +84,16 @@ class PartFinder:
             options, named, at = narrowed, named + names, end
             if not names:
                 telling.append(token)
+                if named:
+                    trailing = found if trailing is None else _both(trailing, found)
                 # A word with a meaning of its own counts only where a name has these very words in a row.
                 is_delicate |= self._known.is_idle(token) or known.answers.find(tokens, at - 1)[1] is not None
             span = tokens[start:at]
             kept = self._refined(options, span, telling, is_delicate) if telling else {}
             if kept and (phrase := self._credible(kept, span, telling, named)):
                 best = phrase
+            if names:
+                trailing, at_noun = None, best
         return best
 
     def _step(self, at: int) -> tuple[int, Options, list[int]]:
@@ -188,6 +205,35 @@ class PartFinder:
             or word_at(self._tokens, at + 1) == "budget"
         )
         return _is_model(token) and not is_price and (bool(is_introduced) or not _is_round(token))
+
+    def _is_listed(self, start: int, end: int, names: list[int]) -> bool:
+        """Whether each noun stands before its own words, as in "CPU Intel GPU NVIDIA"."""
+        after = end + (word_at(self._tokens, end) == ":")
+        return (
+            self._known.names.find(self._tokens, start)[1] is not None
+            and all(token.word != "with" for token in self._tokens[start:end])
+            and self._describes(after, {position: self._known.everything(position) for position in names})
+        )
+
+    def _describes(self, at: int, options: Options) -> bool:
+        """Whether a word that is no noun stands here, and fits some of these values."""
+        if at >= len(self._tokens) or self._known.is_idle(self._tokens[at]):
+            return False
+        _, found, names = self._step(at)
+        return not names and bool(_both(options, found))
+
+    def _is_sum(self, at: int, options: Options, telling: list[Token]) -> bool:
+        """A likely budget names a part only beside a word of its name, other than the maker's."""
+        token = self._tokens[at]
+        if token.amount is None or token.amount.unit or not token.word.isdigit() or not _is_round(token):
+            return False
+        if token.amount.number > FINE_SUMS and token.amount.number % COARSE_STEP:
+            return False
+        if telling and (before := telling[-1]) is self._tokens[at - 1]:
+            makers = (words(self._attributes[p].values[m.argmax()].label)[:1] for p, m in options.items())
+            if root(before.word) not in self._known.signs and [before.word] not in makers:
+                return False
+        return not self._describes(at + 1, options)
 
     def _belongs_to_next(self, at: int, options: Options) -> bool:
         """Whether an amount is money, or is about the attribute that is named after it."""

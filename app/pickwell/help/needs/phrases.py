@@ -6,11 +6,16 @@ from typing import Literal
 from pickwell.help.library import Library
 from pickwell.help.needs.parts import PartFinder
 from pickwell.help.needs.tokens import (
+    ANY,
+    FORMER,
+    MINDED,
     NEEDED,
     NOT,
+    OVER,
     OWN,
     QUOTE,
     STOPS,
+    UNDER,
     Token,
     plain_tokens,
     word_at,
@@ -18,7 +23,8 @@ from pickwell.help.needs.tokens import (
 from pickwell.help.needs.vocabulary import Measure, Options
 
 SHORTEST_MENDED = 4
-LISTING = frozenset({",", "or", "and", "a", "an", "any", "the", "my"})
+ARTICLES = frozenset({"a", "an", "any", "the", "my"})
+LISTING = ARTICLES | {",", "or", "and"}
 
 Kind = Literal["answer", "attribute", "parts", "amount", "idle", "unknown"]
 
@@ -35,7 +41,7 @@ class Phrase:
     is_refusal: bool = False
     """It means its answer because it is refused."""
     mood: str | None = None
-    """`NOT` or `OWN`, if the shopper does not want it or has it already."""
+    """`NOT`, `OWN` or `ANY`, if the shopper does not want it, has it already or does not mind."""
     counted: "Phrase | None" = None
     """The amount that says how many."""
     is_used: bool = False
@@ -59,8 +65,30 @@ class PhraseReader:
         while at < len(self._tokens):
             found.append(self._phrase_at(at) or self._mended_at(at) or Phrase("unknown", [self._tokens[at]]))
             at += len(found[-1].tokens)
+        _drop_comparisons(found)
         _set_moods(found)
+        self._join_alternatives(found)
         return found
+
+    def _join_alternatives(self, phrases: list[Phrase]) -> None:
+        """ "AMD or NVIDIA card" is one wish, about the attribute that fits both."""
+        said = [phrase for phrase in phrases if phrase.kind != "idle" or phrase.word not in ARTICLES]
+        group: list[Phrase] = []
+        for one, link, other in zip(said, said[1:], said[2:], strict=False):
+            if link.word != "or" or not one.kind == other.kind == "parts" or one.mood != other.mood:
+                continue
+            # "No NVIDIA or Intel" refuses each where it is at home.
+            if one.mood == NOT and len(other.tokens) == 1:
+                continue
+            first, second = (
+                (self._known.bearing(phrase.word) if len(phrase.tokens) == 1 else {}) | phrase.options
+                for phrase in (one, other)
+            )
+            shared = [at for at in (*other.options, *one.options) if at in first and at in second]
+            if shared:
+                group = [*group, other] if one in group else [one, other]
+                for phrase in group:
+                    phrase.options = {shared[0]: first[shared[0]] | second[shared[0]]}
 
     def _phrase_at(self, at: int) -> Phrase | None:
         """The longest reading. Of equal ones, an answer goes first, then an attribute, then parts."""
@@ -115,6 +143,25 @@ class PhraseReader:
         return False
 
 
+def _drop_comparisons(phrases: list[Phrase]) -> None:
+    """A part to be bettered is not wanted, and "at least" means nothing before a model."""
+    cue: Phrase | None = None
+    for phrase in phrases:
+        if phrase.kind == "idle":
+            cue = phrase if phrase.word in (FORMER, OVER, UNDER) else None if phrase.word in STOPS else cue
+            continue
+        if cue and cue.word == FORMER and phrase.kind in ("parts", "attribute", "unknown"):
+            cue.kind, phrase.kind, phrase.options = "unknown", "unknown", {}
+        elif cue and phrase.is_model:
+            cue.kind = "unknown"
+        cue = None
+
+
+def _refusal(phrase: Phrase, between: list[str]) -> str:
+    """ "Intel does not matter" refuses nothing."""
+    return ANY if phrase.kind == "parts" and not MINDED.isdisjoint(between) else NOT
+
+
 def _set_moods(phrases: list[Phrase]) -> None:
     """ "No monitor, keyboard or mouse" refuses all three, as "monitor not needed" refuses one."""
     cue: Phrase | None = None
@@ -134,7 +181,7 @@ def _set_moods(phrases: list[Phrase]) -> None:
         are_alike = last is not None and last.kind == phrase.kind == "attribute"
         goes_on = last is not None and LISTING.issuperset(between) and (are_alike or "or" in between)
         if cue:
-            phrase.mood = None if phrase.is_refusal else cue.word
+            phrase.mood = None if phrase.is_refusal else OWN if cue.word == OWN else _refusal(phrase, between)
             if phrase.kind == "unknown" and cue.word == NOT:
                 cue.kind = "unknown"
         elif last and (goes_on or (last.kind == "unknown" and not between and phrase.kind == "attribute")):
@@ -149,4 +196,4 @@ def _set_moods(phrases: list[Phrase]) -> None:
 def _look_back(cue: Phrase | None, between: list[str], listed: list[Phrase]) -> None:
     if cue and cue.word == NOT and not NEEDED.isdisjoint(between) and STOPS.isdisjoint(between[:-1]):
         for phrase in listed:
-            phrase.mood = NOT
+            phrase.mood = _refusal(phrase, between)

@@ -11,7 +11,7 @@ from pickwell.catalog.model import NONE_ID, Attribute, Product
 from pickwell.help.library import Library
 from pickwell.help.needs.amounts import AmountReader
 from pickwell.help.needs.phrases import Phrase, PhraseReader
-from pickwell.help.needs.tokens import NOT, OWN
+from pickwell.help.needs.tokens import ANY, NOT, OWN
 from pickwell.help.needs.wishes import Check, SelectionsReply, Wishes
 
 NO_IDS = (NONE_ID, "no", "false")
@@ -24,7 +24,7 @@ def read_needs(library: Library, product: Product, text: str, check: Check) -> S
         raise InvalidInputError(
             f"Write a need in at most {limits.QUERY_CHARACTERS} characters.", field="text"
         )
-    reader, wishes = PhraseReader(library, text), Wishes(product, text)
+    reader, wishes = PhraseReader(library, text), Wishes(product, text, library.vocabulary.signs)
     phrases = reader.phrases()
     wishes.notes += [f"Read “{typed}” as “{mended}”." for typed, mended in reader.mended.items()]
     AmountReader(product, library.vocabulary, phrases, wishes).read()
@@ -32,8 +32,11 @@ def read_needs(library: Library, product: Product, text: str, check: Check) -> S
     # What is wanted comes first, so that "no video editing, but photos" keeps the photos.
     for phrase in sorted(phrases, key=lambda phrase: phrase.mood == NOT):
         for position, allowed in list(phrase.options.items())[:1]:
-            if phrase.kind in ("answer", "parts"):
-                _read_values(product.attributes[position], position, allowed, phrase, wishes)
+            if phrase.mood == ANY:
+                wishes.use(phrase)
+            elif phrase.kind in ("answer", "parts"):
+                for at, mask in _places(product, position, allowed, phrase, wishes):
+                    _read_values(product.attributes[at], at, mask, phrase, wishes)
             elif phrase.kind == "attribute" and not phrase.is_used:
                 _read_name(product.attributes[position], position, phrase, wishes)
     return wishes.reply(phrases, check)
@@ -50,6 +53,26 @@ def _read_quotes(product: Product, phrases: list[Phrase], wishes: Wishes) -> Non
                 wishes.state(texts.pop(0), quote, quote, [phrase])
             else:
                 wishes.notes.append(f"{attribute.label} takes at most {attribute.max_length} characters.")
+
+
+def _places(
+    product: Product, position: int, allowed: Mask, phrase: Phrase, wishes: Wishes
+) -> list[tuple[int, Mask]]:
+    """ "No HDD" holds for every drive, and in "an SSD and an HDD" the second goes to the second drive."""
+    attribute, places = product.attributes[position], [(position, allowed)]
+    is_further = not phrase.mood and not attribute.quantity and wishes.rule_out(position, allowed)
+    if attribute.category is None or not (is_further or phrase.mood == NOT):
+        return places
+    ids = {attribute.values[place].id for place in np.flatnonzero(allowed).tolist()}
+    for at, other in enumerate(product.attributes):
+        if at > position and other.category == attribute.category:
+            mask = np.array([value.id in ids for value in other.values])
+            if phrase.mood == NOT:
+                places.append((at, mask))
+            elif not wishes.concern(at):
+                wishes.notes.append(f"Read “{wishes.said([phrase])}” as the {other.label.lower()}.")
+                return [(at, mask)]
+    return places
 
 
 def _read_values(attribute: Attribute, position: int, allowed: Mask, phrase: Phrase, wishes: Wishes) -> None:

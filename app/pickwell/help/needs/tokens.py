@@ -18,7 +18,7 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-NOT, OWN, UNDER, OVER = "not", "own", "under", "over"
+NOT, OWN, UNDER, OVER, FORMER, ANY = "not", "own", "under", "over", "formerly", "any"
 IDIOMS = {
     NOT: """no, without, never, non, skip, minus, except, excluding, exclude, avoid, hate, neither, cannot,
         leave out, anything but, other than, instead of, rather than""",
@@ -27,6 +27,8 @@ IDIOMS = {
     UNDER: """below, max, maximum, up to, upto, less than, lighter than, cheaper than, shorter than, within,
         at most, limit, capped, tops, or less, or under, <, ≤""",
     OVER: "above, min, minimum, at least, atleast, more than, exceed, or more, and up, upwards, >, ≥",
+    FORMER: """upgrade from, coming from, switching from, moving from, replace, replacement for, better than,
+        faster than, used to have""",
     "budget": "spend, afford, pay, price, price range, cost, money, total, all in, invest",
     "around": "about, approx, approximately, roughly, circa, ca, ish, or so, give or take, ~",
     "and": "as well as, plus, not only, not just, &, +",
@@ -39,10 +41,11 @@ IDIOMS = {
 }
 """Each way of saying what the key says."""
 STOPS = _set(", . ; ! ? ( ) but just only with including so because since though although however")
-NEEDED = _set("need needed required necessary important included wanted matter issue concern priority")
-IDLE = (STOP_WORDS | FILLERS | STOPS | NEEDED) | _set("""
+MINDED = _set("care important matter issue concern priority preference fussed bothered")
+NEEDED = MINDED | _set("need needed required necessary included wanted")
+IDLE = (STOP_WORDS | FILLERS | STOPS | NEEDED | {FORMER}) | _set("""
     : - = able absolutely additional almost along always anymore around bit brand budget build buy buying
-    capable care come comes complete currently decent dedicated definitely discrete doing either enough etc
+    capable come comes complete currently decent dedicated definitely discrete doing either enough etc
     every everything fairly find fine finished full fully great handle happy heavily hey hoping huge ideal
     ideally include includes interested keep like love mainly making might must new nice occasional
     occasionally often old options overly part parts perhaps plenty prefer preferably pretty primarily

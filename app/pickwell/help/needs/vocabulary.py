@@ -67,6 +67,11 @@ class Vocabulary:
     def __init__(self, library: "Library") -> None:
         product, dictionary = library.product, library.dictionary
         self._attributes, self._search = product.attributes, library.sheet_search
+        self.signs: dict[str, list[list[str]]] = {}
+        """For each word of a keyword, the names that imply it: a GeForce is an NVIDIA."""
+        for keyword, signs in product.keywords.items():
+            for word in words(keyword):
+                self.signs.setdefault(root(word), []).extend(filter(None, map(words, signs)))
         self.reword = Rewording(library.wordings, plain_tokens)
         top = [] if library.lineage.root is None else [dictionary.terms[library.lineage.root]]
         own_names = [product.label, *top, *(name for term in top for name in dictionary.synonyms[term])]
@@ -114,7 +119,7 @@ class Vocabulary:
         """The values that have all these words in their name or specs."""
         if not (found := words(text)):
             return {}
-        options = self.of_sheets(np.logical_and.reduce([self._search.having(word) for word in found]))
+        options = self.of_sheets(np.logical_and.reduce([self._having(word) for word in found]))
         for position, place in set.intersection(*(set(self._answer_words.get(stem(w), ())) for w in found)):
             options.setdefault(position, self.only(position))[place] = True
         return options
@@ -127,6 +132,12 @@ class Vocabulary:
             if mask.any():
                 options[position] = mask
         return options
+
+    def _having(self, word: str) -> Mask:
+        sheets = self._search.having(word)
+        for sign in self.signs.get(root(word), ()):
+            sheets = sheets | np.logical_and.reduce([self._search.having(part) for part in sign])
+        return sheets
 
     def _column(self, position: int, name: str) -> Floats:
         cells = (value.properties.get(name) for value in self._attributes[position].values)

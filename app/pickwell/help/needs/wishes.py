@@ -1,6 +1,6 @@
 """What a need asks of each attribute, and the reply that follows, with an account of every word."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
@@ -15,7 +15,7 @@ from pickwell.catalog.model import Attribute, Product, Selection, Value
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.replies import CheckReply
 from pickwell.help.needs.phrases import Phrase
-from pickwell.help.needs.tokens import NOT, OWN, Token
+from pickwell.help.needs.tokens import NOT, OWN, Token, root
 
 FEW_PARTS = 3
 """Of so few that match, one is selected. More are left open, as `among`."""
@@ -58,8 +58,8 @@ class Wish:
 
 
 class Wishes:
-    def __init__(self, product: Product, text: str) -> None:
-        self._product, self._text = product, text
+    def __init__(self, product: Product, text: str, keywords: Container[str]) -> None:
+        self._product, self._text, self._keywords = product, text, keywords
         self._wishes: dict[int, list[Wish]] = {}
         """One for a choice, and for a quantity one for each kind of unit."""
         self._stated: dict[int, tuple[Selection, str, list[Phrase]]] = {}
@@ -70,6 +70,9 @@ class Wishes:
 
     def concern(self, position: int) -> bool:
         return position in self._wishes or position in self._stated
+
+    def rule_out(self, position: int, allowed: Mask) -> bool:
+        return any(not (wish.allowed & allowed).any() for wish in self._wishes.get(position, ()))
 
     def state(
         self, position: int, selection: Selection, label: str, phrases: list[Phrase], note: str | None = None
@@ -155,7 +158,13 @@ class Wishes:
         values = [attribute.values[place] for place in np.flatnonzero(wish.allowed).tolist()]
         # `among` cannot ask for a unit where none is needed.
         needs_unit = attribute.quantity and (wish.count or not attribute.quantity.least)
-        is_narrow = len(values) <= FEW_PARTS or any(phrase.is_model for phrase in wish.phrases)
+        # A maker's cheapest part is seldom the one to advise, however few there are.
+        is_broad = any(
+            root(token.word) in self._keywords for phrase in wish.phrases for token in phrase.tokens
+        )
+        is_narrow = (len(values) <= FEW_PARTS and not is_broad) or any(
+            phrase.is_model for phrase in wish.phrases
+        )
         if len(values) > 1 and not wish.is_refusal and (needs_unit or (attribute.category and is_narrow)):
             values = [self._pick(attribute, values, wish, selections, check)]
         if len(values) > 1 or (attribute.quantity and wish.is_refusal):
