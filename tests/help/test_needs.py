@@ -131,7 +131,7 @@ def test_a_likely_budget_names_a_part_only_beside_its_other_words(text, budget, 
 def test_a_size_and_a_kind_describe_one_drive_and_a_refusal_all():
     def drives(text):
         return {
-            id_: {(part.properties["kind"], part.properties.get("capacity_gb")) for part in parts}
+            id_: {(part.properties.get("kind"), part.properties.get("capacity_gb")) for part in parts}
             for id_, parts in parts_left(read(text)).items()
         }
 

@@ -139,28 +139,29 @@ class AmountReader:
                 if measure.is_shown and self._product.attributes[measure.position].category == category
             ]
             for at in (position, *known.kin.get(position, ())):
-                if (scale := known.scales.get(at)) and self._step(at, scale, amount, told):
+                if scale := known.scales.get(at):
+                    is_met = self._step(at, scale, amount, told)
                     if subject.kind == "parts" and not subject.mood and scale.bound == OVER:
-                        self._keep_large_enough(subject, measures, amount, phrase)
-                    return True
+                        alike = [m for m in measures if m.unit and m.unit.dimension == scale.unit.dimension]
+                        is_met |= bool(alike) and self._keep_large_enough(subject, alike[0], amount, phrase)
+                    if is_met:
+                        return True
             if amount.unit and self._measure(measures, amount, bound, told):
                 return True
         return False
 
-    def _keep_large_enough(
-        self, subject: Phrase, measures: list[Measure], amount: Amount, phrase: Phrase
-    ) -> None:
+    def _keep_large_enough(self, subject: Phrase, measure: Measure, amount: Amount, phrase: Phrase) -> bool:
         """ "A 2 TB SSD" is not met by a small SSD and a large hard disk."""
-        alike = (m for m in measures if m.unit and amount.unit and m.unit.dimension == amount.unit.dimension)
-        if measure := next(alike, None):
-            large = subject.options[measure.position] & (
-                self._sizes(measure) >= amount.size * (1 - TOLERANCE)
-            )
-            if large.any():
-                subject.options = {measure.position: large}
-            else:
-                said = self._wishes.said
-                self._wishes.notes.append(f"No single “{said([subject])}” has “{said([phrase])}”.")
+        if not (amount.unit and measure.unit and amount.unit.dimension == measure.unit.dimension):
+            return False
+        large = subject.options[measure.position] & (self._sizes(measure) >= amount.size * (1 - TOLERANCE))
+        if not large.any():
+            said = self._wishes.said
+            self._wishes.notes.append(f"No single “{said([subject])}” has “{said([phrase])}”.")
+            return False
+        subject.options = {measure.position: large}
+        self._wishes.use(phrase)
+        return True
 
     def _measure_alone(self, amount: Amount, bound: str | None, phrase: Phrase) -> None:
         """An amount that says nothing of what it measures goes where that size is usual."""

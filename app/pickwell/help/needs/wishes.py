@@ -141,7 +141,7 @@ class Wishes:
             budget=budget,
             unused=list(dict.fromkeys(self._unused(phrases))),
             among=among,
-            owned=[attributes[at].id for at, (_, told) in found.items() if all(map(_is_owned, told))],
+            owned=[attributes[at].id for at, (_, told) in found.items() if _is_owned(attributes[at], told)],
             understood=understood,
             notes=list(dict.fromkeys(self.notes)),
         )
@@ -174,7 +174,7 @@ class Wishes:
         units = earlier if isinstance(earlier, dict) else {}
         count = min(count + units.get(value.id, 0), attribute.most_of_one)
         selections[attribute.id] = units | {value.id: count} if attribute.quantity else value.id
-        return f"{count} × " * (count > 1) + value.label + " (yours)" * all(map(_is_owned, wish.phrases))
+        return f"{count} × " * (count > 1) + value.label + " (yours)" * _is_owned(attribute, wish.phrases)
 
     def _pick(
         self,
@@ -210,8 +210,8 @@ class Wishes:
                 yield from self.said([phrase]).split()
 
 
-def _is_owned(phrase: Phrase) -> bool:
-    return phrase.mood == OWN and phrase.is_model
+def _is_owned(attribute: Attribute, phrases: list[Phrase]) -> bool:
+    return attribute.category is not None and all(p.mood == OWN and p.is_model for p in phrases)
 
 
 def _joined(attribute: Attribute, one: Mask, other: Mask) -> Mask:
