@@ -332,9 +332,17 @@ class Mixed:
             ):
                 continue
             price = _sum(unit.price for unit in bought)
+            paid_for = dict(build)
+            for own in (own for own in self.fields if own.parts):
+                rest = tuple(unit for unit in _units(build[own.id]) if (own.id, unit.id) not in owned)
+                paid_for[own.id] = rest if own.kind == "quantity" else (*rest, NONE)[0]
             for _, amount_of in self.charges:
                 if (amount := amount_of(build, price)) is False:
                     break
+                if amount is not None and amount <= Fraction(-1, 2):
+                    # A discount is no larger than what the bought parts earn.
+                    earned = amount_of(paid_for, price)
+                    amount = None if earned is None else sorted([amount, earned, 0])[1]
                 rounded = _strict(lambda x: int(math.copysign(math.floor(abs(x) + Fraction(1, 2)), x)))(
                     amount
                 )

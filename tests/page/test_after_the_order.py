@@ -118,6 +118,8 @@ def test_the_order_is_the_build_as_shown_with_its_defaults_measures_texts_and_ow
     trophy = ordered(link("trophy", {"engraved": "yes", "plaque": COMMENT}), COMMENT, "Engraving")
     assert trophy["selections"]["plaque"] == COMMENT
     address = link("camper", {"accessories": "1*solar"}, own="accessories") + "&s.accessories=1*battery"
-    camper = ordered(address, "Yours", "2 × Plain", "Off-grid pack")
-    assert camper["owned"] == {"accessories": ["solar", "battery"]}
+    camper = ordered(address, "2 × Plain", "Off-grid pack")
+    assert camper["owned"] == {}, "Options are no parts."
     assert camper["selections"]["cushions"] == {"plain": 2}
+    pc = ordered(link("pc", {"video_card": "msi-rtx-3050-6gb"}, own="video_card"), "Yours")
+    assert pc["owned"] == {"video_card": ["msi-rtx-3050-6gb"]}

@@ -6,6 +6,7 @@ import pytest
 
 from pickwell.base.context import open_context
 from pickwell.base.errors import ConflictError, FileError, InvalidInputError
+from pickwell.catalog.formats import Imported
 from pickwell.genesis.editing import with_probabilities
 from pickwell.genesis.prior_file import read_network
 from pickwell.recommend.batch import ConfigurationBatch
@@ -165,3 +166,19 @@ def test_reseeding_replaces_artificial_profiles_and_keeps_real_ones(context):
     assert counts(context) == (3, 150)
     assert context.get(Genesis).reseed("desk", 0) == 0
     assert counts(context) == (3, 0)
+
+
+def test_an_import_sets_only_the_stock_figures_that_are_new(context):
+    publishing = context.get(Publishing)
+
+    def left_after_import(stock):
+        live = context.get(Products).get("desk")
+        imported, stated = publishing.reimported(live, Imported(with_oak(stock=stock)))
+        publishing.revise(live, imported.product, "Again", stated=stated)
+        return oak_left(context)
+
+    publishing.publish("desk", with_oak(stock=3), "First")
+    sell_oak(context, 2)
+    assert [left_after_import(3), left_after_import(5)] == [1, 5]
+    sell_oak(context, 1)
+    assert [left_after_import(5), left_after_import(3), left_after_import(None)] == [4, 3, None]

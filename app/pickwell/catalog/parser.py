@@ -9,7 +9,7 @@ Over a lowered product, the result reads its variables.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
@@ -18,12 +18,21 @@ from typing import NamedTuple, cast
 from pickwell.base import limits
 from pickwell.base.errors import SHOWN_CHARACTERS, nearest
 from pickwell.catalog import terms
-from pickwell.catalog.expression import Constant, Expression, Operator, Reference
+from pickwell.catalog.expression import (
+    Binary,
+    Call,
+    Conditional,
+    Constant,
+    Expression,
+    Operator,
+    Reference,
+    rewritten,
+)
 from pickwell.catalog.grids import look_up
 from pickwell.catalog.model import NONE_ID, Charge, Product
 from pickwell.catalog.properties import AMOUNT, Kind, Properties, as_items
 from pickwell.catalog.terms import RuleError, Term, UnknownPropertyError
-from pickwell.catalog.units import Fold, Units, is_filled
+from pickwell.catalog.units import ZERO, Fold, Units, is_filled
 
 NAME = re.compile(r"[^\W\d]\w*")
 TOKEN = re.compile(r"""[0-9]+(?:\.[0-9]+)?|\w+|"[^"]*"|'[^']*'|[=!<>]=|\S""")
@@ -46,15 +55,18 @@ class ParsedCharge(NamedTuple):
 class Parser:
     """Parses expressions over one product. Every fault is a `RuleError`."""
 
-    def __init__(self, product: Product, properties: Properties | None = None) -> None:
+    def __init__(
+        self, product: Product, properties: Properties | None = None, owned: Collection[tuple[str, str]] = ()
+    ) -> None:
         self.product = product
         self.properties = properties or Properties(product)
-        self.units = Units(product, self.properties)
+        self.units = Units(product, self.properties, owned)
         self.terms_read = 0
         self.tests: dict[tuple[str, ...], Term] = {}
         self._charges: list[ParsedCharge] = []
         self._charges_in_price = len(product.charges)
         self._grid: Term | None = None
+        self._defers_totals = False
         self._answers: dict[str, dict[str, None]] = {}
         self._formulas = {computed.id: computed.formula for computed in product.computed}
         self._inlined: dict[str, Term] = {}
@@ -81,7 +93,8 @@ class Parser:
             self._charges_in_price, self._inlined, self._open = len(self._charges), {}, []
             charge = self.product.charges[len(self._charges)]
             try:
-                self._charges.append(self._charge(charge))
+                parsed = self._charge(charge)
+                self._charges.append(self._earned(charge, parsed) if self.units.owned else parsed)
             finally:
                 (self._charges_in_price, self._inlined, self._open), self._grid = outer, None
         return self._charges[position]
@@ -96,7 +109,7 @@ class Parser:
         if name in self._formulas and not (name in TOTALS and name in self._open):
             return self._inline(name)
         if name in TOTALS:
-            return self._total(name)
+            return Term(Reference("", name), "number") if self._defers_totals else self._total(name)
         raise _unknown("name", name, [*self.properties.written, *self._formulas, *TOTALS])
 
     def length(self, name: str) -> Term:
@@ -198,6 +211,22 @@ class Parser:
             amount = terms.conditional(applies, amount, terms.constant(0))
             is_listed = terms.implication(applies, is_listed)
         return ParsedCharge(amount, is_listed.node)
+
+    def _earned(self, charge: Charge, parsed: ParsedCharge) -> ParsedCharge:
+        """A discount goes no further than it would without the owned parts. A surcharge stays."""
+        # The totals leave owned parts out already, so they are put in last.
+        self._defers_totals, self._inlined, self._grid = True, {}, None
+        amount, is_listed = self._charge(charge)
+        self._defers_totals = False
+        listed = Conditional(is_listed, amount.node, ZERO) if charge.grid else amount.node
+        bought = rewritten(listed, lambda read: self.units.if_bought(read) if read.attribute else read)
+        if bought == listed:
+            return parsed
+        bought = rewritten(bought, lambda read: read if read.attribute else self._total(read.property).node)
+        whole = parsed.amount.node
+        discount = Call("max", (whole, Call("min", (ZERO, bought))))
+        earned = Conditional(Binary("<", whole, ZERO), discount, whole)
+        return parsed._replace(amount=replace(parsed.amount, node=earned))
 
     def _inline(self, name: str) -> Term:
         if name in self._open:

@@ -1,7 +1,7 @@
 """A product's rules, formulas and messages, parsed once and ready to evaluate."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
 
@@ -45,12 +45,13 @@ class Amount:
 class Rulebook:
     """Over the lowered product. Raises `RuleError` for a faulty rule; products from the readers have none."""
 
-    def __init__(self, product: Product) -> None:
+    def __init__(self, product: Product, owned: Collection[tuple[str, str]] = ()) -> None:
+        """`owned` has the shopper's parts, by attribute and id. They earn no discount."""
         self.written = as_written(product)
         self.product = product = lower(product)
         self.variables = Variables(self.written.attributes)
         self.properties = Properties(product)
-        self.parser = parser = Parser(product, self.properties)
+        self.parser = parser = Parser(product, self.properties, owned)
         self.evaluator = Evaluator(product, self.properties)
         self._positions = {attribute.id: position for position, attribute in enumerate(product.attributes)}
         self._money = {*TOTALS, *(computed.id for computed in product.computed if computed.unit == "money")}

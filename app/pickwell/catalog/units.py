@@ -1,6 +1,6 @@
 """Sums and tests over all units of a quantity, written out over its variables."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import combinations
 from math import isnan
@@ -21,9 +21,9 @@ from pickwell.catalog.expression import (
     references,
     rewritten,
 )
-from pickwell.catalog.lowering import Variable, variable_count
-from pickwell.catalog.model import NONE_ID, Attribute, Product
-from pickwell.catalog.properties import AMOUNT, BUILT_IN, Properties
+from pickwell.catalog.lowering import Variable, source_of, variable_count
+from pickwell.catalog.model import NONE_ID, Attribute, Product, Value
+from pickwell.catalog.properties import AMOUNT, BUILT_IN, Properties, read_property
 from pickwell.catalog.terms import RuleError, Term
 
 Fold = Literal["sum", "min", "max", "all", "any", "same"]
@@ -38,8 +38,12 @@ def is_filled(variable: str) -> Expression:
 class Units:
     """Over a product that is not lowered, the result only shows which properties are read, and as what."""
 
-    def __init__(self, product: Product, properties: Properties) -> None:
-        self._written = properties.written
+    def __init__(self, product: Product, properties: Properties, owned: Collection[tuple[str, str]]) -> None:
+        self._properties, self._written = properties, properties.written
+        self.owned: dict[str, tuple[str, ...]] = {}
+        """By attribute: the ids of the shopper's parts."""
+        for attribute, id_ in sorted(owned):
+            self.owned[attribute] = (*self.owned.get(attribute, ()), id_)
         self.variables: dict[str, list[Variable]] = {}
         """By quantity: from its first value or slot on."""
         for variable in reversed(product.attributes):
@@ -59,7 +63,9 @@ class Units:
             node = _outline(function, term.node)
         else:
             numbers = self._numbers(source, term.node) if is_own else None
-            node = _written_out(function, self.variables[source.id], term.node, numbers)
+            is_needed = bool(source.quantity and source.quantity.least and not source.show_if)
+            has_unit = is_needed and source.id not in self.owned
+            node = _written_out(function, self.variables[source.id], term.node, numbers, has_unit)
         spread = variable_count(source) * (term.size + term.spread + _NODES_PER_UNIT)
         kind: Literal["number", "yes/no"] = "number" if function in ("sum", "min", "max") else "yes/no"
         return Term(node, kind, "", term.depth + 1, term.size + 1, spread=spread)
@@ -77,6 +83,17 @@ class Units:
         place = self._places[attribute].get(value)
         node = FALSE if place is None else is_filled(variables[place].id)
         return Term(node, "yes/no", spread=_NODES_PER_UNIT)
+
+    def if_bought(self, reference: Reference) -> Expression:
+        """As `reference`, but a part that the shopper owns reads as left out."""
+        variable = self._properties.attributes[reference.attribute]
+        if not (owned := self.owned.get(source_of(variable).id)):
+            return reference
+        kind = self._properties.kinds(variable.id).get(reference.property, "number")
+        absent = Constant(read_property(Value(NONE_ID, "none", 0), reference.property, kind))
+        if isinstance(variable, Variable) and variable.role == "count":
+            return absent if variable.source.values[variable.place].id in owned else reference
+        return Conditional(Binary("in", Reference(variable.id, "id"), Constant(owned)), absent, reference)
 
     def _numbers(self, source: Attribute, body: Expression) -> list[float]:
         if source.id not in self._evaluators:
@@ -105,7 +122,11 @@ def _outline(function: Fold, body: Expression) -> Expression:
 
 
 def _written_out(
-    function: Fold, variables: Sequence[Variable], body: Expression, numbers: list[float] | None
+    function: Fold,
+    variables: Sequence[Variable],
+    body: Expression,
+    numbers: list[float] | None,
+    has_unit: bool,
 ) -> Expression:
     """`numbers` has the body's result for each value, if that depends on nothing else."""
     is_counted = variables[0].role == "count"
@@ -136,8 +157,7 @@ def _written_out(
     known = [number for number in numbers or () if not isnan(number)]
     neutral = min([0, *known]) if function == "max" else max([0, *known])
     extreme = Call(function, tuple(Conditional(is_filled(id_), p, Constant(neutral)) for id_, p in pieces))
-    source = variables[0].source
-    if neutral == 0 or (source.quantity and source.quantity.least and not source.show_if):
+    if neutral == 0 or has_unit:
         return extreme
     return Conditional(joined("or", [is_filled(id_) for id_, _ in pieces]), extreme, ZERO)
 

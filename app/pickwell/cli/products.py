@@ -59,12 +59,16 @@ def import_product(
             ),
         )
         check_publishable(name, imported.product)
+        publishing = context.get(Publishing)
+        imported, stock = publishing.reimported(current, imported) if current else (imported, {})
         changes = diff_products(before, imported.product)
         lines = [*(changes.lines(SHOWN_CHANGES) if current else []), *changes.summary(), *imported.notes]
         if current is None:
             terms = f"{imported.product.currency} with {imported.product.vat_percent}% VAT"
             lines.append(f"Prices are in {terms}. State others with --currency and --vat.")
         if current and not changes:
+            if not preview:
+                publishing.remember_stock(name, stock)
             lines.append(f"{name} stays at version {current.version}.")
         elif preview:
             from pickwell.catalog.rulebook import Rulebook
@@ -75,9 +79,9 @@ def import_product(
             lines.append("This was a preview; nothing was stored.")
         else:
             context.get(Pictures).add_all(imported.pictures)
-            publishing, note = context.get(Publishing), f"Imported {path.name}"
+            note = f"Imported {path.name}"
             if current:
-                live = publishing.revise(current, imported.product, note)
+                live = publishing.revise(current, imported.product, note, stated=stock)
             else:
                 live = publishing.publish(name, imported.product, note, expected_version=0)
             if not live.configurator.is_valid(live.index.encode({})):

@@ -139,7 +139,8 @@ class Configurator:
         after._restrictions, after.goodness = restrictions, self.goodness
         if restrictions.owned:
             written = restrictions.on(written)
-            after.rulebook = rulebook = Rulebook(lowered := lower(written, lowered))
+            lowered = lower(written, lowered)
+            after.rulebook = rulebook = Rulebook(lowered, restrictions.owned_ids(written))
             after._charges = Charges(rulebook)
             if not self._network.suit(rulebook):
                 after._adopt(Network(rulebook))
@@ -398,11 +399,7 @@ class Configurator:
     def bill(self, build: Choices, asked: Mapping[str, object], today: Product | None = None) -> Bill:
         """With the texts that were `asked` for, and the shop ids and VAT of `today`'s written product."""
         written = self._restrictions.on(today) if today else self.written
-        owned = {
-            (a.id, a.values[value].id)
-            for at, value, _ in self._restrictions.owned
-            for a in [written.attributes[at]]
-        }
+        owned = self._restrictions.owned_ids(written)
         return price_build(written, build.tolist(), self.rulebook, asked, owned)
 
     def describe(self, build: Choices) -> Description:

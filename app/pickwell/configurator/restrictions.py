@@ -40,6 +40,9 @@ class Restrictions:
         named = index.named(pins) if owned else {}
         for id_ in owned or ():
             position = _with_values(index, id_, "owned")
+            if variables.attributes[position].category is None:
+                message = f"{id_} is an option, and only parts can be owned."
+                raise InvalidInputError(message, field="owned", value=id_)
             if position not in named and variables.of[position][0] not in pins:
                 message = f"{id_} is in 'owned', so select what the shopper has."
                 raise InvalidInputError(message, field="owned", value=id_)
@@ -59,6 +62,10 @@ class Restrictions:
             values[value] = replace(values[value], price=0, stock=None, lead_days=lead_days)
             attributes[position] = replace(attributes[position], values=tuple(values))
         return replace(product, attributes=tuple(attributes))
+
+    def owned_ids(self, product: Product) -> set[tuple[str, str]]:
+        """Of each attribute and value."""
+        return {(a.id, a.values[value].id) for at, value, _ in self.owned for a in [product.attributes[at]]}
 
     def most_units(self, attributes: tuple[Attribute, ...]) -> dict[int, dict[int, int]]:
         """By attribute and value. Owned units are free, so there can be no more than those."""

@@ -1,19 +1,19 @@
 """Makes a product live: stores its stock, shop ids and settings and, if more has changed, a new version."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import islice
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pickwell.base.context import Service
 from pickwell.base.errors import SHOWN_CHARACTERS, ConflictError, InvalidInputError
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product, Value
-from pickwell.catalog.stock import Entry, Part, attributes_by_owner, with_inventory
-from pickwell.catalog.wording import listing
+from pickwell.catalog.stock import Entry, Part, attributes_by_owner, inventory_of, with_edits, with_inventory
+from pickwell.catalog.wording import counted, listing
 from pickwell.genesis.editing import conditions, with_probabilities
 from pickwell.genesis.prior_file import PRIOR_FILE, read_network
 from pickwell.genesis.sampler import DEFAULT_PROFILES
@@ -26,9 +26,15 @@ from pickwell.shop.recommendations.service import PreparedProfiles, Recommendati
 from pickwell.shop.sampling import Sampling
 from pickwell.shop.storefront import DEMO_NOTE, DEMO_PRODUCTS, Storefront
 
+if TYPE_CHECKING:
+    from pickwell.catalog.formats import Imported
+
 RETIRED_VALUES = 10_000
 _VERSIONED = attrgetter(*(field.name for field in fields(Value) if field.name not in Entry._fields))
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+
+StatedStock = Mapping[Part, int | None]
+"""The stock figures of an import that differ from those of the import before."""
 
 
 class Publishing(Service):
@@ -53,13 +59,50 @@ class Publishing(Service):
         self, name: str, product: Product, note: str, expected_version: int | None = None
     ) -> LiveProduct:
         """All or nothing. With `expected_version` (0 for a new product), refuse if another came first."""
-        return self._publish(name, product, note, expected_version)
+        return self._publish(name, product, note, expected_version, stated=self._new_stock(name, product))
 
     def revise(
-        self, live: LiveProduct, product: Product, note: str, edited_nodes: Sequence[str] = ()
+        self,
+        live: LiveProduct,
+        product: Product,
+        note: str,
+        edited_nodes: Sequence[str] = (),
+        stated: StatedStock | None = None,
     ) -> LiveProduct:
         """Publish an edit of `live.product`. Stock that the edit left alone keeps the sales since then."""
-        return self._publish(live.name, product, note, live.version, live.product, edited_nodes)
+        return self._publish(live.name, product, note, live.version, live.product, edited_nodes, stated)
+
+    def reimported(
+        self, live: LiveProduct, imported: "Imported", category: str | None = None
+    ) -> tuple["Imported", StatedStock]:
+        """With today's stock wherever the files, or those of one category, repeat their last figure."""
+        product, today = imported.product, inventory_of(live.product)
+        new = self._new_stock(live.name, product)
+        kept = {
+            part: {"stock": stock}
+            for part, figure in _stock_of(product).items()
+            if part not in new and (stock := today.get(part, Entry()).stock) != figure
+        }
+        if kept:
+            note = (
+                f"The stock of {counted(len(kept), 'part')} stays as it is today, since the last import "
+                "had the same figure. A price list sets it."
+            )
+            imported = replace(imported, product=with_edits(product, kept), notes=(*imported.notes, note))
+        return imported, {part: figure for part, figure in new.items() if category in (None, part[0])}
+
+    def remember_stock(self, name: str, stated: StatedStock) -> None:
+        """For an import that changes nothing else."""
+        if stated:
+            with self._products.changing(name), self.database.write() as connection:
+                stored.read_settings(connection, name, lock=True)
+                revision = self._products.announce(connection, name)
+                stored.write_inventory(connection, name, revision, "imported_stock", stated)
+
+    def _new_stock(self, name: str, product: Product) -> StatedStock:
+        with self.database.read() as connection:
+            earlier = stored.read_imported_stock(connection, name)
+        return {part: figure for part, figure in _stock_of(product).items() if figure != earlier.get(part)}
 
     def change_settings(self, name: str, **settings: Any) -> None:
         with self._products.changing(name), self.database.write() as connection:
@@ -91,6 +134,7 @@ class Publishing(Service):
         expected_version: int | None,
         base: Product | None = None,
         edited_nodes: Sequence[str] = (),
+        stated: StatedStock | None = None,
     ) -> LiveProduct:
         check_publishable(name, product)
         with self._products.changing(name) as current:
@@ -98,7 +142,7 @@ class Publishing(Service):
             if expected_version not in (None, newest):
                 raise ConflictError(f"{name} changed meanwhile: it is at version {newest}. Preview again.")
             base = base or (current.product if current else None)
-            return self._store(name, current, product, note, base, edited_nodes)
+            return self._store(name, current, product, note, base, edited_nodes, stated)
 
     def _store(
         self,
@@ -108,6 +152,7 @@ class Publishing(Service):
         note: str,
         base: Product | None,
         edited_nodes: Sequence[str] = (),
+        stated: StatedStock | None = None,
         is_new: bool = False,
     ) -> LiveProduct:
         """Of stock, shop ids and settings, only those in which `product` differs from `base` are written."""
@@ -134,6 +179,7 @@ class Publishing(Service):
             # First, as it takes the lock that `Products.selling` takes first.
             stored.write_settings(connection, name, settings)
             revision = self._products.announce(connection, name, live if is_new else None)
+            stored.write_inventory(connection, name, revision, "imported_stock", stated or {})
             for field, changed in figures.items():
                 stored.write_inventory(connection, name, revision, field, changed)
             if packed is not None:
@@ -195,6 +241,10 @@ def _changed_figures(base: Product | None, product: Product) -> dict[str, dict[P
             read = attrgetter(field)
             changed |= {(name, v.id): read(v) for v in values if read(v) != read(known.get(v.id, unknown))}
     return figures
+
+
+def _stock_of(product: Product) -> dict[Part, int | None]:
+    return {(name, v.id): v.stock for name, values in _values_by_owner(product).items() for v in values}
 
 
 def _values_by_owner(product: Product) -> dict[str, tuple[Value, ...]]:

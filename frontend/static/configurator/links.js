@@ -2,7 +2,7 @@
 
 import { readAddress } from "./address.js";
 import { lookUp, lookUpMatches, matchesOf, nameRetired } from "./catalogue.js";
-import { hasValues, isWritable, lengthOf, merged, NONE, units, without } from "./selections.js";
+import { isWritable, lengthOf, merged, NONE, units, without } from "./selections.js";
 
 const OFF_STEP = 1e-6;
 
@@ -43,6 +43,6 @@ export async function openLink(address, product, signal) {
     if (matchesOf(attribute, search)) among[id] = search;
     else impossible.push([id, [search.q, ...search.filter].join(" ").trim()]);
   }
-  const owned = [...new Set(link.owned)].filter((id) => id in selections && hasValues(product.byId.get(id)) && units(selections[id]).length);
+  const owned = [...new Set(link.owned)].filter((id) => id in selections && product.byId.get(id).category && units(selections[id]).length);
   return { ...link, selections, among, owned, removed: [...(await nameRetired(product, gone, signal)), ...impossible] };
 }

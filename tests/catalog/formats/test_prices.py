@@ -123,3 +123,12 @@ def test_a_list_reaches_counted_parts_and_tick_boxes_but_no_question(tmp_path):
         (4500, 2),
         (0, None),
     ]
+
+
+def test_a_list_reaches_a_priced_choice_beside_parts(tmp_path):
+    frames = '[attributes.frame]\nvalues = ["plain", { id = "duo", price = 449, stock = 3 }]\n'
+    rows = [("sku", "name", "price"), ("A1", "Arm", 40)]
+    folder = real_products.write(tmp_path / "desk", f'{frames}[attributes.arm]\nparts = "arm"', arm=rows)
+    (tmp_path / "list.csv").write_text("sku,price,stock\nduo,460,7\n")
+    duo = read_price_list(tmp_path / "list.csv", read_product(folder)).product.attributes[0].values[1]
+    assert (duo.price, duo.stock) == (46_000, 7)

@@ -15,7 +15,7 @@ from harness.databases import dump_rows
 from harness.server import ADMIN
 from harness.small_shop import OFFICE
 from pickwell.catalog.formats import read_product
-from pickwell.catalog.model import Quantity, Rule
+from pickwell.catalog.model import Charge, Quantity, Rule
 from pickwell.configurator.audit import check_product
 from pickwell.recommend.sales import read_sales
 from pickwell.shop.orders import emails
@@ -218,3 +218,28 @@ def test_a_fact_that_is_left_out_takes_its_default_and_never_another_answer(shop
     order = shop.order(build).json()
     assert order["selections"] == shop.change(order, "confirm").json()["selections"] == build
     assert learned(shop) == [build]
+
+
+@pytest.mark.parametrize("fillers", [0, 100], ids=["counts", "slots"])
+def test_owned_parts_earn_no_discount_and_are_still_fitted(selling, fillers):
+    pack = Charge("pack", "Pack", "-20000", '["big", "small"] in memory')
+    shop = selling(rack(fillers), charges=(Charge("fitting", "Fitting", "100 * count(memory)"), pack))
+    build = {"board": "b", "memory": {"big": 1, "small": 1}}
+    prices = [shop.order(build, owned=owned).json()["price"] for owned in (["board"], {"memory": ["small"]})]
+    assert prices == [90_000 + 3_050 + 200 - 20_000, 120_000 + 90_000 + 200]
+
+
+def test_an_option_that_is_no_part_cannot_be_owned(selling):
+    refused = selling(real_products.camper).order(CAMPER, owned=["accessories"])
+    assert (refused.status_code, "only parts" in refused.json()["detail"]) == (422, True)
+
+
+def test_an_order_need_not_name_mandatory_features(selling):
+    def model(path):
+        lines = ["features", " Machine {price 400}", "  mandatory", "   Warranty {price 20}", "  optional"]
+        lines += ["   Milk", "    mandatory", "     Jug {price 5}"]
+        path.with_suffix(".uvl").write_text("\n".join(lines))
+        return path.with_suffix(".uvl")
+
+    shop = selling(model)
+    assert [shop.order({"machine": {"Milk": n}}).json()["price"] for n in (0, 1)] == [42_000, 42_500]

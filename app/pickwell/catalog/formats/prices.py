@@ -60,14 +60,17 @@ def read_price_list(
 
 
 def _listed_values(product: Product) -> dict[Part, Value]:
-    """Those on sale that an id alone names. Beside parts tables, a plain choice is more likely a question."""
+    """Those on sale that an id alone names. Beside parts tables, a choice that is all free is a question."""
     has_parts = any(attribute.category for attribute in product.attributes)
-    sold = (
-        a for a in product.attributes if not (a.about_shopper or a.category) and (a.quantity or not has_parts)
-    )
+    listed = (a for a in product.attributes if not (a.about_shopper or a.category))
+    sold = (a for a in listed if a.quantity or not has_parts or any(map(_is_on_sale, a.values)))
     values = [value for attribute in sold for value in attribute.values if value.id != NONE_ID]
     uses = Counter(value.id for a in product.attributes if values for value in a.values)
     return {("", value.id): value for value in values if uses[value.id] == 1}
+
+
+def _is_on_sale(value: Value) -> bool:
+    return value.price != 0 or value.stock is not None or value.shop_id is not None
 
 
 class _Catalogue:

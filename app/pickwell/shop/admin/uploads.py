@@ -32,7 +32,7 @@ from pickwell.shop.admin.tasks import Changed
 from pickwell.shop.orders.past_sales import PastSales
 from pickwell.shop.pictures import Pictures
 from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
-from pickwell.shop.publishing import Publishing, check_publishable
+from pickwell.shop.publishing import Publishing, StatedStock, check_publishable
 from pickwell.shop.recommendations.service import Recommendations
 from pickwell.tables.text import Stated
 
@@ -176,7 +176,7 @@ class Uploads(Service):
             shown = [ShownChange(*change) for change in changes[:SHOWN_CHANGES]]
             return Preview(upload.id, bool(changes), summary, [], shown, len(changes))
         try:
-            imported = self._read(upload, path, live)
+            imported, stock = self._read(upload, path, live)
         except UnassignedError as error:
             advice = "Say what each sheet holds."
             return Preview(
@@ -188,6 +188,9 @@ class Uploads(Service):
             diff_products(before, product),
             None if upload.kind == "prices" else Rulebook(product),
         )
+        if not diff:
+            # Nothing is left to apply, so the import ends here.
+            self._publishing.remember_stock(upload.product, stock)
         shown = [ShownChange(*change) for change in diff.changes[:SHOWN_CHANGES]]
         return Preview(
             upload.id,
@@ -211,26 +214,28 @@ class Uploads(Service):
                 f"Beliefs from {upload.filename}",
             )
             return self._publishing.revise(replace(live, version=upload.version), product, note, nodes)
-        imported = self._read(upload, path, live)
+        imported, stock = self._read(upload, path, live)
         self._pictures.add_all(imported.pictures)
         product = imported.product
         note = NOTES[upload.kind].format(file=upload.filename, label=upload.stated.label or path.stem)
         if live is None:
             return self._publishing.publish(upload.product, product, note, upload.version)
-        return self._publishing.revise(replace(live, version=upload.version), product, note)
+        return self._publishing.revise(replace(live, version=upload.version), product, note, stated=stock)
 
-    def _read(self, upload: Upload, path: Path, live: LiveProduct | None) -> Imported:
+    def _read(self, upload: Upload, path: Path, live: LiveProduct | None) -> tuple[Imported, StatedStock]:
         if live and upload.kind == "prices":
-            return read_price_list(path, live.product, stated=upload.stated)
+            return read_price_list(path, live.product, stated=upload.stated), {}
         if live and upload.kind == "definition":
-            return read_definition_text(path, live.product)
+            return read_definition_text(path, live.product), {}
         if live and upload.kind == "category":
-            return read_category(path, live.product, upload.stated)
+            imported = read_category(path, live.product, upload.stated)
+            return self._publishing.reimported(live, imported, imported.sheets[0].category)
         template = self._products.template_for(upload.product, upload.template)
         current = live.product if live else None
         imported = read_import(path, template, label=upload.product, current=current, stated=upload.stated)
         label = upload.stated.label or imported.product.label
-        return replace(imported, product=replace(imported.product, label=label))
+        imported = replace(imported, product=replace(imported.product, label=label))
+        return self._publishing.reimported(live, imported) if live else (imported, {})
 
     @contextmanager
     def _opened(self, upload_id: str) -> Iterator[tuple[Upload, Path]]:

@@ -31,13 +31,11 @@ def bill_for(
     owned: Owned = (),
 ) -> Bill:
     """Of one build. Refuses one that is incomplete, breaks a rule, lacks stock or has another price."""
-    asked = _asked(live, selections, owned)
-    build, missing = asked.as_ordered()
+    asked, build, missing = _with_sole_values(live, selections, owned)
     usual = {a.id: a.default for a in live.product.attributes if a.about_shopper and a.default is not None}
     unanswered: list[str] = []
     if defaults := {id_: usual[id_] for id_ in missing if id_ in usual}:
-        asked = _asked(live, {**selections, **defaults}, owned)
-        build, missing = asked.as_ordered()
+        asked, build, missing = _with_sole_values(live, {**asked.selections, **defaults}, owned)
         if not missing:
             build, unanswered = _with_fitting_facts(asked, build, [*defaults])
             # An answer that nobody gave must not set the price.
@@ -72,7 +70,8 @@ def bill_today(live: LiveProduct | None, order: Order) -> Bill:
     if faults := [*_no_longer_offered(live, order.lines, selections)]:
         raise _refusal(refusal, faults)
     optional = (a.id for a in offered.values() if a.values and a.values[0].id == NONE_ID and not a.show_if)
-    asked = _asked(live, {**dict.fromkeys(optional, NONE_ID), **selections}, order.owned)
+    owned = {id_: ids for id_, ids in order.owned.items() if id_ in offered and offered[id_].category}
+    asked = _asked(live, {**dict.fromkeys(optional, NONE_ID), **selections}, owned)
     build, missing = asked.as_ordered()
     if needed := [offered[id_].label for id_ in missing if not _is_question(offered[id_])]:
         raise _refusal(refusal, [f"It lacks {label}, which every build now needs." for label in needed])
@@ -94,6 +93,22 @@ def _asked(live: LiveProduct, selections: Mapping[str, Selection], owned: Owned)
             raise InvalidInputError(f"The owned part of {id_} is not the one selected.", field="owned")
     restrictions = Restrictions.read(index, None, owned, index.pins(theirs))
     return Asked(live.configurator.restricted(restrictions), index, selections)
+
+
+def _with_sole_values(
+    live: LiveProduct, selections: Mapping[str, Selection], owned: Owned
+) -> tuple[Asked, Choices, list[str]]:
+    """The build and what it lacks, once each attribute that leaves no choice has its value."""
+    while True:
+        asked = _asked(live, selections, owned)
+        build, missing = asked.as_ordered()
+        lacking = (live.product.attributes[live.index.attribute(id_)] for id_ in missing)
+        offers = {a.id: [v.id for v in a.values if not (a.show_if and v.id == NONE_ID)] for a in lacking}
+        if not (
+            sole := {id_: ids[0] for id_, ids in offers.items() if len(ids) == 1 and id_ not in selections}
+        ):
+            return asked, build, missing
+        selections = {**selections, **sole}
 
 
 def _opened(asked: Asked, build: Choices, attribute_ids: Sequence[str]) -> Choices:

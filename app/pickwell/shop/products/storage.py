@@ -58,6 +58,8 @@ inventory = Table(
     Column("category", String, primary_key=True),
     Column("stock", BigInteger),
     Column("shop_id", String),
+    # What the product's own files last stated, so that the same files do not undo sales.
+    Column("imported_stock", BigInteger),
     Column("revision", BigInteger, nullable=False),
     Index(None, "product", "revision"),
 )
@@ -196,10 +198,16 @@ def read_stock(connection: Connection, name: str, skus: Sequence[str]) -> dict[P
     return {(row.category, row.sku): row.stock for row in connection.execute(query) if row.stock is not None}
 
 
+def read_imported_stock(connection: Connection, name: str) -> dict[Part, int | None]:
+    columns = inventory.c
+    query = select(columns.category, columns.sku, columns.imported_stock).where(columns.product == name)
+    return {(category, sku): stock for category, sku, stock in connection.execute(query)}
+
+
 def write_inventory(
     connection: Connection, name: str, revision: int, field: str, figures: Mapping[Part, object]
 ) -> None:
-    """Sets one field of `Entry`, so that a new shop id does not undo a sale."""
+    """Sets one column, so that a new shop id does not undo a sale."""
     statement = upsert(connection, inventory)
     changed = {field: statement.excluded[field], "revision": statement.excluded.revision}
     if rows := [
