@@ -38,7 +38,9 @@ def is_filled(variable: str) -> Expression:
 class Units:
     """Over a product that is not lowered, the result only shows which properties are read, and as what."""
 
-    def __init__(self, product: Product, properties: Properties, owned: Collection[tuple[str, str]]) -> None:
+    def __init__(
+        self, product: Product, properties: Properties, owned: Collection[tuple[str, str]] = ()
+    ) -> None:
         self._properties, self._written = properties, properties.written
         self.owned: dict[str, tuple[str, ...]] = {}
         """By attribute: the ids of the shopper's parts."""
