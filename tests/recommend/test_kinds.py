@@ -66,3 +66,42 @@ def test_a_text_is_the_shoppers_own_or_empty(tmp_path):
     assert {build.selections["plaque"] for build in trophy.recommend_configurations().configurations} == {""}
     assert trophy.complete({"plaque": "For Ann"}, goal="popular").selections["plaque"] == "For Ann"
     assert trophy.recommend_values(attributes=["plaque"]).attributes == {"plaque": []}
+
+
+DESK = """
+label = "Desk"
+[attributes.top]
+values = [{ id = "pine", price = 100 }, { id = "oak", price = 200 }]
+[attributes.arms]
+max = 3
+values = [{ id = "single", price = 50 }, { id = "heavy", price = 119 }]
+[attributes.extras]
+max_each = 1
+values = [{ id = "tray", price = 30 }, { id = "drawer", price = 59 }, { id = "lock", price = 9 }]
+[rules.lock]
+require = 'if "lock" in extras then "drawer" in extras'
+message = "The lock is for the drawer."
+[rules.cables]
+require = 'if count(arms) == 3 then "tray" in extras'
+message = "Three screens have many cables."
+severity = "warning"
+"""
+MORE_IS_BETTER = """
+[merits.arms]
+measure = "sum(arms.price)"
+[merits.extras]
+measure = "sum(extras.price)"
+[purposes.any]
+weights = { arms = 1, extras = 1 }
+"""
+
+
+@pytest.mark.parametrize("merits", ["", MORE_IS_BETTER], ids=["profiles", "advice"])
+def test_a_filled_in_quantity_gets_only_what_a_rule_or_warning_needs(tmp_path, merits):
+    desk = pickwell.load(real_products.write(tmp_path, DESK + merits))
+    for count, ticked, added in ((2, "tray", []), (2, "lock", ["drawer"]), (3, "drawer", ["tray"])):
+        arms = {"single": count}
+        reply = desk.recommend_configurations({"arms": arms, "extras": {ticked: 1}}, budget=100_000)
+        assert reply.configurations
+        for build in reply.configurations:
+            assert (build.selections["arms"], set(build.selections["extras"])) == (arms, {ticked, *added})

@@ -16,6 +16,8 @@ from pickwell.configurator.kernels.space import TIMED_OUT
 
 FEW_PARTS = 8
 ROWS_AT_ONCE, ROW_WORK = 64, 50_000
+QUIET_RATE = 1e-6
+"""For each minor unit: enough to pick the cheaper way out of a warning, but not to keep the warning."""
 
 
 class Fits(NamedTuple):
@@ -110,14 +112,22 @@ class Faceted:
         found[rest] = self.first_fitting(bundle, np.tile(choices, (rest.sum(), 1)), parts[rest], counts[rest])
         return found
 
-    def settled(self, choices: Choices) -> Choices:
-        """A bundle that has units gets no more, unless no build could do without them."""
-        for bundle in self.facets.bundles.values():
-            held = choices[bundle.variables]
-            if (held > 0).any() and (held == OPEN).any():
-                closed = choices.copy()
-                closed[bundle.variables] = np.maximum(held, 0)
-                choices = closed if self.is_valid(closed) else self.with_cheapest(choices, [bundle])
+    def settled(self, choices: Choices, *, more_boxes: bool = False) -> Choices:
+        """A quantity that has units gets no more, unless a rule or a warning needs them.
+
+        Boxes that are ticked by default stay open, and with `more_boxes` all do.
+        """
+        facets = self.facets
+        for attribute in (attribute for attribute in facets.written.attributes if attribute.quantity):
+            own = np.array(facets.of[attribute.id])
+            if bundle := facets.bundles.get(own[0]):
+                named = closing = bundle.variables
+            elif more_boxes:
+                continue
+            else:
+                named, closing = facets.variables[own], facets.variables[own[facets.defaults[own] <= 0]]
+            if (choices[named] > 0).any() and (choices[closing] == OPEN).any():
+                choices = self._closed(choices, closing)
         return choices
 
     def with_cheapest(self, choices: Choices, bundles: Sequence[Bundle]) -> Choices:
@@ -129,6 +139,36 @@ class Faceted:
         for bundle in bundles:
             choices[bundle.variables] = build[bundle.variables]
         return choices
+
+    def _closed(self, choices: Choices, variables: Positions) -> Choices:
+        configurator, closed = self.configurator, choices.copy()
+        closed[variables] = np.maximum(choices[variables], 0)
+        build = configurator.cheapest(closed, budget=self.budget, deadline=self.deadline)
+        if build is None:
+            build = configurator.cheapest(choices, budget=self.budget, deadline=self.deadline)
+            if build is None:
+                raise configurator.refusal(choices, self.budget, self.deadline)
+            closed[variables] = build[variables]
+        if self._warnings(build) and (without := self._quietest(closed)) is not None:
+            with_more = self._quietest(choices) if self._warnings(without) else None
+            if with_more is not None and self._warnings(with_more) < self._warnings(without):
+                closed[variables] = with_more[variables]
+        return closed
+
+    def _warnings(self, build: Choices) -> int:
+        return sum(note.severity == "warning" for note in self.configurator.describe(build).notes)
+
+    def _quietest(self, choices: Choices) -> Choices | None:
+        found = self.configurator.best(
+            choices,
+            np.zeros(self.configurator.solver.value_start[-1]),
+            np.zeros(len(choices)),
+            rate=QUIET_RATE,
+            is_needed=False,
+            budget=self.budget,
+            deadline=self.deadline,
+        )
+        return None if found is None else found.build
 
     def _plainly_valid(self, rows: Choices) -> Mask:
         """A row that is hard to decide counts as invalid: there are others to try."""

@@ -47,12 +47,13 @@ FEW_PERCENT = 0.08
 class Advisor:
     """For one request about a product that has merits. Its builds are the solver's."""
 
-    def __init__(self, recommender: Recommender, asked: Asked) -> None:
+    def __init__(self, recommender: Recommender, asked: Asked, *, more_boxes: bool = False) -> None:
         self._recommender, self._configurator = recommender, asked.configurator
         self._budget, self._deadline = asked.budget, asked.deadline
         self._menu = menu = recommender.facts.menu
         self._solver = Faceted(asked.configurator, menu.facets, asked.budget, asked.deadline)
-        self._choices, self._codes = self._solver.settled(asked.choices), menu.facets.read(asked.choices)
+        self._choices = self._solver.settled(asked.choices, more_boxes=more_boxes)
+        self._codes = menu.facets.read(asked.choices)
         self._layout, self._picks = menu.layout, menu.picks(self._choices)
         self._is_fact = menu.facets.is_fact[: menu.facets.leading]
         self._is_advised = (self._picks == OPEN) & ~self._is_fact

@@ -33,7 +33,9 @@ class RowAdvice:
         self._advisors = [
             (
                 Advisor(
-                    recommender, asked.without(*self._facets.variables[own][codes[own] != OPEN].tolist())
+                    recommender,
+                    asked.without(*self._facets.variables[own][codes[own] != OPEN].tolist()),
+                    more_boxes=True,
                 ),
                 own,
             )
