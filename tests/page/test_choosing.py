@@ -30,7 +30,9 @@ def test_a_gamer_follows_recommendations_to_a_full_build(anyone):
         for attribute in (a["id"] for a in settable if a["group"] == group and a["id"] != "computer_type"):
             advice = shopper.ask("/recommend/values", selections=shopper.selections, attributes=[attribute])
             shopper.press(page.locator(f'[data-key="advise:{attribute}"]'))
-            expect(shopper.row(attribute).locator(".evidence")).to_contain_text("Artificial profiles")
+            is_advice = advice["attributes"][attribute][0]["evidence"]["advice"]
+            badge = shopper.row(attribute).locator(".evidence .badge")
+            expect(badge).to_have_text("Our advice" if is_advice else "Artificial profiles")
             shopper.use(page.locator(f'[data-key="follow:{attribute}"]'))
             assert shopper.selections[attribute] == advice["attributes"][attribute][0]["value"]
 
