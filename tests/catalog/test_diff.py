@@ -60,6 +60,8 @@ def test_no_change_goes_unnoticed(tmp_path):
         ("usual_prices", {"cpu": "cpu.price"}),
         ("aliases", {}),
         ("spellings", {"AM5": ("x",)}),
+        ("from_names", {"cpu.socket": {"AM5": ("AM5",)}}),
+        ("keywords", {"AMD": ("Ryzen",)}),
         ("attributes", (use, replace(cpu, values=cpu.values[::-1]), board, card)),
         ("attributes", (use, cpu, board, replace(card, values=card.values[1:]))),
         ("attributes", (use, cpu, board, replace(card, specs=()))),

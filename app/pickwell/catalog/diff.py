@@ -27,7 +27,16 @@ SETTINGS = (
     "price_note",
     "credit",
 )
-UNSHOWN_SETTINGS = ("aliases", "spellings", "keywords", "merits", "purposes", "usual_prices", "published")
+UNSHOWN_SETTINGS = (
+    "aliases",
+    "spellings",
+    "from_names",
+    "keywords",
+    "merits",
+    "purposes",
+    "usual_prices",
+    "published",
+)
 NEW_PRODUCT_SECTIONS = ("attribute", "part", "rule", "charge", "table")
 PART_FIELDS = {
     "label": "name",

@@ -247,6 +247,8 @@ class Product:
     """What else a shop's workbook may call a category ("cpu") or a column ("cpu.peak_w")."""
     spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Other ways of writing a text spec, which the readers replace: "Micro-ATX" for "mATX"."""
+    from_names: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
+    """By column ("drive.kind"), what an empty cell becomes if the part's name has one of some phrases."""
     keywords: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """A search for one of these also finds the values that have its words: "AMD" finds "Radeon"."""
     published: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

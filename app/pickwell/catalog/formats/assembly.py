@@ -130,7 +130,8 @@ def _readings(
         strict = demanded is not None or (declared_strictly and stated != "any")
         type_ = stated if stated != "any" else demanded or "any"
         public = demanded is not None or name in units or name in published
-        readings[name] = Reading(type_, strict, unit_of(name, units.get(name, "")), name, public)
+        phrases = definition.from_names.get(f"{category}.{name}")
+        readings[name] = Reading(type_, strict, unit_of(name, units.get(name, "")), name, public, phrases)
     return readings
 
 
@@ -184,6 +185,10 @@ def _product(definition: Definition, origin: Origin, parts: Mapping[str, Sequenc
         credit=definition.credit,
         cart_link=definition.cart_link,
         aliases={name: tuple(others) for name, others in definition.aliases.items()},
+        from_names={
+            column: {cell: tuple(phrases) for cell, phrases in cells.items()}
+            for column, cells in definition.from_names.items()
+        },
         keywords={word: tuple(signs) for word, signs in definition.keywords.items()},
         spellings={text: tuple(others) for text, others in definition.spellings.items()},
     )

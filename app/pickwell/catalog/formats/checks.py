@@ -55,6 +55,13 @@ def check_definition(definition: Definition, origin: Origin) -> None:
                 )
     for id_, attribute in definition.attributes.items():
         _check_attribute(attribute, ["attributes", id_], definition, origin)
+    for column, cells in definition.from_names.items():
+        phrases = [phrase.split() for own in cells.values() for phrase in own]
+        if "." not in column:
+            raise origin.error(["from_names", column], 'name a column in quotes, as in "drive.kind".')
+        if len(phrases) > limits.NAME_PHRASES or not all(0 < len(p) <= limits.PHRASE_WORDS for p in phrases):
+            cause = f"give at most {limits.NAME_PHRASES} phrases, of 1 to {limits.PHRASE_WORDS} words each."
+            raise origin.error(["from_names", column], cause)
     if len(definition.charges) > limits.CHARGES:
         raise origin.error(["charges"], f"a product has at most {limits.CHARGES:,} charges.")
     for id_ in definition.charges.keys() & definition.attributes.keys():

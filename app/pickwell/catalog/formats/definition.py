@@ -133,6 +133,7 @@ class Definition(Section):
     private: dict[str, list[Text]] = {}
     aliases: dict[str, list[Text]] = {}
     spellings: dict[str, list[Text]] = {}
+    from_names: dict[str, dict[Text, list[Text]]] = {}
     keywords: dict[str, list[Text]] = {}
     tables: dict[str, TableSection] = {}
 
@@ -149,6 +150,7 @@ ENTRIES: dict[str, Any] = {
     "private": list[Text],
     "aliases": list[Text],
     "spellings": list[Text],
+    "from_names": dict[Text, list[Text]],
     "keywords": list[Text],
     "tables": TableSection,
 }

@@ -59,6 +59,10 @@ def definition_of(product: Product) -> Definition:
         columns=columns,
         private={category: names for category, names in private.items() if names},
         aliases={name: list(others) for name, others in product.aliases.items()},
+        from_names={
+            column: {cell: list(phrases) for cell, phrases in cells.items()}
+            for column, cells in product.from_names.items()
+        },
         keywords={word: list(signs) for word, signs in product.keywords.items()},
         spellings={text: list(others) for text, others in product.spellings.items()},
         tables={table.id: _table(table, product) for table in product.tables},

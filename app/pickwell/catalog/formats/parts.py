@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pickwell.base import limits
 from pickwell.catalog.formats import headings
 from pickwell.catalog.formats.headings import EXPORTED, OfferColumns
+from pickwell.catalog.formats.named_specs import cells_from_names
 from pickwell.catalog.formats.offers import UNSAID, OfferReader, read_skus
 from pickwell.catalog.formats.specs import Reading, read_specs
 from pickwell.catalog.model import NONE_ID, Product, Value
@@ -82,7 +83,7 @@ def read_parts(
     for layout in layouts:
         reader = OfferReader(layout.offer, product, notes)
         rows = reader.without_headings(_rows(layout, reader), layout.has_headings)
-        read = _read_rows(replace(layout, specs=names | dict(layout.specs)), reader, rows, readings)
+        read = _read_rows(replace(layout, specs=names | dict(layout.specs)), reader, rows, readings, notes)
         reader.note_titles()
         used = [at for name, at in layout.specs.items() if readings[name].public]
         notes += [*layout.offer.unused_notes(besides=used), *layout.table.assumptions()]
@@ -118,7 +119,7 @@ def _rows(layout: Layout, reader: OfferReader) -> list[Row]:
 
 
 def _read_rows(
-    layout: Layout, reader: OfferReader, rows: list[Row], readings: Mapping[str, Reading]
+    layout: Layout, reader: OfferReader, rows: list[Row], readings: Mapping[str, Reading], notes: list[str]
 ) -> list[Value]:
     table = layout.table
     lines, empty = [line for line, _ in rows], [""] * len(rows)
@@ -162,6 +163,16 @@ def _read_rows(
         for name, position in layout.specs.items()
     }
     labels = [" ".join(name.split()) for name in name_column.cells]
+    named = []
+    for name, listed in specs.items():
+        if (phrases := readings[name].phrases) and None in listed:
+            lacking = [label if spec is None else "" for label, spec in zip(labels, listed, strict=True)]
+            if any(told := cells_from_names(phrases, lacking, table.sheet)):
+                read = read_specs(replace(name_column, cells=told), readings[name], ".")
+                specs[name] = [new if old is None else old for old, new in zip(listed, read, strict=True)]
+                named.append(name)
+    if named:
+        notes.append(f"{table.sheet or table.file}: where missing, read {listing(named)} from the names.")
     by_row = zip(*specs.values(), strict=True) if specs else [()] * len(rows)
     properties = [dict(zip(specs, cells, strict=True)) for cells in by_row]
     return list(map(Value, skus, labels, prices, properties, stock, lead_days, shop_ids, images))

@@ -1,7 +1,7 @@
 """Reads a column of specs as numbers, yes/no, texts or lists."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -46,6 +46,8 @@ class Reading:
     name: str = ""
     public: bool = True
     """Whether the product shows, reads or declares the column."""
+    phrases: Mapping[str, Sequence[str]] | None = None
+    """The column's `from_names`."""
 
 
 def unit_of(name: str, shown_unit: str) -> str:

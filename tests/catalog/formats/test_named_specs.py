@@ -1,0 +1,47 @@
+"""Specs that a shop's list gives only in the names of its parts and sheets."""
+
+from functools import cache
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from pickwell.base.resources import resource_folder
+from pickwell.catalog.formats import read_product
+from pickwell.catalog.formats.named_specs import cells_from_names
+
+
+@cache
+def demo():
+    return read_product(resource_folder("seed") / "pc")
+
+
+@pytest.mark.parametrize(
+    ("column", "name", "sheet", "cell"),
+    [
+        ("drive.kind", "WD SN580 1TB nvme", "SSD", "NVMe SSD"),
+        ("drive.kind", "WD Blue 4TB", "HDD", "Hard disk"),
+        ("drive.kind", "WD Blue 4TB", "SSD & HDD", ""),
+        ("drive.capacity_gb", "Kingston A400 SATA 6Gb/s 240GB", None, "240 GB"),
+        ("drive.capacity_gb", "PM893 1,92 TB", None, "1.92 TB"),
+        ("drive.capacity_gb", "Blue 1.000 GB", None, ""),
+        ("memory.capacity_gb", "Fury 2x16GB DDR5-6000", None, "32 GB"),
+        ("memory.type", "Fury 2x16GB DDR5-6000", None, "DDR5"),
+        ("video_card.vram_gb", "RTX 4060 Ventus 2X 8G OC", None, "8 GB"),
+    ],
+)
+def test_what_a_name_tells(column, name, sheet, cell):
+    assert cells_from_names(demo().from_names[column], [name], sheet) == [cell]
+
+
+def test_names_fill_only_the_specs_that_a_list_leaves_out(tmp_path):
+    book = openpyxl.load_workbook(Path(__file__).parents[2] / "cases" / "products" / "small-shop.xlsx")
+    sheet = book.create_sheet("Hard disk")
+    for row in (["SKU", "Name", "Price", "Size"], ["h1", "Blue 4TB", 95], ["h2", "Red 2TB", 58, "1900 GB"]):
+        sheet.append(row)
+    book.save(tmp_path / "shop.xlsx")
+    specs = {p.id: p.properties for p in read_product(tmp_path / "shop.xlsx", demo()).parts()["drive"]}
+    assert [(specs[sku]["kind"], specs[sku]["capacity_gb"]) for sku in ("h1", "h2")] == [
+        ("Hard disk", 4000),
+        ("Hard disk", 1900),
+    ]
