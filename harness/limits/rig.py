@@ -28,7 +28,7 @@ CAP_BYTES = 1_000_000_000
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 LONGEST_MESSAGE = 400
 # The server writes these tables by itself, at any moment.
-BOOKKEEPING = {"revisions", "news_collectors"}
+BOOKKEEPING = {"revisions", "news_collectors", "movie_snapshots", "movie_snapshot_parts"}
 UPDATED_IN_BACKGROUND = {"news_feeds", "admin_jobs"}
 
 
@@ -157,7 +157,7 @@ class Rig(ExitStack):
         reply, seconds, peak = self._measured(request)
         assert reply.is_client_error, (reply.status_code, reply.text[:500])
         assert reply.status_code != 429 or "retry-after" in reply.headers
-        assert _stored(self.server.data_dir) == before
+        assert not (changed := _stored(self.server.data_dir).items() ^ before.items()), changed
         return Outcome("server", reply.json()["detail"], seconds, peak)
 
     def _cut(self, cut, limit):
