@@ -1,7 +1,8 @@
 """Checks a peer's letter, and hands it to the agent."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import partial
 
 from sqlalchemy import Connection, select
 
@@ -28,6 +29,9 @@ CLOCK_SKEW_SECONDS = 300
 LIKE_SECONDS = 2 * PATIENCE_DAYS * 86_400
 CARD_SECONDS = 30 * 86_400
 CONSULTED_READERS = 8
+
+Pay = Callable[[Connection], None]
+"""Called in the transaction that stores a letter, so that a refused one costs nothing."""
 
 
 class Inbox(Service):
@@ -59,16 +63,16 @@ class Inbox(Service):
             return
         if known and known.relation == "buddy":
             self._rate.count(signed.key)
+            source = None
         else:
             self._check_introduction(letter, known, node, now)
             # Keys cost nothing to make, so all who were not invited share one rate, and pay by address.
             self._rate.count("introduced")
-            with self.database.write() as connection:
-                ARTICLE_BYTES.spend(connection, source, len(data))
+        pay = partial(ARTICLE_BYTES.spend, source=source, amount=len(data))
         if isinstance(letter.body, Recommend):
-            self._recommend(signed.key, letter, letter.body, now)
+            self._recommend(signed.key, letter, letter.body, now, pay)
         else:
-            self._liked_too(signed.key, letter, letter.body, now)
+            self._liked_too(signed.key, letter, letter.body, now, pay)
 
     def _check_introduction(self, letter: Letter, known: Record | None, node: Record, now: datetime) -> None:
         """A stranger shows this server's own card, which it can only have had from a like that reached it."""
@@ -93,14 +97,15 @@ class Inbox(Service):
             queries.save_peer(connection, key, **_contact(letter.sender, now), relation="buddy")
             agent.befriend(self._accept(connection, key, letter, now).id)
 
-    def _liked_too(self, key: str, letter: Letter, body: LikedToo, now: datetime) -> None:
+    def _liked_too(self, key: str, letter: Letter, body: LikedToo, now: datetime, pay: Pay) -> None:
         keys = {name: [value] if value else [] for name, value in body.model_dump(exclude={"kind"}).items()}
         with self.database.write() as connection, self._node.agent(connection) as agent:
+            pay(connection)
             sender = self._accept(connection, key, letter, now)
             for copy in identities_sharing(connection, keys)[:1]:
                 agent.receive(Feedback(sender.id, copy.story), now.timestamp())
 
-    def _recommend(self, key: str, letter: Letter, body: Recommend, now: datetime) -> None:
+    def _recommend(self, key: str, letter: Letter, body: Recommend, now: datetime, pay: Pay) -> None:
         like = body.like.open(Like)
         card = like.card.open(Card)
         if (
@@ -116,6 +121,7 @@ class Inbox(Service):
         # transaction nobody is offered it, and a retry finds it again.
         with self.database.write() as connection:
             self.context.changes.announce(connection, ARTICLES_TOPIC)
+            pay(connection)
             if (author := queries.peer_with_key(connection, body.like.key)) and author.relation == "removed":
                 return
             story, article = store_shared(
