@@ -104,7 +104,7 @@ def test_a_bad_argument_is_named(pc, method, arguments, field):
 
 
 def test_a_bad_positional_argument_and_a_missing_file_are_named(pc, tmp_path):
-    with pytest.raises(pickwell.InvalidInputError, match=r"^selections: "):
+    with pytest.raises(pickwell.InvalidInputError, match="The field “selections” must be"):
         pc.check("games")
     with pytest.raises(pickwell.FileError, match="no such file"):
         pickwell.load(tmp_path / "missing.xlsx")
