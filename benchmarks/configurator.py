@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.configurator_peers import CpSatBaseline, SatBaseline, row_tables
-from harness.workloads import click_sequence, incompatible_click, with_generated_prices
+from harness.workloads import click_sequence, incompatible_click, with_generated_prices, with_single_units
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.lowering import pins_of
 from pickwell.configurator.configurator import Configurator
@@ -102,7 +102,7 @@ def alone(configurator, states, rng):
 def products(data, seed):
     with tempfile.TemporaryDirectory() as folder, tarfile.open(data / "opendb" / "opendb.tar.gz") as archive:
         archive.extractall(folder, filter="data")
-        yield "OpenDB", with_generated_prices(read_product(Path(folder)), seed)
+        yield "OpenDB", with_generated_prices(with_single_units(read_product(Path(folder))), seed)
     yield "Renault big", read_product(data / "renault" / "big" / "model.xml")
 
 

@@ -17,7 +17,7 @@ import psutil
 from fastapi import FastAPI, Response
 
 from harness.server import Server, eventually, free_port
-from harness.workloads import click_sequence
+from harness.workloads import click_sequence, with_single_units
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import ProductIndex
@@ -43,7 +43,7 @@ def fixed_app():
 
 
 def distinct_bodies(count):
-    product = read_product(resource_folder("seed") / "pc")
+    product = with_single_units(read_product(resource_folder("seed") / "pc"))
     configurator, index, rng, bodies = (
         Configurator(product),
         ProductIndex(product),

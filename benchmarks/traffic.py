@@ -11,6 +11,7 @@ from collections import Counter
 from urllib.parse import urlencode
 
 from harness.server import ADMIN
+from pickwell.recommend.batch import cell_of
 from pickwell.tables.writer import csv_bytes
 
 CONNECTIONS = 4
@@ -73,7 +74,7 @@ def price_list(builds, rng):
 
 
 def past_orders(builds, count, rng):
-    rows = ((f"{rng.getrandbits(64):x}", *rng.choice(builds).values()) for _ in range(count))
+    rows = ((f"{rng.getrandbits(64):x}", *map(cell_of, rng.choice(builds).values())) for _ in range(count))
     return csv_bytes([("order", *builds[0]), *rows])
 
 

@@ -7,6 +7,7 @@ import msgspec
 import pytest
 
 import pickwell
+from harness.build_grid import only
 from pickwell.base.resources import resource_folder
 
 SEED = resource_folder("seed")
@@ -57,7 +58,10 @@ def test_recommendations_carry_labels_and_notes(pc):
         assert entry.label == labels["cpu"][entry.value]
     warned = {"computer_type": "games", "cpu": "ryzen-3-3200g"}
     (build,) = pc.recommend_configurations(warned, n=1).configurations
-    assert build.labels == {attribute: labels[attribute][id_] for attribute, id_ in build.selections.items()}
+    chosen = {attribute: only(selection) for attribute, selection in build.selections.items()}
+    assert build.labels == {
+        attribute: labels[attribute].get(id_, "None") for attribute, id_ in chosen.items()
+    }
     assert build.notes
     assert build.notes == pc.check(build.selections).notes
 

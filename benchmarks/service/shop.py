@@ -11,6 +11,7 @@ from sqlalchemy import insert, select
 from harness.databases import settings_for
 from harness.large_inputs import skus_of, write_enlarged_pc, write_price_list
 from harness.server import ADMIN_TOKEN
+from harness.workloads import with_single_units
 from pickwell.base.context import open_context
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
@@ -57,14 +58,14 @@ def fill_order_book(meter, count):
     """Orders for the demo PC, written straight to the table: placing a million would take hours."""
     meter.command("versions", "pc", case="on a new database")
     with open_context(settings=settings_for(meter.data_dir)) as context:
-        live, rng = context.get(Products).get("pc"), meter.rng
+        product, rng = with_single_units(context.get(Products).get("pc").product), meter.rng
         with context.database.write() as connection:
             for number in range(min(count, DISTINCT_ORDERS)):
-                build = rng.integers([len(attribute.values) for attribute in live.product.attributes])
+                build = rng.integers([len(attribute.values) for attribute in product.attributes])
                 customer = Customer(
                     f"Buyer {number}", f"buyer{number}@example.org", address=f"Street {number}"
                 )
-                order = new_order("pc", 1, live.product, price_build(live.product, build.tolist()), customer)
+                order = new_order("pc", 1, product, price_build(product, build.tolist()), customer)
                 stored.add_order(connection, replace(order, status=STATUSES[number % len(STATUSES)]), None)
             rows = [row._asdict() for row in connection.execute(select(stored.orders))]
         began = order.placed_at - timedelta(minutes=count)

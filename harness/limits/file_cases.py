@@ -212,6 +212,16 @@ def _(rig, _limit):
     return rule(rig, b"(" * limits.RULE_CHARACTERS)
 
 
+@case("NAME_PHRASES", "100 times the limit")
+def _(rig, limit):
+    return product(rig, COLOUR, b'[from_names."drive.kind"]\nSSD = [%b]\n' % (b'"ssd", ' * (100 * limit)))
+
+
+@case("PHRASE_WORDS", "100 times the limit")
+def _(rig, limit):
+    return product(rig, COLOUR, b'[from_names."drive.kind"]\nSSD = ["%b"]\n' % (b"ssd " * (100 * limit)))
+
+
 @case("PRODUCT_RULE_TERMS", "10,000 rules that each use one large formula")
 def _(rig, _limit):
     large = b'[computed.large]\nformula = "sum(%b1)"\n' % (b"1," * 2000)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from harness.oracles import SatOracle, lowest_price
-from harness.workloads import click_sequence, incompatible_click, with_generated_prices
+from harness.workloads import click_sequence, incompatible_click, with_generated_prices, with_single_units
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import OPEN
@@ -22,7 +22,7 @@ def _case(product):
 
 @pytest.fixture(scope="module")
 def pc():
-    return _case(read_product(resource_folder("seed") / "pc"))
+    return _case(with_single_units(read_product(resource_folder("seed") / "pc")))
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,7 @@ def renault_big(shared_data):
 @pytest.fixture(scope="module")
 def opendb(opendb_checkout):
     """The parts that rules tie, as the others would only slow the oracles."""
-    product = with_generated_prices(read_product(opendb_checkout), seed=0)
+    product = with_generated_prices(with_single_units(read_product(opendb_checkout)), seed=0)
     scopes = [parsed.scope for parsed in Rulebook(product).rules]
     tied = tuple(product.attributes[position] for position in sorted(set().union(*scopes)))
     return _case(replace(product, attributes=tied))

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from pickwell.base.resources import resource_folder
+from pickwell.catalog.facets import NONE
 from pickwell.catalog.formats import read_product
 from pickwell.configurator.configurator import Configurator
 from pickwell.genesis.network import to_pgmpy
@@ -23,10 +24,16 @@ def pcs():
     """A column for each attribute, and one for each of its properties, such as `cpu_tier`."""
     configurator, builds = sampled("pc", 4_000)
     columns = {}
-    for attribute, chosen in zip(configurator.product.attributes, builds.T, strict=True):
-        values = pd.DataFrame([{"price": v.price, **v.properties} for v in attribute.values])
-        columns[attribute.id] = np.array([value.id for value in attribute.values])[chosen]
+    variables = configurator.variables
+    for at, attribute in enumerate(configurator.written.attributes):
+        units = [variables.units(at, build) for build in builds.tolist()]
+        # A quantity shows its first part, and the price of all its units.
+        listed = (*attribute.values, NONE) if attribute.quantity else attribute.values
+        chosen = [next(iter(held), -1) for held in units]
+        values = pd.DataFrame([{"price": v.price, **v.properties} for v in listed])
+        columns[attribute.id] = np.array([value.id for value in listed])[chosen]
         columns |= {f"{attribute.id}_{name}": values[name].to_numpy()[chosen] for name in values}
+        columns[f"{attribute.id}_price"] = [sum(listed[v].price * n for v, n in u.items()) for u in units]
         columns[f"{attribute.id}_listed"] = np.full(len(builds), values.price.mean())
     return pd.DataFrame(columns)
 

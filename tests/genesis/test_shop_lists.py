@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from pickwell.base.resources import resource_folder
+from pickwell.catalog.facets import Facets
 from pickwell.catalog.formats import read_product
 from pickwell.configurator.configurator import Configurator
 from pickwell.genesis.editing import with_probabilities
@@ -75,7 +76,7 @@ def test_a_card_that_cannot_be_checked_does_not_lose_to_no_card():
 
 
 def test_three_cards_fill_four_states():
-    cards = meanings(small_shop(), read_prior(small_shop()))["video_card"]
+    cards = meanings(Facets(small_shop()).product, read_prior(small_shop()))["video_card"]
     assert [(state.labels[0].split()[0], state.same_as) for state in cards] == [
         ("None", None),
         ("MSI", None),
@@ -107,7 +108,9 @@ def test_opendb_without_prices_gives_todays_parts_and_a_card_for_a_gamers_proces
     }
     configurator = Configurator(opendb_product)
     for build in profiles_for(configurator, 200, seed=1):
-        chosen = {a.id: a.values[value] for a, value in zip(opendb_product.attributes, build, strict=True)}
+        chosen = {
+            a.id: a.values[value] for a, value in zip(configurator.product.attributes, build, strict=True)
+        }
         assert chosen["drive"].properties["kind"] == "SSD"
         assert [note for note in configurator.describe(build).notes if note.severity == "warning"] == []
         assert chosen["cpu"].properties["windows_11"]

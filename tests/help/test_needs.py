@@ -83,7 +83,8 @@ def test_a_brand_leaves_the_choice_open():
 
 
 def parts_left(reply):
-    left = {id_: [value] for id_, value in reply.selections.items()} | reply.among
+    left = {id_: own if isinstance(own, dict) else [own] for id_, own in reply.selections.items()}
+    left |= reply.among
     attributes = (a for a in engine("pc").product.attributes if a.category and a.id in left)
     return {a.id: [v for v in a.values if v.id in left[a.id]] for a in attributes}
 
@@ -212,5 +213,7 @@ def test_any_text_gives_selections_that_can_be_sent_back(words, space):
     text = space.join(words)
     reply = read(text)
     checked = engine("pc").check(reply.selections, budget=reply.budget, attributes=list(reply.selections))
-    assert {id_: state.selected for id_, state in checked.attributes.items()} == reply.selections
+    for id_, selection in reply.selections.items():
+        selected = checked.attributes[id_].selected
+        assert selected == ({} if selection == "none" and isinstance(selected, dict) else selection)
     assert all(word in text for word in reply.unused)

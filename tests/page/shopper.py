@@ -1,5 +1,6 @@
 """Drives the page as a person does, with the mouse or with the keyboard alone."""
 
+import re
 from urllib.parse import urlencode
 
 from axe_playwright_python.sync_playwright import Axe
@@ -24,6 +25,11 @@ NEXT_KEY = """target => {
 def link(product="pc", selections=None, **more):
     chosen = {f"s.{attribute}": value for attribute, value in (selections or {}).items()}
     return f"/?{urlencode({'product': product, **more, **chosen})}"
+
+
+def as_on_the_page(selections):
+    """The page says "none" for a quantity without units."""
+    return {attribute: "none" if value == {} else value for attribute, value in selections.items()}
 
 
 def euros(minor_units):
@@ -101,6 +107,10 @@ class Shopper:
     def current(self, attribute):
         return self.page.locator(f'[data-key="open:{attribute}"]')
 
+    def line(self, attribute, value):
+        """Of a part that a quantity has."""
+        return self.row(attribute).locator(f'[data-value="{value}"]')
+
     def options(self, attribute):
         return self.row(attribute).locator("[role=option]")
 
@@ -121,7 +131,12 @@ class Shopper:
     @property
     def selections(self):
         pairs = self.page.evaluate("[...new URLSearchParams(location.search)]")
-        return {name.removeprefix("s."): value for name, value in pairs if name.startswith("s.")}
+        found = {}
+        for name, value in pairs:
+            if name.startswith("s."):
+                units = re.fullmatch(r"(\d+)\*(.+)", value)
+                found[name[2:]] = found.get(name[2:], {}) | {units[2]: int(units[1])} if units else value
+        return found
 
     def open_tab(self, name):
         self.press(self.page.get_by_role("tab").filter(has=self.page.locator(f'text="{name}"')))

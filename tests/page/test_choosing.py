@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.page.shopper import euros, link
+from tests.page.shopper import as_on_the_page, euros, link
 
 AM4 = {"cpu": "ryzen-5-5600g"}
 DDR5 = "crucial-pro-32gb-ddr5"
@@ -30,11 +30,12 @@ def test_a_gamer_follows_recommendations_to_a_full_build(anyone):
         for attribute in (a["id"] for a in settable if a["group"] == group and a["id"] != "computer_type"):
             advice = shopper.ask("/recommend/values", selections=shopper.selections, attributes=[attribute])
             shopper.press(page.locator(f'[data-key="advise:{attribute}"]'))
-            is_advice = advice["attributes"][attribute][0]["evidence"]["advice"]
+            best = advice["attributes"][attribute][0]
             badge = shopper.row(attribute).locator(".evidence .badge")
-            expect(badge).to_have_text("Our advice" if is_advice else "Artificial profiles")
+            expect(badge).to_have_text("Our advice" if best["evidence"]["advice"] else "Artificial profiles")
             shopper.use(page.locator(f'[data-key="follow:{attribute}"]'))
-            assert shopper.selections[attribute] == advice["attributes"][attribute][0]["value"]
+            advised = best["value"] if best.get("selection") is None else best["selection"]
+            assert as_on_the_page({attribute: advised}).items() <= shopper.selections.items()
 
     assert len(shopper.selections) == len(settable)
     assert shopper.expect_price_of(shopper.selections)["consistent"]
@@ -46,7 +47,7 @@ def test_options_stand_blue_then_green_then_orange_and_say_so_in_words(shopper):
     shopper.visit(link(selections=AM4)).open_tab("Components")
     shopper.press(shopper.current("memory"))
     answer = shopper.ask("/configurator/check", selections=AM4, details="all")["attributes"]["memory"]
-    default = answer["default"]
+    (default,) = answer["default"]
     valid = [value for value in answer["valid"] if value != default]
 
     assert list(shopper.offered("memory").items()) == [
@@ -85,7 +86,7 @@ def test_a_long_list_is_searched_filtered_and_sorted_and_a_choice_is_locked(anyo
 
     anyone.use(anyone.option("memory", "ripjaws-v-32gb-ddr4"))
     expect(anyone.current("memory")).to_be_focused()
-    expect(anyone.current("memory")).to_have_attribute("data-look", "selected")
+    expect(anyone.line("memory", "ripjaws-v-32gb-ddr4")).to_have_attribute("data-look", "selected")
     anyone.expect_price_of({"memory": "ripjaws-v-32gb-ddr4"})
     anyone.use(anyone.button("Unlock Memory"))
     assert anyone.selections == {}
@@ -106,7 +107,7 @@ def test_an_incompatible_value_is_explained_and_changes_nothing_until_a_repair_i
 
     anyone.press(anyone.option("memory", DDR5))
     anyone.use(anyone.button("Accept").first)
-    assert anyone.selections == {"memory": DDR5} | best["changes"]
+    assert anyone.selections == {"memory": {DDR5: 1}} | best["changes"]
     expect(anyone.price).to_have_text(euros(best["price"]))
     expect(anyone.current("memory")).to_be_focused()
 

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from harness.server import ADMIN
-from tests.page.shopper import euros, link
+from tests.page.shopper import as_on_the_page, euros, link
 
 GAMES = {"computer_type": "games"}
 RIDER = {"riding": "commute", "height": "170"}
@@ -25,7 +25,7 @@ def test_the_fastest_build_within_a_budget_is_finished_and_ordered(anyone):
     anyone.write(page.get_by_label("Budget", exact=True), "1500.50")
     anyone.press(anyone.button("Fastest"))
     expect(anyone.price).to_have_text(euros(build["price"]))
-    assert anyone.selections == build["selections"]
+    assert anyone.selections == as_on_the_page(build["selections"])
     expect(summary).to_contain_text(f"{euros(build['price_excl_vat'])} without 21% VAT")
     expect(summary).to_contain_text(f"{euros(150_050 - build['price'])} left")
     expect(summary).to_contain_text(f"{build['computed']['days_to_delivery']} days")
@@ -46,7 +46,7 @@ def test_the_other_goals_finish_as_the_api_does(shopper):
         shopper.visit(link(selections=GAMES)).press(shopper.button(goal.title()))
         expect(shopper.page.locator("#toasts")).to_contain_text("Filled in")
         build = shopper.ask("/configurator/complete", selections=GAMES, goal=goal)
-        assert shopper.selections == build["selections"]
+        assert shopper.selections == as_on_the_page(build["selections"])
     shopper.visit(link(selections=GAMES, budget=9000)).press(shopper.button("Popular").last)
     expect(shopper.page.locator(".finish")).to_contain_text("of the budget is left")
 
@@ -204,11 +204,12 @@ def test_popular_builds_are_compared_and_one_is_applied(anyone):
     expect(dialog.get_by_role("row", name="Performance value").locator("td b")).to_have_text(
         [f"{check['computed']['performance_value']:,}" for check in checks]
     )
-    first, *others = (build["selections"].items() for build in builds)
-    expect(dialog.locator(".choices .differs")).to_have_count(sum(len(other - first) for other in others))
+    first, *others = (build["selections"] for build in builds)
+    differences = sum(other[id_] != first[id_] for other in others for id_ in first)
+    expect(dialog.locator(".choices .differs")).to_have_count(differences)
 
     anyone.use(anyone.button("Use build 2"))
-    assert anyone.selections == builds[1]["selections"]
+    assert anyone.selections == as_on_the_page(builds[1]["selections"])
     expect(anyone.price).to_have_text(euros(builds[1]["price"]))
 
 

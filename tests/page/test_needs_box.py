@@ -45,7 +45,7 @@ def test_words_become_chips_that_can_be_removed_and_new_words_replace_them(new_s
         [
             "Type of computer: Business",
             "Processor: Intel processor (11 to choose from)",
-            "Monitor: No monitor",
+            "Monitor: None",
         ]
     )
     expect(cards(shopper)).to_contain_text(["Intel Core"] * 3)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import pickwell
-from harness.build_grid import BUDGETS, PURPOSES, Judge, row_by_row, without_scores
+from harness.build_grid import BUDGETS, PURPOSES, Judge, only, row_by_row, without_scores
 from pickwell.base.errors import InvalidInputError
 from pickwell.base.resources import resource_folder
 from pickwell.recommend.standalone import StandaloneEngine
@@ -44,7 +44,7 @@ def popular(engine, selections, budget=None):
 
 def part(engine, build, attribute):
     (values,) = (a.values for a in engine.product.attributes if a.id == attribute)
-    return next(value for value in values if value.id == build.selections[attribute])
+    return next(value for value in values if value.id == only(build.selections[attribute]))
 
 
 def believing(engine, node, weights):
@@ -63,6 +63,11 @@ def test_a_budget_for_games_buys_a_fast_card(pc, unscored, budget, score):
         assert part(pc, build, "video_card").properties["score"] >= score
         assert part(pc, build, "drive").properties["kind"] == "NVMe SSD"
         assert not [note for note in build.notes if note.severity == "warning"]
+
+
+@pytest.mark.parametrize("budget", [120_000, 150_000])
+def test_fans_and_kits_without_specs_do_not_cost_a_shop_its_power_headroom(small_shop, budget):
+    assert not [note for note in popular(small_shop, GAMES, budget).notes if note.severity == "warning"]
 
 
 def test_a_music_pc_gets_no_video_card_and_says_why_money_is_left(pc):

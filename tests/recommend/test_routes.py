@@ -22,7 +22,10 @@ def test_values_are_the_valid_ones_of_the_open_attributes(client, algorithm):
     )
     checked = post(client, "/configurator/check", **request)["attributes"]
     assert {id_: {found["value"] for found in values} for id_, values in reply["attributes"].items()} == {
-        id_: set(state["valid"]) for id_, state in checked.items() if id_ not in GAMES
+        # For an optional quantity, the advice may also be to have no unit.
+        id_: {*state["valid"], *["none"] * (id_ in ("second_drive", "monitor", "case_fan"))}
+        for id_, state in checked.items()
+        if id_ not in GAMES
     }
 
 
@@ -45,7 +48,7 @@ def test_builds_are_valid_within_budget_and_apart(client, algorithm):
         assert (checked["consistent"], checked["price"]) == (True, build["price"])
         assert build["selections"].items() >= GAMES.items()
         for other in builds[:position]:
-            assert len(build["selections"].items() - other["selections"].items()) >= 2
+            assert sum(value != other["selections"][id_] for id_, value in build["selections"].items()) >= 2
 
 
 @pytest.mark.parametrize("path", ["/recommend/values", "/recommend/configurations"])

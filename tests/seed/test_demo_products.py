@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 
@@ -6,10 +7,17 @@ import pytest
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import ProductIndex
+from pickwell.catalog.lowering import OTHERS
 from pickwell.configurator.configurator import Configurator
 
 # For each rule: selections that break it, and what its message must then say.
 PC_EXAMPLES = """
+memory_matched | memory=flare-x5-32gb-ddr5,crucial-pro-32gb-ddr5 | Different kits
+monitor_outputs | monitor=aoc-24g4,aoc-24g4,aoc-24g4 cpu=ryzen-5-5600 video_card=msi-gt-1030-lp \
+    extra_video_card=none | 3 monitors; has 2
+fan_mounts | case_fan=arctic-p12-pwm-5-pack case=fractal-core-1100 cooler=none | need 5; has 2
+large_fan_mounts | case_fan=arctic-p14-pwm,arctic-p14-pwm,arctic-p14-pwm case=asus-prime-ap201 | for 2; not 3
+airflow | case=lian-li-a3 case_fan=none cooler=none | A3-mATX; without fans
 cpu_socket | cpu=ryzen-5-7600 motherboard=msi-b550-tomahawk | AM5; AM4
 cpu_chipset | cpu=ryzen-3-3200g motherboard=msi-b550-tomahawk | B450; B550
 board_power | cpu=core-i9-14900k motherboard=msi-h610m-g-ddr4 | 253 W; 120 W
@@ -123,8 +131,16 @@ commuting_mudguards | riding=commute rack=light mudguards=none | mudguards
 weight_limit | max_weight=11 frame=town-steel wheels=town-rim tyres=town-35 gears=town-1x8 brakes=rim \
     handlebar=flat mudguards=none rack=none lights=battery-town | 11 kg; 11.82 kg
 """
+
+
+def selections_in(text):
+    """Units of a quantity have commas between them."""
+    pairs = (pair.split("=") for pair in text.split())
+    return {id_: Counter(value.split(",")) if "," in value else value for id_, value in pairs}
+
+
 EXAMPLES = {
-    (name, rule): (dict(pair.split("=") for pair in selections.split()), figures.split("; "))
+    (name, rule): (selections_in(selections), figures.split("; "))
     for name, text in (("pc", PC_EXAMPLES), ("bike", BIKE_EXAMPLES))
     for line in text.strip().splitlines()
     for rule, selections, figures in [line.split(" | ")]
@@ -138,19 +154,17 @@ def demo(name):
 
 
 def cheapest_pc(**selections):
-    product, index, configurator = demo("pc")
+    _, index, configurator = demo("pc")
     build = configurator.cheapest(index.encode(selections))
-    parts = {
-        attribute.id: attribute.values[value]
-        for attribute, value in zip(product.attributes, build, strict=True)
-    }
+    variables = zip(configurator.product.attributes, build, strict=True)
+    parts = {variable.id: variable.values[value] for variable, value in variables}
     return parts, configurator.describe(build)
 
 
 def test_the_pc_has_the_attributes_of_the_paper_and_over_200_parts():
     product, _, _ = demo("pc")
     groups = [attribute.group for attribute in product.attributes]
-    assert (groups.count("Requirements"), len(groups)) == (10, 10 + 15 + 4)
+    assert (groups.count("Requirements"), len(groups)) == (10, 10 + 15 + 5)
     assert sum(map(len, product.parts().values())) >= 200
 
 
@@ -160,9 +174,10 @@ def test_every_value_is_in_a_build_that_breaks_no_rule(name):
     blocking = [rule for rule in configurator.rulebook.rules if rule.rule.severity == "error"]
     for attribute in product.attributes:
         for value in attribute.values:
-            build = configurator.cheapest(index.encode({attribute.id: value.id}))
+            view, choices = configurator.given(index.pins({attribute.id: value.id}))
+            build = view.cheapest(choices)
             assert build is not None, value.id
-            assert index.decode(build)[attribute.id] == value.id
+            assert index.decode(build)[attribute.id] == ({value.id: 1} if attribute.quantity else value.id)
             assert all(rule.check(build.tolist()) == 1 for rule in blocking), value.id
 
 
@@ -185,10 +200,13 @@ def test_the_rule_catches_its_example_and_gives_the_figures(name, rule_id):
     _, index, configurator = demo(name)
     selections, figures = EXAMPLES[name, rule_id]
     rule = next(rule for rule in configurator.rulebook.rules if rule.rule.id == rule_id)
-    choices = index.encode(selections)
-    assert (configurator.cheapest(choices) is None) == (rule.rule.severity == "error")
+    # Of a quantity that the example names, there is nothing more.
+    pins, variables = index.pins(selections), index.variables
+    view, choices = configurator.given(pins | {variables.key(at, OTHERS): 0 for at in index.named(pins)})
+    assert (view.cheapest(choices) is None) == (rule.rule.severity == "error")
     # The other attributes take the values of the cheapest build.
-    build = index.encode(index.decode(configurator.cheapest(index.encode({}))) | selections).tolist()
+    whole = index.decode(configurator.cheapest(index.encode({}))) | selections
+    build = variables.place(index.closed(index.pins(whole))).choices.tolist()
     assert rule.check(build) == 0
     assert [figure for figure in figures if figure not in rule.explain(build)] == []
 
@@ -224,7 +242,7 @@ def test_every_need_can_be_met_without_a_warning(name):
     ],
 )
 def test_a_pc_that_works_is_allowed_with_its_advice(selections, warning):
-    _, description = cheapest_pc(**dict(pair.split("=") for pair in selections.split()))
+    _, description = cheapest_pc(**selections_in(selections))
     assert (warning, "warning") in [(note.rule, note.severity) for note in description.notes]
 
 

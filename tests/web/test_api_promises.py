@@ -16,12 +16,23 @@ class Shopper:
         described = client.get(f"/products/{product}").json()["attributes"]
         self.attributes = [attribute["id"] for attribute in described if attribute["settable"]]
         self.facts = {attribute["id"] for attribute in described if attribute.get("about_shopper")}
+        self.defaults = {a["id"]: a["default"] for a in described if a.get("default") is not None}
+        self.quantities = {attribute["id"] for attribute in described if attribute.get("kind") == "quantity"}
         self.selections, self.budget = {}, None
         if seed % 2 and (price := self.check({})["price"]):
             self.budget = round(price * self.random.uniform(1.2, 4))
         for attribute in self.random.sample(self.attributes, self.random.randint(1, 10)):
-            valid = self.check(self.selections, attributes=[attribute])["attributes"][attribute]["valid"]
-            self.selections[attribute] = self.random.choice(valid)
+            state = self.check(self.selections, attributes=[attribute])["attributes"][attribute]
+            if state["valid"]:
+                self.selections = self.clicked(attribute, self.random.choice(state["valid"]))
+
+    def clicked(self, attribute, value):
+        """The selections after a click. A quantity gains the value, at the lowest count that fits."""
+        if attribute not in self.quantities:
+            return self.selections | {attribute: value}
+        state = self.check(self.selections, attributes=[], details={attribute: [value]})["attributes"]
+        ranges = state[attribute]["details"][value]["quantities"] or [[1, 1]]
+        return self.selections | {attribute: self.selections.get(attribute, {}) | {value: ranges[0][0]}}
 
     def post(self, path, selections, **fields):
         body = {"product": self.product, "selections": selections, "budget": self.budget, **fields}
@@ -31,6 +42,10 @@ class Shopper:
 
     def check(self, selections, **fields):
         return self.post("/configurator/check", selections, **fields)
+
+    def lowest_price(self, selections):
+        """What price differences compare. A check's price may be higher, for the product's defaults."""
+        return self.post("/configurator/complete", selections, goal="cheapest")["price"]
 
     def fits(self, selections):
         return self.check(selections, attributes=[])["consistent"]
@@ -42,7 +57,9 @@ def whole(build):
 
 def check_keeps_its_promises(shopper, states):
     selections = shopper.selections
-    cheapest = shopper.post("/configurator/complete", selections, goal="cheapest")
+    # A check keeps the product's defaults even at a price.
+    kept = {id_: value for id_, value in shopper.defaults.items() if states[id_]["default"] == value}
+    cheapest = shopper.post("/configurator/complete", kept | selections, goal="cheapest")
     assert {id_: state["default"] for id_, state in states.items()} == whole(cheapest)
     assert list(states) == shopper.attributes
     assert shopper.check(selections, attributes=[])["price"] == cheapest["price"]
@@ -54,14 +71,16 @@ def check_keeps_its_promises(shopper, states):
             == len(state["valid"] + state["incompatible"])
             == total
         )
-        assert state["selected"] == selections.get(id_)
+        assert state["selected"] == selections.get(id_, {} if id_ in shopper.quantities else None)
         for verdict in filter(state.get, ("valid", "incompatible")):
-            switched = selections | {id_: shopper.random.choice(state[verdict])}
+            switched = shopper.clicked(id_, shopper.random.choice(state[verdict]))
             assert shopper.fits(switched) == (verdict == "valid")
 
 
 def repair_keeps_its_promises(shopper, states):
-    misfits = [id_ for id_, state in states.items() if state["incompatible"]]
+    # For a quantity with units, "incompatible" is about adding a value, and keeping an id replaces them.
+    filled = shopper.quantities & shopper.selections.keys()
+    misfits = [id_ for id_, state in states.items() if state["incompatible"] and id_ not in filled]
     for id_ in shopper.random.sample(misfits, min(2, len(misfits))):
         keep = {id_: shopper.random.choice(states[id_]["incompatible"])}
         wanted, reply = (
@@ -74,13 +93,13 @@ def repair_keeps_its_promises(shopper, states):
             members = [(member, wanted[member]) for member in conflict["attributes"]]
             assert not shopper.fits(dict(members))
             assert all(shopper.fits(dict(fewer)) for fewer in combinations(members, len(members) - 1))
-        before = shopper.check(shopper.selections, attributes=[])["price"]
+        before = shopper.lowest_price(shopper.selections)
         for repair in reply["repairs"]:
             changes = repair["changes"]
             assert changes.keys() <= shopper.selections.keys() - keep.keys()
-            after = shopper.check(wanted | changes, attributes=[])
-            assert after["consistent"]
-            assert repair["price_difference"] == (None if before is None else after["price"] - before)
+            assert shopper.fits(wanted | changes)
+            after = shopper.lowest_price(wanted | changes)
+            assert repair["price_difference"] == (None if before is None else after - before)
             for spared in changes:
                 assert not shopper.fits({a: v for a, v in wanted.items() if a == spared or a not in changes})
         ranks = [(len(repair["changes"]), repair["price"] or 0) for repair in reply["repairs"]]
@@ -97,18 +116,25 @@ def recommend_keeps_its_promises(shopper, states, algorithm):
         "attributes"
     ].items():
         scores = [found["score"] for found in ranked]
-        assert {found["value"] for found in ranked} == set(states[id_]["valid"])
+        others = {other: value for other, value in selections.items() if other != id_}
+        valid = set(states[id_]["valid"])
+        if id_ in shopper.quantities:
+            # Advice replaces the units, and may be to have none.
+            valid = set(shopper.check(others, attributes=[id_])["attributes"][id_]["valid"])
+            valid |= {"none"} if shopper.fits(others | {id_: "none"}) else set()
+        assert {found["value"] for found in ranked} == valid
         assert scores == sorted(scores, reverse=True)
         assert sum(scores) == pytest.approx(1)
-        others = {other: value for other, value in selections.items() if other != id_}
         alone = shopper.post("/recommend/values", others, attributes=[id_], **fields)["attributes"][id_]
         assert scores == pytest.approx([found["score"] for found in alone], abs=1e-5)
     builds = shopper.post("/recommend/configurations", selections, algorithm=algorithm)["configurations"]
-    assert len({tuple(build["selections"].values()) for build in builds}) == len(builds) > 0
+    assert len({repr(build["selections"]) for build in builds}) == len(builds) > 0
     for build in [*builds, shopper.post("/configurator/complete", selections, goal="popular")]:
         assert sorted(whole(build)) == sorted(shopper.attributes)
         assert build["assumed"].keys() == shopper.facts - selections.keys()
-        assert build["selections"].items() >= selections.items()
+        for id_, selection in selections.items():
+            built = build["selections"][id_]
+            assert built.items() >= selection.items() if id_ in shopper.quantities else built == selection
         checked = shopper.check(whole(build), attributes=[])
         assert (checked["consistent"], checked["price"]) == (True, build["price"])
 

@@ -17,7 +17,7 @@ def ids(values):
 def test_a_product_lists_settable_and_computed_attributes_with_the_legend(client):
     product = ProductReply.model_validate(client.get("/products/pc").json())
     settable = [attribute for attribute in product.attributes if attribute.settable]
-    assert len(settable) == 29
+    assert len(settable) == 30
     assert sum(attribute.group == "Requirements" for attribute in settable) == 10
     assert "total_ram_gb" in {attribute.id for attribute in product.attributes if not attribute.settable}
     assert product.legend == {
@@ -103,8 +103,9 @@ def test_options_put_the_default_first_then_what_fits_and_price_each(client):
     check = client.post("/configurator/check", json=request).json()
     options = OptionPage.model_validate(client.post(f"{MEMORY}/options", json=request).json()).values
     memory = check["attributes"]["memory"]
-    others = [id_ for id_ in memory["valid"] if id_ != memory["default"]]
-    assert [option.id for option in options] == [memory["default"], *others, *memory["incompatible"]]
+    (default,) = memory["default"]
+    others = [id_ for id_ in memory["valid"] if id_ != default]
+    assert [option.id for option in options] == [default, *others, *memory["incompatible"]]
     for option in options[:3]:
         selections = request["selections"] | {"memory": option.id}
         price = client.post(

@@ -123,7 +123,13 @@ class Gaps:
         if prod(sizes) > TRIED_COMBINATIONS or len(sizes) > 16:
             return not parsed.rule.require or FALSE in self._results(self.parser.rule(parsed.rule.require))
         everything = dict(zip(parsed.scope, np.ix_(*map(np.arange, sizes)), strict=True))
-        return bool((self._rulebook.evaluator.grid(parsed.expression, everything) == 0).any())
+        grid = self._rulebook.evaluator.grid
+        fails = grid(parsed.expression, everything) == 0
+        # Implied rules, such as a quantity's minimum, leave some combinations out.
+        for implied in self._rulebook.rules:
+            if implied is not parsed and not implied.rule.require and set(implied.scope) <= set(parsed.scope):
+                fails = fails & (grid(implied.expression, everything) != 0)
+        return bool(fails.any())
 
 
 def _is_free_question(attribute: Attribute) -> bool:

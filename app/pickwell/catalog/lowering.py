@@ -31,7 +31,7 @@ Pins = dict[int, int]
 """Selections that can be given up one by one: a value index by variable, or a count by `Variables.key`."""
 Role = Literal["choice", "number", "length", "count", "slot"]
 
-SHORT_LIST, LONG_LIST, FEW_UNITS = 64, 1_000, 16
+SHORT_LIST, LONG_LIST, FEW_UNITS, VALUES_PER_SLOT = 12, 1_000, 16, 3
 _KEYS_PER_ATTRIBUTE = limits.VALUES_PER_ATTRIBUTE + 1
 OTHERS = _KEYS_PER_ATTRIBUTE - 1
 """In place of a value: all those of a quantity that are not named. Its count can only be pinned to 0."""
@@ -50,7 +50,8 @@ def role_of(attribute: Attribute) -> Role:
     if (quantity := attribute.quantity) is None:
         return "number" if attribute.number else "choice" if attribute.max_length is None else "length"
     values, most = len(attribute.values), attribute.most_units
-    is_long = values > LONG_LIST or (values > SHORT_LIST and most <= FEW_UNITS and quantity.most_each != 1)
+    saves_variables = values > SHORT_LIST and values >= VALUES_PER_SLOT * most
+    is_long = values > LONG_LIST or (saves_variables and most <= FEW_UNITS and quantity.most_each != 1)
     return "slot" if is_long and most < values else "count"
 
 

@@ -425,11 +425,11 @@ class Configurator:
 
     def _is_checkable(self, flag: Flag) -> bool:
         """Where a whole list lacks a spec, the only way to check the rule would be to leave the part out."""
-        of_parts = (
-            lacks[self.product.attributes[a].values[0].id == NONE_ID :]
-            for a, lacks in flag.lacks_spec.items()
-        )
-        return not any(len(lacks) and lacks.all() for lacks in of_parts)
+        of_parts: dict[int, list[bool]] = {}
+        for variable, lacks in flag.lacks_spec.items():
+            has_none = self.product.attributes[variable].values[0].id == NONE_ID
+            of_parts.setdefault(self.variables.owners[variable], []).extend(lacks[has_none:].tolist())
+        return not any(lacks and all(lacks) for lacks in of_parts.values())
 
     @cached_property
     def _ignoring_stock(self) -> Root:

@@ -43,6 +43,10 @@ class Selections:
                 library.product.attributes[position],
                 library.variables.units(position, self._build),
             )
+            # Rules are checked on the units that the shopper has named.
+            for variable in library.variables.of[position]:
+                if self._build[variable] == OPEN:
+                    self._build[variable] = 0
             places = [place for place in units if attribute.values[place].id != NONE_ID]
             if (places or attribute.number) and attribute.help in library.article_rows:
                 self._guides.add(library.article_rows[attribute.help])

@@ -17,7 +17,7 @@ from pickwell.genesis.prior_file import read_network
 from pickwell.help.library import Library
 from pickwell.help.needs.reading import read_needs
 from pickwell.help.needs.wishes import SelectionsReply
-from pickwell.recommend.batch import ConfigurationBatch
+from pickwell.recommend.batch import ConfigurationBatch, cell_of
 from pickwell.recommend.engine import Engine
 from pickwell.recommend.questions import Algorithm
 from pickwell.recommend.recommender import ProductFacts, Recommender
@@ -59,7 +59,7 @@ class StandaloneEngine(Engine):
 
     def learn(
         self,
-        sales: str | PathLike[str] | Iterable[Mapping[str, Cell]],
+        sales: str | PathLike[str] | Iterable[Mapping[str, Cell | Mapping[str, int]]],
         *,
         dates: DateOrder | None = None,
         encoding: str | None = None,
@@ -70,7 +70,11 @@ class StandaloneEngine(Engine):
             files, from_rows = read_sales(self.product, Path(sales), stated=stated), False
         elif rows := list(sales):
             columns = list(dict.fromkeys(column for row in rows for column in row))
-            table = csv_bytes([columns, *([row.get(column) for column in columns] for row in rows)])
+            cells = (map(row.get, columns) for row in rows)
+            written = (
+                [cell_of(cell) if isinstance(cell, Mapping) else cell for cell in row] for row in cells
+            )
+            table = csv_bytes([columns, *written])
             files, from_rows = read_sales(self.product, table, "sales", stated), True
         else:
             return 0

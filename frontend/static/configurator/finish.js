@@ -76,7 +76,9 @@ export function drawFinishing() {
   hint.textContent = openChoices() || mayGrow ? (priced ? spending : "") : "Everything is chosen";
   const stands =
     finished?.budget === budget &&
-    Object.entries(finished.build.selections).every(([id, value]) => state.selections[id] === value);
+    Object.entries(finished.build.selections).every(([id, value]) =>
+      typeof value === "object" ? id in state.selections && sameUnits(state.selections[id], value) : state.selections[id] === value,
+    );
   unspent.textContent = (stands && finished.build.budget_note) || "";
   unspent.hidden = !unspent.textContent;
   drawGoals({ blocked: !check.consistent || !(openChoices() || mayGrow), offered: product.goals, priced });

@@ -189,7 +189,7 @@ def test_a_typical_shop_on_the_pc_template(load):
         read_product(resource_folder("seed") / "pc"),
     )
     product = imported.product
-    build = [0] * len(product.attributes)
+    build = [int(variable.id == "memory[r]") for variable in Rulebook(product).product.attributes]
     verdicts = {rule.rule.id: rule.check(build) for rule in Rulebook(product).rules}
     assert [verdicts[id_] for id_ in ("cpu_socket", "memory_type_board", "board_format", "power_load")] == [
         1

@@ -60,10 +60,10 @@ def test_a_faulty_or_discarded_upload_is_not_kept(admin):
 def test_an_upload_is_discarded_or_applied_but_never_both(admin, monkeypatch):
     started, release, revise = threading.Event(), threading.Event(), Publishing.revise
 
-    def slowly(*arguments):
+    def slowly(*arguments, **options):
         started.set()
         release.wait(60)
-        return revise(*arguments)
+        return revise(*arguments, **options)
 
     address = f"/admin/uploads/{preview(admin, 'prices', CHEAPER)['result']['upload']}"
     assert (admin.delete(address).status_code, admin.post(f"{address}/apply").status_code) == (204, 404)

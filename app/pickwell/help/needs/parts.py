@@ -144,6 +144,8 @@ class PartFinder:
         is_model = any(_is_model(token) and not token.reworded for token in telling)
         if meant := {position: options[position] for position in named if position in options}:
             options = meant
+        elif named and span[-1] is not telling[-1] and not is_model:
+            return None  # A "Noctua case" is no case fan.
         elif not is_model and (options := self._unprompted(options, span)) == {}:
             return None
         counts = {position: int(mask.sum()) for position, mask in sorted(options.items())}
