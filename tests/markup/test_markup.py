@@ -83,7 +83,7 @@ def _enter_news(client, site):
     url = f"{site.url}/feed"
     outlines = f'<outline text={quoteattr(mark("folder"))}><outline xmlUrl="{url}"/></outline>'
     client.post("/news/opml", content=f"<opml>{outlines}</opml>")
-    client.post("/news/feeds", json={"url": url})
+    client.post("/news/feeds", json={"url": url, "shared": True})
     client.patch("/news/reader", json={"keywords": [mark("keyword"), "cocoa", "copper"]})
 
     peer = Identity(Signer(b"p" * 32), site.url, steering("peer"))
@@ -190,6 +190,8 @@ def test_the_admin_pages(window):
     window.shows("name")
     page.locator("button.reference").click()
     window.dialog_shows("name", "phone", "address", "note", "part name", "sku", "attribute", "answer")
+    # The bulb draws a warning, so only a real order has it.
+    assert page.request.post("/orders", headers=ADMIN, data={"product": "lamp", "selections": BUILD}).ok
     page.goto("/admin#genesis/lamp")
     window.shows("attribute", "part name", "answer")
     page.goto("/admin#keys")
@@ -206,7 +208,7 @@ def test_the_film_pages(window):
     window.shows("title", "director", "plot", "genre", "pick", "comment", "author")
     assert mark("title") in page.title()
     page.goto("/movies#rate")
-    page.get_by_label("Find a film by title").fill(ELEMENT)
+    page.get_by_label("Find a film").fill(ELEMENT)
     window.shows("title", within="#to-rate")
     page.goto("/movies#data")
     window.shows("title", "genre", within="#panel-data")
@@ -239,7 +241,13 @@ def test_pages_parse_html_only_where_the_server_has_made_it_safe():
     found = sorted(
         path.relative_to(frontend).as_posix() for path in files for _ in sinks.findall(path.read_text())
     )
-    assert found == ["static/configurator/help.js", "static/news/article.js"]
+    # The admin's two read the server's own page again, which Jinja has escaped.
+    assert found == [
+        "static/admin/client.js",
+        "static/admin/shop.js",
+        "static/configurator/help.js",
+        "static/news/article.js",
+    ]
 
 
 def assert_no_formula(table, *fields):
