@@ -72,7 +72,7 @@ def test_opendb_is_paged_and_searched_on_the_server(new_shopper, own_server, ope
     shopper = new_shopper(own_server)
     page, sizes = shopper.page, []
     page.on("requestfinished", lambda request: sizes.append(request.sizes()["responseBodySize"]))
-    shopper.visit(link("opendb"))
+    shopper.visit(link("opendb")).open_tab("Components")
     expect(page.get_by_role("contentinfo")).to_contain_text("BuildCores")
 
     kits = page.request.get("/products/opendb/attributes/memory", params={"limit": 1}).json()["total"]
