@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pickwell.catalog.facets import NONE
-from pickwell.catalog.model import NONE_ID
+from pickwell.catalog.model import NONE, NONE_ID
 from pickwell.catalog.properties import property_kinds
 
 CANDIDATES = 8

@@ -7,6 +7,7 @@ from pickwell.catalog.formats import read_product
 from pickwell.catalog.gaps import Gaps
 from pickwell.catalog.model import Attribute, Product, Rule, Value
 from pickwell.catalog.rulebook import Rulebook
+from pickwell.catalog.stock import with_edits
 from pickwell.configurator.configurator import Configurator
 
 ROOT = Path(__file__).parents[2]
@@ -32,7 +33,7 @@ def test_a_shops_list_loses_its_empty_rows_and_the_questions_that_it_cannot_act_
     assert gaps.questions == {"delivery", "min_quality", "music"}
     assert gaps.left_out - gaps.questions == {"sound_card", "network_card", "optical_drive"}
     assert gaps.figures == {"performance_value", "days_to_delivery"}
-    with_lead_times = shop.with_changed_parts({("cpu", "00101"): {"lead_days": 9}})
+    with_lead_times = with_edits(shop, {("cpu", "00101"): {"lead_days": 9}})
     assert "delivery" not in Gaps(Rulebook(with_lead_times)).questions
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from pickwell.base.resources import resource_folder
-from pickwell.catalog.facets import NONE
 from pickwell.catalog.formats import read_product
+from pickwell.catalog.model import NONE
 from pickwell.configurator.configurator import Configurator
 from pickwell.genesis.network import to_pgmpy
 from pickwell.genesis.prior_file import read_prior

@@ -8,6 +8,7 @@ from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.lowering import OTHERS
+from pickwell.catalog.stock import with_edits
 from pickwell.configurator.configurator import Configurator
 
 # For each rule: selections that break it, and what its message must then say.
@@ -259,6 +260,6 @@ def test_a_cooler_listed_for_the_socket_before_fits(cpu, warnings):
     product, index, _ = demo("pc")
     cooler = next(part for part in product.parts()["cooler"] if part.id == "arctic-freezer-36")
     older = {("cooler", cooler.id): {"properties": {**cooler.properties, "sockets": ("AM4", "LGA1700")}}}
-    configurator = Configurator(product.with_changed_parts(older))
+    configurator = Configurator(with_edits(product, older))
     build = configurator.cheapest(index.encode({"cpu": cpu, "cooler": cooler.id}))
     assert {note.rule for note in configurator.describe(build).notes} - {"bios_update"} == warnings

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
 from pickwell.base.terminal import harmless
-from pickwell.catalog.model import NONE_ID, Attribute, Charge, Product, Value
+from pickwell.catalog.model import Attribute, Charge, Product, Value
 from pickwell.catalog.rulebook import show
 from pickwell.catalog.wording import counted
 
@@ -16,27 +16,8 @@ Section = Literal[
     "setting", "attribute", "part", "answer", "computed attribute", "rule", "charge", "table", "document"
 ]
 
-SETTINGS = (
-    "label",
-    "description",
-    "currency",
-    "vat_percent",
-    "groups",
-    "performance",
-    "least_gain_percent",
-    "price_note",
-    "credit",
-)
-UNSHOWN_SETTINGS = (
-    "aliases",
-    "spellings",
-    "from_names",
-    "keywords",
-    "merits",
-    "purposes",
-    "usual_prices",
-    "published",
-)
+OWN_SECTIONS = ("attributes", "computed", "rules", "charges", "tables", "documents")
+"""The fields of a product that are compared entry by entry. Every other field is a setting."""
 NEW_PRODUCT_SECTIONS = ("attribute", "part", "rule", "charge", "table")
 PART_FIELDS = {
     "label": "name",
@@ -124,7 +105,7 @@ def _heading(change: Change) -> str:
 def _contents(product: Product) -> dict[Section, Mapping[str, Any]]:
     values = {attribute.id: attribute.values for attribute in product.attributes}
     return {
-        "setting": {name: getattr(product, name) for name in (*SETTINGS, "cart_link", *UNSHOWN_SETTINGS)},
+        "setting": _fields(product, *OWN_SECTIONS),
         "attribute": {attribute.id: _attribute_settings(attribute) for attribute in product.attributes},
         "part": {f"{category}/{p.id}": p for category, parts in product.parts().items() for p in parts},
         "answer": {f"{a.id}/{v.id}": v for a in product.attributes if a.category is None for v in a.values},
@@ -142,7 +123,7 @@ def _contents(product: Product) -> dict[Section, Mapping[str, Any]]:
 def _attribute_settings(attribute: Attribute) -> dict[str, Any]:
     """By the names that they have in product.toml."""
     settings = _fields(attribute, "values", "quantity", "number") | {"type": attribute.kind}
-    if attribute.category and attribute.values[0].id == NONE_ID:
+    if attribute.category and attribute.starts_with_none:
         settings["none"] = attribute.values[0].label
     if quantity := attribute.quantity:
         settings |= {"min": quantity.least, "max": quantity.most, "max_each": quantity.most_each}

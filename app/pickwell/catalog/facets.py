@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from pickwell.base.arrays import Mask
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.lowering import FEW_UNITS, OPEN, Choices, as_written, lower, role_of, source_of
-from pickwell.catalog.model import NONE_ID, Attribute, Product, Value
+from pickwell.catalog.model import NONE, Attribute, Product, Value
 
 Positions = NDArray[np.integer]
 
@@ -31,7 +31,6 @@ ROUND_COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 250, 500)
 MOST_OFFERS = 6_000
 """A longer list is advised in fewer counts, but in two at least."""
 ROUND_NUMBERS = 40
-NONE = Value(NONE_ID, "None", 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +86,7 @@ def by_count(units: Mapping[str, int]) -> list[tuple[str, int]]:
 
 
 def is_bundle(attribute: Attribute) -> bool:
-    if attribute.quantity is None or attribute.values[0].id == NONE_ID:
+    if attribute.quantity is None or attribute.starts_with_none:
         return False
     has_boxes = attribute.quantity.most is None or attribute.most_of_one == 1 < attribute.most_units
     return role_of(attribute) == "slot" or not has_boxes

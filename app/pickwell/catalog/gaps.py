@@ -19,7 +19,7 @@ from pickwell.catalog.expression import (
     references,
 )
 from pickwell.catalog.lowering import Variable
-from pickwell.catalog.model import NONE_ID, Attribute, Property
+from pickwell.catalog.model import Attribute, Property
 from pickwell.catalog.parser import Parser
 from pickwell.catalog.properties import AMOUNT
 from pickwell.catalog.rulebook import ParsedRule, Rulebook
@@ -79,7 +79,7 @@ class Gaps:
     def left_out(self) -> frozenset[str]:
         """The attributes that a page does not show: those questions, and rows with nothing but "none"."""
         attributes = self.product.attributes
-        return self.questions | {a.id for a in attributes if len(a.values) == 1 and a.values[0].id == NONE_ID}
+        return self.questions | {a.id for a in attributes if len(a.values) == 1 and a.starts_with_none}
 
     def blanks(self, expression: Expression) -> list[Reference]:
         """The specs that it reads and no part gives."""
@@ -87,12 +87,11 @@ class Gaps:
 
     def specs(self, reference: Reference) -> list[Property]:
         """Of each value but "none"."""
-        values = self.parser.properties.attributes[reference.attribute].values
-        if not values or reference.property == AMOUNT:
+        properties = self.parser.properties
+        attribute = properties.attributes[reference.attribute]
+        if not attribute.values or reference.property == AMOUNT:
             return []
-        return self.parser.properties.column(reference.attribute, reference.property)[
-            values[0].id == NONE_ID :
-        ]
+        return properties.column(reference.attribute, reference.property)[attribute.starts_with_none :]
 
     def _is_blank(self, reference: Reference) -> bool:
         if reference not in self._blanks:

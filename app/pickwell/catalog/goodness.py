@@ -16,7 +16,7 @@ from pickwell.catalog.expression import references
 from pickwell.catalog.facets import Facets
 from pickwell.catalog.lowering import OPEN, Choices, source_of
 from pickwell.catalog.measures import Measured, PartFormulas
-from pickwell.catalog.model import NONE_ID, Merit, Product
+from pickwell.catalog.model import Merit, Product
 from pickwell.catalog.parser import Parser
 
 LEAST_SHARE = 0.02
@@ -121,8 +121,8 @@ class Goodness:
 def _is_ever_known(formulas: PartFormulas, computed: str) -> bool:
     """Whether every spec that the formula reads is known of some part."""
     for reference in references(formulas.parser.name(computed).node):
-        values = formulas.parser.properties.attributes[reference.attribute].values
-        of_parts = formulas.evaluator.column(reference)[values[0].id == NONE_ID :]
+        attribute = formulas.parser.properties.attributes[reference.attribute]
+        of_parts = formulas.evaluator.column(reference)[attribute.starts_with_none :]
         if len(of_parts) and np.isnan(of_parts).all():
             return False
     return True

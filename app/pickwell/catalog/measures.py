@@ -8,9 +8,8 @@ import numpy as np
 from pickwell.base.arrays import Mask
 from pickwell.catalog.evaluator import Evaluator, Floats
 from pickwell.catalog.expression import Binary, Constant, Expression, Reference, references
-from pickwell.catalog.facets import NONE
 from pickwell.catalog.lowering import as_written, lower
-from pickwell.catalog.model import NONE_ID, Product, Property
+from pickwell.catalog.model import NONE, NONE_ID, Product, Property
 from pickwell.catalog.parser import Parser
 from pickwell.catalog.properties import Kind, Properties
 from pickwell.catalog.terms import NUMERIC, RuleError, Term, UnknownPropertyError, expect
@@ -63,9 +62,7 @@ class PartFormulas:
         written = as_written(product).attributes
         single = lower(replace(product, attributes=tuple(a for a in written if not a.quantity)))
         several = (
-            a if a.values[0].id == NONE_ID else replace(a, values=(NONE, *a.values))
-            for a in written
-            if a.quantity
+            a if a.starts_with_none else replace(a, values=(NONE, *a.values)) for a in written if a.quantity
         )
         self._product = product = replace(product, attributes=(*single.attributes, *several))
         properties = _WithRelativePrice(product)

@@ -1,10 +1,10 @@
 """A product as plain, immutable data. Every import format ends here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
-from typing import Any, Literal
+from typing import Literal
 
 Property = str | int | float | bool | tuple[str, ...] | None
 """One spec of a part. `None` means that the spec is missing, never zero or false."""
@@ -26,7 +26,7 @@ class Image:
     source: str
     """An https address, or a file's name within images/."""
     id: str | None = None
-    """Of the file's content. `None` for an address, and while the file is missing."""
+    """A hash of the file's content. `None` for an address, and while the file is missing."""
 
     @property
     def is_address(self) -> bool:
@@ -51,6 +51,9 @@ class Value:
     @property
     def in_stock(self) -> bool:
         return self.stock is None or self.stock > 0
+
+
+NONE = Value(NONE_ID, "None", 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +97,7 @@ class Attribute:
     label: str
     group: str
     values: tuple[Value, ...]
-    """Empty for a number or a text. A quantity has "none" only for want of any part."""
+    """Empty for a number or a text. A quantity has "none" only if its list has no parts."""
     category: str | None = None
     """The parts table behind the values, which attributes may share. `None` for a list of answers."""
     specs: tuple[Spec, ...] = ()
@@ -107,7 +110,7 @@ class Attribute:
     max_length: int | None = None
     """Set for a text."""
     show_if: str | None = None
-    """While this is false the attribute is empty, so a choice that has it also has the value "none"."""
+    """While this is false, the attribute is empty: a choice then takes the value "none"."""
     optional: bool = False
     """Whether a number, a text, or a choice with `show_if` may be empty while it is shown."""
     default: Selection | None = None
@@ -117,6 +120,10 @@ class Attribute:
         if self.quantity:
             return "quantity"
         return "number" if self.number else "choice" if self.max_length is None else "text"
+
+    @property
+    def starts_with_none(self) -> bool:
+        return bool(self.values) and self.values[0].id == NONE_ID
 
     @property
     def most_units(self) -> int:
@@ -154,7 +161,7 @@ class Charge:
     id: str
     label: str
     formula: str | None = None
-    """It reads the grid's price as `grid`, which is all that it does by default."""
+    """May read the grid's price as `grid`. Without a formula, that price is the charge."""
     when: str | None = None
     grid: Grid | None = None
 
@@ -205,12 +212,12 @@ class Merit:
     better: str
     """What a better part gives, with `{percent}`, `{this}` and `{other}` for figures."""
     base: float = 0.0
-    """Added to the measure: what the build manages with nothing of it."""
+    """Added to the measure: what a build achieves without the part."""
 
 
 @dataclass(frozen=True, slots=True)
 class Purpose:
-    """What matters to the shoppers of whom `when` holds, by merit."""
+    """How much each merit matters, and how much of it is enough, to shoppers whose answers meet `when`."""
 
     id: str
     when: str
@@ -235,7 +242,7 @@ class Product:
     merits: tuple[Merit, ...] = ()
     purposes: tuple[Purpose, ...] = ()
     least_gain_percent: float = LEAST_GAIN_PERCENT
-    """How much better a further tenth of the budget must make a build, to be spent."""
+    """Advice spends a further tenth of the budget only if the build gets this much better."""
     usual_prices: Mapping[str, str] = field(default_factory=dict)
     """By attribute, a formula in major units. It keeps advice in proportion where parts have no price."""
     price_note: str = ""
@@ -270,24 +277,10 @@ class Product:
     def major_units(self, price: int) -> Decimal:
         return Decimal(price).scaleb(-self.decimals)
 
-    def with_changed_parts(self, changes: Mapping[tuple[str, str], Mapping[str, Any]]) -> "Product":
-        """`changes` has new fields for some (category, SKU)."""
-
-        def changed(attribute: Attribute) -> Attribute:
-            values = (
-                replace(value, **fields)
-                if (fields := changes.get((attribute.category or "", value.id)))
-                else value
-                for value in attribute.values
-            )
-            return replace(attribute, values=tuple(values))
-
-        return replace(self, attributes=tuple(map(changed, self.attributes))) if changes else self
-
     def parts(self) -> dict[str, tuple[Value, ...]]:
         """The parts of each category, without "none"."""
         return {
-            attribute.category: attribute.values[attribute.values[0].id == NONE_ID :]
+            attribute.category: attribute.values[attribute.starts_with_none :]
             for attribute in self.attributes
             if attribute.category is not None
         }

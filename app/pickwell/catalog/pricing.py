@@ -9,7 +9,7 @@ from pydantic import Field
 
 from pickwell.base.results import Result
 from pickwell.catalog.lowering import times
-from pickwell.catalog.model import NONE_ID, Attribute, AttributeKind, Product, Selection, Value
+from pickwell.catalog.model import NONE, NONE_ID, Attribute, AttributeKind, Product, Selection, Value
 from pickwell.catalog.properties import AMOUNT
 from pickwell.catalog.rulebook import Rulebook
 from pickwell.catalog.stock import attributes_by_owner
@@ -115,7 +115,7 @@ def _attribute_lines(
         if attribute.quantity:
             units = variables.units(position, build).items()
             lines = [_line_for(attribute, attribute.values[value], count) for value, count in units]
-            yield from lines or [_line_for(attribute, Value(NONE_ID, "None", 0), 0)]
+            yield from lines or [_line_for(attribute, NONE, 0)]
             continue
         variable = variables.of[position][0]
         value = (attribute.values or rulebook.product.attributes[variable].values)[build[variable]]

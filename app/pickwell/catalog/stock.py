@@ -9,7 +9,7 @@ from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Attribute, Product, Value
 
 Part = tuple[str, str]
-"""What `owner` gives, and a SKU."""
+"""The `owner` of a value's stock, and the value's id."""
 Units = Mapping[Part, int]
 
 
@@ -37,7 +37,7 @@ def attributes_by_owner(product: Product) -> dict[str, list[int]]:
 
 
 def inventory_of(product: Product) -> dict[Part, Entry]:
-    """Of the values that have stock or a shop id."""
+    """Leaves out the values that have neither stock nor a shop id."""
     return {
         (name, value.id): Entry(value.stock, value.shop_id)
         for name, (first, *_) in attributes_by_owner(product).items()
@@ -78,13 +78,17 @@ def with_edits(product: Product, edits: Mapping[Part, Mapping[str, Any]]) -> Pro
     return replace(product, attributes=tuple(map(edited, product.attributes))) if edits else product
 
 
+def without_stock(product: Product) -> Product:
+    return with_edits(product, {part: {"stock": None} for part in inventory_of(product)})
+
+
 def with_inventory(product: Product, index: ProductIndex, inventory: Inventory) -> Product:
     """With this stock and these shop ids, and no others."""
     return with_entries(product, index, {**dict.fromkeys(inventory_of(product), Entry()), **inventory})
 
 
 def owners_affected(product: Product, index: ProductIndex, entries: Inventory) -> set[str]:
-    """Those for which the entries change what is valid. Units beyond what one build can use do not."""
+    """The owners whose new stock changes what is valid. Stock beyond what one build can use does not."""
     affected = set()
     used = {
         name: sum(product.attributes[a].most_of_one for a in ids)

@@ -15,7 +15,7 @@ from pickwell.catalog.parser import Parser
 from pickwell.catalog.pricing import without_shop_id
 from pickwell.catalog.properties import AMOUNT, Properties
 from pickwell.catalog.rulebook import ParsedRule
-from pickwell.catalog.stock import attributes_by_owner
+from pickwell.catalog.stock import attributes_by_owner, without_stock
 from pickwell.catalog.wording import counted, listing
 from pickwell.configurator.asked import Asked
 from pickwell.configurator.audit_settings import check_settings
@@ -33,7 +33,7 @@ TRIAL_BUILDS = 20_000
 
 def check_product(product: Product) -> list[Finding]:
     """Errors first. Stock is reported on its own, so a part is not blamed for another being sold out."""
-    stocked = replace(product, attributes=tuple(map(_without_stock, product.attributes)))
+    stocked = without_stock(product)
     configurator = Configurator(stocked)
     findings = [
         replace(finding("unknown_property", missing.message, missing.rules), details=missing.details)
@@ -42,11 +42,6 @@ def check_product(product: Product) -> list[Finding]:
     findings += [*_misfits(stocked, configurator), *_missing_specs(stocked), *_missing_offers(product)]
     findings += _idle_rules(stocked, configurator)
     return sorted(findings, key=lambda found: found.severity)
-
-
-def _without_stock(attribute: Attribute) -> Attribute:
-    values = tuple(value if value.stock is None else replace(value, stock=None) for value in attribute.values)
-    return replace(attribute, values=values)
 
 
 def _tables_of(product: Product) -> list[list[int]]:

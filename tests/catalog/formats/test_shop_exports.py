@@ -8,6 +8,7 @@ import pytest
 from pickwell.base.errors import FileError, InvalidInputError
 from pickwell.catalog.formats import read_import, read_product
 from pickwell.catalog.formats.prices import read_price_list
+from pickwell.catalog.stock import with_edits
 from pickwell.tables.text import Stated
 from tests.catalog.samples import CASES, LAMP, PC, part
 
@@ -34,7 +35,7 @@ def pc():
     """With every part counted, so that "not counted" is a change."""
     product = read_product(PC)
     parts = ((category, found.id) for category, group in product.parts().items() for found in group)
-    return product.with_changed_parts({key: {"stock": 99, "price": 1} for key in parts})
+    return with_edits(product, {key: {"stock": 99, "price": 1} for key in parts})
 
 
 @pytest.fixture

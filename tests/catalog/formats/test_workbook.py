@@ -6,6 +6,7 @@ from pickwell.base.errors import FileError
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_import, read_product
 from pickwell.catalog.rulebook import Rulebook, public_columns
+from pickwell.catalog.stock import with_edits
 from tests.catalog.samples import CASES, PC, part, write_workbook
 
 PROCESSORS = [
@@ -51,7 +52,7 @@ def test_headings_notes_and_totals_are_no_parts_but_a_row_without_a_sku_is_refus
 
 def test_uploading_the_parts_again_keeps_figures_that_the_sheets_have_no_column_for(load, tmp_path):
     listed = {"shop_id": "9", "stock": 0}
-    current = load(SHOP).product.with_changed_parts({("cpu", "0042"): listed, ("board", "m1"): listed})
+    current = with_edits(load(SHOP).product, {("cpu", "0042"): listed, ("board", "m1"): listed})
     again = read_import(tmp_path / "shop.xlsx", current, current=current).product
     parts = part(again, "cpu", "0042"), part(again, "board", "m1")
     assert [(found.shop_id, found.stock) for found in parts] == [("9", 10), ("9", 0)]

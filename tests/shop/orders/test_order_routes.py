@@ -20,6 +20,7 @@ from pickwell.catalog.formats import read_product
 from pickwell.catalog.formats.prices import read_price_list
 from pickwell.catalog.model import Attribute, Product, Rule, Value
 from pickwell.catalog.pricing import price_build
+from pickwell.catalog.stock import with_edits
 from pickwell.shop.orders.model import new_order
 from pickwell.shop.orders.service import Orders, Purchase
 from pickwell.shop.products.service import Products
@@ -149,7 +150,7 @@ def test_confirming_checks_the_order_against_todays_product(shop):
     product, order = shop.live.product, shop.order(GAMES).json()
     use, cpu, *rest = product.attributes
     slower = replace(cpu, values=tuple(value for value in cpu.values if value.id != "fast"))
-    corrected = product.with_changed_parts({("cpu", "fast"): {"properties": {"socket": "A"}}})
+    corrected = with_edits(product, {("cpu", "fast"): {"properties": {"socket": "A"}}})
     case = Attribute("case", "Case", "All", (Value("tower", "Tower", 50),), "case")
     noise = Attribute("noise", "Noise", "All", (Value("low", "Low", 0), Value("any", "Any", 0)))
     asking = replace(product, attributes=(*product.attributes, noise))
@@ -166,7 +167,7 @@ def test_confirming_checks_the_order_against_todays_product(shop):
         assert shop.listed(order)["today"]["refusal"] == refused.json()["detail"]
     assert shop.taught == 0
 
-    shop.revise(asking.with_changed_parts({("cpu", "fast"): {"price": 30000}}))
+    shop.revise(with_edits(asking, {("cpu", "fast"): {"price": 30000}}))
     today = {"price": 49000, "currency": "EUR", "refusal": None}
     assert shop.listed(order)["today"] == today
     confirmed = shop.change(order, "confirm").json()
@@ -178,7 +179,7 @@ def test_a_replica_that_is_behind_confirms_against_the_newest_version(shop):
     order = shop.order(GAMES).json()
     with open_context(settings=shop.context.settings) as behind:
         product = behind.get(Products).get(shop.name).product
-        shop.revise(product.with_changed_parts({("cpu", "fast"): {"properties": {"socket": "A"}}}))
+        shop.revise(with_edits(product, {("cpu", "fast"): {"properties": {"socket": "A"}}}))
         with pytest.raises(ConflictError, match="needs socket A"):
             behind.get(Orders).confirm(order["id"])
 
@@ -250,7 +251,7 @@ def test_the_cart_adds_up_to_the_price_or_is_refused(shop):
     for engraving, price in (("none", 3900), ("both", 5900)):
         cart = shop.cart(board | {"engraving": engraving}).json()
         assert sum(item["price"] * item["quantity"] for item in cart["items"]) == cart["price"] == price
-    shop.revise(gift.with_changed_parts({("board", "B1"): {"shop_id": "222"}}))
+    shop.revise(with_edits(gift, {("board", "B1"): {"shop_id": "222"}}))
     assert "one id for both" in shop.cart(board | {"engraving": "both"}).json()["detail"]
 
 

@@ -5,6 +5,7 @@ import pytest
 from pypdf import PdfReader
 
 from harness.server import ADMIN
+from pickwell.catalog.stock import with_edits
 from tests.shop.orders.shop import Shop
 
 BUYER = {
@@ -47,7 +48,7 @@ def test_a_quote_has_seller_number_validity_lines_and_vat_and_names_the_buyer_on
 
 
 def test_the_longest_and_strangest_details_still_give_a_quote(shop, caplog):
-    shop.revise(shop.live.product.with_changed_parts({("cpu", "slow"): {"label": "W" * 5000, "price": None}}))
+    shop.revise(with_edits(shop.live.product, {("cpu", "slow"): {"label": "W" * 5000, "price": None}}))
     order = shop.order(customer={"name": "中 **b** {nb} e\u0301", "address": "x\n" * 2500}).json()
     text = quote_of(shop, order, ADMIN)
     assert "\ufffd **b** {nb} é" in text

@@ -39,6 +39,7 @@ from pickwell.catalog.model import (
 )
 from pickwell.catalog.properties import ABSENT, property_kinds
 from pickwell.catalog.rulebook import public_columns
+from pickwell.catalog.stock import with_edits
 from pickwell.catalog.wording import did_you_mean, label_for, quoted
 from pickwell.tables.text import Stated, tidy
 
@@ -84,7 +85,7 @@ def _keeping_unlisted(product: Product, layouts: Mapping[str, Sequence[Layout]],
         for part in earlier.get(category, ()):
             if figures := {field: known for field in fields if (known := getattr(part, field)) is not None}:
                 kept[category, part.id] = figures
-    return product.with_changed_parts(kept)
+    return with_edits(product, kept)
 
 
 def outline_of(

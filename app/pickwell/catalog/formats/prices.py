@@ -20,6 +20,7 @@ from pickwell.catalog.formats.pictures import with_pictures
 from pickwell.catalog.formats.sheet_matching import category_named
 from pickwell.catalog.formats.specs import LEADING_ZERO
 from pickwell.catalog.model import NONE_ID, Product, Value
+from pickwell.catalog.stock import with_edits
 from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.column import Column
 from pickwell.tables.numbers import Exact
@@ -54,7 +55,7 @@ def read_price_list(
             earlier |= changes
     if unlisted := len(catalogue.parts) - len(updates):
         notes.append(f"Not in the list, so unchanged: {counted(unlisted, 'part')}.")
-    imported = Imported(product.with_changed_parts(updates), tuple(notes))
+    imported = Imported(with_edits(product, updates), tuple(notes))
     is_pictured = any("image" in changes for changes in updates.values())
     return with_pictures(imported, {}, product) if is_pictured else imported
 

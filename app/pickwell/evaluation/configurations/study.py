@@ -10,6 +10,7 @@ import numpy as np
 from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.model import Product, Value
+from pickwell.catalog.stock import without_stock
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.faceted import Faceted
 from pickwell.evaluation.configurations.protocol import Outcomes, Result, replay
@@ -72,15 +73,6 @@ def without_rules(product: Product, sales: ConfigurationBatch) -> Product:
     return replace(
         product, attributes=tuple(attributes), rules=(), tables=(), charges=(), computed=(), performance=None
     )
-
-
-def _restocked(product: Product) -> Product:
-    """Today's stock says nothing about what a past shopper could choose."""
-    attributes = [
-        replace(attribute, values=tuple(replace(value, stock=None) for value in attribute.values))
-        for attribute in product.attributes
-    ]
-    return replace(product, attributes=tuple(attributes))
 
 
 @dataclass
@@ -150,7 +142,8 @@ class Study:
 
     @cached_property
     def _configurator(self) -> Configurator:
-        return Configurator(_restocked(self.product))
+        # Today's stock says nothing about what a past shopper could choose.
+        return Configurator(without_stock(self.product))
 
     @cached_property
     def _facts(self) -> ProductFacts:
