@@ -1,3 +1,4 @@
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -49,6 +50,23 @@ def test_a_growing_export_without_numbers_counts_each_order_once(context, load):
     assert load("date,cpu\n2026-01-30,slow\n2026-01-31,slow\n").new == 2
     assert load("date;cpu\n01.02.2026;slow\n31.01.2026;Slow CPU\n31.01.2026;slow\n").new == 2
     assert stored_counts(context).real == 12
+
+
+@pytest.mark.parametrize("direction", [1, -1], ids=["oldest first", "newest first"])
+def test_overlapping_exports_without_dates_or_numbers_count_each_order_once(load, direction):
+    sales = random.Random(1).choices(["slow,007", "fast,b", "slow,b", "fast,007"], [6, 3, 1, 1], k=200)
+
+    def new(start, end):
+        return load("\n".join(["cpu,board", *sales[start:end][::direction]])).new
+
+    assert [new(40, 100), new(80, 130), new(50, 90), new(20, 60)] == [60, 30, 0, 20]
+    assert [new(130, 160), new(0, 200)] == [30, 60]
+
+
+def test_a_number_that_a_shop_gives_out_again_the_next_year_is_another_order(load):
+    assert load("order,date,cpu\n1,2025-01-31,slow\n2,2025-02-01,slow\n3,,slow\n").new == 3
+    assert load("invoice,invoice date,cpu\n1,2025-02-28,slow\n2,,slow\n3,2026-01-02,slow\n").new == 0
+    assert [load("order,date,cpu\n1,2026-01-02,fast\n2,2026-01-03,slow\n").new for _ in range(2)] == [2, 0]
 
 
 def test_a_file_without_numbers_that_release_0_1_imported_is_still_known(context, load):

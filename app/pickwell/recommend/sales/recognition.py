@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.base.arrays import Mask
 from pickwell.base.errors import InvalidInputError
 from pickwell.recommend.batch import ConfigurationBatch
 
@@ -21,7 +22,12 @@ ODD_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
 Marks = NDArray[np.uint64]
 KnownBy = Literal["number", "day", "file"]
-"""An order is known by its number; else by its build and day; else as part of a file that comes again."""
+"""An order is known by its number; else by its build and day; else by the rows around it."""
+
+PERIOD_DAYS = 32
+"""A number that comes again within this time is the same order. After twice as long, it is another."""
+CHANCE = 0.01
+"""Rows that two files would share this seldom by chance are the same orders."""
 
 _AS_FIGURE = re.compile(r"([0-9]{1,3}(?:[., '][0-9]{3})+|[0-9]+)(?:[.,]00?)?")
 # Many different orders would share one of these, and count as one.
@@ -72,36 +78,88 @@ def number_marks(keys: Iterable[str]) -> Marks:
 
 
 def content_marks(batch: ConfigurationBatch, with_days: bool) -> Marks:
-    """Equal orders are counted off, since many customers buy the same build: the third is not the second."""
     marks = batch.days().astype(np.int64).view(MARK) * ODD_FACTOR if with_days else np.zeros(len(batch), MARK)
     for attribute, values, codes in zip(batch.attributes, batch.vocabularies, batch.codes.T, strict=True):
         # An open attribute, whose code is -1, adds nothing.
         marks += np.append(number_marks(f"{attribute}={value}" for value in values), np.uint64(0)).take(codes)
-    order = marks.argsort(kind="stable")
-    ranked = marks[order]
-    marks[order] = ranked * ODD_FACTOR + (np.arange(len(marks)) - ranked.searchsorted(ranked)).astype(MARK)
-    return marks
+    return _counted_off(marks) if with_days else marks
 
 
-def new_rows(file: SalesFile, imports: Sequence[Marks]) -> tuple[NDArray[np.bool_], Marks]:
+def new_rows(file: SalesFile, imports: Sequence[Marks]) -> tuple[Mask, Marks]:
     """Which orders none of the earlier `imports` holds, and the marks to keep of this one."""
-    is_new = np.zeros(len(file.marks), np.bool_)
-    distinct, first = np.unique(file.marks, return_index=True)
-    is_new[first] = True
-    single = {marks.tobytes() for marks in imports if len(marks) == 1}
     if file.known_by == "file":
-        # Two months' files may share a build. Only one that holds all of another has grown from it.
-        imports = [
-            marks for marks in imports if len(marks) <= len(distinct) and _among(marks, distinct).all()
-        ]
-    is_new &= ~np.isin(file.marks, np.concatenate([np.empty(0, MARK), *imports]))
-    kept = distinct if file.known_by == "file" else np.sort(file.marks[is_new])
-    is_new[: _start_imported_whole(file, single)] = False
+        is_new, kept = ~_in_earlier_files(file.marks, imports), file.marks
+    else:
+        known = np.sort(np.concatenate([np.empty(0, MARK), *imports]))
+        is_new = np.zeros(len(file.marks), np.bool_)
+        is_new[np.unique(file.marks, return_index=True)[1]] = True
+        is_new &= ~_among(file.marks, known)
+        is_new, kept = (
+            _by_date(file, is_new, known) if file.known_by == "number" else (is_new, file.marks[is_new])
+        )
+    is_new[: _start_imported_whole(file, {marks.tobytes() for marks in imports if len(marks) == 1})] = False
     return is_new, kept
 
 
-def _among(marks: Marks, ascending: Marks) -> NDArray[np.bool_]:
-    found: NDArray[np.bool_] = ascending.take(ascending.searchsorted(marks), mode="clip") == marks
+def _by_date(file: SalesFile, is_new: Mask, known: Marks) -> tuple[Mask, Marks]:
+    """Shops start their numbers afresh. So a dated order is kept by its period, and for undated files."""
+    days = file.batch.days()
+    is_dated, any_period = ~np.isnat(days), file.marks * ODD_FACTOR
+    period = any_period * ODD_FACTOR + (days.astype(np.int64) // PERIOD_DAYS).view(MARK)
+    is_near = np.any([_among(near, known) for near in (period - 1, period, period + 1)], axis=0)
+    is_new = is_new & ~np.where(is_dated, is_near, _among(any_period, known))
+    dated = is_new & is_dated
+    return is_new, np.concatenate([file.marks[is_new & ~is_dated], any_period[dated], period[dated]])
+
+
+def _in_earlier_files(rows: Marks, imports: Sequence[Marks]) -> Mask:
+    """Any two files may share a build. They share orders if they overlap, or one holds all of the other."""
+    shared = np.zeros(len(rows), np.bool_)
+    for earlier in imports:
+        here, there = _overlap(rows, earlier), _overlap(earlier, rows)
+        shared[here.start : here.stop] = shared[: len(there)] = True
+    # Of equal rows, those that are shared already stand for the ones that an earlier file holds.
+    order = np.argsort(~shared, kind="stable")
+    counted = _counted_off(rows[order])
+    ascending = np.sort(counted)
+    for earlier in imports:
+        if len(earlier) <= len(rows) and _among(held := _counted_off(earlier), ascending).all():
+            shared[order] |= np.isin(counted, held)
+    return shared
+
+
+def _overlap(first: Marks, second: Marks) -> range:
+    """The longest stretch of `first` with which `second` begins, if it runs to the end of either."""
+    if not len(second) or not len(starts := np.flatnonzero(first == second[0])):
+        return range(0)
+    # Each stretch is compared by a polynomial of its marks.
+    powers, lengths = np.full(len(first), ODD_FACTOR).cumprod(), np.minimum(len(first) - starts, len(second))
+    one, other = (
+        np.append(np.uint64(0), (marks * powers[: len(marks)]).cumsum())
+        for marks in (first, second[: len(first)])
+    )
+    is_same = (one[starts + lengths] - one[starts]) * ODD_FACTOR == other[lengths] * powers[starts]
+    if not is_same.any():
+        return range(0)
+    start, length = int(starts[is_same][0]), int(lengths[is_same][0])
+    _, builds, counts = np.unique(np.append(second, first), return_inverse=True, return_counts=True)
+    places = len(first) - length + 1 if length == len(second) else 1
+    chance = places * (counts[builds[:length]] / len(builds)).prod()
+    return range(start, start + length * bool(chance < CHANCE))
+
+
+def _counted_off(marks: Marks) -> Marks:
+    """Many customers buy the same build, and the third such order is not the second."""
+    order, counted = marks.argsort(kind="stable"), np.empty_like(marks)
+    ranked = marks[order]
+    counted[order] = ranked * ODD_FACTOR + (np.arange(len(marks)) - ranked.searchsorted(ranked)).astype(MARK)
+    return counted
+
+
+def _among(marks: Marks, ascending: Marks) -> Mask:
+    if not len(ascending):
+        return np.zeros(len(marks), np.bool_)
+    found: Mask = ascending.take(ascending.searchsorted(marks), mode="clip") == marks
     return found
 
 
