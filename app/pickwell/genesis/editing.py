@@ -1,5 +1,6 @@
 """Writes a changed net into `prior.toml`. Comments, ties to parts and unchanged rows stay as written."""
 
+import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product as combinations
@@ -11,7 +12,9 @@ import tomlkit
 from pickwell.base.errors import InvalidInputError, NotFoundError, unknown
 from pickwell.catalog.model import Product
 from pickwell.genesis.network import Network, Node
-from pickwell.genesis.prior_file import PRIOR_FILE, read_network
+from pickwell.genesis.prior_file import PRIOR_FILE, read_network, stated_network
+
+ROW_KEYS = ("weights", "when", "learned")
 
 
 def conditions(network: Network, node: Node) -> list[tuple[str, ...]]:
@@ -59,7 +62,7 @@ def with_network(product: Product, network: Network, ties: Mapping[str, Mapping[
         section, old, new = sections[node.id], before.get(node.id, {}), after[node.id]
         if old.keys() != new.keys():
             old = {}
-            for key in ("given", "weights", "when"):
+            for key in ("given", *ROW_KEYS):
                 section.pop(key, None)
             section["states"] = list(node.states)
             if node.parents:
@@ -73,11 +76,54 @@ def with_network(product: Product, network: Network, ties: Mapping[str, Mapping[
         }
         if changed and not node.parents:
             section["weights"] = changed[""]
+            section.pop("learned", None)
         elif changed:
             # A later line overrides an earlier one, so the changed rows go last.
             lines = section.pop("when", tomlkit.table()).unwrap()
             kept = {} if len(changed) == len(new) else {k: v for k, v in lines.items() if k not in changed}
             section["when"] = kept | changed
-    edited = replace(product, documents={**product.documents, PRIOR_FILE: tomlkit.dumps(document)})
+            learned = section.pop("learned", {})
+            if isinstance(learned, Mapping) and (
+                left := {k: learned[k] for k in learned if k not in changed}
+            ):
+                section["learned"] = left
+    return with_prior(product, tomlkit.dumps(document))
+
+
+def with_learned(product: Product, network: Network) -> Product:
+    """`network` is the stated net with other rows. They stand apart, for the next update to replace."""
+    document = tomlkit.parse(product.documents[PRIOR_FILE])
+    sections = document.setdefault("nodes", {})
+    for stated, node in zip(stated_network(product), network, strict=True):
+        rows = zip(conditions(network, node), stated.rows, node.rows, strict=True)
+        moved = {
+            ", ".join(given): new.round(4).tolist() for given, old, new in rows if not np.allclose(old, new)
+        }
+        sections[node.id].pop("learned", None)
+        if moved:
+            sections[node.id]["learned"] = moved if node.parents else moved[""]
+    return with_prior(product, tomlkit.dumps(document))
+
+
+def with_rows_from(product: Product, other: Product, node_id: str) -> Product | None:
+    """With one node's probabilities as `other` has them. `None` if it has other states or parents there."""
+    shapes = [
+        [(node.states, conditions(network, node)) for node in network if node.id == node_id]
+        for network in map(read_network, (product, other))
+    ]
+    if not shapes[0] or shapes[0] != shapes[1]:
+        return None
+    document = tomlkit.parse(product.documents[PRIOR_FILE])
+    section = document.setdefault("nodes", {})[node_id]
+    source = tomllib.loads(other.documents[PRIOR_FILE])["nodes"][node_id]
+    for key in ROW_KEYS:
+        if section.get(key) != source.get(key):
+            section.pop(key, None)
+            section.update({key: source[key]} if key in source else {})
+    return with_prior(product, tomlkit.dumps(document))
+
+
+def with_prior(product: Product, text: str) -> Product:
+    edited = replace(product, documents={**product.documents, PRIOR_FILE: text})
     read_network(edited)
     return edited

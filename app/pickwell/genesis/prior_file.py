@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 import numpy as np
-from msgspec import field
+from msgspec import field, structs
 from numpy.typing import NDArray
 
 from pickwell.base import limits
@@ -41,11 +41,20 @@ class NodeSection(Section):
     given: list[Text] = []  # noqa: RUF012  msgspec copies empty defaults.
     weights: list[float] | None = None
     when: dict[str, list[float]] = {}  # noqa: RUF012
+    learned: dict[str, list[float]] | list[float] | None = None
+    """What orders made of `when`, or of `weights` for a node without parents."""
 
 
 def read_network(product: Product) -> Network:
     """The net alone. It raises what `read_prior` would, without the work of placing every part."""
     return _read(Facets(product))[0]
+
+
+def stated_network(product: Product) -> Network:
+    """The net as its owner believes it, without what was learned from orders."""
+    origin = Origin(PRIOR_FILE, product.documents.get(PRIOR_FILE, ""))
+    sections = {id_: structs.replace(own, learned=None) for id_, own in _read_sections(origin).items()}
+    return _network(sections, origin)
 
 
 def read_prior(product: Product, possible: Sequence[Mask] | None = None) -> Prior:
@@ -190,15 +199,22 @@ def _table(section: NodeSection, parents: Sequence[Sequence[str]], key: Key, ori
     table = np.full([*map(len, parents), len(section.states)], np.nan)
     if section.weights is not None:
         table[...] = row(section.weights, [*key, "weights"])
-    for condition, weights in section.when.items():
-        place, patterns = [*key, "when", condition], condition.split(",")
+    lines = [([*key, "when", condition], condition, weights) for condition, weights in section.when.items()]
+    if isinstance(section.learned, dict):
+        lines += [
+            ([*key, "learned", condition], condition, new) for condition, new in section.learned.items()
+        ]
+    for place, condition, weights in lines:
+        patterns = condition.split(",")
         if len(patterns) != len(parents):
             raise origin.error(place, f"name a state for each of the {len(parents)} nodes in 'given'.")
         axes = [matching(pattern, states, place) for pattern, states in zip(patterns, numbered, strict=True)]
         written += math.prod(map(len, axes)) * len(section.states)
-        if written > MOST_OVERRIDES * table.size + len(section.when) * len(section.states):
+        if written > MOST_OVERRIDES * table.size + len(lines) * len(section.states):
             raise origin.error(place, f"the lines override each other more than {MOST_OVERRIDES} times over.")
         table[np.ix_(*axes)] = row(weights, place)
+    if isinstance(section.learned, list):
+        table[...] = row(section.learned, [*key, "learned"])
     for *missing, _ in np.argwhere(np.isnan(table))[:1].tolist():
         condition = ", ".join(states[state] for states, state in zip(parents, missing, strict=True))
         raise origin.error(

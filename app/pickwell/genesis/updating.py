@@ -1,7 +1,7 @@
 """Updates a net's probabilities from real orders, by expectation maximisation.
 
 An order shows no hidden trait, and may lack attributes. Each round draws what is missing from the net so far,
-and pgmpy's Bayesian estimator adds these completed orders to the present beliefs. pgmpy's own EM would drop
+and pgmpy's Bayesian estimator adds these completed orders to the stated beliefs. pgmpy's own EM would drop
 every order that lacks an attribute.
 """
 
@@ -17,7 +17,7 @@ from pickwell.genesis.prior import NO_NODE, Prior, States
 from pickwell.genesis.sampler import BATCH_CELLS
 
 ROW_WORTH = 10
-"""Each row of the present net counts as so many orders."""
+"""Each row of the stated net counts as so many orders."""
 ROUNDS = 6
 CASES = 20_000
 DOUBT = 0.002

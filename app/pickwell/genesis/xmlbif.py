@@ -36,11 +36,10 @@ ROUNDING = 1e-4
 """Other programs keep few digits. A row that moved less than this was not edited."""
 
 
-def write_xmlbif(product: Product, network: Network | None = None) -> bytes:
-    """The product's own net, or another over the same nodes."""
+def write_xmlbif(product: Product) -> bytes:
     from pgmpy.readwrite import XMLBIFWriter
 
-    if not (network := network or read_network(product)):
+    if not (network := read_network(product)):
         raise InvalidInputError(f"{product.label} has no belief net.", field="product")
     model = to_pgmpy(tuple(replace(node, states=_plain_names(node.states)) for node in network))
     model.name = product.label

@@ -14,7 +14,7 @@ from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product, Value
 from pickwell.catalog.stock import Entry, Part, attributes_by_owner, inventory_of, with_edits, with_inventory
 from pickwell.catalog.wording import counted, listing
-from pickwell.genesis.editing import conditions, with_probabilities
+from pickwell.genesis.editing import with_rows_from
 from pickwell.genesis.prior_file import PRIOR_FILE, read_network
 from pickwell.genesis.sampler import DEFAULT_PROFILES
 from pickwell.help.documents import check_help
@@ -118,7 +118,9 @@ class Publishing(Service):
                 edits = stored.belief_edits_since(connection, name, version)
             lost = []
             for node, edited_in in edits.items():
-                if edited := _with_edit(product, self._products.at_version(name, edited_in).product, node):
+                if edited := with_rows_from(
+                    product, self._products.at_version(name, edited_in).product, node
+                ):
                     product = edited
                 else:
                     lost.append(node)
@@ -269,17 +271,6 @@ def _retired(before: LiveProduct, after: ProductIndex) -> Retired:
         old for group in (known, before.retired) for old in group if old[1] not in offered.get(old[0], ())
     )
     return tuple(islice(gone, RETIRED_VALUES))
-
-
-def _with_edit(product: Product, edited: Product, node_id: str) -> Product | None:
-    """With one node's probabilities from `edited`. `None` if the node has other states or parents here."""
-    shapes, rows = [], []
-    for network in map(read_network, (product, edited)):
-        if (node := next((node for node in network if node.id == node_id), None)) is None:
-            return None
-        shapes.append((node.states, conditions(network, node)))
-        rows = node.rows.tolist()
-    return with_probabilities(product, node_id, rows) if shapes[0] == shapes[1] else None
 
 
 def _design(product: Product) -> object:

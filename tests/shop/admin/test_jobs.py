@@ -4,11 +4,12 @@ import io
 import threading
 from datetime import UTC, datetime
 
+import pytest
 from openpyxl import load_workbook
 from sqlalchemy import func, select
 
 from harness.server import ADMIN, eventually
-from harness.small_shop import OFFICE
+from harness.small_shop import OFFICE, publish_small_shop
 from pickwell.base import limits
 from pickwell.base.children import INTERRUPTED, Children
 from pickwell.shop.admin.storage import Job, admin_uploads, save_job
@@ -192,3 +193,19 @@ def test_a_job_whose_process_died_is_reported_as_interrupted(client):
         save_job(connection, Job("orphan", datetime.now(UTC)))
     job = client.get("/admin/jobs/orphan", headers=ADMIN).json()
     assert (job["state"], job["error"]) == ("failed", INTERRUPTED)
+
+
+def test_updating_the_beliefs_from_orders_twice_equals_doing_it_once(admin, tmp_path):
+    name = publish_small_shop(admin.app.state.context, tmp_path, "learner").name
+    address = f"/admin/genesis/products/{name}"
+
+    def update(numbers):
+        orders = "order,use\n" + "".join(f"{number},games\n" for number in numbers)
+        apply(admin, preview(admin, "orders", orders.encode(), name))
+        apply(admin, outcome(admin, admin.post(f"{address}/learn")))
+        assert not outcome(admin, admin.post(f"{address}/learn"))["result"]["can_apply"]
+        return admin.get(address).json()["nodes"][0]["rows"][0][1]
+
+    assert update(range(10)) == pytest.approx((5 + 10) / 20, abs=0.01)
+    outcome(admin, admin.post(f"/admin/products/{name}/rollback", json={"version": 1}))
+    assert update(range(30)) == pytest.approx((5 + 30) / 40, abs=0.01)

@@ -22,7 +22,7 @@ from sqlalchemy import (
 from pickwell.base.schema import UtcDateTime, metadata
 from pickwell.tables.text import Stated
 
-UploadKind = Literal["product", "prices", "orders", "beliefs", "definition", "category"]
+UploadKind = Literal["product", "prices", "orders", "beliefs", "prior", "definition", "category"]
 JobState = Literal["running", "done", "failed"]
 
 admin_sessions = Table(

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -19,10 +19,12 @@ from pickwell.catalog.formats import Imported, read_import
 from pickwell.catalog.formats.amendments import read_category, read_definition_text
 from pickwell.catalog.formats.imported import ReadSheet, UnassignedError
 from pickwell.catalog.formats.prices import read_price_list
+from pickwell.catalog.model import Product
 from pickwell.catalog.rulebook import Rulebook
 from pickwell.catalog.wording import counted
 from pickwell.configurator.cautions import MissingColumns, cautions, missing_columns
-from pickwell.genesis.prior_file import read_network, read_prior
+from pickwell.genesis.editing import with_learned, with_prior
+from pickwell.genesis.prior_file import PRIOR_FILE, read_prior, stated_network
 from pickwell.genesis.updating import updated
 from pickwell.genesis.xmlbif import read_xmlbif, write_xmlbif
 from pickwell.shop.admin import storage as stored
@@ -34,7 +36,7 @@ from pickwell.shop.pictures import Pictures
 from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
 from pickwell.shop.publishing import Publishing, StatedStock, check_publishable
 from pickwell.shop.recommendations.service import Recommendations
-from pickwell.tables.text import Stated
+from pickwell.tables.text import Stated, read_text
 
 SHOWN_CHANGES = 500
 FILENAME_BYTES = 200
@@ -43,6 +45,10 @@ NOTES = {
     "prices": "Price list {file}",
     "definition": "Edited the rules and questions",
     "category": "Loaded the category {label}",
+}
+BELIEF_READERS: dict[UploadKind, Callable[[Path, Product], Product]] = {
+    "beliefs": read_xmlbif,
+    "prior": lambda path, product: with_prior(product, read_text(path, path.name)),
 }
 
 
@@ -135,14 +141,14 @@ class Uploads(Service):
         """The net that the real orders suggest waits as an upload, so what is applied is what was shown."""
         live = self._products.get(name)
         product, orders = live.product, self._recommendations.recommender(live).orders
-        if not (network := read_network(product)) or not orders.total:
+        if not (network := stated_network(product)) or not orders.total:
             return Preview(
                 "", False, [f"{name} has no {'real orders' if network else 'belief net'} yet."], []
             )
         choices = orders.codes(np.arange(len(orders)))
         net = updated(network, read_prior(product), choices, orders.weights / orders.unit, progress)
-        source = counted(orders.total, "order")
-        upload_id = self.add("beliefs", name, None, source, write_xmlbif(product, net), Stated())
+        text = with_learned(product, net).documents[PRIOR_FILE]
+        upload_id = self.add("prior", name, None, counted(orders.total, "order"), text.encode(), Stated())
         return self.preview(progress, upload_id=upload_id)
 
     def beliefs_file(self, _: Progress, *, name: str) -> bytes:
@@ -171,8 +177,8 @@ class Uploads(Service):
             )
             return Preview(upload.id, report.new > 0, report.summary(), report.notes)
         live = self._products.find(upload.product)
-        if live and upload.kind == "beliefs":
-            summary, changes = compare_nets(live.product, read_xmlbif(path, live.product))
+        if live and upload.kind in BELIEF_READERS:
+            summary, changes = compare_nets(live.product, BELIEF_READERS[upload.kind](path, live.product))
             shown = [ShownChange(*change) for change in changes[:SHOWN_CHANGES]]
             return Preview(upload.id, bool(changes), summary, [], shown, len(changes))
         try:
@@ -207,12 +213,9 @@ class Uploads(Service):
 
     def _publish(self, upload: Upload, path: Path) -> LiveProduct:
         live = self._products.find(upload.product)
-        if live and upload.kind == "beliefs":
-            product = read_xmlbif(path, live.product)
-            nodes, note = (
-                edited_nodes(compare_nets(live.product, product)[1]),
-                f"Beliefs from {upload.filename}",
-            )
+        if live and upload.kind in BELIEF_READERS:
+            product, note = BELIEF_READERS[upload.kind](path, live.product), f"Beliefs from {upload.filename}"
+            nodes = edited_nodes(compare_nets(live.product, product)[1])
             return self._publishing.revise(replace(live, version=upload.version), product, note, nodes)
         imported, stock = self._read(upload, path, live)
         self._pictures.add_all(imported.pictures)
