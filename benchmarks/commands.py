@@ -6,6 +6,7 @@ import pty
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,11 @@ class Cost(NamedTuple):
     peak_megabytes: float
     silent_seconds: float
     """The longest time for which the terminal showed nothing new."""
+
+
+def peak_megabytes(pid="self"):
+    """Unlike ru_maxrss, this peak does not start from the parent's."""
+    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
 
 def cost_of(data_dir, *arguments, exit_codes=(0,), **settings):

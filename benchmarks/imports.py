@@ -17,6 +17,7 @@ from collections import deque
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from benchmarks.commands import peak_megabytes
 from harness.large_inputs import write_enlarged_pc, write_price_list, write_sales
 from pickwell.catalog.diff import diff_products
 from pickwell.catalog.formats import read_product
@@ -36,12 +37,7 @@ def timed(function, *arguments):
     work = function(*arguments)
     started = time.process_time()
     work()
-    seconds = time.process_time() - started
-    # Unlike ru_maxrss, this peak does not start from the parent's.
-    peak = next(
-        line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM")
-    )
-    return seconds, int(peak.split()[1]) / 1024
+    return time.process_time() - started, peak_megabytes()
 
 
 def report(job, size, function, *arguments):

@@ -10,11 +10,11 @@ import httpx
 import numpy as np
 import psutil
 
-from benchmarks.commands import cost_of
+from benchmarks.commands import cost_of, peak_megabytes
 from benchmarks.recommend_accuracy import renault
 from benchmarks.recommend_speed import click_states
 from harness.large_inputs import write_sales
-from harness.server import ADMIN_TOKEN, Server, pickwell
+from harness.server import ADMIN, Server, pickwell
 from pickwell.catalog.index import OPEN, ProductIndex
 from pickwell.configurator.configurator import Configurator
 from pickwell.evaluation.report import print_table
@@ -35,9 +35,7 @@ def valid_selections(product, sales):
 def timed_requests(server, path, bodies):
     times, replies, process = [], [], psutil.Process(server.process.pid)
     cpu = sum(process.cpu_times()[:2])
-    with httpx.Client(
-        base_url=server.url, headers={"Authorization": f"Bearer {ADMIN_TOKEN}"}, timeout=300
-    ) as client:
+    with httpx.Client(base_url=server.url, headers=ADMIN, timeout=300) as client:
         for body in bodies:
             start = time.perf_counter()
             replies.append(client.post(path, json={"product": "big", **body}).raise_for_status())
@@ -72,10 +70,7 @@ def main():
                 {"selections": reply.json()["configurations"][0]["selections"]} for reply in replies[:10]
             ]
             rows.append(("A confirmed order", timed_requests(server, "/orders", orders)[0]))
-            status = Path(f"/proc/{server.process.pid}/status").read_text()
-            rows.append(
-                ("Server's peak memory", f"{int(status.split('VmHWM:')[1].split()[0]) / 1024:.0f} MB")
-            )
+            rows.append(("Server's peak memory", f"{peak_megabytes(server.process.pid):.0f} MB"))
     print_table(f"{count:,} generated orders of Renault big", ["Step", "Measured"], rows)
 
 

@@ -14,7 +14,7 @@ from pickwell.cli.main import app
 from pickwell.evaluation.report import print_table
 from pickwell.web.app import create_app
 
-AREAS = ("operations", "engine", "shop", "help", "movies", "news")
+AREAS = ("operations", "engine", "kinds", "shop", "help", "movies", "news")
 COLUMNS = ["Step", "Demo, ms", "MB", "Large, ms", "Worst, ms", "MB", "Silent, s"]
 
 

@@ -27,7 +27,7 @@ class Shoppers:
         rng = self._rng
         build, other = rng.choice(self.builds, 2, replace=False)
         attributes = rng.permutation(list(build["selections"])).tolist()
-        count = rng.integers(1, min(MOST_SELECTED, len(attributes) // 2))
+        count = rng.integers(1, min(MOST_SELECTED, len(attributes) // 2 + 1))
         body = {
             "product": self._product,
             "selections": {a: build["selections"][a] for a in attributes[:count]},
@@ -35,15 +35,21 @@ class Shoppers:
         if budget:
             body["budget"] = round(build["price"] * rng.uniform(1, 1.3))
         if keep:
-            changed = next(a for a in attributes if other["selections"][a] != build["selections"][a])
+            changed = next(
+                a for a, value in other["selections"].items() if value != build["selections"].get(a)
+            )
             body |= {
                 "selections": {a: build["selections"][a] for a in attributes[:REPAIRED]},
                 "keep": {changed: other["selections"][changed]},
             }
         return {"json": body | fields}
 
+    def order(self, turn):
+        build = self.builds[turn % len(self.builds)]
+        return {"json": {"product": self._product, "selections": build["selections"] | build["assumed"]}}
 
-def time_routes(visit, shoppers, subject, budgets, goals):
+
+def time_routes(visit, shoppers, subject, budgets, goals, algorithms=ALGORITHMS):
     def route(name, case="", **fields):
         for budget in budgets:
             words = [subject, case, "budget" if budget else ""]
@@ -57,12 +63,13 @@ def time_routes(visit, shoppers, subject, budgets, goals):
     route("/configurator/repair", keep=True)
     for goal in goals:
         route("/configurator/complete", goal, goal=goal)
-    first = shoppers.request(algorithm="bayesian_network")
-    visit.route(
-        "POST /recommend/values", lambda _: first, case=f"{subject}, first bayesian_network", repeats=1
-    )
+    if "bayesian_network" in algorithms:
+        first = shoppers.request(algorithm="bayesian_network")
+        visit.route(
+            "POST /recommend/values", lambda _: first, case=f"{subject}, first bayesian_network", repeats=1
+        )
     for name in ("/recommend/values", "/recommend/configurations"):
-        for algorithm in ALGORITHMS:
+        for algorithm in algorithms:
             route(name, algorithm, algorithm=algorithm)
 
 
@@ -78,18 +85,30 @@ def measure_parts(meter, seed):
     with meter.serve("PC") as visit:
         shoppers = Shoppers(visit, name, meter.rng)
         time_routes(visit, shoppers, "PC", (False, True), ("cheapest", "popular", "fastest"))
-        time_orders(visit, shoppers, name, "PC")
+        time_restrictions(visit, name)
+        time_orders(visit, shoppers, "PC")
 
 
-def time_orders(visit, shoppers, product, case):
+def time_restrictions(visit, product):
+    """The requests of a row have different restrictions."""
+    search = {"product": product, "attribute": "cpu", "params": {"q": "ryzen"}}
+    ids = visit.route("GET /products/{product}/attributes/{attribute}/ids", lambda _: search).json()
+
+    def among(turn):
+        return {"json": {"product": product, "among": {"cpu": ids[turn : turn + limits.PAGE_SIZE]}}}
+
+    def owned(turn):
+        return {"json": {"product": product, "selections": {"cpu": ids[turn]}, "owned": ["cpu"]}}
+
+    for name in ("POST /configurator/check", "POST /recommend/configurations"):
+        for request in (among, owned):
+            visit.route(name, request, case=f"PC, {request.__name__}", repeats=5)
+
+
+def time_orders(visit, shoppers, case):
     """Each is confirmed at once, so the recommender learns from it before the reply."""
-
-    def order(turn):
-        build = shoppers.builds[turn % len(shoppers.builds)]
-        return {"json": {"product": product, "selections": build["selections"] | build["assumed"]}}
-
-    visit.route("POST /orders", order, case=f"{case}, the first", repeats=1)
-    visit.route("POST /orders", order, case=case, repeats=len(shoppers.builds))
+    visit.route("POST /orders", shoppers.order, case=f"{case}, the first", repeats=1)
+    visit.route("POST /orders", shoppers.order, case=case, repeats=len(shoppers.builds))
 
 
 def measure_sales(meter, seed):
@@ -108,7 +127,7 @@ def measure_sales(meter, seed):
     meter.command("evaluate configurations", "car", evaluated, *options, case="two folds")
     with meter.serve("car") as visit:
         shoppers = Shoppers(visit, "car", meter.rng)
-        time_orders(visit, shoppers, "car", "car")
+        time_orders(visit, shoppers, "car")
         time_routes(visit, shoppers, "car", (False,), ("cheapest", "popular"))
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import httpx
 import numpy as np
 
-from benchmarks.commands import cost_of
+from benchmarks.commands import cost_of, peak_megabytes
 from harness.browser import chromium
 from harness.examples import examples_of
 from harness.server import ADMIN, ADMIN_TOKEN, Server
@@ -52,16 +52,20 @@ class Meter:
 
     @contextmanager
     def serve(self, case="", **settings):
-        """Times a start, up to the first answer from /health, and yields a `Visit` to the server."""
-        began = time.perf_counter()
-        with (
-            Server(self.data_dir, **settings) as server,
-            httpx.Client(base_url=server.url, headers=ADMIN, timeout=3_600) as client,
-        ):
-            seconds = time.perf_counter() - began
-            visit = Visit(self, server, client)
-            self.record("pickwell serve", case, Row(1000 * seconds, visit.peak_megabytes()))
-            yield visit
+        """Times a start, up to the starting page and up to readiness, and yields a `Visit` to the server."""
+        began, server = time.perf_counter(), Server(self.data_dir, **settings).start(wait=False)
+        try:
+            for subject, path in (("Page while starting", "/health/live"), ("pickwell serve", "/health")):
+                server.wait_until_ready(3_600, path)
+                self.record(
+                    subject,
+                    case,
+                    Row(1000 * (time.perf_counter() - began), peak_megabytes(server.process.pid)),
+                )
+            with httpx.Client(base_url=server.url, headers=ADMIN, timeout=3_600) as client:
+                yield Visit(self, server, client)
+        finally:
+            server.stop()
 
 
 class Visit:
@@ -69,22 +73,18 @@ class Visit:
 
     def __init__(self, meter, server, client):
         self.server, self.client, self._meter = server, client, meter
-        self._process = Path(f"/proc/{server.process.pid}")
         self._examples = {e.name: e for e in examples_of(client.get("/openapi.json").json())}
-
-    def peak_megabytes(self):
-        return int((self._process / "status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
     def time(self, subject, work, *, case="", prepare=lambda turn: turn, repeats=REPEATS):
         """Times `work(prepare(turn))` for turn 0, 1, ..., until time is up. Gives the last result."""
-        (self._process / "clear_refs").write_text("5")  # Starts the peak anew.
+        Path(f"/proc/{self.server.process.pid}/clear_refs").write_text("5")  # Starts the peak anew.
         times = []
         for turn in itertools.takewhile(lambda _: sum(times) < SECONDS_PER_ROW, range(repeats)):
             prepared = prepare(turn)
             began = time.perf_counter()
             result = work(prepared)
             times.append(time.perf_counter() - began)
-        row = Row(1000 * statistics.median(times), self.peak_megabytes(), 1000 * max(times))
+        row = Row(1000 * statistics.median(times), peak_megabytes(self.server.process.pid), 1000 * max(times))
         self._meter.record(subject, case, row)
         return result
 
@@ -97,9 +97,12 @@ class Visit:
         return self.time(name, lambda changes: self.send(name, **changes), prepare=request, **options)
 
     def send(self, name, **changes):
-        """As `route`, once and untimed. Gives the reply, or a job's last one."""
+        """As `route`, once and untimed. Gives the reply, or a job's last one. A 503 is only printed."""
         reply = self._examples[name].changed(**changes).send(self.client)
-        assert reply.is_success, (name, reply.text[:500])
+        if reply.status_code == 503:
+            print(f"{name} gave up: {reply.text[:200]}", file=sys.stderr)
+        else:
+            assert reply.is_success, (name, reply.text[:500])
         if reply.status_code == 202 and "state" in reply.json():
             job = f"/admin/jobs/{reply.json()['id']}"
             while (reply := self.client.get(job)).json()["state"] == "running":

@@ -67,6 +67,7 @@ def own_data(visit, ids, export):
             )
     events = [{"movie": film, "type": "viewed"} for film in ids[: limits.PAGE_SIZE]]
     visit.route("POST /me/movies/events", lambda turn: {"params": {"user": turn}, "json": {"events": events}})
+    visit.route("DELETE /movies/{id}/events", lambda turn: {"id": ids[turn], "params": {"user": 0}})
     visit.route("PUT /me/movies/taste", lambda _: {"params": {"user": "reader"}, "json": {"keywords": "war"}})
 
 

@@ -6,7 +6,7 @@ reader who is timed has 950 feeds. That, the peers and the 5,000 simulated users
 
 import re
 from datetime import UTC, datetime
-from itertools import count
+from itertools import count, islice
 
 from benchmarks.service import news_inputs as inputs
 from harness.browser import chromium
@@ -173,10 +173,20 @@ def subscribing(visit, site, source, entries, feeds):
         site.pages[path] = inputs.feed(source, entries)
         return site.url + path
 
+    def new_page():
+        path = f"/page/{next(numbers)}"
+        paragraphs = "".join(f"<p>{text}</p>" for _, text, _ in islice(source, entries))
+        page = f"<!doctype html><title>Page</title><main>{paragraphs}</main>".encode()
+        site.pages[path] = lambda _: (200, {"Content-Type": "text/html"}, page)
+        return site.url + path
+
     url = visit.route("POST /news/feeds", lambda _: {"json": {"url": new_feed(entries)}}, repeats=5).json()[
         "url"
     ]
     visit.route("POST /news/feeds", lambda _: {"json": {"url": url}}, case="unchanged")
+    visit.route(
+        "POST /news/feeds", lambda _: {"json": {"url": new_page(), "watch": True}}, case="watch", repeats=5
+    )
     own = visit.send("GET /news/feeds").json()["items"]
     visit.route(
         "PATCH /news/feeds/{id}", lambda turn: {"id": own[0]["id"], "json": {"shared": turn % 2 == 1}}

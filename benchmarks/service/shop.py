@@ -6,18 +6,22 @@ from datetime import timedelta
 from itertools import islice
 
 import httpx
-from sqlalchemy import insert, select
+from sqlalchemy import insert, literal, select, true
 
 from harness.databases import settings_for
 from harness.large_inputs import skus_of, write_enlarged_pc, write_price_list
-from harness.server import ADMIN_TOKEN
+from harness.mailbox import Mailbox
+from harness.receiver import Receiver
+from harness.server import ADMIN_TOKEN, eventually
 from harness.workloads import with_single_units
 from pickwell.base.context import open_context
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.pricing import price_build
 from pickwell.shop.orders import storage as stored
+from pickwell.shop.orders.messages import order_messages
 from pickwell.shop.orders.model import Customer, new_order
+from pickwell.shop.orders.rating_storage import order_ratings
 from pickwell.shop.products.service import Products
 
 DEMO = resource_folder("seed") / "pc"
@@ -39,19 +43,35 @@ def measure(meter):
     fill_order_book(meter, round(ORDERS * meter.scale) or DEMO_ORDERS)
     catalogue_commands(meter, folder, prices[0])
     order_commands(meter)
-    with meter.serve("shop") as visit:
+    with (
+        Mailbox() as mailbox,
+        Receiver() as receiver,
+        meter.serve("shop", order_email="shop@example.org", **mailbox.settings, **receiver.settings) as visit,
+    ):
         catalogue_routes(visit, prices[1])
+        editing_routes(visit, skus)
+        belief_routes(visit)
         order_routes(visit)
+        order = after_order_routes(visit, receiver)
         access_routes(visit)
         visit.pages(
             ("/admin/login", "/admin/login", "#login"),
             ("/admin#products", "/admin#products", ".product"),
+            ("/admin#overview", "/admin#overview", "[data-key=days]"),
             ("/admin#products/{product}", "/admin#products/shop", ".listing"),
+            ("/admin#products/{product}/parts", "/admin#products/shop/parts", "#view tbody input"),
+            ("/admin#products/{product}/rules", "/admin#products/shop/rules", "#view .listing"),
+            ("/admin#products/{product}/settings", "/admin#products/shop/settings", "#view .columns"),
+            ("/admin/products/{product}/page", "/admin/products/shop/page", "#page[data-pending=false]"),
             ("/admin#orders", "/admin#orders", ".listing"),
+            ("/admin#orders/messages", "/admin#orders/messages", ".entries"),
+            ("/admin#orders/ratings", "/admin#orders/ratings", ".entries"),
+            ("/orders/{id}/page", f"/orders/{order}/page", "h1"),
             ("/admin#genesis", "/admin#genesis/shop", ".bars"),
             ("/admin#keys", "/admin#keys", ".listing"),
             admin=True,
         )
+        visit.route("DELETE /admin/products/{product}", lambda _: {"product": "shop"}, repeats=1)
 
 
 def fill_order_book(meter, count):
@@ -76,14 +96,32 @@ def fill_order_book(meter, count):
                     for number, row in zip(range(start, count), rows, strict=False)
                 ]
                 connection.execute(insert(stored.orders), some)
+            add_messages_and_ratings(connection)
+
+
+def add_messages_and_ratings(connection):
+    """Each order gets a message that was sent, and one in eight a rating with a comment."""
+    order = stored.orders.c
+
+    def fill(table, condition, **columns):
+        values = (each if hasattr(each, "table") else literal(each) for each in columns.values())
+        connection.execute(insert(table).from_select(list(columns), select(*values).where(condition)))
+
+    sent = {"event": "order.placed", "channel": "webhook", "state": "sent", "attempts": 1}
+    times = dict.fromkeys(("created_at", "queued_at", "due_at"), order.placed_at)
+    fill(order_messages, true(), order_id=order.id, order_status=order.status, **sent, **times)
+    said = {"product": "pc", "rating": 4, "comment": "Quiet and quick.", "comment_state": "approved"}
+    fill(order_ratings, order.id < "2", order_id=order.id, rated_at=order.placed_at, **said)
 
 
 def catalogue_commands(meter, folder, prices):
-    workbook = meter.scratch / "shop.xlsx"
+    workbook, beliefs = meter.scratch / "shop.xlsx", meter.scratch / "beliefs.xml"
     meter.command("import product", "shop", folder, case="folder")
     meter.command("import prices", "shop", prices, "--apply", case="every part")
     meter.command("export product", "shop", workbook, case="workbook")
     meter.command("import product", "shop", workbook, "--preview", case="workbook, preview")
+    meter.command("export beliefs", "shop", beliefs)
+    meter.command("import beliefs", "shop", beliefs, "--preview", case="preview")
     meter.command("rollback", "shop", 1)
     meter.command("versions", "shop")
     # The check exits with 1 when it finds a part that fits no build.
@@ -151,6 +189,36 @@ def catalogue_routes(visit, prices):
     visit.route("POST /admin/products/{product}/rollback", case="demo PC", repeats=1)
 
 
+def editing_routes(visit, skus):
+    shop = {"product": "shop"}
+
+    def edit(**changes):
+        return lambda _: shop | {"json": [{"category": "cpu", "sku": "ryzen-5-7600", **changes}]}
+
+    def upload(kind, content, **more):
+        request = {"params": {"kind": kind, **shop, **more}, "content": content.encode()}
+        job = visit.route("POST /admin/uploads", lambda _: request, case=kind, repeats=1).json()
+        visit.route(
+            "POST /admin/uploads/{id}/apply", lambda _: {"id": job["result"]["upload"]}, case=kind, repeats=1
+        )
+
+    visit.route("PATCH /admin/products/{product}/inventory", edit(stock=700))
+    visit.route("PATCH /admin/products/{product}/parts", edit(price=12_345), repeats=1)
+    visit.route("PUT /admin/products/{product}/visibility", lambda _: shop)
+    text = visit.route("GET /admin/products/{product}/definition", lambda _: shop).json()["text"]
+    rule = """\n[rules.timed]\nrequire = 'cpu != "ryzen-5-5500"'\nmessage = "No longer built."\n"""
+    upload("definition", text + rule)
+    desks = "".join(f"desk-{at},Desk {at},{90 + at % 400}\n" for at in range(len(skus) // 20))
+    upload("category", f"sku,name,price\n{desks}", label="Desk", filename="desk.csv")
+
+
+def belief_routes(visit):
+    shop, build = {"product": "shop"}, cheapest(visit, "shop")
+    visit.send("POST /orders", json=build)
+    visit.route("GET /admin/genesis/products/{product}/xmlbif", lambda _: shop, repeats=1)
+    visit.route("POST /admin/genesis/products/{product}/learn", lambda _: shop, repeats=1)
+
+
 def cheapest(visit, product):
     reply = visit.client.post("/configurator/complete", json={"product": product, "goal": "cheapest"})
     build = reply.raise_for_status().json()
@@ -184,6 +252,31 @@ def order_routes(visit):
         "GET /admin/orders/export", lambda _: {"params": {"status": "pending"}}, case="a tenth of the book"
     )
     visit.route("GET /metrics", case="order book")
+
+
+def after_order_routes(visit, receiver):
+    """Gives the id of an order."""
+    build = cheapest(visit, "shop") | {"customer": {"name": "Buyer", "email": "buyer@example.org"}}
+
+    def new_order_id(_):
+        return {"id": visit.send("POST /orders", json=build).json()["id"]}
+
+    def delivered(_):
+        order = new_order_id(_)
+        return eventually(lambda: receiver.events_of(order)) and order
+
+    order = visit.time("An order reaches the webhook", delivered, repeats=3)
+    visit.route("GET /orders/{id}/quote.pdf", lambda _: order, case="the first", repeats=1)
+    for prefix in ("", "/admin"):
+        visit.route(f"GET {prefix}/orders/{{id}}/quote.pdf", lambda _: order, repeats=5)
+    visit.route("PUT /orders/{id}/rating", new_order_id, repeats=6)
+    visit.send("PUT /orders/{id}/rating", **order)
+    visit.route("PUT /admin/orders/{id}/comment", lambda _: order)
+    for method in ("GET", "POST"):
+        visit.route(f"{method} /products/{{product}}/ratings", lambda _: {"product": "shop"})
+    for name in ("GET /admin/ratings", "GET /admin/messages", "POST /admin/messages/retry"):
+        visit.route(name)
+    return order["id"]
 
 
 def access_routes(visit):
