@@ -119,6 +119,6 @@ def test_ranges_defaults_and_charges_that_promise_what_no_build_has(tmp_path):
         ("Note: no valid build has it filled in.", "note"),
         ("Name: no valid build has 4 to 5 characters.", "name"),
         ("No valid build has the default of Width.", "width"),
-        ("No valid build has 1 charge.", "wide"),
+        ("No valid build meets the 'when' of Wide.", "wide"),
         ("Cloth: per_m is missing for 1, so Fabric may have no price.", "silk"),
     ]

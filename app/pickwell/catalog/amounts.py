@@ -1,4 +1,4 @@
-"""What a charge can come to, over all builds. Too much is allowed for, and never too little."""
+"""The amounts that a charge can come to. They may include some that no build has, but never miss one."""
 
 from functools import reduce
 from math import inf
@@ -18,8 +18,9 @@ _MOST_PAIRS = 50_000
 
 class Amounts(NamedTuple):
     numbers: Floats
-    """Rising: all of them or, if there are too many, the lowest and the highest."""
+    """Rising. If there are too many, only the lowest and the highest."""
     is_listed: bool
+    """Whether `numbers` has all of them."""
     is_whole: bool
     may_be_unknown: bool
 

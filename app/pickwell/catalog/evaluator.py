@@ -75,7 +75,7 @@ ON_ARRAYS = _operations(np.where)
 
 
 class _Extent(NamedTuple):
-    """Of an expression's results over all builds."""
+    """Bounds on the size of an expression's results over all builds, and on their rounding error."""
 
     largest: float = 1.0
     error: float = 0.0
@@ -93,7 +93,7 @@ class _Extent(NamedTuple):
 class Evaluator:
     def __init__(self, product: Product, properties: Properties | None = None) -> None:
         self.properties = properties or Properties(product)
-        self._positions = {attribute.id: position for position, attribute in enumerate(product.attributes)}
+        self.positions = {attribute.id: position for position, attribute in enumerate(product.attributes)}
         self._symbols: list[Property] = []
         self._codes: dict[object, float] = {}
         self._columns: dict[Reference, Floats] = {}
@@ -219,7 +219,7 @@ class Evaluator:
 
     def _lookup(self, reference: Reference, on_arrays: bool) -> tuple[Floats | list[float], int]:
         column = self._padded(reference) if on_arrays else self._list(reference)
-        return column, self._positions[reference.attribute]
+        return column, self.positions[reference.attribute]
 
     def _membership(self, left: Expression, right: Expression, on_arrays: bool) -> _Operation:
         left_kind, right_kind = self.kind(left), self.kind(right)

@@ -6,11 +6,13 @@ Logic has three values. A missing spec is unknown, and so is arithmetic or a com
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Literal, TypeVar
 
 from pickwell.catalog.model import Property
 
 Operator = Literal["+", "-", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "in", "and", "or"]
+Tree = TypeVar("Tree")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,15 +73,20 @@ def children(expression: Expression) -> tuple[Expression, ...]:
     return ()
 
 
-def joined(operator: Operator, operands: Sequence[Expression]) -> Expression:
-    """A balanced tree."""
+def balanced(join: Callable[[Tree, Tree], Tree], operands: Sequence[Tree]) -> Tree:
+    """Joins them by halves, so that a sum over many attributes stays shallow."""
     if len(operands) == 1:
         return operands[0]
     middle = (len(operands) + 1) // 2
-    return Binary(operator, joined(operator, operands[:middle]), joined(operator, operands[middle:]))
+    return join(balanced(join, operands[:middle]), balanced(join, operands[middle:]))
+
+
+def joined(operator: Operator, operands: Sequence[Expression]) -> Expression:
+    return balanced(partial(Binary, operator), operands)
 
 
 def rewritten(expression: Expression, read: Callable[[Reference], Expression]) -> Expression:
+    """With each reference replaced by what `read` gives for it."""
     match expression:
         case Reference():
             return read(expression)

@@ -46,7 +46,7 @@ class _WithRelativePrice(Properties):
 
 
 class _AlikeUnits(Units):
-    """A quantity has `count` units, all of one value."""
+    """Folds as if a quantity had `count` units, all of one value."""
 
     count = 1
 
@@ -58,6 +58,8 @@ class _AlikeUnits(Units):
 
 
 class PartFormulas:
+    """Evaluates merits and usual prices for each part. A quantity is read as one choice among its parts."""
+
     def __init__(self, product: Product) -> None:
         written = as_written(product).attributes
         single = lower(replace(product, attributes=tuple(a for a in written if not a.quantity)))
@@ -66,12 +68,10 @@ class PartFormulas:
         )
         self._product = product = replace(product, attributes=(*single.attributes, *several))
         properties = _WithRelativePrice(product)
-        self._attributes = product.attributes
-        self._positions = {attribute.id: position for position, attribute in enumerate(product.attributes)}
         self.parser, self.evaluator = Parser(product, properties), Evaluator(product, properties)
 
     def parse(self, formulas: Sequence[str], count: int = 1) -> tuple[str, list[Expression | None]]:
-        """The attribute that they read. A formula is `None` if the list lacks a column that it needs."""
+        """The one attribute that they read, and each formula, or `None` where the parts lack its column."""
         parsed: list[Expression | None] = []
         lacks = []
         parser = Parser(self._product, self.parser.properties)
@@ -95,10 +95,10 @@ class PartFormulas:
         return read.pop(), parsed
 
     def measure(self, formulas: Sequence[str], count: int = 1) -> Measured | None:
-        """Of so many units of each value, where it is a quantity. `None` if no part can be measured."""
+        """For a quantity, measures `count` units of each value. `None` if no part can be measured."""
         id_, parsed = self.parse(formulas, count)
-        attribute = self._positions[id_]
-        values = self._attributes[attribute].values
+        attribute = self.evaluator.positions[id_]
+        values = self._product.attributes[attribute].values
         is_part = np.array([value.id != NONE_ID for value in values])
         numbers, is_estimate = np.full(len(values), np.nan), np.ones(len(values), dtype=np.bool_)
         from_specs = False
@@ -115,7 +115,7 @@ class PartFormulas:
         if not len(known := numbers[is_part & ~np.isnan(numbers)]):
             return None
         numbers[np.isnan(numbers)] = np.quantile(known, UNKNOWN_QUANTILE)
-        if self._attributes[attribute].quantity:
+        if self._product.attributes[attribute].quantity:
             numbers[0] = 0
         return Measured(id_, numbers, is_estimate & is_part, from_specs)
 

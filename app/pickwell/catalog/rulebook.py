@@ -17,6 +17,7 @@ from pickwell.catalog.units import of_unit
 
 FIGURE = re.compile(r"\{([^{}]*)\}")
 SENTENCE_END = re.compile(r"(?<=[.!?]) +")
+PRICE = re.compile(r"(?:(?:sum|min|max)\s*\(\s*)?(?:\w+|\*)\.price\s*\)?")
 ABOUT_EVERY_UNIT = re.compile(r"\ball\s*\(")
 
 PublicColumns = dict[str | None, frozenset[str]]
@@ -35,7 +36,7 @@ class ParsedRule:
 
 
 @dataclass(frozen=True, slots=True)
-class Amount:
+class CompiledCharge:
     charge: Charge
     expression: Expression
     of: Callable[[Build], float]
@@ -53,18 +54,17 @@ class Rulebook:
         self.properties = Properties(product)
         self.parser = parser = Parser(product, self.properties, owned)
         self.evaluator = Evaluator(product, self.properties)
-        self._positions = {attribute.id: position for position, attribute in enumerate(product.attributes)}
         self._money = {*TOTALS, *(computed.id for computed in product.computed if computed.unit == "money")}
         self.formulas = {computed.id: parser.name(computed.id).node for computed in product.computed}
         self._readers = {id_: self.evaluator.reader(formula) for id_, formula in self.formulas.items()}
         amounts = [parser.charge(position).amount.node for position in range(len(product.charges))]
         self.charges = [
-            Amount(charge, amount, self.evaluator.compile(amount))
+            CompiledCharge(charge, amount, self.evaluator.compile(amount))
             for charge, amount in zip(product.charges, amounts, strict=True)
         ]
         conditions = {a.id: parser.rule(a.show_if) for a in self.written.attributes if a.show_if is not None}
         self.shown = {id_: self.evaluator.compile(condition) for id_, condition in conditions.items()}
-        """By attribute: its `show_if`, as `ParsedRule.check` is a rule."""
+        """By attribute: its `show_if`, which gives 1.0, 0.0 or NaN."""
         self.rules = [self._parsed(rule, parser.rule(rule.require)) for rule in product.rules]
         """The product's own, and then those that its settings imply."""
         self.rules += [self._parsed(*implied) for implied in implied_rules(parser, conditions)]
@@ -77,14 +77,14 @@ class Rulebook:
         return {id_ for id_, is_shown in self.shown.items() if is_shown(build) == 0}
 
     def scope(self, expression: Expression) -> tuple[int, ...]:
-        read = (node.attribute for node in walk(expression) if isinstance(node, Reference))
-        return tuple(sorted({self._positions[attribute] for attribute in read}))
+        read = {node.attribute for node in walk(expression) if isinstance(node, Reference)}
+        return tuple(sorted(self.evaluator.positions[attribute] for attribute in read))
 
     def _parsed(self, rule: Rule, expression: Expression) -> ParsedRule:
         compiled: list[Callable[[Build], float]] = []
 
         def check(build: Build) -> float:
-            # Of thousands of rules, few are ever evaluated this way.
+            # Compiled on first use: of thousands of rules, few are ever evaluated this way.
             if not compiled:
                 compiled.append(self.evaluator.compile(expression))
             return compiled[0](build)
@@ -97,7 +97,7 @@ class Rulebook:
             shown = [figure(build) for figure in figures]
             text = "".join([words[0], *map(str.__add__, shown, words[1:])])
             if rule.severity == "warning" and show(None) in shown:
-                # Advice does better without the sentence whose figure the list lacks.
+                # A warning reads better without the sentences whose figures are unknown.
                 kept = [sentence for sentence in SENTENCE_END.split(text) if show(None) not in sentence]
                 return " ".join([f"{rule.label or rule.id}:", *kept]) if kept else text
             return text
@@ -105,18 +105,16 @@ class Rulebook:
         return ParsedRule(rule, expression, self.scope(expression), check, explain)
 
     def _figure(self, source: str, blames: Callable[[Build], float] | None) -> Callable[[Build], str]:
+        """Shows a `{figure}`. Given the rule's check as `blames`, it names only the units that fail it."""
         # Shoppers know a part by its name, not by its SKU.
         named = self.properties.written.get(source)
         term = self.parser.term(f"{source}.label" if named and named.values else source)
-        is_money = source in self._money or (
-            not named and source.removesuffix(".price") in self.properties.written
-        )
-        shown = self._show_money if is_money else show
+        shown = self._show_money if source in self._money or PRICE.fullmatch(source) else show
         if term.each is None:
             read = self.evaluator.reader(term.node)
             return lambda build: shown(read(build))
         variables = self.parser.units.variables[term.each]
-        positions = [self._positions[variable.id] for variable in variables]
+        positions = [self.evaluator.positions[variable.id] for variable in variables]
         reader = cache(lambda place: self.evaluator.reader(of_unit(term.node, variables[place])))
 
         def is_to_blame(build: Build, place: int) -> bool:
@@ -126,7 +124,6 @@ class Rulebook:
             return blames is not None and blames(alone) == 0
 
         def of_units(build: Build) -> str:
-            """Of those that break the rule on their own, or else of all."""
             filled = [place for place, position in enumerate(positions) if build[position] > 0]
             counts: dict[str, int] = {}
             for place in [place for place in filled if is_to_blame(build, place)] or filled:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from pickwell.base import limits
@@ -14,6 +15,8 @@ from pickwell.catalog.expression import (
     Expression,
     Not,
     Operator,
+    Reference,
+    balanced,
     references,
 )
 from pickwell.catalog.model import Property
@@ -52,12 +55,13 @@ class Term:
     depth: int = 1
     size: int = 1
     each: str | None = None
-    """The quantity of whose units it speaks one at a time, until a function takes them all."""
+    """Set to a quantity while the term is about one of its units: `drives.tb`, but not `sum(drives.tb)`."""
     spread: int = 0
     """About how many more nodes it has once quantities are written out."""
 
     def describe(self) -> str:
-        return f"{self.source or 'the expression'} is {KIND_NAMES[self.kind]}"
+        is_id = self.node == Reference(self.source, "id")
+        return f"{self.source or 'the expression'} is {KIND_NAMES[self.kind]}" + " (a value's id)" * is_id
 
 
 def constant(value: Property, source: str = "") -> Term:
@@ -66,13 +70,17 @@ def constant(value: Property, source: str = "") -> Term:
 
 def expect(term: Term, kinds: tuple[Kind, ...], user: str) -> None:
     if term.kind not in kinds:
-        raise RuleError(f"{user} needs {KIND_NAMES[kinds[0]]}, but {term.describe()}.")
+        hint = f" For its units, write count({term.each})." if term.each == term.source else ""
+        raise RuleError(f"{user} needs {KIND_NAMES[kinds[0]]}, but {term.describe()}.{hint}")
 
 
 def expect_whole(term: Term) -> None:
-    if term.each is not None:
-        functions = "all(...) or any(...)" if term.kind == "yes/no" else "sum(...), max(...) or min(...)"
-        raise RuleError(f"{term.each} has several units, so put what reads it inside {functions}.")
+    """Refuses a term that is still about one unit of a quantity."""
+    if each := term.each:
+        advice = f"sum(...), max(...) or min(...), or write count({each})"
+        if term.kind == "yes/no":
+            advice = f'all(...) or any(...), or write "id" in {each}'
+        raise RuleError(f"{each} has several units, so put what reads it inside {advice}.")
 
 
 def negate(term: Term) -> Term:
@@ -104,11 +112,7 @@ def power(base: Term, exponent: Term) -> Term:
 
 
 def fold(operator: Operator, terms: Sequence[Term]) -> Term:
-    """Joins terms as a balanced tree, so that a sum over many attributes stays shallow."""
-    if len(terms) == 1:
-        return terms[0]
-    middle = (len(terms) + 1) // 2
-    return binary(operator, fold(operator, terms[:middle]), fold(operator, terms[middle:]))
+    return balanced(partial(binary, operator), terms)
 
 
 def implication(condition: Term, then: Term) -> Term:

@@ -22,7 +22,7 @@ from pickwell.catalog.expression import (
     rewritten,
 )
 from pickwell.catalog.lowering import Variable, source_of, variable_count
-from pickwell.catalog.model import NONE_ID, Attribute, Product, Value
+from pickwell.catalog.model import NONE, NONE_ID, Attribute, Product
 from pickwell.catalog.properties import AMOUNT, BUILT_IN, Properties, read_property
 from pickwell.catalog.terms import RuleError, Term
 
@@ -36,7 +36,7 @@ def is_filled(variable: str) -> Expression:
 
 
 class Units:
-    """Over a product that is not lowered, the result only shows which properties are read, and as what."""
+    """Over a product that is not lowered, a fold gives only an outline: which specs it reads, and as what."""
 
     def __init__(
         self, product: Product, properties: Properties, owned: Collection[tuple[str, str]] = ()
@@ -55,14 +55,15 @@ class Units:
         self._evaluators: dict[str, Evaluator] = {}
 
     def fold(self, function: Fold, term: Term) -> Term:
-        """`term` speaks of one unit of the quantity `term.each`."""
+        """Applies the function to `term` over every unit of the quantity `term.each`."""
         assert term.each is not None
         source = self._written[term.each]
         is_own = not term.spread and all(read.attribute == source.id for read in references(term.node))
         if function in ("min", "max", "same") and not is_own:
             raise RuleError(f"{function}() over {source.id} can read nothing but {source.id} itself.")
         if source.id not in self.variables:
-            node = _outline(function, term.node)
+            # `count(drives)` folds a constant, but its outline must still read the quantity.
+            node = _outline(function, is_filled(source.id) if term.node == TRUE else term.node)
         else:
             numbers = self._numbers(source, term.node) if is_own else None
             is_needed = bool(source.quantity and source.quantity.least and not source.show_if)
@@ -92,12 +93,13 @@ class Units:
         if not (owned := self.owned.get(source_of(variable).id)):
             return reference
         kind = self._properties.kinds(variable.id).get(reference.property, "number")
-        absent = Constant(read_property(Value(NONE_ID, "none", 0), reference.property, kind))
+        absent = Constant(read_property(NONE, reference.property, kind))
         if isinstance(variable, Variable) and variable.role == "count":
             return absent if variable.source.values[variable.place].id in owned else reference
         return Conditional(Binary("in", Reference(variable.id, "id"), Constant(owned)), absent, reference)
 
     def _numbers(self, source: Attribute, body: Expression) -> list[float]:
+        """The body's result for each of the quantity's values."""
         if source.id not in self._evaluators:
             self._evaluators[source.id] = Evaluator(Product("", (source,)))
         numbers = self._evaluators[source.id].grid(body, {0: np.arange(len(source.values))})
@@ -156,6 +158,7 @@ def _written_out(
             if is_counted:
                 pieces = [(id_, Binary("*", Reference(id_, AMOUNT), piece)) for id_, piece in pieces]
             return joined("+", [ZERO, *(Conditional(is_filled(id_), piece, ZERO) for id_, piece in pieces)])
+    # An empty variable stands in with a number that cannot win. With no units at all, the result is 0.
     known = [number for number in numbers or () if not isnan(number)]
     neutral = min([0, *known]) if function == "max" else max([0, *known])
     extreme = Call(function, tuple(Conditional(is_filled(id_), p, Constant(neutral)) for id_, p in pieces))
@@ -165,6 +168,7 @@ def _written_out(
 
 
 def _one_kind(pieces: Sequence[tuple[str, Expression]]) -> Expression:
+    """`same` over counts, whose results are constants: at most one result is present."""
     kinds: dict[Expression, list[Expression]] = {}
     for id_, piece in pieces:
         kinds.setdefault(piece, []).append(is_filled(id_))
@@ -174,6 +178,7 @@ def _one_kind(pieces: Sequence[tuple[str, Expression]]) -> Expression:
 
 
 def _equal_pairs(pieces: Sequence[tuple[str, Expression]]) -> Expression:
+    """`same` over slots: any two that are filled agree."""
     pairs: list[Expression] = [
         Binary("or", Not(Binary("and", is_filled(one), is_filled(other))), Binary("==", first, second))
         for (one, first), (other, second) in combinations(pieces, 2)

@@ -1,15 +1,20 @@
-"""Phrases that the readers' messages share."""
+"""Phrases that messages share."""
 
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 
 from pickwell.base.errors import SHOWN_CHARACTERS, nearest
 
 LISTED = 10
+LEAST_LIKENESS = 0.5
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    suggestion = nearest(name, known)
-    return "" if suggestion is None else f" Did you mean {suggestion!r}?"
+    """Empty if no known name is at all like it."""
+    suggestion = nearest(name, known) or ""
+    typed, meant = name[:SHOWN_CHARACTERS].lower(), suggestion[:SHOWN_CHARACTERS].lower()
+    is_alike = SequenceMatcher(None, typed, meant).ratio() >= LEAST_LIKENESS
+    return f" Did you mean {suggestion!r}?" if suggestion and is_alike else ""
 
 
 def quoted(text: object) -> str:
@@ -17,12 +22,14 @@ def quoted(text: object) -> str:
 
 
 def listing(names: Iterable[str], most: int = LISTED) -> str:
+    """For lists of any length: "a, b and 12 more"."""
     shown = [name[:SHOWN_CHARACTERS] for name in names]
     rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest
 
 
 def listed(names: Sequence[str]) -> str:
+    """For a few names in a sentence: "a, b and c"."""
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 

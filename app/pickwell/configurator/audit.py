@@ -7,13 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from pickwell.catalog.cart import link_faults
-from pickwell.catalog.expression import references
+from pickwell.catalog.expression import Reference, references
+from pickwell.catalog.gaps import Gaps
 from pickwell.catalog.images import pictured
 from pickwell.catalog.index import Choices, ProductIndex
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Rule, Value
-from pickwell.catalog.parser import Parser
 from pickwell.catalog.pricing import without_shop_id
-from pickwell.catalog.properties import AMOUNT, Properties
 from pickwell.catalog.rulebook import ParsedRule
 from pickwell.catalog.stock import attributes_by_owner, without_stock
 from pickwell.catalog.wording import counted, listing
@@ -39,14 +38,9 @@ def check_product(product: Product) -> list[Finding]:
         replace(finding("unknown_property", missing.message, missing.rules), details=missing.details)
         for missing in missing_columns(configurator.rulebook)
     ]
-    findings += [*_misfits(stocked, configurator), *_missing_specs(stocked), *_missing_offers(product)]
-    findings += _idle_rules(stocked, configurator)
+    findings += [*_misfits(stocked, configurator), *_missing_specs(Gaps(configurator.rulebook))]
+    findings += [*_missing_offers(product), *_idle_rules(stocked, configurator)]
     return sorted(findings, key=lambda found: found.severity)
-
-
-def _tables_of(product: Product) -> list[list[int]]:
-    """The positions of the attributes that share each list of values."""
-    return list(attributes_by_owner(product).values())
 
 
 def _misfits(product: Product, configurator: Configurator) -> Iterator[Finding]:
@@ -63,35 +57,29 @@ def _misfits(product: Product, configurator: Configurator) -> Iterator[Finding]:
             "no_build", f"The rules contradict each other. {reason(nothing)}".strip(), [], is_error=True
         )
         return
-    variables = configurator.variables
-    asked = Asked(configurator, ProductIndex(product), {})
+    asked = Asked(configurator, index := ProductIndex(product), {})
     survey = Survey(asked.without(*asked.pins), None)
-    yield from check_settings(configurator, asked.index, survey)
-    for positions in (tables for tables in _tables_of(product) if product.attributes[tables[0]].values):
+    yield from check_settings(configurator, index, survey)
+    for positions in attributes_by_owner(product).values():
+        if not (attribute := product.attributes[positions[0]]).values:
+            continue
         fitting = {
             product.attributes[position].values[value].id
             for position in positions
             for value in np.flatnonzero(survey.verdicts(position) != INCOMPATIBLE).tolist()
         }
-        attribute = product.attributes[positions[0]]
         parts = _without_none(attribute)
-        if misfits := [value for value, part in parts.items() if part.id not in fitting]:
+        if misfits := [part for part in parts if part.id not in fitting]:
             sentences = [f"{attribute.label}: no valid build has {len(misfits):,} of the {len(parts):,}."]
-            for value in misfits[:EXPLAINED]:
-                choices = nothing.copy()
-                own, role = variables.of[positions[0]], variables.roles[positions[0]]
-                choices[own[value if role == "count" else 0]] = (
-                    1 if role == "count" else value + (role == "slot")
-                )
-                sentences.append(reason(choices))
-            named = [parts[value] for value in misfits]
+            for part in misfits[:EXPLAINED]:
+                sentences.append(reason(index.variables.place(index.pins({attribute.id: part.id})).choices))
             # A small shop cannot meet every answer to a requirement, and need not.
-            yield finding("fits_no_build", " ".join(sentences).strip(), named, attribute.category is not None)
+            yield finding("fits_no_build", " ".join(sentences).strip(), misfits, bool(attribute.category))
 
 
-def _without_none(attribute: Attribute) -> dict[int, Value]:
+def _without_none(attribute: Attribute) -> list[Value]:
     is_added = attribute.category is not None or attribute.show_if is not None
-    return {at: value for at, value in enumerate(attribute.values) if not (is_added and value.id == NONE_ID)}
+    return [value for value in attribute.values if not (is_added and value.id == NONE_ID)]
 
 
 def _idle_rules(product: Product, configurator: Configurator) -> Iterator[Finding]:
@@ -119,6 +107,7 @@ def _idle_rules(product: Product, configurator: Configurator) -> Iterator[Findin
 
 
 def _alone(product: Product, rule: Rule, condition: str) -> Configurator:
+    """The product with this condition as its only rule."""
     return Configurator(
         replace(product, rules=(replace(rule, require=condition, severity="error"),), tables=())
     )
@@ -131,45 +120,45 @@ def _can_fail(product: Product, parsed: ParsedRule) -> bool:
     return any(mask.any() for mask in confirmed.values())
 
 
-def _missing_specs(product: Product) -> Iterator[Finding]:
-    parser = Parser(product, properties := Properties(product))
-    readers: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+def _missing_specs(gaps: Gaps) -> Iterator[Finding]:
+    """Specs that charges or rules read, and that some parts lack."""
+    product, attributes = gaps.product, gaps.parser.properties.attributes
+
+    def lacking(spec: Reference) -> list[Value]:
+        attribute = attributes[spec.attribute]
+        parts = zip(attribute.values[attribute.starts_with_none :], gaps.specs(spec), strict=False)
+        return [part for part, own in parts if own is None]
+
+    charges: dict[Reference, str] = {}
+    for position, charge in enumerate(product.charges):
+        for spec in references(gaps.parser.charge(position).amount.node):
+            charges.setdefault(spec, charge.label)
+    for spec, label in charges.items():
+        if spec.property != "price" and (parts := lacking(spec)):
+            cause = f"{attributes[spec.attribute].label}: {spec.property} is missing for {len(parts):,}"
+            yield finding("missing_spec", f"{cause}, so {label} may have no price.", parts)
+
+    # Attributes that share their parts are reported once.
+    ids = [attribute.id for attribute in product.attributes]
     first_of = {
-        product.attributes[position].id: product.attributes[positions[0]].id
-        for positions in _tables_of(product)
-        for position in positions
+        ids[at]: ids[sharing[0]] for sharing in attributes_by_owner(product).values() for at in sharing
     }
-    for rule in product.rules:
-        for reference in references(parser.rule(rule.require)):
-            if reference.property != AMOUNT:
-                readers[first_of[reference.attribute], reference.property][rule.label or rule.id] = None
-    yield from _unpriced_charges(product, parser)
-    for (attribute_id, name), rules in readers.items():
-        attribute, specs = properties.attributes[attribute_id], properties.column(attribute_id, name)
-        parts = _without_none(attribute) if None in specs else {}
-        lacking = [part for at, part in parts.items() if specs[at] is None]
-        if 0 < len(lacking) < len(parts):
-            cause = f"{attribute.label}: {name} is missing for {len(lacking):,} of {len(parts):,}"
+    rules: dict[Reference, dict[str, None]] = defaultdict(dict)
+    for rule, condition in zip(product.rules, gaps.conditions, strict=True):
+        for spec in references(condition):
+            rules[Reference(first_of[spec.attribute], spec.property)][rule.label or rule.id] = None
+    for spec, labels in rules.items():
+        attribute, parts = attributes[spec.attribute], lacking(spec)
+        if parts and len(parts) < (count := len(_without_none(attribute))):
+            cause = f"{attribute.label}: {spec.property} is missing for {len(parts):,} of {count:,}"
             yield finding(
-                "missing_spec", f"{cause}, so these rules cannot be checked: {', '.join(rules)}.", lacking
+                "missing_spec", f"{cause}, so these rules cannot be checked: {', '.join(labels)}.", parts
             )
 
 
-def _unpriced_charges(product: Product, parser: Parser) -> Iterator[Finding]:
-    properties, seen = parser.properties, set[tuple[str, str]]()
-    for position, charge in enumerate(product.charges):
-        read = {(r.attribute, r.property) for r in references(parser.charge(position).amount.node)}
-        for attribute_id, name in sorted(read - seen):
-            seen.add((attribute_id, name))
-            if name not in (AMOUNT, "price") and properties.attributes[attribute_id].values:
-                attribute, specs = properties.attributes[attribute_id], properties.column(attribute_id, name)
-                if lacking := [part for at, part in _without_none(attribute).items() if specs[at] is None]:
-                    cause = f"{attribute.label}: {name} is missing for {len(lacking):,}"
-                    yield finding("missing_spec", f"{cause}, so {charge.label} may have no price.", lacking)
-
-
 def _missing_offers(product: Product) -> Iterator[Finding]:
-    values = [value for first, *_ in _tables_of(product) for value in product.attributes[first].values]
+    lists = (product.attributes[first].values for first, *_ in attributes_by_owner(product).values())
+    values = [value for own in lists for value in own]
     if unpriced := [value for value in values if value.price is None]:
         yield finding("unpriced", f"No price, so in no build with a budget: {len(unpriced):,}.", unpriced)
     if sold_out := [value for value in values if not value.in_stock]:

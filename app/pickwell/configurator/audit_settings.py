@@ -1,6 +1,5 @@
 """The product check of what product.toml promises: ranges, defaults and charges."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +11,7 @@ from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Attribute, Rule
 from pickwell.catalog.pricing import labels_of
-from pickwell.catalog.wording import counted, listing
+from pickwell.catalog.wording import listing
 from pickwell.configurator.asked import Asked
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline, DeadlineError
@@ -21,11 +20,10 @@ from pickwell.configurator.kernels.exploring import INCOMPATIBLE
 from pickwell.configurator.survey import Survey, runs
 
 SEARCH_WORK = 500_000_000
-TOTAL = re.compile(r"(?<![\w.])price(?:_excl_vat)?\b")
 
 
 def check_settings(configurator: Configurator, index: ProductIndex, survey: Survey) -> Iterator[Finding]:
-    """For a product that has a build. `survey` is that of no selections."""
+    """For a product that has a build. `survey` judges its values with nothing selected."""
     for position, attribute in enumerate(configurator.written.attributes):
         if not attribute.values:
             yield from _unreachable(attribute, survey.verdicts(position) == INCOMPATIBLE)
@@ -36,11 +34,12 @@ def check_settings(configurator: Configurator, index: ProductIndex, survey: Surv
 
 def _unreachable(attribute: Attribute, is_barred: Mask) -> Iterator[Finding]:
     number, fact = attribute.number, None
+    # The first value of a text, or of a number that may be left out, is "empty".
     is_barred = is_barred[number is None or attribute.may_be_left_out :]
     if is_barred.all():
         fact = "no valid build has it filled in"
     elif is_barred.any():
-        at, unit = (number.at, number.unit) if number else ((1).__add__, "characters")
+        at, unit = (number.at, number.unit) if number else (lambda place: place + 1, "characters")
         spans = (dict.fromkeys(f"{at(end):,}" for end in run) for run in runs(np.flatnonzero(is_barred)))
         fact = f"no valid build has {listing(map(' to '.join, spans))} {unit}".strip()
     if fact:
@@ -65,8 +64,8 @@ def _idle_defaults(configurator: Configurator, index: ProductIndex, deadline: De
 
 
 def _free_build(configurator: Configurator, _: ProductIndex, deadline: Deadline) -> Iterator[Finding]:
-    """A model without any prices is free throughout, and means to be."""
     product = configurator.written
+    # Only a product that is priced by formula or measure is likely to be free by mistake.
     if not product.charges and not any(a.number and not a.about_shopper for a in product.attributes):
         return
     build = configurator.cheapest(configurator.solver.no_choices, deadline=deadline)
@@ -85,6 +84,8 @@ def _idle_charges(configurator: Configurator, _: ProductIndex, deadline: Deadlin
         return trial.is_valid(trial.solver.no_choices, deadline=deadline)
 
     # In a charge, `price` means the total so far, which no rule can read.
-    plain = (charge for charge in product.charges if charge.when and not TOTAL.search(charge.when))
-    if idle := [charge.id for charge in plain if not can_hold(charge.when or "")]:
-        yield finding("never_charged", f"No valid build has {counted(len(idle), 'charge')}.", idle)
+    parsed = configurator.rulebook.parser.charge
+    testable = (charge for at, charge in enumerate(product.charges) if not parsed(at).when_reads_total)
+    if idle := [charge for charge in testable if charge.when and not can_hold(charge.when)]:
+        message = f"No valid build meets the 'when' of {listing(charge.label for charge in idle)}."
+        yield finding("never_charged", message, [charge.id for charge in idle])

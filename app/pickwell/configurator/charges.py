@@ -24,22 +24,20 @@ _UNKNOWN: Prices = [0, None]
 
 class Charges:
     def __init__(self, rulebook: Rulebook) -> None:
+        self._rulebook = rulebook
         self._by_value: dict[int, Floats] = {}
-        self._programs: list[tuple[Program, list[Prices]]] = []
         self.with_digits: list[tuple[Expression, list[Prices]]] = []
         self._constraints: dict[int, list[Constraint]] = {}
-        for amount in rulebook.charges:
-            variable, *others = rulebook.scope(amount.expression) or (0,)
+        for amount in (charge.expression for charge in rulebook.charges):
+            variable, *others = rulebook.scope(amount) or (0,)
             if others:
-                digits = _digits(possible_amounts(rulebook, amount.expression))
-                self.with_digits.append((amount.expression, digits))
-                self._programs.append((Translator(rulebook).translate(amount.expression), digits))
+                self.with_digits.append((amount, _digits(possible_amounts(rulebook, amount))))
             else:
                 values = np.arange(len(rulebook.product.attributes[variable].values))
-                extra = rulebook.evaluator.grid(amount.expression, {variable: values})
+                extra = rulebook.evaluator.grid(amount, {variable: values})
                 self._by_value[variable] = self._by_value.get(variable, 0) + extra
-        self.digits = [digit for _, digits in self._programs for digit in digits]
-        """The prices of each one's values. A charge's largest digit comes first."""
+        self.digits = [digit for _, digits in self.with_digits for digit in digits]
+        """The prices of each digit's values. A charge's largest digit comes first."""
 
     def added_to(self, variable: int, prices: Prices) -> Prices:
         if variable not in self._by_value:
@@ -50,16 +48,16 @@ class Charges:
     def constraints(self, first_digit: int) -> list[Constraint]:
         if first_digit not in self._constraints:
             found, variable = [], first_digit
-            for position, (amount, digits) in enumerate(self._programs):
-                found.append(
-                    program_constraint(Cause("charge", position), _covering(amount, digits, variable))
-                )
+            for position, (amount, digits) in enumerate(self.with_digits):
+                program = _covering(Translator(self._rulebook).translate(amount), digits, variable)
+                found.append(program_constraint(Cause("charge", position), program))
                 variable += len(digits)
             self._constraints[first_digit] = found
         return self._constraints[first_digit]
 
 
 def _digits(amounts: Amounts) -> list[Prices]:
+    """One digit that lists the amounts or, if they are too many, digits of ever finer steps."""
     numbers = sorted({*map(int, amounts.numbers), *[0] * amounts.may_be_unknown})
     digits: list[Prices] = [[*numbers]] if amounts.is_listed else []
     lowest, span = numbers[0], 0 if amounts.is_listed else numbers[-1] - numbers[0]
@@ -71,6 +69,7 @@ def _digits(amounts: Amounts) -> list[Prices]:
 
 
 def _covering(amount: Program, digits: list[Prices], first: int) -> Program:
+    """Tests that the digits, which are the variables from `first` on, add up to at least the amount."""
     program = amount.copy()
     leaves = [
         program.leaf(first + place, np.array(digit, dtype=np.float64))

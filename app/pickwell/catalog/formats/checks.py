@@ -12,7 +12,8 @@ from pickwell.catalog.formats.definition import AttributeSection, Definition, Ke
 from pickwell.catalog.formats.kinds import check_kind
 from pickwell.catalog.measures import PartFormulas
 from pickwell.catalog.model import Product
-from pickwell.catalog.parser import KEYWORDS, NAME, Parser
+from pickwell.catalog.names import KEYWORDS, NAME
+from pickwell.catalog.parser import Parser
 from pickwell.catalog.rulebook import Rulebook, split_message
 from pickwell.catalog.terms import NUMERIC, RuleError, expect
 from pickwell.catalog.wording import did_you_mean, quoted

@@ -11,8 +11,10 @@ from pickwell.catalog.formats.assembly import DEFAULT_GROUP
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.uvl.constraints import rule_for
 from pickwell.catalog.formats.uvl.syntax import Feature, Group, parse
+from pickwell.catalog.grammar import FUNCTIONS
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Quantity, Value, currency_decimals
-from pickwell.catalog.parser import FUNCTIONS, KEYWORDS, TOTALS
+from pickwell.catalog.names import KEYWORDS
+from pickwell.catalog.parser import TOTALS
 from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.text import read_text
 
