@@ -1,6 +1,6 @@
 """Damaged files, given to the commands and routes: each is taken, or refused with one of Pickwell's errors.
 
-docs/benchmarks/limits.md says how to run it longer, with other inputs, or on PostgreSQL.
+docs/benchmarks/imports.md says how to run it longer, with other inputs, or on PostgreSQL.
 """
 
 import csv

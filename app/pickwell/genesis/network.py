@@ -39,7 +39,7 @@ def softened(network: Network, share: float) -> Network:
 
 
 def to_pgmpy(network: Network) -> "DiscreteBayesianNetwork":
-    """The same net as a checked pgmpy model, for owners to query; see docs/genesis.md."""
+    """The same net as a checked pgmpy model, for owners to query; see docs/python.md."""
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
 

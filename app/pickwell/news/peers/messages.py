@@ -1,4 +1,4 @@
-"""What servers say to each other, and how it is signed. docs/news-peers.md describes the protocol."""
+"""What servers say to each other, and how it is signed. docs/news-agents.md describes the protocol."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import Annotated, Literal, Self, TypeVar
