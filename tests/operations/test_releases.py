@@ -12,14 +12,17 @@ from sqlalchemy import text
 
 from harness.databases import dump_rows
 from harness.server import ADMIN, eventually
+from harness.small_shop import write_small_shop
 from pickwell.base.context import open_context
 from pickwell.base.database import SQLITE_FILE, Database
 from pickwell.base.errors import NotFoundError
+from pickwell.catalog.formats import read_import
 from pickwell.news.peers.messages import Join, Recommend, Signer
 from pickwell.news.reading import Reading
 from pickwell.news.service import News
 from pickwell.shop.backup import restore_backup
 from pickwell.shop.products.service import Products
+from pickwell.shop.publishing import Publishing
 from pickwell.web.app import create_app
 
 RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
@@ -107,6 +110,18 @@ def test_released_news_is_private_and_what_was_left_behind_goes(release, databas
     assert (len(stored["news_marks"]), stored["news_collectors"], stored["news_confirmations"]) == (4, [], [])
     kept = ["passed on", "Copper mine reopens", "Smelter strike", "New cocoa trees"]
     assert [each for each in [*kept, "liked here", "s3cret", "Rich copper"] if each in str(stored)] == kept
+
+
+def test_importing_the_same_files_again_leaves_a_released_shops_stock(
+    release, database_kind, empty_settings, tmp_path
+):
+    install(release / database_kind, empty_settings)
+    with open_context(settings=empty_settings) as context:
+        live = context.get(Products).get("small")
+        again = read_import(write_small_shop(tmp_path / "small"), current=live.product)
+        imported, _ = context.get(Publishing).reimported(live, again)
+    stock = [[part.stock for part in each.product.parts()["cpu"]] for each in (live, imported, again)]
+    assert stock[0] == stock[1] != stock[2]
 
 
 def test_a_released_database_opens_whole_and_stays_in_use(release, database_kind, empty_settings):

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from pickwell.base.terminal import harmless
 from pickwell.catalog.model import Attribute, Charge, Product, Value
+from pickwell.catalog.price_terms import in_words
 from pickwell.catalog.rulebook import show
 from pickwell.catalog.wording import counted
 
@@ -25,6 +26,8 @@ PART_FIELDS = {
     "stock": "stock",
     "lead_days": "lead time",
     "shop_id": "shop id",
+    "stock_pool": "stock shared through",
+    "spare_stock": "unused count",
 }
 SHOWN_CHARACTERS = 200
 SHOWN_HEADINGS = 20
@@ -176,6 +179,10 @@ def _part_differences(
             )
         if was != now:
             yield _difference(name, was, now)
+    is_sale = any(terms and terms.sale for terms in (before.terms, after.terms))
+    # A net price that has changed is shown once, as the price.
+    if before.terms != after.terms and (is_sale or before.price == after.price):
+        yield _difference("listed price", in_words(before.terms, old), in_words(after.terms, new))
     if before.image != after.image:
         was, now = (image.source if image else "none" for image in (before.image, after.image))
         yield _difference("picture", was, now) if was != now else ("picture", "", "")

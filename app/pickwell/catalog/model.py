@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 from typing import Literal
@@ -34,6 +35,23 @@ class Image:
 
 
 @dataclass(frozen=True, slots=True)
+class Listed:
+    """A price as a list gave it, in minor units."""
+
+    amount: Decimal
+    is_net: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class PriceTerms:
+    regular: Listed | None
+    sale: Listed | None = None
+    starts: date | None = None
+    ends: date | None = None
+    """The sale's last day."""
+
+
+@dataclass(frozen=True, slots=True)
 class Value:
     """One choice for an attribute: a part, or an answer to a requirement."""
 
@@ -47,6 +65,12 @@ class Value:
     lead_days: int | None = None
     shop_id: str | None = None
     image: Image | None = None
+    terms: PriceTerms | None = None
+    """What `price` follows from, if it may change with the day or the VAT rate."""
+    stock_pool: str | None = None
+    """Values with the same pool draw on the same units, and each has the pool's `stock`."""
+    spare_stock: int | None = None
+    """Set while the web shop does not sell by its count, which is then kept here."""
 
     @property
     def in_stock(self) -> bool:

@@ -1,5 +1,6 @@
 """Stock and shop ids: what changes about a product's values while the product stays the same."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from operator import attrgetter
@@ -16,12 +17,15 @@ Units = Mapping[Part, int]
 class Entry(NamedTuple):
     stock: int | None = None
     shop_id: str | None = None
+    stock_pool: str | None = None
+    spare_stock: int | None = None
 
 
 Inventory = Mapping[Part, Entry]
 
 _settings_of = attrgetter(*Value.__match_args__)
-_STOCK, _SHOP_ID = map(Value.__match_args__.index, Entry._fields)
+_entry_of = attrgetter(*Entry._fields)
+_STOCK, _SHOP_ID, _POOL, _SPARE = map(Value.__match_args__.index, Entry._fields)
 
 
 def owner(attribute: str, category: str | None) -> str:
@@ -36,25 +40,38 @@ def attributes_by_owner(product: Product) -> dict[str, list[int]]:
     return sharing
 
 
+def values_by_part(product: Product) -> Iterator[tuple[Part, Value]]:
+    """A part that attributes share comes once."""
+    for name, (first, *_) in attributes_by_owner(product).items():
+        for value in product.attributes[first].values:
+            yield (name, value.id), value
+
+
 def inventory_of(product: Product) -> dict[Part, Entry]:
-    """Leaves out the values that have neither stock nor a shop id."""
+    """Leaves out the values whose entry is empty."""
+    empty = Entry()
     return {
-        (name, value.id): Entry(value.stock, value.shop_id)
-        for name, (first, *_) in attributes_by_owner(product).items()
-        for value in product.attributes[first].values
-        if value.stock is not None or value.shop_id is not None
+        part: Entry(*own) for part, value in values_by_part(product) if (own := _entry_of(value)) != empty
     }
+
+
+def pooled_units(units: Units, pools: Mapping[Part, str | None]) -> dict[Part, int]:
+    """Each part's units, together with those of the other parts of its pool."""
+    totals = Counter[str | Part]()
+    for part, count in units.items():
+        totals[pools.get(part) or part] += count
+    return {part: totals[pools.get(part) or part] for part in units}
 
 
 def with_entries(product: Product, index: ProductIndex, entries: Inventory) -> Product:
     """Parts that the product lacks are ignored. Attributes that do not change stay the same objects."""
     changed: dict[int, list[Value]] = {}
     for part, attributes, position in places(product, index, entries):
-        value, (stock, shop_id) = product.attributes[attributes[0]].values[position], entries[part]
-        if (value.stock, value.shop_id) != (stock, shop_id):
+        value = product.attributes[attributes[0]].values[position]
+        if _entry_of(value) != entries[part]:
             # Twice as quick as `replace`, which shows when a list has changed every part's stock.
             settings = list(_settings_of(value))
-            settings[_STOCK], settings[_SHOP_ID] = stock, shop_id
+            settings[_STOCK], settings[_SHOP_ID], settings[_POOL], settings[_SPARE] = entries[part]
             value = Value(*settings)
             for attribute in attributes:
                 if attribute not in changed:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
+from datetime import UTC, datetime, time, timedelta
 from itertools import islice
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,16 @@ from pickwell.base.errors import SHOWN_CHARACTERS, ConflictError, InvalidInputEr
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product, Value
-from pickwell.catalog.stock import Entry, Part, attributes_by_owner, inventory_of, with_edits, with_inventory
+from pickwell.catalog.price_terms import priced_today
+from pickwell.catalog.stock import (
+    Entry,
+    Part,
+    attributes_by_owner,
+    inventory_of,
+    values_by_part,
+    with_edits,
+    with_inventory,
+)
 from pickwell.catalog.wording import counted, listing
 from pickwell.genesis.editing import with_rows_from
 from pickwell.genesis.prior_file import PRIOR_FILE, read_network
@@ -45,6 +55,9 @@ class Publishing(Service):
     _recommendations: Recommendations
     _storefront: Storefront
     _sampling: Sampling
+
+    def start(self) -> None:
+        self.repeat("following sales", self.follow_sales)
 
     def seed(self) -> None:
         from pickwell.catalog.formats import read_import
@@ -97,7 +110,7 @@ class Publishing(Service):
             with self._products.changing(name), self.database.write() as connection:
                 stored.read_settings(connection, name, lock=True)
                 revision = self._products.announce(connection, name)
-                stored.write_inventory(connection, name, revision, "imported_stock", stated)
+                stored.write_inventory(connection, name, revision, {"imported_stock": stated})
 
     def _new_stock(self, name: str, product: Product) -> StatedStock:
         with self.database.read() as connection:
@@ -105,10 +118,20 @@ class Publishing(Service):
         return {part: figure for part, figure in _stock_of(product).items() if figure != earlier.get(part)}
 
     def change_settings(self, name: str, **settings: Any) -> None:
-        with self._products.changing(name), self.database.write() as connection:
-            today = ShopSettings.of(self._products.get(name).product)
-            stored.write_settings(connection, name, replace(today, **settings))
-            self._products.announce(connection, name)
+        """Prices that were imported without VAT follow a new rate."""
+        with self._products.changing(name):
+            live = self._products.get(name)
+            product = replace(live.product, **settings)
+            self._store(name, live, product, f"Net prices with {product.vat_percent}% VAT", live.product)
+
+    def follow_sales(self, now: datetime) -> datetime:
+        """Publishes the prices of sales that have begun or ended. The next may do so at midnight."""
+        for seen in self._products.all():
+            if priced_today(seen.product) is not seen.product:
+                with self._products.changing(seen.name) as live:
+                    if live:
+                        self._store(live.name, live, live.product, "A sale began or ended", live.product)
+        return datetime.combine(now.date() + timedelta(1), time(), UTC)
 
     def roll_back(self, name: str, version: int) -> LiveProduct:
         """Make an old version live again, as a new one. Stock, shop ids, settings and edited beliefs stay."""
@@ -160,6 +183,7 @@ class Publishing(Service):
         """Of stock, shop ids and settings, only those in which `product` differs from `base` are written."""
         index = ProductIndex(product)
         figures, settings = _changed_figures(base, product), _changed_settings(current, base, product)
+        product = priced_today(settings.on(product))
         retired = _retired(current, index) if current else ()
         is_new = is_new or current is None or _needs_version(current.product, product)
         with self.database.read() as connection:
@@ -172,18 +196,16 @@ class Publishing(Service):
                     for part, figure in changed.items():
                         inventory[part] = inventory.get(part, Entry())._replace(**{field: figure})
                 product = with_inventory(product, index, inventory)
-        live = LiveProduct(name, version, settings.on(product), index, retired, revision)
+        live = LiveProduct(name, version, product, index, retired, revision)
         if is_new:
             _ = live.configurator  # Compiling it first proves that every process will be able to load it.
-        profiles = self._new_profiles(current, live)
+        profiles = self._new_profiles(current, live) if is_new or figures["stock"] else None
         packed = stored.pack(Edition(ShopSettings().on(product), retired)) if is_new else None
         with self.database.write() as connection:
             # First, as it takes the lock that `Products.selling` takes first.
             stored.write_settings(connection, name, settings)
             revision = self._products.announce(connection, name, live if is_new else None)
-            stored.write_inventory(connection, name, revision, "imported_stock", stated or {})
-            for field, changed in figures.items():
-                stored.write_inventory(connection, name, revision, field, changed)
+            stored.write_inventory(connection, name, revision, {"imported_stock": stated or {}, **figures})
             if packed is not None:
                 stored.add_version(connection, name, version, note, packed)
                 stored.add_belief_edits(connection, name, version, edited_nodes)
@@ -235,24 +257,18 @@ def _same_values(current: LiveProduct, product: Product, index: ProductIndex) ->
 
 def _changed_figures(base: Product | None, product: Product) -> dict[str, dict[Part, Any]]:
     """By field of `Entry`. A part that is gone keeps its figures."""
-    earlier, unknown = _values_by_owner(base) if base else {}, Value("", "")
+    earlier, stated, empty = inventory_of(base) if base else {}, inventory_of(product), Entry()
     figures: dict[str, dict[Part, Any]] = {field: {} for field in Entry._fields}
-    for name, values in _values_by_owner(product).items():
-        known = {value.id: value for value in earlier.get(name, ())}
-        for field, changed in figures.items():
-            read = attrgetter(field)
-            changed |= {(name, v.id): read(v) for v in values if read(v) != read(known.get(v.id, unknown))}
+    for part, _ in values_by_part(product):
+        if (before := earlier.get(part, empty)) != (now := stated.get(part, empty)):
+            for changed, old, new in zip(figures.values(), before, now, strict=True):
+                if old != new:
+                    changed[part] = new
     return figures
 
 
 def _stock_of(product: Product) -> dict[Part, int | None]:
-    return {(name, v.id): v.stock for name, values in _values_by_owner(product).items() for v in values}
-
-
-def _values_by_owner(product: Product) -> dict[str, tuple[Value, ...]]:
-    return {
-        name: product.attributes[first].values for name, (first, *_) in attributes_by_owner(product).items()
-    }
+    return {part: value.stock for part, value in values_by_part(product)}
 
 
 def _changed_settings(current: LiveProduct | None, base: Product | None, product: Product) -> ShopSettings:

@@ -108,7 +108,7 @@ function settingsCard(product) {
     form(
       ".stack",
       () => changing(status, [save], "Saving", start),
-      h(".fields", field("Title", title), field("VAT, %", vat, `Included in the prices, which are in ${product.currency} and stay as they are. If you list them without VAT, import the list again.`)),
+      h(".fields", field("Title", title), field("VAT, %", vat, `Included in the prices, which are in ${product.currency}. Those that you imported without VAT follow this rate.`)),
       h(".fields", field("Cart link", address, "Your web shop's cart, with {items} where the parts go. Leave it empty to take orders here."), save),
     ),
     status,

@@ -16,6 +16,7 @@ from pickwell.catalog.formats.workbook import read_workbook
 from pickwell.catalog.formats.xcsp import read_xcsp
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product
+from pickwell.catalog.price_terms import keeping_terms
 from pickwell.catalog.stock import inventory_of, with_entries
 from pickwell.tables.reader import OLD_OFFICE, ZIP
 from pickwell.tables.text import NOTHING_STATED, Stated, open_source
@@ -80,7 +81,7 @@ def _for_shop(imported: Imported, name: str, current: Product | None, stated: St
         vat_percent=terms.vat_percent,
         cart_link=shop.cart_link,
     )
-    return replace(imported, product=product)
+    return replace(imported, product=keeping_terms(product, shop))
 
 
 def read_product(path: Path, template: Product | None = None) -> Product:

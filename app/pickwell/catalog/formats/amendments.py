@@ -19,6 +19,7 @@ from pickwell.catalog.formats.spelling import unify_spellings
 from pickwell.catalog.formats.workbook import with_category, with_layout
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product, Value
+from pickwell.catalog.price_terms import keeping_terms
 from pickwell.catalog.properties import property_kinds
 from pickwell.catalog.rulebook import public_columns
 from pickwell.catalog.stock import inventory_of, with_entries, with_inventory
@@ -100,4 +101,5 @@ def _assembled(
     }
     outline, usage = outline_of(definition, origin, columns)
     spelt = unify_spellings({category: list(own) for category, own in parts.items()}, outline, usage, product)
-    return replace(assemble(definition, origin, spelt), documents=product.documents)
+    assembled = replace(assemble(definition, origin, spelt), documents=product.documents)
+    return keeping_terms(assembled, product, restated=parts)

@@ -37,6 +37,7 @@ from pickwell.catalog.model import (
     Table,
     Value,
 )
+from pickwell.catalog.price_terms import keeping_terms
 from pickwell.catalog.properties import ABSENT, property_kinds
 from pickwell.catalog.rulebook import public_columns
 from pickwell.catalog.stock import with_edits
@@ -85,7 +86,9 @@ def _keeping_unlisted(product: Product, layouts: Mapping[str, Sequence[Layout]],
         for part in earlier.get(category, ()):
             if figures := {field: known for field in fields if (known := getattr(part, field)) is not None}:
                 kept[category, part.id] = figures
-    return with_edits(product, kept)
+    offers = ((category, layout.offer) for category, group in layouts.items() for layout in group)
+    restated = {category for category, offer in offers if offer.from_shop or "sale_price" in offer.at}
+    return keeping_terms(with_edits(product, kept), current, restated)
 
 
 def outline_of(

@@ -8,7 +8,8 @@ from pickwell.base import limits
 from pickwell.catalog.formats import headings
 from pickwell.catalog.formats.headings import EXPORTED, OfferColumns
 from pickwell.catalog.formats.named_specs import cells_from_names
-from pickwell.catalog.formats.offers import UNSAID, OfferReader, read_skus
+from pickwell.catalog.formats.offer_notes import UNSAID
+from pickwell.catalog.formats.offers import OfferReader, read_skus
 from pickwell.catalog.formats.specs import Reading, read_specs
 from pickwell.catalog.model import NONE_ID, Product, Value
 from pickwell.catalog.properties import BUILT_IN, kind_of
@@ -152,9 +153,9 @@ def _read_rows(
         if not name:
             raise name_column.error(row, "the part has no name. Fill it in, or delete the row.")
     said = reader.read(cells)
-    prices, stock, lead_days, shop_ids, images = (
+    prices, stock, *others = (
         [None if setting is UNSAID else setting for setting in said.get(field, [UNSAID] * len(rows))]
-        for field in EXPORTED[2:]
+        for field in (*EXPORTED[2:], "terms", "stock_pool", "spare_stock")
     )
     stock = [count and max(count, 0) for count in stock]
     mark = price_column.decimal_mark()
@@ -175,4 +176,4 @@ def _read_rows(
         notes.append(f"{table.sheet or table.file}: where missing, read {listing(named)} from the names.")
     by_row = zip(*specs.values(), strict=True) if specs else [()] * len(rows)
     properties = [dict(zip(specs, cells, strict=True)) for cells in by_row]
-    return list(map(Value, skus, labels, prices, properties, stock, lead_days, shop_ids, images))
+    return list(map(Value, skus, labels, prices, properties, stock, *others))

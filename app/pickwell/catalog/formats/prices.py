@@ -15,20 +15,19 @@ from pickwell.catalog.formats.definition import Definition
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.headings import OfferColumns
 from pickwell.catalog.formats.imported import Imported
-from pickwell.catalog.formats.offers import UNSAID, OfferReader, added, as_code, read_skus
+from pickwell.catalog.formats.offer_notes import UNSAID
+from pickwell.catalog.formats.offer_stock import added, unpublished
+from pickwell.catalog.formats.offers import OfferReader, as_code, read_skus
 from pickwell.catalog.formats.pictures import with_pictures
 from pickwell.catalog.formats.sheet_matching import category_named
 from pickwell.catalog.formats.specs import LEADING_ZERO
 from pickwell.catalog.model import NONE_ID, Product, Value
-from pickwell.catalog.stock import with_edits
+from pickwell.catalog.stock import Part, owner, with_edits
 from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.column import Column
 from pickwell.tables.numbers import Exact
 from pickwell.tables.reader import Table, read_tables
 from pickwell.tables.text import NOTHING_STATED, Stated
-
-Part = tuple[str, str]
-"""A category and a SKU."""
 
 Changes = dict[str, Any]
 
@@ -65,9 +64,9 @@ def _listed_values(product: Product) -> dict[Part, Value]:
     has_parts = any(attribute.category for attribute in product.attributes)
     listed = (a for a in product.attributes if not (a.about_shopper or a.category))
     sold = (a for a in listed if a.quantity or not has_parts or any(map(_is_on_sale, a.values)))
-    values = [value for attribute in sold for value in attribute.values if value.id != NONE_ID]
+    values = {(owner(a.id, None), value.id): value for a in sold for value in a.values if value.id != NONE_ID}
     uses = Counter(value.id for a in product.attributes if values for value in a.values)
-    return {("", value.id): value for value in values if uses[value.id] == 1}
+    return {part: value for part, value in values.items() if uses[value.id] == 1}
 
 
 def _is_on_sale(value: Value) -> bool:
@@ -122,7 +121,7 @@ class _Catalogue:
             if len({self.parts[part].label for part in parts}) > 1:
                 parts = [part for part in parts if part[1] == sku] or parts
             if len(parts) > 1 and len({(part[1].casefold(), self.parts[part].label) for part in parts}) > 1:
-                options = listing(f"{part[1]} in {part[0]}" if part[0] else part[1] for part in parts)
+                options = listing(f"{sku} in {where.strip('[]')}" for where, sku in parts)
                 hint = "Give the whole SKU, on a sheet named after its category."
                 raise skus.error(row, f"{quoted(sku)} could be {options}. {hint}")
             found.append(parts)
@@ -160,13 +159,13 @@ def _read(
     if "" in skus.cells:
         read_skus(_only(skus, [skus.cells.index("")]))
     matches = catalogue.find(skus, table.sheet and category_named(table.sheet, catalogue.definition), notes)
-    reader.names = {
+    reader.notes.names = {
         line: catalogue.parts[p[0]].label for line, p in zip(skus.lines, matches, strict=True) if p
     }
     unknown = [row for row, parts in enumerate(matches) if not parts]
-    reader.report(skus, unknown, "unknown and skipped")
+    reader.notes.at_rows(skus, unknown, "unknown and skipped")
     # A shop may keep an archived product beside the one that took over its SKU.
-    hidden = set(reader.unpublished(whole.get(at.get("published", -1))))
+    hidden = set(unpublished(whole.get(at.get("published", -1))))
     on_sale = {parts[0] for row, parts in enumerate(matches) if parts and row not in hidden}
     rows = [row for row, parts in enumerate(matches) if parts and not (row in hidden and parts[0] in on_sale)]
     cells = {position: _only(column, rows, unknown) for position, column in whole.items()}
@@ -187,10 +186,27 @@ def _read(
     places = cells[at["location"]].cells if "location" in at else [""] * len(rows)
     for row, changes in _by_part(skus, matches, places, settings):
         for part in matches[row]:
-            # A weekly export does not undo an upload.
-            if columns.from_shop and (image := catalogue.parts[part].image) and image.id:
-                changes.pop("image", None)
-            yield part, changes, skus.lines[row]
+            yield part, _for_part(catalogue.parts[part], changes, columns), skus.lines[row]
+
+
+def _for_part(part: Value, said: Changes, columns: OfferColumns) -> Changes:
+    """What a row changes, given what earlier lists have said of its part."""
+    changes = dict(said)
+    # A weekly export does not undo an upload.
+    if columns.from_shop and part.image and part.image.id:
+        changes.pop("image", None)
+    if part.terms and said.get("price", part.price) != part.price:
+        changes.setdefault("terms", None)
+    # Shopify's product export says whether a count applies, and its inventory export gives it. Either may
+    # come first.
+    if "spare_stock" not in said:
+        if "handle" in columns.at and part.spare_stock is not None and "stock" in said:
+            changes["spare_stock"] = changes.pop("stock") or 0
+    elif said["spare_stock"] is None and part.spare_stock is not None:
+        changes.setdefault("stock", part.spare_stock)
+    elif said["spare_stock"] is not None and "stock" not in columns.at:
+        changes["spare_stock"] = part.spare_stock or part.stock or 0
+    return changes
 
 
 def _only(column: Column, rows: Sequence[int], others: Sequence[int] = ()) -> Column:
@@ -211,7 +227,7 @@ def _report_prices(reader: OfferReader, skus: Column, prices: list[Any], earlier
         ),
     }
     for what, holds in outcomes.items():
-        reader.report(skus, compress(count(), map(holds, prices, earlier)), what)
+        reader.notes.at_rows(skus, compress(count(), map(holds, prices, earlier)), what)
 
 
 def _by_part(

@@ -156,7 +156,7 @@ def _advice(connection: Connection, sold: list[ColumnElement[bool]]) -> Advice:
 
 def _shortages(live: LiveProduct, recent: dict[tuple[str, Part], Seller]) -> list[Shortage]:
     found = []
-    for part, (stock, _) in inventory_of(live.product).items():
+    for part, (stock, *_) in inventory_of(live.product).items():
         if stock is not None:
             seller = recent.get((live.name, part))
             days_left = stock * PACE_DAYS // seller.units if seller else None

@@ -71,6 +71,10 @@ class Tasks(Service):
     def edit_parts(self, _: Progress, *, name: str, edits: dict[Part, dict[str, Any]]) -> Changed:
         live = self._products.get(name)
         parts = listing((live.value(part).label for part in edits), NAMED_PARTS)
+        for part, edit in edits.items():
+            # A price that is typed in ends a sale, and includes VAT.
+            if "price" in edit and edit["price"] != live.value(part).price:
+                edit["terms"] = None
         live = self._publishing.revise(live, with_edits(live.product, edits), f"Edited {parts}")
         return Changed(f"Saved {parts}.", live.version)
 

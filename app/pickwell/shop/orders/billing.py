@@ -9,7 +9,7 @@ from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.lowering import times
 from pickwell.catalog.model import NONE_ID, Attribute, Selection
 from pickwell.catalog.pricing import Bill, Line
-from pickwell.catalog.stock import Entry, places
+from pickwell.catalog.stock import Entry, places, pooled_units
 from pickwell.catalog.wording import listing
 from pickwell.configurator.asked import Asked
 from pickwell.configurator.restrictions import Restrictions
@@ -173,14 +173,16 @@ def _checked_bill(live: LiveProduct, asked: Asked, build: Choices, quantity: int
         raise _refusal(refusal, [fault.message for fault in faults])
     bill = asked.whole.bill(build, asked.selections, live.product)
     needed = units_of(bill.lines, quantity)
-    stocked = (
-        (needed[part], live.product.attributes[first].values[at])
+    values = {
+        part: live.product.attributes[first].values[at]
         for part, (first, *_), at in places(live.product, live.index, dict.fromkeys(needed, Entry()))
-    )
+    }
+    units = pooled_units(needed, {part: value.stock_pool for part, value in values.items()})
     if short := [
-        f"It takes {units:,} of {value.label}, and the shop has {value.stock:,}."
-        for units, value in stocked
-        if value.stock is not None and value.stock < units
+        f"It takes {units[part]:,} of {value.label}{' and its variations' * (units[part] > needed[part])}, "
+        f"and the shop has {value.stock:,}."
+        for part, value in values.items()
+        if value.stock is not None and value.stock < units[part]
     ]:
         raise _refusal("There is not enough stock for this order.", short, field="quantity")
     return bill

@@ -12,7 +12,7 @@ from pickwell.base.database import after_commit
 from pickwell.base.errors import ConflictError, NotFoundError, UnavailableError, unknown
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.model import Product
-from pickwell.catalog.stock import Part, Units
+from pickwell.catalog.stock import Entry, Part, Units, pooled_units
 from pickwell.shop.products import storage as stored
 from pickwell.shop.products.live import LiveProduct
 from pickwell.shop.products.storage import ShopSettings, Version
@@ -138,22 +138,23 @@ class Products(Service):
 
     def adjust_stock(self, connection: Connection, name: str, changes: Units) -> None:
         """Take (negative) or give back units, within `selling`. Parts that are not counted are ignored."""
-        left = stored.read_stock(connection, name, [sku for _, sku in changes])
-        after = {part: left[part] + change for part, change in changes.items() if part in left}
-        for part, units in after.items():
-            if units < 0:
-                label = self.get(name).value(part).label
-                message = f"{label} is out of stock: {-changes[part]} needed, {left[part]} left."
-                raise ConflictError(message, field="selections", value=part[1])
+        entries = stored.read_stock(connection, name, [sku for _, sku in changes])
+        pooled = pooled_units(changes, {part: entry.stock_pool for part, entry in entries.items()})
+        after = {}
+        for part, change in pooled.items():
+            if (left := entries.get(part, Entry()).stock) is not None:
+                if left + change < 0:
+                    label = self.get(name).value(part).label
+                    message = f"{label} is out of stock: {-change} needed, {left} left."
+                    raise ConflictError(message, field="selections", value=part[1])
+                after[part] = left + change
         if after:
-            stored.write_inventory(connection, name, self.announce(connection, name), "stock", after)
+            stored.write_inventory(connection, name, self.announce(connection, name), {"stock": after})
 
     def set_inventory(self, name: str, figures: Mapping[str, Mapping[Part, object]]) -> None:
         """By field of `Entry`."""
         with self.selling(name) as (connection, _):
-            revision = self.announce(connection, name)
-            for field, changed in figures.items():
-                stored.write_inventory(connection, name, revision, field, changed)
+            stored.write_inventory(connection, name, self.announce(connection, name), figures)
 
     def _changed(self, topic: str) -> None:
         name = topic.removeprefix(TOPIC)

@@ -1,11 +1,12 @@
 """Every version of each product and, beside them, what a rollback leaves alone."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 from sqlalchemy import (
@@ -61,7 +62,10 @@ inventory = Table(
     # What the product's own files last stated, so that the same files do not undo sales.
     Column("imported_stock", BigInteger),
     Column("revision", BigInteger, nullable=False),
+    Column("stock_pool", String),
+    Column("spare_stock", BigInteger),
     Index(None, "product", "revision"),
+    Index(None, "product", "stock_pool"),
 )
 
 # The nodes of the belief net that the admin edited to make a version.
@@ -185,17 +189,16 @@ def write_settings(connection: Connection, name: str, settings: ShopSettings) ->
 def read_inventory(connection: Connection, name: str, since: int = -1) -> tuple[dict[Part, Entry], int]:
     """The entries written after a revision, and the newest revision."""
     columns = inventory.c
-    query = select(columns.category, columns.sku, columns.stock, columns.shop_id, columns.revision)
+    query = select(columns.category, columns.sku, *columns[Entry._fields], columns.revision)
     rows = connection.execute(query.where(columns.product == name, columns.revision > since)).all()
-    entries = {(category, sku): Entry(stock, shop_id) for category, sku, stock, shop_id, _ in rows}
+    entries = {(category, sku): Entry(*entry) for category, sku, *entry, _ in rows}
     return entries, max((row[-1] for row in rows), default=since)
 
 
-def read_stock(connection: Connection, name: str, skus: Sequence[str]) -> dict[Part, int]:
-    """Of those that are counted."""
+def read_stock(connection: Connection, name: str, skus: Sequence[str]) -> dict[Part, Entry]:
     columns = inventory.c
-    query = select(inventory).where(columns.product == name, columns.sku.in_(skus))
-    return {(row.category, row.sku): row.stock for row in connection.execute(query) if row.stock is not None}
+    rows = connection.execute(select(inventory).where(columns.product == name, columns.sku.in_(skus)))
+    return {(row.category, row.sku): Entry(row.stock, stock_pool=row.stock_pool) for row in rows}
 
 
 def read_imported_stock(connection: Connection, name: str) -> dict[Part, int | None]:
@@ -205,9 +208,26 @@ def read_imported_stock(connection: Connection, name: str) -> dict[Part, int | N
 
 
 def write_inventory(
+    connection: Connection, name: str, revision: int, figures: Mapping[str, Mapping[Part, Any]]
+) -> None:
+    """By column, so that a new shop id does not undo a sale. A part's stock becomes its whole pool's."""
+    for field, changed in figures.items():
+        _write_column(connection, name, revision, field, changed)
+    if stock := figures.get("stock"):
+        columns, pools = inventory.c, defaultdict(list)
+        pooled = select(columns.stock_pool, columns.category, columns.sku)
+        for row in connection.execute(pooled.where(columns.product == name, columns.stock_pool > "")):
+            pools[row.stock_pool].append((row.category, row.sku))
+        shared: dict[Part, int | None] = {}
+        for parts in pools.values():
+            if counts := [stock[part] for part in parts if part in stock]:
+                shared |= dict.fromkeys(parts, min((n for n in counts if n is not None), default=None))
+        _write_column(connection, name, revision, "stock", shared)
+
+
+def _write_column(
     connection: Connection, name: str, revision: int, field: str, figures: Mapping[Part, object]
 ) -> None:
-    """Sets one column, so that a new shop id does not undo a sale."""
     statement = upsert(connection, inventory)
     changed = {field: statement.excluded[field], "revision": statement.excluded.revision}
     if rows := [
