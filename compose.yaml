@@ -8,6 +8,8 @@ services:
       PICKWELL_DATABASE_URL: postgresql://pickwell@database/pickwell
       PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
       PICKWELL_ADMIN_TOKEN: ${PICKWELL_ADMIN_TOKEN:?set PICKWELL_ADMIN_TOKEN in .env}
+      # The port is open to this host alone, whose proxy reaches the container from one of Docker's networks.
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12,192.168.0.0/16}
     ports:
       - "127.0.0.1:8000:8000"
     volumes:

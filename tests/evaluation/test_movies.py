@@ -118,6 +118,7 @@ def test_on_movielens_warm_accuracy_holds_and_the_quick_list_is_the_full_one(mov
         splits.accuracy(splits.predictions_of(model.predictor(), fold.cases), fold.cases, scale).rmse < 0.81
     )
     assert splits.list_quality(model.timeless().ranker(), fold.cases) > 0.34
+    assert splits.list_quality(model.ranker(), fold.cases) > 0.29
     blend, signals, same = model.blend, model.blend.signals, []
     for given in (case.given for case in splits.given_five(ratings, np.random.default_rng(7)).cases):
         quick = blend.score_pool(given, signals.predictor.taste(given), signals.common_films)
@@ -132,7 +133,7 @@ def test_on_movielens_warm_accuracy_holds_and_the_quick_list_is_the_full_one(mov
     assert ids.index("1196") not in rank(blend.score(picky), 10, exclude=picky.films)
 
 
-def test_on_movielens_the_dated_weights_find_more_of_what_comes_next(movielens):
+def test_on_movielens_the_served_ranker_finds_what_comes_next_and_more_of_it_than_undated(movielens):
     trainer, ratings, _ = movielens
     [period] = timeline.by_time(ratings, [timeline.PERIODS - 1])
     model, cases = trainer.train(period.past), period.known + period.new
@@ -140,3 +141,5 @@ def test_on_movielens_the_dated_weights_find_more_of_what_comes_next(movielens):
         np.mean(period.gains(each.ranker().score, cases)) for each in (model, model.timeless())
     )
     assert dated > 1.1 * timeless
+    assert np.mean(period.gains(model.ranker().score, period.known)) > 0.17
+    assert np.mean(period.gains(model.ranker().score, period.new)) > 0.35

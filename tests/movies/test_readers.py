@@ -166,6 +166,13 @@ def test_the_scale_is_taken_from_the_data(values, ends):
     assert scale_of(np.array(values, float)) == Scale(*ends)
 
 
+@pytest.mark.parametrize(
+    ("top", "ends"), [(3, (1, 3)), (4, (1, 5)), (7, (1, 7)), (9, (1, 10)), (20, (0, 20))]
+)
+def test_many_ratings_are_not_read_on_a_scale_where_none_is_a_like(top, ends):
+    assert scale_of(np.tile(np.arange(1.0, top + 1), 40)) == Scale(*ends)
+
+
 def test_ratings_convert_as_people_would_say():
     assert [HALF_STARS.convert(rating, OUT_OF_TEN) for rating in (1, 7, 10)] == [0.5, 3.5, 5]
     assert WHOLE_STARS.convert(0.5, HALF_STARS) == 1

@@ -55,6 +55,18 @@ def test_imported_users_are_the_clients_and_their_own_changes_survive_the_next_i
     assert records.own_data(client_user("other", "u0")).ratings == []
 
 
+def test_films_without_a_file_of_ratings_leave_the_imported_ratings_alone(context, movies, tmp_path):
+    user, records = client_user("admin", "u0"), context.get(Records)
+    before, scale = records.own_data(user).ratings, movies.snapshot.scale
+    films = tmp_path / "world" / "movies.csv"
+    movies.replace_catalogue(read_dataset(films))
+    assert (records.own_data(user).ratings, movies.snapshot.scale) == (before, scale)
+    assert (movies.snapshot.real_users, movies.scale_of_imported()) == (60, scale)
+
+    replace_with(movies, tmp_path / "none", items=films.read_text(), ratings="user,movie,rating\n")
+    assert (records.own_data(user).ratings, movies.scale_of_imported()) == ([], None)
+
+
 def test_what_a_user_deleted_stays_out_of_later_imports(context, movies, tmp_path):
     viewers, records = context.get(Viewers), context.get(Records)
     gone, picky = client_user("admin", "u0"), client_user("admin", "u1")
@@ -157,7 +169,9 @@ def test_a_failed_import_changes_nothing(context, movies, tmp_path, monkeypatch)
     before = top(context)
     monkeypatch.setattr("pickwell.movies.service.replace_imported", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        replace_with(movies, tmp_path / "other", items="id,title\n1,Other\n")
+        replace_with(
+            movies, tmp_path / "other", items="id,title\n1,Other\n", ratings="user,item,rating\na,1,5\n"
+        )
     movies.reseed(None, 0)
     assert top(context) == before
 

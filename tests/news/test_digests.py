@@ -180,3 +180,15 @@ def test_a_film_fan_gets_the_new_films_of_their_genres(digests, mailbox):
     digests.send_due(datetime.now(UTC))
     [digest] = mailbox.messages
     assert re.findall(r"\* (.+) \(", digest.get_content().partition("New films")[2]) == ["Dust"]
+
+
+def test_no_digest_links_to_films_while_the_shop_shows_none(digests, mailbox):
+    movies = digests.context.get(Movies)
+    movies.seed()
+    digests.context.get(Viewers).state_taste("ann", Taste(("Western",)))
+    confirmed(digests, mailbox)
+    movies.add_films([film("Dust", "Western")])
+    digests.context.switched_off.add("films")
+    digests.send_due(datetime.now(UTC))
+    [digest] = mailbox.messages
+    assert "/movies/" not in digest.get_content()

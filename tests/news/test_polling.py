@@ -166,7 +166,17 @@ def test_a_watched_page_yields_a_headline_when_its_main_text_changes(context, si
     assert article.url.startswith(f"{site.url}/pool#")
     titles_after("Open daily.", "Updated a minute ago")
     assert len(titles_after("Closed for &lt;repairs&gt;.", "Updated a minute ago")) == 3
-    assert read_opml(context.get(Subscriptions).export_opml("ann")) == []
+    opml = context.get(Subscriptions).export_opml("ann")
+    assert b"xmlUrl" not in opml
+    assert read_opml(opml) == [Outline(watched.url, "Town pool", is_page=True)]
+    [refusal] = context.get(Subscriptions).import_opml("bob", opml).refusals
+    assert watched.url in refusal.reason
+
+
+def test_a_watched_page_that_has_become_a_feed_can_be_followed_as_one(context, site):
+    site.pages["/feed"] = page("Coming soon.")
+    context.get(Subscriptions).add("ann", f"{site.url}/feed", watch=True)
+    assert not subscribe(context, site, "ann", FEED).watch
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import pytest
 import yaml
+from fastapi.responses import PlainTextResponse
+from fastapi.testclient import TestClient
 from packaging import tags
 from packaging.markers import Marker
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import parse_wheel_filename
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -76,3 +79,16 @@ def test_libraries_whose_internals_are_used_are_capped(name):
 def test_compose_passes_the_env_file_on():
     service = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["pickwell"]
     assert service["env_file"] == ".env"
+
+
+def test_behind_compose_a_visitor_is_told_from_the_proxy_and_cannot_name_another_address():
+    service = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["pickwell"]
+    assert all(port.startswith("127.0.0.1:") for port in service["ports"])
+    trusted = service["environment"]["FORWARDED_ALLOW_IPS"].partition(":-")[2].removesuffix("}")
+
+    async def app(scope, receive, send):
+        await PlainTextResponse(scope["client"][0])(scope, receive, send)
+
+    through_gateway = TestClient(ProxyHeadersMiddleware(app, trusted), client=("172.18.0.1", 1))
+    reply = through_gateway.get("/", headers={"X-Forwarded-For": "198.51.100.1, 203.0.113.9"})
+    assert reply.text == "203.0.113.9"

@@ -17,6 +17,8 @@ from pickwell.base.context import open_context
 from pickwell.base.database import SQLITE_FILE, Database
 from pickwell.base.errors import NotFoundError
 from pickwell.catalog.formats import read_import
+from pickwell.news.agents.library import hashes_of
+from pickwell.news.feeds.markup import plain_text
 from pickwell.news.peers.messages import Join, Recommend, Signer
 from pickwell.news.reading import Reading
 from pickwell.news.service import News
@@ -122,6 +124,18 @@ def test_importing_the_same_files_again_leaves_a_released_shops_stock(
         imported, _ = context.get(Publishing).reimported(live, again)
     stock = [[part.stock for part in each.product.parts()["cpu"]] for each in (live, imported, again)]
     assert stock[0] == stock[1] != stock[2]
+
+
+def test_released_articles_match_keywords_with_signs(release, database_kind, empty_settings):
+    install(release / database_kind, empty_settings)
+    title, markup = "C++26 is out", "<p>So is C<b>#</b></p><p>.NET, says AT&amp;T</p>"
+    with closing(Database(empty_settings)) as database, database.write() as connection:
+        edit = text("UPDATE news_articles SET title = :title, html = :html, terms = :terms WHERE id = 2")
+        words = hashes_of("C 26 is out", "So is C NET, says AT T").astype("<i4").tobytes()
+        connection.execute(edit, {"title": title, "html": markup, "terms": words})
+    with open_context(settings=empty_settings) as context, context.database.read() as connection:
+        terms = connection.scalar(text("SELECT terms FROM news_articles WHERE id = 2"))
+    assert bytes(terms) == hashes_of(title, plain_text(markup)).astype("<i4").tobytes() != words
 
 
 def test_a_released_database_opens_whole_and_stays_in_use(release, database_kind, empty_settings):

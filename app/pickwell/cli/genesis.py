@@ -72,8 +72,7 @@ def import_beliefs(
         if changes and preview:
             lines.append("This was a preview; nothing was stored.")
         elif changes:
-            live = context.get(Publishing).revise(
-                live, product, f"Beliefs from {path.name}", edited_nodes(changes)
-            )
+            note = f"Beliefs from {typer.format_filename(path.name)}"
+            live = context.get(Publishing).revise(live, product, note, edited_nodes(changes))
             lines.append(f"{name} is at version {live.version}.")
     say("\n".join(lines))

@@ -54,7 +54,7 @@ def import_movies(
     scale: ScaleEnds = None,
     client: Annotated[str, typer.Option(help="The API client whose user ids the ratings hold.")] = "admin",
 ) -> None:
-    """Replace the films and the imported ratings. What users have entered here is kept."""
+    """Replace the films and, if there is a file of them, the imported ratings. What users entered is kept."""
     from pickwell.base.access import ADMIN_CLIENT, Access
     from pickwell.base.context import open_context
     from pickwell.movies.service import Movies
@@ -63,13 +63,16 @@ def import_movies(
     with progress_bar("Storing and training") as report, open_context() as context:
         deleted = context.get(Movies).replace_catalogue(dataset, client, report)
         keys = context.get(Access).keys()
+        kept = None if dataset.has_ratings_file else context.get(Movies).scale_of_imported()
     informed = sum(film.average is not None for film in dataset.films)
     say(
         f"Imported {len(dataset.films):,} films ({informed:,} with an outside average) and "
         f"{len(dataset.values):,} ratings by {len(dataset.user_ids):,} users."
     )
-    for note in (f"Ratings run from {dataset.scale}.", *dataset.notes):
+    for note in (f"Ratings run from {kept or dataset.scale}.", *dataset.notes):
         say(note)
+    if kept:
+        say("The ratings imported before stay, on their scale. Only a file of ratings replaces them.")
     if deleted:
         say(f"Of these, ratings left out because their users have deleted them: {deleted:,}.")
     if dataset.user_ids:

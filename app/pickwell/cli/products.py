@@ -79,7 +79,7 @@ def import_product(
             lines.append("This was a preview; nothing was stored.")
         else:
             context.get(Pictures).add_all(imported.pictures)
-            note = f"Imported {path.name}"
+            note = f"Imported {typer.format_filename(path.name)}"
             if current:
                 live = publishing.revise(current, imported.product, note, stated=stock)
             else:

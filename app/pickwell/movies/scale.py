@@ -53,6 +53,7 @@ WHOLE_STARS = Scale(1, 5)
 OUT_OF_TEN = Scale(1, 10)
 _USUAL = (HALF_STARS, Scale(0, 5), OUT_OF_TEN, Scale(0, 10), Scale(0, 100))
 RARE_SHARE, FEW = 0.01, 3
+ENOUGH_TO_REACH_THE_TOP = 100
 
 
 def stray(ratings: NDArray[np.float64]) -> NDArray[np.bool_]:
@@ -75,4 +76,8 @@ def scale_of(ratings: NDArray[np.float64]) -> Scale:
     low, high = float(ratings.min()), float(ratings.max())
     whole = (Scale(0, 1), WHOLE_STARS) if not (ratings % 1).any() else ()
     holding = (scale for scale in (*whole, *_USUAL) if scale.low <= low and high <= scale.high)
-    return next(holding, Scale(min(low, 0), max(high, 0)))
+    scale = next(holding, Scale(min(low, 0), max(high, 0)))
+    # Among so many, somebody liked a film: ratings that end at 7 are not out of 10.
+    if len(ratings) >= ENOUGH_TO_REACH_THE_TOP and low < high and scale.stars(high) < LIKED_STARS:
+        return Scale(scale.low, float(np.ceil(high)))
+    return scale

@@ -24,13 +24,14 @@ from pickwell.movies.genesis.schemes import check_scheme
 from pickwell.movies.matching import predecessors
 from pickwell.movies.model import DEFAULT_PROFILES
 from pickwell.movies.readers.dataset import Dataset, read_dataset
+from pickwell.movies.scale import Scale
 from pickwell.movies.scorers.content_based import Taste
 from pickwell.movies.settings import MovieSettings, Scheme
 from pickwell.movies.snapshot import FORMAT, Snapshot, unpack
 from pickwell.movies.storage import catalogue as stored
 from pickwell.movies.storage import snapshots
 from pickwell.movies.storage.catalogue import EVIDENCE, Recipe, StoredFilm
-from pickwell.movies.storage.imported import RATING, replace_imported
+from pickwell.movies.storage.imported import RATING, has_any, replace_imported
 
 PICKS = "movies:picks"
 
@@ -107,12 +108,19 @@ class Movies(Service):
     ) -> int:
         """The dataset's users become `client`'s users. What people have entered here is kept.
 
+        Without a file of ratings, those imported before are kept too, and so is their scale.
         Returns how many of its ratings were left out because their users have deleted them.
         """
         deleted = self._store(dataset, client)
         progress(0.1)
         self._train(lambda share: progress(0.1 + 0.9 * share))
         return deleted
+
+    def scale_of_imported(self) -> Scale | None:
+        """`None` if there are no imported ratings."""
+        with self.database.read() as connection:
+            recipe = stored.read_recipe(connection)
+            return recipe.scale if recipe and has_any(connection) else None
 
     def _store(self, dataset: Dataset, client: str) -> int:
         with self.database.lock("movie catalogue"):
@@ -127,9 +135,11 @@ class Movies(Service):
             users = [client_user(client, user) for user in dataset.user_ids]
             with self.database.write() as connection:
                 self.context.changes.announce(connection, EVIDENCE)
+                stored.write_films(connection, rows, only=True)
+                if not dataset.has_ratings_file and has_any(connection):
+                    return 0
                 recipe = stored.read_recipe(connection) or Recipe(dataset.scale, DEFAULT_PROFILES, 0)
                 stored.write_recipe(connection, replace(recipe, scale=dataset.scale))
-                stored.write_films(connection, rows, only=True)
                 return replace_imported(connection, users, dataset.users, given)
 
     def add_films(self, films: Sequence[Film], *, wait: bool = True) -> None:

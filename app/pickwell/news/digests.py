@@ -191,7 +191,7 @@ class Digests(Service):
 
     def _new_films(self, row: Record, site: str) -> list[str]:
         keywords, taste = self._preferences.of(row.reader).keywords, self._viewers.taste(row.reader)
-        if not keywords and not taste.genres:
+        if "films" in self.context.switched_off or not (keywords or taste.genres):
             return []
         films = self._movies.added_since(row.covered_until, keywords, taste, ITEMS)
         return [

@@ -46,7 +46,7 @@ def plot_cold(points: Sequence[Point], path: Path) -> None:
 
 def print_warm(standings: Sequence[Standing]) -> None:
     print_table(
-        "All the data, five folds",
+        "All the data, five folds. These have no present, so auto ranks with its weights for undated ratings",
         ["Algorithm", "RMSE", "nDCG@10", "nDCG@10, new users with five ratings"],
         [
             [

@@ -35,6 +35,7 @@ class Dataset:
     values: NDArray[np.float64]
     times: NDArray[np.float64]
     notes: tuple[str, ...] = ()
+    has_ratings_file: bool = True
 
     def ratings(self) -> Ratings:
         return Ratings.of(self.users, self.rated, self.scale.stars(self.values), len(self.films), self.times)
@@ -58,7 +59,9 @@ def read_dataset(path: Path, ratings: Path | None = None, scale: Scale | None = 
 def _with_ratings(films: list[Film], path: Path | None, scale: Scale | None) -> Dataset:
     if path is None:
         nobody, nothing = np.empty(0, np.int32), np.empty(0)
-        return Dataset(films, scale or HALF_STARS, [], nobody, nobody, nothing, nothing)
+        return Dataset(
+            films, scale or HALF_STARS, [], nobody, nobody, nothing, nothing, has_ratings_file=False
+        )
     rows = read_ratings(path, [film.id for film in films], scale)
     filled = np.flatnonzero(~np.isnan(rows.values))
     kept = filled[_latest(rows.users[filled].astype(np.int64) << 32 | rows.films[filled], rows.times[filled])]

@@ -79,6 +79,10 @@ def delete_for_good(connection: Connection, user: str, film: int = EVERY_FILM) -
         connection.execute(deletions.insert().values(user_digest=digest(user), film=film, at=time.time()))
 
 
+def has_any(connection: Connection) -> bool:
+    return connection.scalar(select(imported.c.user_id).limit(1)) is not None
+
+
 def of_user(connection: Connection, user: str) -> Packed:
     return np.frombuffer(connection.scalar(_OF_USER, {"user": user}) or b"", RATING)
 

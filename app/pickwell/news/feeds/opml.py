@@ -28,6 +28,8 @@ class Outline:
     title: str = ""
     folder: str = ""
     site_url: str | None = None
+    is_page: bool = False
+    """Written as a link, since other readers would take it for a broken feed."""
 
 
 class _OutlineReader(HTMLParser):
@@ -44,9 +46,9 @@ class _OutlineReader(HTMLParser):
             return
         given = {name: one_line(value) for name, value in attrs if value}
         title = one_line(given.get("title") or given.get("text", ""), TITLE_CHARACTERS)
-        if url := given.get("xmlurl"):
+        if url := given.get("xmlurl") or (given.get("type") == "link" and given.get("url")):
             folder = one_line(FOLDER_SEPARATOR.join(filter(None, self._folders)), TITLE_CHARACTERS)
-            self.outlines.append(Outline(url, title, folder))
+            self.outlines.append(Outline(url, title, folder, is_page="xmlurl" not in given))
         self._folders.append("" if url else title)
         if len(self._folders) > DEEPEST:
             raise FileError(FILE, f"outlines are nested more than {DEEPEST} deep.", self.getpos()[0])
@@ -83,9 +85,10 @@ def write_opml(outlines: Iterable[Outline]) -> bytes:
             parent, path = parents[path], (*path, name)
             if path not in parents:
                 parents[path] = SubElement(parent, "outline", text=name, title=name)
-        named = {"text": outline.title, "title": outline.title, "type": "rss", "xmlUrl": outline.url}
-        SubElement(
-            parents[path], "outline", named | ({"htmlUrl": outline.site_url} if outline.site_url else {})
+        feed = {"type": "rss", "xmlUrl": outline.url} | (
+            {"htmlUrl": outline.site_url} if outline.site_url else {}
         )
+        target = {"type": "link", "url": outline.url} if outline.is_page else feed
+        SubElement(parents[path], "outline", {"text": outline.title, "title": outline.title, **target})
     indent(root)
     return bytes(tostring(root, "utf-8", xml_declaration=True))

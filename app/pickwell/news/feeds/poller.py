@@ -146,7 +146,7 @@ class Poller(Service):
             about |= {"site_url": feed.url, "page_text": content.text}
         else:
             entries, ttl, written = content.entries, content.ttl_minutes, 0
-            about |= {"site_url": content.site_url, "ttl_minutes": ttl}
+            about |= {"site_url": content.site_url, "ttl_minutes": ttl, "page_text": None}
         origin = Origin(feed.id, title, public=any(each.shared for each in subscribers))
         written += store_entries(connection, origin, entries, now)
         if all(each.source is not None for each in subscribers):

@@ -142,6 +142,8 @@ class Subscriptions(Service):
         for outline in outlines.values():
             try:
                 url = feed_address(outline.url)
+                if outline.is_page:
+                    raise InvalidInputError(f"This is a web page. To watch it, add {url} yourself.")
                 self._http.check(url)
                 wanted.setdefault(url, Outline(url, outline.title, outline.folder))
             except InvalidInputError as error:
@@ -152,11 +154,9 @@ class Subscriptions(Service):
         return Imported(len(wanted) - known, known, len(refusals), refusals[:SHOWN_REFUSALS])
 
     def export_opml(self, reader: str) -> bytes:
-        """Without the watched pages, which other readers would take for broken feeds."""
         return write_opml(
-            Outline(each.url, each.title, each.folder, each.site_url)
+            Outline(each.url, each.title, each.folder, each.site_url, each.watch)
             for each in self.of(reader, count_unread=False)
-            if not each.watch
         )
 
     @contextmanager
