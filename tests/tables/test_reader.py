@@ -104,6 +104,27 @@ def test_a_spreadsheet_error_is_not_an_empty_cell(tmp_path):
         contents(write_workbook(tmp_path / "a.xlsx", {"List": [KNOWN, ["a", "b", "#N/A"]]}))
 
 
+def test_a_code_keeps_the_zeros_that_its_cell_shows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet, padded = book.add_worksheet(), book.add_format({"num_format": "00000"})
+        sheet.write_row(0, 0, KNOWN)
+        sheet.write_row(1, 0, [101, "A", 12], padded)
+        sheet.write_row(2, 0, [102, "B", 7], book.add_format({"num_format": "0.00"}))
+    assert contents(tmp_path / "a.xlsx") == (["00101", "102"], ["A", "B"], [1200, 700])
+
+
+def test_a_header_of_two_rows_with_merged_cells(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for cells, name in {"A1:A2": "SKU", "B1:B2": "Name", "C1:D1": "Price", "E1:F1": "Size"}.items():
+            sheet.merge_range(cells, name)
+        sheet.write_row("C2", ["net", "gross", "Length", "Depth"])
+        sheet.write_row("A3", ["a", "A", 100, 121, 9, 6])
+    table = read_table(tmp_path / "a.xlsx", KNOWN)
+    assert table.header == ("SKU", "Name", "Price net", "Price gross", "Length", "Depth")
+    assert list(table.rows()) == [(3, ["a", "A", "100", "121", "9", "6"])]
+
+
 def test_hidden_sheets_are_skipped(tmp_path):
     path = write_workbook(tmp_path / "a.xlsx", {"Shown": [KNOWN], "Hidden": [KNOWN]})
     workbook = openpyxl.load_workbook(path)

@@ -11,6 +11,8 @@ from pickwell.tables.text import tidy
 
 FOLDER = "images"
 _ADDRESS = re.compile(r"https://[\w.-]+(?::[0-9]{1,5})?(?:[/?#][^\\]*)?")
+_UP_TO_FOLDER = re.compile(rf"^(?:(?:[a-z]:)?/(?:[^/]+/)*?)?{FOLDER}/", re.IGNORECASE)
+"""What stands before the name in images/oak.jpg, or in C:/shop/Images/oak.jpg."""
 # No step leads out of the folder, on any system.
 _FILE = re.compile(r"(?:[^./:][^/:]*/)*[^./:][^/:]*")
 
@@ -23,8 +25,8 @@ def read_image(text: str) -> Image | None:
         if _ADDRESS.fullmatch(address := "https" + text[5:]):
             return Image(address)
     elif text.isprintable() and len(text.encode()) <= limits.ID_CHARACTERS:
-        name = text.replace("\\", "/").removeprefix("./").removeprefix(f"{FOLDER}/")
-        if _FILE.fullmatch(name) and not name.startswith(f"{FOLDER}/"):
+        name = _UP_TO_FOLDER.sub("", text.replace("\\", "/").removeprefix("./"))
+        if _FILE.fullmatch(name) and not _UP_TO_FOLDER.match(name):
             return Image(name)
     raise ValueError(f"{quoted(text)} is neither a file in {FOLDER}/ nor an https address.")
 

@@ -5,11 +5,11 @@ import io
 import re
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import accumulate
 
 from pickwell.base import limits
 from pickwell.base.errors import FileError
-from pickwell.tables.text import BLOCK_BYTES, Source, open_source, tidy
+from pickwell.tables.text import BLOCK_BYTES, Source, not_text, open_source, tidy
 
 DELIMITERS = ",;\t|"
 
@@ -18,8 +18,6 @@ Row = tuple[int, list[str]]
 
 # How exports keep a cell as text: an apostrophe before a would-be formula, or ="00123".
 PROTECTED = re.compile(r"""'('*[=+\-@].*)|="([^"]*)\"""", re.DOTALL)
-ACCENTED = re.compile(r"[^\x00-\x7f\xa0€£]")
-SHOWN_ACCENTED = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +29,8 @@ class Delimited:
     encoding: str
     delimiter: str
     most_lines: int
+    can_state: bool
+    """Whether the user has a way to state another code page."""
     width: int = 0
     """A filled cell from this position on shows that a separator slipped into the row."""
 
@@ -46,11 +46,11 @@ class Delimited:
             blocks = iter(lambda: file.read(BLOCK_BYTES), b"")
             return any(lines > count for lines in accumulate(block.count(b"\n") for block in blocks))
 
-    def accented_cells(self) -> list[str]:
-        """The first few cells that another code page would spell otherwise."""
+    def rough_cells(self) -> Iterator[str]:
+        """Those of the lines that are not ASCII, split without regard to quotation marks."""
         with io.TextIOWrapper(open_source(self.source, self.name), self.encoding, "replace") as text:
-            cells = (cell for line in text if not line.isascii() for cell in line.split(self.delimiter))
-            return [cell.strip('" \n') for cell in islice(filter(ACCENTED.search, cells), SHOWN_ACCENTED)]
+            lines = (line for line in text if not line.isascii())
+            yield from (cell.strip('" \n') for line in lines for cell in line.split(self.delimiter))
 
 
 def delimited_rows(file: Delimited, after: int = 0, strict: bool = True) -> Generator[Row, None, None]:
@@ -90,8 +90,7 @@ def delimited_rows(file: Delimited, after: int = 0, strict: bool = True) -> Gene
             cause = f"a quotation mark is out of place or never closed, or a cell is too long ({error})."
             raise FileError(name, cause, line) from error
         except UnicodeError as error:
-            cause = f"from about here, the file is not {encoding} text. Save it as UTF-8."
-            raise FileError(name, cause, line) from error
+            raise FileError(name, not_text(encoding, file.can_state), line) from error
 
 
 def cleaned(raw: list[str]) -> list[str]:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Container, Generator, Iterable, Iterator, 
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice, takewhile
+from itertools import chain, islice, takewhile, zip_longest
 from typing import TYPE_CHECKING, TypeVar
 
 from pickwell.base import limits
 from pickwell.base.errors import SHOWN_CHARACTERS, FileError
 from pickwell.tables.column import Column
 from pickwell.tables.delimited import DELIMITERS, Delimited, Row, delimited_rows
-from pickwell.tables.text import Source, Stated, encoding_of, name_key, open_source
+from pickwell.tables.text import Source, Stated, code_page_notes, encoding_of, name_key, open_source
 
 if TYPE_CHECKING:
     from pickwell.tables.batches import Coded
@@ -89,16 +89,8 @@ class Table:
 
     def assumptions(self) -> list[str]:
         """A note on the code page, if nobody stated it and it matters."""
-        file = self.delimited
-        if file is None or file.encoding.startswith("utf") or (self.stated and self.stated.encoding):
-            return []
-        if not (shown := ", ".join(repr(cell[:SHOWN_CHARACTERS]) for cell in file.accented_cells())):
-            return []
-        return [
-            f"{self.file} is not UTF-8, so the code page {file.encoding} was assumed, which gives {shown}. "
-            "If that is misspelt, state another, such as windows-1250, with --encoding, or under Code page "
-            "when you upload."
-        ]
+        file, code_page = self.delimited, self.stated.encoding if self.stated else None
+        return code_page_notes(self.file, file.encoding, code_page, file.rough_cells()) if file else []
 
     def rehearsed(self, read: Callable[[], Iterator[T]], most_rows: int) -> Iterator[T]:
         """`read()`, after a dry run if the file looks too long: a refusal should come before memory fills."""
@@ -203,7 +195,7 @@ def read_tables(
             ]
         else:
             encoding = encoding_of(file, stated.encoding if stated else None)
-            found = [_delimited_table(source, name, encoding, keys, most_rows)]
+            found = [_delimited_table(source, name, encoding, stated is not None, keys, most_rows)]
     tables = [replace(table, stated=stated) for table in found if table]
     if not tables:
         raise FileError(name, f"the file is empty, or its first {HEADER_LINES:,} lines are.")
@@ -249,17 +241,33 @@ def _sheet_table(
     best = max(_candidates(below(0), keys), key=lambda candidate: candidate.rank, default=None)
     if best is None:
         return None
+    with closing(below(best.line)) as rows:
+        best = _with_lower_row(best, next(rows, (0, []))[1], keys)
     return Table(file, sheet, best.header, best.line, best.recognised, below, most_rows)
 
 
+def _with_lower_row(upper: _Candidate, cells: list[str], keys: frozenset[str]) -> _Candidate:
+    """A header of two rows has names that are merged over both, and others that head several columns."""
+    pairs = list(zip_longest(upper.cells, cells, fillvalue=""))
+    if sum(above == below and name_key(above) in keys for above, below in pairs) < 2:
+        return upper
+    header, group = [], ""
+    for above, below in pairs:
+        group = "" if above == below else above or group
+        # "Price" over "excl. VAT" is one name; "Size" over "Length" is a mere heading.
+        is_one_name = below and name_key(group) in keys and name_key(below) not in keys
+        header.append(f"{group} {below}" if is_one_name else below or above)
+    return _Candidate(upper.line + 1, header, upper.recognised)
+
+
 def _delimited_table(
-    source: Source, name: str, encoding: str, keys: frozenset[str], most_rows: int
+    source: Source, name: str, encoding: str, can_state: bool, keys: frozenset[str], most_rows: int
 ) -> Table | None:
     """The separator is the one that reveals the header, which decimal commas and titles cannot mislead."""
     candidates: list[tuple[_Candidate, Delimited]] = []
     faults: list[FileError] = []
     for delimiter in DELIMITERS:
-        file = Delimited(source, name, encoding, delimiter, most_lines=2 * most_rows)
+        file = Delimited(source, name, encoding, delimiter, most_lines=2 * most_rows, can_state=can_state)
         try:
             for candidate in _candidates(delimited_rows(file, strict=False), keys):
                 candidates = [max([*candidates, (candidate, file)], key=lambda pair: pair[0].rank)]

@@ -38,6 +38,9 @@ IDLE_FORMULA = re.compile(
     rb"""(?:<v>(0?)</v>|<v ?/>)?</c>"""
 )
 """A formula whose saved result is nothing, or 0."""
+STYLED_NUMBER = re.compile(rb"""<c r="([A-Z]{1,3})([0-9]{1,7})" s="([0-9]{1,5})"(?: t="n")?><v>""")
+PADDED = re.compile(r"0{2,30}")
+"""The number format that shows the code 101 as 00101."""
 LONG_TEXT_BYTES = 200
 """Shared texts shorter than this cost little more than the cells that refer to them."""
 TEXT_OVERHEAD_BYTES = 56
@@ -51,13 +54,18 @@ class _Markup:
     has_merges: bool = False
     not_calculated: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
     """Positions of cells, by line."""
+    padded: defaultdict[int, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
+    """The same, each with the number of digits that it shows."""
 
-    def note(self, block: bytes, is_draft: bool) -> None:
+    def note(self, block: bytes, is_draft: bool, digits_by_style: dict[int, int]) -> None:
         """Programs that cannot calculate save no result, or save 0 and mark the workbook as a draft."""
         self.has_merges |= b"mergeCell" in block
         for letters, line, kind, zero in IDLE_FORMULA.findall(block) if b"><f" in block else ():
             if is_draft if zero else b'"str"' not in kind:
                 self.not_calculated[int(line)].append(_column_number(letters) - 1)
+        for letters, line, style in STYLED_NUMBER.findall(block) if digits_by_style else ():
+            if digits := digits_by_style.get(int(style)):
+                self.padded[int(line)].append((_column_number(letters) - 1, digits))
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +91,9 @@ class Sheet:
             for at in self._markup.not_calculated.get(line, ()):
                 cells += [""] * (at + 1 - len(cells))
                 cells[at] = NOT_CALCULATED
+            for at, digits in self._markup.padded.get(line, ()):
+                if at < len(cells) and cells[at].isdigit():
+                    cells[at] = Exact(cells[at].zfill(digits))
             if merges:
                 carried = {at: merge for at, merge in carried.items() if line <= merge[1]}
                 carried |= {at: (cells[at], last) for at, last in merges.get(line, ()) if at < len(cells)}
@@ -164,7 +175,7 @@ def _inspect(file: BinaryIO, name: str) -> dict[str, _Markup]:
         if not (
             book := next((m.filename for m in members if m.filename.lower().endswith("workbook.xml")), "")
         ):
-            raise FileError(name, "this archive is not an xlsx workbook. Save the table as xlsx or CSV.")
+            raise FileError(name, "this archive is no xlsx workbook. Unpack it, or save it as xlsx or CSV.")
         size, cells = sum(member.file_size for member in members), 0
         if size > limits.UNPACKED_WORKBOOK_BYTES:
             raise too_large
@@ -175,13 +186,14 @@ def _inspect(file: BinaryIO, name: str) -> dict[str, _Markup]:
                 raise too_large
         long_texts = _long_texts(archive, shared)
         titles, is_draft = _contents(archive, book)
+        digits_by_style = _paddings(archive)
         markup: dict[str, _Markup] = {}
         for member in members:
             rows = columns = 0
             title = titles.get(member.filename.rpartition("/")[2])
             for block in _blocks(archive, member):
                 if title is not None:
-                    markup.setdefault(title, _Markup()).note(block, is_draft)
+                    markup.setdefault(title, _Markup()).note(block, is_draft, digits_by_style)
                 if found := b" ".join(FILLED_CELL.findall(block)):
                     digits, letters = (
                         set(found.translate(None, other).split()) for other in (LETTERS, DIGITS)
@@ -203,14 +215,10 @@ def _inspect(file: BinaryIO, name: str) -> dict[str, _Markup]:
 
 def _contents(archive: ZipFile, book: str) -> tuple[dict[str, str], bool]:
     """Each sheet's title by the name of its file, and whether the formulas still await their calculation."""
-
-    def tags(member: str) -> list[ElementTree.Element]:
-        with archive.open(member) as content:
-            return list(ElementTree.fromstring(content.read(BLOCK_BYTES)).iter())
-
     folder, _, name = book.rpartition("/")
-    files = {tag.get("Id"): tag.get("Target", "") for tag in tags(f"{folder}/_rels/{name}.rels".lstrip("/"))}
-    listed = tags(book)
+    links = _root(archive, f"{folder}/_rels/{name}.rels".lstrip("/"))
+    files = {tag.get("Id"): tag.get("Target", "") for tag in links}
+    listed = list(_root(archive, book).iter())
     titles = {
         files[link].rpartition("/")[2]: tag.get("name", "")
         for tag in listed
@@ -218,6 +226,22 @@ def _contents(archive: ZipFile, book: str) -> tuple[dict[str, str], bool]:
         if tag.tag.endswith("}sheet") and key.endswith("}id")
     }
     return titles, any(tag.get("fullCalcOnLoad") in ("1", "true") for tag in listed)
+
+
+def _paddings(archive: ZipFile) -> dict[int, int]:
+    """The digits that each style fills a number up to with zeros. Calamine gives no formats."""
+    for member in archive.infolist():
+        if member.filename.lower().endswith("/styles.xml") and member.file_size <= BLOCK_BYTES:
+            styles = _root(archive, member.filename)
+            codes = {tag.get("numFmtId"): tag.get("formatCode") for tag in styles.iterfind("{*}numFmts/*")}
+            used = (codes.get(tag.get("numFmtId")) or "" for tag in styles.iterfind("{*}cellXfs/*"))
+            return {style: len(code) for style, code in enumerate(used) if PADDED.fullmatch(code)}
+    return {}
+
+
+def _root(archive: ZipFile, member: str) -> ElementTree.Element:
+    with archive.open(member) as content:
+        return ElementTree.fromstring(content.read(BLOCK_BYTES))
 
 
 def _blocks(archive: ZipFile, member: ZipInfo) -> Iterator[bytes]:

@@ -4,6 +4,7 @@ from pickwell.base.errors import FileError
 from pickwell.catalog.formats import read_import, read_product
 from pickwell.catalog.model import Value
 from pickwell.catalog.rulebook import Rulebook
+from pickwell.tables.text import Stated
 from tests.catalog.samples import DEFINITION, FILES, part, write_folder
 
 
@@ -35,10 +36,56 @@ EUROPEAN_CPUS = (
         {"parts/card.csv": ("336.5", "33.65 cm")},
         {"product.toml": DEFINITION.replace("\n", "\r\n").encode("utf-8-sig")},
         {"help/.DS_Store": b"\0\xff", "parts/~$cpu.xlsx": b"lock"},
+        {"parts/card.csv": ("336.5", "0.3365 m")},
+        {"help/sockets.md": None, "Help/sockets.MD": FILES["help/sockets.md"]},
+        dict.fromkeys(FILES) | {name[0].upper() + name[1:]: text for name, text in FILES.items()},
     ],
 )
 def test_other_habits_give_the_same_product(tmp_path, small, changes):
     assert read_product(write_folder(tmp_path, changes)) == small
+
+
+def test_a_document_that_is_not_read_is_named(tmp_path):
+    notes = read_import(write_folder(tmp_path, {"prior.toml.txt": "", "help/cards.docx": ""})).notes
+    assert [note.partition(" is not used")[0] for note in notes[:2]] == ["prior.toml.txt", "help/cards.docx"]
+
+
+@pytest.mark.parametrize("name", ["product.toml", "help/sockets.md"])
+def test_an_assumed_code_page_is_named_for_texts_too(tmp_path, name):
+    folder = write_folder(tmp_path, {name: f"# čip\n{FILES[name]}".encode("cp1250")})
+    assumed = f"{name} is not UTF-8, so the code page windows-1252 was assumed, which gives '# èip'."
+    assert read_import(folder).notes[0].startswith(assumed)
+    assert "code page" not in str(read_import(folder, stated=Stated("cp1250")).notes)
+
+
+@pytest.mark.parametrize("name", ["parts/cpu.csv", "help/sockets.md"])
+@pytest.mark.parametrize("stated", [None, "ascii"])
+def test_no_third_code_page_is_guessed(tmp_path, name, stated):
+    folder = write_folder(tmp_path, {name: f"Ťažký ťah\n{FILES[name]}".encode("cp1250")})
+    with pytest.raises(FileError, match=f"not {stated or 'windows-1252'} text.*--encoding"):
+        read_import(folder, stated=Stated(stated))
+
+
+@pytest.mark.parametrize(
+    ("cell", "items"),
+    [
+        ("2,5 inch, 3,5 inch", ("2,5 inch", "3,5 inch")),
+        ("SATA 6 Gb/s; NVMe", ("SATA 6 Gb/s", "NVMe")),
+        ("1,2,4 TB", ("1", "2", "4 TB")),
+        ("120,140/280", ("120", "140", "280")),
+        ("A|A-|-5|5|1-2|12", ("A", "A-", "-5", "5", "1-2", "12")),
+    ],
+)
+def test_the_items_of_a_list_stay_whole_and_apart(tmp_path, cell, items):
+    product = read_product(write_folder(tmp_path, {"parts/board.csv": ("AM5|AM4", f'"{cell}"')}))
+    assert part(product, "board", "b1").properties["sockets"] == items
+
+
+@pytest.mark.parametrize("corner", ['"", ', '"power/memory", '])
+def test_a_grid_may_have_a_corner(tmp_path, corner):
+    charge = f'[charges.c]\ndown = "cpu.power_w"\nacross = "use.gb"\ngrid = [[{corner}8, 32], [200, 5, 7.50]]'
+    (read,) = read_product(write_folder(tmp_path, {"product.toml": f"{DEFINITION}\n{charge}"})).charges
+    assert (read.grid.columns, read.grid.rows, read.grid.prices) == ((8, 32), (200,), ((500, 750),))
 
 
 def test_notes_name_unused_files_and_unpriced_parts(tmp_path):
@@ -62,6 +109,11 @@ def test_notes_name_unused_files_and_unpriced_parts(tmp_path):
         ('parts = "board"', 'parts = "../board"', "a category is named by"),
         ('id = "games"', 'id = "office"', "listed twice"),
         ("gb = 8", 'gb = "8"', "'gb' is a text here, but a number"),
+        ("gb = 8", "gb = 8, price = 1.200", "Write 1200 or 1.20"),
+        ("gb = 8", "gb = 8, price = 7,50", "with a decimal point"),
+        ('"Small PC"', "“Small PC”", "straight quotation marks"),
+        ('label = "Small', 'label =\xa0"Small', "non-breaking space"),
+        ("gb = 8", 'gb = 8, image = "images\\oak.jpg"', "write / for"),
         ("gb = 8", "gb = 8, price = 1.005", "at most 2 decimals"),
         ('property = "length_mm"', 'property = "length"', "Did you mean 'card.length_mm'?"),
         ("sum(*.power_w)", "sum(*.power_w) + draw_w", "depends on itself"),

@@ -57,6 +57,11 @@ def test_a_folder_gives_files_and_addresses(folder):
     assert "Left out of images/, as no part or value has them as its image: spare.png." in imported.notes
 
 
+@pytest.mark.parametrize("name", ["Images\\a.png", "C:\\Shop\\Images\\A.PNG", "/Users/ann/shop/images/a.png"])
+def test_a_path_counts_from_the_folder_of_pictures(tmp_path, name):
+    assert shown(read_import(write_folder(tmp_path, cards(name) | {"Images/a.png": RED}))) == {"g1": RED}
+
+
 @pytest.mark.parametrize("target", ["out.xlsx", "out"])
 def test_an_export_has_the_very_files(folder, tmp_path, target):
     (folder / "images/games.jpg").write_bytes(BLUE + bytes(range(256)) * 300)

@@ -60,6 +60,7 @@ def test_a_file_as_editors_save_it_gives_the_same_product(saved):
     )
     for text, encoding in ((dressed.replace("\n", "\r\n"), "utf-8-sig"), (dressed.rstrip(), "utf-16")):
         assert read_product(saved(text, encoding=encoding)) == plain
+    assert read_product(saved(VAN.replace(" ", "\xa0"))) == plain
     assert read_product(saved(VAN, "upload")) == plain
 
 
@@ -94,6 +95,7 @@ def test_a_price_list_names_features_and_its_prices_outlast_the_next_import(save
         ("Diesel", "none", "is not 'none'", 6),
         ("[1..2]", "[4..5]", "nothing to choose", 11),
         ("640.50", "640.505", "'Tow bar': a price is", 9),
+        ("31000", "31.000", "Write 31000 or 31.00", 2),
         ("        optional", "       optional", "indented like none above", 8),
         ("alternative", "choice", "not valid UVL: 'choice'", 5),
     ],

@@ -5,8 +5,10 @@ import pytest
 from pickwell.base.errors import FileError
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_import, read_product
+from pickwell.catalog.formats.amendments import read_category
 from pickwell.catalog.rulebook import Rulebook, public_columns
 from pickwell.catalog.stock import with_edits
+from pickwell.tables.text import Stated
 from tests.catalog.samples import CASES, PC, part, write_workbook
 
 PROCESSORS = [
@@ -38,6 +40,25 @@ def test_a_shops_own_names_and_habits(load, small):
     assert part(product, "card", "v1").properties == {"length_mm": 250, "vram_gb": 8, "power_w": 150}
     assert (product.rules, product.documents) == (small.rules, small.documents)
     assert product.price_note == ""
+
+
+def test_a_heading_may_name_another_unit(load):
+    cards = [["SKU", "Name", "Price", "Length (cm)"], ["v1", "Card", 300, 25.5], ["v2", "Other", 1, "300 mm"]]
+    parts = load(SHOP | {"VIDEO CARDS": cards}).product.parts()["card"]
+    assert [card.properties["length_mm"] for card in parts] == [255, 300]
+
+
+def test_one_category_is_read_as_the_whole_product_needs_it(tmp_path, small):
+    (path := tmp_path / "card.csv").write_text("sku,name,price,length_mm\nv1,Card,300,long\n")
+    with pytest.raises(FileError, match="line 2, column length_mm: 'long' is not a number"):
+        read_category(path, small, Stated())
+
+
+@pytest.mark.parametrize("sheet", ["cpu", "case", "monitor"])
+def test_a_sparse_workbook_gives_the_same_product_the_second_time(load, sheet):
+    sheets = {sheet: [["SKU", "Name", "Price"], ["a", "A", 1]]}
+    first = load(sheets, read_product(PC)).product
+    assert load(sheets, first).product == first
 
 
 def test_headings_notes_and_totals_are_no_parts_but_a_row_without_a_sku_is_refused(load):

@@ -8,7 +8,7 @@ from pickwell.base.errors import FileError
 from pickwell.catalog.formats.assembly import with_stated
 from pickwell.catalog.formats.checks import check_settings
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Definition, Origin
-from pickwell.catalog.formats.folder import read_folder
+from pickwell.catalog.formats.folder import read_folder, within
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.opendb.reader import find_opendb, read_opendb
 from pickwell.catalog.formats.pictures import keeping_pictures
@@ -44,14 +44,16 @@ def read_import(
     `label` names an XCSP model, whose own name is not meant for shoppers. `current` is the product
     that the import replaces.
     """
-    if path.name == DEFINITION_FILE and path.is_file():
+    if path.name.lower() == DEFINITION_FILE and path.is_file():
         return read_folder(path.parent, current, stated)
     if path.is_dir():
-        if (path / DEFINITION_FILE).exists():
+        if within(path, DEFINITION_FILE).exists():
             return read_folder(path, current, stated)
         if root := find_opendb(path):
             return _for_shop(read_opendb(root), path.name, current, stated)
-        raise FileError(str(path), f"the folder has no {DEFINITION_FILE}, and is no OpenDB checkout either.")
+        cause = f"the folder has no {DEFINITION_FILE}, and is no OpenDB checkout either."
+        near = min((*path.glob(f"{DEFINITION_FILE}.*"), *path.glob(f"*/{DEFINITION_FILE}")), default=None)
+        raise FileError(str(path), cause + (f" It has {near.relative_to(path)}." if near else ""))
     name = name or path.name
     with open_source(path, name) as file:
         start = file.read(1024)
@@ -59,7 +61,7 @@ def read_import(
         return _for_shop(read_xcsp(path, name, label), name, current, stated)
     if start.startswith((ZIP, OLD_OFFICE)):
         return read_workbook(path, name, template, current, stated)
-    if Path(name).suffix.lower() == ".uvl" or UVL_START.search(start):
+    if (start and Path(name).suffix.lower() == ".uvl") or UVL_START.search(start):
         from pickwell.catalog.formats.uvl.reader import read_uvl
 
         currency = stated.currency or (current.currency if current else Definition().currency)

@@ -85,8 +85,11 @@ def read_category(path: Path, product: Product, stated: Stated) -> Imported:
         attributes={category: AttributeSection(parts=category, specs=specs)},
         columns={category: definition.columns[category]},
         private={category: definition.private[category]},
+        from_names=definition.from_names,
     )
-    read = from_tables(alone, origin, {category: [replace(layout, has_headings=True)]}, product, product)
+    read = from_tables(
+        alone, origin, {category: [replace(layout, has_headings=True)]}, product, product, definition
+    )
     extended = _assembled(definition, origin, product.parts() | read.product.parts(), product)
     sample = sample_of(layout, category, extended, public_columns(extended)[category])
     return with_pictures(Imported(extended, (*read.notes, *notes), (sample,)), {}, product)

@@ -1,5 +1,6 @@
 """Values that product.toml lists itself: the answers to a requirement."""
 
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -13,6 +14,7 @@ from pickwell.catalog.wording import quoted
 from pickwell.tables.column import LARGEST
 
 UNKNOWN_PRICE = "unknown"
+GROUPED = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 COUNTS = ("stock", "lead_days")
 
 
@@ -74,6 +76,7 @@ def _count(spec: Any, name: str) -> int:
 def read_price(spec: Any, decimals: int) -> int | None:
     if spec == UNKNOWN_PRICE:
         return None
+    refuse_grouped(spec, decimals)
     if (
         not is_number(spec)
         or not 0 <= (minor := spec * 10**decimals) <= limits.PRICE_MINOR_UNITS
@@ -83,6 +86,13 @@ def read_price(spec: Any, decimals: int) -> int | None:
             f'a price is a number from 0 with at most {decimals} decimals, or "{UNKNOWN_PRICE}".'
         )
     return int(minor)
+
+
+def refuse_grouped(price: object, decimals: int) -> None:
+    """In much of the world, 31.000 is thirty-one thousand."""
+    if isinstance(price, Decimal) and decimals < 3 and GROUPED.fullmatch(written := str(price)):
+        readings = f"{written.replace('.', '')} or {price:.{decimals}f}"
+        raise ValueError(f"a price is a number with at most {decimals} decimals. Write {readings}.")
 
 
 def _property(spec: Any, name: str) -> Property:

@@ -20,7 +20,7 @@ from pickwell.catalog.formats.definition import (
 from pickwell.catalog.formats.headings import EXPORTED
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.kinds import with_kind
-from pickwell.catalog.formats.parts import Layout, price_notes, read_parts
+from pickwell.catalog.formats.parts import PartColumns, price_notes, read_parts
 from pickwell.catalog.formats.specs import Reading, unit_of
 from pickwell.catalog.formats.spelling import unify_spellings
 from pickwell.catalog.formats.usage import Usage, usage_of
@@ -50,19 +50,24 @@ DEFAULT_GROUP = "Options"
 def from_tables(
     definition: Definition,
     origin: Origin,
-    layouts: Mapping[str, Sequence[Layout]],
+    layouts: Mapping[str, Sequence[PartColumns]],
     template: Product | None,
     current: Product | None,
+    whole: Definition | None = None,
 ) -> Imported:
-    """A category without a layout has no parts, which only optional attributes allow."""
+    """A category without a layout has no parts, which only optional attributes allow.
+
+    Where the definition is a piece of a `whole` one, the rules of that tell how the columns are read.
+    """
     names = {
         category: [name for layout in group for name in layout.specs] for category, group in layouts.items()
     }
     outline, usage = outline_of(definition, origin, {**definition.columns, **names})
+    demands = outline_of(whole, origin, {**whole.columns, **names})[1] if whole else usage
     required = {section.parts for section in definition.attributes.values() if not section.may_be_empty}
     parts, notes = {}, []
     for category, group in layouts.items():
-        readings = _readings(definition, category, usage, names[category], declared_strictly=not template)
+        readings = _readings(definition, category, demands, names[category], declared_strictly=not template)
         parts[category], skipped = read_parts(group, readings, outline)
         notes += skipped
         if not parts[category] and category in required:
@@ -78,7 +83,9 @@ def with_stated(definition: Definition, stated: Stated) -> Definition:
     return structs.replace(definition, **{name: said for name, said in settings.items() if said is not None})
 
 
-def _keeping_unlisted(product: Product, layouts: Mapping[str, Sequence[Layout]], current: Product) -> Product:
+def _keeping_unlisted(
+    product: Product, layouts: Mapping[str, Sequence[PartColumns]], current: Product
+) -> Product:
     """Stock, lead times, shop ids and pictures often come from elsewhere. Tables without them keep them."""
     earlier, kept = current.parts(), {}
     for category, group in layouts.items():

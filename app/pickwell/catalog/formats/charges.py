@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 from pickwell.base import limits
-from pickwell.catalog.formats.answers import is_number
+from pickwell.catalog.formats.answers import is_number, refuse_grouped
 from pickwell.catalog.formats.definition import ChargeSection, Origin
 from pickwell.catalog.model import Charge, Grid, Heading, as_number
 from pickwell.catalog.wording import label_for
@@ -31,7 +31,7 @@ def _grid(id_: str, section: ChargeSection, decimals: int, origin: Origin) -> Gr
     for number, line in enumerate(section.grid):
         try:
             if number < first:
-                columns = _headings(line)
+                columns = _headings(_without_corner(line))
                 continue
             if len(line) != 1 + (count := len(columns) or 1):
                 raise ValueError(f"a row has its heading and {count} {'prices' if count > 1 else 'price'}.")
@@ -41,6 +41,12 @@ def _grid(id_: str, section: ChargeSection, decimals: int, origin: Origin) -> Gr
         except ValueError as error:
             raise origin.error([*key, number], str(error)) from error
     return Grid(section.down or "", section.across, _headings(rows), columns, tuple(prices))
+
+
+def _without_corner(line: list[Any]) -> list[Any]:
+    """A copy from a spreadsheet has a cell above the rows' headings: empty, or such as "drop/width"."""
+    has_corner = len(line) > 1 and isinstance(line[0], str) and (not line[0] or is_number(line[1]))
+    return line[has_corner:]
 
 
 def _headings(cells: list[Any]) -> tuple[Heading, ...]:
@@ -54,6 +60,7 @@ def _headings(cells: list[Any]) -> tuple[Heading, ...]:
 def _price(cell: Any, decimals: int) -> int | None:
     if cell == NOT_OFFERED:
         return None
+    refuse_grouped(cell, decimals)
     if not is_number(cell) or abs(minor := cell * 10**decimals) > limits.PRICE_MINOR_UNITS or minor % 1:
         raise ValueError(f'a price is a number with at most {decimals} decimals, or "{NOT_OFFERED}".')
     return int(minor)

@@ -19,6 +19,13 @@ from pickwell.catalog.wording import did_you_mean
 DEFINITION_FILE = "product.toml"
 DEEP_KEY = re.compile(r"""\.(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){8}""")
 HEADING = re.compile(r"^[ \t]*+\[[^,\n]*\][ \t]*+(?:#|$)", re.MULTILINE)
+SLIP = re.compile(r"""(?P<quotes>= ?[“”„‘’])|(?P<space>\xa0)|(?P<comma>= ?[0-9.]++,[0-9])|(?P<path>\w\\\w)""")
+SLIPS = {
+    "quotes": 'Use straight quotation marks: "so".',
+    "space": "The line holds a non-breaking space. Type it again.",
+    "comma": "Write a number as 1299.50, with a decimal point and no thousands separator.",
+    "path": "In a path, write / for \\.",
+}
 
 ColumnType = Literal["number", "yes/no", "text", "list", "any"]
 Key = Sequence[str | int]
@@ -233,6 +240,8 @@ def parse_toml(origin: Origin) -> dict[str, Any]:
         match = re.match(r"line (\d+)", place)
         line = int(match[1]) if match else origin.text.rstrip().count("\n") + 1 if place else None
         cause = f"this is not valid TOML: {cause[: 2 * SHOWN_CHARACTERS]}."
+        if line and (slip := SLIP.search(origin.text.split("\n", line)[line - 1])):
+            cause += f" {SLIPS[slip.lastgroup or '']}"
         raise FileError(origin.file, cause, line and line + origin.first_line - 1) from error
 
 

@@ -21,7 +21,7 @@ from pickwell.tables.reader import Table
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class PartColumns:
     """What each column of a parts table holds."""
 
     table: Table
@@ -40,7 +40,7 @@ class Layout:
 
 def find_layout(
     table: Table, currency: str, declared: Mapping[str, object], private: Container[str]
-) -> Layout:
+) -> PartColumns:
     """A declared spec has the first claim on a column, then the offer, and then a private spec."""
     specs = {name: None if name in private else table.find(name) for name in declared}
     offer = headings.find_offer(table.without(set(specs.values())), currency)
@@ -48,10 +48,10 @@ def find_layout(
     at = {field: table.require(*names) for field, names in required.items() if field not in offer.at}
     offer = replace(offer, table=table, at={**offer.at, **at})
     rest = table.without({*map(offer.at.get, EXPORTED), *specs.values()})
-    return Layout(table, offer, specs | {name: rest.find(name) for name in declared if name in private})
+    return PartColumns(table, offer, specs | {name: rest.find(name) for name in declared if name in private})
 
 
-def with_columns(layout: Layout, positions: Sequence[int], needed: bool = True) -> Layout:
+def with_columns(layout: PartColumns, positions: Sequence[int], needed: bool = True) -> PartColumns:
     """Makes these columns properties too, named after their headings, where those are free."""
     specs = dict(layout.specs)
     for position in positions:
@@ -75,7 +75,7 @@ def property_name(heading: str) -> str:
 
 
 def read_parts(
-    layouts: Sequence[Layout], readings: Mapping[str, Reading], product: Product
+    layouts: Sequence[PartColumns], readings: Mapping[str, Reading], product: Product
 ) -> tuple[list[Value], list[str]]:
     """The parts of one category, which may fill several sheets, and notes."""
     names = dict.fromkeys(name for layout in layouts for name in layout.specs)
@@ -103,7 +103,7 @@ def read_parts(
     return list(parts.values()), notes
 
 
-def _rows(layout: Layout, reader: OfferReader) -> list[Row]:
+def _rows(layout: PartColumns, reader: OfferReader) -> list[Row]:
     table = layout.table
     most = min(
         limits.VALUES_PER_ATTRIBUTE, limits.PARTS_TABLE_CELLS // max(len(layout.specs), len(table.header))
@@ -120,7 +120,11 @@ def _rows(layout: Layout, reader: OfferReader) -> list[Row]:
 
 
 def _read_rows(
-    layout: Layout, reader: OfferReader, rows: list[Row], readings: Mapping[str, Reading], notes: list[str]
+    layout: PartColumns,
+    reader: OfferReader,
+    rows: list[Row],
+    readings: Mapping[str, Reading],
+    notes: list[str],
 ) -> list[Value]:
     table = layout.table
     lines, empty = [line for line, _ in rows], [""] * len(rows)

@@ -16,11 +16,11 @@ from pickwell.tables.text import Source, tidy
 SYSTEM_FILES = ("thumbs.db", "desktop.ini")
 
 
-def files_in(folder: Path) -> dict[str, Path]:
+def files_in(images: Path) -> dict[str, Path]:
     """By name. Only what is listed here is ever opened, whatever a product names."""
-    files, inside = {}, folder.resolve()
-    for path in sorted((folder / FOLDER).rglob("[!.]*")):
-        name = tidy(path.relative_to(folder / FOLDER).as_posix())
+    files, inside = {}, images.parent.resolve()
+    for path in sorted(images.rglob("[!.]*")):
+        name = tidy(path.relative_to(images).as_posix())
         if path.is_file() and path.name.lower() not in SYSTEM_FILES:
             if not path.resolve().is_relative_to(inside):
                 raise FileError(f"{FOLDER}/{name}", "this links to a file outside the folder. Copy it in.")

@@ -64,7 +64,7 @@ def _listed_values(product: Product) -> dict[Part, Value]:
     has_parts = any(attribute.category for attribute in product.attributes)
     listed = (a for a in product.attributes if not (a.about_shopper or a.category))
     sold = (a for a in listed if a.quantity or not has_parts or any(map(_is_on_sale, a.values)))
-    values = {(owner(a.id, None), value.id): value for a in sold for value in a.values if value.id != NONE_ID}
+    values = {(owner(a.id, None), v.id): v for a in sold for v in a.values if v.id != NONE_ID}
     uses = Counter(value.id for a in product.attributes if values for value in a.values)
     return {part: value for part, value in values.items() if uses[value.id] == 1}
 
@@ -121,7 +121,7 @@ class _Catalogue:
             if len({self.parts[part].label for part in parts}) > 1:
                 parts = [part for part in parts if part[1] == sku] or parts
             if len(parts) > 1 and len({(part[1].casefold(), self.parts[part].label) for part in parts}) > 1:
-                options = listing(f"{sku} in {where.strip('[]')}" for where, sku in parts)
+                options = listing(f"{id_} in {name.strip('[]')}" for name, id_ in parts)
                 hint = "Give the whole SKU, on a sheet named after its category."
                 raise skus.error(row, f"{quoted(sku)} could be {options}. {hint}")
             found.append(parts)

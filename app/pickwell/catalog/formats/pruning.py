@@ -30,6 +30,19 @@ def without_categories(
     """
     if not categories:
         return definition, []
+    # An attribute may have stayed for the sake of a rule or formula that then had to go.
+    pruned = definition
+    while (further := _pruned(pruned, origin, categories)) != pruned:
+        pruned = further
+    notes = [f"No parts for {listing(categories, most=50)}."]
+    for section in ("rules", "computed", "charges", "tables"):
+        noun = "computed attributes" if section == "computed" else section
+        if dropped := [id_ for id_ in getattr(definition, section) if id_ not in getattr(pruned, section)]:
+            notes.append(f"So these {noun} are left out: {listing(dropped, most=50)}.")
+    return pruned, [" ".join(notes)]
+
+
+def _pruned(definition: Definition, origin: Origin, categories: Collection[str]) -> Definition:
     book = Rulebook(assemble(definition, origin, blank_parts(definition.columns)))
     absent = {id_ for id_, section in definition.attributes.items() if section.parts in categories}
     rules = [parsed.rule for parsed in book.rules if parsed.rule.require and not _idle(parsed, book, absent)]
@@ -50,7 +63,7 @@ def without_categories(
     computed = {id_: section for id_, section in definition.computed.items() if _parses(parser.name, id_)}
     measured = PartFormulas(book.written)
     merits = [merit.id for merit in book.product.merits if measured.parse(merit.measures)[0] not in absent]
-    pruned = structs.replace(
+    return structs.replace(
         definition,
         attributes=attributes,
         computed={
@@ -81,12 +94,6 @@ def without_categories(
         usual_prices={id_: formula for id_, formula in definition.usual_prices.items() if id_ not in absent},
         groups=[group for group in definition.groups if any(attribute.group == group for attribute in kept)],
     )
-    notes = [f"No parts for {listing(categories, most=50)}."]
-    for section in ("rules", "computed", "charges", "tables"):
-        noun = "computed attributes" if section == "computed" else section
-        if dropped := [id_ for id_ in getattr(definition, section) if id_ not in getattr(pruned, section)]:
-            notes.append(f"So these {noun} are left out: {listing(dropped, most=50)}.")
-    return pruned, [" ".join(notes)]
 
 
 def _idle(parsed: ParsedRule, book: Rulebook, absent: set[str]) -> bool:

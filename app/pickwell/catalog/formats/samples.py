@@ -5,7 +5,7 @@ from itertools import islice
 
 from pickwell.catalog.formats.imported import ReadRow, ReadSheet
 from pickwell.catalog.formats.offers import as_code
-from pickwell.catalog.formats.parts import Layout
+from pickwell.catalog.formats.parts import PartColumns
 from pickwell.catalog.formats.specs import UNITS, unit_of
 from pickwell.catalog.model import Product, Value
 from pickwell.catalog.rulebook import show
@@ -23,7 +23,7 @@ OFFER = {
 }
 
 
-def sample_of(layout: Layout, category: str, product: Product, public: Container[str]) -> ReadSheet:
+def sample_of(layout: PartColumns, category: str, product: Product, public: Container[str]) -> ReadSheet:
     table = layout.table
     offer = {field: layout.offer.at[field] for field in OFFER if field in layout.offer.at}
     specs = {name: at for name, at in layout.specs.items() if at is not None and name in public}

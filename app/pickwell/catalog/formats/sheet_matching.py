@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from pickwell.catalog.formats.definition import Definition
 from pickwell.catalog.formats.headings import EXPORTED
-from pickwell.catalog.formats.parts import Layout, find_layout
-from pickwell.catalog.formats.specs import unit_of
+from pickwell.catalog.formats.parts import PartColumns, find_layout
+from pickwell.catalog.formats.specs import unit_of, with_units
 from pickwell.tables.reader import Table
 from pickwell.tables.text import name_key
 
@@ -31,7 +31,7 @@ def category_named(sheet: str, definition: Definition) -> str | None:
     return next((category for name, category in names if name and name_key(name) in spellings), None)
 
 
-def match_columns(table: Table, category: str, definition: Definition) -> Layout:
+def match_columns(table: Table, category: str, definition: Definition) -> PartColumns:
     """The columns that stay unclaimed are none of the definition's."""
     table = replace(table, header=tuple(ADD.sub("", heading) for heading in table.header))
     declared, private = definition.columns.get(category, {}), definition.private.get(category, ())
@@ -45,7 +45,7 @@ def match_columns(table: Table, category: str, definition: Definition) -> Layout
     return replace(layout, specs=specs)
 
 
-def likely_spec(heading: str, layout: Layout, category: str, definition: Definition) -> str | None:
+def likely_spec(heading: str, layout: PartColumns, category: str, definition: Definition) -> str | None:
     """The missing spec that an unknown column most resembles, if any does."""
     from rapidfuzz import fuzz, process
 
@@ -75,7 +75,7 @@ def telling_columns(table: Table, definition: Definition, used: Mapping[str, set
 
 
 def _headings(category: str, definition: Definition) -> dict[str, list[str]]:
-    """What each property may be headed: length_mm also "Length", or its label or an alias, with the unit."""
+    """What each property may be headed: length_mm also "Length", or its label or an alias, with a unit."""
     shown = {s.property: s for a in definition.attributes.values() if a.parts == category for s in a.specs}
     headings = {}
     for name in definition.columns.get(category, ()):
@@ -92,7 +92,7 @@ def _headings(category: str, definition: Definition) -> dict[str, list[str]]:
             heading
             for word in words
             for form in _singular_and_plural(word)
-            for heading in (form, f"{form} {unit}", f"{form} in {unit}")[: 3 if unit else 1]
+            for heading in with_units(form, unit)
         ]
     return headings
 

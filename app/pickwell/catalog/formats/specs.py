@@ -10,17 +10,24 @@ from pickwell.base.errors import FileError
 from pickwell.catalog.formats.definition import ColumnType
 from pickwell.catalog.model import Property, as_number
 from pickwell.tables.column import Column
-from pickwell.tables.numbers import BLANKS, read_figure, unit_key
+from pickwell.tables.numbers import BLANKS, LONGEST, read_figure, unit_key
+from pickwell.tables.text import name_key
 
 LIST_SEPARATOR = "|"
-LOOSE_SEPARATORS = re.compile(r"[,;/\n]")
+# Not in "6 Gb/s" or "2,5 inch".
+LOOSE_SEPARATORS = re.compile(r"""[;\n]|/(?!s\b)|,(?!(?<=[0-9],)(?<!,[0-9],)[0-9] ?(?:[^\W\d]|"))""")
 """What else separates the items of a list, in a cell without `LIST_SEPARATOR`."""
 
 PLAIN_FLAGS = frozenset({"yes", "no", "true", "false"})
 LEADING_ZERO = re.compile(r"0[0-9]")
 
+LAST_WORD = re.compile(r"""([^\W\d_]+(?:/s)?|")[ .)\]]*$""")
+
+INCH = Decimal("25.4")
+MILLIMETRES: dict[str, Decimal | int] = {"mm": 1, "cm": 10, "m": 1000, "in": INCH, "inch": INCH, '"': INCH}
 UNITS: dict[str, dict[str, Decimal | int]] = {
-    "mm": {"mm": 1, "cm": 10, "in": Decimal("25.4"), "inch": Decimal("25.4"), '"': Decimal("25.4")},
+    "mm": MILLIMETRES,
+    "cm": {"cm": 1} | {name: Decimal(length) / 10 for name, length in MILLIMETRES.items()},
     "gb": {"GB": 1, "TB": 1000},
     "mt/": {"MT/s": 1, "MHz": 1},
     "mb/": {"MB/s": 1, "GB/s": 1000},
@@ -54,6 +61,19 @@ def unit_of(name: str, shown_unit: str) -> str:
     """The unit that `specs` gives a property, or else the one in its name: length_mm."""
     suffix = name.rpartition("_")[2]
     return shown_unit or (suffix if unit_key(suffix) in UNITS else "")
+
+
+def with_units(name: str, unit: str) -> list[str]:
+    """The ways to head a figure: "length", "length mm", "length in cm"."""
+    units = dict.fromkeys([unit, *UNITS.get(unit_key(unit), ())]) if unit else ()
+    return [name, *(f"{name} {word}{each}" for each in units for word in ("", "in ") if name_key(each))]
+
+
+def factors_to(unit: str, name: str, heading: str) -> dict[str, Decimal | int]:
+    """By the `unit_key` of each unit that a cell may name. One that names none has the heading's."""
+    factors = {unit_key(each): factor for each, factor in UNITS.get(unit_key(unit), {unit: 1}).items()}
+    word = None if name_key(heading) == name_key(name) else LAST_WORD.search(heading[-LONGEST:])
+    return factors | {"": factors.get(unit_key(word[1]), 1) if word else 1}
 
 
 def read_specs(column: Column, reading: Reading, mark: str | None) -> Sequence[Property]:
@@ -96,18 +116,11 @@ def _numbers(column: Column, reading: Reading, mark: str | None) -> list[int | f
         # What is counted serves as a unit: "4 slots" under dimm_slots.
         counted = reading.name.rpartition("_")[2]
         return _plain(column.numbers([unit] if unit else [counted] * counted.endswith("s"), mark))
-    units = UNITS[unit_key(unit)]
-    factors = {unit_key(name): factor for name, factor in units.items()}
-    numbers = column.numbers(units, mark)
-    figures = {cell: read_figure(cell) for cell in set(column.cells)}
-    return _plain(
-        [
-            number * factors.get(unit_key(figure.after), 1)
-            if number and (figure := figures[cell])
-            else number
-            for number, cell in zip(numbers, column.cells, strict=True)
-        ]
-    )
+    numbers = column.numbers(UNITS[unit_key(unit)], mark)
+    factors = factors_to(unit, reading.name, column.name)
+    named = {cell: unit_key(figure.after) for cell in set(column.cells) if (figure := read_figure(cell))}
+    pairs = zip(numbers, column.cells, strict=True)
+    return _plain([number and number * factors[named.get(cell, "")] for number, cell in pairs])
 
 
 def _plain(numbers: list[Decimal | None]) -> list[int | float | None]:

@@ -9,12 +9,12 @@ from pickwell.catalog.formats.usage import Field, Usage, owners_of
 from pickwell.catalog.model import Product, Property, Value
 from pickwell.catalog.properties import property_kinds
 
-# Between digits a separator means something: 2011-3 is not 20113.
-SEPARATORS = re.compile(r"(?<![0-9])[\s_–-]+|[\s_–-]+(?![0-9])")
+# A separator means something between digits and at either end: 2011-3 is not 20113, nor A- an A.
+SEPARATORS = re.compile(r"(?<=[^0-9])[\s_–-]+(?=.)|(?<=.)[\s_–-]+(?=[^0-9])")
 
 
 def spelling_key(text: str) -> str:
-    return SEPARATORS.sub("", text.casefold()) or text
+    return SEPARATORS.sub("", text.casefold().strip())
 
 
 def unify_spellings(

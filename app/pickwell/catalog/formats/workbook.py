@@ -13,7 +13,7 @@ from pickwell.catalog.formats.checks import CATEGORY
 from pickwell.catalog.formats.definition import AttributeSection, Definition, Origin, read_definition
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.imported import Imported, ReadSheet, UnassignedError
-from pickwell.catalog.formats.parts import Layout, property_name, with_columns
+from pickwell.catalog.formats.parts import PartColumns, property_name, with_columns
 from pickwell.catalog.formats.pictures import with_pictures
 from pickwell.catalog.formats.pruning import without_categories
 from pickwell.catalog.formats.samples import sample_of
@@ -104,13 +104,13 @@ def _has_own_prices(template: Product) -> bool:
 
 def _assign_sheets(
     sheets: dict[str, Table], definition: Definition, usage: Usage, stated: dict[str, str]
-) -> tuple[Definition, dict[str, list[Layout]], list[str]]:
+) -> tuple[Definition, dict[str, list[PartColumns]], list[str]]:
     named = {title: stated.get(title) or category_named(title, definition) for title in sheets}
     used: dict[str, set[str]] = {}
     for category, name in usage.types:
         if category in definition.columns and category not in named.values():
             used.setdefault(category, set()).add(name)
-    layouts: dict[str, list[Layout]] = {}
+    layouts: dict[str, list[PartColumns]] = {}
     notes: list[str] = []
     column_notes: list[str] = []
     for title, table in sheets.items():
@@ -150,7 +150,7 @@ def _remembering(definition: Definition, table: Table, category: str) -> Definit
 
 def with_layout(
     definition: Definition, table: Table, category: str, notes: list[str]
-) -> tuple[Definition, Layout]:
+) -> tuple[Definition, PartColumns]:
     """A column that ends in (add) is declared. Other unknown ones are stored too, but stay private."""
     marked = [position for position, heading in enumerate(table.header) if ADD.search(heading)]
     layout = match_columns(table, category, definition)
@@ -194,12 +194,14 @@ def with_category(definition: Definition, table: Table) -> tuple[Definition, str
     return structs.replace(definition, attributes=definition.attributes | {id_: section}), id_
 
 
-def _missing_columns(layout: Layout, category: str, usage: Usage) -> str | None:
+def _missing_columns(layout: PartColumns, category: str, usage: Usage) -> str | None:
     missing = [name for name, at in layout.specs.items() if at is None and (category, name) in usage.types]
     return f"{layout.table.sheet} has no column {listing(missing, most=50)}." if missing else None
 
 
-def _column_notes(layout: Layout, category: str, definition: Definition, private: list[str]) -> list[str]:
+def _column_notes(
+    layout: PartColumns, category: str, definition: Definition, private: list[str]
+) -> list[str]:
     table, notes = layout.table, []
     ignored = [
         f"{heading} (is it {spec}?)"

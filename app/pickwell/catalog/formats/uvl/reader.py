@@ -16,7 +16,7 @@ from pickwell.catalog.model import NONE_ID, Attribute, Product, Quantity, Value,
 from pickwell.catalog.names import KEYWORDS
 from pickwell.catalog.parser import TOTALS
 from pickwell.catalog.wording import counted, listing, quoted
-from pickwell.tables.text import read_text
+from pickwell.tables.text import read_text, tidy
 
 ALWAYS = "true"
 ID_CHARACTERS = 40
@@ -25,7 +25,8 @@ PRICE, ABSTRACT = "price", "abstract"
 
 def read_uvl(path: Path, name: str, currency: str, current: Product | None, encoding: str | None) -> Imported:
     """A feature without a price keeps the one that it has in the `current` product, or else is free."""
-    model = parse(read_text(path, name, limits.UVL_BYTES, encoding), name)
+    notes: list[str] = []
+    model = parse(tidy(read_text(path, name, limits.UVL_BYTES, encoding, notes)), name)
     same_money = current.attributes if current and current.currency == currency else ()
     known = {value.id: value for attribute in same_money for value in attribute.values}
     tree = _Tree(name, currency_decimals(currency), known)
@@ -37,7 +38,8 @@ def read_uvl(path: Path, name: str, currency: str, current: Product | None, enco
     rules = (rule_for(formula, n, tree.conditions, name) for n, formula in enumerate(model.constraints, 1))
     groups = tuple(dict.fromkeys(attribute.group for attribute in tree.attributes))
     product = Product(model.root.name, tuple(tree.attributes), groups, rules=tuple(rules), currency=currency)
-    notes = [f"{name}: attributes of features that are not used: {listing(tree.unused)}."] * bool(tree.unused)
+    if tree.unused:
+        notes.append(f"{name}: attributes of features that are not used: {listing(tree.unused)}.")
     if not any(value.price for attribute in product.attributes for value in attribute.values):
         features = counted(len(tree.conditions), "feature")
         notes.append(f"{name}: none of the {features} has a price. A price list can give them, by name.")

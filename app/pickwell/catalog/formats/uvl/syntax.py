@@ -103,15 +103,15 @@ def unquoted(token: str) -> str:
 
 def parse(text: str, file: str) -> Model:
     # A parser holds the state of one reading. It takes a few hundredths of a second to make.
-    layout = _Layout()
-    parser = Lark(GRAMMAR, start="model", parser="lalr", postlex=layout, transformer=_Builder())
+    indenter = _Indenter()
+    parser = Lark(GRAMMAR, start="model", parser="lalr", postlex=indenter, transformer=_Builder())
     try:
         model: Any = parser.parse(text + "\n")
     except _TooMuchError as error:
         raise FileError(file, *error.args) from error
     except DedentError as error:
         cause = "this line is indented like none above it."
-        raise FileError(file, cause, layout.line) from error
+        raise FileError(file, cause, indenter.line) from error
     except UnexpectedInput as error:
         lines = text.split("\n")
         number = _line_of(error, len(lines))
@@ -130,7 +130,7 @@ def _line_of(error: UnexpectedInput, last: int) -> int:
     return min(line, last) if isinstance(line, int) and line > 0 else last
 
 
-class _Layout(Indenter):
+class _Indenter(Indenter):
     NL_type, INDENT_type, DEDENT_type, tab_len = "_NL", "_INDENT", "_DEDENT", 8
     OPEN_PAREN_types = ["LPAR", "LSQB", "LBRACE"]  # noqa: RUF012
     CLOSE_PAREN_types = ["RPAR", "RSQB", "RBRACE"]  # noqa: RUF012
