@@ -66,6 +66,8 @@ def test_a_cell_gives_its_units_back(units):
     [
         *("2 × ssd; 007", "ssd x2, 7", "SSD; 007; ssd", "2x ssd + 1x 007", "ssd:2|007:1", "ssd (2)\n007"),
         *("2 × Disk, solid; 2 x 4 TB", '{""ssd"": 2, ""007"": 1}'),
+        *("2xSSD/007", "SSDx2 & 007", "2 ssd and 007", "ssd (x2)+007", "2 pcs ssd; 007 = 1", "(2) ssd, 007"),
+        *("['ssd', 'ssd', '007']", "{'ssd': 2, '007': 1}"),
     ],
 )
 def test_several_parts_in_a_cell_as_people_write_them(product, cell):
@@ -84,8 +86,50 @@ def test_a_name_that_looks_like_a_count_is_one_unit_and_an_empty_cell_is_none(pr
 def test_a_measure_as_people_write_it(product):
     file = read(product, "cpu;height\nc;1200\nc;1.200\nc;1 200 mm\nc;1200,0\nc;800,5\nc;\n")
     assert column(file, "height") == ["1200"] * 4 + ["800.5", None]
-    with pytest.raises(FileError, match="line 2, column height: '120 cm' is not a number of mm"):
-        read(product, "cpu;height\nc;120 cm\n")
+    with pytest.raises(FileError, match="line 2, column height: '120 kg' is not a number of mm"):
+        read(product, "cpu;height\nc;120 kg\n")
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("height", "120,5 cm"),
+        ("height_mm", "1205"),
+        ("Height (cm)", "120,5"),
+        ("Height in m", "1,205"),
+        ("Height [cm]", "1205 mm"),
+    ],
+)
+def test_a_measure_has_the_unit_of_its_cell_or_else_of_its_heading(product, heading, cell):
+    assert column(read(product, f"cpu;{heading}\nc;{cell}\n"), "height") == ["1205"]
+
+
+def test_a_name_that_the_product_lacks_is_not_taken_apart(product):
+    cells = ["512 ssd", "ssd and tray", "2 TB disk"]
+    assert column(read(product, "\n".join(["more_drives", *cells])), "more_drives") == cells
+
+
+@pytest.mark.parametrize("total", ["Total,,2100", ",TOTAL:,2100"])
+def test_a_row_of_totals_is_no_sale(product, total):
+    assert column(read(product, f"order,cpu,height\n1,c,1200\n2,c,900\n{total}\n"), "height") == [
+        "1200",
+        "900",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cpu,SSD,2 x 4 TB,Fan x3\nc,2,x,\nc,no,0,TRUE\n",
+        "cpu,More drives 1,More drives 2,more_drive_3,Fan 1\nc,ssd,007,ssd,-\nc,,,none,fan\n",
+    ],
+)
+def test_a_column_for_each_value_or_unit(product, text):
+    file = read(product, text)
+    assert column(file, "more_drives") == ['{"007":1,"ssd":2}', "none"]
+    assert (column(file, "fans"), file.unused_columns) == (["none", "fan"], [])
+    with pytest.raises(FileError, match="line 2, column ssd: write a count, yes or no"):
+        read(product, "cpu,ssd\nc,perhaps\n")
 
 
 def test_order_lines_keep_their_quantities_for_each_machine(product):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 
 from pickwell.base import limits
@@ -19,17 +19,27 @@ _COUNTED = (
     re.compile(r"(?P<name>.+?)(?: ?[×*:]| x) ?(?P<count>[0-9]{1,6})", re.IGNORECASE),
     re.compile(r"(?P<name>.+) \((?P<count>[0-9]{1,6})[×x]?\)", re.IGNORECASE),
 )
+_LOOSELY_COUNTED = (
+    re.compile(
+        r"\(?(?P<count>[0-9]{1,2})(?:[.,]0)?\)?(?: ?x ?| (?:pcs|st)\.? | )(?P<name>.+)", re.IGNORECASE
+    ),
+    re.compile(r"(?P<name>.+?)(?: ?[x=] ?| \([×x]?)(?P<count>[0-9]{1,2})(?: pcs)?\)?", re.IGNORECASE),
+)
+_LOOSE_SEPARATORS = re.compile(r" and |[&+/]")
+"""Names hold these too, so loose counts and separators are believed only where they leave known names."""
+_LIST_MARKS = re.compile(r"""[][{}'"]""")
 
 Finder = Callable[[str], str | None]
 """The id of the value with a name, if the product has one."""
 
 
-def read_number(cell: str, number: Number) -> int | float:
-    """The attribute's range settles whether 1,200 is 1200 or 1.2."""
+def read_number(cell: str, number: Number, factors: Mapping[str, Decimal | int]) -> int | float:
+    """The attribute's range settles whether 1,200 is 1200 or 1.2. `factors` are by unit."""
     figure = read_figure(cell)
-    if figure is None or figure.before or unit_key(figure.after) not in ("", unit_key(number.unit)):
+    if figure is None or figure.before or (unit := unit_key(figure.after)) not in factors:
         raise InvalidInputError(f"{quoted(cell)} is not a number{number.unit and f' of {number.unit}'}.")
-    readings = {Decimal(cell)} if isinstance(cell, Exact) else set(figure.readings.values())
+    written = {Decimal(cell)} if isinstance(cell, Exact) else figure.readings.values()
+    readings = {reading * factors[unit] for reading in written}
     likely = {reading for reading in readings if number.lowest <= reading <= number.highest} or readings
     if len(likely) > 1:
         if number.lowest <= min(likely) <= number.highest:
@@ -50,7 +60,12 @@ def write_units(units: Mapping[str, int]) -> str:
 def read_units(cell: str, find: Finder) -> Counter[str]:
     """From "2 x a; b", "a x2, b" and the like. A name that the product lacks is kept as it is written."""
     units: Counter[str] = Counter()
-    listed = units_in(cell).items() if cell.startswith("{") else _listed(cell, find)
+    if cell.startswith("{") and cell not in (stored := units_in(cell)):
+        listed: Iterable[tuple[str, int]] = stored.items()
+    else:
+        # A script writes a list as ['a', 'b'].
+        is_bracketed = cell[:1] + cell[-1:] in ("[]", "{}") and not find(cell)
+        listed = _listed(_LIST_MARKS.sub("", cell) if is_bracketed else cell, find)
     for name, count in listed:
         units[find(name) or name] += count
     return +units
@@ -58,13 +73,22 @@ def read_units(cell: str, find: Finder) -> Counter[str]:
 
 def _listed(text: str, find: Finder, depth: int = 0) -> Iterator[tuple[str, int]]:
     """A known name may itself hold a comma, or look like a count."""
-    patterns = _COUNTED if len(text) <= limits.COMMENT_CHARACTERS else ()
-    matches = (match for pattern in patterns if (match := pattern.fullmatch(text)))
-    readings = [(text, 1), *((match["name"].strip(), int(match["count"])) for match in matches)]
-    if known := next((reading for reading in readings if find(reading[0])), None):
+    if known := _known(text, find):
         yield known
     elif depth < len(_SEPARATORS):
         for piece in filter(None, map(str.strip, _SEPARATORS[depth].split(text))):
             yield from _listed(piece, find, depth + 1)
+    elif all(pieces := [_known(piece.strip(), find) for piece in _LOOSE_SEPARATORS.split(text)]):
+        yield from filter(None, pieces)
     else:
-        yield readings[len(readings) > 1]
+        yield next(_counts(text, _COUNTED), (text, 1))
+
+
+def _known(text: str, find: Finder) -> tuple[str, int] | None:
+    readings = (text, 1), *_counts(text, (*_COUNTED, *_LOOSELY_COUNTED))
+    return next((reading for reading in readings if find(reading[0])), None)
+
+
+def _counts(text: str, patterns: Iterable[re.Pattern[str]]) -> Iterator[tuple[str, int]]:
+    matches = (pattern.fullmatch(text) for pattern in patterns if len(text) <= limits.COMMENT_CHARACTERS)
+    return ((match["name"].strip(), int(match["count"])) for match in matches if match)

@@ -1,10 +1,12 @@
 """Reads a file with a row for each order and a column for each attribute."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from pickwell.base.arrays import Mask
+from pickwell.catalog.formats.headings import names
 from pickwell.catalog.model import Product
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.recommend.sales.header import Header
@@ -22,18 +24,28 @@ from pickwell.recommend.sales.value_codes import Days, ValueCodes
 from pickwell.tables.batches import Coded, rows_of
 from pickwell.tables.reader import Table
 
+TOTALS = frozenset(
+    spell(word) + colon
+    for word in names("total, totals, subtotal, grand total, sum, totaal, summe, gesamt")
+    for spell in (str.lower, str.upper, str.title, str.capitalize)
+    for colon in ("", ":")
+)
+
 
 def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
     positions, columns = zip(*sorted(header.attributes.items()), strict=True)
     attributes = [product.attributes[position] for position in positions]
-    coders = [ValueCodes(attribute) for attribute in attributes]
+    coders = [
+        ValueCodes(attribute, table.header[at]) for attribute, at in zip(attributes, columns, strict=True)
+    ]
     dates, date_codes = Days(table, header.date), [np.empty(0, np.int32)]
     blocks, marks = [np.empty((0, len(columns)), np.int8)], [np.empty(0, MARK)]
     cell_marks, line_without_number = [np.empty(0, MARK)], None
     left_out: Counter[str] = Counter()
     for read in table.batches(*range(len(table.header))):
-        # A row of totals or notes names no value.
+        # A row of notes names no value.
         orders = ~rows_of([read[column] for column in columns], [""] * len(columns))
+        orders &= ~_totals(read, dict(zip(columns, coders, strict=True)), header)
         reasons = header.why_unsold(dict(enumerate(read)))
         unsold = orders & reasons.astype(np.bool_)
         left_out.update(reasons[unsold].tolist())
@@ -78,6 +90,16 @@ def read_by_column(product: Product, table: Table, header: Header) -> SalesFile:
         left_out,
         cell_marks=np.concatenate(cell_marks),
     )
+
+
+def _totals(read: Sequence[Coded], coders: Mapping[int, ValueCodes], header: Header) -> Mask:
+    """Rows that say "Total" for a number, date or value. Their measures are sums."""
+    rows = np.zeros(len(read[0].codes), np.bool_)
+    for at in {0, *header.used}:
+        totals = TOTALS.intersection(read[at].cells)
+        if found := {cell for cell in totals if at not in coders or coders[at].known(cell) is None}:
+            rows |= read[at].map(found.__contains__, np.bool_)
+    return rows
 
 
 def _row_marks(columns: Sequence[Coded]) -> Marks:

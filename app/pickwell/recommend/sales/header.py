@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.catalog.formats import headings
-from pickwell.catalog.model import Product
+from pickwell.catalog.formats.specs import with_units
+from pickwell.catalog.model import Attribute, Product
 from pickwell.tables.batches import Coded
 from pickwell.tables.numbers import BLANKS
 from pickwell.tables.reader import Table
@@ -131,18 +132,24 @@ def _meaning(status: str) -> str:
 
 
 def known_names(product: Product) -> list[str]:
-    own = [name for attribute in product.attributes for name in (attribute.id, attribute.label)]
+    own = [name for attribute in product.attributes for name in (attribute.id, *_labels(attribute))]
     return [*own, *NUMBER, *DATE, *STATUS, *SKU, *QUANTITY, *ATTRIBUTE]
+
+
+def _labels(attribute: Attribute) -> list[str]:
+    """That of a number may go on with a unit: "Width (cm)"."""
+    unit = attribute.number.unit if attribute.number else ""
+    return [*with_units(attribute.label, unit), *with_units(attribute.id, unit)[1:]]
 
 
 def could_be_lines(product: Product, table: Table) -> bool:
     """Order lines may have a column named like an attribute, such as "Service" or "Delivery"."""
-    attributes = _attribute_columns(product, table)
+    attributes = attribute_columns(product, table)
     return len(attributes) < 4 and sum(product.attributes[at].category is not None for at in attributes) < 2
 
 
 def read_header(product: Product, table: Table) -> Header:
-    attributes = _attribute_columns(product, table)
+    attributes = attribute_columns(product, table)
     taken = set(attributes.values())
 
     def find(names: Iterable[str]) -> int | None:
@@ -168,11 +175,11 @@ def read_header(product: Product, table: Table) -> Header:
     return Header(find(NUMBER), find(DATE), statuses, find(CANCELLED_AT), attributes)
 
 
-def _attribute_columns(product: Product, table: Table) -> dict[int, int]:
+def attribute_columns(product: Product, table: Table) -> dict[int, int]:
     """By id where a column has it, else by label. What shoppers wrote is not read."""
     present = set(map(name_key, table.header))
     learned = [(at, attribute) for at, attribute in enumerate(product.attributes) if attribute.kind != "text"]
-    ids, labels = [(at, a.id) for at, a in learned], [(at, a.label) for at, a in learned]
+    ids, labels = [(at, a.id) for at, a in learned], [(at, name) for at, a in learned for name in _labels(a)]
     exact_first = sorted(ids, key=lambda named: named[1] not in table.header)
     columns: dict[int, int] = {}
     for position, name in (*exact_first, *labels):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
+from pickwell.catalog.formats.specs import factors_to
 from pickwell.catalog.index import OPEN
 from pickwell.catalog.model import NONE_ID, Attribute
 from pickwell.recommend.batch import cell_of
@@ -17,7 +18,7 @@ from pickwell.recommend.sales.amounts import read_number, read_units
 from pickwell.tables.batches import Coded, DistinctCells
 
 LEFT_OUT = frozenset({"", "-", "--", "–", "—", "no", "0"})
-NOT_KNOWN = frozenset({"", "-", "--", "–", "—", "?", "n/a"})
+NOT_KNOWN = frozenset({"", "-", "--", "–", "—", "?", "n/a", "nan", "#n/a"})
 
 _WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:[.,]0)?")
 _TIME_OF_DAY = re.compile(r"(?<=[0-9])[ T][0-9]{1,2}:[0-9]{2}(?!.* [0-9]{4}$).*")
@@ -42,11 +43,12 @@ def may_be_empty(attribute: Attribute) -> bool:
 class ValueCodes(dict[str, int]):
     """`codes[cell]` is the position in `vocabulary` of the selection that the cell names, or `OPEN`."""
 
-    def __init__(self, attribute: Attribute) -> None:
+    def __init__(self, attribute: Attribute, heading: str = "") -> None:
         super().__init__({value.id: position for position, value in enumerate(attribute.values)})
         self.vocabulary = list(self)
         self._positions = dict(self)
         self._attribute, self._unknown = attribute, set[str]()
+        self._factors = factors_to(attribute.number.unit, attribute.id, heading) if attribute.number else {}
         self.none = self.code(NONE_ID) if may_be_empty(attribute) else OPEN
 
     def code(self, selection: str | float | Mapping[str, int]) -> int:
@@ -90,7 +92,7 @@ class ValueCodes(dict[str, int]):
         elif code is None and attribute.kind != "choice" and cell.casefold() == NONE_ID:
             code = self.code(NONE_ID)
         elif code is None and attribute.number:
-            code = self.code(read_number(cell, attribute.number))
+            code = self.code(read_number(cell, attribute.number, self._factors))
         elif code is None and attribute.quantity:
             units = read_units(cell, self._id_of)
             code = self.code({self._kept(id_): count for id_, count in units.items()})
