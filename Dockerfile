@@ -9,6 +9,9 @@ COPY . .
 RUN uv sync --frozen --no-cache --no-default-groups --no-editable
 
 FROM python:3.11-slim-bookworm
+# For quotes to buyers whose names are in Chinese, Japanese, Korean, Thai or an Indian script.
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-noto-core fonts-wqy-microhei \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --no-log-init --create-home pickwell && install -d -o pickwell -g pickwell /data
 COPY --from=build /opt/pickwell /opt/pickwell
 # The installation is read-only, so compiled solver code is kept in the volume.

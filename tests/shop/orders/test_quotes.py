@@ -2,10 +2,13 @@ import io
 from datetime import date, timedelta
 
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
 from pypdf import PdfReader
 
 from harness.server import ADMIN
 from pickwell.catalog.stock import with_edits
+from pickwell.shop.orders import quote
 from tests.shop.orders.shop import Shop
 
 BUYER = {
@@ -47,7 +50,33 @@ def test_a_quote_has_seller_number_validity_lines_and_vat_and_names_the_buyer_on
     assert order["id"] not in personal, "a quote is passed around, and the id would let its reader rate"
 
 
-def test_the_longest_and_strangest_details_still_give_a_quote(shop, caplog):
+@pytest.fixture
+def installed_font(tmp_path, monkeypatch):
+    """The machine's only font has the letter 王."""
+    builder, names, pen = FontBuilder(1000), [".notdef", "wang"], TTGlyphPen(None)
+    builder.setupGlyphOrder(names)
+    builder.setupCharacterMap({ord("王"): "wang"})
+    builder.setupGlyf(dict.fromkeys(names, pen.glyph()))
+    builder.setupHorizontalMetrics(dict.fromkeys(names, (1000, 0)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": "Han", "styleName": "Regular", "fullName": "Han", "psName": "Han"})
+    builder.setupOS2()
+    builder.setupPost()
+    builder.save(tmp_path / "Han.ttf")
+    (tmp_path / "damaged.ttf").write_bytes(b"no font")
+    monkeypatch.setattr(quote, "findSystemFonts", lambda: list(map(str, tmp_path.glob("*.ttf"))))
+    monkeypatch.setattr(quote, "_system_fonts", quote._system_fonts.__wrapped__)
+
+
+def test_other_scripts_come_from_installed_fonts_and_in_their_direction(shop, installed_font):
+    text = quote_of(shop, shop.order(customer={"name": "王 Wei", "address": "שלום"}).json(), ADMIN)
+    assert "王" in text
+    assert "\ufffd" not in text
+    # The reader takes the letters from left to right, and turns Hebrew round.
+    assert "שלום" in text
+
+
+def test_the_longest_and_strangest_details_still_give_a_quote(shop, caplog, installed_font):
     shop.revise(with_edits(shop.live.product, {("cpu", "slow"): {"label": "W" * 5000, "price": None}}))
     order = shop.order(customer={"name": "中 **b** {nb} e\u0301", "address": "x\n" * 2500}).json()
     text = quote_of(shop, order, ADMIN)

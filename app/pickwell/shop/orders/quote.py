@@ -2,12 +2,14 @@
 
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from fpdf import FPDF, FontFace
 from matplotlib import get_data_path
+from matplotlib.font_manager import findSystemFonts
 from matplotlib.ft2font import FT2Font
 
 from pickwell.shop.orders.statement import Statement
@@ -17,6 +19,8 @@ FONTS = {
     "": Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"),
     "B": Path(get_data_path(), "fonts", "ttf", "DejaVuSans-Bold.ttf"),
 }
+MOST_FALLBACKS = 6
+"""Each font takes up to a third of a second to load."""
 MARGIN_MM, LINE_MM, POINTS = 20, 4.8, 9
 COLUMNS_MM = (34, 72, 12, 25, 27)
 CELL_CHARACTERS = 600
@@ -27,7 +31,7 @@ GREY, RULE = 95, 205
 class _Quote(FPDF):
     def __init__(self, name: str) -> None:
         super().__init__(format="A4")
-        self._name = name
+        self._name, self._fallbacks = name, dict[str, str]()
         for style, file in FONTS.items():
             self.add_font("sans", style, file)
         self.set_title(name)
@@ -47,7 +51,7 @@ class _Quote(FPDF):
         if text:
             with self.use_font_face(FontFace(size_pt=size, emphasis="B" * bold, color=GREY * grey)):
                 height = LINE_MM * size / POINTS
-                self.multi_cell(0, height, _printable(text), align="L", new_x="LMARGIN", new_y="NEXT")
+                self.multi_cell(0, height, self._printable(text), align="L", new_x="LMARGIN", new_y="NEXT")
 
     def party(self, role: str, lines: Sequence[str]) -> None:
         if lines:
@@ -57,11 +61,27 @@ class _Quote(FPDF):
             self.paragraph("\n".join(lines[1:]))
 
     def grid(self, rows: Sequence[Sequence[str]], widths: Sequence[int], **style: Any) -> None:
-        cells = [[_printable(_shortened(cell)) for cell in row] for row in rows]
+        cells = [[self._printable(_shortened(cell)) for cell in row] for row in rows]
         with self.table(
             cells, col_widths=widths, width=sum(widths), line_height=LINE_MM, v_align="T", **style
         ):
             pass
+
+    def _printable(self, text: str) -> str:
+        """Loads the fonts that the text needs. fpdf2 would leave out what none has, and log it."""
+        lines = [" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines()]
+        letters, lacking = set("".join(lines)), {}
+        for letter in sorted(letter for letter in letters if ord(letter) not in _own_glyphs()):
+            file = next((file for file, glyphs in _system_fonts() if ord(letter) in glyphs), None)
+            if file is None or len({*self._fallbacks, file}) > MOST_FALLBACKS:
+                lacking[ord(letter)] = "\ufffd"
+            elif file not in self._fallbacks:
+                self._fallbacks[file] = f"fallback{len(self._fallbacks)}"
+                self.add_font(self._fallbacks[file], fname=file)
+                self.set_fallback_fonts(list(self._fallbacks.values()), exact_match=False)
+        if any(map(_needs_shaping, letters)):
+            self.set_text_shaping(features={"liga": False})
+        return "\n".join(lines).translate(lacking)
 
 
 def quote_pdf(statement: Statement) -> bytes:
@@ -115,12 +135,25 @@ def _shortened(text: str) -> str:
     return text if len(text) <= CELL_CHARACTERS else f"{text[:CELL_CHARACTERS]}…"
 
 
-def _printable(text: str) -> str:
-    """fpdf2 would leave out what the font lacks, and write it to the log."""
-    lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines())
-    return "\n".join("".join(c if ord(c) in _glyphs() else "\ufffd" for c in line) for line in lines)
+def _needs_shaping(letter: str) -> bool:
+    """Whether it runs from right to left, or is a mark that joins another."""
+    return unicodedata.bidirectional(letter) in ("R", "AL") or unicodedata.category(letter).startswith("M")
 
 
 @cache
-def _glyphs() -> set[int]:
+def _own_glyphs() -> set[int]:
     return set.intersection(*(set(FT2Font(str(file)).get_charmap()) for file in FONTS.values()))
+
+
+@cache
+def _system_fonts() -> list[tuple[str, frozenset[int]]]:
+    """The installed fonts that add letters, such as Chinese or Thai, and those letters."""
+    fonts, known = [], set(_own_glyphs())
+    for file in sorted(findSystemFonts(), key=lambda file: ("sans" not in file.lower(), file)):
+        with suppress(OSError, RuntimeError):
+            font = FT2Font(file)
+            is_plain = font.scalable and font.style_name in ("Regular", "Book", "Normal", "Medium")
+            if is_plain and (added := frozenset(font.get_charmap().keys() - known)):
+                fonts.append((file, added))
+                known |= added
+    return fonts
