@@ -47,6 +47,17 @@ def test_orders_are_found_by_what_the_customer_wrote_until_it_is_erased(shop):
     assert found("emile") == 0
 
 
+@pytest.mark.parametrize("few", [2, 100])
+def test_a_search_is_paged_and_counted_alike_whether_it_finds_few_or_many(shop, monkeypatch, few):
+    monkeypatch.setattr("pickwell.shop.orders.storage.FEW_MATCHES", few)
+    placed = [("12345678", None), ("12345678", ADMIN), ("555", None), ("12345678", None), ("12345678", None)]
+    ids = [shop.order(customer={"phone": phone}, headers=headers).json()["id"] for phone, headers in placed]
+    query = {"product": shop.name, "q": "12345678", "status": "pending", "offset": 1}
+    page = shop.client.get("/admin/orders", params=query, headers=ADMIN).json()
+    assert (page["total"], page["counts"]) == (3, {"pending": 3, "confirmed": 1, "cancelled": 0})
+    assert [order["id"] for order in page["orders"]] == [ids[3], ids[0]]
+
+
 def test_the_stock_of_a_listed_value_is_counted_down_too(shop):
     use, *rest = shop.live.product.attributes
     use = replace(use, values=(replace(use.values[0], stock=1), *use.values[1:]))

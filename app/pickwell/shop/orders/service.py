@@ -142,13 +142,13 @@ class Orders(Service):
             self._ratings.erase_comment(connection, order_id)
             return stored.existing_order(connection, order_id)
 
-    def counts(self, wanted: OrderFilter | None = None) -> dict[Status, int]:
+    def counts(self) -> dict[Status, int]:
         with self.database.read() as connection:
-            return stored.count_orders(connection, wanted or OrderFilter())
+            return stored.count_orders(connection, OrderFilter())
 
-    def page(self, wanted: OrderFilter, offset: int, limit: int) -> list[Order]:
+    def page(self, wanted: OrderFilter, offset: int, limit: int) -> tuple[list[Order], dict[Status, int]]:
         with self.database.read() as connection:
-            return list(stored.read_orders(connection, wanted, offset, limit))
+            return stored.order_page(connection, wanted, offset, limit)
 
     @contextmanager
     def _changing(self, order_id: str) -> Iterator[tuple[Connection, LiveProduct | None, Order]]:

@@ -5,7 +5,7 @@ import operator
 import re
 import struct
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -34,7 +34,7 @@ from pickwell.base.errors import NotFoundError
 from pickwell.base.schema import SERIAL, UtcDateTime, metadata, upsert
 from pickwell.catalog.pricing import Line
 from pickwell.core.text.tokens import fold
-from pickwell.shop.orders.model import STATUSES, Customer, Order, Status
+from pickwell.shop.orders.model import REFERENCE_CHARACTERS, STATUSES, Customer, Order, Status
 
 orders = Table(
     "orders",
@@ -88,6 +88,8 @@ SEARCHED_CHARACTERS = 500
 
 DIGEST_BYTES = 12
 ORDERS_AT_ONCE, LINES_AT_ONCE, LINES_KEPT = 500, 10_000, 100_000
+FEW_MATCHES = 2_000
+_HEX = re.compile("[0-9a-f]+")
 
 
 @dataclass(frozen=True)
@@ -104,13 +106,17 @@ class OrderFilter:
     status: Status | None = None
     search: str = ""
     """The start of an id, or part of the customer's details."""
+    ids: Sequence[str] | None = None
+    """If given, just these orders."""
 
     def conditions(self) -> list[ColumnElement[bool]]:
+        if self.ids is not None:
+            return [orders.c.id.in_(self.ids)]
         wanted = {orders.c.product: self.product, orders.c.status: self.status}
         conditions = [column == value for column, value in wanted.items() if value]
         if search := _folded(self.search.strip()):
             found: ColumnElement[bool] = orders.c.searched.contains(search, autoescape=True)
-            if re.fullmatch("[0-9a-f]+", search):
+            if _HEX.fullmatch(search):
                 found = or_(found, orders.c.id.startswith(search))
             conditions.append(found)
         return conditions
@@ -195,13 +201,9 @@ def add_order(connection: Connection, order: Order, retry: Retry | None) -> bool
     return connection.execute(adding.returning(orders.c.id), row).first() is not None
 
 
-def find_order(connection: Connection, order_id: str, *, lock: bool = False) -> Order | None:
-    query = select(orders).where(orders.c.id == order_id)
-    return next(_orders(connection, query.with_for_update() if lock else query), None)
-
-
 def existing_order(connection: Connection, order_id: str, *, lock: bool = False) -> Order:
-    if (order := find_order(connection, order_id, lock=lock)) is None:
+    query = select(orders).where(orders.c.id == order_id)
+    if (order := next(_orders(connection, query.with_for_update() if lock else query), None)) is None:
         raise NotFoundError("There is no order with this id.", field="id")
     return order
 
@@ -210,8 +212,7 @@ def find_retried(connection: Connection, key: str) -> tuple[Order, Retry] | None
     row = connection.execute(
         select(orders.c.id, orders.c.retry_request).where(orders.c.retry_key == key)
     ).first()
-    order = row and find_order(connection, row.id)
-    return (order, Retry(key, row.retry_request)) if row and order else None
+    return None if row is None else (existing_order(connection, row.id), Retry(key, row.retry_request))
 
 
 def set_status(connection: Connection, order_id: str, status: Status) -> None:
@@ -235,6 +236,33 @@ def read_orders(
     """Newest first."""
     query = select(orders).where(*wanted.conditions()).order_by(orders.c.placed_at.desc(), orders.c.id.desc())
     return _orders(connection, query.offset(offset).limit(limit).execution_options(yield_per=ORDERS_AT_ONCE))
+
+
+def order_page(
+    connection: Connection, wanted: OrderFilter, offset: int, limit: int
+) -> tuple[list[Order], dict[Status, int]]:
+    """With the counts of what the filter finds in each status."""
+    every_status = replace(wanted, status=None)
+    if (few := _few_matches(connection, every_status)) is None:
+        return list(read_orders(connection, wanted, offset, limit)), count_orders(connection, every_status)
+    ids = [id_ for id_, status in few.items() if wanted.status in (None, status)]
+    counts = Counter(few.values())
+    page = list(read_orders(connection, OrderFilter(ids=ids), offset, limit))
+    return page, {status: counts[status] for status in STATUSES}
+
+
+def _few_matches(connection: Connection, wanted: OrderFilter) -> dict[str, Status] | None:
+    """A search reads every order. If it finds few, this spares reading them all again to fill a page."""
+    if not (search := _folded(wanted.search.strip())):
+        return None
+    matches, found = select(orders.c.id, orders.c.status).limit(FEW_MATCHES), {}
+    if len(search) >= REFERENCE_CHARACTERS and _HEX.fullmatch(search):
+        by_id = matches.where(
+            orders.c.id.between(search, f"{search}g"), *OrderFilter(wanted.product).conditions()
+        )
+        found = dict(connection.execute(by_id).all())
+    found = found or dict(connection.execute(matches.where(*wanted.conditions())).all())
+    return found if len(found) < FEW_MATCHES else None
 
 
 def sold_lines(connection: Connection, conditions: list[ColumnElement[bool]]) -> list[tuple[str, Line, int]]:

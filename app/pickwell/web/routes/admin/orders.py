@@ -1,6 +1,6 @@
 """Finding, changing and exporting orders, and what follows them: messages and ratings."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -124,12 +124,11 @@ def _checked(request: Request, order: Order) -> CheckedOrder:
 
 @router.get("/admin/orders", summary="Orders, newest first")
 def list_orders(request: Request, wanted: Wanted, offset: Offset = 0, limit: Limit = 50) -> OrderPage:
-    orders = service(request, Orders)
-    counts = orders.counts(replace(wanted, status=None))
+    orders, counts = service(request, Orders).page(wanted, offset, limit)
     return OrderPage(
         total=counts[wanted.status] if wanted.status else sum(counts.values()),
         counts=counts,
-        orders=[_checked(request, order) for order in orders.page(wanted, offset, limit)],
+        orders=[_checked(request, order) for order in orders],
     )
 
 
