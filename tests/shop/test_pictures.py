@@ -1,5 +1,8 @@
 """The store of pictures."""
 
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from PIL import ExifTags, Image
 from sqlalchemy import func, select
@@ -7,8 +10,13 @@ from sqlalchemy import func, select
 from harness.pictures import blank_png, decoded, encoded, picture
 from harness.server import ADMIN
 from pickwell.base.errors import FileError
+from pickwell.catalog import model
+from pickwell.catalog.stock import with_edits
 from pickwell.core.pictures import PictureFile, copies
-from pickwell.shop.pictures import Pictures, pictures
+from pickwell.shop.pictures import Pictures, picture_address, pictures
+from pickwell.shop.publishing import Publishing
+from pickwell.shop.storefront import Storefront
+from tests.genesis.desks import desk
 
 SCRIPT = b'<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>'
 CUT_OFF = encoded(Image.effect_noise((200, 200), 50), "JPEG")[:5000]
@@ -99,3 +107,27 @@ def test_one_damaged_file_stores_none_and_the_same_file_is_stored_once(context):
     assert count() == 0
     assert store.add("one.png", picture()) == store.add("other.png", picture()) == good.id
     assert (count(), store.read(good.id)) == (1, picture())
+
+
+def test_a_picture_is_deleted_a_day_after_no_version_or_logo_has_it(context):
+    store, storefront = context.get(Pictures), context.get(Storefront)
+    names = "unused", "old photo", "photo", "old logo", "logo"
+    ids = {name: store.add(name, picture((50 * number, 0, 0))) for number, name in enumerate(names)}
+
+    def stored_after(hours):
+        store.sweep(datetime.now(UTC) + timedelta(hours=hours))
+        return [name for name in names if store.has(ids[name])]
+
+    for age in ("old ", ""):
+        photo, logo = (
+            model.Image("oak.png", ids[f"{age}photo"]),
+            picture_address(ids[f"{age}logo"], "thumbnail"),
+        )
+        context.get(Publishing).publish(
+            "desk", with_edits(desk(), {("top", "oak"): {"image": photo}}), "A photo"
+        )
+        storefront.change(lambda site, logo=logo: replace(site, logo=logo))
+    assert stored_after(23) == list(names)
+    assert stored_after(25) == ["old photo", "photo", "logo"]
+    storefront.delete_product("desk")
+    assert stored_after(25) == ["logo"]

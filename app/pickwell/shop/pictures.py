@@ -3,14 +3,15 @@
 import pickle
 import threading
 from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
 from tempfile import TemporaryFile
 from typing import Literal
 
-from sqlalchemy import Column, LargeBinary, String, Table, select
+from sqlalchemy import Column, Connection, LargeBinary, String, Table, delete, select, update
 
 from pickwell.base.context import Service
 from pickwell.base.errors import SHOWN_CHARACTERS, NotFoundError
-from pickwell.base.schema import metadata, upsert
+from pickwell.base.schema import UtcDateTime, metadata, upsert
 from pickwell.catalog.model import Image
 from pickwell.core.pictures import SIDES, PictureFile, Size, copies
 
@@ -25,8 +26,23 @@ pictures = Table(
     info={"rows_per_batch": 5},
 )
 
+# A picture is stored for as long as something holds it: a product with all its versions, or the logo.
+picture_holders = Table(
+    "picture_holders",
+    metadata,
+    Column("holder", String, primary_key=True),
+    Column("picture", String, primary_key=True),
+    Column("until", UtcDateTime),
+)
+
+UPLOAD, LOGO = "*upload", "*logo"
+"""Holders beside the products, none of which is named like this."""
+GRACE = timedelta(days=1)
+"""Time to give an uploaded picture to a part, and for whoever was copying a deleted product to finish."""
+SWEEPING = "sweeping pictures"
+
 SHOPIFY_FILES = "https://cdn.shopify.com/s/files/"
-"""Its exports name the full-size photos, which this host scales on request."""
+"""Its exports name the full-size photos, which this host scales to a `width` in pixels."""
 
 # A decoded picture may take hundreds of megabytes.
 _decoding = threading.Lock()
@@ -34,6 +50,10 @@ _decoding = threading.Lock()
 
 def picture_address(id_: str, size: Size) -> str:
     return f"/pictures/{id_}/{size}.webp"
+
+
+def picture_id(address: str) -> str:
+    return address.split("/")[2]
 
 
 def addresses(image: Image | None) -> dict[str, str | None]:
@@ -48,7 +68,31 @@ def addresses(image: Image | None) -> dict[str, str | None]:
     return {"image": large, "thumbnail": small}
 
 
+def hold(connection: Connection, holder: str, ids: Iterable[str], until: datetime | None = None) -> None:
+    if rows := [{"holder": holder, "picture": id_, "until": until} for id_ in sorted(set(ids))]:
+        holding = upsert(connection, picture_holders)
+        connection.execute(
+            holding.on_conflict_do_update(index_elements=["holder", "picture"], set_={"until": until}), rows
+        )
+
+
+def release(connection: Connection, holder: str) -> None:
+    columns = picture_holders.c
+    held = update(picture_holders).where(columns.holder == holder, columns.until.is_(None))
+    connection.execute(held.values(until=datetime.now(UTC) + GRACE))
+
+
 class Pictures(Service):
+    def start(self) -> None:
+        self.repeat(SWEEPING, self.sweep, rest_seconds=3600)
+
+    def sweep(self, now: datetime) -> None:
+        """Deletes the pictures that nothing holds any more."""
+        with self.database.write() as connection:
+            connection.execute(delete(picture_holders).where(picture_holders.c.until < now))
+            held = select(picture_holders.c.picture)
+            connection.execute(delete(pictures).where(pictures.c.id.in_(select(pictures.c.id).except_(held))))
+
     def add(self, name: str, content: bytes) -> str:
         """Its id. `name` is what errors call the file."""
         with _decoding:
@@ -58,7 +102,10 @@ class Pictures(Service):
 
     def add_all(self, files: Iterable[PictureFile]) -> None:
         """If one is damaged, none is stored. Those that are stored already cost nothing."""
-        new = {file.id: file for file in files if not self.has(file.id)}
+        given = {file.id: file for file in files}
+        with self.database.lock(SWEEPING), self.database.write() as connection:
+            hold(connection, UPLOAD, given, datetime.now(UTC) + GRACE)
+        new = {id_: file for id_, file in given.items() if not self.has(id_)}
         with TemporaryFile() as waiting:
             for file in new.values():
                 with _decoding:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from pickwell.base.context import Service
 from pickwell.base.errors import SHOWN_CHARACTERS, ConflictError, InvalidInputError
 from pickwell.base.resources import resource_folder
+from pickwell.catalog.images import pictured
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product, Value
 from pickwell.catalog.price_terms import priced_today
@@ -28,7 +29,7 @@ from pickwell.genesis.editing import with_rows_from
 from pickwell.genesis.prior_file import PRIOR_FILE, read_network
 from pickwell.genesis.sampler import DEFAULT_PROFILES
 from pickwell.help.documents import check_help
-from pickwell.shop.pictures import Pictures
+from pickwell.shop.pictures import Pictures, hold
 from pickwell.shop.products import storage as stored
 from pickwell.shop.products.service import MOVIES, LiveProduct, Products
 from pickwell.shop.products.storage import Edition, Retired, ShopSettings
@@ -208,6 +209,7 @@ class Publishing(Service):
             stored.write_inventory(connection, name, revision, {"imported_stock": stated or {}, **figures})
             if packed is not None:
                 stored.add_version(connection, name, version, note, packed)
+                hold(connection, name, (image.id for *_, image in pictured(product) if image.id))
                 stored.add_belief_edits(connection, name, version, edited_nodes)
             if profiles is not None:
                 self._sampling.store(connection, name, profiles)

@@ -9,6 +9,7 @@ from sqlalchemy import Column, Connection, Integer, String, Table, select
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import NotFoundError, unknown
 from pickwell.base.schema import metadata, upsert
+from pickwell.shop.pictures import LOGO, hold, picture_id, release
 from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
 
 TOPIC = "storefront"
@@ -81,13 +82,17 @@ class Storefront(Service):
         """Its orders stay, and so does what was learned from them."""
         with self._products.changing(name), self.database.write() as connection:
             self._products.delete(connection, name)
+            release(connection, name)
             home = self.site.home if self.site.home != name else DEFAULT_PRODUCT
             self._change(connection, lambda site: replace(site, hidden=site.hidden - {name}, home=home))
 
     def _change(self, connection: Connection, edit: Callable[[Site], Site]) -> None:
         # First, as it makes other writers wait.
         self.context.changes.announce(connection, TOPIC)
-        row = {"site": msgspec.json.encode(edit(_read(connection)), order="sorted").decode()}
+        site = edit(_read(connection))
+        release(connection, LOGO)
+        hold(connection, LOGO, [picture_id(site.logo)] if site.logo else [])
+        row = {"site": msgspec.json.encode(site, order="sorted").decode()}
         statement = upsert(connection, storefront).values(id=1, **row)
         connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_=row))
 
