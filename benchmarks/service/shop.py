@@ -18,6 +18,7 @@ from pickwell.base.context import open_context
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.pricing import price_build
+from pickwell.catalog.rulebook import Rulebook
 from pickwell.shop.orders import storage as stored
 from pickwell.shop.orders.messages import order_messages
 from pickwell.shop.orders.model import Customer, new_order
@@ -79,13 +80,14 @@ def fill_order_book(meter, count):
     meter.command("versions", "pc", case="on a new database")
     with open_context(settings=settings_for(meter.data_dir)) as context:
         product, rng = with_single_units(context.get(Products).get("pc").product), meter.rng
+        rulebook = Rulebook(product)
         with context.database.write() as connection:
             for number in range(min(count, DISTINCT_ORDERS)):
                 build = rng.integers([len(attribute.values) for attribute in product.attributes])
                 customer = Customer(
                     f"Buyer {number}", f"buyer{number}@example.org", address=f"Street {number}"
                 )
-                order = new_order("pc", 1, product, price_build(product, build.tolist()), customer)
+                order = new_order("pc", 1, product, price_build(product, build.tolist(), rulebook), customer)
                 stored.add_order(connection, replace(order, status=STATUSES[number % len(STATUSES)]), None)
             rows = [row._asdict() for row in connection.execute(select(stored.orders))]
         began = order.placed_at - timedelta(minutes=count)

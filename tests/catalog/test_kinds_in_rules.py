@@ -40,6 +40,31 @@ def test_a_grid_charges_nothing_for_what_is_hidden_or_left_out(load, down, grid,
     assert shade.complete({"cloth": "silk", "trim": "lace", "name": "Anna"}).price == 2000 + filled
 
 
+@pytest.mark.parametrize(
+    ("spec", "needed"), [("a|b", {"a": 1, "b": 1}), ("b", {"b": 1}), ("12", {"12": 1}), ("a|gone", None)]
+)
+def test_a_spec_can_name_the_boxes_that_a_part_needs(load, tmp_path, spec, needed):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts" / "rail.csv").write_text(f"sku,name,price,needs\nr,Rail,5,{spec}\n", encoding="utf-8")
+    shade = load(
+        'rail = { parts = "rail" }\nkit = { max_each = 1, values = ["a", "b", "12"] }\n'
+        '[rules.kit]\nrequire = "rail.needs in kit"\nmessage = "No."'
+    )
+    assert shade.check().attributes["kit"].default == needed
+
+
+@pytest.mark.parametrize("spare_parts", [0, 30])
+def test_units_can_need_others_of_their_own_quantity(load, tmp_path, spare_parts):
+    rows = ["a,A,1,|", "b,B,1,a|", "c,C,1,a|b", *(f"x{n},X,1,|" for n in range(spare_parts))]
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts" / "kit.csv").write_text("\n".join(["sku,name,price,needs", *rows]), encoding="utf-8")
+    rule = '[rules.kit]\nrequire = "all(kit.needs in kit)"\nmessage = "No."'
+    shade = load(f'kit = {{ parts = "kit", max = 3 }}\n{rule}')
+    built = [shade.complete({"kit": {id_: 1}}) for id_ in "abc"]
+    assert ["".join(build.selections["kit"]) for build in built] == ["a", "ab", "abc"]
+    assert not any(build.notes for build in built)
+
+
 def test_a_sum_of_prices_reads_as_money_in_a_message(load):
     rule = """require = 'count(hooks) < 2'\nseverity = "warning"\nmessage = "For {sum(hooks.price)}." """
     (note,) = load(f"[rules.hooks]\n{rule}").check({"hooks": {"brass": 2, "steel": 1}}).notes

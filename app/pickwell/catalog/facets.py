@@ -20,7 +20,16 @@ from numpy.typing import NDArray
 
 from pickwell.base.arrays import Mask
 from pickwell.catalog.index import ProductIndex
-from pickwell.catalog.lowering import FEW_UNITS, OPEN, Choices, as_written, lower, role_of, source_of
+from pickwell.catalog.lowering import (
+    FEW_UNITS,
+    OPEN,
+    Choices,
+    Variables,
+    as_written,
+    lower,
+    role_of,
+    source_of,
+)
 from pickwell.catalog.model import NONE, Attribute, Product, Value
 
 Positions = NDArray[np.integer]
@@ -29,7 +38,7 @@ KINDS = {"count": 3, "slot": 2}
 """How many different values of a bundle a profile keeps, by the role of its variables."""
 ROUND_COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 250, 500)
 MOST_OFFERS = 6_000
-"""A longer list is advised in fewer counts, but in two at least."""
+"""Bounds a bundle's parts times the counts in which they are advised, though two counts always are."""
 ROUND_NUMBERS = 40
 
 
@@ -37,7 +46,7 @@ ROUND_NUMBERS = 40
 class Bundle:
     source: Attribute
     variables: Positions
-    """The solver's, from the first value or slot on."""
+    """The positions of the solver's variables, from the first value or slot on."""
     in_slots: bool
     first_part: int
     """1 if the main facet starts with "none", and else 0."""
@@ -52,7 +61,7 @@ class Bundle:
 
     @cached_property
     def counts(self) -> Positions:
-        """Those in which one value is advised, rising."""
+        """The numbers of units in which a value may be advised, rising."""
         source, default = self.source, self.source.default
         assert source.quantity is not None
         least, most = min(max(source.quantity.least, 1), source.most_of_one), source.most_of_one
@@ -93,8 +102,9 @@ def is_bundle(attribute: Attribute) -> bool:
 
 
 class Facets:
-    """*Codes* have a value index for each facet, or `OPEN`. The *leading* facets come first: all but a
-    bundle's counts and further values.
+    """Translates between the solver's choices and *codes*, which have a value index or `OPEN` for each facet.
+
+    The *leading* facets come first: all but a bundle's counts and further values.
     """
 
     def __init__(self, product: Product) -> None:
@@ -104,11 +114,9 @@ class Facets:
         firsts: list[int] = []
         self.of: dict[str, range] = {}
         """By written attribute: its leading facets."""
-        held: dict[str, list[int]] = {}
-        for position, variable in reversed(list(enumerate(lowered.attributes))):
-            held.setdefault(source_of(variable).id, []).append(position)
+        held = dict(zip((a.id for a in written.attributes), Variables(written.attributes).of, strict=True))
         for source in written.attributes:
-            own = [] if source.kind == "text" else held[source.id][: 1 if is_bundle(source) else None]
+            own = range(0) if source.kind == "text" else held[source.id][: 1 if is_bundle(source) else None]
             self.of[source.id] = range(len(facets), len(facets) + len(own))
             facets += [_main_facet(source)] if is_bundle(source) else [lowered.attributes[v] for v in own]
             firsts += own
@@ -120,19 +128,22 @@ class Facets:
             (main,), extra = self.of[source.id], _further_facets(source)
             places = range(len(facets), len(facets) + len(extra))
             self.bundles[main] = Bundle(
-                *(source, np.array(held[source.id]), role_of(source) == "slot"),
-                *(len(facets[main].values) - len(source.values), [main, *places[1::2]], [*places[::2]]),
+                source,
+                variables=np.array(held[source.id]),
+                in_slots=role_of(source) == "slot",
+                first_part=len(facets[main].values) - len(source.values),
+                kinds=[main, *places[1::2]],
+                amounts=[*places[::2]],
             )
             facets += extra
         self.product = lowered
-        """With the facets as its attributes. It keeps its rules only if they are the written ones."""
+        """Has the facets as its attributes, and no rules unless the facets are the written attributes."""
         if not self.is_plain:
             self.product = replace(written, attributes=tuple(facets), rules=(), tables=(), charges=())
         self.starts = np.cumsum([0, *(len(facet.values) for facet in facets)])
         self.is_fact: Mask = np.array([facet.about_shopper for facet in facets], np.bool_)
-        self.is_box: Mask = np.array(
-            [source_of(facet).quantity is not None for facet in facets[: self.leading]], np.bool_
-        )
+        self.is_box: Mask = np.array([bool(source_of(f).quantity) for f in facets[: self.leading]], np.bool_)
+        """By leading facet: whether it counts one value of a quantity, as a tick box does."""
         self.numbers = [at for at, facet in enumerate(facets) if source_of(facet).number]
 
     def read(self, choices: Choices) -> Choices:

@@ -27,7 +27,7 @@ from pickwell.catalog.rulebook import ParsedRule, Rulebook
 TRIED_COMBINATIONS = 100_000
 
 Results = frozenset[float]
-"""What an expression can be, in the order of Kleene's logic. Any known figure counts as true or false."""
+"""The truth values that an expression can take. A known figure counts as both true and false."""
 FALSE, UNKNOWN, TRUE = 0.0, 0.5, 1.0
 _KNOWN, _NEVER_KNOWN = frozenset({FALSE, TRUE}), frozenset({UNKNOWN})
 
@@ -47,7 +47,7 @@ class Gaps:
 
     @cached_property
     def rules(self) -> frozenset[int]:
-        """The positions of the rules that cannot tell a good build from a bad one."""
+        """The positions of the rules that a missing column keeps from ever failing, or from ever passing."""
         results = map(self._results, self.conditions)
         return frozenset(at for at, own in enumerate(results) if UNKNOWN in own and not own >= _KNOWN)
 
@@ -59,7 +59,7 @@ class Gaps:
 
     @cached_property
     def questions(self) -> frozenset[str]:
-        """Those that have lost a rule to a missing column, and have none left that any answer could break."""
+        """Questions that a missing column makes pointless: no answer to them could break any rule."""
         book = self._rulebook
         product = book.product
         # The question that decides the main purpose shapes the advice, with or without rules.
@@ -86,7 +86,7 @@ class Gaps:
         return list(filter(self._is_blank, references(expression)))
 
     def specs(self, reference: Reference) -> list[Property]:
-        """Of each value but "none"."""
+        """The spec of each value but "none"."""
         properties = self.parser.properties
         attribute = properties.attributes[reference.attribute]
         if not attribute.values or reference.property == AMOUNT:

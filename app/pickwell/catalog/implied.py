@@ -38,6 +38,7 @@ def _rule(attribute: Attribute, setting: str, message: str) -> Rule:
 
 
 def _subjects(parser: Parser, expression: Expression) -> str:
+    """The labels of the attributes that it reads."""
     read = (parser.properties.attributes[reference.attribute] for reference in references(expression))
     return listed(list(dict.fromkeys(source_of(variable).label for variable in read))) or "options"
 
@@ -65,13 +66,14 @@ def _limits(
         if shown is not None:
             enough = Binary("or", Not(shown), enough)
         elif in_slots:
-            # Any slots would do, and naming them spares the search.
+            # Slots are interchangeable, so requiring the first ones spares the search.
             enough = joined("and", units[:least])
         yield _rule(attribute, "min", f"{attribute.label}: choose at least {least:,}."), enough
     if not in_slots and each * len(variables) > attribute.most_units:
         yield too_many(attribute), Binary("<=", joined("+", units), Constant(attribute.most_units))
     if in_slots and each < len(variables):
         ids = [Reference(variable.id, "id") for variable in variables]
+        # A filled slot has fewer than `each` equals before it.
         twins = ([Binary("==", id_, other) for other in ids[:slot]] for slot, id_ in enumerate(ids))
         spread = [
             Binary("or", Not(units[slot]), Binary("<", joined("+", earlier), Constant(each)))

@@ -15,7 +15,7 @@ __all__ = ["OPEN", "Choices", "Pins", "ProductIndex"]
 
 _UNWRITABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _OFF_STEP = Decimal("1e-6")
-"""Of a step: what a client's floats may miss it by."""
+"""The share of a step by which a client's float may miss it."""
 
 
 class ProductIndex:
@@ -68,7 +68,7 @@ class ProductIndex:
 
     @cached_property
     def defaults(self) -> list[tuple[int, Pins]]:
-        """With their attributes, each tick box on its own, and those that may be hidden last."""
+        """Each default with its attribute. Tick boxes come one by one, and what may be hidden comes last."""
         found: list[tuple[int, Pins]] = []
         attributes = self.variables.attributes
         for position, attribute in enumerate(attributes):
@@ -96,7 +96,7 @@ class ProductIndex:
         return self.variables.place(self.with_empty_texts(self.pins(selections, field))).choices
 
     def decode(self, choices: Choices, asked: Mapping[str, object] | None = None) -> dict[str, Selection]:
-        """What is not open. Texts come from the selections that were `asked`; a quantity names no zeros."""
+        """The selections for what is not open. Texts come from those `asked`; counts of 0 are left out."""
         chosen, variables = choices.tolist(), self.variables
         if variables.is_plain:
             ids = zip(self.attribute_ids, self.value_ids, chosen, strict=True)
@@ -110,7 +110,7 @@ class ProductIndex:
     def selection(
         self, position: int, build: Sequence[int], asked: Mapping[str, object] | None = None
     ) -> Selection:
-        """Of one attribute. A text is cut to the length that the build has room for."""
+        """One attribute's selection. A text is cut to the length that the build has room for."""
         attribute, ids = self.variables.attributes[position], self.value_ids[position]
         value = build[self.variables.of[position][0]]
         if attribute.quantity:
@@ -136,7 +136,7 @@ class ProductIndex:
         return changes
 
     def named(self, pins: Pins) -> dict[int, dict[int, int]]:
-        """By quantity that the pins speak of: the count of each value that they name."""
+        """By pinned quantity: the count of each value that the pins name."""
         named: dict[int, dict[int, int]] = {}
         for key, count in pins.items():
             attribute, value = self.variables.subject(key)
@@ -160,12 +160,12 @@ class ProductIndex:
 
 
 def _composed(text: str) -> str:
-    """So that a letter and its accent count as one character."""
+    """Joins each letter and its accent, so that they count as one character."""
     return unicodedata.normalize("NFC", text)
 
 
 def _position_of(attribute: Attribute, selection: object) -> int:
-    """Among the values of the variable of a number or a text. No error repeats a shopper's text."""
+    """The variable's value for a number or a text's length. No error repeats a shopper's text."""
     if number := attribute.number:
         if selection == NONE_ID and attribute.may_be_left_out:
             return 0

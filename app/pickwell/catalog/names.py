@@ -87,11 +87,13 @@ class Names:
 
     def membership(self, left: Term, right: Term) -> Term:
         """`left in right`, where a bare quantity stands for the values of which it has units."""
-        if right.each is None or right.source != right.each or left.each:
+        if right.each is None or right.source != right.each:
             return terms.binary("in", left, right)
-        terms.expect(left, ("text", "list", "number"), "'in'")
+        terms.expect(left, ("text", "list", "number", "missing"), "'in'")
+        if left.each or (left.kind == "list" and not isinstance(left.node, Constant)):
+            return self._has_all(right.each, left)
         if not isinstance(left.node, Constant):
-            return self.units.fold("any", terms.binary("==", left, right))
+            return self.units.fold("any", terms.binary("in" if left.kind == "number" else "==", left, right))
         if NONE_ID in (ids := as_items(left.node.value)):
             raise RuleError(f'{right.each} has no value "{NONE_ID}". Write count({right.each}) == 0.')
         self.check_answer(right, left)
@@ -115,6 +117,17 @@ class Names:
         if function != "same":
             terms.expect(term, terms.LOGICAL, f"{function}()")
         return self.units.fold("sum" if function == "count" else cast(Fold, function), term)
+
+    def _has_all(self, quantity: str, spec: Term) -> Term:
+        """Whether the quantity has every value that the spec names."""
+        if not isinstance(spec.node, Reference):
+            raise RuleError(f"Before 'in {quantity}', write one spec or a list of ids.")
+        cells = self.properties.column(spec.node.attribute, spec.node.property)
+        tests = [
+            terms.implication(terms.binary("in", terms.constant(id_), spec), self.units.has(quantity, id_))
+            for id_ in dict.fromkeys(id_ for cell in cells for id_ in as_items(cell))
+        ]
+        return terms.fold("and", tests or [terms.binary("==", spec, spec)])
 
     @contextmanager
     def nested(self) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """What a build costs, line by line. Pages, quotes, orders and carts all show this one sum."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import isfinite
 from typing import Annotated, Literal
 
@@ -38,12 +38,12 @@ class Line(Result):
 
     @property
     def is_stated(self) -> bool:
-        """Not sold, and yet it says something: an answer, a measure, a text or an owned part."""
+        """Not sold, but worth showing: an answer, a measure, a text or an owned part."""
         return not self.is_sold and (bool(self.text) if self.kind == "text" else self.value != NONE_ID)
 
     @property
     def name(self) -> str:
-        """A part's own; an option's says little without its attribute."""
+        """An option is named with its attribute, as "Left" alone says little."""
         label = times(self.quantity or 1, self.label)
         return label if self.category or self.kind == "charge" else f"{self.attribute_label} ({label})"
 
@@ -80,26 +80,18 @@ def without_shop_id(product: Product) -> list[Line]:
 def price_build(
     product: Product,
     build: Sequence[int],
-    rulebook: Rulebook | None = None,
+    rulebook: Rulebook,
     asked: Mapping[str, object] | None = None,
     owned: Collection[tuple[str, str]] = (),
 ) -> Bill:
-    """`product` is as written, with today's shop ids. Texts come from the selections that were `asked`.
-
-    `owned` marks values, by attribute and id.
-    """
-    rulebook = rulebook or Rulebook(replace(product, rules=()))
+    """`product` is as written. Texts come from the `asked` selections, and `owned` has attributes and ids."""
     lines = [*_attribute_lines(product, rulebook, build, asked or {})]
     for line in lines if owned else ():
         line.owned = (line.attribute, line.value) in owned
-    for amount in rulebook.charges:
-        if (figure := amount.of(build)) != 0:
-            id_, label, price = (
-                amount.charge.id,
-                amount.charge.label,
-                int(figure) if isfinite(figure) else None,
-            )
-            lines.append(Line(id_, label, "", label, price, None, None, "charge"))
+    for compiled in rulebook.charges:
+        if (amount := compiled.of(build)) != 0:
+            charge, price = compiled.charge, int(amount) if isfinite(amount) else None
+            lines.append(Line(charge.id, charge.label, "", charge.label, price, None, None, "charge"))
     prices = [line.price for line in lines if line.price is not None]
     if len(prices) < len(lines):
         return Bill(tuple(lines), None, None)

@@ -53,7 +53,7 @@ class _Text(NamedTuple):
 
 
 class ValueSearch:
-    """Knows the `public` columns and the maker only. Reads no stock, so sales leave it valid."""
+    """Reads only the `public` columns and the maker. It reads no stock, so it can be kept across sales."""
 
     def __init__(
         self, attribute: Attribute, public: Container[str], keywords: Mapping[str, Sequence[str]]

@@ -47,6 +47,7 @@ class Drafts:
         return solver.try_choices(self._root, self.choices, self._witnesses, self._limit, tries, deadline)
 
     def _tried_briefly(self, tries: Ints) -> NDArray[np.bool_]:
+        """Splits tries that run out of work, until each hard one stands alone and is skipped."""
         count = tries.shape[1]
         try:
             return self._tried(tries, Deadline(HARD_WORK + USUAL_WORK * count))

@@ -58,7 +58,6 @@ class Describer:
         self._attributes = product.attributes
         self._flags, self._most_units = flags, most_units
         self._described: dict[tuple[int, ...], Description] = {}
-        self._positions = {attribute.id: position for position, attribute in enumerate(self._attributes)}
         self._sharing = attributes_by_owner(written)
 
     def price(self, build: Build) -> int | None:
@@ -116,7 +115,7 @@ class Describer:
             parsed = self._rulebook.rules[cause.position]
             return self._about(parsed, "error", parsed.explain(build)) if parsed.check(build) == 0 else None
         table = self._product.tables[cause.position]
-        scope = [self._positions[id_] for id_ in table.scope]
+        scope = [self._rulebook.evaluator.positions[id_] for id_ in table.scope]
         if (tuple(build[attribute] for attribute in scope) in table.rows) == table.allowed:
             return None
         names = listed([self.name(attribute, build[attribute]) for attribute in scope])

@@ -20,6 +20,7 @@ from pickwell.catalog.formats import read_product
 from pickwell.catalog.formats.prices import read_price_list
 from pickwell.catalog.model import Attribute, Product, Rule, Value
 from pickwell.catalog.pricing import price_build
+from pickwell.catalog.rulebook import Rulebook
 from pickwell.catalog.stock import with_edits
 from pickwell.shop.orders.model import new_order
 from pickwell.shop.orders.service import Orders, Purchase
@@ -89,7 +90,7 @@ def test_an_order_has_the_servers_prices_and_keeps_them(shop, tmp_path):
 def test_vat_equals_exact_fractions_rounded_half_up(prices, percent):
     attributes = tuple(Attribute("a", "A", "", (Value("v", "V", price),)) for price in prices)
     product = Product("P", attributes, vat_percent=percent)
-    order = new_order("p", 1, product, price_build(product, [0] * len(prices)), None)
+    order = new_order("p", 1, product, price_build(product, [0] * len(prices), Rulebook(product)), None)
     net = floor(sum(prices) / (1 + Fraction(percent) / 100) + Fraction(1, 2))
     assert (order.price_excl_vat, order.vat) == (net, sum(prices) - net)
 

@@ -44,7 +44,7 @@ class _NotLogicalError(Exception):
 
 
 class Encoding:
-    """Only clauses have causes. Whatever has none defines an attribute or a name, and always holds."""
+    """A *name* is a literal that stands for a subexpression. A clause without a cause always applies."""
 
     def __init__(self, rulebook: Rulebook) -> None:
         self._rulebook, self._evaluator = rulebook, rulebook.evaluator
@@ -64,7 +64,7 @@ class Encoding:
         self._names: dict[Expression, int] = {}
 
     def add_rule(self, position: int) -> None:
-        """Unless it is more than logic and weighted sums of known specs."""
+        """Skips a rule that is more than logic and weighted sums of known specs."""
         parsed, cause = self._rulebook.rules[position], Cause("rule", position)
         try:
             clauses = self._clauses(parsed.expression, True)
@@ -76,7 +76,7 @@ class Encoding:
         self.scopes[cause] = set(parsed.scope)
 
     def drop_implied_rules(self) -> None:
-        """Those that are one clause, and hold a shorter rule. Generated models can be mostly such."""
+        """Drops each one-clause rule that contains a shorter one. Generated models can be mostly such."""
         counts = Counter(self.causes)
         single = [at for at, cause in enumerate(self.causes) if cause and counts[cause] == 1]
         dropped = {self.causes[single[at]] for at in subsumed([self.clauses[at] for at in single])}
@@ -108,7 +108,7 @@ class Encoding:
         return whole
 
     def _add_charge(self, amount: Expression, digits: Sequence[Prices]) -> None:
-        """One with a few amounts, such as the discount on a pack. What shoppers own must not bear on it."""
+        """Takes only a charge with few amounts that reads no price or lead time, as owning changes those."""
         reads_offers = any(read.property in ("price", "lead_days") for read in references(amount))
         if reads_offers or len(digits) > 1 or len(digits[0]) > _MOST_AMOUNTS:
             raise _NotLogicalError
@@ -203,6 +203,7 @@ class Encoding:
         raise _NotLogicalError
 
     def _either(self, left: Clauses, right: Clauses) -> Clauses:
+        """`left or right`."""
         few, many = (left, right) if len(left) <= len(right) else (right, left)
         if few and (len(few) > 1 or len(few[0]) * (len(many) - 1) > _MOST_SPREAD):
             name = self._new()
@@ -231,7 +232,7 @@ class Encoding:
         return numbers
 
     def _term(self, expression: Expression) -> tuple[tuple[int, ...], Floats]:
-        """An entry for a `Linear`."""
+        """Literals of which exactly one is true, and the expression's value with each."""
         if len(scope := self._rulebook.scope(expression)) <= 1:
             return self.literals[scope[0]] if scope else (TRUE,), self._numbers(expression, scope)
         match expression:
@@ -266,6 +267,7 @@ class Encoding:
         return at_most(1 if is_upper == truth else -1, -(is_strict == truth))
 
     def _at_most(self, total: Linear, bound: int) -> Clauses:
+        """Plain clauses where a few suffice, and else a name that switches on a `Sum`."""
         net: dict[int, int] = defaultdict(int)
         for literals, numbers in total.items():
             least = int(numbers.min())

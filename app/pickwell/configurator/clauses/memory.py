@@ -98,13 +98,17 @@ class Memory(Bundle):
     recent: Ints
     """The last variables to take part in a conflict."""
     seen: Ints
+    """Scratch marks, all 0 between routines."""
     causes: Ints
     learnt: Ints
     assumed: Ints
     put_aside: Ints
+    """A copy of `assumed`, while a core is shrunk."""
     core: Ints
+    """The assumptions to blame for the last failure. `members` has those left after shrinking."""
     members: Ints
     proven: Ints
+    """By literal: whether some build is known to have it."""
     choices: Ints
     barred: Ints
     """Literals that must be false, up to the first `NOTHING`."""

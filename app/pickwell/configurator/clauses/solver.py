@@ -100,7 +100,7 @@ class ClauseSolver(Solver):
         return costs
 
     def last_point(self) -> Ints:
-        """Drafts need no witnesses: the phase is mended as quickly."""
+        """Empty: mending the last assignment is as quick as keeping a witness for each draft."""
         return _NONE
 
     def last_build(self, choices: Choices) -> Choices:
@@ -221,7 +221,7 @@ class ClauseSolver(Solver):
     def _search_for_costs(
         self, search: Callable[[Ints], Result], near: Callable[[], Choices], deadline: Deadline
     ) -> Result:
-        """`near` gives choices that the builds sought have in common, or nearly."""
+        """Tries briefly, and then again with the bound for the choices that `near` gives."""
         if deadline.has_passed or deadline.words[WORK_LEFT] <= EASY_WORK:
             return search(deadline.words)
         trial = Deadline(EASY_WORK)
@@ -246,7 +246,7 @@ class ClauseSolver(Solver):
             entries.end_restating(memory)
 
     def _memory(self, root: Root) -> Memory:
-        """This thread's."""
+        """This thread's memory for the root, with its flags and barred values filled in."""
         switches, memories = len(root.state) > 0, vars(self._local).setdefault("memories", {})
         if switches not in memories:
             memories[switches] = self._formula(switches).new_memory()

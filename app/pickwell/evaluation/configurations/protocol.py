@@ -88,6 +88,7 @@ def replay(
     assert layout.facets is not None
     for sale in sales:
         order = random.permutation(np.flatnonzero(sale[: layout.facets.leading] != OPEN))
+        # The step at which each facet is asked. A bundle's counts are known with its main value.
         turns = np.full(len(sale), len(order))
         turns[order] = np.arange(len(order))
         for main, bundle in layout.facets.bundles.items():

@@ -96,16 +96,8 @@ class Study:
                 scorers = dict(self._scorers(fold, entrants))
                 random = np.random.default_rng([self.seed, fold, 1])
                 solver = Faceted(self._configurator, self._facts.facets) if self.constrained else None
-                replay(
-                    scorers,
-                    outcomes,
-                    fold,
-                    sales[:sales_per_fold],
-                    self._facts.layout,
-                    solver,
-                    random,
-                    advance,
-                )
+                sample, layout = sales[:sales_per_fold], self._facts.layout
+                replay(scorers, outcomes, fold, sample, layout, solver, random, advance)
         return {entrant: outcomes[entrant].result() for entrant in entrants if entrant in outcomes}
 
     def replayed(self, sales_per_fold: int | None = None) -> int:

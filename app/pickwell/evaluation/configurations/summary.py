@@ -63,16 +63,10 @@ class Summary:
                 )
 
     def plot(self, path: Path) -> None:
-        charts = [
-            Chart(
-                protocol.capitalize(),
-                "Attributes chosen",
-                "Error %",
-                {a: r.error_by_chosen for a, r in results.items()},
-            )
-            for protocol, results in self.protocols.items()
-            if results
-        ]
+        charts = []
+        for protocol, results in self.protocols.items():
+            if lines := {str(method): result.error_by_chosen for method, result in results.items()}:
+                charts.append(Chart(protocol.capitalize(), "Attributes chosen", "Error %", lines))
         if self.learning_curve:
             title = f"Learning curve, {self.curve_protocol}"
             charts.append(Chart(title, "Real orders", "Error %", self.learning_curve, log_x=True))

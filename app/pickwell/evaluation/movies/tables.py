@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pickwell.base.terminal import say
+from pickwell.core.metrics import Estimate
 from pickwell.evaluation.movies.cold import PLAIN_KNN, Point
 from pickwell.evaluation.movies.timeline import Outcome
 from pickwell.evaluation.movies.warm import Standing
@@ -25,39 +26,23 @@ def print_cold(points: Sequence[Point]) -> None:
 
 
 def plot_cold(points: Sequence[Point], path: Path) -> None:
-    systems = dict.fromkeys(point.system for point in points)
-    charts = [
-        Chart(
-            f"Given 5: {label}",
-            "Real users",
-            label,
-            {
-                system: {
-                    point.real_users: getattr(point, measure) for point in points if point.system == system
-                }
-                for system in systems
-            },
-            log_x=True,
-        )
-        for measure, (label, _) in MEASURES.items()
-    ]
+    charts = []
+    for measure, (label, _) in MEASURES.items():
+        lines: dict[str, dict[int, Estimate]] = {}
+        for point in points:
+            lines.setdefault(point.system, {})[point.real_users] = getattr(point, measure)
+        charts.append(Chart(f"Given 5: {label}", "Real users", label, lines, log_x=True))
     save_plot(path, *charts)
 
 
 def print_warm(standings: Sequence[Standing]) -> None:
-    print_table(
-        "All the data, five folds. These have no present, so auto ranks with its weights for undated ratings",
-        ["Algorithm", "RMSE", "nDCG@10", "nDCG@10, new users with five ratings"],
-        [
-            [
-                row.algorithm,
-                f"{row.rmse:.3f}" if row.rmse else "",
-                f"{row.ndcg:.3f}",
-                f"{row.new_user_ndcg:.3f}",
-            ]
-            for row in standings
-        ],
-    )
+    columns = ["Algorithm", "RMSE", "nDCG@10", "nDCG@10, new users with five ratings"]
+    rows = [
+        [row.algorithm, f"{row.rmse:.3f}" if row.rmse else "", f"{row.ndcg:.3f}", f"{row.new_user_ndcg:.3f}"]
+        for row in standings
+    ]
+    title = "All the data, five folds. Folds ignore dates, so auto ranks with its weights for undated ratings"
+    print_table(title, columns, rows)
 
 
 def print_timeline(outcomes: Sequence[Outcome]) -> None:

@@ -30,11 +30,11 @@ class Period:
 
     def gains(self, score: Callable[[History], Scores], cases: Sequence[Case]) -> list[float]:
         """Each case's nDCG@10."""
-        return [self.gain(score(case.given), case) for case in cases]
-
-    def gain(self, scores: Scores, case: Case) -> float:
-        best = rank(scores, LIST_LENGTH, exclude=case.given.films, allowed=self.offered)
-        return ndcg(best, case.withheld.films, LIST_LENGTH)
+        gains = []
+        for case in cases:
+            best = rank(score(case.given), LIST_LENGTH, exclude=case.given.films, allowed=self.offered)
+            gains.append(ndcg(best, case.withheld.films, LIST_LENGTH))
+        return gains
 
 
 def by_time(ratings: Ratings, numbers: Sequence[int] = REPORTED) -> Iterator[Period]:
@@ -70,7 +70,7 @@ class Outcome:
 
 
 def outcomes(trainer: Trainer, ratings: Ratings, seed: int, advance: Callable[[int], None]) -> list[Outcome]:
-    """Of the default ranker. There are none without dates."""
+    """How the default ranker does for known and new users. Empty if the ratings have no dates."""
     gains: dict[str, list[float]] = {"known": [], "new": []}
     for period in by_time(ratings):
         score = trainer.train(period.past, seed=seed).ranker().score

@@ -28,6 +28,7 @@ _TOPIC_SEPARATOR = re.compile(r"[|;,]")
 _LINE = re.compile(r"^.*", re.MULTILINE)
 _STARTS_AS_JSON = re.compile(r"\s*(\[\s*)?\{")
 
+_Article = dict[str, object]
 Record = tuple[int, dict[str, str]]
 """A line number, and the text of each of `NAMES` that is there."""
 
@@ -37,10 +38,8 @@ def read_corpus(path: Path) -> list[LabelledArticle]:
     for name in REQUIRED:
         if not any(fields.get(name) for _, fields in records):
             raise FileError(path.name, f"no article has a {name!r} field.")
-    lines = [line for line, _ in records]
-    dates = Column(
-        path.name, "date", lines, [fields.get("date", "").strip() for _, fields in records]
-    ).dates()
+    lines, cells = [line for line, _ in records], [fields.get("date", "").strip() for _, fields in records]
+    dates = Column(path.name, "date", lines, cells).dates()
     return [
         LabelledArticle(
             date, fields.get("title", ""), fields.get("body", ""), _topics(fields.get("topics", ""))
@@ -86,11 +85,7 @@ def _json_records(text: str, file: str) -> Iterator[Record]:
     pieces = [text] if re.match(r"\s*\[", text) else (line[0] for line in _LINE.finditer(text))
     for line, piece in enumerate(pieces, 1):
         try:
-            found = (
-                msgspec.json.decode(piece, type=dict[str, object] | list[dict[str, object]])
-                if piece.strip()
-                else []
-            )
+            found = msgspec.json.decode(piece.strip() or "[]", type=_Article | list[_Article])
         except (msgspec.DecodeError, RecursionError) as error:
             raise FileError(file, f"this is not an article in JSON ({error}).", line) from None
         for article in found if isinstance(found, list) else [found]:

@@ -43,16 +43,10 @@ def as_object(experiments: Mapping[str, Experiment], runs: Runs) -> dict[str, ob
 
 
 def print_experiment(title: str, experiment: Experiment, runs: Runs) -> None:
-    rows = [
-        [
-            name,
-            *(
-                f"{figure:{FORMATS[key]}}".replace("nan", "")
-                for key, figure in final_figures(runs[setup]).items()
-            ),
-        ]
-        for name, setup in experiment.setups.items()
-    ]
+    rows = []
+    for name, setup in experiment.setups.items():
+        figures = final_figures(runs[setup]).items()
+        rows.append([name, *(format(figure, FORMATS[key]).replace("nan", "") for key, figure in figures)])
     print_table(f"{title}: on the last day, with 99% intervals", ["set-up", *map(_words, FORMATS)], rows)
     comparisons = list(compare(experiment, runs))
     if not comparisons:
