@@ -1,17 +1,16 @@
 """Shoppers' latency while the admin imports and reseeds on the same server."""
 
 import argparse
-import os
 import random
 import sys
 import tempfile
 import time
 from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.public_data import data
 from benchmarks.traffic import (
     Client,
     Traffic,
@@ -53,7 +52,7 @@ def phases(admin, builds):
     whole = admin.send("GET", "/admin/products/pc/workbook")
     workbooks = [whole, without_a_part(whole, builds)]
     sales = [past_orders(builds, 50_000, rng) for _ in range(5)]
-    renault = (Path(os.environ["PICKWELL_TEST_DATA"]) / "renault" / "big" / "model.xml").read_bytes()
+    renault = data("renault/big/model.xml").read_bytes()
     idle = partial(time.sleep, PHASE_SECONDS)
     return {
         "Nothing": idle,

@@ -4,13 +4,11 @@ python -m benchmarks.help_speed [--articles 5000]
 """
 
 import argparse
-import http.client
 import json
 import os
 import random
 import shutil
 import sqlite3
-import tarfile
 import tempfile
 import time
 from functools import partial
@@ -20,6 +18,8 @@ from urllib.parse import urlencode
 
 import numpy as np
 
+from benchmarks.public_data import unpack_opendb
+from benchmarks.traffic import Client
 from harness.help_accuracy import questions
 from harness.server import Server, pickwell
 from pickwell.base.resources import resource_folder
@@ -121,14 +121,11 @@ def fts5(library):
     return partial(ask, [best]), partial(ask, page)
 
 
-def over_http(connection, name):
+def over_http(client, name):
     def ask(query, selections):
         selected = [f"{attribute}:{value}" for attribute, value in selections.items()]
         fields = {"product": name, "q": query, "selected": selected, "limit": SHOWN}
-        connection.request("GET", f"/help?{urlencode(fields, doseq=True)}")
-        reply = connection.getresponse()
-        assert reply.status == 200, reply.read()
-        reply.read()
+        client.send("GET", f"/help?{urlencode(fields, doseq=True)}")
 
     return ask
 
@@ -149,13 +146,12 @@ def measure(name, path, server):
     library, index = Library(product), ProductIndex(product)
     indexing = time.process_time() - start
     load = list(workload(library, random.Random(2)))
-    connection = http.client.HTTPConnection("127.0.0.1", server.port)
     cells = [
         milliseconds(
             lambda q, chosen: search(library, q, index.encode(chosen), SHOWN), load, time.process_time
         ),
         *(milliseconds(ask, load, time.process_time) for ask in fts5(library)),
-        milliseconds(over_http(connection, name), load, time.perf_counter),
+        milliseconds(over_http(Client(server), name), load, time.perf_counter),
     ]
     sizes = f"{len(library.articles):,} | {len(library.sheets):,}"
     print(f"| {name} | {sizes} | {indexing:.2f} | {' | '.join(cells)} |", flush=True)
@@ -170,10 +166,8 @@ def main():
         products = {
             "generated": write_manual(shutil.copytree(PC, folder / "generated"), articles, random.Random(1))
         }
-        if shared := os.environ.get("PICKWELL_TEST_DATA"):
-            with tarfile.open(Path(shared) / "opendb" / "opendb.tar.gz") as archive:
-                archive.extractall(folder / "opendb", filter="data")
-            products["opendb"] = folder / "opendb"
+        if os.environ.get("PICKWELL_TEST_DATA"):
+            products["opendb"] = unpack_opendb(folder / "opendb")
         for name, path in products.items():
             imported = pickwell(folder / "data", "import", "product", name, path)
             assert imported.returncode == 0, imported.stderr

@@ -8,9 +8,7 @@ Inputs are generated afresh. Each measurement runs in a new process, whose peak 
 
 import argparse
 import multiprocessing
-import os
 import random
-import tarfile
 import tempfile
 import time
 from collections import deque
@@ -18,6 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.commands import peak_megabytes
+from benchmarks.public_data import data, unpack_opendb
 from harness.large_inputs import write_enlarged_pc, write_price_list, write_sales
 from pickwell.catalog.diff import diff_products
 from pickwell.catalog.formats import read_product
@@ -107,13 +106,13 @@ def products(scratch, rng):
         report("Export a workbook", size, exporting, folder, workbook)
         report("Read a workbook", size, importing, workbook)
         report("Preview a price list", size, previewing, folder, price_list)
-    report("Read Renault big", "225,989 tuples", importing, data() / "renault" / "big" / "model.xml")
+    report("Read Renault big", "225,989 tuples", importing, data("renault/big/model.xml"))
     write_model(scratch / "model.xml", 2_240_000, rng)
     report("Read XCSP", "2,240,000 tuples", importing, scratch / "model.xml")
 
 
 def tables(scratch, rng):
-    folds = sorted((data() / "renault" / "big").glob("sales-*.csv"))
+    folds = sorted(data("renault/big").glob("sales-*.csv"))
     small = scratch / "small.csv"
     write_sales(small, folds, 25_000)
     for count in (100_000, 1_000_000):
@@ -134,9 +133,7 @@ def tables(scratch, rng):
 
 
 def opendb(scratch, _):
-    with tarfile.open(data() / "opendb" / "opendb.tar.gz") as archive:
-        archive.extractall(scratch, filter="data")
-    files = list(scratch.glob("open-db/*/*.json"))
+    files = list(unpack_opendb(scratch).glob("open-db/*/*.json"))
     report("Read OpenDB", f"{len(files):,} parts", importing, scratch)
     for path in files:
         content = path.read_bytes()
@@ -144,10 +141,6 @@ def opendb(scratch, _):
             id_ = f"{path.stem}-{n}"
             path.with_stem(id_).write_bytes(content.replace(path.stem.encode(), id_.encode()))
     report("Read OpenDB, each part ten times", f"{10 * len(files):,} parts", importing, scratch)
-
-
-def data():
-    return Path(os.environ["PICKWELL_TEST_DATA"])
 
 
 def main():

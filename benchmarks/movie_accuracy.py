@@ -5,14 +5,13 @@
 Needs benchmarks/peers.txt. Each peer's settings are chosen on a split of another seed.
 """
 
-import os
 import sys
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks import movie_peers as peers
 from benchmarks.movie_weights import TUNING_SEED
+from benchmarks.public_data import data
 from pickwell.core.metrics import estimate
 from pickwell.evaluation.movies import splits
 from pickwell.evaluation.report import print_table
@@ -40,10 +39,9 @@ class Contest:
     def own_predictions(self, split):
         return splits.predictions_of(self.trainer.train(split.training_ratings()).predictor(), split.cases)
 
-    def own_quality(self, split):
-        return splits.list_quality(
-            self.trainer.train(split.training_ratings()).timeless().ranker(), split.cases
-        )
+    def own_quality(self, split, as_served=True):
+        model = self.trainer.train(split.training_ratings())
+        return splits.list_quality((model if as_served else model.timeless()).ranker(), split.cases)
 
     def accuracies(self, predict, tested, **settings):
         return [splits.accuracy(predict(split, **settings), split.cases, self.scale) for split in tested]
@@ -87,8 +85,12 @@ class Contest:
     def lists(self):
         known, new = self.folds(SEED), self.newcomers(SEED, NEW_USER_RUNS)
         known_tuning, new_tuning = self.folds(TUNING_SEED)[:1], self.newcomers(TUNING_SEED, 2)
-        own = [f"{estimate(list(map(self.own_quality, tested))):.3f}" for tested in (known, new)]
-        rows = [["Pickwell", own[0], own[1], own[1], "", ""]]
+        rows = []
+        for name, as_served in (("Pickwell, as served", True), ("Pickwell, undated weights", False)):
+            own = [
+                estimate([self.own_quality(each, as_served) for each in tested]) for tested in (known, new)
+            ]
+            rows.append([name, *(f"{result:.3f}" for result in own), "", "", ""])
         for name, (ranker, choices) in peers.RANKERS.items():
             warm, retuned = (
                 max(choices, key=lambda each, on=tuning: _quality(ranker, on, each).mean)
@@ -109,7 +111,7 @@ def _shown(settings):
 
 
 def main():
-    contest = Contest(read_dataset(Path(os.environ["PICKWELL_TEST_DATA"]) / "movies" / "ml-latest-small"))
+    contest = Contest(read_dataset(data("movies/ml-latest-small")))
     parts = {"cold": contest.cold, "ratings": contest.rating_errors, "lists": contest.lists}
     for name in sys.argv[1:] or parts:
         parts[name]()

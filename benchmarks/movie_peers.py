@@ -16,18 +16,11 @@ from lenskit.data import ItemList, RecQuery, from_interactions_df
 from lenskit.knn import ItemKNNScorer
 from scipy.sparse import csr_array, csr_matrix
 
+from benchmarks.movie_baselines import INPUTS, ease_scores
 from pickwell.core.ranking import rank
 from pickwell.evaluation.movies.splits import LIST_LENGTH
-from pickwell.movies.scale import LIKED_STARS
 
 warnings.simplefilter("ignore")
-
-INPUTS = {
-    "seen": np.ones_like,
-    "liked": lambda stars: (stars >= LIKED_STARS).astype(np.float32),
-    "rated": lambda stars: stars / LIKED_STARS,
-}
-"""What a ranker may be told of a rating."""
 
 
 def grid(**choices):
@@ -121,12 +114,7 @@ def top_tens(scores, split):
 
 
 def ease(split, told, penalty):
-    """Exact EASE (Steck, 2019). The Woodbury identity makes the inverse users by users."""
-    training, given = matrices(split, told)
-    inverse = np.linalg.inv((training @ training.T).toarray() + penalty * np.eye(training.shape[0]))
-    projected = training.T @ inverse
-    leverage = training.T.multiply(projected).sum(axis=1)
-    return top_tens((given @ projected) @ training / (1 - leverage), split)
+    return top_tens(ease_scores(*matrices(split, told), penalty), split)
 
 
 def implicit_als(split, told, **settings):

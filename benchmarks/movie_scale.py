@@ -14,7 +14,8 @@ import psutil
 
 from benchmarks.commands import cost_of
 from benchmarks.movie_inputs import USERS, write_movielens
-from benchmarks.movie_speed import COLUMNS, as_request, caller, timings
+from benchmarks.movie_speed import COLUMNS, as_request, timings
+from benchmarks.traffic import Client
 from harness.server import Server
 from pickwell.evaluation.movies.splits import given_five
 from pickwell.evaluation.report import print_table
@@ -25,7 +26,7 @@ def while_retraining(server, call, requests):
     """Milliseconds for each request during a reseed, and the peak megabytes of server and trainer."""
     process = psutil.Process(server.process.pid)
     reseeding = threading.Thread(
-        target=caller(server), args=("POST", "/admin/genesis/reseed", {"target": "movies", "seed": 1})
+        target=Client(server).send, args=("POST", "/admin/genesis/reseed", {"target": "movies", "seed": 1})
     )
     reseeding.start()
     spent, peak = [], 0
@@ -58,7 +59,7 @@ def main():
         requests = [as_request(dataset, case.given) for case in cases]
         started = time.perf_counter()
         with Server(data_dir) as server:
-            process, call = psutil.Process(server.process.pid), caller(server)
+            process, call = psutil.Process(server.process.pid), Client(server).send
             used = (time.perf_counter() - started, sum(process.cpu_times()[:2]))
             rows.append(["Restart", *(f"{s:.1f}" for s in used), f"{process.memory_info().rss / 2**20:.0f}"])
             top_ten = {"Top ten": lambda ratings: call("POST", "/recommend/movies", {"ratings": ratings})}

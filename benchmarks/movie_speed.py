@@ -3,9 +3,6 @@
 Needs benchmarks/peers.txt for the comparison; without it, only Pickwell is timed.
 """
 
-import http.client
-import json
-import os
 import tempfile
 import time
 from dataclasses import replace
@@ -14,8 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.public_data import data
+from benchmarks.traffic import Client
 from harness.databases import settings_for
-from harness.server import ADMIN, Server
+from harness.server import Server
 from pickwell.base.context import open_context
 from pickwell.evaluation.movies.splits import given_five
 from pickwell.evaluation.report import print_table
@@ -50,20 +49,6 @@ def as_request(dataset, history):
     return {dataset.films[film].id: rating for film, rating in zip(history.films, ratings, strict=True)}
 
 
-def caller(server):
-    """The standard library's client, since httpx alone takes about a millisecond."""
-    connection = http.client.HTTPConnection("127.0.0.1", server.port)
-
-    def call(method, path, body=None):
-        payload = None if body is None else json.dumps(body).encode()
-        connection.request(method, path, payload, {"Content-Type": "application/json", **ADMIN})
-        reply = connection.getresponse()
-        content = reply.read()
-        assert reply.status < 300, content
-
-    return call
-
-
 def lenskit_contenders(split):
     import lenskit
 
@@ -80,7 +65,7 @@ def lenskit_contenders(split):
 
 
 def main():
-    dataset = read_dataset(Path(os.environ["PICKWELL_TEST_DATA"]) / "movies" / "ml-latest-small")
+    dataset = read_dataset(data("movies/ml-latest-small"))
     split = given_five(dataset.ratings(), np.random.default_rng(0))
     histories = [case.given for case in split.cases]
     requests = {id(history): as_request(dataset, history) for history in histories}
@@ -98,7 +83,7 @@ def main():
             print_table("In one process", COLUMNS, timings(contenders, histories))
         with Server(Path(folder)) as server:
             print_table(
-                "Over HTTP", COLUMNS, timings(routes(caller(server), dataset), list(requests.values()))
+                "Over HTTP", COLUMNS, timings(routes(Client(server).send, dataset), list(requests.values()))
             )
 
 

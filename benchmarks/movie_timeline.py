@@ -3,30 +3,23 @@
 Each peer is tuned on the earlier periods, apart for known and for new users, by coordinate ascent on nDCG@10.
 """
 
-import os
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.movie_baselines import INPUTS, ease_scores
+from benchmarks.public_data import data
 from pickwell.core.metrics import estimate
 from pickwell.evaluation.movies.timeline import REPORTED, TUNING, by_time
 from pickwell.evaluation.report import print_table
 from pickwell.movies.model import Trainer
 from pickwell.movies.readers.dataset import read_dataset
-from pickwell.movies.scale import LIKED_STARS
 from pickwell.movies.scorers.trend import freshness, present_year, recent_likes
 from pickwell.movies.settings import MovieSettings
 
 KINDS = ("known", "new")
 KNN_FILMS = 2000
 SWEEPS = 3
-INPUTS = {
-    "seen": np.ones_like,
-    "liked": lambda stars: (stars >= LIKED_STARS).astype(np.float32),
-    "rated": lambda stars: stars / LIKED_STARS,
-}
-"""What a ranker may be told of a rating."""
 
 # The first choice of each setting is where the search starts.
 TOLD = {"told": ["rated", "liked", "seen"]}
@@ -54,12 +47,7 @@ def given(period, kind, told):
 
 
 def ease(period, kind, told, penalty, half_life=np.inf):
-    """Exact EASE (Steck, 2019). The Woodbury identity makes the inverse users by users."""
-    seen = training(period, told, half_life)
-    inverse = np.linalg.inv((seen @ seen.T).toarray() + penalty * np.eye(seen.shape[0]))
-    projected = seen.T @ inverse.astype(np.float32)
-    leverage = seen.T.multiply(projected).sum(axis=1)
-    return (given(period, kind, told) @ projected) @ seen / (1 - leverage)
+    return ease_scores(training(period, told, half_life), given(period, kind, told), penalty)
 
 
 def item_knn(period, kind, told, neighbours, shrink, half_life=np.inf):
@@ -152,7 +140,7 @@ def peer_gains(trainer, ratings, reported):
 
 
 def main():
-    dataset = read_dataset(Path(os.environ["PICKWELL_TEST_DATA"]) / "movies" / "ml-latest-small")
+    dataset = read_dataset(data("movies/ml-latest-small"))
     trainer, ratings = Trainer(dataset.films, dataset.scale, MovieSettings()), dataset.ratings()
     reported, own = list(by_time(ratings, REPORTED)), {kind: [] for kind in KINDS}
     for period in reported:

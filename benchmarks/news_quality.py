@@ -1,10 +1,8 @@
 """The news agents on Reuters-21578, over ten seeds that nothing was tuned on."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 
+from benchmarks.public_data import data
 from pickwell.base.progress import progress
 from pickwell.evaluation.news.corpus import prepare
 from pickwell.evaluation.news.corpus_file import read_corpus
@@ -26,7 +24,7 @@ SETUPS = {
 
 
 def reuters():
-    return prepare(read_corpus(Path(os.environ["PICKWELL_TEST_DATA"]) / "news" / "reuters21578.jsonl.gz"))
+    return prepare(read_corpus(data("news/reuters21578.jsonl.gz")))
 
 
 def main():

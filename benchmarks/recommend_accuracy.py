@@ -1,13 +1,12 @@
 """The recommenders' accuracy: on Renault's sales, real PC builds, and with Genesis."""
 
 import argparse
-import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 import pickwell
+from benchmarks.public_data import data
 from pickwell.base.progress import progress
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.facets import Facets
@@ -28,7 +27,7 @@ BUILD_ORDERS = (20, 50, 200, None)
 
 
 def renault(name):
-    folder = Path(os.environ["PICKWELL_TEST_DATA"]) / "renault" / name
+    folder = data("renault") / name
     product = read_product(folder / "model.xml")
     return product, [read_sales(product, path)[0].batch for path in sorted(folder.glob("sales-*.csv"))]
 
@@ -71,7 +70,7 @@ def served_ranks(folder, training, sales, random):
 
 
 def on_builds(options):
-    folder = Path(os.environ["PICKWELL_TEST_DATA"]) / "builds"
+    folder = data("builds")
     product = read_product(folder / "product")
     folds = split_into_folds([read_sales(product, folder / "sales.csv")[0].batch], 5, options.seed)
     entrants = [Entrant(name, size, True) for size in BUILD_ORDERS for name in (BEST_SELLERS, "auto")]

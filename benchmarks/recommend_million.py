@@ -1,7 +1,6 @@
 """A million generated orders of Renault big: the import, the server's memory, and requests over HTTP."""
 
 import argparse
-import os
 import tempfile
 import time
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 import psutil
 
 from benchmarks.commands import cost_of, peak_megabytes
+from benchmarks.public_data import data
 from benchmarks.recommend_accuracy import renault
 from benchmarks.recommend_speed import click_states
 from harness.large_inputs import write_sales
@@ -55,7 +55,7 @@ def main():
     bodies = [{"selections": selections} for selections in valid_selections(product, held_out)]
     with tempfile.TemporaryDirectory() as folder:
         data_dir, path = Path(folder) / "data", Path(folder) / "orders.csv"
-        model = Path(os.environ["PICKWELL_TEST_DATA"]) / "renault" / "big" / "model.xml"
+        model = data("renault/big/model.xml")
         write_sales(path, sorted(model.parent.glob("sales-*.csv"))[1:], count)
         pickwell(data_dir, "import", "product", "big", model).check_returncode()
         seconds, cpu, peak, _ = cost_of(data_dir, "import", "orders", "big", path)

@@ -3,19 +3,16 @@
 `python -m benchmarks.repaint` uses seed/pc; `python -m benchmarks.repaint large` uses Renault big and OpenDB.
 """
 
-import os
 import random
 import statistics
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
-from rich.console import Console
-from rich.table import Table
-
+from benchmarks.public_data import data, unpack_opendb
 from harness.browser import chromium
 from harness.server import Server, pickwell
+from pickwell.evaluation.report import print_table
 
 CLICKS = {"pc": 100, "renault": 20, "opendb": 20}
 CLICKS_PER_BUILD = 20
@@ -38,12 +35,9 @@ BRING_INTO_VIEW = """async (row) => {
 
 
 def import_large(folder):
-    data = Path(os.environ["PICKWELL_TEST_DATA"])
-    with tarfile.open(data / "opendb" / "opendb.tar.gz") as archive:
-        archive.extractall(folder / "opendb", filter="data")
-    renault = data / "renault" / "big"
+    renault = data("renault/big")
     for arguments in (
-        ["product", "opendb", folder / "opendb"],
+        ["product", "opendb", unpack_opendb(folder / "opendb")],
         ["product", "renault", renault / "model.xml"],
         ["orders", "renault", *renault.glob("sales-*.csv")],
     ):
@@ -77,7 +71,7 @@ def shop(page, product, generator):
 
 def main():
     large = sys.argv[1:] == ["large"]
-    table = Table("Product", "Click", "Clicks", "Median ms", "p95 ms", "Worst ms")
+    rows = []
     with tempfile.TemporaryDirectory() as scratch:
         if large:
             import_large(Path(scratch))
@@ -90,8 +84,8 @@ def main():
                     if len(times) > 1:
                         p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
                         figures = (len(times), statistics.median(times), p95, max(times))
-                        table.add_row(product, name, *(f"{figure:.0f}" for figure in figures))
-        Console().print(table)
+                        rows.append([product, name, *(f"{figure:.0f}" for figure in figures)])
+    print_table("Click to paint", ["Product", "Click", "Clicks", "Median ms", "p95 ms", "Worst ms"], rows)
 
 
 if __name__ == "__main__":

@@ -51,11 +51,8 @@ class Admin:
     """Makes each change on one replica, and times how long the other takes to show it."""
 
     def __init__(self, servers, builds):
-        self.clients, self.builds, self.rng = (
-            [Client(server) for server in servers],
-            builds,
-            random.Random(2027),
-        )
+        self.clients = [Client(server) for server in servers]
+        self.builds, self.rng = builds, random.Random(2027)
         whole = self.clients[0].send("GET", "/admin/products/pc/workbook")
         self.workbooks = [whole, without_a_part(whole, builds)]
         self.lags, self.sales, self.versions = defaultdict(list), 0, 1

@@ -74,7 +74,8 @@ def price_list(builds, rng):
 
 
 def past_orders(builds, count, rng):
-    rows = ((f"{rng.getrandbits(64):x}", *map(cell_of, rng.choice(builds).values())) for _ in range(count))
+    cells = [[cell_of(build[attribute]) for attribute in builds[0]] for build in builds]
+    rows = ((f"{rng.getrandbits(64):x}", *rng.choice(cells)) for _ in range(count))
     return csv_bytes([("order", *builds[0]), *rows])
 
 

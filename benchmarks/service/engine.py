@@ -3,9 +3,7 @@
 At scale 1 there are 40,000 parts, 10,000 profiles, a million past sales, and 17,715 to evaluate on.
 """
 
-import os
-from pathlib import Path
-
+from benchmarks.public_data import data
 from harness.large_inputs import write_enlarged_pc, write_sales
 from pickwell.base import limits
 from pickwell.recommend.questions import ALGORITHMS
@@ -112,7 +110,7 @@ def time_orders(visit, shoppers, case):
 
 
 def measure_sales(meter, seed):
-    folder = Path(os.environ["PICKWELL_TEST_DATA"]) / "renault" / "big"
+    folder = data("renault/big")
     files = folds = sorted(folder.glob("sales-*.csv"))
     if count := round(SALES * meter.scale):
         files = [meter.scratch / f"sales-{first}.csv" for first in range(0, count, SALES_PER_FILE)]

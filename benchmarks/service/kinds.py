@@ -4,12 +4,11 @@ At scale 1 a blind has 100 fabrics with a picture each, and a server has 100 mem
 feature model is a PC of 377 features beside the demo data, and otherwise a car of 2,513.
 """
 
-import os
 import shutil
-from pathlib import Path
 
 from PIL import Image
 
+from benchmarks.public_data import data
 from benchmarks.service.engine import Shoppers, time_routes
 from harness import real_products
 from harness.pictures import encoded
@@ -27,7 +26,7 @@ def measure(meter):
     products = {
         "measures": write_blind(meter.scratch / "measures", round(FABRICS * meter.scale), meter.rng),
         "quantities": real_products.server(meter.scratch / "quantities", parts, parts, seed),
-        "features": Path(os.environ["PICKWELL_TEST_DATA"]) / "features" / model,
+        "features": data("features") / model,
     }
     meter.command("versions", "pc", case="on a new database")
     for name, path in products.items():

@@ -36,7 +36,7 @@ def test_a_child_gives_way_reports_progress_and_ends_after_its_call():
 
 
 def test_a_kept_child_survives_errors_and_is_replaced_when_it_passes_its_cpu_time():
-    children = Children(2, memory_bytes=300_000_000, kept=os.getpid)
+    children = Children(2, memory_bytes=300_000_000, preload=os.getpid)
     first = children.run(os.getpid)
     with pytest.raises(FileError, match=r"cpu\.csv, line 7: no price"):
         children.run(refuse)

@@ -12,7 +12,7 @@ from pickwell.news.feeds.addresses import feed_address
 from pickwell.news.feeds.markup import plain_text, sanitise
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
 from pickwell.news.feeds.parse import parse_feed
-from pickwell.news.feeds.worker import parse_apart
+from pickwell.news.feeds.worker import parse_in_child
 
 URL = "https://blog.example/feeds/main"
 CASES = Path(__file__).parents[1] / "cases" / "feeds"
@@ -191,8 +191,8 @@ def test_entities_neither_read_files_nor_multiply(tmp_path):
 )
 def test_a_feed_that_would_take_minutes_to_parse_is_broken_off_and_harms_no_other(hostile):
     with pytest.raises(PickwellError, match="took over"):
-        parse_apart(parse_feed, hostile, URL)
-    assert parse_apart(parse_feed, rss(item("T")), URL) == parse_feed(rss(item("T")), URL)
+        parse_in_child(parse_feed, hostile, URL)
+    assert parse_in_child(parse_feed, rss(item("T")), URL) == parse_feed(rss(item("T")), URL)
 
 
 def test_a_body_that_names_a_file_is_not_opened(tmp_path):

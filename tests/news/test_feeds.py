@@ -13,7 +13,7 @@ from pickwell.news.feeds import poller
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
 from pickwell.news.feeds.poller import Poller
 from pickwell.news.feeds.subscriptions import Subscriptions
-from pickwell.news.readers import follow_for
+from pickwell.news.readers import resume_polling
 from pickwell.news.reading import Reading
 from pickwell.news.service import News
 
@@ -56,7 +56,7 @@ def test_an_unchanged_feed_is_asked_for_conditionally_and_only_when_due(context,
 
 def test_a_feed_that_is_sent_again_unchanged_is_not_parsed_again(context, site, monkeypatch):
     subscribe(context, site, "ann", feed_of(COCOA))
-    monkeypatch.setattr(poller, "parse_apart", None)
+    monkeypatch.setattr(poller, "parse_in_child", None)
     poll(context, days=1)
     assert (len(site.requests), context.get(Subscriptions).of("ann")[0].error) == (2, None)
 
@@ -82,7 +82,7 @@ def test_feeds_rest_while_their_readers_stay_away(context, site):
     context.get(News).clean(datetime.now(UTC) + timedelta(days=29))
     assert poll(context) is not None
     with context.database.write() as connection:
-        follow_for(connection, "ann", datetime.now(UTC) - timedelta(days=31))
+        resume_polling(connection, "ann", datetime.now(UTC) - timedelta(days=31))
     context.get(News).clean(datetime.now(UTC))
     site.pages["/feed"] = feed_of(COPPER)
     assert (poll(context, days=9), len(site.requests)) == (None, 1)

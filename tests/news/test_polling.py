@@ -12,7 +12,7 @@ from pickwell.news.feeds.pages import advertised_feed
 from pickwell.news.feeds.parse import parse_feed
 from pickwell.news.feeds.poller import Poller
 from pickwell.news.feeds.subscriptions import Subscriptions
-from pickwell.news.readers import follow_for
+from pickwell.news.readers import resume_polling
 from pickwell.news.reading import Reading
 
 URL = "https://news.example/feed"
@@ -81,7 +81,7 @@ def test_a_feed_that_is_gone_is_not_polled_until_its_reader_refreshes_it(context
     site.pages["/feed"] = answer(410)
     assert poll(context, hours=1) is None
     with context.database.write() as connection:
-        follow_for(connection, "ann", datetime.now(UTC))
+        resume_polling(connection, "ann", datetime.now(UTC))
     assert poll(context, days=9) is None
     assert (len(site.requests), "gone for good" in feeds(context)[0].error) == (2, True)
     assert subscribe(context, site, "ann", FEED).error is None

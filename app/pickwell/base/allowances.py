@@ -21,7 +21,7 @@ Source = int | None
 
 HOUSEHOLD_PREFIX = 56
 SOURCE_BYTES = 3
-"""So few that hundreds of IPv4 addresses share each source, and even the key cannot tell which it was."""
+"""Hundreds of IPv4 addresses share each source, so that no address can be recovered from one."""
 ROW_BYTES = 100
 DAY_SECONDS = 24 * 3600
 
@@ -37,7 +37,7 @@ allowances = Table(
     metadata,
     Column("what", String, primary_key=True),
     Column("source", Integer, primary_key=True),
-    Column("whole_at", Double, nullable=False),
+    Column("whole_at", Double, nullable=False),  # When all that was spent will have come back.
 )
 
 

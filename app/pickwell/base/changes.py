@@ -31,13 +31,13 @@ class Changes:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._subscribers: list[tuple[str, Callable[[str], None]]] = []
+        self._subscribers: list[tuple[str, Callable[[str], object]]] = []
         self._delivered = self._current()
         self._locks: dict[str, threading.RLock] = {}
         self._stopping = threading.Event()
         self._poller = threading.Thread(target=self._poll_until_stopped, name="changes", daemon=True)
 
-    def subscribe(self, prefix: str, callback: Callable[[str], None]) -> None:
+    def subscribe(self, prefix: str, callback: Callable[[str], object]) -> None:
         """Call `callback(topic)` after changes to topics with this prefix.
 
         Several changes may arrive as one call, and a call that raises is made again. Calls for one topic

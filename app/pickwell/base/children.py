@@ -33,9 +33,9 @@ class ChildDiedError(UnavailableError):
 
 
 class Children:
-    """At most `at_once` processes; further calls wait. Each ends after its call, unless it is `kept`.
+    """At most `at_once` processes; further calls wait. Each ends after its call, unless there is a `preload`.
 
-    A kept process calls `kept` when it starts, to load what would otherwise count against a call's CPU time.
+    A process then calls `preload` once, outside any limit on CPU time, and is kept for further calls.
     """
 
     def __init__(
@@ -44,11 +44,11 @@ class Children:
         *,
         niceness: int = NICENESS,
         memory_bytes: int = 0,
-        kept: Callable[[], None] | None = None,
+        preload: Callable[[], None] | None = None,
     ) -> None:
         program = f"from {__name__} import _serve; _serve({niceness}, {memory_bytes})"
         self._command = [sys.executable, "-P", "-c", program]
-        self._kept = kept
+        self._preload = preload
         # Last in, first out, so that a second process starts only when the first is busy.
         self._idle: LifoQueue[Popen[bytes] | None] = LifoQueue()
         for _ in range(at_once):
@@ -70,10 +70,10 @@ class Children:
             if child is None or child.poll() is not None:
                 self._end(child)
                 child = self._start()
-                if self._kept and _call(child, self._kept)[0] != "result":
+                if self._preload and _call(child, self._preload)[0] != "result":
                     raise UnavailableError("A child process could not start.")
             kind, content = _call(child, function, arguments, progress, cpu_seconds)
-            reusable = self._kept is not None and kind != "died"
+            reusable = self._preload is not None and kind != "died"
         finally:
             if not reusable:
                 self._end(child)
@@ -168,7 +168,7 @@ def _serve(niceness: int, memory_bytes: int) -> None:
 
 
 def _die_after(seconds: float) -> None:
-    """Of this process's own CPU time where the system counts it, so that a busy machine fails no call."""
+    """Counts CPU time where the system can, so that a busy machine fails no call. 0 cancels."""
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, seconds)
     elif seconds:

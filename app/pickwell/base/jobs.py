@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime
 from time import monotonic
-from typing import Any
-
-from sqlalchemy import Row
 
 from pickwell.base.database import Database
+from pickwell.base.schema import Record
 
 IDLE_SECONDS = 60.0
 BUSY_SECONDS = 1.0
@@ -20,8 +18,6 @@ LOOK_SECONDS = 0.5
 
 Work = Callable[[datetime], datetime | None]
 """Takes the time, does one round, and returns when the next is due, if it knows."""
-
-Record = Row[*tuple[Any, ...]]
 
 logger = logging.getLogger(__name__)
 

@@ -42,7 +42,7 @@ class RateLimit:
             self._counts[key] += 1
 
     def add(self, key: str, amount: float) -> None:
-        """For a cost that is known only afterwards: the next `check` feels it."""
+        """For a cost that is known only afterwards: it counts from the next `check`."""
         with self._lock:
             self._counts[key] += amount
 

@@ -1,8 +1,9 @@
 """What all tables share."""
 
 from datetime import UTC, datetime
+from typing import Any
 
-from sqlalchemy import BigInteger, Connection, DateTime, Dialect, Integer, MetaData, Table, TypeDecorator
+from sqlalchemy import BigInteger, Connection, DateTime, Dialect, Integer, MetaData, Row, Table, TypeDecorator
 from sqlalchemy.dialects.postgresql import Insert as PostgresInsert
 from sqlalchemy.dialects.sqlite import Insert as SqliteInsert
 
@@ -14,6 +15,8 @@ metadata = MetaData(
         "pk": "pk_%(table_name)s",
     }
 )
+
+Record = Row[*tuple[Any, ...]]
 
 # SQLite numbers rows by itself only in a column declared INTEGER.
 SERIAL = BigInteger().with_variant(Integer(), "sqlite")
@@ -35,3 +38,9 @@ class UtcDateTime(TypeDecorator[datetime]):
 def upsert(connection: Connection, table: Table) -> PostgresInsert | SqliteInsert:
     """An INSERT that offers `on_conflict_do_update` and `on_conflict_do_nothing`."""
     return SqliteInsert(table) if connection.dialect.name == "sqlite" else PostgresInsert(table)
+
+
+def save_row(connection: Connection, table: Table, **values: object) -> None:
+    """Inserts the row, or updates these columns of the one with its primary key."""
+    saving = upsert(connection, table).values(values)
+    connection.execute(saving.on_conflict_do_update(index_elements=table.primary_key.columns, set_=values))

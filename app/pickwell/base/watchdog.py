@@ -105,10 +105,10 @@ class SqliteWatchdog(Watchdog):
 
 
 class PostgresWatchdog(Watchdog):
-    """A frozen server's system still acknowledges packets, and the server enforces no timeout of its own.
+    """Closes the connections that wait for a frozen server, which TCP and the server itself never would.
 
-    So only the client can give up. A limit on each statement would end long imports too; this one is on a
-    probe, which has a connection of its own and waits for no lock.
+    A timeout on every statement would end long imports too. So only a probe is timed, which has a
+    connection of its own and waits for no lock.
     """
 
     def __init__(self, database: Database) -> None:
@@ -155,7 +155,7 @@ class PostgresWatchdog(Watchdog):
         return FULL if answer == "on" else None
 
     def _hang_up(self) -> None:
-        """On every connection that awaits an answer. Its thread then gets an `OperationalError`."""
+        """Shuts each connection that awaits an answer, so that its thread gets an `OperationalError`."""
         from psycopg import Error, pq
 
         with self._lock:

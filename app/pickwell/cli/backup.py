@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from pickwell.base.progress import progress_bar
 from pickwell.base.terminal import say
 from pickwell.cli.groups import app
 
@@ -13,7 +14,6 @@ from pickwell.cli.groups import app
 def backup(file: Annotated[Path, typer.Argument(help="The file to write.")]) -> None:
     """Copy the whole database to one file, also while serving."""
     from pickwell.base.context import open_context
-    from pickwell.base.progress import progress_bar
     from pickwell.shop.backup import write_backup
 
     with progress_bar("Backing up") as progress, open_context() as context:
@@ -28,7 +28,6 @@ def restore(
 ) -> None:
     """Load a backup into the database. Stop the servers first."""
     from pickwell.base.context import open_context
-    from pickwell.base.progress import progress_bar
     from pickwell.shop.backup import restore_backup
 
     with progress_bar("Restoring") as progress, open_context() as context:

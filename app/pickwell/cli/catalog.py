@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
+from pickwell.base.progress import progress_bar
 from pickwell.base.terminal import say
-from pickwell.cli.groups import Dates, Encoding, ProductName, export_app, import_app
+from pickwell.cli.groups import Dates, Encoding, Force, ProductName, export_app, import_app, open_shop
 
 SHOWN_CHANGES = 100
 
@@ -22,8 +23,6 @@ def import_prices(
     encoding: Encoding = None,
 ) -> None:
     """Show how a price or stock list would change a product; write that with --apply."""
-    from pickwell.base.context import open_context
-    from pickwell.base.progress import progress_bar
     from pickwell.catalog.diff import diff_products
     from pickwell.catalog.formats.prices import read_price_list
     from pickwell.shop.products.service import Products
@@ -32,7 +31,7 @@ def import_prices(
 
     with ExitStack() as stack:
         with progress_bar("Reading prices"):
-            context = stack.enter_context(open_context(Publishing))
+            context = stack.enter_context(open_shop())
             live = context.get(Products).get(name)
             imported = read_price_list(file, live.product, stated=Stated(encoding, dates))
             diff = diff_products(live.product, imported.product)
@@ -52,11 +51,10 @@ def export_product(
     name: ProductName,
     path: Annotated[Path, typer.Argument(help="A file ending in .xlsx, or a new folder.")],
     version: Annotated[int | None, typer.Option(help="An earlier version, instead of the live one.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite an existing workbook.")] = False,
+    force: Force = False,
 ) -> None:
     """Write a product as a workbook or a folder, to edit and import again."""
     from pickwell.base.context import open_context
-    from pickwell.base.progress import progress_bar
     from pickwell.catalog.formats import export
     from pickwell.catalog.images import stored_files
     from pickwell.shop.pictures import Pictures

@@ -1,23 +1,20 @@
 """`pickwell evaluate configurations`"""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from pickwell.base import limits
+from pickwell.base.errors import unknown
+from pickwell.base.progress import progress_bar
 from pickwell.base.terminal import say
-from pickwell.cli.groups import evaluate_app
+from pickwell.cli.groups import AsJson, evaluate_app, open_shop
 
 if TYPE_CHECKING:
     from pickwell.catalog.model import Product
 
-
-class Protocol(StrEnum):
-    UNCONSTRAINED = "unconstrained"
-    CONSTRAINED = "constrained"
-    BOTH = "both"
+Protocol = Literal["unconstrained", "constrained", "both"]
 
 
 @evaluate_app.command()
@@ -29,20 +26,16 @@ def configurations(
     algorithm: Annotated[
         list[str] | None, typer.Option(help="Repeat it for several; by default all five.")
     ] = None,
-    protocol: Annotated[Protocol, typer.Option(help="Whether the product's rules apply.")] = Protocol.BOTH,
+    protocol: Annotated[Protocol, typer.Option(help="Whether the product's rules apply.")] = "both",
     folds: Annotated[int, typer.Option(min=2, max=100, help="How many to split a single file into.")] = 10,
     sample: Annotated[int | None, typer.Option(min=1, help="Replay only so many sales of each fold.")] = None,
     k: Annotated[int, typer.Option(min=1, max=limits.NEIGHBOURS, help="Neighbours, for the voters.")] = 20,
     seed: Annotated[int, typer.Option(min=0, help="For the folds and the order of attributes.")] = 0,
     curve: Annotated[bool, typer.Option(help="Add a learning curve, with and without Genesis.")] = True,
     plot: Annotated[Path | None, typer.Option(help="Save the charts as .png, .svg or .pdf.")] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print one JSON object in place of tables.")
-    ] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Measure how high past shoppers' choices are ranked, beside the best sellers. Nothing is stored."""
-    from pickwell.base.errors import unknown
-    from pickwell.base.progress import progress_bar
     from pickwell.evaluation.configurations.study import split_into_folds
     from pickwell.evaluation.configurations.summary import evaluate
     from pickwell.evaluation.report import to_json
@@ -59,7 +52,7 @@ def configurations(
         model,
         split_into_folds(files, folds, seed),
         [name for name in ALGORITHMS if not algorithm or name in algorithm],
-        ["unconstrained", "constrained"] if protocol is Protocol.BOTH else [protocol.value],
+        ["unconstrained", "constrained"] if protocol == "both" else [protocol],
         k=k,
         seed=seed,
         sales_per_fold=sample,
@@ -74,13 +67,11 @@ def configurations(
 
 
 def _find_product(name_or_path: str) -> "Product":
-    from pickwell.base.context import open_context
     from pickwell.catalog.formats import read_product
     from pickwell.shop.products.service import Products
-    from pickwell.shop.publishing import Publishing
 
     path = Path(name_or_path)
     if path.exists() or path.name != name_or_path:
         return read_product(path)
-    with open_context(Publishing) as context:
+    with open_shop() as context:
         return context.get(Products).get(name_or_path).product

@@ -5,8 +5,18 @@ from typing import Annotated
 
 import typer
 
+from pickwell.base.progress import progress_bar
 from pickwell.base.terminal import say
-from pickwell.cli.groups import ProductName, app, export_app, import_app
+from pickwell.cli.groups import (
+    Force,
+    Preview,
+    ProductName,
+    app,
+    export_app,
+    import_app,
+    open_shop,
+    refuse_to_overwrite,
+)
 
 
 @app.command()
@@ -14,18 +24,12 @@ def reseed(
     target: Annotated[str, typer.Argument(help="A product's name, or 'movies'.")],
     profiles: Annotated[int | None, typer.Option(help="How many to sample; 2,000 for a product.")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same profiles.")] = None,
-    scheme: Annotated[
-        str | None,
-        typer.Option(help="For movies, such as informed or random_ranks."),
-    ] = None,
+    scheme: Annotated[str | None, typer.Option(help="For movies, such as informed or random_ranks.")] = None,
 ) -> None:
     """Replace the artificial profiles. Real orders and ratings stay."""
-    from pickwell.base.context import open_context
-    from pickwell.base.progress import progress_bar
-    from pickwell.shop.publishing import Publishing
     from pickwell.shop.reseeding import Genesis
 
-    with progress_bar("Sampling profiles") as report, open_context(Publishing) as context:
+    with progress_bar("Sampling profiles") as report, open_shop() as context:
         count = context.get(Genesis).reseed(target, profiles, seed, report, scheme)
     say(f"{target} now has {count:,} artificial profiles.")
 
@@ -34,20 +38,18 @@ def reseed(
 def export_beliefs(
     name: ProductName,
     path: Annotated[Path, typer.Argument(help="The XMLBIF file to write.")],
-    force: Annotated[bool, typer.Option("--force", help="Overwrite an existing file.")] = False,
+    force: Force = False,
 ) -> None:
     """Write a product's belief net as XMLBIF, to edit in another program."""
-    from pickwell.base.context import open_context
-    from pickwell.base.errors import FileError
-    from pickwell.base.progress import progress_bar
     from pickwell.genesis.xmlbif import write_xmlbif
     from pickwell.shop.products.service import Products
-    from pickwell.shop.publishing import Publishing
+    from pickwell.tables.writer import whole_or_not
 
-    if path.exists() and not force:
-        raise FileError(str(path), "the file exists. Add --force to overwrite it.")
-    with progress_bar(f"Exporting the beliefs of {name}"), open_context(Publishing) as context:
-        path.write_bytes(write_xmlbif(context.get(Products).get(name).product))
+    refuse_to_overwrite(path, force)
+    with progress_bar(f"Exporting the beliefs of {name}"), open_shop() as context:
+        content = write_xmlbif(context.get(Products).get(name).product)
+    with whole_or_not(path) as draft:
+        draft.write_bytes(content)
     say(f"Wrote {path}.")
 
 
@@ -55,17 +57,15 @@ def export_beliefs(
 def import_beliefs(
     name: ProductName,
     path: Annotated[Path, typer.Argument(help="An XMLBIF file.")],
-    preview: Annotated[bool, typer.Option("--preview", help="Show the changes, and store nothing.")] = False,
+    preview: Preview = False,
 ) -> None:
     """Replace a product's belief net, as a new version with new artificial profiles."""
-    from pickwell.base.context import open_context
-    from pickwell.base.progress import progress_bar
     from pickwell.genesis.xmlbif import read_xmlbif
     from pickwell.shop.admin.beliefs import compare_nets, edited_nodes
     from pickwell.shop.products.service import Products
     from pickwell.shop.publishing import Publishing
 
-    with progress_bar(f"Importing the beliefs of {name}"), open_context(Publishing) as context:
+    with progress_bar(f"Importing the beliefs of {name}"), open_shop() as context:
         live = context.get(Products).get(name)
         product = read_xmlbif(path, live.product)
         lines, changes = compare_nets(live.product, product)

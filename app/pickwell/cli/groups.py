@@ -1,15 +1,24 @@
-"""The command groups, to which each feature adds its commands."""
+"""The command groups, to which each feature adds its commands, and what several commands share."""
 
-from typing import Annotated, Literal
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from pickwell.base.errors import FileError
 from pickwell.base.terminal import say
+
+if TYPE_CHECKING:
+    from pickwell.base.context import Context
 
 ProductName = Annotated[str, typer.Argument(help="The product's name in addresses and requests, such as pc.")]
 Encoding = Annotated[
     str | None, typer.Option(help="The code page of a file that is not UTF-8. Default: windows-1252.")
 ]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite an existing file.")]
+Preview = Annotated[bool, typer.Option("--preview", help="Show the changes, and store nothing.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of tables.")]
 Dates = Annotated[
     Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="The order of day, month and year in 03/04/26.")
 ]
@@ -28,6 +37,19 @@ evaluate_app = typer.Typer(help="Measure the recommenders on your data.", no_arg
 app.add_typer(import_app, name="import")
 app.add_typer(export_app, name="export")
 app.add_typer(evaluate_app, name="evaluate")
+
+
+def open_shop() -> AbstractContextManager["Context"]:
+    """The database, with the demo products if it is new."""
+    from pickwell.base.context import open_context
+    from pickwell.shop.publishing import Publishing
+
+    return open_context(Publishing)
+
+
+def refuse_to_overwrite(path: Path, force: bool) -> None:
+    if path.exists() and not force:
+        raise FileError(str(path), "the file exists. Add --force to overwrite it.")
 
 
 def _print_version(asked: bool) -> None:

@@ -10,10 +10,11 @@ from pickwell.cli import (  # noqa: F401  Importing a module adds its commands.
     backup,
     catalog,
     evaluate_configurations,
+    evaluate_news,
     genesis,
     movies,
-    news,
     orders,
+    peers,
     products,
     serve,
 )

@@ -1,15 +1,14 @@
 """`pickwell import movies` and `pickwell evaluate movies`"""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, cast, get_args
 
 import typer
 
 from pickwell.base.errors import InvalidInputError, unknown
 from pickwell.base.progress import progress, progress_bar
 from pickwell.base.terminal import say
-from pickwell.cli.groups import evaluate_app, import_app
+from pickwell.cli.groups import AsJson, evaluate_app, import_app
 
 if TYPE_CHECKING:
     from pickwell.movies.readers.dataset import Dataset
@@ -28,13 +27,7 @@ ScaleEnds = Annotated[
         metavar="LOW HIGH", help="The rating scale; by default, the usual one that fits the ratings."
     ),
 ]
-
-
-class Protocol(StrEnum):
-    ALL = "all"
-    TIME = "time"
-    GIVEN_5 = "given-5"
-    FIVE_FOLD = "five-fold"
+Protocol = Literal["all", "time", "given-5", "five-fold"]
 
 
 def _read(path: Path, ratings: Path | None, ends: tuple[float, float] | None) -> "Dataset":
@@ -87,7 +80,7 @@ def evaluate_movies(
     scale: ScaleEnds = None,
     protocol: Annotated[
         Protocol, typer.Option(help="By time, new users as real ones arrive, or random folds.")
-    ] = Protocol.ALL,
+    ] = "all",
     runs: Annotated[int, typer.Option(min=1, max=1000, help="Repetitions of Given 5.")] = 10,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     scheme: Annotated[
@@ -101,7 +94,7 @@ def evaluate_movies(
     clusters: Annotated[int, typer.Option(min=2, max=MOST_RATERS, help="Clusters of plots.")] = 75,
     default_voting: Annotated[bool, typer.Option("--default-voting", help="For kNN in Given 5.")] = False,
     plot: Annotated[Path | None, typer.Option(help="Draw Given 5 to this PNG, SVG or PDF file.")] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print one JSON object instead of tables.")] = False,
+    json: AsJson = False,
 ) -> None:
     """Measure the film recommenders on held-out ratings. The database is not touched."""
     from pickwell.evaluation.movies import cold, splits, tables, timeline, warm
@@ -113,24 +106,21 @@ def evaluate_movies(
     for name in scheme or ():
         if name not in get_args(Scheme):
             raise unknown("scheme", "scheme", name, get_args(Scheme))
-    if plot and protocol not in (Protocol.ALL, Protocol.GIVEN_5):
+    if plot and protocol not in ("all", "given-5"):
         raise InvalidInputError(f"--plot draws Given 5, so it does not go with --protocol {protocol}.")
-    dataset = _read(path, ratings, scale)
+    dataset, settings = _read(path, ratings, scale), MovieSettings.load()
     with progress_bar("Indexing the films"):
-        trainer, real = (
-            Trainer(dataset.films, dataset.scale, MovieSettings.load(), clusters),
-            dataset.ratings(),
-        )
+        trainer, real = Trainer(dataset.films, dataset.scale, settings, clusters), dataset.ratings()
     schemes = cast(list[Scheme], scheme or USUAL_SCHEMES)
     for asked in schemes if scheme else ():
-        check_scheme(asked, dataset.films, MovieSettings.load().movie_list_weights)
+        check_scheme(asked, dataset.films, settings.movie_list_weights)
     outcomes, points, standings = [], [], []
-    if protocol in (Protocol.ALL, Protocol.TIME):
+    if protocol in ("all", "time"):
         with progress("Split by time", len(timeline.REPORTED)) as advance:
             outcomes = timeline.outcomes(trainer, real, seed, advance)
-        if not outcomes and protocol == Protocol.TIME:
+        if not outcomes and protocol == "time":
             raise InvalidInputError("A split by time needs dated ratings, and users who rate over time.")
-    if protocol in (Protocol.ALL, Protocol.GIVEN_5):
+    if protocol in ("all", "given-5"):
         with progress("Given 5", runs * len(cold.SIZES)) as advance:
             points = cold.cold_start(
                 trainer,
@@ -143,7 +133,7 @@ def evaluate_movies(
                 default_voting=default_voting,
                 advance=advance,
             )
-    if protocol in (Protocol.ALL, Protocol.FIVE_FOLD):
+    if protocol in ("all", "five-fold"):
         with progress("Five folds", splits.FOLDS * len(warm.ALGORITHMS)) as advance:
             standings = warm.warm_standings(trainer, real, dataset.scale, seed, advance)
     if json:

@@ -6,29 +6,38 @@ from typing import Annotated
 
 import typer
 
+from pickwell.base.errors import FileError
+from pickwell.base.progress import progress_bar
 from pickwell.base.terminal import say
-from pickwell.cli.groups import Dates, Encoding, ProductName, export_app, import_app
+from pickwell.cli.groups import (
+    Dates,
+    Encoding,
+    Force,
+    Preview,
+    ProductName,
+    export_app,
+    import_app,
+    open_shop,
+    refuse_to_overwrite,
+)
 
 
 @import_app.command("orders")
 def import_orders(
     name: ProductName,
     files: Annotated[list[Path], typer.Argument(help="CSV or xlsx: a column per attribute, or order lines.")],
-    preview: Annotated[bool, typer.Option("--preview", help="Report, and write nothing.")] = False,
+    preview: Preview = False,
     dates: Dates = None,
     encoding: Encoding = None,
 ) -> None:
     """Teach the recommender with past sales. Orders that it already has are not counted again."""
-    from pickwell.base.context import open_context
-    from pickwell.base.progress import progress_bar
     from pickwell.shop.orders.past_sales import PastSales
-    from pickwell.shop.publishing import Publishing
     from pickwell.shop.recommendations.service import Recommendations
     from pickwell.tables.text import Stated
 
     with ExitStack() as stack:
         with progress_bar("Reading orders") as progress:
-            context = stack.enter_context(open_context(Publishing))
+            context = stack.enter_context(open_shop())
             report = context.get(PastSales).import_files(
                 name, files, apply=not preview, progress=progress, stated=Stated(encoding, dates)
             )
@@ -46,23 +55,18 @@ def import_orders(
 def export_orders(
     name: ProductName,
     file: Annotated[Path, typer.Argument(help="The CSV file to write.")],
-    force: Annotated[bool, typer.Option("--force", help="Overwrite an existing file.")] = False,
+    force: Force = False,
 ) -> None:
     """Write the orders that were placed here, with their prices and customers."""
-    from pickwell.base.context import open_context
-    from pickwell.base.errors import FileError
-    from pickwell.base.progress import progress_bar
     from pickwell.shop.orders.export import order_rows
     from pickwell.shop.orders.storage import OrderFilter
     from pickwell.shop.products.service import Products
-    from pickwell.shop.publishing import Publishing
     from pickwell.tables.writer import csv_chunks, whole_or_not
 
     if file.suffix.lower() != ".csv":
         raise FileError(str(file), "give a name that ends in .csv.")
-    if file.exists() and not force:
-        raise FileError(str(file), "the file exists. Add --force to overwrite it.")
-    with progress_bar("Exporting orders") as progress, open_context(Publishing) as context:
+    refuse_to_overwrite(file, force)
+    with progress_bar("Exporting orders") as progress, open_shop() as context:
         context.get(Products).require(name)
         with whole_or_not(file) as draft, draft.open("wb") as output:
             output.writelines(csv_chunks(order_rows(context.database, OrderFilter(product=name), progress)))

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
+from pickwell.base.progress import progress_bar
 from pickwell.base.terminal import say
-from pickwell.cli.groups import Dates, Encoding, ProductName, app, import_app
+from pickwell.cli.groups import Dates, Encoding, Preview, ProductName, app, import_app, open_shop
 
 SHOWN_CHANGES = 20
 
@@ -23,7 +24,7 @@ def import_product(
         str | None,
         typer.Option(help="The product that gives a workbook its rules. Default: itself, else pc."),
     ] = None,
-    preview: Annotated[bool, typer.Option("--preview", help="Show the changes, and store nothing.")] = False,
+    preview: Preview = False,
     vat: Annotated[
         float | None,
         typer.Option(min=0, max=100, help="The VAT rate. Default: the file's, else its own, else 0."),
@@ -35,8 +36,6 @@ def import_product(
     encoding: Encoding = None,
 ) -> None:
     """Load a product as a new version. A running server shows it within a second."""
-    from pickwell.base.context import open_context
-    from pickwell.base.progress import progress_bar
     from pickwell.catalog.diff import diff_products
     from pickwell.catalog.formats import read_import
     from pickwell.shop.pictures import Pictures
@@ -45,7 +44,7 @@ def import_product(
     from pickwell.shop.sampling import Sampling
     from pickwell.tables.text import Stated
 
-    with progress_bar(f"Importing {name}"), open_context(Publishing) as context:
+    with progress_bar(f"Importing {name}"), open_shop() as context:
         products = context.get(Products)
         current = products.find(name)
         before = current.product if current else None
@@ -97,13 +96,10 @@ def import_product(
 @app.command()
 def check(name: ProductName) -> None:
     """Find parts that fit no build, rules that do nothing, and missing specs. Exits 1 on an error."""
-    from pickwell.base.context import open_context
-    from pickwell.base.progress import progress_bar
     from pickwell.configurator.audit import check_product
     from pickwell.shop.products.service import Products
-    from pickwell.shop.publishing import Publishing
 
-    with progress_bar(f"Checking {name}"), open_context(Publishing) as context:
+    with progress_bar(f"Checking {name}"), open_shop() as context:
         findings = check_product(context.get(Products).get(name).product)
     for finding in findings:
         say(f"{finding.severity}: {finding.message}")
@@ -117,12 +113,9 @@ def check(name: ProductName) -> None:
 @app.command()
 def versions(name: ProductName) -> None:
     """List a product's versions, newest first."""
-    from pickwell.base.context import open_context
-    from pickwell.base.progress import progress_bar
     from pickwell.shop.products.service import Products
-    from pickwell.shop.publishing import Publishing
 
-    with progress_bar("Opening the database"), open_context(Publishing) as context:
+    with progress_bar("Opening the database"), open_shop() as context:
         history = context.get(Products).versions(name)
     for version in history:
         say(f"{version.number:>4}  {version.created_at:%Y-%m-%d %H:%M} UTC  {version.note}")
@@ -133,10 +126,8 @@ def rollback(
     name: ProductName, version: Annotated[int, typer.Argument(help="See 'pickwell versions'.")]
 ) -> None:
     """Make an earlier version of a product live again. Stock, shop ids and settings stay as they are."""
-    from pickwell.base.context import open_context
-    from pickwell.base.progress import progress_bar
     from pickwell.shop.publishing import Publishing
 
-    with progress_bar(f"Rolling back {name}"), open_context(Publishing) as context:
+    with progress_bar(f"Rolling back {name}"), open_shop() as context:
         live = context.get(Publishing).roll_back(name, version)
     say(f"{name} is at version {live.version}, a copy of version {version}.")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Self, get_args
+from typing import Self, cast, get_args
 
 import numpy as np
 
@@ -96,9 +96,7 @@ class Lists:
         if self.picks and algorithm == "auto":
             scores[list(self.picks)] += np.nanmax(scores) - np.nanmin(scores) + 1 if fallback else PICK_BONUS
         explain = partial(reasons.personal, self.snapshot, history, algorithm, fit, self.picks)
-        predictor: PredictorName = next(
-            (name for name in get_args(PredictorName) if name == algorithm), "auto"
-        )
+        predictor = cast(PredictorName, algorithm if algorithm in get_args(PredictorName) else "auto")
         return self._page(scores, eligible, explain, fallback, predictor)
 
     def _pool(self, wanted: Wanted, eligible: Eligible, fit: Floats | None) -> Pool:
@@ -137,7 +135,7 @@ class Lists:
         return self._page(
             scores,
             self._eligible(wanted),
-            lambda found: [reasons.likeness(films[film], films[at]) for at in found],
+            _each(lambda at: reasons.likeness(films[film], films[at])),
             fallback,
         )
 
@@ -148,22 +146,12 @@ class Lists:
         if np.isnan(cosines).all():
             return self.similar(film, wanted, fallback=True)
         liked = self.snapshot.films[film]
-        return self._page(
-            cosines,
-            self._eligible(wanted),
-            lambda found: [reasons.fans(liked, fans[at]) for at in found],
-            False,
-        )
+        return self._page(cosines, self._eligible(wanted), _each(lambda at: reasons.fans(liked, fans[at])))
 
     def editors_picks(self, wanted: Wanted) -> Page:
         scores = np.full(len(self.snapshot.films), np.nan, np.float32)
         scores[list(self.picks)] = np.arange(len(self.picks), 0, -1)
-        return self._page(
-            scores,
-            self._eligible(wanted),
-            lambda found: [reasons.pick(self.picks[at]) for at in found],
-            False,
-        )
+        return self._page(scores, self._eligible(wanted), _each(lambda at: reasons.pick(self.picks[at])))
 
     def predict(self, films: Sequence[int] | Indices, algorithm: PredictorName = "auto") -> list[float]:
         model, history, positions = self.snapshot.model, self.profile.history, np.asarray(films, np.intp)
@@ -181,7 +169,7 @@ class Lists:
         scores: Scores,
         eligible: Eligible,
         explain: Callable[[Indices], list[str]],
-        fallback: bool,
+        fallback: bool = False,
         predictor: PredictorName = "auto",
     ) -> Page:
         snapshot, shown_scores = self.snapshot, scores
@@ -212,3 +200,7 @@ class Lists:
         ]
         cursor = eligible.cursor_after([snapshot.keys[at] for at in positions])
         return Page(items, fallback, cursor if len(ranked) > len(best) else None, ruled_out)
+
+
+def _each(reason: Callable[[int], str]) -> Callable[[Indices], list[str]]:
+    return lambda films: list(map(reason, films.tolist()))

@@ -53,7 +53,7 @@ class Model:
         return self.blend.signals.content
 
     def timeless(self) -> "Model":
-        """Ranking as for undated ratings. A random split has no present that a film could be fresh in."""
+        """Ranks with the weights for undated ratings, for random splits, where nothing is recent."""
         return replace(self, blend=replace(self.blend, dated_share=0))
 
     def predictor(self, name: PredictorName = "auto") -> Predictor:

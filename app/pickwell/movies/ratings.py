@@ -21,7 +21,7 @@ EVERY_FILM = slice(None)
 VOTES_PER_SOURCE = 3
 """Cookies cost nothing, so all the visitors at one address count as this many for each film."""
 VIEWERS_PER_SOURCE = 20
-"""And this many of them are learned from, or a crowd with one rating each would make the prior fade."""
+"""Only this many viewers at one address are learned from, or a crowd of them would make the prior fade."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,6 @@ import numpy as np
 from sqlalchemy import Connection
 
 from pickwell.base.context import Service
-from pickwell.base.errors import NotFoundError
 from pickwell.movies.events import EventType
 from pickwell.movies.films import Film
 from pickwell.movies.filters import Eligible, Wanted
@@ -22,7 +21,7 @@ from pickwell.movies.storage import ratings as stored_ratings
 from pickwell.movies.storage import tables
 from pickwell.movies.storage import viewers as stored
 from pickwell.movies.storage.catalogue import read_films
-from pickwell.movies.viewers import Viewers, film_key, taste_in
+from pickwell.movies.viewers import Viewers, taste_in
 
 KEYS_AT_ONCE = 10_000
 TITLE_LEAD = 100
@@ -161,7 +160,7 @@ class Records(Service):
     def details(self, user: str | None, film_id: str) -> FilmDetails:
         lists = self._viewers.lists(user)
         snapshot = lists.snapshot
-        position = snapshot.position(film_id, "id", NotFoundError)
+        position = snapshot.find(film_id)
         key, film = snapshot.keys[position], snapshot.films[position]
         with self.database.read() as connection:
             count, average = stored_ratings.of_film(connection, key, snapshot.scale)
@@ -186,7 +185,7 @@ class Records(Service):
         )
 
     def comments(self, user: str | None, film_id: str, before: int | None, limit: int) -> list[Comment]:
-        key = film_key(self._movies.snapshot, film_id)
+        key = self._movies.snapshot.key_of(film_id)
         with self.database.read() as connection:
             viewer, rows = _key_of(connection, user), stored.newest_comments(connection, key, before, limit)
         return [Comment(row.id, row.author, row.text, _moment(row.at), row.viewer == viewer) for row in rows]

@@ -46,11 +46,11 @@ class Movies(Service):
         self._snapshot: Snapshot | None = None
         self._picks: Mapping[int, str] | None = None
         self._is_serving = False
-        # An admin waits for the one, so only the other gives way to requests.
+        # An admin waits for the trainer, so only the retrainer runs at low priority.
         self._trainer, self._retrainer = Children(niceness=0), Children()
         self._loading = threading.RLock()
-        context.changes.subscribe(training.TOPIC, self._changed)
-        context.changes.subscribe(PICKS, self._changed)
+        context.changes.subscribe(training.TOPIC, self._reload)
+        context.changes.subscribe(PICKS, lambda _: self._load_picks())
 
     def seed(self) -> None:
         with self.database.read() as connection:
@@ -81,8 +81,7 @@ class Movies(Service):
 
     def pick(self, film_id: str, note: str | None) -> None:
         """Makes a film an editor's pick, or, without a note, no longer."""
-        snapshot = self.snapshot
-        key = snapshot.keys[snapshot.position(film_id, "id", NotFoundError)]
+        key = self.snapshot.key_of(film_id)
         with self.database.write() as connection:
             self.context.changes.announce(connection, PICKS)
             stored.write_pick(connection, key, note, time.time())
@@ -202,14 +201,12 @@ class Movies(Service):
         child.run(in_own_context, self.context.settings, training.train, progress=progress)
         self.context.changes.poll()
 
-    def _changed(self, topic: str) -> None:
-        if topic == PICKS:
-            self._load_picks()
-        elif self._snapshot:
+    def _reload(self, _topic: str) -> None:
+        if self._snapshot:
             self._load()
 
     def _load(self) -> Snapshot:
-        # A server in service keeps what it has, if the stored snapshot is from a copy of another release.
+        # If a replica of another release stored the snapshot, a running server keeps its own.
         while not (snapshot := self._read() or self._snapshot):
             self.seed()
             training.train(self.context)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from pickwell.base.errors import InvalidInputError, PickwellError, unknown
+from pickwell.base.errors import InvalidInputError, NotFoundError, PickwellError, unknown
 from pickwell.movies.films import Film
 from pickwell.movies.model import Model
 from pickwell.movies.ratings import History
@@ -58,6 +58,13 @@ class Snapshot:
             raise unknown("film", field, film_id, self.by_id, kind)
         return self.by_id[film_id]
 
+    def find(self, film_id: str) -> int:
+        """The position of a film that an address names, or a 404."""
+        return self.position(film_id, "id", NotFoundError)
+
+    def key_of(self, film_id: str) -> int:
+        return self.keys[self.find(film_id)]
+
     def genres(self, names: tuple[str, ...], field: str) -> tuple[str, ...]:
         """As the catalogue spells them."""
         known = {name.casefold(): name for name in self.model.content.genre_names}
@@ -68,7 +75,7 @@ class Snapshot:
 
 
 def pack(snapshot: Snapshot) -> Iterator[bytes]:
-    """Its outline, its arrays and its films in batches, cut into parts. MessagePack is length-prefixed."""
+    """Parts of one stream: the snapshot without arrays and films, then the raw arrays, then the films."""
     arrays: list[NDArray[Any]] = []
 
     def set_aside(value: Any) -> object:

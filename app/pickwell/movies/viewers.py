@@ -34,10 +34,6 @@ COMMENTS = Allowance("comments", limits.ANONYMOUS_COMMENTS_PER_DAY, days=1)
 class Viewers(Service):
     _movies: Movies
 
-    @property
-    def _snapshot(self) -> Snapshot:
-        return self._movies.snapshot
-
     def lists(
         self, user: str | None, ratings: Mapping[str, float] | None = None, taste: Taste | None = None
     ) -> Lists:
@@ -78,22 +74,22 @@ class Viewers(Service):
 
     def rate(self, user: str, film_id: str, rating: float | None, source: Source = None) -> None:
         """`None` takes the rating back."""
-        snapshot = self._snapshot
-        film = film_key(snapshot, film_id)
+        snapshot = self._movies.snapshot
+        film = snapshot.key_of(film_id)
         if rating is None:
-            with self._writing(evidence=True) as connection:
+            with self._writing_evidence() as connection:
                 imported.delete_for_good(connection, user, film)
                 stored.delete_own(connection, tables.ratings, user, film)
             return
         snapshot.scale.check(rating, "rating")
-        with self._writing(evidence=True) as connection:
+        with self._writing_evidence() as connection:
             imported.withdraw(connection, user, [film])
             row = _rating_row(film, rating, snapshot.scale, time.time(), source)
             _write(connection, tables.ratings, user, source, row)
 
     def hide(self, user: str, film_id: str, hidden: bool, source: Source = None) -> None:
-        film = film_key(self._snapshot, film_id)
-        with self._writing() as connection:
+        film = self._movies.snapshot.key_of(film_id)
+        with self.database.write() as connection:
             if hidden:
                 _write(connection, tables.hidden, user, source, {"film": film})
             else:
@@ -103,8 +99,8 @@ class Viewers(Service):
         self, user: str, film_id: str, text: str | None, author: str = "", source: Source = None
     ) -> None:
         """A user has one comment on a film. `None` takes it back."""
-        film = film_key(self._snapshot, film_id)
-        with self._writing() as connection:
+        film = self._movies.snapshot.key_of(film_id)
+        with self.database.write() as connection:
             if text is None:
                 stored.delete_own(connection, tables.comments, user, film)
             else:
@@ -122,8 +118,8 @@ class Viewers(Service):
             return taste_in(stored.find_viewer(connection, user))
 
     def state_taste(self, user: str, taste: Taste, source: Source = None) -> None:
-        checked = _checked(self._snapshot, taste)
-        with self._writing() as connection:
+        checked = _checked(self._movies.snapshot, taste)
+        with self.database.write() as connection:
             if checked:
                 text = msgspec.json.encode(checked).decode()
                 stored.write_taste(connection, stored.claim_viewer(connection, user, source), text)
@@ -133,14 +129,14 @@ class Viewers(Service):
 
     def record(self, user: str, events: Sequence[Event], source: Source = None) -> int:
         """Stores all or none, and returns how many were new. Without an id, an event's content is its id."""
-        snapshot = self._snapshot
+        snapshot = self._movies.snapshot
         rows = []
         for event in events:
             if event.type == "time_spent" and not event.seconds:
                 raise InvalidInputError("A time_spent event needs its seconds.", field="seconds")
             film = snapshot.keys[snapshot.position(event.movie, "movie")]
             rows.append(_event_row(film, event.type, event.seconds, time.time(), event.id))
-        with self._writing(evidence=True) as connection:
+        with self._writing_evidence() as connection:
             viewer = stored.claim_viewer(connection, user, source)
             earlier = stored.events_with_ids(connection, viewer, [row["id"] for row in rows])
             known = {row.id: (row.film, row.type, row.seconds) for row in earlier}
@@ -155,13 +151,13 @@ class Viewers(Service):
         return len(new)
 
     def forget_events(self, user: str, film_id: str, kind: EventType | None = None) -> None:
-        film = film_key(self._snapshot, film_id)
-        with self._writing(evidence=True) as connection:
+        film = self._movies.snapshot.key_of(film_id)
+        with self._writing_evidence() as connection:
             stored.delete_own(connection, tables.events, user, film, **({"type": kind} if kind else {}))
 
     def upload(self, user: str, data: bytes, name: str, source: Source = None) -> UploadReport:
         """A rating that is newer than the export's stands."""
-        export, snapshot = read_export(data, name), self._snapshot
+        export, snapshot = read_export(data, name), self._movies.snapshot
         matched, unmatched = match_export(export, snapshot)
         ratings, viewings = [], []
         for position, entry in matched.items():
@@ -170,7 +166,7 @@ class Viewers(Service):
                 viewings.append(_event_row(film, "viewed", 0, at))
             else:
                 ratings.append(_rating_row(film, entry.rating, export.scale, at, source))
-        with self._writing(evidence=True) as connection:
+        with self._writing_evidence() as connection:
             viewer = stored.claim_viewer(connection, user, source)
             own = stored_ratings.of_user(connection, user)
             rated_at, given = {film: at for film, *_, at in own}, {row[:-1] for row in own}
@@ -187,15 +183,14 @@ class Viewers(Service):
         return UploadReport(export.source, rated, len(changed) - rated, len(viewings), unchanged, unmatched)
 
     def forget(self, user: str) -> None:
-        with self._writing(evidence=True) as connection:
+        with self._writing_evidence() as connection:
             imported.delete_for_good(connection, user)
             stored.delete_viewer(connection, user)
 
     @contextmanager
-    def _writing(self, *, evidence: bool = False) -> Iterator[Connection]:
+    def _writing_evidence(self) -> Iterator[Connection]:
         with self.database.write() as connection:
-            if evidence:
-                self.context.changes.announce(connection, EVIDENCE)
+            self.context.changes.announce(connection, EVIDENCE)
             yield connection
 
 
@@ -204,10 +199,6 @@ def _write(
 ) -> None:
     stored.write_own(connection, table, stored.claim_viewer(connection, user, source), [row])
     spend_storage(connection, source, 1, user, *texts)
-
-
-def film_key(snapshot: Snapshot, film_id: str) -> int:
-    return snapshot.keys[snapshot.position(film_id, "id", NotFoundError)]
 
 
 def taste_in(viewer: stored.Viewer | None) -> Taste:

@@ -9,9 +9,9 @@ from zlib import crc32
 from sqlalchemy import Connection, delete, insert, literal, select, update
 
 from pickwell.base.context import Service
-from pickwell.base.schema import upsert
+from pickwell.base.schema import Record, upsert
 from pickwell.news.agents.collection import PROBATION_DAYS, Collector, Vectors, collect, renew
-from pickwell.news.tables import Record, articles, collectors, finds, is_read_by, marks, readers
+from pickwell.news.tables import articles, collectors, finds, is_read_by, marks, readers
 from pickwell.news.tastes import Tastes
 
 LIKES_TOPIC = "news.likes"
@@ -65,7 +65,7 @@ class Collectors(Service):
         likers = defaultdict(set)
         for like in likes:
             likers[like.story].add(_voice(like))
-        vectors = self._tastes.shelf(recent).vectors
+        vectors = self._tastes.library_with(recent).vectors
         retired, started = renew(living, likers, vectors)
         kept = {number: collector for number, collector in living.items() if number not in retired}
         found = collect([*kept.values(), *started], list(recent), vectors)
@@ -77,13 +77,14 @@ class Collectors(Service):
             stored = {row.id: (row.examples, row.label) for row in rows}
             for (number, collector), label in zip(kept.items(), labels, strict=False):
                 if (collector.examples, label) != stored[number]:
-                    _update(connection, number, examples=collector.examples, label=label)
+                    changed = update(collectors).where(collectors.c.id == number)
+                    connection.execute(changed.values(examples=collector.examples, label=label))
             born = insert(collectors).values(born=now).returning(collectors.c.id)
             numbers = [
                 connection.scalar(born.values(examples=new.examples, label=label))
                 for new, label in zip(started, labels[len(kept) :], strict=True)
             ]
-            align_topics(connection)  # A like may have been taken back since it was read.
+            retire_unshared_topics(connection)  # A like may have been taken back since it was read.
             for number, stories in zip([*kept, *numbers], found, strict=True):
                 _add_finds(connection, number, [recent[story] for story in stories], now)
 
@@ -97,7 +98,7 @@ class Collectors(Service):
         return [each.label((texts.get(story, "") for story in each.examples), vectors) for each in topics]
 
 
-def align_topics(connection: Connection) -> None:
+def retire_unshared_topics(connection: Connection) -> None:
     """Retires each topic that rests on a like which is no longer shared."""
     rows = all_collectors(connection)
     examples = _SHARED_LIKES.where(marks.c.story.in_({story for row in rows for story in row.examples}))
@@ -117,12 +118,8 @@ def all_collectors(connection: Connection) -> Sequence[Record]:
     return connection.execute(select(collectors).order_by(collectors.c.id)).all()
 
 
-def _update(connection: Connection, collector: int, **values: object) -> None:
-    connection.execute(update(collectors).where(collectors.c.id == collector).values(values))
-
-
 def _add_finds(connection: Connection, collector: int | None, found: Collection[int], now: datetime) -> None:
-    """As far as the collector and the articles are still there, and these still public."""
+    """Skips a collector or an article that is gone by now, and an article that is no longer public."""
     rows = (
         select(collectors.c.id, articles.c.story, articles.c.id, literal(now, finds.c.found.type))
         .join_from(articles, collectors, collectors.c.id == collector)

@@ -22,14 +22,14 @@ from pickwell.base.errors import (
 )
 from pickwell.base.mail import Mailer, MailSettings, email_address
 from pickwell.base.rate_limit import RateLimit
-from pickwell.base.schema import upsert
+from pickwell.base.schema import Record, save_row, upsert
 from pickwell.movies.service import Movies
 from pickwell.movies.viewers import Viewers
 from pickwell.news.feeds.markup import one_line
 from pickwell.news.readers import Preferences, save_reader
 from pickwell.news.selection import Recommended, Selection
 from pickwell.news.settings import public_url
-from pickwell.news.tables import Record, confirmations, digests
+from pickwell.news.tables import confirmations, digests
 
 DIGESTS_TOPIC = "news.digests"
 CONFIRMATION_LIFE = timedelta(days=3)
@@ -115,7 +115,7 @@ class Digests(Service):
             is_earlier = (confirmations.c.reader == reader) & (confirmations.c.address_digest != address)
             connection.execute(delete(confirmations).where(is_earlier))
             pending = {"token": token, "covered_until": now, "due_at": None, "sent_stories": []}
-            save_digest(connection, reader, email=email, every_days=every_days, **pending)
+            save_row(connection, digests, reader=reader, email=email, every_days=every_days, **pending)
         return DigestStatus(True, email, False, every_days)
 
     def confirm(self, token: str) -> None:
@@ -217,11 +217,6 @@ def _linked(connection: Connection, token: str) -> Record:
     if row := connection.execute(select(digests).where(digests.c.token == token)).first():
         return row
     raise NotFoundError("This link is old or incomplete.", field="token")
-
-
-def save_digest(connection: Connection, reader: str, **values: object) -> None:
-    saved = upsert(connection, digests).values(reader=reader, **values)
-    connection.execute(saved.on_conflict_do_update(index_elements=["reader"], set_=values))
 
 
 def update_digest(connection: Connection, token: str, **values: object) -> None:

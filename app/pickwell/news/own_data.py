@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlalchemy import Connection, delete, select
 
 from pickwell.base.context import Service
+from pickwell.base.schema import Record
 from pickwell.news import retention
 from pickwell.news.digests import Digests, DigestStatus, delete_digests
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC
@@ -15,7 +16,7 @@ from pickwell.news.feeds.subscriptions import Subscription, Subscriptions
 from pickwell.news.readers import Choices, Preferences, save_reader
 from pickwell.news.reading import feeds_followed
 from pickwell.news.sharing import settle_feeds, withdraw_likes
-from pickwell.news.tables import Record, articles, marks, readers
+from pickwell.news.tables import articles, marks, readers
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,11 +8,11 @@ from sqlalchemy import Connection, select, update
 
 from pickwell.base.allowances import Source, spend_storage
 from pickwell.base.context import Context, Service
-from pickwell.base.schema import upsert
+from pickwell.base.schema import Record, upsert
 from pickwell.news.feeds.poller import FEEDS_TOPIC
 from pickwell.news.keywords import tidy_keywords
 from pickwell.news.sharing import withdraw_likes
-from pickwell.news.tables import Record, feeds, marks, readers, subscriptions
+from pickwell.news.tables import feeds, marks, readers, subscriptions
 
 # Somebody is waiting for a new feed, so it goes before those that are merely overdue.
 AT_ONCE = datetime(2000, 1, 1, tzinfo=UTC)
@@ -49,8 +49,8 @@ class Preferences(Service):
         return Choices(row.sharing, row.keywords)
 
 
-def follow_for(connection: Connection, reader: str, now: datetime) -> None:
-    """Notes that the reader is about, and has those of their feeds polled that are not."""
+def resume_polling(connection: Connection, reader: str, now: datetime) -> None:
+    """Notes the reader's visit, and makes due those of their feeds that nobody was waiting for."""
     connection.execute(update(readers).where(readers.c.id == reader).values(seen_at=now))
     own = select(subscriptions.c.feed).where(subscriptions.c.reader == reader)
     resting = update(feeds).where(feeds.c.due_at.is_(None), ~feeds.c.is_gone, feeds.c.id.in_(own))
@@ -76,4 +76,4 @@ def note_visit(context: Context, reader: str) -> None:
     if row and row.seen_at and now - row.seen_at > timedelta(days=1):
         with context.database.write() as connection:
             context.changes.announce(connection, FEEDS_TOPIC)
-            follow_for(connection, reader, now)
+            resume_polling(connection, reader, now)

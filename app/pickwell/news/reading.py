@@ -23,14 +23,13 @@ from pickwell.base import limits
 from pickwell.base.allowances import Source, spend_storage
 from pickwell.base.context import Service
 from pickwell.base.errors import NotFoundError
-from pickwell.base.schema import upsert
+from pickwell.base.schema import Record, upsert
 from pickwell.news.collectors import LIKES_TOPIC, SHARING_TOPIC
 from pickwell.news.peers.node import Node
 from pickwell.news.readers import note_visit, save_reader
 from pickwell.news.sharing import withdraw_likes
 from pickwell.news.tables import (
     SAMPLES_URL,
-    Record,
     articles,
     feeds,
     is_read_by,
@@ -125,7 +124,9 @@ class Reading(Service):
             spend_storage(connection, source, int(row.liked is None))
             if is_shared:
                 self.context.changes.announce(connection, SHARING_TOPIC)
-                is_shared = _may_share(connection, reader, row.id) and _has_say(connection, source, now)
+                is_shared = _may_share(connection, reader, row.id) and _is_within_share(
+                    connection, source, now
+                )
             mark(connection, reader, {row.story: row.id}, now, liked=True, shared=is_shared)
             if is_shared:
                 self._node.share(connection, row.id, now)
@@ -138,7 +139,7 @@ class Reading(Service):
             connection.execute(update(marks).where(mine).values(liked=False, read_at_length=False))
 
     def read(self, reader: str, article: str, seconds: float = 0, source: Source = None) -> None:
-        """Long enough a reading teaches the reader's own model as a weaker like does, and goes no further."""
+        """A long reading counts as a weak like in the reader's own model. It is never shared."""
         now = datetime.now(UTC)
         with self.database.write() as connection:
             save_reader(connection, reader, marked_at=now)
@@ -182,8 +183,8 @@ def _may_share(connection: Connection, reader: str, article: int) -> bool:
     return bool(connection.scalar(select(articles.c.id).where(articles.c.id == article, ~is_private)))
 
 
-def _has_say(connection: Connection, source: Source, now: datetime) -> bool:
-    """Whether the source has shared few enough likes of late not to crowd out those of all others."""
+def _is_within_share(connection: Connection, source: Source, now: datetime) -> bool:
+    """Limits the likes that one source shares in a week, so that they cannot crowd out all others."""
     if source is None:
         return True
     lately = (

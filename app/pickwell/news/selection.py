@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, Select, select
 
 from pickwell.base.context import Context, Service
+from pickwell.base.schema import Record
 from pickwell.core.ranking import closest, rank
 from pickwell.news.collectors import recently_added
 from pickwell.news.keywords import matching
@@ -17,7 +18,6 @@ from pickwell.news.reading import Headline, feeds_of, headline_fields, headlines
 from pickwell.news.settings import NewsSettings
 from pickwell.news.tables import (
     IS_PUBLIC,
-    Record,
     articles,
     collectors,
     finds,
@@ -26,7 +26,7 @@ from pickwell.news.tables import (
     peer_likes,
     peers,
 )
-from pickwell.news.tastes import Shelf, Taste, Tastes
+from pickwell.news.tastes import StoryLibrary, Taste, Tastes
 
 Channel = Literal["peer", "readers", "collector", "feeds", "keyword", "shared"]
 
@@ -94,9 +94,9 @@ class Selection(Service):
             has_taste = record is not None and record.marked_at is not None
             pool = recently_added(connection, since, reader) if keywords or has_taste else ()
         searched = {row[0]: row for row in pool}
-        shelf = self._tastes.shelf(offered.keys() | searched.keys())
+        library = self._tastes.library_with(offered.keys() | searched.keys())
         if keywords:
-            offered |= _keyword_offers(keywords, offered, searched, shelf)
+            offered |= _keyword_offers(keywords, offered, searched, library)
         for story, article, feed in pool[:MOST_OFFERS] if has_taste else ():
             if feed and story not in offered:
                 offered[story] = _Offer(article, "shared", searched[story])
@@ -105,13 +105,15 @@ class Selection(Service):
 
         # Readers with nothing stored share one empty model.
         taste = (
-            self._tastes.of(reader, record.marked_at, shelf) if record else self._tastes.of("", None, shelf)
+            self._tastes.of(reader, record.marked_at, library)
+            if record
+            else self._tastes.of("", None, library)
         )
         is_lenient = not sure_only and len(taste.favourites) < FAVOURITES_TO_TRUST
         fits, scores = _scores(offered, taste, is_lenient)
         stories = list(scores)
         best = [stories[position] for position in rank(np.array(list(scores.values())), n)]
-        favourites = _closest_favourites([story for story in best if story in fits], taste, shelf)
+        favourites = _closest_favourites([story for story in best if story in fits], taste, library)
 
         with self.database.read() as connection:
             wanted = [
@@ -130,11 +132,11 @@ class Selection(Service):
 
 
 def _keyword_offers(
-    keywords: list[str], offered: dict[int, _Offer], searched: dict[int, Record], shelf: Shelf
+    keywords: list[str], offered: dict[int, _Offer], searched: dict[int, Record], library: StoryLibrary
 ) -> dict[int, _Offer]:
     stories = list(offered | searched)
     found = {}
-    for position, keyword in matching(keywords, [shelf.words[story] for story in stories]).items():
+    for position, keyword in matching(keywords, [library.words[story] for story in stories]).items():
         story = stories[position]
         offer = offered.get(story) or _Offer(searched[story].article, "keyword", searched[story])
         found[story] = offer._replace(keyword=keyword)
@@ -177,12 +179,14 @@ def _scores(
     return fits.keys(), scores
 
 
-def _closest_favourites(stories: list[int], taste: Taste, shelf: Shelf) -> dict[int, tuple[int, float]]:
+def _closest_favourites(
+    stories: list[int], taste: Taste, library: StoryLibrary
+) -> dict[int, tuple[int, float]]:
     """For each story, the article among the reader's favourites that it is most like, and their cosine."""
     if not stories:
         return {}
     favourites = list(taste.favourites)
-    cosines = (shelf.vectors(favourites) @ shelf.vectors(stories).T).toarray()
+    cosines = (library.vectors(favourites) @ library.vectors(stories).T).toarray()
     return {
         story: (taste.favourites[favourites[at]], cosine)
         for story, (at, cosine) in zip(stories, closest(cosines), strict=True)

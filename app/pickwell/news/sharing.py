@@ -10,7 +10,7 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 
 from pickwell.base.changes import Changes
-from pickwell.news.collectors import LIKES_TOPIC, SHARING_TOPIC, align_topics
+from pickwell.news.collectors import LIKES_TOPIC, SHARING_TOPIC, retire_unshared_topics
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC
 from pickwell.news.retention import delete_abandoned
 from pickwell.news.tables import IS_PRIVATE, articles, finds, marks, outbox, subscriptions, trails
@@ -31,7 +31,7 @@ def withdraw_likes(changes: Changes, connection: Connection, which: ColumnElemen
         marks.c.shared,
     )
     connection.execute(delete(outbox).where(outbox.c.liked_article.is_not(None), ~is_still_shared))
-    align_topics(connection)
+    retire_unshared_topics(connection)
     changes.announce(connection, LIKES_TOPIC)
 
 

@@ -18,7 +18,6 @@ from sqlalchemy import (
     Index,
     Integer,
     LargeBinary,
-    Row,
     String,
     Table,
     Text,
@@ -28,8 +27,6 @@ from sqlalchemy import (
 )
 
 from pickwell.base.schema import SERIAL, UtcDateTime, metadata
-
-Record = Row[*tuple[Any, ...]]
 
 SAMPLES_URL = "sample:"
 

@@ -13,15 +13,16 @@ from sqlalchemy import Connection, case, func, select
 
 from pickwell.base.context import Context, Service
 from pickwell.base.database import Database
+from pickwell.base.schema import Record
 from pickwell.core.ranking import Scores
 from pickwell.news.agents.agent import MonitoredUser
 from pickwell.news.agents.learners import LEARNERS, LIKED, READ_AT_LENGTH, TasteModel
 from pickwell.news.agents.library import Documents, Hashes, Library, terms_in
 from pickwell.news.settings import NewsSettings
-from pickwell.news.tables import Record, articles, marks
+from pickwell.news.tables import articles, marks
 
 NEWEST_STORIES = 5_000
-SHELF_SECONDS = 600
+LIBRARY_SECONDS = 600
 LATEST_LIKES = 500
 LATEST_PASSED_OVER = 2_000
 CACHED_MODELS = 24
@@ -29,11 +30,11 @@ CACHED_MODELS = 24
 IDS_PER_QUERY = 5_000
 
 
-class Shelf:
-    """A library of the newest stories, which takes in any other that is asked for."""
+class StoryLibrary:
+    """Vectors by story: of the newest stories, and of any other once it is asked for."""
 
     def __init__(self, database: Database) -> None:
-        self.library = Library()
+        self.documents = Library()
         self.words: dict[int, Hashes] = {}
         self._database = database
         self._rows: dict[int, int] = {}
@@ -45,7 +46,7 @@ class Shelf:
 
     def is_stale(self, stories: Collection[int]) -> bool:
         """Whether edits may be missing, or so much is new that the words' weights are off."""
-        is_old = monotonic() - self._made > SHELF_SECONDS
+        is_old = monotonic() - self._made > LIBRARY_SECONDS
         return is_old or sum(story > self._newest for story in stories) > self._size / 4
 
     def rows(self, stories: Sequence[int]) -> Documents:
@@ -54,28 +55,30 @@ class Shelf:
                 with self._database.read() as connection:
                     found = terms_by_story(connection, missing)
                 self.words.update((story, np.frombuffer(found.get(story, b""), "<i4")) for story in missing)
-                added = self.library.add([terms_in(self.words[story]) for story in missing])
+                added = self.documents.add([terms_in(self.words[story]) for story in missing])
                 self._rows.update(zip(missing, added, strict=True))
         return np.array([self._rows[story] for story in stories], np.int64)
 
     def vectors(self, stories: Sequence[int]) -> csr_array:
-        return self.library.vectors(self.rows(stories))
+        return self.documents.vectors(self.rows(stories))
 
 
 @dataclass(frozen=True, slots=True)
 class _ByStory:
+    """A model that is asked about stories, not about rows of the library."""
+
     model: TasteModel
-    shelf: Shelf
+    library: StoryLibrary
 
     @property
     def threshold(self) -> float:
         return self.model.threshold
 
     def learn(self, documents: Sequence[int], interest: float) -> None:
-        self.model.learn(self.shelf.rows(documents).tolist(), interest)
+        self.model.learn(self.library.rows(documents).tolist(), interest)
 
     def score(self, documents: Documents, /) -> Scores:
-        return self.model.score(self.shelf.rows(documents.tolist()))
+        return self.model.score(self.library.rows(documents.tolist()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,26 +94,26 @@ class Tastes(Service):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._learner = LEARNERS[NewsSettings.load().news_learner]
-        self._shelf: Shelf | None = None
+        self._library: StoryLibrary | None = None
         self._lock = threading.Lock()
         self.of = lru_cache(CACHED_MODELS)(self._train)
 
-    def shelf(self, stories: Collection[int]) -> Shelf:
-        """One fit for these stories, with them loaded."""
+    def library_with(self, stories: Collection[int]) -> StoryLibrary:
+        """The current library, renewed if it is stale, with these stories loaded."""
         with self._lock:
-            if self._shelf is None or self._shelf.is_stale(stories):
-                self._shelf = Shelf(self.database)
+            if self._library is None or self._library.is_stale(stories):
+                self._library = StoryLibrary(self.database)
                 self.of.cache_clear()
-            shelf = self._shelf
-        shelf.rows(list(stories))
-        return shelf
+            library = self._library
+        library.rows(list(stories))
+        return library
 
-    def _train(self, reader: str, _marked_at: datetime | None, shelf: Shelf) -> Taste:
-        """The time of the reader's last mark is there to date the cached model."""
+    def _train(self, reader: str, _marked_at: datetime | None, library: StoryLibrary) -> Taste:
+        """`_marked_at` is only part of the cache's key, so that a new mark trains a new model."""
         with self.database.read() as connection:
             favourites = latest_marks(connection, reader, True, LATEST_LIKES)
             passed_over = latest_marks(connection, reader, False, LATEST_PASSED_OVER)
-        user = MonitoredUser(_ByStory(self._learner(shelf.library), shelf))
+        user = MonitoredUser(_ByStory(self._learner(library.documents), library))
         user.remember([mark.story for mark in passed_over])
         user.remember([mark.story for mark in favourites if not mark.liked], READ_AT_LENGTH)
         user.remember([mark.story for mark in favourites if mark.liked], LIKED)

@@ -55,7 +55,7 @@ def read_ratings(path: Path, film_ids: Sequence[str], scale: Scale | None) -> Ra
     unknown: FileError | None = None
     users, films, values = ([np.empty(0, np.int32)] for _ in range(3))
     ratings, dates = DistinctCells(table, positions["rating"]), DistinctCells(table, positions.get("time"))
-    # Seconds, or the codes of dates whose spelling the later batches may have to settle.
+    # Seconds, or codes of dates such as 03/04/26, which are read once all batches have shown their order.
     times: list[NDArray[Any]] = [np.empty(0)]
     for user, film, rating, *timed in table.batches(*positions.values()):
         users.append(user.spread([user_of[cell] for cell in read.ids(user.distinct)], np.int32))

@@ -1,1 +1,1 @@
-"""Ways to score every film for one history. Each follows `recommend.scorer.Scorer[History]`."""
+"""Ways to score every film for one history. Each follows `core.ranking.Scorer[History]`."""

@@ -21,9 +21,9 @@ from pickwell.movies.scorers.rating_model import RatingModel
 from pickwell.movies.scorers.sessions import Sessions
 from pickwell.movies.scorers.trend import present_year, recent_likes
 
-# The weight of each signal: when nothing is liked; for a short history and a long one; in addition while
-# there are few real users; and for a short and a long history where dated ratings tell what comes next.
-# `python -m benchmarks.movie_weights` fits both pairs.
+# Each signal has six weights, which `SignalBlend._weights` mixes. In order: for a viewer who likes nothing;
+# for a short history; for a long one; added while real users are few; and for a short and a long history
+# where ratings are dated. `python -m benchmarks.movie_weights` fits those for short and long histories.
 WEIGHTS = {
     "sharp_ease": (0, -0.2, 0.39, 0, -0.1, 0.2),
     "smooth_ease": (0, 0.52, 0.03, 0, 0.23, 0.09),
@@ -138,7 +138,7 @@ class Signals:
         if not count:
             return rows
         interest = _interest(history.stars)
-        self._company(rows[:5], pool, films, interest)
+        self._similarity_signals(rows[:5], pool, films, interest)
 
         genres = interest @ (self.content.main_genres.take(films, 0) - self.usual_genres) / (count + 5)
         np.dot(pool.genres, genres, rows[5])
@@ -153,7 +153,7 @@ class Signals:
             np.maximum(self._shared_words(pool, films, MIDDLE_STARS - history.stars), 0, out=rows[11])
         return rows
 
-    def _company(self, rows: Floats, pool: Pool, films: Indices, interest: Floats) -> None:
+    def _similarity_signals(self, rows: Floats, pool: Pool, films: Indices, interest: Floats) -> None:
         """Fills in the first five signals, each relative to its leading unseen common films."""
         lookalikes = self.audiences.lookalikes(films, np.minimum(interest * 1.5, 1))
         directions = np.concatenate(
@@ -240,7 +240,7 @@ class SignalBlend:
         fond = min(max(float(history.stars.max(initial=0)) - MIDDLE_STARS + 1, 0), 1)
         beyond = max(len(history) - SHORT_HISTORY, 0)
         long = beyond / (beyond + HALF_LONG)
-        timely = self.dated_share * (1 - self.artificial_share) * self._in_the_present(history)
+        timely = self.dated_share * (1 - self.artificial_share) * self._recency(history)
         short, long, undated = fond * (1 - long), fond * long, 1 - timely
         few = fond * self.artificial_share
         mix = np.array(
@@ -248,8 +248,8 @@ class SignalBlend:
         )
         return np.asarray(_SETS @ mix)
 
-    def _in_the_present(self, history: History) -> float:
-        """Weights for what the crowd sees next would send a lover of old films to today's favourites."""
+    def _recency(self, history: History) -> float:
+        """Near 0 for a history of old films, whose viewer the dated weights would send to today's hits."""
         if not self.dated_share or not len(history):
             return 0
         usual_age = float(np.expm1(self.signals.timing[-1, history.films]).mean())

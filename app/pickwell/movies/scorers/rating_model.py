@@ -20,22 +20,15 @@ from pickwell.movies.ratings import Floats, History, Predictor, Ratings, Selecti
 
 RATINGS_AT_ONCE, FILMS_AT_ONCE = 5_000, 5_000
 SPREAD_WORTH = 10
-
-
-@dataclass(frozen=True, slots=True)
-class RatingConfig:
-    factors: int = 16
-    factor_variance: float = 0.005
-    mean_worth: float = 20
-    """How many ratings a film's expected mean counts as."""
-    fact_penalty: float = 200
-    audience_traits: int = 24
-    audience_spread: float = 0.22
-    mean_spread: float = 0.2
-    first_rounds: int = 4
-    first_ratings: int = 1_000_000
-    """The first rounds only find the factors' directions, for which a sample of the users is enough."""
-    last_rounds: int = 2
+FACTORS, FACTOR_VARIANCE = 16, 0.005
+INFORMED_MEAN_WORTH, UNINFORMED_MEAN_WORTH = 20, 5
+"""How many ratings a film's expected mean counts as."""
+FACT_PENALTY = 200
+AUDIENCE_TRAITS, AUDIENCE_SPREAD = 24, 0.22
+MEAN_SPREAD = 0.2
+FIRST_ROUNDS, LAST_ROUNDS = 4, 2
+FIRST_RATINGS = 1_000_000
+"""The first rounds only find the factors' directions, for which a sample of the users is enough."""
 
 
 @dataclass(frozen=True)
@@ -55,25 +48,23 @@ class RatingModel(Predictor):
         return ridge(self.traits.take(rated.films, 0), rated.stars - self.means[rated.films], NOISE_VARIANCE)
 
     @classmethod
-    def informed(cls, ratings: Ratings, prior: Prior, config: RatingConfig | None = None) -> Self:
+    def informed(cls, ratings: Ratings, prior: Prior) -> Self:
         """The default predictor. Who sees a film, and how many, are traits as well as its content."""
-        config = config or RatingConfig()
         if not ratings.user_count:
             return cls(prior.stars, prior.traits)
-        audience = _audience_traits(ratings, config.audience_traits)
+        audience = _audience_traits(ratings, AUDIENCE_TRAITS)
         seen = np.log1p(ratings.per_film())
         reach = (seen - seen[ratings.films].mean()) / 2
-        traits = np.column_stack([prior.traits, audience * config.audience_spread, reach / 10])
+        traits = np.column_stack([prior.traits, audience * AUDIENCE_SPREAD, reach / 10])
         facts = np.column_stack([prior.facts, audience, reach])
-        return cls(*_learn(ratings.rated(), prior.stars, traits, facts, config))
+        return cls(*_learn(ratings.rated(), prior.stars, traits, facts, INFORMED_MEAN_WORTH))
 
     @classmethod
     def latent(cls, ratings: Ratings) -> Self:
         """Biases and latent factors alone, with no prior knowledge of any film."""
         stars = np.full(ratings.film_count, USUAL_STARS, np.float32)
         generosity = np.full((ratings.film_count, 1), GENEROSITY_SPREAD, np.float32)
-        config = RatingConfig(mean_worth=5)
-        return cls(*_learn(ratings.rated(), stars, generosity, generosity[:, :0], config))
+        return cls(*_learn(ratings.rated(), stars, generosity, generosity[:, :0], UNINFORMED_MEAN_WORTH))
 
 
 def _audience_traits(ratings: Ratings, count: int) -> Floats:
@@ -90,14 +81,14 @@ def _audience_traits(ratings: Ratings, count: int) -> Floats:
 
 
 def _learn(
-    everyone: Ratings, expected: Floats, known: Floats, facts: Floats, config: RatingConfig
+    everyone: Ratings, expected: Floats, known: Floats, facts: Floats, mean_worth: float
 ) -> tuple[Floats, Floats]:
     """The films' means and traits."""
     if not everyone.user_count:
         return expected, known
-    width = config.factors
+    width = FACTORS
     facts = np.column_stack([np.ones(len(facts), np.float32), facts])
-    precision = np.array([config.mean_worth, *[NOISE_VARIANCE / config.factor_variance] * width], np.float32)
+    precision = np.array([mean_worth, *[NOISE_VARIANCE / FACTOR_VARIANCE] * width], np.float32)
     means = expected
     factors = np.random.default_rng(0).standard_normal((len(means), width), np.float32) / 30
     doubt = np.zeros_like(factors)
@@ -105,10 +96,10 @@ def _learn(
 
     def all_traits() -> Floats:
         usual = np.average(means, weights=counts)
-        return np.column_stack([known * stretch, (means - usual) * config.mean_spread, factors])
+        return np.column_stack([known * stretch, (means - usual) * MEAN_SPREAD, factors])
 
-    sample = everyone.sample(config.first_ratings)
-    for ratings in [sample] * config.first_rounds + [everyone] * config.last_rounds:
+    sample = everyone.sample(FIRST_RATINGS)
+    for ratings in [sample] * FIRST_ROUNDS + [everyone] * LAST_ROUNDS:
         seen, counts = ratings.matrix(), ratings.per_film()
         penalties = np.full((ratings.user_count, known.shape[1] + 1 + width), NOISE_VARIANCE, np.float32)
         penalties[:, -width:] += seen @ doubt
@@ -119,8 +110,8 @@ def _learn(
 
         observed = means + ratings.per_film(errors) / np.maximum(counts, 1)
         # The square root of how far each film's observed mean can be trusted.
-        trust = np.sqrt(counts * config.mean_worth / (counts + config.mean_worth))
-        slopes = ridge(facts * trust[:, None], (observed - expected) * trust, config.fact_penalty)
+        trust = np.sqrt(counts * mean_worth / (counts + mean_worth))
+        slopes = ridge(facts * trust[:, None], (observed - expected) * trust, FACT_PENALTY)
 
         departures = np.column_stack([means - expected - facts @ slopes, factors])
         steps = _film_steps(ratings.matrix(errors), latent, variances, departures, precision)
@@ -134,7 +125,7 @@ def _learn(
         # As with the known traits, the data may show that a factor varies more than was expected.
         learned = (1 - doubt * precision[1:] / NOISE_VARIANCE).sum(axis=0)
         found = np.square(factors).sum(axis=0) / (learned + 1)
-        precision[1:] = NOISE_VARIANCE / np.maximum(found, config.factor_variance)
+        precision[1:] = NOISE_VARIANCE / np.maximum(found, FACTOR_VARIANCE)
     return means, all_traits()
 
 

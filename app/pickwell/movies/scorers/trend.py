@@ -13,13 +13,13 @@ def freshness(ratings: Ratings, half_life: float) -> Floats:
 
     Counting ratings, not days, keeps an old import from vanishing when the first visitor arrives.
     """
-    _, moments, counts = np.unique(ratings.times, return_inverse=True, return_counts=True)
-    later = 1 - counts.cumsum() / max(len(moments), 1)
-    return np.asarray(0.5 ** (later / half_life), np.float32)[moments]
+    _, moment_of, counts = np.unique(ratings.times, return_inverse=True, return_counts=True)
+    later = 1 - counts.cumsum() / max(len(ratings.times), 1)
+    return np.asarray(0.5 ** (later / half_life), np.float32)[moment_of]
 
 
 def recent_likes(ratings: Ratings, half_life: float) -> Floats:
-    """For each film. A user with many ratings says less with each."""
+    """Each film's likes, weighted by freshness. Those of a user with many ratings count for less."""
     say = 10 / np.sqrt(np.diff(ratings.starts()) + 20)
     return ratings.per_film(
         freshness(ratings, half_life) * say[ratings.users] * (ratings.stars >= LIKED_STARS)

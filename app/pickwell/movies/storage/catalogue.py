@@ -7,7 +7,7 @@ import msgspec
 from sqlalchemy import Connection, delete, select, update
 
 from pickwell.base.changes import revisions
-from pickwell.base.schema import upsert
+from pickwell.base.schema import save_row, upsert
 from pickwell.movies.films import Film
 from pickwell.movies.scale import Scale
 from pickwell.movies.settings import Scheme
@@ -66,13 +66,8 @@ def read_recipe(connection: Connection) -> Recipe | None:
 
 
 def write_recipe(connection: Connection, recipe: Recipe) -> None:
-    values = asdict(recipe.scale) | {
-        "profiles": recipe.profiles,
-        "seed": recipe.seed,
-        "scheme": recipe.scheme,
-    }
-    statement = upsert(connection, catalogue).values(only=1, **values)
-    connection.execute(statement.on_conflict_do_update(index_elements=["only"], set_=values))
+    drawn = {"profiles": recipe.profiles, "seed": recipe.seed, "scheme": recipe.scheme}
+    save_row(connection, catalogue, only=1, **asdict(recipe.scale), **drawn)
 
 
 def evidence_revision(connection: Connection) -> int:

@@ -7,6 +7,7 @@ from itertools import count
 from sqlalchemy import Connection, delete, select
 
 from pickwell.base.database import Database
+from pickwell.base.schema import save_row
 from pickwell.movies.storage.tables import snapshot_parts, snapshots
 
 _PARTS = snapshot_parts.c
@@ -30,8 +31,7 @@ def read_training(connection: Connection) -> Training | None:
 
 def write_training(connection: Connection, training: Training) -> None:
     """Puts its parts in service."""
-    connection.execute(delete(snapshots))
-    connection.execute(snapshots.insert(), {"only": 1, **asdict(training)})
+    save_row(connection, snapshots, only=1, **asdict(training))
 
 
 def read_parts(connection: Connection, generation: int) -> Iterator[bytes]:

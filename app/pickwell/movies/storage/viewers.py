@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, Table, bindparam, case, delete, func, select, update
+from sqlalchemy import Connection, Select, Table, bindparam, case, delete, func, select, update
 
 from pickwell.base.allowances import Source
-from pickwell.base.schema import upsert
+from pickwell.base.schema import Record, upsert
 from pickwell.movies.events import Activity
 from pickwell.movies.storage.tables import comments, events, hidden, ratings, viewers
-
-Rows = Sequence[Row[*tuple[Any, ...]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +66,7 @@ def write_taste(connection: Connection, viewer: int, taste: str | None) -> None:
     connection.execute(update(viewers).where(viewers.c.key == viewer).values(taste=taste))
 
 
-def own_rows(connection: Connection, table: Table, viewer: int, film: int | None = None) -> Rows:
+def own_rows(connection: Connection, table: Table, viewer: int, film: int | None = None) -> Sequence[Record]:
     query = _OWN[table] if film is None else _OWN[table].where(table.c.film == film)
     return connection.execute(query, {"viewer": viewer}).all()
 
@@ -87,7 +85,7 @@ def write_own(connection: Connection, table: Table, viewer: int, rows: Sequence[
         connection.execute(replacing, [{"viewer": viewer, **row} for row in rows])
 
 
-def events_with_ids(connection: Connection, viewer: int, ids: Sequence[str]) -> Rows:
+def events_with_ids(connection: Connection, viewer: int, ids: Sequence[str]) -> Sequence[Record]:
     return connection.execute(select(events).where(events.c.viewer == viewer, events.c.id.in_(ids))).all()
 
 
@@ -103,7 +101,9 @@ def activities(connection: Connection, viewer: int | None = None) -> list[Activi
     return [Activity(*row) for row in connection.execute(query, {"viewer": viewer})]
 
 
-def newest_comments(connection: Connection, film: int | None, before: int | None, limit: int) -> Rows:
+def newest_comments(
+    connection: Connection, film: int | None, before: int | None, limit: int
+) -> Sequence[Record]:
     """On one film, or on all."""
     query = select(comments).order_by(comments.c.id.desc()).limit(limit)
     if film is not None:

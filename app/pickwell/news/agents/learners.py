@@ -137,7 +137,7 @@ LEARNERS: dict[LearnerName, Callable[[Library], TasteModel]] = {
 
 
 def _summing(function: Function) -> Function:
-    """Compiled with leave to add in any order, and so several at a time."""
+    """Compiles so that sums may be reordered, which lets them be vectorised."""
     return cast(Function, njit(cache=True, nogil=True, fastmath=True)(function))
 
 

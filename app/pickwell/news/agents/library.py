@@ -48,7 +48,7 @@ def column_of(word: str) -> int | None:
 
 
 def terms_in(hashes: Hashes) -> Terms:
-    """The columns, which a few words share. That does a model no harm, but would be wrong for a keyword."""
+    """Columns for the models. A few words share each, so keywords are matched on the hashes instead."""
     return hashes[hashes >= 0] % np.int32(COLUMNS)
 
 

@@ -48,7 +48,7 @@ def feed_address(typed: str) -> str:
 
 
 def canonical(url: str) -> str:
-    """What is left when spellings of one address are evened out. Some blogs tell posts apart by fragment."""
+    """One spelling for an address. The fragment stays, since some blogs tell posts apart by it."""
     parts = urlsplit(url)
     query = [
         pair for pair in parse_qsl(parts.query, keep_blank_values=True) if not _TRACKING.fullmatch(pair[0])

@@ -8,12 +8,13 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, bindparam, insert, or_, select, update
 
 from pickwell.base import limits
+from pickwell.base.schema import Record
 from pickwell.news import retention
 from pickwell.news.agents.library import hashes_of
 from pickwell.news.feeds.identity import Keys, has_telling_title, keys_of, match_editions
 from pickwell.news.feeds.markup import one_line
 from pickwell.news.feeds.parse import Entry
-from pickwell.news.tables import Record, articles
+from pickwell.news.tables import articles
 
 ARTICLES_TOPIC = "news.articles"
 """Writers of articles announce it first, which keeps two of them from starting the same story twice."""
@@ -47,7 +48,9 @@ def store_entries(connection: Connection, origin: Origin, entries: Sequence[Entr
         for position, article in matches.items()
         if keys[position] != known[article]
     }
-    edit_articles(connection, edits)
+    if edits:
+        edited = [{"edited": article, **values} for article, values in edits.items()]
+        connection.execute(update(articles).where(articles.c.id == bindparam("edited")), edited)
 
     # Oldest first, so that ids rise with time.
     new = [position for position in reversed(range(len(entries))) if position not in matches]
@@ -156,9 +159,3 @@ def add_articles(connection: Connection, rows: Sequence[Mapping[str, object]]) -
     )
     connection.execute(update(articles).where(articles.c.story.is_(None)).values(story=articles.c.id))
     return ids
-
-
-def edit_articles(connection: Connection, edits: Mapping[int, Mapping[str, object]]) -> None:
-    if edits:
-        rows = [{"edited": article, **values} for article, values in edits.items()]
-        connection.execute(update(articles).where(articles.c.id == bindparam("edited")), rows)

@@ -139,7 +139,7 @@ def _newest(dated: list[tuple[datetime | None, Any]]) -> list[tuple[datetime | N
 
 
 def _with_captions_apart(data: bytes) -> bytes:
-    """feedparser takes the title and description of a picture for those of its entry. Not so a subtitle."""
+    """feedparser would take a picture's title and description for its entry's. It leaves a subtitle alone."""
     prefix = declared[1] if (declared := _MEDIA_PREFIX.search(data)) else b"media"
     return re.sub(rb"<(/?)%b:description\b" % prefix, rb"<\1subtitle", _IMAGE_ELEMENT.sub(b"", data))
 

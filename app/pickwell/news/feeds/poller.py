@@ -19,16 +19,17 @@ from pickwell.base.allowances import Allowance, Source, allowances
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import InvalidInputError, RateLimitError, UnavailableError
 from pickwell.base.jobs import work_off
+from pickwell.base.schema import Record
 from pickwell.news.feeds.addresses import feed_address
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, store_entries
 from pickwell.news.feeds.markup import one_line
 from pickwell.news.feeds.pages import Page, changes, parse_page
 from pickwell.news.feeds.parse import FEED_TYPES, Feed, parse_feed
-from pickwell.news.feeds.worker import parse_apart
+from pickwell.news.feeds.worker import parse_in_child
 from pickwell.news.http import FetchError, Http, Reply
 from pickwell.news.settings import NewsSettings
 from pickwell.news.sharing import settle_feeds
-from pickwell.news.tables import Record, feeds, subscriptions
+from pickwell.news.tables import feeds, subscriptions
 
 FEEDS_TOPIC = "news.feeds"
 """Announced first by whoever subscribes or deletes feeds, so that no feed goes under a new subscriber."""
@@ -52,7 +53,7 @@ class Download:
     @classmethod
     def parsed(cls, reply: Reply, is_page: bool = False) -> Self:
         read = reply.body, reply.url, reply.headers.get("content-type", "")
-        return cls(reply, parse_apart(parse_page, *read) if is_page else parse_apart(parse_feed, *read))
+        return cls(reply, parse_in_child(parse_page, *read) if is_page else parse_in_child(parse_feed, *read))
 
 
 class GoneError(FetchError):
@@ -86,7 +87,8 @@ class Poller(Service):
 
     def _first_due(self, limit: int) -> Sequence[Record]:
         with self.database.read() as connection:
-            return feeds_by_due_time(connection, limit)
+            by_due_time = select(feeds).where(_IS_POLLED).order_by(feeds.c.due_at)
+            return connection.execute(by_due_time.limit(limit)).all()
 
     def fetch(self, url: str, etag: str | None = None, modified: str | None = None) -> Reply:
         headers = {"Accept": ACCEPT, "If-None-Match": etag, "If-Modified-Since": modified}
@@ -121,10 +123,8 @@ class Poller(Service):
                 self._schedule(
                     connection, feed.id, LONGEST_WAIT, due_at=None, is_gone=True, error=error.message
                 )
-        except InvalidInputError as error:
+        except (InvalidInputError, RateLimitError) as error:
             self._fail(feed, error.message, error.wait_seconds if isinstance(error, FetchError) else 0)
-        except RateLimitError as error:
-            self._fail(feed, error.message, 0)
         except (UnavailableError, OperationalError):
             raise  # The fault is here, not in the feed.
         except Exception:
@@ -161,7 +161,7 @@ class Poller(Service):
         return max(self._interval, min(asked, LONGEST_WAIT))
 
     def _move(self, feed: int, url: str) -> str:
-        """If a feed is at that address already, its subscribers and these become one group."""
+        """If another feed has that address already, the subscribers move to it."""
         with self.database.write() as connection:
             self.context.changes.announce(connection, FEEDS_TOPIC)
             if (other := feed_at(connection, url)) is None:
@@ -208,7 +208,7 @@ def _validators(reply: Reply) -> dict[str, str | None]:
 
 
 def _subscribers(connection: Connection, feed: int) -> Sequence[Record]:
-    """The earlier `whole_at`, the more is left of that one's allowance."""
+    """The one with the earliest `whole_at` has most left of their allowance."""
     spent = (allowances.c.what == ARTICLE_BYTES.what) & (allowances.c.source == subscriptions.c.source)
     query = select(subscriptions.c.shared, subscriptions.c.source, allowances.c.whole_at)
     query = query.outerjoin_from(subscriptions, allowances, spent).where(subscriptions.c.feed == feed)
@@ -228,7 +228,3 @@ def polled_feeds(connection: Connection, source: Source = None) -> int:
     query = select(func.count()).select_from(feeds).where(_IS_POLLED)
     followed = feeds.c.id.in_(select(subscriptions.c.feed).where(subscriptions.c.source == source))
     return connection.execute(query if source is None else query.where(followed)).scalar_one()
-
-
-def feeds_by_due_time(connection: Connection, limit: int) -> Sequence[Record]:
-    return connection.execute(select(feeds).where(_IS_POLLED).order_by(feeds.c.due_at).limit(limit)).all()

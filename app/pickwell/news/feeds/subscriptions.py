@@ -15,7 +15,7 @@ from pickwell.base.allowances import Source, spend_storage
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import InvalidInputError, NotFoundError, RateLimitError, TooLargeError
 from pickwell.base.rate_limit import RateLimit
-from pickwell.base.schema import upsert
+from pickwell.base.schema import Record, upsert
 from pickwell.news.feeds.addresses import feed_address
 from pickwell.news.feeds.markup import one_line
 from pickwell.news.feeds.opml import Outline, read_opml, write_opml
@@ -23,9 +23,9 @@ from pickwell.news.feeds.pages import advertised_feed
 from pickwell.news.feeds.parse import NotAFeedError, is_web_page
 from pickwell.news.feeds.poller import FEEDS_TOPIC, Download, Poller, feed_at, polled_feeds
 from pickwell.news.http import Http
-from pickwell.news.readers import follow_for, note_visit, save_reader
+from pickwell.news.readers import note_visit, resume_polling, save_reader
 from pickwell.news.sharing import is_mark_on, settle_feeds, withdraw_likes
-from pickwell.news.tables import Record, articles, feeds, is_read_by, marks, row_id, subscriptions
+from pickwell.news.tables import articles, feeds, is_read_by, marks, row_id, subscriptions
 
 SHOWN_REFUSALS = 100
 FETCHES_AT_ONCE = 8
@@ -121,7 +121,7 @@ class Subscriptions(Service):
             if shared is not None:
                 self._share(connection, reader, row_id(feed), shared)
             if folder is not None:
-                _file(connection, reader, {row_id(feed): one_line(folder)}, source)
+                _set_folders(connection, reader, {row_id(feed): one_line(folder)}, source)
             return _subscription(subscriptions_of(connection, reader, row_id(feed))[0])
 
     def remove(self, reader: str, feed: str) -> None:
@@ -214,8 +214,8 @@ class Subscriptions(Service):
         ]
         subscribe(connection, reader, rows)
         refiled = {ids[each.url]: each.folder for each in outlines if each.url in own and each.folder}
-        _file(connection, reader, refiled, source)
-        follow_for(connection, reader, datetime.now(UTC))
+        _set_folders(connection, reader, refiled, source)
+        resume_polling(connection, reader, datetime.now(UTC))
         # Readers who come back can take a server past its limits; that must not bar feeds that it has.
         if (polled := polled_feeds(connection)) > before:
             if polled > limits.FEEDS_PER_NODE:
@@ -270,7 +270,7 @@ def subscribe(connection: Connection, reader: str, rows: Sequence[Mapping[str, o
         connection.execute(added, [{"reader": reader, **row} for row in rows])
 
 
-def _file(connection: Connection, reader: str, folders: Mapping[int, str], source: Source) -> None:
+def _set_folders(connection: Connection, reader: str, folders: Mapping[int, str], source: Source) -> None:
     for feed, folder in folders.items():
         elsewhere = update(subscriptions).where(_is_own(reader, feed), subscriptions.c.folder != folder)
         if connection.execute(elsewhere.values(folder=folder)).rowcount and folder:

@@ -26,10 +26,10 @@ def _load_parsers() -> None:
     import feedparser  # noqa: F401
 
 
-_parsers = Children(WORKERS, memory_bytes=MEMORY_BYTES, kept=_load_parsers)
+_parsers = Children(WORKERS, memory_bytes=MEMORY_BYTES, preload=_load_parsers)
 
 
-def parse_apart(
+def parse_in_child(
     parse: Callable[[bytes, str, str], Parsed], data: bytes, url: str, content_type: str = ""
 ) -> Parsed:
     """Runs `parse_feed` or `parse_page` on what a stranger sent."""

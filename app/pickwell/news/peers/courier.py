@@ -9,12 +9,12 @@ from pydantic import BaseModel, TypeAdapter
 
 from pickwell.base.context import Service
 from pickwell.base.jobs import work_off
+from pickwell.base.schema import Record
 from pickwell.news.agents.agent import PATIENCE_DAYS
 from pickwell.news.http import FetchError, Http, Reply
 from pickwell.news.peers import queries
 from pickwell.news.peers.messages import INBOX_PATH, Body, Line, Signed
 from pickwell.news.peers.node import Node
-from pickwell.news.tables import Record
 
 PEERS_AT_ONCE = 8
 MESSAGES_PER_TURN = 10

@@ -12,6 +12,7 @@ from pickwell.base.allowances import Source
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import ConflictError, ForbiddenError, InvalidInputError, UnauthorizedError
 from pickwell.base.rate_limit import RateLimit
+from pickwell.base.schema import Record, save_row
 from pickwell.news.agents.agent import PATIENCE_DAYS, Feedback, MonitoredUser, Recommendation
 from pickwell.news.agents.library import LEADING_CHARACTERS
 from pickwell.news.feeds.ingest import ARTICLES_TOPIC, Origin, identities_sharing, store_shared
@@ -21,7 +22,7 @@ from pickwell.news.feeds.poller import ARTICLE_BYTES
 from pickwell.news.peers import queries
 from pickwell.news.peers.messages import Card, Join, Letter, Like, LikedToo, Recommend, Signed, parsed
 from pickwell.news.peers.node import THIS_NODE, Node, Subject, whole_article
-from pickwell.news.tables import Record, readers
+from pickwell.news.tables import peer_likes, readers
 from pickwell.news.tastes import Tastes
 
 CLOCK_SKEW_SECONDS = 300
@@ -135,7 +136,7 @@ class Inbox(Service):
             origin = THIS_NODE if body.like.key == letter.to else self._meet(connection, like.card, card, now)
             if origin != THIS_NODE:
                 liked_at = {"origin_name": card.name, "origin_url": card.url, "received": now}
-                queries.add_peer_like(connection, article, sender.id, **liked_at)
+                save_row(connection, peer_likes, article=article, via=sender.id, **liked_at)
             if sender.relation == "buddy" and len(agent.neighbours.memories) < agent.neighbours.size:
                 agent.befriend(sender.id)
             hops_made = 1 if body.like.key == key else 2
@@ -151,8 +152,8 @@ class Inbox(Service):
             sharers = latest_sharers(connection, CONSULTED_READERS)
         if not sharers:
             return []
-        shelf = self._tastes.shelf([story])
-        return [self._tastes.of(reader.id, reader.marked_at, shelf).user for reader in sharers]
+        library = self._tastes.library_with([story])
+        return [self._tastes.of(reader.id, reader.marked_at, library).user for reader in sharers]
 
     def _accept(self, connection: Connection, key: str, letter: Letter, now: datetime) -> Record:
         """Records the letter as received, and its sender as alive."""

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection, select
 
 from pickwell.base.context import Context, Service
+from pickwell.base.schema import Record, save_row
 from pickwell.news.agents.agent import Agent, Feedback, Message, MonitoredUser, Trail
 from pickwell.news.agents.library import LEADING_CHARACTERS
 from pickwell.news.feeds.markup import in_paragraphs
@@ -28,7 +29,7 @@ from pickwell.news.peers.messages import (
     Signer,
 )
 from pickwell.news.settings import NewsSettings, public_url
-from pickwell.news.tables import Record, articles
+from pickwell.news.tables import articles, trails
 
 OUTBOX_TOPIC = "news.outbox"
 THIS_NODE = 0
@@ -122,8 +123,13 @@ class Node(Service):
         queries.update_node(connection, neighbours=neighbours)
         for story, trail in agent.trails.items():
             offered = datetime.fromtimestamp(trail.offered, UTC)
-            queries.save_trail(
-                connection, story, offered=offered, sender=trail.sender, holders=sorted(trail.holders)
+            save_row(
+                connection,
+                trails,
+                story=story,
+                offered=offered,
+                sender=trail.sender,
+                holders=sorted(trail.holders),
             )
         if subject:
             now = datetime.now(UTC)

@@ -5,9 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
-from pickwell.base.schema import upsert
+from pickwell.base.schema import Record, upsert
 from pickwell.news.tables import (
-    Record,
     invitations,
     node,
     outbox,
@@ -82,16 +81,6 @@ def add_receipt(connection: Connection, key: str, nonce: str, now: datetime) -> 
 
 def trail_of(connection: Connection, story: int) -> Record | None:
     return connection.execute(select(trails).where(trails.c.story == story)).first()
-
-
-def save_trail(connection: Connection, story: int, **values: object) -> None:
-    saved = upsert(connection, trails).values(story=story, **values)
-    connection.execute(saved.on_conflict_do_update(index_elements=["story"], set_=values))
-
-
-def add_peer_like(connection: Connection, article: int, via: int, **values: object) -> None:
-    saved = upsert(connection, peer_likes).values(article=article, via=via, **values)
-    connection.execute(saved.on_conflict_do_update(index_elements=["article", "via"], set_=values))
 
 
 def delete_likes_via(connection: Connection, peer: int) -> None:

@@ -23,8 +23,7 @@ from sqlalchemy import (
     update,
 )
 
-from pickwell.base.jobs import Record
-from pickwell.base.schema import SERIAL, UtcDateTime, metadata
+from pickwell.base.schema import SERIAL, Record, UtcDateTime, metadata
 from pickwell.shop.orders.model import Order
 
 Event = Literal["order.placed", "order.confirmed", "order.cancelled"]

@@ -15,8 +15,9 @@ from pickwell.base.access import digest
 from pickwell.base.allowances import Allowance, Sources
 from pickwell.base.context import Context, Service
 from pickwell.base.errors import InvalidInputError, RateLimitError
-from pickwell.base.jobs import Record, work_off
+from pickwell.base.jobs import work_off
 from pickwell.base.mail import Failure, Mailer, MailSettings, email_address
+from pickwell.base.schema import Record
 from pickwell.base.settings import EnvironmentSettings
 from pickwell.shop.orders import emails
 from pickwell.shop.orders import messages as stored

@@ -7,7 +7,6 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import ConfigDict, Field
 
 from pickwell.base import limits
-from pickwell.base.errors import NotFoundError
 from pickwell.movies.lists import Lists, Page
 from pickwell.movies.model import PredictorName, RankerName
 from pickwell.movies.viewers import Viewers
@@ -102,12 +101,12 @@ def similar_movies(
     request: Request, film: FilmInPath, user: OptionalUser, filters: FiltersInQuery
 ) -> Response:
     lists = service(request, Viewers).lists(user)
-    position = lists.snapshot.position(film, "id", NotFoundError)
+    position = lists.snapshot.find(film)
     return JsonReply(lists.similar(position, filters.wanted()))
 
 
 @router.get("/movies/{id:path}/also-liked", response_model=Page, summary="People who liked this also liked")
 def also_liked(request: Request, film: FilmInPath, user: OptionalUser, filters: FiltersInQuery) -> Response:
     lists = service(request, Viewers).lists(user)
-    position = lists.snapshot.position(film, "id", NotFoundError)
+    position = lists.snapshot.find(film)
     return JsonReply(lists.also_liked(position, filters.wanted()))

@@ -2,7 +2,6 @@
 
 from fastapi import APIRouter, Request, Response
 
-from pickwell.base.errors import NotFoundError
 from pickwell.movies.service import Movies
 from pickwell.web.replies import page
 from pickwell.web.routes.movies.schemas import FilmInPath
@@ -19,6 +18,4 @@ async def movies_page(request: Request) -> Response:
 @router.get("/movies/{id:path}/page")
 def film_page(request: Request, film: FilmInPath) -> Response:
     snapshot = service(request, Movies).snapshot
-    return page(
-        request, "movies/film.html", film=snapshot.films[snapshot.position(film, "id", NotFoundError)]
-    )
+    return page(request, "movies/film.html", film=snapshot.films[snapshot.find(film)])

@@ -8,8 +8,9 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from pickwell.base import limits
+from pickwell.base.progress import progress
 from pickwell.base.terminal import say
-from pickwell.cli.groups import evaluate_app
+from pickwell.cli.groups import AsJson, evaluate_app
 
 ExperimentName = Literal["scaling", "neighbours", "exploration", "churn", "all"]
 
@@ -19,7 +20,7 @@ def evaluate_news(
     corpus: Annotated[Path, Argument(help="Articles with body and topics: JSON Lines, JSON, CSV or xlsx.")],
     seed: Annotated[int, Option(min=0, help="Of the first run; the next runs count up.")] = 0,
     runs: Annotated[int, Option(min=1, max=1000, help="Intervals and tests take two or more.")] = 1,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
     experiment: Annotated[ExperimentName | None, Option(help="Compare set-ups, as the paper does.")] = None,
     plots: Annotated[Path | None, Option(help="A folder to draw the daily curves in.")] = None,
     agent: Annotated[Literal["default", "paper"], Option(help="Whose learner and forwarding.")] = "default",
@@ -40,7 +41,6 @@ def evaluate_news(
     jobs: Annotated[int | None, Option(min=1, help="Runs at once.  [default: one for each core]")] = None,
 ) -> None:
     """Simulate news readers and their agents on a labelled corpus."""
-    from pickwell.base.progress import progress
     from pickwell.evaluation.news import report
     from pickwell.evaluation.news.corpus import prepare
     from pickwell.evaluation.news.corpus_file import read_corpus

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from pickwell.base.progress import progress_bar
 from pickwell.base.terminal import say
 from pickwell.cli.groups import app
 
@@ -35,7 +36,6 @@ def invite() -> None:
 @peers_app.command()
 def join(invitation: Annotated[str, typer.Argument(help="What `peers invite` printed there.")]) -> None:
     """Become a buddy of the server that made the invitation."""
-    from pickwell.base.progress import progress_bar
 
     with progress_bar("Joining"), _buddies() as buddies:
         peer = buddies.join(invitation)
