@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pickwell.base import limits
 from pickwell.catalog.model import Image, Product, Value
-from pickwell.catalog.stock import Part, attributes_by_owner
+from pickwell.catalog.stock import Part, values_by_part
 from pickwell.catalog.wording import quoted
 from pickwell.tables.text import tidy
 
@@ -33,10 +33,7 @@ def read_image(text: str) -> Image | None:
 
 def pictured(product: Product) -> Iterator[tuple[Part, Value, Image]]:
     """The values that name a picture. A part that attributes share comes once."""
-    for owner, (first, *_) in attributes_by_owner(product).items():
-        for value in product.attributes[first].values:
-            if value.image:
-                yield (owner, value.id), value, value.image
+    return ((part, value, value.image) for part, value in values_by_part(product) if value.image)
 
 
 def stored_files(product: Product) -> dict[str, str]:

@@ -181,7 +181,7 @@ def _count_shares(bundle: Bundle, stated: Sequence[float], default: int) -> Floa
 
 def _is_none(attribute: Attribute) -> Mask:
     is_none = np.zeros(len(attribute.values), np.bool_)
-    is_none[0] = attribute.values[0].id == NONE_ID
+    is_none[0] = attribute.starts_with_none
     return is_none
 
 
@@ -207,7 +207,7 @@ def _cheap_preferred(attribute: Attribute) -> Floats:
     prices = _prices(attribute)
     middle = np.median(prices[prices > 0]) if prices.any() else 1.0
     weights: Floats = (middle / (middle + prices)) ** 2
-    if attribute.category is not None and attribute.values[0].id == NONE_ID and len(weights) > 1:
+    if attribute.category is not None and attribute.starts_with_none and len(weights) > 1:
         weights[0] = weights[1:].sum()
     return weights
 

@@ -115,7 +115,7 @@ def _check_kinds(facets: Facets, sections: Mapping[str, NodeSection], origin: Or
         if own[0] in facets.bundles:
             if counts and not (min(counts) >= 0 and 0 < sum(counts) < math.inf):
                 raise origin.error([*key, "counts"], "weights are numbers from 0 up, and one is above 0.")
-        elif attribute.quantity and attribute.values[0].id != NONE_ID:
+        elif attribute.quantity and not attribute.starts_with_none:
             box = facets.product.attributes[own[0]].id
             raise origin.error(key, f'each value has a node of its own, as in [nodes."{box}"].')
 

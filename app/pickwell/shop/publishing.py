@@ -92,15 +92,20 @@ class Publishing(Service):
         """With today's stock wherever the files, or those of one category, repeat their last figure."""
         product, today = imported.product, inventory_of(live.product)
         new = self._new_stock(live.name, product)
+        with self.database.read() as connection:
+            exported = (
+                stored.read_filed_stock(connection, live.name, "exported_stock") if imported.is_export else {}
+            )
         kept = {
             part: {"stock": stock}
             for part, figure in _stock_of(product).items()
-            if part not in new and (stock := today.get(part, Entry()).stock) != figure
+            if (part not in new or (part, figure) in exported.items())
+            and (stock := today.get(part, Entry()).stock) != figure
         }
         if kept:
             note = (
                 f"The stock of {counted(len(kept), 'part')} stays as it is today, since the last import "
-                "had the same figure. A price list sets it."
+                "or export had the same figure. A price list sets it."
             )
             imported = replace(imported, product=with_edits(product, kept), notes=(*imported.notes, note))
         return imported, {part: figure for part, figure in new.items() if category in (None, part[0])}
@@ -108,14 +113,11 @@ class Publishing(Service):
     def remember_stock(self, name: str, stated: StatedStock) -> None:
         """For an import that changes nothing else."""
         if stated:
-            with self._products.changing(name), self.database.write() as connection:
-                stored.read_settings(connection, name, lock=True)
-                revision = self._products.announce(connection, name)
-                stored.write_inventory(connection, name, revision, {"imported_stock": stated})
+            self._products.set_inventory(name, _remembering(stated))
 
     def _new_stock(self, name: str, product: Product) -> StatedStock:
         with self.database.read() as connection:
-            earlier = stored.read_imported_stock(connection, name)
+            earlier = stored.read_filed_stock(connection, name, "imported_stock")
         return {part: figure for part, figure in _stock_of(product).items() if figure != earlier.get(part)}
 
     def change_settings(self, name: str, **settings: Any) -> None:
@@ -206,7 +208,7 @@ class Publishing(Service):
             # First, as it takes the lock that `Products.selling` takes first.
             stored.write_settings(connection, name, settings)
             revision = self._products.announce(connection, name, live if is_new else None)
-            stored.write_inventory(connection, name, revision, {"imported_stock": stated or {}, **figures})
+            stored.write_inventory(connection, name, revision, _remembering(stated or {}) | figures)
             if packed is not None:
                 stored.add_version(connection, name, version, note, packed)
                 hold(connection, name, (image.id for *_, image in pictured(product) if image.id))
@@ -267,6 +269,10 @@ def _changed_figures(base: Product | None, product: Product) -> dict[str, dict[P
                 if old != new:
                     changed[part] = new
     return figures
+
+
+def _remembering(stated: StatedStock) -> dict[str, Mapping[Part, Any]]:
+    return {"imported_stock": stated, "exported_stock": dict.fromkeys(stated)}
 
 
 def _stock_of(product: Product) -> dict[Part, int | None]:

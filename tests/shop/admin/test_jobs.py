@@ -9,10 +9,11 @@ from openpyxl import load_workbook
 from sqlalchemy import func, select
 
 from harness.server import ADMIN, eventually
-from harness.small_shop import OFFICE, publish_small_shop
+from harness.small_shop import OFFICE, publish_small_shop, stock_of
 from pickwell.base import limits
 from pickwell.base.children import INTERRUPTED, Children
 from pickwell.shop.admin.storage import Job, admin_uploads, save_job
+from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
 from tests.catalog.samples import write_workbook
 from tests.shop.admin.calls import apply, outcome, preview, price
@@ -209,3 +210,24 @@ def test_updating_the_beliefs_from_orders_twice_equals_doing_it_once(admin, tmp_
     assert update(range(10)) == pytest.approx((5 + 10) / 20, abs=0.01)
     outcome(admin, admin.post(f"/admin/products/{name}/rollback", json={"version": 1}))
     assert update(range(30)) == pytest.approx((5 + 30) / 40, abs=0.01)
+
+
+def test_an_edited_download_does_not_undo_the_sales_made_meanwhile(admin, tmp_path):
+    context = admin.app.state.context
+    name = publish_small_shop(context, tmp_path, "edited").name
+
+    def sell():
+        admin.post("/orders", json={"product": name, "selections": OFFICE}).raise_for_status()
+
+    def stock_after_upload(**edits):
+        for cell, content in edits.items():
+            workbook["cpu"][cell] = content
+        workbook.save(edited := io.BytesIO())
+        assert apply(admin, preview(admin, "product", edited.getvalue(), name))["state"] == "done"
+        return stock_of(context.get(Products).get(name), "slow")
+
+    sell()
+    workbook = load_workbook(io.BytesIO(admin.get(f"/admin/products/{name}/workbook").content))
+    sell()
+    assert [stock_after_upload(C2=80), stock_after_upload(C2=81)] == [99_998, 99_998]
+    assert [stock_after_upload(D2=5), stock_after_upload(D2=99_999)] == [5, 99_999]

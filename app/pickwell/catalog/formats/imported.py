@@ -42,6 +42,8 @@ class Imported:
     """The label of each category that a sheet can be assigned to."""
     pictures: tuple[PictureFile, ...] = ()
     """The files of the product's images, which a shop stores before it publishes the product."""
+    is_export: bool = False
+    """Whether it is a workbook that Pickwell wrote, with the stock of that moment."""
 
 
 class UnassignedError(FileError):

@@ -93,7 +93,9 @@ def read_workbook(
     public = public_columns(product)
     samples = {layout.table.sheet: sample_of(layout, c, product, public[c]) for c, layout in placed}
     shown = (samples.get(title) or ReadSheet(title, None, t.recognised > 1) for title, t in sheets.items())
-    imported = Imported(product, (*read.notes, *notes, *dropped), tuple(shown), choices)
+    imported = Imported(
+        product, (*read.notes, *notes, *dropped), tuple(shown), choices, is_export=not template
+    )
     return with_pictures(imported, pictures, current, template)
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Literal
 
-from pickwell.catalog.model import NONE_ID, Attribute, Product, Value
+from pickwell.catalog.model import Attribute, Product, Value
 from pickwell.catalog.stock import attributes_by_owner
 from pickwell.core.text.tokens import fold
 
@@ -49,27 +50,21 @@ def find_parts(
         for part in filter(SUBSETS[subset] if subset else None, parts)
     ]
     if words := set(fold(query).split()):
-        texts = [
-            (fold(f"{part.label} {part.id} {part.shop_id or ''}"), row) for row in found for part in row[1:]
-        ]
+        texts = [(fold(f"{part.label} {part.id} {part.shop_id or ''}"), (name, part)) for name, part in found]
         for word in words:
             texts = [pair for pair in texts if word in pair[0]]
         found = [row for _, row in texts]
     if order:
         field = order.removeprefix("-")
-        known = [row for row in found if getattr(row[1], field) is not None]
-        key: Any = (
-            (lambda row: row[1].label.casefold()) if field == "label" else lambda row: getattr(row[1], field)
-        )
-        found = sorted(known, key=key, reverse=field != order) + [
-            r for r in found if getattr(r[1], field) is None
-        ]
+        key: Callable[[Value], Any] = attrgetter(field) if field != "label" else lambda p: p.label.casefold()
+        known = (row for row in found if getattr(row[1], field) is not None)
+        unknown = [row for row in found if getattr(row[1], field) is None]
+        found = sorted(known, key=lambda row: key(row[1]), reverse=field != order) + unknown
     return found
 
 
 def _goods(attribute: Attribute, free: bool) -> tuple[Value, ...]:
-    values = attribute.values
-    values = values[bool(values) and values[0].id == NONE_ID :]
+    values = attribute.values[attribute.starts_with_none :]
     if free or attribute.category or any(v.price != 0 or v.stock is not None or v.shop_id for v in values):
         return values
     return ()

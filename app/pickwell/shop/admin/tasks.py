@@ -62,7 +62,8 @@ class Tasks(Service):
         return Checked(check_product(self._products.get(name).product))
 
     def workbook(self, _: Progress, *, name: str) -> bytes:
-        return workbook_of(self._products.get(name).product, self._pictures.read)
+        self._products.remember_export(live := self._products.get(name))
+        return workbook_of(live.product, self._pictures.read)
 
     def roll_back(self, _: Progress, *, name: str, version: int) -> Changed:
         live = self._publishing.roll_back(name, version)

@@ -69,7 +69,7 @@ def bill_today(live: LiveProduct | None, order: Order) -> Bill:
     }
     if faults := [*_no_longer_offered(live, order.lines, selections)]:
         raise _refusal(refusal, faults)
-    optional = (a.id for a in offered.values() if a.values and a.values[0].id == NONE_ID and not a.show_if)
+    optional = (a.id for a in offered.values() if a.starts_with_none and not a.show_if)
     owned = {id_: ids for id_, ids in order.owned.items() if id_ in offered and offered[id_].category}
     asked = _asked(live, {**dict.fromkeys(optional, NONE_ID), **selections}, owned)
     build, missing = asked.as_ordered()

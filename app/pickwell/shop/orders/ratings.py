@@ -124,9 +124,8 @@ class Ratings(Service):
     ) -> tuple[list[Rating], Counter[CommentState | None]]:
         """With the counts of all ratings, by the state of their comment."""
         with self.database.read() as connection:
-            return stored.read_ratings(connection, None, state, offset, limit), stored.count_ratings(
-                connection
-            )
+            ratings = stored.read_ratings(connection, None, state, offset, limit)
+            return ratings, stored.count_ratings(connection)
 
     def _save(self, connection: Connection, rating: Rating) -> None:
         self.context.changes.announce(connection, TOPIC + rating.product)

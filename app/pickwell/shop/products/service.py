@@ -12,7 +12,7 @@ from pickwell.base.database import after_commit
 from pickwell.base.errors import ConflictError, NotFoundError, UnavailableError, unknown
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.model import Product
-from pickwell.catalog.stock import Entry, Part, Units, pooled_units
+from pickwell.catalog.stock import Entry, Part, Units, inventory_of, pooled_units
 from pickwell.shop.products import storage as stored
 from pickwell.shop.products.live import LiveProduct
 from pickwell.shop.products.storage import ShopSettings, Version
@@ -152,9 +152,14 @@ class Products(Service):
             stored.write_inventory(connection, name, self.announce(connection, name), {"stock": after})
 
     def set_inventory(self, name: str, figures: Mapping[str, Mapping[Part, object]]) -> None:
-        """By field of `Entry`."""
+        """By column of the inventory."""
         with self.selling(name) as (connection, _):
             stored.write_inventory(connection, name, self.announce(connection, name), figures)
+
+    def remember_export(self, live: LiveProduct) -> None:
+        entries = inventory_of(live.product).items()
+        if counted := {part: entry.stock for part, entry in entries if entry.stock is not None}:
+            self.set_inventory(live.name, {"exported_stock": counted})
 
     def _changed(self, topic: str) -> None:
         name = topic.removeprefix(TOPIC)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import msgspec
 from sqlalchemy import (
@@ -64,6 +64,8 @@ inventory = Table(
     Column("revision", BigInteger, nullable=False),
     Column("stock_pool", String),
     Column("spare_stock", BigInteger),
+    # What the last exported workbook says, so that it does not undo the sales made while it is edited.
+    Column("exported_stock", BigInteger),
     Index(None, "product", "revision"),
     Index(None, "product", "stock_pool"),
 )
@@ -201,10 +203,12 @@ def read_stock(connection: Connection, name: str, skus: Sequence[str]) -> dict[P
     return {(row.category, row.sku): Entry(row.stock, stock_pool=row.stock_pool) for row in rows}
 
 
-def read_imported_stock(connection: Connection, name: str) -> dict[Part, int | None]:
+def read_filed_stock(
+    connection: Connection, name: str, column: Literal["imported_stock", "exported_stock"]
+) -> dict[Part, int]:
     columns = inventory.c
-    query = select(columns.category, columns.sku, columns.imported_stock).where(columns.product == name)
-    return {(category, sku): stock for category, sku, stock in connection.execute(query)}
+    query = select(columns.category, columns.sku, columns[column]).where(columns.product == name)
+    return {(category, sku): stock for category, sku, stock in connection.execute(query) if stock is not None}
 
 
 def write_inventory(

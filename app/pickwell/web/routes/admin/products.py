@@ -1,21 +1,20 @@
 """Products, their versions and their check."""
 
+from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
+from pickwell.base.progress import silent
 from pickwell.catalog.cart import ITEMS
-from pickwell.catalog.formats.amendments import definition_text
 from pickwell.catalog.formats.checks import VAT_DECIMALS, is_cart_link
-from pickwell.catalog.formats.export import workbook_of
 from pickwell.catalog.pricing import without_shop_id
 from pickwell.shop.admin.service import Admin
 from pickwell.shop.admin.tasks import Tasks
-from pickwell.shop.pictures import Pictures
 from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
 from pickwell.shop.products.storage import Version
 from pickwell.shop.recommendations.service import Recommendations
@@ -31,6 +30,7 @@ EXPORTED_IN_PLACE = 1_000
 router = APIRouter()
 
 ProductName = Annotated[str, Path(examples=[DEFAULT_PRODUCT])]
+Written = TypeVar("Written")
 
 
 class AdminProduct(BaseModel):
@@ -84,9 +84,11 @@ class ProductSettings(BaseModel):
     cart_link: str | None = Field(None, max_length=limits.QUERY_CHARACTERS, description="Null removes it.")
 
 
-def _is_small(live: LiveProduct) -> bool:
+def _written(request: Request, task: Callable[..., Written], live: LiveProduct) -> Written:
     values = sum(len(attribute.values) for attribute in live.product.attributes)
-    return values + sum(len(table.rows) for table in live.product.tables) <= EXPORTED_IN_PLACE
+    if values + sum(len(table.rows) for table in live.product.tables) <= EXPORTED_IN_PLACE:
+        return task(silent, name=live.name)
+    return service(request, Admin).run(task, name=live.name)
 
 
 def _overview(request: Request, live: LiveProduct) -> AdminProduct:
@@ -131,10 +133,7 @@ def read_history(request: Request, product: ProductName) -> ProductHistory:
 )
 def download_workbook(request: Request, product: ProductName) -> Response:
     live = service(request, Products).get(product)
-    if _is_small(live):
-        workbook = workbook_of(live.product, service(request, Pictures).read)
-    else:
-        workbook = service(request, Admin).run(service(request, Tasks).workbook, name=live.name)
+    workbook = _written(request, service(request, Tasks).workbook, live)
     return Response(workbook, headers=attachment(f"{live.name}.xlsx"), media_type=XLSX)
 
 
@@ -142,11 +141,7 @@ def download_workbook(request: Request, product: ProductName) -> Response:
 def read_definition(request: Request, product: ProductName) -> DefinitionText:
     """Upload it again with `kind=definition`."""
     live = service(request, Products).get(product)
-    if _is_small(live):
-        return DefinitionText(text=definition_text(live.product))
-    return DefinitionText(
-        text=service(request, Admin).run(service(request, Tasks).definition, name=live.name)
-    )
+    return DefinitionText(text=_written(request, service(request, Tasks).definition, live))
 
 
 @router.get("/admin/products/{product}/page", include_in_schema=False)
