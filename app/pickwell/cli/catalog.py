@@ -70,6 +70,8 @@ def export_product(
         live = products.get(name) if version is None else products.at_version(name, version)
         product, read_picture = live.product, context.get(Pictures).read
         export.export_product(product, path, force, read_picture)
+        if path.is_file():
+            products.remember_export(live)
         if path.is_file() and stored_files(product) and not export.carried_pictures(product, read_picture):
             say("The pictures are too large for a workbook, which only names them. A folder holds them all.")
     say(f"Wrote {path}.")
