@@ -6,7 +6,7 @@ from typing import Self
 
 from pickwell.base.errors import ConflictError
 from pickwell.catalog.implied import too_many
-from pickwell.catalog.index import OPEN, Choices, ProductIndex
+from pickwell.catalog.index import OPEN, Choices, Pins, ProductIndex
 from pickwell.catalog.model import NONE_ID, Selection
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline
@@ -64,7 +64,10 @@ class Asked:
         return build, list(missing)
 
     def without(self, *keys: int) -> Self:
+        return self.with_only({own: pinned for own, pinned in self.pins.items() if own not in keys}, self.budget)
+
+    def with_only(self, pins: Pins, budget: int | None) -> Self:
         other = copy(self)
-        other.pins = {own: pinned for own, pinned in self.pins.items() if own not in keys}
-        other.configurator, other.choices = self.whole.given(other.pins)
+        other.pins, other.budget = pins, budget
+        other.configurator, other.choices = self.whole.given(pins)
         return other

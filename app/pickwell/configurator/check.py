@@ -14,7 +14,8 @@ from pickwell.configurator.interface import Verdicts
 from pickwell.configurator.kernels.exploring import INCOMPATIBLE, UNDECIDED, VALID
 from pickwell.configurator.notes import Description
 from pickwell.configurator.replies import AttributeState, CheckReply, Counts, Detail, Lists, State
-from pickwell.configurator.survey import Survey, runs, with_defaults
+from pickwell.configurator.start import starting_build, starting_prices
+from pickwell.configurator.survey import Survey, runs
 
 STATES: dict[int, State] = {VALID: "valid", INCOMPATIBLE: "incompatible", UNDECIDED: "undecided"}
 REMEMBERED_VALUES = 64
@@ -28,6 +29,7 @@ def check(
     lists: Lists,
     details: Mapping[int, Sequence[int]],
     lines: bool,
+    avoid_notes: bool,
     version: int,
 ) -> CheckReply:
     """Past the deadline it says what is undecided, and does not raise."""
@@ -41,7 +43,7 @@ def check(
         cheapest = build = configurator.cheapest(asked.choices, budget=budget, deadline=allowance)
         consistent = cheapest is not None
         if cheapest is not None:
-            build = with_defaults(asked, cheapest)
+            build = starting_build(asked, cheapest, avoid_notes)
     except DeadlineError:
         consistent = build is not None or survey.has_witness or None
     if build is None:
@@ -57,8 +59,10 @@ def check(
         if id_ in attributes:
             attributes[id_].hidden = True
     if details:
-        lowest = description.price if cheapest is build or cheapest is None else configurator.price(cheapest)
-        for attribute_id, values in _details(asked.index, details, survey, lowest).items():
+        is_base = avoid_notes or cheapest is build
+        base = description.price if is_base or cheapest is None else configurator.price(cheapest)
+        prices = starting_prices(asked, survey, details) if avoid_notes else survey.prices(details)
+        for attribute_id, values in _details(asked.index, details, survey, prices, base).items():
             attributes[attribute_id].details = values
     return CheckReply(
         version=version,
@@ -132,13 +136,13 @@ _remembered_lists = lru_cache(maxsize=4096)(_lists)
 
 
 def _details(
-    index: ProductIndex, asked: Mapping[int, Sequence[int]], survey: Survey, lowest_price: int | None
+    index: ProductIndex, asked: Mapping[int, Sequence[int]], survey: Survey, prices: Mapping[int, list[int | None]], base: int | None,
 ) -> dict[str, dict[str, Detail]]:
-    confirmed, prices, details = survey.confirmed(asked), survey.prices(asked), {}
+    confirmed, details = survey.confirmed(asked), {}
     for attribute, values in asked.items():
         ids, verdicts = index.value_ids[attribute], survey.verdicts(attribute).tolist()
         details[index.attribute_ids[attribute]] = found = {
-            ids[value]: Detail(STATES[verdicts[value]], is_confirmed, price, difference(price, lowest_price))
+            ids[value]: Detail(STATES[verdicts[value]], is_confirmed, price, difference(price, base))
             for value, is_confirmed, price in zip(
                 values, confirmed[attribute], prices[attribute], strict=True
             )

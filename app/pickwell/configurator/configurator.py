@@ -144,7 +144,8 @@ class Configurator:
             after._charges = Charges(rulebook)
             if not self._network.suit(rulebook):
                 after._adopt(Network(rulebook))
-                vars(after).pop("_note_gains", None)
+                for name in ("_note_gains", "avoidable_notes"):
+                    vars(after).pop(name, None)
         owning = (written.attributes[attribute] for attribute, _, _ in restrictions.owned)
         after._lay_out(written, lowered, {owner(a.id, a.category) for a in owning}, self.solver)
         return after
@@ -414,6 +415,13 @@ class Configurator:
     @cached_property
     def goodness(self) -> Goodness:
         return self._unbarred[0].goodness if self._unbarred else Goodness(self.product)
+
+    @cached_property
+    def avoidable_notes(self) -> dict[int, set[int]]:
+        """By flag, warnings first: the variables of each rule whose note other parts could avoid."""
+        losses, rules, flags = self._note_gains[NOTED::2], self.rulebook.rules, self._network.flags
+        order = np.argsort(losses, kind="stable").tolist()
+        return {at: set(rules[flags[at].rule].scope) for at in order if losses[at] < -UNCHECKABLE_LOSS}
 
     @cached_property
     def _note_gains(self) -> Floats:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from pickwell.configurator.asked import Asked
 from pickwell.configurator.check import difference
 from pickwell.configurator.kernels.exploring import UNDECIDED, VALID
-from pickwell.configurator.survey import Survey, with_defaults
+from pickwell.configurator.start import starting_build, starting_prices
+from pickwell.configurator.survey import Survey
 
 STATES = ("selected", "default", "valid", "undecided", "incompatible")
 _SELECTED, _DEFAULT, _VALID, _UNDECIDED, _INCOMPATIBLE = range(len(STATES))
@@ -34,6 +35,7 @@ def list_options(
     page: slice,
     fitting_only: bool,
     by_state: bool,
+    avoid_notes: bool,
 ) -> tuple[int, dict[int, Option]]:
     """How many candidates are listed in all, and those on the page. Within a state they keep their order."""
     if not asked.index.value_ids[attribute]:
@@ -42,8 +44,10 @@ def list_options(
     verdicts = survey.verdicts(attribute)
     states = np.select([verdicts == VALID, verdicts == UNDECIDED], [_VALID, _UNDECIDED], _INCOMPATIBLE)
     cheapest = configurator.cheapest(asked.choices, budget=asked.budget, deadline=asked.deadline)
+    base = None
     if cheapest is not None:
-        build = with_defaults(asked, cheapest)
+        build = starting_build(asked, cheapest, avoid_notes)
+        base = configurator.price(build if avoid_notes else cheapest)
         states[[*variables.units(attribute, build.tolist())]] = _DEFAULT
     states[[*variables.units(attribute, asked.choices.tolist())]] = _SELECTED
     if fitting_only:
@@ -51,8 +55,8 @@ def list_options(
     if by_state:
         candidates = candidates[np.argsort(states[candidates], kind="stable")]
     shown = candidates[page].tolist()
-    confirmed, prices = survey.confirmed({attribute: shown}), survey.prices({attribute: shown})
-    base = None if cheapest is None else configurator.price(cheapest)
+    confirmed = survey.confirmed(listed := {attribute: shown})
+    prices = starting_prices(asked, survey, listed) if avoid_notes else survey.prices(listed)
     options = {}
     for value, is_confirmed, price in zip(shown, confirmed[attribute], prices[attribute], strict=True):
         facts = STATES[states[value]], is_confirmed, price, difference(price, base)

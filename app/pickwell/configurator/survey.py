@@ -202,27 +202,3 @@ def runs(rising: Iterable[int]) -> list[list[int]]:
     numbers = rising if isinstance(rising, np.ndarray) else np.fromiter(rising, np.int64)
     is_first, is_last = np.diff(numbers, prepend=-2) > 1, np.diff(numbers, append=1 << 62) > 1
     return list(np.column_stack([numbers[is_first], numbers[is_last]]).tolist())
-
-
-def with_defaults(asked: Asked, build: Choices, *, if_free: bool = False) -> Choices:
-    """From the cheapest completion to the one that also takes each default, in turn, where it fits."""
-    configurator, index = asked.whole, asked.index
-    if not index.defaults:
-        return build
-    variables, shown, named = index.variables, configurator.rulebook.shown, index.named(asked.pins)
-    values, pins = build.tolist(), dict(asked.pins)
-    for attribute, default in index.defaults:
-        written = variables.attributes[attribute]
-        is_replaced = attribute in named and written.most_of_one > 1
-        if is_replaced or any(key in pins for key in (*default, variables.key(attribute, OTHERS))):
-            continue
-        if written.show_if is not None and shown[written.id](values) == 0:
-            continue
-        if not all(variables.holds(values, key, pinned) for key, pinned in default.items()):
-            given, choices = configurator.given(pins | default)
-            found = given.cheapest(choices, budget=asked.budget, deadline=asked.deadline)
-            if found is None or (if_free and configurator.price(found) != configurator.price(build)):
-                continue
-            build, values = found, found.tolist()
-        pins |= default
-    return build

@@ -18,8 +18,9 @@ from pickwell.configurator.check import check, difference
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline
 from pickwell.configurator.repairs import last_resort_note
+from pickwell.configurator.replacements import with_nearest_replacements
 from pickwell.configurator.replies import CheckReply, CompleteReply, Lists, RepairOption, RepairReply
-from pickwell.configurator.survey import with_defaults
+from pickwell.configurator.start import with_defaults
 from pickwell.recommend.advice import LEADS, Advisor
 from pickwell.recommend.builds import BuildFinder, RecommendedBuild
 from pickwell.recommend.entries import entries_for
@@ -40,6 +41,10 @@ Budget = Annotated[
     Field(ge=0, le=limits.PRICE_MINOR_UNITS * limits.ATTRIBUTES, description="Minor units, VAT included."),
 ]
 Goal = Literal["cheapest", "popular", "fastest"]
+RepairGoal = Literal["nearest", "cheapest"]
+AvoidNotes = Annotated[
+    bool, Field(description="Start from the cheapest build without avoidable notes, as the page does.")
+]
 AttributeIds = Annotated[list[str] | None, Field(max_length=limits.ATTRIBUTES)]
 Details = dict[str, Annotated[list[str], Field(max_length=limits.PAGE_SIZE)]] | Literal["all"] | None
 Neighbours = Annotated[int, Field(ge=1, le=limits.NEIGHBOURS)]
@@ -103,6 +108,7 @@ class Engine:
         lists: Lists = True,
         details: Details = None,
         lines: bool = False,
+        avoid_notes: AvoidNotes = False,
         among: Among = None,
         owned: AttributeIds = None,
         deadline: Deadline | None = None,
@@ -111,7 +117,7 @@ class Engine:
         index = self._index
         shown = None if attributes is None else [index.attribute(id_, "attributes") for id_ in attributes]
         asked = self._asked(selections, budget, among, owned, deadline)
-        return check(asked, shown, lists, self._detailed(details, shown), lines, self.version)
+        return check(asked, shown, lists, self._detailed(details, shown), lines, avoid_notes, self.version)
 
     @_checked
     def repair(
@@ -119,6 +125,7 @@ class Engine:
         selections: Selections | None = None,
         *,
         keep: Selections | None = None,
+        goal: RepairGoal = "nearest",
         budget: Budget = None,
         among: Among = None,
         owned: AttributeIds = None,
@@ -136,6 +143,11 @@ class Engine:
         cheapest = given.cheapest(choices, deadline=deadline)
         price_before = None if cheapest is None else configurator.price(cheapest)
         diagnosis = configurator.repair(pins, kept, budget=budget, deadline=deadline)
+        found = diagnosis.repairs
+        if goal == "nearest":
+            wanted = before.with_only(pins | kept, budget)
+            found = [with_nearest_replacements(wanted, repair) for repair in found]
+            found.sort(key=lambda r: (len(r.changed), (price := configurator.price(r.build)) is None, price or 0))
         repairs = [
             RepairOption(
                 changes=(
@@ -145,7 +157,7 @@ class Engine:
                 price_difference=difference(price, price_before),
                 note=last_resort_note(self.product, changes),
             )
-            for repair in diagnosis.repairs
+            for repair in found
         ]
         return RepairReply(
             version=self.version,

@@ -41,7 +41,7 @@ function current(attribute, picking) {
     const offered = attribute.value_count - !isOffered(attribute, NONE);
     return h(
       `button.option.${LOOKS[look][0]}`,
-      { "aria-expanded": open, "data-key": `open:${id}`, "data-look": look, onclick: picking.toggle },
+      { "aria-expanded": open, "data-key": `open:${id}`, "data-look": look, onclick: () => picking.toggle() },
       h("span.visually-hidden", `${label}: `),
       value ? face(attribute, value) : h("span.name", "Choose…"),
       h("span.verdict", value && status(look), fitting != null && h("span.muted", `${number(Math.min(fitting, offered))} of ${number(offered)} fit`)),

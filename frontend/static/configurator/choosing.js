@@ -1,18 +1,19 @@
 // From the shopper's wish to a change: it is made if it fits, with what no longer applies dropped, or repairs are offered.
 
-import { ApiError, api } from "../shared/api.js";
+import { ApiError } from "../shared/api.js";
+import { toast } from "../shared/widgets.js";
 import { openRepair } from "./dialogs.js";
 import { selectedBelow } from "./follow-ups.js";
 import { below } from "./nesting.js";
-import { merged, without } from "./selections.js";
-import { change, question, state, update } from "./store.js";
+import { counts, merged, units, without } from "./selections.js";
+import { askCheck, change, state, update } from "./store.js";
 
 let queue = Promise.resolve();
 
 /** Resolves once every wish so far is decided. */
 export const decided = () => queue;
 
-export const probe = (more) => api("/configurator/check", { body: question({ lists: false, ...more }) });
+export const probe = (more) => askCheck({ lists: false, ...more });
 
 /** `undefined` leaves the attribute open. */
 export const withSelection = ({ id }, selection, dropped = []) =>
@@ -31,7 +32,10 @@ async function hiddenBy(attribute, selection) {
 
 async function decide(attribute, ways, { burst, done }) {
   const make = ({ selection, dropped }) => {
+    const owned = state.owned.includes(attribute.id) ? units(state.selections[attribute.id]) : [];
     change({ selections: withSelection(attribute, selection, dropped) }, burst);
+    if (!state.owned.includes(attribute.id) && owned.some(([id]) => counts(selection)[id]))
+      toast(`${attribute.label}: all are now priced as new, as a row cannot mix parts that you own with parts that you buy.`);
     done?.();
   };
   let first;
@@ -39,7 +43,7 @@ async function decide(attribute, ways, { burst, done }) {
     const { selection, holds } = way;
     if (!holds) first ??= way;
     try {
-      way.dropped = await hiddenBy(attribute, selection);
+      way.dropped = [...(await hiddenBy(attribute, selection)), ...(way.replaces ? [attribute.id] : [])];
       const check = await probe({ selections: withSelection(attribute, selection, way.dropped), attributes: [attribute.id] });
       if (check.consistent !== false && (!holds || holds(check.attributes[attribute.id]))) return make(way);
     } catch (error) {
@@ -55,8 +59,9 @@ async function decide(attribute, ways, { burst, done }) {
 }
 
 /**
- * Takes the first of some ways that fits. Each is a `selection`, with what a repair has `kept` of it and what else
- * must hold of the answer. `ways` is read when its turn comes, so a generator sees the wishes before it.
+ * Takes the first of some ways that fits. Each is a `selection`, with what a repair has `kept` of it, whether it
+ * `replaces` a quantity's units, and what else must hold of the answer. `ways` is read when its turn comes, so a
+ * generator sees the wishes before it.
  */
 export function chooseAmong(attribute, ways, options = {}) {
   update({ deciding: state.deciding + 1 });

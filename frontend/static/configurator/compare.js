@@ -1,6 +1,6 @@
 // Up to four parts, or builds of the shopper's own, side by side.
 
-import { api, latest } from "../shared/api.js";
+import { latest } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
 import { iconButton, notice, openDialog, waiting } from "../shared/widgets.js";
 import { writeAddress } from "./address.js";
@@ -9,7 +9,7 @@ import { difference, figure, price, status } from "./describe.js";
 import { openLink } from "./links.js";
 import { face } from "./listbox.js";
 import { refusal } from "./notes.js";
-import { question, state, visit } from "./store.js";
+import { askCheck, state, visit } from "./store.js";
 
 const MOST_BUILDS = 4;
 const STORAGE_KEY = `pickwell:compared:${state.name}`;
@@ -93,8 +93,7 @@ export function compareBuilds() {
 
   async function open(address, signal) {
     const { selections, among, owned, budget, removed } = await openLink(address, state.product, signal);
-    const body = question({ selections, among, owned, budget, attributes: [], lines: true });
-    return { address, removed, check: await api("/configurator/check", { body, signal }) };
+    return { address, removed, check: await askCheck({ selections, among, owned, budget, attributes: [], lines: true }, signal) };
   }
 
   async function load() {

@@ -6,7 +6,7 @@ import { icon } from "../shared/icons.js";
 import { valueOf as valueFor } from "./catalogue.js";
 import { chooseAmong, probe, withSelection } from "./choosing.js";
 import { LOOKS, price, rangeWords } from "./describe.js";
-import { isFresh, prices, selectedBelow } from "./follow-ups.js";
+import { isFresh, keepsDefault, prices, selectedBelow } from "./follow-ups.js";
 import { chosenLook, cost, face, offers, verdict } from "./listbox.js";
 import { keepInOrder, region } from "./region.js";
 import { counts, merged, units, without } from "./selections.js";
@@ -19,9 +19,7 @@ const countOf = (attribute, id) => counts(chosen(attribute))[id] ?? 0;
 /** The ways to have `count` of a value, from the one that disturbs least. */
 function* waysTo(attribute, id, count) {
   const [named, kept] = [counts(state.selections[attribute.id]), { [id]: count }];
-  // Naming one value gives up the whole default, which the shopper has before their eyes.
-  const keepsDefault = attribute.default != null && attribute.max_each > 1 && !(attribute.id in state.selections);
-  if (keepsDefault) yield { selection: merged(counts(chosen(attribute)), kept), holds: () => true };
+  if (keepsDefault(attribute)) yield { selection: merged(counts(chosen(attribute)), kept), holds: () => true };
   if (!count && id in named) {
     // Left open, it is still there for a later choice that needs it.
     const rest = without(named, [id]);
@@ -47,6 +45,12 @@ export function pick(attribute, id, _look, done) {
   const step = attribute.max_each === 1 && chosenLook(attribute, id) === "selected" ? -1 : 1;
   const isDefault = chosenLook(attribute, id) === "default";
   return chooseAmong(attribute, isDefault ? waysTo(attribute, id, countOf(attribute, id)) : waysToStep(attribute, id, step), { done });
+}
+
+/** In place of all that the attribute has, in the lowest count that fits. */
+export function replaceWith(attribute, { id, quantities }, done) {
+  const count = countOf(attribute, id) || (quantities[0]?.[0] ?? 1);
+  return chooseAmong(attribute, [{ selection: { [id]: count }, replaces: true }], { done });
 }
 
 function tickBox(attribute, id) {
@@ -130,15 +134,18 @@ export function createControl(attribute, picking) {
   const element = h(".quantity-control", list, h(".row.spread", opener, summary));
   const lines = new Map();
   const drawSummary = region(summary, (total) => tally(attribute, total));
-  const drawOpener = region(opener, ({ open, fitting, more }) => [
+  const openButton = (key, isOpen, replacing, fitting) =>
     h(
       "button.button.small",
-      { "aria-expanded": open, "data-key": `open:${id}`, onclick: picking.toggle },
-      icon(open ? "up" : "plus"),
-      "Add",
-      h("span.visually-hidden", ` to ${label}:`),
-      h("span.muted", `${number(fitting)} of ${number(attribute.value_count)} fit`),
-    ),
+      { "aria-expanded": isOpen, "data-key": `${key}:${id}`, onclick: () => picking.toggle(replacing) },
+      icon(isOpen ? "up" : replacing ? "down" : "plus"),
+      replacing ? "Change" : "Add",
+      h("span.visually-hidden", replacing ? ` ${label}` : ` to ${label}:`),
+      fitting != null && h("span.muted", `${number(fitting)} of ${number(attribute.value_count)} fit`),
+    );
+  const drawOpener = region(opener, ({ open, replacing, changes, adds, fitting, more }) => [
+    changes && openButton("open", open && replacing, true),
+    adds && openButton(changes ? "add" : "open", open && !replacing, false, changes ? null : fitting),
     more > 0 && h("button.link.small", { onclick: showAll }, `Show the ${number(more)} others in this build`),
   ]);
   let showsAll = false;
@@ -172,7 +179,11 @@ export function createControl(attribute, picking) {
     }
     keepInOrder(list, shown.map((value) => lines.get(value).element));
     drawSummary(units(have).reduce((sum, [, count]) => sum + count, 0));
-    if (!inline) drawOpener({ open: picking.isOpen(), fitting: answer.counts.valid, more: all.length - shown.length });
+    // What a build must have, such as memory, is changed for another. What it may have, such as fans, is added to.
+    const changes = attribute.min > 0 && attribute.max_each > 1 && units(have).length <= 1;
+    const adds = !changes || id in state.selections || keepsDefault(attribute);
+    const [open, replacing] = [picking.isOpen(), picking.isReplacing()];
+    if (!inline) drawOpener({ open, replacing, changes, adds, fitting: answer.counts.valid, more: all.length - shown.length });
     if (hadFocus && document.activeElement === document.body) opener.firstChild?.focus();
   }
   return { element, draw };

@@ -3,8 +3,8 @@
 import { ApiError, api } from "../shared/api.js";
 import { lookUp } from "./catalogue.js";
 import { below } from "./nesting.js";
-import { counts, merged, units, without } from "./selections.js";
-import { question, state, update } from "./store.js";
+import { merged, units, without } from "./selections.js";
+import { askCheck, chosen, question, state, update } from "./store.js";
 
 const PRICES_AT_ONCE = 40;
 const ADVICE_AT_ONCE = 30;
@@ -25,25 +25,12 @@ export const selectedBelow = (attribute) => below(attribute).filter((id) => id i
 /** Its other values would conflict with the selections nested in it, though choosing one only drops those. */
 export const isHeldDown = (attribute) => attribute.kind !== "quantity" && selectedBelow(attribute).length > 0;
 
-/** The product's own defaults that the build has. A price is for the build as shown, so they stay in it. */
-export function heldDefaults() {
-  const isHeld = ({ id, default: stated }) => stated != null && !state.hidden.has(id) && state.check.consistent;
-  const held = state.product.attributes.filter(isHeld).flatMap(({ id, kind, default: stated }) => {
-    const shown = state.check.attributes[id].default;
-    if (kind !== "quantity") return shown === stated ? [[id, shown]] : [];
-    const kept = units(stated).filter(([value, count]) => counts(shown)[value] === count);
-    return kept.length ? [[id, merged(Object.fromEntries(kept), counts(state.selections[id]))]] : [];
-  });
-  return merged(Object.fromEntries(held));
-}
+/** A unit joins the shop's default, which the shopper has before their eyes, though the server would give that up. */
+export const keepsDefault = ({ id, default: stated, max_each: each }) => stated != null && each > 1 && !(id in state.selections);
 
-/** What to price an attribute's values with, if its own nested questions are to follow each. */
-export const freedOf = (attribute) => without(merged(state.selections, heldDefaults()), below(attribute));
-
-export function askPrices(details, selections, signal) {
-  const body = question({ selections, attributes: Object.keys(details), lists: false, details });
-  return api("/configurator/check", { body, signal }).then((reply) => reply.attributes, unless(signal));
-}
+/** The selections that a click on one of these attributes' values adds to. */
+export const addedTo = (attributes) =>
+  merged(state.selections, ...attributes.filter(keepsDefault).map((attribute) => ({ [attribute.id]: chosen(attribute) })));
 
 async function fetchPrices(missing, signal) {
   let room = PRICES_AT_ONCE;
@@ -55,14 +42,12 @@ async function fetchPrices(missing, signal) {
   // Of a long list, the steppers need to know how many of their parts fit.
   const counted = ({ id, max_each: each }) => (each > 1 ? units(state.selections[id]).map(([value]) => value) : []);
   const priced = (attribute) => [attribute.id, attribute.inline ? [...attribute.known.keys()] : counted(attribute)];
-  const ask = (attributes, selections) => askPrices(Object.fromEntries(attributes.map(priced)), selections, signal);
-  const shown = merged(state.selections, heldDefaults());
+  const ask = (attributes, selections) =>
+    askCheck({ selections, attributes: [], lists: false, details: Object.fromEntries(attributes.map(priced)) }, signal).then((reply) => reply.attributes, unless(signal));
   const base = state.check.price;
-  const all = await ask(batch, shown);
+  const all = await ask(batch, addedTo(batch));
   const entries = batch.map(async (attribute) => {
-    const isHeld = attribute.kind !== "quantity" && below(attribute).some((id) => id in shown);
-    const others = attribute.kind === "number" ? without(state.selections, below(attribute)) : isHeld && freedOf(attribute);
-    const freed = isHeld && (await ask([attribute], others));
+    const freed = isHeldDown(attribute) && (await ask([attribute], without(state.selections, below(attribute))));
     return [attribute.id, { details: all?.[attribute.id].details, freed: freed?.[attribute.id], base }];
   });
   return Promise.all(entries);

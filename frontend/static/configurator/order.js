@@ -13,7 +13,7 @@ import { note, refusal } from "./notes.js";
 import { assumedCount, buildTable, unansweredFacts } from "./quote.js";
 import { buildRating } from "./ratings.js";
 import { merged, NONE } from "./selections.js";
-import { openAddress, question, refresh, select, state } from "./store.js";
+import { askCheck, openAddress, question, refresh, select, state } from "./store.js";
 
 const HOST_PATIENCE_MS = 3000;
 const MOST_BUILDS = 10_000;
@@ -179,7 +179,7 @@ export async function openOrder(cartless = false) {
 
   /** The check, with a `refusal` in place of `lines` if no build fits. */
   async function checked(signal) {
-    const check = await api("/configurator/check", { body: question({ lists: "short", lines: true }), signal });
+    const check = await askCheck({ lists: "short", lines: true }, signal);
     if (check.lines) return check;
     const unsure = new Error("The check ran out of time. Please try again.");
     return { ...check, refusal: await api("/configurator/complete", { body: question(), signal }).then(() => unsure, (error) => error) };

@@ -8,13 +8,13 @@ import { attributePath, remember, searchKey } from "./catalogue.js";
 import { isOffered } from "./choice.js";
 import { compareParts } from "./dialogs.js";
 import { filterControls } from "./filters.js";
-import { advice, askPrices, freedOf, heldDefaults, isHeldDown } from "./follow-ups.js";
+import { addedTo, advice, isHeldDown } from "./follow-ups.js";
 import { chosenLook, listbox, lookOf, option, priceChange, setTabStop, share, shareOf } from "./listbox.js";
 import { below } from "./nesting.js";
 import { refusal } from "./notes.js";
 import { region } from "./region.js";
 import { allowOnly } from "./restrictions.js";
-import { merged, without } from "./selections.js";
+import { without } from "./selections.js";
 import { question, state } from "./store.js";
 
 await addStyles(import.meta.resolve("./picker.css"));
@@ -25,8 +25,8 @@ const SEARCHABLE_FROM = 9;
 const LOAD_AHEAD_PX = 400;
 const MOST_COMPARED = 4;
 
-/** `words` are what to search for at first. */
-export function createPicker(attribute, close, words) {
+/** `words` are what to search for at first. While `replacing`, a value takes the place of a quantity's units. */
+export function createPicker(attribute, close, words, replacing) {
   const newest = latest();
   const box = listbox(attribute, "options");
   const [count, tools] = [h("p.small.muted", { role: "status" }, "Loading…"), h(".row")];
@@ -34,7 +34,9 @@ export function createPicker(attribute, close, words) {
   const start = words ? { q: words, filter: [] } : !held?.ids && held;
   const controls = attribute.value_count >= SEARCHABLE_FROM && filterControls(attribute, debounce(() => load(0), 120), start);
   const element = h(".picker", controls?.element, box, h(".row.spread", count, tools));
-  const pick = (value, look) => state.product.controls[attribute.kind].pick(attribute, value.id, look, attribute.max_each === 1 ? null : close);
+  const control = state.product.controls[attribute.kind];
+  const pick = (value, look) =>
+    replacing ? control.replaceWith(attribute, value, close) : control.pick(attribute, value.id, look, attribute.max_each === 1 ? null : close);
   let shown = [];
   let total = 0;
   let loaded = 0;
@@ -45,16 +47,13 @@ export function createPicker(attribute, close, words) {
 
   async function load(offset, isAgain) {
     loading = true;
-    const { product: _, ...asked } = question({ selections: without(state.selections, isHeldDown(attribute) ? below(attribute) : []) });
+    const freed = [...(isHeldDown(attribute) ? below(attribute) : []), ...(replacing ? [attribute.id] : [])];
+    const { product: _, ...asked } = question({ selections: without(addedTo([attribute]), freed), avoid_notes: true });
     const body = { ...asked, offset, limit: isAgain ? Math.min(MOST_AT_ONCE, Math.max(PAGE, loaded)) : PAGE, ...controls?.query?.() };
     // Several are ticked in a row, so they must not move as their colours change.
     if (attribute.max_each === 1) body.sort ??= "label";
     try {
-      const reply = await newest(async (signal) => {
-        const page = await api(`${attributePath(state.product, attribute.id)}/options`, { body, signal });
-        if (Object.keys(heldDefaults()).length && page.values.length) await priceWithDefaults(page.values, signal);
-        return page;
-      });
+      const reply = await newest((signal) => api(`${attributePath(state.product, attribute.id)}/options`, { body, signal }));
       remember(attribute, reply.values);
       controls?.offer?.(reply.facets);
       search = (body.q || body.filter?.length > 0) && { q: body.q, filter: body.filter };
@@ -64,12 +63,6 @@ export function createPicker(attribute, close, words) {
       fill(count, refusal(error, " ", h("button.link", { onclick: () => load(offset) }, "Try again")));
     }
     loading = false;
-  }
-
-  async function priceWithDefaults(values, signal) {
-    const selections = attribute.kind === "choice" ? freedOf(attribute) : merged(state.selections, heldDefaults());
-    const priced = await askPrices({ [attribute.id]: values.map(({ id }) => id) }, selections, signal);
-    for (const value of values) if (value.state !== "incompatible") value.build_price = priced?.[attribute.id].details[value.id].price;
   }
 
   function show(reply, offset) {
@@ -152,5 +145,5 @@ export function createPicker(attribute, close, words) {
     [check, shares] = [state.check, advice.get(attribute.id)];
   }
 
-  return { element, draw };
+  return { element, draw, replacing };
 }

@@ -9,7 +9,7 @@ import { evidence, price } from "./describe.js";
 import { refusal } from "./notes.js";
 import { buildRating } from "./ratings.js";
 import { noteBuilds } from "./recommended.js";
-import { question, state, view, wholeBuild } from "./store.js";
+import { askCheck, question, state, view, wholeBuild } from "./store.js";
 import { sweepingChange } from "./sweeping-change.js";
 
 const BUILDS = 3;
@@ -50,8 +50,8 @@ export function openPopular() {
         const body = question({ n: BUILDS, algorithm: state.algorithm });
         const { configurations } = await api("/recommend/configurations", { body, signal });
         const describe = async (build) => {
-          const body = question({ selections: wholeBuild({ ...build.selections, ...build.assumed }), attributes: [], lines: true });
-          return { ...build, check: await api("/configurator/check", { body, signal }) };
+          const selections = wholeBuild({ ...build.selections, ...build.assumed });
+          return { ...build, check: await askCheck({ selections, attributes: [], lines: true }, signal) };
         };
         const pairs = configurations.flatMap(({ selections }) => Object.entries(selections));
         await lookUp(product, pairs, signal);

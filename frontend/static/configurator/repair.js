@@ -11,7 +11,7 @@ import { differenceRow, differences } from "./differences.js";
 import { note, reasons, refusal } from "./notes.js";
 import { searchWords } from "./restrictions.js";
 import { counts, isEmpty, merged, NONE, without } from "./selections.js";
-import { adopted, question, state } from "./store.js";
+import { adopted, askCheck, question, state } from "./store.js";
 import { sweepingChange } from "./sweeping-change.js";
 
 function wishWords(attribute, kept) {
@@ -19,11 +19,6 @@ function wishWords(attribute, kept) {
   const isLeftOut = typeof kept === "object" && isEmpty(attribute, kept) && Object.keys(kept).length === 1;
   return isLeftOut ? `leaving out ${valueOf(attribute, Object.keys(kept)[0]).label}` : selectionWords(attribute, kept);
 }
-
-const nearest = (wish, fallback, ranges) =>
-  (ranges ?? [])
-    .map(([lowest, highest]) => Math.min(Math.max(wish, lowest), highest))
-    .reduce((best, other) => (Math.abs(other - wish) < Math.abs(best - wish) ? other : best), fallback);
 
 /**
  * Makes room for what is `kept` of an attribute; for a quantity, that is the counts of some values. The selections
@@ -68,39 +63,7 @@ export function openRepair(attribute, kept, { dropped = [], done } = {}) {
     return h("p.swap", h("span.small.muted", held.label), h("del", `Only ${searchWords(held, among[id])}`));
   }
 
-  /** To meet a budget, the cheapest replacement would save far more than is needed. */
-  async function withBestReplacements(found) {
-    const open = Object.keys(found.changes);
-    if (found.note || overBudget(found.price)) return found;
-    const body = question({ selections: without(wanted, open), goal: "popular" });
-    const best = await api("/configurator/complete", { body }).catch(() => null);
-    const better = open.filter((id) => best && product.byId.get(id).kind === "choice").map((id) => [id, best.selections[id]]);
-    return better.length === open.length ? { ...found, changes: Object.fromEntries(better) } : found;
-  }
-
-  /** The cheapest measure or count is the lowest, but the shopper wants the nearest to their own. */
-  async function withNearestAmounts(found) {
-    const changes = merged(found.changes);
-    const stateOf = async (id, more) => {
-      const limit = overBudget(found.price) ? null : budget;
-      const body = question({ selections: merged(wanted, changes), budget: limit, attributes: [id], ...more });
-      return (await api("/configurator/check", { body })).attributes[id];
-    };
-    for (const [id, replacement] of Object.entries(found.changes)) {
-      if (typeof replacement === "number" && typeof wanted[id] === "number") {
-        changes[id] = nearest(wanted[id], replacement, (await stateOf(id)).ranges);
-      } else if (typeof replacement === "object") {
-        for (const [value, count] of Object.entries(counts(wanted[id]))) {
-          if (count <= 1 || count === changes[id][value]) continue;
-          const { details } = await stateOf(id, { details: { [id]: [value] } });
-          changes[id] = merged(changes[id], { [value]: nearest(count, changes[id][value], details[value].quantities) });
-        }
-      }
-    }
-    return { ...found, changes };
-  }
-
-  const linesOf = (more) => api("/configurator/check", { body: question({ attributes: [], lines: true, ...more }) });
+  const linesOf = (more) => askCheck({ attributes: [], lines: true, ...more });
 
   /** Shows what the page will show once it is accepted. A repair above the budget, or of unknown price, moves the budget too. */
   async function repair({ changes, price: least, note: warning, lifted = [], owning }, before) {
@@ -152,15 +115,13 @@ export function openRepair(attribute, kept, { dropped = [], done } = {}) {
   }
 
   async function load() {
-    const [{ conflicts, repairs: least, undecided }, unlimited, shown] = await Promise.all([
+    const [{ conflicts, repairs, undecided }, unlimited, shown] = await Promise.all([
       ask(),
       budget != null && ask({ budget: null }),
       state.check?.consistent && !state.pending ? state.check : linesOf({ budget: null }),
     ]);
     const best = unlimited?.repairs?.[0];
-    const isForBudget = conflicts.length > 0 && conflicts.every((conflict) => conflict.over_budget);
-    const repairs = await Promise.all(least.map(async (found) => withNearestAmounts(isForBudget ? await withBestReplacements(found) : found)));
-    const others = await Promise.all([withoutFilters(least[0]), asOwned()]);
+    const others = await Promise.all([withoutFilters(repairs[0]), asOwned()]);
     if (best && overBudget(best.price)) repairs.push(best);
     repairs.push(...others.filter(Boolean));
     await lookUp(

@@ -23,7 +23,8 @@ export function createRow(attribute, element) {
   let picker = null;
   let advising = false;
   let found = null;
-  const control = state.product.controls[kind].createControl(attribute, { toggle: togglePicker, isOpen: () => Boolean(picker) });
+  const picking = { toggle: togglePicker, isOpen: () => Boolean(picker), isReplacing: () => Boolean(picker?.replacing) };
+  const control = state.product.controls[kind].createControl(attribute, picking);
   const [path, actions, restriction, recommendation, notes] = [
     h("p.small.muted.path"),
     h(".actions"),
@@ -65,11 +66,11 @@ export function createRow(attribute, element) {
     byKey(`open:${id}`)?.focus();
   }
 
-  async function togglePicker() {
-    if (picker) return closePicker();
+  async function togglePicker(replacing = false) {
+    if (picker?.replacing === replacing) return closePicker();
     closeOpenPicker?.();
     closeOpenPicker = closePicker;
-    picker = (await createPicker(attribute, finishPicking, found?.values && found.words)) ?? picker;
+    picker = (await createPicker(attribute, finishPicking, found?.values && found.words, replacing)) ?? picker;
     if (!picker) return;
     control.element.after(picker.element);
     draw(found);

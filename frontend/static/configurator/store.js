@@ -54,6 +54,9 @@ export function question({ among = state.among, selections = state.selections, .
   return { product, selections, budget, among: Object.fromEntries(allowed), owned: stillOwned(selections), ...more };
 }
 
+/** Checks the shopper's choices, or those in `more`. What is open is filled so as to bring no avoidable note. */
+export const askCheck = (more, signal) => api("/configurator/check", { body: question({ avoid_notes: true, ...more }), signal });
+
 /** The shopper's selection, or else the configurator's default. For a quantity, both together. */
 export function chosen({ id, kind }) {
   const [selected, fallback] = [state.selections[id], state.check?.attributes[id]?.default ?? undefined];
@@ -178,7 +181,7 @@ async function ask(signal) {
   const { product } = state;
   let check, refusal;
   try {
-    check = await api("/configurator/check", { body: question({ lists: "short", lines: true }), signal });
+    check = await askCheck({ lists: "short", lines: true }, signal);
   } catch (error) {
     if (error.status !== 422) throw error;
     refusal = error;
@@ -201,7 +204,7 @@ async function ask(signal) {
 
 async function explainTrouble(signal) {
   const [{ conflicts }, unlimited] = await Promise.all([
-    api("/configurator/repair", { body: question({ keep: {} }), signal }),
+    api("/configurator/repair", { body: question({ goal: "cheapest" }), signal }),
     state.budget != null &&
       api("/configurator/check", { body: question({ budget: null, attributes: [] }), signal }),
   ]);

@@ -11,10 +11,12 @@ from pickwell.recommend.engine import (
     SHORT_LIST,
     Among,
     AttributeIds,
+    AvoidNotes,
     Budget,
     Details,
     Engine,
     Goal,
+    RepairGoal,
     Selections,
 )
 from pickwell.shop.products.service import DEFAULT_PRODUCT
@@ -54,6 +56,7 @@ class CheckRequest(Selected):
         description="False gives `counts` in place of the three lists; `short` adds the short lists.",
     )
     lines: bool = Field(False, description="Also give the price line by line.")
+    avoid_notes: AvoidNotes = False
     details: Details = Field(
         None, description=f"The values to price, by attribute. `all` takes every list of up to {SHORT_LIST}."
     )
@@ -63,6 +66,7 @@ class RepairRequest(Selected):
     model_config = with_example(selections={"speakers": "none"}, keep={"music": "play"})
 
     keep: Selections = Field(default_factory=dict, description="The new choices, which no repair changes.")
+    goal: RepairGoal = Field("nearest", description="What takes the place of a selection that is given up.")
 
 
 class CompleteRequest(Selected):
@@ -89,7 +93,7 @@ async def answer(
 @router.post("/check", response_model=CheckReply, summary="Tell which values still fit")
 async def check_selections(request: Request, body: CheckRequest) -> JsonReply:
     """A value is valid if an orderable build has it together with the selections on all other attributes."""
-    return await answer(request, Engine.check, body)
+    return await answer(request, Engine.check, body, inline=not (body.avoid_notes and body.details))
 
 
 @router.post("/repair", response_model=RepairReply, summary="Explain a conflict and offer ways out")

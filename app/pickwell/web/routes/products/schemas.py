@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pickwell.base import limits
 from pickwell.catalog.model import AttributeKind, Property, Selection, Spec
 from pickwell.catalog.value_search import Facet
-from pickwell.recommend.engine import Among, AttributeIds, Budget, Goal, Selections
+from pickwell.recommend.engine import Among, AttributeIds, AvoidNotes, Budget, Goal, Selections
 
 State = Literal["selected", "default", "valid", "undecided", "incompatible"]
 Text = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS)]
@@ -120,6 +120,7 @@ class OptionsRequest(Search):
     among: Among = None
     owned: AttributeIds = None
     fitting_only: bool = False
+    avoid_notes: AvoidNotes = False
 
 
 class OptionReply(ValueReply):
