@@ -32,6 +32,7 @@ class Valued:
     facet: int
     measured: Measured
     weight: float
+    enough: float
     gains: Floats
     """What each of the facet's offers adds to the logarithm of the goodness."""
 
@@ -114,7 +115,8 @@ class Goodness:
                 counted = np.maximum(np.minimum(measured.numbers + beside, enough) + merit.base, least)
                 share = weight / sum(weights)
                 gains = share * np.log(counted / counted.max())
-                found.append(Valued(merit, facet, measured, share * (1 - others / (total or 1)), gains))
+                own_share = share * (1 - others / (total or 1))
+                found.append(Valued(merit, facet, measured, own_share, enough, gains))
         return found
 
 

@@ -218,16 +218,20 @@ class Advisor:
         return by_offer
 
     def _found(self, rate: float) -> Optimum:
-        bundles, found = (
-            self._menu.facets.bundles.values(),
-            self._search(self.needs.gains, rate, self._budget),
-        )
-        if found is None and bundles:
+        found = self._best_for(self.needs.gains, rate, self._budget)
+        if found is None and (bundles := self._menu.facets.bundles.values()):
             # No one value of some quantity will do, as when the stock is short.
             self._choices = self._solver.with_cheapest(self._choices, list(bundles))
-            found = self._search(self.needs.gains, rate, self._budget)
+            found = self._best_for(self.needs.gains, rate, self._budget)
         if found is None:
             raise self._configurator.refusal(self._choices, self._budget, self._deadline)
+        return found
+
+    def _best_for(self, gains: Floats, rate: float, budget: int | None, is_needed: bool = True) -> Optimum | None:
+        """The search judges each tick box alone, so it runs again if their sum is more than enough."""
+        found = self._search(gains, rate, budget, is_needed=is_needed)
+        if found and (surplus := self.needs.surplus(self._menu.picks(found.build), self._is_advised)).any():
+            return self._search(gains - surplus, rate, budget, is_needed=is_needed) or found
         return found
 
     def _search(
@@ -250,7 +254,7 @@ class Advisor:
         )
 
     def _alternative(self, gains: Floats, rate: float, budget: int | None) -> Choices | None:
-        found = self._search(gains, rate, budget, is_needed=False)
+        found = self._best_for(gains, rate, budget, is_needed=False)
         return None if found is None else found.build
 
     def _total(self, numbers: Floats, build: Choices) -> float:

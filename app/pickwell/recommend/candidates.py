@@ -111,6 +111,7 @@ class Candidates:
         drafts = np.where(known == OPEN, fallback, known)
         values = layout.flat(drafts)
         prices = (recommender.facts.prices[values] * recommender.facts.facets.amounts(drafts)).sum(axis=1)
+        prices += recommender.facts.charges(drafts)
         affordable = np.ones(len(drafts)) if budget is None else prices <= budget
         if near and (chances * affordable).any():
             closeness = near.closeness(np.nan_to_num(prices))

@@ -7,10 +7,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.catalog.facets import Facets
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.recommend.profiles import Profiles, thin
-from pickwell.recommend.recommender import Recommender
+from pickwell.recommend.recommender import ProductFacts, Recommender
 from pickwell.recommend.value_layout import Floats
 
 USUALLY_SPENT = 0.92
@@ -39,15 +38,17 @@ class _Priced:
 _priced: WeakKeyDictionary[Profiles, _Priced] = WeakKeyDictionary()
 
 
-def _price(profiles: Profiles, facets: Facets, prices: Floats) -> _Priced:
+def _price(profiles: Profiles, facts: ProductFacts) -> _Priced:
     """A part that is not recorded, or has no price, counts at its attribute's mean."""
-    layout, known = profiles.layout, profiles.value_counts * ~np.isnan(prices)
+    layout, prices = profiles.layout, facts.prices
+    known = profiles.value_counts * ~np.isnan(prices)
     spend = layout.totals(layout.shares(known) * np.nan_to_num(prices))
     prices = np.where(np.isnan(prices), layout.spread(spend), prices)
     rows, counts = thin(np.arange(len(profiles)), profiles.counts)
     values = profiles.flat(rows)
-    amounts = facets.amounts(profiles.codes(rows))
+    amounts = facts.facets.amounts(codes := profiles.codes(rows))
     totals = np.where(values == layout.values, spend, amounts * prices.take(values, mode="clip")).sum(axis=1)
+    totals += facts.charges(codes)
     bands = layout.attribute_of * (PRICE_BANDS + 1)
     for span in map(layout.span, np.flatnonzero(layout.totals(np.abs(prices))).tolist()):
         order = np.argsort(prices[span])
@@ -106,6 +107,5 @@ class NearBudget:
 
     def _of(self, profiles: Profiles) -> _Priced:
         if (priced := _priced.get(profiles)) is None:
-            facts = self._recommender.facts
-            priced = _priced[profiles] = _price(profiles, facts.facets, facts.prices)
+            priced = _priced[profiles] = _price(profiles, self._recommender.facts)
         return priced

@@ -99,6 +99,22 @@ class Needs:
     def purposes(self, answers: Choices) -> tuple[int, ...]:
         return self._goodness.purposes(self._menu.facet_codes(answers))
 
+    def surplus(self, picks: Choices, is_advised: Mask) -> Floats:
+        """The gains of the tick boxes that add nothing, since the others in these picks are enough."""
+        layout, surplus, sums = self._layout, np.zeros(len(self.gains)), dict[tuple[float, str, float], list[Valued]]()
+        for chance, valued in self.merits:
+            if self._menu.facets.is_box[valued.facet] and valued.facet not in self._menu.facets.bundles:
+                sums.setdefault((chance, valued.merit.id, valued.enough), []).append(valued)
+        prices = self.prices[layout.flat(picks)]
+        for (chance, _, enough), boxes in sums.items():
+            amounts = {box.facet: float(box.measured.numbers[picks[box.facet]]) for box in boxes}
+            spare = sum(amounts.values()) - enough
+            for box in sorted(boxes, key=lambda box: -prices[box.facet] / (amounts[box.facet] or 1)):
+                if is_advised[box.facet] and amounts[box.facet] <= spare:
+                    spare -= amounts[box.facet]
+                    surplus[layout.span(box.facet)] += chance * box.gains
+        return surplus
+
     def _valued(self, answers: Choices) -> list[Valued]:
         return self._goodness.valued(self.purposes(answers))
 

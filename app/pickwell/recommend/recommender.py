@@ -11,6 +11,7 @@ from pickwell.base.arrays import Mask
 from pickwell.catalog.facets import Bundle, Facets
 from pickwell.catalog.index import Choices
 from pickwell.catalog.model import NONE_ID, Product
+from pickwell.catalog.rulebook import Rulebook
 from pickwell.core.ranking import rank
 from pickwell.genesis.network import softened
 from pickwell.genesis.prior import Prior
@@ -26,7 +27,7 @@ from pickwell.recommend.network.scorer import NetworkScorer
 from pickwell.recommend.network.structure import affordable, starting_structure
 from pickwell.recommend.profiles import Profiles, thin
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm, ValueScorer
-from pickwell.recommend.value_layout import Floats, ValueLayout
+from pickwell.recommend.value_layout import Codes, Floats, ValueLayout
 from pickwell.recommend.voters import MostPopularChoice, NaiveBayesVoter, WeightedMajorityVoter
 
 VOTERS = {
@@ -83,6 +84,22 @@ class ProductFacts:
         """On the flat axis. An unknown price is NaN."""
         prices = [value.price for attribute in self.product.attributes for value in attribute.values]
         return np.array(prices, dtype=np.float64)
+
+    def charges(self, codes: Codes) -> Floats:
+        """Their sum for each row of codes. One that a row leaves unknown counts at its mean."""
+        total = np.zeros(len(codes))
+        if self.facets.lowered.charges and len(codes):
+            rulebook, builds = self._rulebook, self.facets.placed(codes.astype(np.int32))
+            for charge in rulebook.charges:
+                read = {variable: builds[:, variable] for variable in rulebook.scope(charge.expression)}
+                amounts = rulebook.evaluator.grid(charge.expression, read)
+                if (is_known := np.isfinite(amounts)).any():
+                    total += np.where(is_known, amounts, amounts[is_known].mean())
+        return total
+
+    @cached_property
+    def _rulebook(self) -> Rulebook:
+        return Rulebook(replace(self.facets.lowered, rules=()))
 
     @cached_property
     def numbers(self) -> tuple[Mask, Mask]:

@@ -44,6 +44,8 @@ class Phrase:
     """`NOT`, `OWN` or `ANY`, if the shopper does not want it, has it already or does not mind."""
     counted: "Phrase | None" = None
     """The amount that says how many."""
+    is_everywhere: bool = False
+    """It holds for every kind of part that it can describe, as "all AMD" does."""
     is_used: bool = False
 
     @property

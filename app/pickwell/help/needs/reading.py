@@ -11,11 +11,14 @@ from pickwell.catalog.model import NONE_ID, Attribute, Product
 from pickwell.help.library import Library
 from pickwell.help.needs.amounts import AmountReader
 from pickwell.help.needs.phrases import Phrase, PhraseReader
-from pickwell.help.needs.tokens import ANY, NOT, OWN
+from pickwell.help.needs.tokens import ANY, NOT, OWN, WHOLLY_AFTER, WHOLLY_BEFORE
+from pickwell.help.needs.vocabulary import Vocabulary
 from pickwell.help.needs.wishes import Check, SelectionsReply, Wishes
 
 NO_IDS = (NONE_ID, "no", "false")
 YES_IDS = ("yes", "true")
+LEAST_MAKERS_SHARE = 0.1
+"""Of a category's parts. In fewer, a maker's name is rather a feature's: a monitor with "AMD FreeSync"."""
 
 
 def read_needs(library: Library, product: Product, text: str, check: Check) -> SelectionsReply:
@@ -39,7 +42,34 @@ def read_needs(library: Library, product: Product, text: str, check: Check) -> S
                     _read_values(product.attributes[at], at, mask, phrase, wishes)
             elif phrase.kind == "attribute" and not phrase.is_used:
                 _read_name(product.attributes[position], position, phrase, wishes)
+    _read_makers(product, library.vocabulary, phrases, wishes)
     return wishes.reply(phrases, check)
+
+
+def _read_makers(product: Product, known: Vocabulary, phrases: list[Phrase], wishes: Wishes) -> None:
+    """ "All AMD" and "no AMD" hold for each kind of part that nothing else is said of, and "AMD" for one."""
+    said = ["", *(phrase.word for phrase in phrases), ""]
+    for before, phrase, after in zip(said, phrases, said[2:], strict=False):
+        if phrase.kind != "parts" or len(phrase.tokens) > 1 or phrase.is_model or not phrase.is_used:
+            continue
+        if phrase.mood in (OWN, ANY) or (phrase.mood != NOT and "or" in (before, after)):
+            continue
+        others = {
+            at: mask
+            for at, mask in known.bearing(phrase.word).items()
+            if product.attributes[at].category and mask.mean() >= LEAST_MAKERS_SHARE and not wishes.concern(at)
+        }
+        phrase.is_everywhere = phrase.mood == NOT or before in WHOLLY_BEFORE or after in WHOLLY_AFTER
+        for at, mask in others.items():
+            attribute, name = product.attributes[at], wishes.said([phrase])
+            if phrase.mood == NOT:
+                for place, refused in _places(product, at, mask, phrase, wishes):
+                    wishes.add(place, ~refused, phrase)
+            elif not phrase.is_everywhere:
+                meant = product.attributes[next(iter(phrase.options))].label.lower()
+                wishes.notes.append(f"Read “{name}” as the {meant}. Write “all {name}” to mean every part.")
+            elif not attribute.quantity or attribute.quantity.least:
+                wishes.add(at, mask | _having(attribute, NO_IDS), phrase)
 
 
 def _read_quotes(product: Product, phrases: list[Phrase], wishes: Wishes) -> None:

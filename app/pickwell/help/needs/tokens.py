@@ -41,6 +41,7 @@ IDIOMS = {
 }
 """Each way of saying what the key says."""
 STOPS = _set(", . ; ! ? ( ) but just only with including so because since though although however")
+WHOLLY_BEFORE, WHOLLY_AFTER = _set("all full fully everything only"), _set("only everything")
 MINDED = _set("care important matter issue concern priority preference fussed bothered")
 NEEDED = MINDED | _set("need needed required necessary included wanted")
 IDLE = (STOP_WORDS | FILLERS | STOPS | NEEDED | {FORMER}) | _set("""

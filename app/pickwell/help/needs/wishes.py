@@ -160,7 +160,9 @@ class Wishes:
         needs_unit = attribute.quantity and (wish.count or not attribute.quantity.least)
         # A maker's cheapest part is seldom the one to advise, however few there are.
         is_broad = any(
-            root(token.word) in self._keywords for phrase in wish.phrases for token in phrase.tokens
+            phrase.is_everywhere or root(token.word) in self._keywords
+            for phrase in wish.phrases
+            for token in phrase.tokens
         )
         is_narrow = (len(values) <= FEW_PARTS and not is_broad) or any(
             phrase.is_model for phrase in wish.phrases
