@@ -76,7 +76,7 @@ class ArticleSearch:
                 Field((self._headlines(article.questions) for article in articles), QUESTION_WEIGHT),
                 Field((self._headlines(article.keywords) for article in articles), KEYWORD_WEIGHT),
                 Field((map(_token, article.terms) for article in articles), TAG_WEIGHT),
-                Field((self._tokens(article.text) for article in articles), 1.0),
+                Field((self._tokens(words(article.text)) for article in articles), 1.0),
             ]
         )
 
@@ -103,12 +103,12 @@ class ArticleSearch:
         return stem(word) in self._headline_tokens
 
     def _headlines(self, texts: Sequence[str]) -> list[str]:
-        tokens = [token for text in texts for token in self._tokens(text)]
+        lines = list(map(words, texts))
+        tokens = list(chain.from_iterable(map(self._tokens, lines)))
         self._headline_tokens.update(tokens)
-        return tokens + [pair for text in texts for pair in _pairs(words(text))]
+        return [*tokens, *chain.from_iterable(map(_pairs, lines))]
 
-    def _tokens(self, text: str) -> list[str]:
-        found = words(text)
+    def _tokens(self, found: list[str]) -> list[str]:
         self.word_uses.update(found)
         stems = tuple(map(stem, found))
         tokens = list(compress(stems, map(not_, map(STOP_WORDS.__contains__, found))))

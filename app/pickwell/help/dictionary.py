@@ -33,6 +33,7 @@ class Dictionary:
         # Names come last, so that each stands for its own term.
         spellings += enumerate(self.terms)
         self._meanings = {phrase: term for term, text in spellings if (phrase := phrase_of(text))}
+        self._by_name = {name: self._meanings.get(phrase_of(name)) for name in self.terms}
         self._names = [" ".join(words(name)) for name in self.terms]
         self._openers = {form for name in self._names for form in (name.partition(" ")[0], f"{name}s")}
         self.name_words = {word for name in self._names for word in f"{name} {name}s".split()}
@@ -42,7 +43,7 @@ class Dictionary:
 
     def meaning(self, text: str) -> int | None:
         """The term that the whole text stands for."""
-        return self._meanings.get(phrase_of(text))
+        return self._by_name[text] if text in self._by_name else self._meanings.get(phrase_of(text))
 
     def mentions(self, stems: Phrase) -> Iterator[Mention]:
         """From left to right and longest first, so "video memory" is not also "memory"."""

@@ -20,7 +20,8 @@ from pickwell.help.sheets import Sheets
 
 
 class Library:
-    def __init__(self, product: Product) -> None:
+    def __init__(self, product: Product, rulebook: Rulebook | None = None) -> None:
+        """The product's `rulebook`, if it is at hand, spares compiling the rules again."""
         manual = read_manual(product)
         self.dictionary, self.articles, self.note = manual.dictionary, manual.articles, manual.note
         self.article_rows = {article.id: row for row, article in enumerate(self.articles)}
@@ -49,15 +50,15 @@ class Library:
             if attribute.category is None and self.own_articles
             for place, value in enumerate(attribute.values)
         }
-        self._follow(product)
+        self._follow(product, rulebook)
         self.vocabulary = Vocabulary(self)
 
-    def revised(self, product: Product) -> Self:
+    def revised(self, product: Product, rulebook: Rulebook | None = None) -> Self:
         """The library of a later version. A change of prices, stock or rules needs no new index."""
         if not _same_words(self.product, product) or public_columns(product) != self.public:
-            return type(self)(product)
+            return type(self)(product, rulebook)
         library = copy(self)
-        library._follow(product)
+        library._follow(product, rulebook)
         return library
 
     def terms_of(self, position: int, place: int | None) -> list[int]:
@@ -74,11 +75,11 @@ class Library:
         attribute = self.product.attributes[position]
         return attribute, None if place is None else attribute.values[place]
 
-    def _follow(self, product: Product) -> None:
+    def _follow(self, product: Product, rulebook: Rulebook | None) -> None:
         self.product, self.variables = product, Variables(product.attributes)
         rows = self.article_rows
         self.explained_rules: dict[int, list[ParsedRule]] = {}
-        for parsed in Rulebook(product).rules if self.own_articles else ():
+        for parsed in (rulebook or Rulebook(product)).rules if self.own_articles else ():
             if parsed.rule.help in rows:
                 self.explained_rules.setdefault(rows[parsed.rule.help], []).append(parsed)
         guides = [rows[attribute.help] for attribute in product.attributes if attribute.help in rows]

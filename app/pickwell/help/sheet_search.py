@@ -1,21 +1,30 @@
 """Finds spec sheets by a part's name, SKU, category and the specs that are words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, count
+from operator import methodcaller
+from secrets import token_hex
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
 
 from pickwell.base.arrays import Mask
-from pickwell.catalog.model import Attribute, Product, Value
+from pickwell.catalog.model import Attribute, Product, Property, Value
 from pickwell.catalog.rulebook import PublicColumns
+from pickwell.core.text.tfidf import count_terms, growing_vocabulary
 from pickwell.core.text.tokens import stem, words
 from pickwell.help.dictionary import Dictionary
 from pickwell.help.hierarchy import Lineage
 from pickwell.help.query import pieces
-from pickwell.help.sheets import Sheets, descriptions
+from pickwell.help.sheets import Sheets
 from pickwell.help.text_index import Field, Scores, TextIndex
 
 NAME_WEIGHT = 3.0
+PARTS_AT_ONCE = 20_000
+BREAK = token_hex(8)
+"""A word that no text has. It stands between texts that are cut into words together."""
 
 flatten = chain.from_iterable
 
@@ -39,7 +48,7 @@ class SheetSearch:
         public: PublicColumns,
     ) -> None:
         reader = _Reader(product, sheets, dictionary, lineage, public)
-        self._index = TextIndex([Field(reader.names(), NAME_WEIGHT), Field(reader.details(), 1.0)])
+        self._index = TextIndex([Field(reader.names, NAME_WEIGHT), Field(reader.details, 1.0)], reader.vocabulary)
         self.word_uses, self.tags = reader.word_uses, reader.tags
         self._categories = reader.sole_categories()
 
@@ -68,7 +77,10 @@ class SheetSearch:
 
 
 class _Reader:
-    """Gives the tokens of each sheet, names before details, and notes its words and tags on the way."""
+    """Counts the tokens of each sheet, and notes its words and tags on the way.
+
+    Python runs once for each different word and set of specs, of which a long list has far fewer than parts.
+    """
 
     def __init__(
         self,
@@ -78,49 +90,25 @@ class _Reader:
         lineage: Lineage,
         public: PublicColumns,
     ) -> None:
-        self._product, self._sheets, self._dictionary, self._public = product, sheets, dictionary, public
+        self._dictionary, self.vocabulary = dictionary, growing_vocabulary()
         self.word_uses: Counter[str] = Counter()
         self.tags: list[tuple[int, ...]] = []
-        self._named_terms: list[tuple[int, ...]] = []
         self._name_tokens: defaultdict[int, set[str]] = defaultdict(set)
-        self._lineage = lineage
-        self._categories = [dictionary.subject_of(attribute.label) for attribute in product.attributes]
-
-    def names(self) -> Iterator[Iterable[str]]:
-        tokens_of, is_in_a_term = cache(_tokens), self._dictionary.name_words.__contains__
-
-        # Without their other words, thousands of names are the same.
-        @cache
-        def terms_named(name: tuple[str, ...]) -> tuple[int, ...]:
-            return tuple(mention.term for mention in self._dictionary.namings(name))
-
-        for position, subjects in self._subjects():
-            names = [words(subject.label) for subject in subjects]
-            self.word_uses.update(flatten(names))
-            if (term := self._categories[position]) is not None:
-                self._name_tokens[term].update(flatten(map(tokens_of, set(flatten(names)))))
-            for name in names:
-                self._named_terms.append(terms_named(tuple(filter(is_in_a_term, name))))
-                yield set(flatten(map(tokens_of, name)))
-
-    def details(self) -> Iterator[Iterable[str]]:
-        # Thousands of parts repeat a few hundred specs.
-        @cache
-        def tokens_of(spec: str) -> set[str]:
-            found = words(spec)
-            self.word_uses.update(found)
-            return set(flatten(map(_tokens, found)))
-
-        tags_of, terms_of = cache(self._lineage.of_sheet), cache(self._dictionary.terms_in)
-        named_terms = iter(self._named_terms)
-        for position, subjects in self._subjects():
-            of_category = tokens_of(self._product.attributes[position].label)
-            public = self._public[self._product.attributes[position].category]
-            for subject in subjects:
-                specs = descriptions(subject, public) if isinstance(subject, Value) else []
-                traits = (*flatten(map(terms_of, specs)), *next(named_terms))
-                self.tags.append(tags_of(self._categories[position], traits))
-                yield [*of_category.union(*map(tokens_of, specs)), *map(_token, words(subject.id))]
+        self._tags_of, self._terms_in = cache(lineage.of_sheet), cache(dictionary.terms_in)
+        self._spec_tokens, self._named_in = cache(self._read_spec), cache(dictionary.named_in)
+        self._tokens = cache(_tokens)
+        blocks = [(csr_array((0, 0), dtype=np.float32),) * 2]
+        for position, first in sheets.runs:
+            attribute = product.attributes[position]
+            if first is None:
+                blocks.append(self._read(attribute, [Value(attribute.id, attribute.label)], frozenset()))
+                continue
+            for start in range(first, len(attribute.values), PARTS_AT_ONCE):
+                parts = attribute.values[start : start + PARTS_AT_ONCE]
+                blocks.append(self._read(attribute, parts, public[attribute.category]))
+        self.names, self.details = (
+            csr_array(vstack([self._widened(block) for block in field])) for field in zip(*blocks, strict=True)
+        )
 
     def sole_categories(self) -> dict[str, int]:
         uses = Counter(flatten(self._name_tokens.values()))
@@ -128,7 +116,64 @@ class _Reader:
             token: term for term, tokens in self._name_tokens.items() for token in tokens if uses[token] == 1
         }
 
-    def _subjects(self) -> Iterator[tuple[int, Iterable[Attribute | Value]]]:
-        for position, first in self._sheets.runs:
-            attribute = self._product.attributes[position]
-            yield position, [attribute] if first is None else attribute.values[first:]
+    def _read(
+        self, attribute: Attribute, parts: Sequence[Value], public: frozenset[str]
+    ) -> tuple[csr_array, csr_array]:
+        """The counts of their names and of their details."""
+        category, found = self._dictionary.subject_of(attribute.label), _words_of([p.label for p in parts])
+        uses = Counter(found)
+        del uses[BREAK]
+        self.word_uses.update(uses)
+        if category is not None:
+            self._name_tokens[category].update(flatten(map(self._tokens, uses)))
+        names = self._counts(found, len(parts), self._tokens).sign()
+
+        specs, kinds = _worded_specs(parts, public)
+        of_category = self._spec_tokens(attribute.label)
+        of_kinds = count_terms((of_category.union(*map(self._spec_tokens, own)) for own in specs), self.vocabulary)
+        of_ids = self._counts(_words_of([part.id for part in parts]), len(parts), lambda word: [_token(word)])
+
+        @cache
+        def tags(kind: int, name: str) -> tuple[int, ...]:
+            return self._tags_of(category, (*flatten(map(self._terms_in, specs[kind])), *self._named_in(name)))
+
+        # Without their other words, thousands of names are the same.
+        in_terms = " ".join(filter({BREAK, *self._dictionary.name_words}.__contains__, found))
+        self.tags += map(tags, kinds, in_terms.split(BREAK))
+        return names, self._widened(of_kinds)[np.array(kinds)] + of_ids
+
+    def _read_spec(self, spec: str) -> set[str]:
+        found = words(spec)
+        self.word_uses.update(found)
+        return set(flatten(map(self._tokens, found)))
+
+    def _counts(self, found: list[str], texts: int, tokens_of: Callable[[str], list[str]]) -> csr_array:
+        """For the words of so many texts."""
+        different = growing_vocabulary()
+        columns = np.fromiter(map(different.__getitem__, [BREAK, *found]), np.int32)
+        rows = np.cumsum(columns == 0, dtype=np.int32) - 1
+        by_word = csr_array((np.ones(len(rows), np.float32), (rows, columns)), (texts, len(different)))
+        return by_word @ count_terms([(), *map(tokens_of, list(different)[1:])], self.vocabulary)
+
+    def _widened(self, counts: csr_array) -> csr_array:
+        counts.resize(counts.shape[0], len(self.vocabulary))
+        return counts
+
+
+def _words_of(texts: list[str]) -> list[str]:
+    # One sign such as "®" would send all of them down the slow path.
+    return words(f" {BREAK} ".join([text if text.isascii() else " ".join(words(text)) for text in texts]))
+
+
+def _worded_specs(parts: Sequence[Value], public: frozenset[str]) -> tuple[list[list[str]], list[int]]:
+    """Each different set of the specs that are words, such as a socket, and which of them each part has."""
+    properties = [part.properties for part in parts]
+    columns: list[list[Property]] = [[None] * len(parts)]
+    for name in filter(public.__contains__, dict.fromkeys([*properties[0], *sorted(public)])):
+        cells = list(map(methodcaller("get", name), properties))
+        if not {str, tuple}.isdisjoint(map(type, cells)):
+            columns.append(cells)
+    different: defaultdict[tuple[Property, ...], int] = defaultdict(count().__next__)
+    kinds = list(map(different.__getitem__, zip(*columns, strict=True)))
+    texts = (((cell,) if type(cell) is str else cell for cell in row) for row in different)
+    return [[text for cell in row if type(cell) is tuple for text in cell] for row in texts], kinds

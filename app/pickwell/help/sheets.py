@@ -58,17 +58,6 @@ def sheet_id(attribute: Attribute, value: Value | None) -> str:
     return f"attribute:{attribute.id}" if value is None else f"part:{attribute.id}:{value.id}"
 
 
-def descriptions(value: Value, public: frozenset[str]) -> list[str]:
-    """The specs that are words, such as a socket or a memory type."""
-    texts = []
-    for spec in public_properties(value, public).values():
-        if type(spec) is str:
-            texts.append(spec)
-        elif type(spec) is tuple:
-            texts += spec
-    return texts
-
-
 def sheet_summary(attribute: Attribute, value: Value | None) -> str:
     if value is None:
         return attribute.description or _limits(attribute)

@@ -1,5 +1,6 @@
 """BM25F ranking (Robertson and Zaragoza 2009), with every token's score in every document worked out once."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -66,16 +67,16 @@ def warm_up() -> None:
 
 
 class Field(NamedTuple):
-    tokens: Iterable[Iterable[str]]
-    """Each document's in turn. They are read once, and not kept."""
+    tokens: Iterable[Iterable[str]] | csr_array
+    """Each document's in turn, or their counts in the columns of the index's `vocabulary`."""
     weight: float
     length_penalty: float = 0.6
 
 
 class TextIndex:
-    def __init__(self, fields: Sequence[Field]) -> None:
-        vocabulary = growing_vocabulary()
-        counts = [_weighted(count_terms(field.tokens, vocabulary), field) for field in fields]
+    def __init__(self, fields: Sequence[Field], vocabulary: defaultdict[str, int] | None = None) -> None:
+        vocabulary = growing_vocabulary() if vocabulary is None else vocabulary
+        counts = [_weighted(field, vocabulary) for field in fields]
         self._rows = dict(vocabulary)
         self._documents = counts[0].shape[0]
         for matrix in counts:
@@ -98,7 +99,8 @@ class TextIndex:
         return np.zeros(self._documents, np.bool_) if row is None else self._postings.mask(row)
 
 
-def _weighted(counts: csr_array, field: Field) -> csr_array:
+def _weighted(field: Field, vocabulary: defaultdict[str, int]) -> csr_array:
+    counts = field.tokens if isinstance(field.tokens, csr_array) else count_terms(field.tokens, vocabulary)
     if counts.nnz:
         lengths = counts.sum(axis=1)
         norms = 1 - field.length_penalty + field.length_penalty * lengths / lengths.mean()

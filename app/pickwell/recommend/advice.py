@@ -26,6 +26,7 @@ from pickwell.recommend.profiles import Profiles
 from pickwell.recommend.questions import Questions
 from pickwell.recommend.reasons import NOT_NEEDED, PartReason, unspent_note
 from pickwell.recommend.recommender import Recommender
+from pickwell.recommend.validity import misfit_chances
 from pickwell.recommend.value_layout import Floats
 
 LEADS = 0.5
@@ -59,6 +60,9 @@ class Advisor:
         self._is_advised = (self._picks == OPEN) & ~self._is_fact
         self._worth = worth_of(asked)
         self.needs = Needs(recommender, asked.whole.goodness, self._picks, self._worth)
+        for variable, chances in misfit_chances(asked.configurator, asked.choices):
+            for facet in np.flatnonzero((menu.facets.variables == variable) & ~menu.facets.is_box).tolist():
+                self.needs.gains[menu.layout.span(facet)] -= WARNING_LOSS * chances
         self._guesses = np.where(np.isnan(menu.prices), self.needs.prices, 0)
         self._urgency = np.zeros(len(self._choices))
         self._urgency[menu.facets.variables] = self.needs.weights

@@ -91,7 +91,7 @@ class StandaloneEngine(Engine):
 
     @cached_property
     def _library(self) -> Library:
-        return Library(self.product)
+        return Library(self.product, self._configurator.rulebook)
 
     @cached_property
     def _seeded(self) -> Recommender:

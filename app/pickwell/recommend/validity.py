@@ -1,10 +1,13 @@
 """What the configurator allows, as a factor on each value's score."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.lowering import source_of
 from pickwell.catalog.model import NONE_ID
+from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import DeadlineError
 from pickwell.configurator.faceted import Faceted
 from pickwell.core.ranking import artificial_share
@@ -16,6 +19,7 @@ UNCONFIRMED = 0.02
 """The factor for a valid part whose fit cannot be checked, because a spec is missing."""
 DOUBT_WORTH = 10.0
 """That doubt counts as this many orders."""
+PEERS_TRIED = 64
 
 
 def fit_factors(
@@ -54,6 +58,30 @@ def fit_factors(
                 # Leaving a part out passes every check, which is no merit: it counts as the average part.
                 own[0] = min(own[0], own[1:][own[1:] > 0].mean())
     return factors
+
+
+def misfit_chances(configurator: Configurator, choices: Choices) -> Iterator[tuple[int, Floats]]:
+    """Where a chosen part lacks a spec: an open variable, and the chance that each of its values won't fit.
+
+    That is the share of the parts with the spec that the value is not known to fit.
+    """
+    lacking = {variable for variable in configurator.lacking_specs if choices[variable] != OPEN}
+    rulebook, variables = configurator.rulebook, configurator.product.attributes
+    for parsed in rulebook.rules if lacking else ():
+        unknown = [variable for variable in parsed.scope if variable in lacking]
+        open_ = [variable for variable in parsed.scope if choices[variable] == OPEN]
+        if parsed.rule.severity != "error" or len(open_) != 1:
+            continue
+        values = {at: choices[at] for at in parsed.scope} | {open_[0]: np.arange(len(variables[open_[0]].values))}
+        is_unchecked = np.isnan(rulebook.evaluator.grid(parsed.expression, values))
+        for variable in unknown if is_unchecked.any() else ():
+            size = len(variables[variable].values)
+            peers = np.arange(size)[:: 1 + size // PEERS_TRIED, None]
+            outcomes = rulebook.evaluator.grid(parsed.expression, values | {variable: peers})[:, is_unchecked]
+            if len(known := outcomes[~np.isnan(outcomes).all(axis=1)]):
+                chances = np.zeros(len(is_unchecked))
+                chances[is_unchecked] = (known != 1).mean(axis=0)
+                yield open_[0], chances
 
 
 def with_trust(factors: Floats, orders: Profiles) -> Floats:

@@ -12,6 +12,9 @@ from pickwell.help.text_index import warm_up
 from pickwell.shop.products.live import LiveProduct
 from pickwell.shop.products.service import TOPIC, Products
 
+START_SECONDS = 0.5
+"""A start waits no longer for the indexes. A larger one is finished while the shop is open."""
+
 
 class Help(Service):
     _products: Products
@@ -24,9 +27,8 @@ class Help(Service):
 
     def start(self) -> None:
         warm_up()
-        # Indexed before the first request, and a new version as soon as it is live. A fault in one product's
-        # help is for its own requests to report.
-        wait([self.library(self._products.get(name)) for name in self._products.names()])
+        # Each version is indexed as soon as it is live. A fault in its help is for its own requests to report.
+        wait([self.library(self._products.get(name)) for name in self._products.names()], START_SECONDS)
         self.context.changes.subscribe(TOPIC, self._changed)
 
     def stop(self) -> None:
@@ -54,8 +56,8 @@ def _failed(library: Future[Library]) -> bool:
 
 def _index(live: LiveProduct, earlier: Future[Library] | None) -> Library:
     if earlier is None or earlier.exception() is not None:
-        return Library(live.product)
-    return earlier.result().revised(live.product)
+        return Library(live.product, live.configurator.rulebook)
+    return earlier.result().revised(live.product, live.configurator.rulebook)
 
 
 def document(library: Library, live: LiveProduct, id_: str, choices: Choices) -> HelpDocument:
