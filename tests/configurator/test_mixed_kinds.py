@@ -195,7 +195,9 @@ def test_repairs_are_the_best_minimal_ones(cases):
         if any(staying.get(id_) == "none" for id_, value in kept if value):
             continue
         minimal = _minimal_repairs(case, pins, [key for key in pins if key not in kept])
-        reply = case.engine.repair(case.selections, keep=keep, **case.options)
+        reply = case.engine.repair(case.selections, keep=keep, goal="cheapest", **case.options)
+        nearest = case.engine.repair(case.selections, keep=keep, **case.options).repairs
+        assert sorted(sorted(r.changes) for r in nearest) == sorted(sorted(r.changes) for r in reply.repairs)
 
         assert bool(reply.conflicts) == (frozenset() not in minimal), (case, keep)
         assert all(conflict.over_budget or conflict.reasons for conflict in reply.conflicts), (case, keep)
@@ -204,7 +206,7 @@ def test_repairs_are_the_best_minimal_ones(cases):
             (len(dropped), lowest(found) is None, lowest(found)) for dropped, found in minimal.items()
         )
         assert [repair.price for repair in reply.repairs] == [price for *_, price in ranks[:3]], (case, keep)
-        for repair in reply.repairs:
+        for repair in [*reply.repairs, *nearest]:
             changed = case.mixed.pins(repair.changes)
             after = {key: pinned for key, pinned in pins.items() if key[0] not in repair.changes}
             after |= {key: pinned for key, pinned in changed.items() if key[0] in repair.changes}

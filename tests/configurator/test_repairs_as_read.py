@@ -3,6 +3,7 @@
 import pytest
 
 import pickwell
+from harness import real_products
 from pickwell.base.resources import resource_folder
 
 ROAD_BIKE = {
@@ -64,3 +65,47 @@ def test_conflicts_name_no_part_that_the_shopper_chose_against_and_repeat_nothin
     others = [v.label for a in bike.product.attributes for v in a.values if a.id in ("frame", "brakes")]
     named = {label for label in others for message in messages if label in message}
     assert named == {"Aluminium road frame", "Rim brakes"}
+
+
+@pytest.mark.parametrize(
+    ("selections", "keep", "changes"),
+    [
+        (
+            {"memory": "crucial-pro-32gb-ddr5"},
+            {"motherboard": "msi-b550-tomahawk"},
+            {"memory": {"crucial-pro-32gb-ddr5": 0, "ripjaws-v-32gb-ddr4": 1}},
+        ),
+        (
+            {"memory": {"vengeance-lpx-16gb-ddr4": 2}},
+            {"motherboard": "msi-a520m-a-pro"},
+            {"memory": {"vengeance-lpx-16gb-ddr4": 1}},
+        ),
+        ({"cpu": "ryzen-7-9800x3d"}, {"motherboard": "msi-b550-tomahawk"}, {"cpu": "ryzen-7-5700x"}),
+        (
+            {"video_card": "asus-tuf-rtx-5090"},
+            {"case": "fractal-terra"},
+            {"video_card": "nvidia-rtx-5090-fe"},
+        ),
+        ({"speakers": "none"}, {"music": "play"}, {"speakers": "logitech-z150"}),
+        ({"speakers": "none"}, {"music": "create"}, {"speakers": "presonus-eris-3-5"}),
+    ],
+)
+def test_a_part_gives_way_to_its_nearest_match_that_brings_no_warning(pc, selections, keep, changes):
+    assert [repair.changes for repair in pc.repair(selections, keep=keep).repairs] == [changes]
+
+
+def test_a_lower_budget_gets_the_fastest_card_that_it_allows(pc, games_pc):
+    cards = {value.id: value for a in pc.product.attributes if a.id == "video_card" for value in a.values[1:]}
+    room = 120_000 - games_pc.price + cards[games_pc.selections["video_card"]].price
+    fastest = max((c for c in cards.values() if c.price <= room), key=lambda card: card.properties["score"])
+    assert pc.repair(games_pc.selections, budget=120_000).repairs[0].changes == {"video_card": fastest.id}
+
+
+def test_a_measure_and_a_text_shrink_no_further_than_they_must(tmp_path):
+    blind = pickwell.load(resource_folder("seed") / "blind")
+    for goal, width in (("nearest", 1800), ("cheapest", 400)):
+        [repair] = blind.repair({"width": 2800}, keep={"fabric": "fern"}, goal=goal).repairs
+        assert repair.changes == {"width": width}
+    trophy = pickwell.load(real_products.trophy(tmp_path))
+    [repair] = trophy.repair({"plaque": "Champion of the world"}, keep={"cup": "small"}).repairs
+    assert repair.changes == {"plaque": "Champion of "}

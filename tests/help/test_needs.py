@@ -217,3 +217,20 @@ def test_any_text_gives_selections_that_can_be_sent_back(words, space):
         selected = checked.attributes[id_].selected
         assert selected == ({} if selection == "none" and isinstance(selected, dict) else selection)
     assert all(word in text for word in reply.unused)
+
+
+def test_a_maker_holds_for_every_part_if_the_need_says_so_and_else_there_is_a_note():
+    for text in ("All AMD gaming PC", "AMD only"):
+        among = read(text).among
+        assert all(id_.startswith(("ryzen", "threadripper")) for id_ in among["cpu"])
+        assert all(id_ == "none" or "-rx-" in id_ for id_ in among["video_card"])
+        assert "none" in among["video_card"]
+    assert not any("-rx-" in id_ for id_ in read("no AMD").among["video_card"])
+    assert all(
+        "rtx" in id_ or "-gt-" in id_ for id_ in read("all AMD but an NVIDIA card").among["video_card"]
+    )
+    one = read("an AMD gaming PC")
+    assert (list(one.among), one.notes) == (
+        ["cpu"],
+        ["Read “AMD” as the processor. Write “all AMD” to mean every part."],
+    )

@@ -151,7 +151,9 @@ class Shopper:
         self.use(self.option(attribute, value))
 
     def expect_price_of(self, selections, product="pc"):
-        check = self.ask("/configurator/check", product=product, selections=selections, attributes=[])
+        check = self.ask(
+            "/configurator/check", product=product, selections=selections, attributes=[], avoid_notes=True
+        )
         expect(self.price).to_have_text(euros(check["price"]))
         return check
 

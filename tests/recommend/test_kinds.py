@@ -4,6 +4,7 @@ import pytest
 
 import pickwell
 from harness import real_products
+from pickwell.base.resources import resource_folder
 from pickwell.recommend.questions import ALGORITHMS
 
 RACK = """
@@ -105,3 +106,52 @@ def test_a_filled_in_quantity_gets_only_what_a_rule_or_warning_needs(tmp_path, m
         assert reply.configurations
         for build in reply.configurations:
             assert (build.selections["arms"], set(build.selections["extras"])) == (arms, {ticked, *added})
+
+
+BATTERIES = """
+label = "Van"
+[attributes.batteries]
+max_each = 1
+values = [
+  { id = "a", price = 100, ah = 100 }, { id = "b", price = 110, ah = 100 },
+  { id = "c", price = 120, ah = 100 }, { id = "d", price = 130, ah = 100 },
+]
+[merits.charge]
+measure = "sum(batteries.ah)"
+better = "{this} Ah instead of {other}"
+[purposes.any]
+weights = { charge = 1 }
+enough = { charge = 200 }
+"""
+
+
+def test_no_box_is_ticked_beyond_what_is_enough(tmp_path):
+    van = pickwell.load(real_products.write(tmp_path, BATTERIES))
+    for goal in ("popular", "fastest"):
+        assert van.complete(goal=goal, budget=100_000).selections["batteries"] == {"a": 1, "b": 1}
+
+
+def test_a_budget_that_charges_use_up_is_no_sign_of_dear_options():
+    blind = pickwell.load(resource_folder("seed") / "blind")
+    # A plain blind of the usual size costs 63 to 100 in charges.
+    assert blind.recommend_values(budget=15_000).attributes["control"][0].value == "chain"
+
+
+def test_a_case_without_specs_gets_a_cooler_that_most_cases_take(tmp_path):
+    definition = """
+        label = "Box"
+        attributes = { case = { parts = "case" }, cooler = { parts = "cooler" } }
+        rules.height = { require = "cooler.mm <= case.mm", message = "Too tall." }
+        merits.cooling = { measure = "cooler.watts", better = "{percent} cooler" }
+        purposes.any.weights = { cooling = 1 }
+    """
+    cases = [("a", "A", 50, 150), ("b", "B", 50, 155), ("c", "C", 50, 170), ("bare", "Bare", 45, "")]
+    coolers = [("low", "Low", 30, 140, 200), ("tall", "Tall", 30, 165, 210)]
+    heading = ("sku", "name", "price", "mm")
+    box = pickwell.load(
+        real_products.write(
+            tmp_path, definition, case=[heading, *cases], cooler=[(*heading, "watts"), *coolers]
+        )
+    )
+    assert box.complete(goal="popular", budget=20_000).selections == {"case": "c", "cooler": "tall"}
+    assert box.complete({"case": "bare"}, goal="popular", budget=20_000).selections["cooler"] == "low"

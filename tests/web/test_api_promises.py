@@ -77,32 +77,58 @@ def check_keeps_its_promises(shopper, states):
             assert shopper.fits(switched) == (verdict == "valid")
 
 
+def pins(selections):
+    """What a repair can give up one by one: a quantity has an entry for each value that it names."""
+    return {
+        (id_, value): count
+        for id_, selection in selections.items()
+        for value, count in (selection.items() if isinstance(selection, dict) else [(None, selection)])
+    }
+
+
+def joined(pins):
+    selections = {}
+    for (id_, value), count in pins.items():
+        selections[id_] = count if value is None else selections.get(id_, {}) | {value: count}
+    return selections
+
+
+def is_minimal_conflict(shopper, members):
+    fewer = combinations(members, len(members) - 1)
+    return not shopper.fits(joined(dict(members))) and all(shopper.fits(joined(dict(some))) for some in fewer)
+
+
 def repair_keeps_its_promises(shopper, states):
-    # For a quantity with units, "incompatible" is about adding a value, and keeping an id replaces them.
-    filled = shopper.quantities & shopper.selections.keys()
-    misfits = [id_ for id_, state in states.items() if state["incompatible"] and id_ not in filled]
-    for id_ in shopper.random.sample(misfits, min(2, len(misfits))):
-        keep = {id_: shopper.random.choice(states[id_]["incompatible"])}
-        wanted, reply = (
-            shopper.selections | keep,
-            shopper.post("/configurator/repair", shopper.selections, keep=keep),
-        )
+    misfits = [id_ for id_, state in states.items() if state["incompatible"]]
+    filled = [id_ for id_ in misfits if id_ in shopper.quantities and id_ in shopper.selections]
+    for id_ in dict.fromkeys(filled + shopper.random.sample(misfits, min(2, len(misfits)))):
+        value = shopper.random.choice(states[id_]["incompatible"])
+        keep = {id_: {value: 1} if id_ in shopper.quantities else value}
+        wanted = pins(shopper.selections) | pins(keep)
+        reply = shopper.post("/configurator/repair", shopper.selections, keep=keep)
         assert reply["conflicts"]
         assert bool(reply["repairs"]) == shopper.fits(keep)
         for conflict in reply["conflicts"]:
-            members = [(member, wanted[member]) for member in conflict["attributes"]]
-            assert not shopper.fits(dict(members))
-            assert all(shopper.fits(dict(fewer)) for fewer in combinations(members, len(members) - 1))
-        before = shopper.lowest_price(shopper.selections)
+            named = [pin for pin in wanted.items() if pin[0][0] in conflict["attributes"]]
+            assert any(
+                is_minimal_conflict(shopper, members)
+                for size in range(len(named), 0, -1)
+                for members in combinations(named, size)
+                if {pin[0][0] for pin in members} == set(conflict["attributes"])
+            )
+        before, ranks = shopper.lowest_price(shopper.selections), []
         for repair in reply["repairs"]:
-            changes = repair["changes"]
-            assert changes.keys() <= shopper.selections.keys() - keep.keys()
-            assert shopper.fits(wanted | changes)
-            after = shopper.lowest_price(wanted | changes)
-            assert repair["price_difference"] == (None if before is None else after - before)
-            for spared in changes:
-                assert not shopper.fits({a: v for a, v in wanted.items() if a == spared or a not in changes})
-        ranks = [(len(repair["changes"]), repair["price"] or 0) for repair in reply["repairs"]]
+            after = pins(joined(wanted) | repair["changes"])
+            given_up = {pin for pin, count in wanted.items() if after.get(pin) != count}
+            assert {id_ for id_, _ in given_up} == repair["changes"].keys()
+            assert given_up.isdisjoint(pins(keep))
+            assert repair["price"] == shopper.lowest_price(joined(after))
+            assert repair["price_difference"] == (None if before is None else repair["price"] - before)
+            for spared in given_up:
+                assert not shopper.fits(
+                    joined({p: n for p, n in wanted.items() if p not in given_up - {spared}})
+                )
+            ranks.append((len(given_up), repair["price"] or 0))
         assert ranks == sorted(ranks)
 
 
@@ -147,3 +173,17 @@ def test_the_replies_keep_the_promises(client, product):
         check_keeps_its_promises(shopper, states)
         repair_keeps_its_promises(shopper, states)
         recommend_keeps_its_promises(shopper, states, algorithm)
+
+
+def test_adding_to_a_filled_quantity_is_repaired_as_promised(client):
+    shopper = Shopper(client, "pc", 0)
+    shopper.selections = {
+        "motherboard": "msi-a520m-a-pro",
+        "case": "cooler-master-q300l",
+        "memory": {"vengeance-lpx-16gb-ddr4": 1},
+        "second_drive": {"kingston-a400-480gb": 4},
+    }
+    states = shopper.check(shopper.selections)["attributes"]
+    assert states["memory"]["incompatible"]
+    assert states["second_drive"]["incompatible"]
+    repair_keeps_its_promises(shopper, states)

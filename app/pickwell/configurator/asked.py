@@ -64,7 +64,9 @@ class Asked:
         return build, list(missing)
 
     def without(self, *keys: int) -> Self:
-        return self.with_only({own: pinned for own, pinned in self.pins.items() if own not in keys}, self.budget)
+        return self.with_only(
+            {own: pinned for own, pinned in self.pins.items() if own not in keys}, self.budget
+        )
 
     def with_only(self, pins: Pins, budget: int | None) -> Self:
         other = copy(self)

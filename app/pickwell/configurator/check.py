@@ -136,7 +136,11 @@ _remembered_lists = lru_cache(maxsize=4096)(_lists)
 
 
 def _details(
-    index: ProductIndex, asked: Mapping[int, Sequence[int]], survey: Survey, prices: Mapping[int, list[int | None]], base: int | None,
+    index: ProductIndex,
+    asked: Mapping[int, Sequence[int]],
+    survey: Survey,
+    prices: Mapping[int, list[int | None]],
+    base: int | None,
 ) -> dict[str, dict[str, Detail]]:
     confirmed, details = survey.confirmed(asked), {}
     for attribute, values in asked.items():

@@ -18,7 +18,7 @@ from pickwell.configurator.repairs import Repair
 from pickwell.configurator.start import Start, is_plainly_valid
 
 UNLIKENESS = 0.05
-"""The loss for a part whose price and specs differ by a factor of e, where 0.01 is one percent of goodness."""
+"""The loss for a part whose price and specs differ by a factor of e. 0.01 is one percent of goodness."""
 PARTS_TRIED = 12
 
 
@@ -77,7 +77,9 @@ class _Replacer:
     def _nearest_part(self, position: int, old: int, count: int) -> Pins:
         """One that brings no avoidable note, if there is such. Nothing, if the values cannot be compared."""
         asked, variables = self._asked, self._variables
-        losses = UNLIKENESS * _unlikeness(variables.attributes[position], old) + self._shortfall(position, old)
+        losses = UNLIKENESS * _unlikeness(variables.attributes[position], old) + self._shortfall(
+            position, old
+        )
         if not losses.any():
             return {}
         start = Start(asked, self._pins)
@@ -88,7 +90,9 @@ class _Replacer:
                     return found
         return {}
 
-    def _candidates(self, position: int, count: int, losses: Floats, pins: Pins, root: Root) -> Iterator[Pins]:
+    def _candidates(
+        self, position: int, count: int, losses: Floats, pins: Pins, root: Root
+    ) -> Iterator[Pins]:
         variables = self._variables
         own, role = variables.of[position], variables.roles[position]
         if role == "count":
@@ -113,7 +117,7 @@ class _Replacer:
         return [np.flatnonzero(verdicts[starts[at] : starts[at + 1]] == VALID) for at in wanted]
 
     def _shortfall(self, position: int, old: int) -> Floats:
-        """By value: how much worse one unit serves the shopper's purposes. Being better makes up for nothing."""
+        """By value: how much worse one unit serves the purposes. Being better makes up for nothing."""
         attribute, whole = self._variables.attributes[position], self._asked.whole
         shortfall = np.zeros(len(attribute.values))
         if not whole.written.merits:

@@ -48,7 +48,9 @@ class SheetSearch:
         public: PublicColumns,
     ) -> None:
         reader = _Reader(product, sheets, dictionary, lineage, public)
-        self._index = TextIndex([Field(reader.names, NAME_WEIGHT), Field(reader.details, 1.0)], reader.vocabulary)
+        self._index = TextIndex(
+            [Field(reader.names, NAME_WEIGHT), Field(reader.details, 1.0)], reader.vocabulary
+        )
         self.word_uses, self.tags = reader.word_uses, reader.tags
         self._categories = reader.sole_categories()
 
@@ -107,7 +109,8 @@ class _Reader:
                 parts = attribute.values[start : start + PARTS_AT_ONCE]
                 blocks.append(self._read(attribute, parts, public[attribute.category]))
         self.names, self.details = (
-            csr_array(vstack([self._widened(block) for block in field])) for field in zip(*blocks, strict=True)
+            csr_array(vstack([self._widened(block) for block in field]))
+            for field in zip(*blocks, strict=True)
         )
 
     def sole_categories(self) -> dict[str, int]:
@@ -130,12 +133,16 @@ class _Reader:
 
         specs, kinds = _worded_specs(parts, public)
         of_category = self._spec_tokens(attribute.label)
-        of_kinds = count_terms((of_category.union(*map(self._spec_tokens, own)) for own in specs), self.vocabulary)
+        of_kinds = count_terms(
+            (of_category.union(*map(self._spec_tokens, own)) for own in specs), self.vocabulary
+        )
         of_ids = self._counts(_words_of([part.id for part in parts]), len(parts), lambda word: [_token(word)])
 
         @cache
         def tags(kind: int, name: str) -> tuple[int, ...]:
-            return self._tags_of(category, (*flatten(map(self._terms_in, specs[kind])), *self._named_in(name)))
+            return self._tags_of(
+                category, (*flatten(map(self._terms_in, specs[kind])), *self._named_in(name))
+            )
 
         # Without their other words, thousands of names are the same.
         in_terms = " ".join(filter({BREAK, *self._dictionary.name_words}.__contains__, found))

@@ -231,7 +231,9 @@ class Advisor:
             raise self._configurator.refusal(self._choices, self._budget, self._deadline)
         return found
 
-    def _best_for(self, gains: Floats, rate: float, budget: int | None, is_needed: bool = True) -> Optimum | None:
+    def _best_for(
+        self, gains: Floats, rate: float, budget: int | None, is_needed: bool = True
+    ) -> Optimum | None:
         """The search judges each tick box alone, so it runs again if their sum is more than enough."""
         found = self._search(gains, rate, budget, is_needed=is_needed)
         if found and (surplus := self.needs.surplus(self._menu.picks(found.build), self._is_advised)).any():

@@ -147,7 +147,9 @@ class Engine:
         if goal == "nearest":
             wanted = before.with_only(pins | kept, budget)
             found = [with_nearest_replacements(wanted, repair) for repair in found]
-            found.sort(key=lambda r: (len(r.changed), (price := configurator.price(r.build)) is None, price or 0))
+            found.sort(
+                key=lambda r: (len(r.changed), (price := configurator.price(r.build)) is None, price or 0)
+            )
         repairs = [
             RepairOption(
                 changes=(

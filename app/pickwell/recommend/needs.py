@@ -101,7 +101,11 @@ class Needs:
 
     def surplus(self, picks: Choices, is_advised: Mask) -> Floats:
         """The gains of the tick boxes that add nothing, since the others in these picks are enough."""
-        layout, surplus, sums = self._layout, np.zeros(len(self.gains)), dict[tuple[float, str, float], list[Valued]]()
+        layout, surplus, sums = (
+            self._layout,
+            np.zeros(len(self.gains)),
+            dict[tuple[float, str, float], list[Valued]](),
+        )
         for chance, valued in self.merits:
             if self._menu.facets.is_box[valued.facet] and valued.facet not in self._menu.facets.bundles:
                 sums.setdefault((chance, valued.merit.id, valued.enough), []).append(valued)

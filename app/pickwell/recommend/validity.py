@@ -72,7 +72,9 @@ def misfit_chances(configurator: Configurator, choices: Choices) -> Iterator[tup
         open_ = [variable for variable in parsed.scope if choices[variable] == OPEN]
         if parsed.rule.severity != "error" or len(open_) != 1:
             continue
-        values = {at: choices[at] for at in parsed.scope} | {open_[0]: np.arange(len(variables[open_[0]].values))}
+        values = {at: choices[at] for at in parsed.scope} | {
+            open_[0]: np.arange(len(variables[open_[0]].values))
+        }
         is_unchecked = np.isnan(rulebook.evaluator.grid(parsed.expression, values))
         for variable in unknown if is_unchecked.any() else ():
             size = len(variables[variable].values)

@@ -27,7 +27,7 @@ class Help(Service):
 
     def start(self) -> None:
         warm_up()
-        # Each version is indexed as soon as it is live. A fault in its help is for its own requests to report.
+        # Each version is indexed as soon as it is live. A fault in it is for its own requests to report.
         wait([self.library(self._products.get(name)) for name in self._products.names()], START_SECONDS)
         self.context.changes.subscribe(TOPIC, self._changed)
 

@@ -31,6 +31,8 @@ export function status(look) {
 export const price = (amount, signed) =>
   money(amount, state.product.currency, { decimals: state.product.decimals, signed });
 
+export const OUT_OF_TIME = "The search ran out of time, so a better build may exist.";
+
 export const difference = (amount) => price(amount, true);
 
 export const isPart = (attribute, id) => Boolean(attribute.category) && id !== NONE;

@@ -5,6 +5,7 @@ import { h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { toast } from "../shared/widgets.js";
 import { lookUp } from "./catalogue.js";
+import { OUT_OF_TIME } from "./describe.js";
 import { noteBuilds } from "./recommended.js";
 import { region } from "./region.js";
 import { sameUnits } from "./selections.js";
@@ -40,7 +41,7 @@ async function complete(goal) {
       return reply;
     });
     if (goal === "popular") noteBuilds([build]);
-    const doubt = build.undecided ? " The search ran out of time, so a better build may exist." : "";
+    const doubt = build.undecided ? ` ${OUT_OF_TIME}` : "";
     finished = { build, budget };
     // If the shopper has chosen something else meanwhile, that stands.
     if (state.selections === selections && state.budget === budget) {

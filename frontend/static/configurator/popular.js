@@ -5,7 +5,7 @@ import { fill, h } from "../shared/dom.js";
 import { openDialog, waiting } from "../shared/widgets.js";
 import { lookUp } from "./catalogue.js";
 import { choiceRows, figureRows, remarkRow, warningsRow } from "./comparison.js";
-import { evidence, price } from "./describe.js";
+import { evidence, OUT_OF_TIME, price } from "./describe.js";
 import { refusal } from "./notes.js";
 import { buildRating } from "./ratings.js";
 import { noteBuilds } from "./recommended.js";
@@ -48,10 +48,10 @@ export function openPopular() {
     try {
       builds = await newest(async (signal) => {
         const body = question({ n: BUILDS, algorithm: state.algorithm });
-        const { configurations } = await api("/recommend/configurations", { body, signal });
+        const { configurations, undecided } = await api("/recommend/configurations", { body, signal });
         const describe = async (build) => {
           const selections = wholeBuild({ ...build.selections, ...build.assumed });
-          return { ...build, check: await askCheck({ selections, attributes: [], lines: true }, signal) };
+          return { ...build, undecided, check: await askCheck({ selections, attributes: [], lines: true }, signal) };
         };
         const pairs = configurations.flatMap(({ selections }) => Object.entries(selections));
         await lookUp(product, pairs, signal);
@@ -98,7 +98,7 @@ export function openPopular() {
         : "Your choices leave one build worth buying. Unlock some to see more.";
     fill(
       results,
-      h(".grounds", shared && evidence(builds[0].evidence), h("p.small.muted", words)),
+      h(".grounds", shared && evidence(builds[0].evidence), h("p.small.muted", words, builds[0].undecided && ` ${OUT_OF_TIME}`)),
       h(
         "table.comparison",
         h("thead", h("tr", h("td"), builds.map(heading))),

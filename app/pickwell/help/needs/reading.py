@@ -57,7 +57,9 @@ def _read_makers(product: Product, known: Vocabulary, phrases: list[Phrase], wis
         others = {
             at: mask
             for at, mask in known.bearing(phrase.word).items()
-            if product.attributes[at].category and mask.mean() >= LEAST_MAKERS_SHARE and not wishes.concern(at)
+            if product.attributes[at].category
+            and mask.mean() >= LEAST_MAKERS_SHARE
+            and not wishes.concern(at)
         }
         phrase.is_everywhere = phrase.mood == NOT or before in WHOLLY_BEFORE or after in WHOLLY_AFTER
         for at, mask in others.items():

@@ -6,7 +6,7 @@ import { icon } from "../../shared/icons.js";
 import { notice, waiting } from "../../shared/widgets.js";
 import { MOST_MINOR_UNITS } from "../address.js";
 import { lookUp, lookUpMatches } from "../catalogue.js";
-import { price } from "../describe.js";
+import { OUT_OF_TIME, price } from "../describe.js";
 import { refusal } from "../notes.js";
 import { openPopular } from "../dialogs.js";
 import { afterPresses } from "../presses.js";
@@ -148,7 +148,7 @@ async function loadBuilds() {
   if (isFirst) fill(builds, waiting("Looking for builds…"));
   builds.ariaBusy = true;
   try {
-    const { configurations: found } = await newestBuilds((signal) =>
+    const { configurations: found, undecided } = await newestBuilds((signal) =>
       api("/recommend/configurations", { body: question({ n: BUILDS }), signal }),
     );
     if (asked === undefined) return;
@@ -162,7 +162,7 @@ async function loadBuilds() {
       ),
       h(
         "p.small.muted",
-        found[0].budget_note,
+        undecided ? OUT_OF_TIME : found[0].budget_note,
         " ",
         h("button.link", { onclick: openPopular, "data-key": "needs:compare" }, "Compare them, with reasons"),
       ),

@@ -119,7 +119,9 @@ async def list_fitting_values(
         )
         return list_options(asked, position, found, page, body.fitting_only, not body.sort, body.avoid_notes)
 
-    total, options = await run_search(request, search, inline=not (body.among or body.owned or body.avoid_notes))
+    total, options = await run_search(
+        request, search, inline=not (body.among or body.owned or body.avoid_notes)
+    )
     shown = [describe_value(live, position, value) | vars(option) for value, option in options.items()]
     return JsonReply({"total": total, "values": shown, "facets": facets})
 
