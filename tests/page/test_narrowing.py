@@ -19,7 +19,7 @@ def test_a_filter_holds_for_the_whole_build_until_it_is_dropped(shopper):
     shopper.write(row.get_by_role("searchbox"), "amd")
     expect(shopper.options("video_card")).to_have_count(len(among["video_card"]))
     shopper.press(shopper.button("Only these for the whole build"))
-    price = shopper.ask("/configurator/check", selections=GAMES, among=among)["price"]
+    price = shopper.ask("/configurator/check", selections=GAMES, among=among, avoid_notes=True)["price"]
     expect(shopper.price).to_have_text(euros(price))
     page.reload()
     expect(shopper.current("video_card")).to_contain_text("Radeon")
