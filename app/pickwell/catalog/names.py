@@ -30,19 +30,11 @@ class Names:
         self._answers: dict[str, dict[str, None]] = {}
         self._nesting = 0
 
-    def name(self, name: str, others: Iterable[str] = ()) -> Term:
-        """A bare attribute. A misspelt name may have meant one of the `others`."""
-        written = self.properties.written
-        if attribute := written.get(name):
-            if attribute.number:
-                return Term(Reference(name, AMOUNT), "number", name)
-            return self.reference(name, "id", name)
-        hint = ""
-        if name.lower() in KEYWORDS:
-            hint = f" Write {name.lower()!r}."
-        elif name == NONE_ID or any(value.id == name for a in written.values() for value in a.values):
-            hint = f' Put a value in quotes: "{name}".'
-        raise unknown_name("name", name, [*written, *others], hint)
+    def name(self, name: str) -> Term:
+        """A bare attribute. `Parser` adds the other names."""
+        if self.properties.written[name].number:
+            return Term(Reference(name, AMOUNT), "number", name)
+        return self.reference(name, "id", name)
 
     def length(self, name: str) -> Term:
         texts = [id_ for id_, attribute in self.properties.written.items() if attribute.kind == "text"]

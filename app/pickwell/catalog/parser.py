@@ -1,6 +1,6 @@
 """Parses a product's rules, formulas and charges. Computed attributes and totals are written out in place."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from pickwell.catalog import terms
 from pickwell.catalog.expression import Binary, Call, Conditional, Expression, Reference, rewritten
 from pickwell.catalog.grammar import Reading
 from pickwell.catalog.grids import applies_if, look_up
-from pickwell.catalog.model import Charge, Product
-from pickwell.catalog.names import Names
+from pickwell.catalog.model import NONE_ID, Charge, Product
+from pickwell.catalog.names import KEYWORDS, Names, unknown_name
 from pickwell.catalog.properties import Kind, Properties
 from pickwell.catalog.terms import RuleError, Term
 from pickwell.catalog.units import ZERO
@@ -77,19 +77,24 @@ class Parser(Names):
                 self._scope = outer
         return self._charges[position]
 
-    def name(self, name: str, others: Iterable[str] = ()) -> Term:
+    def name(self, name: str) -> Term:
         scope = self._scope
         if name == GRID and scope.grid:
             return scope.grid
-        if name not in self.properties.written:
-            # A computed attribute may be called `price`, and read the total in its own formula.
-            if name in self._formulas and not (name in TOTALS and name in scope.unfinished):
-                return self._computed(name)
-            if name in TOTALS:
-                scope.has_read_total = True
-                return Term(Reference("", name), "number") if scope.defers_totals else self._total(name)
-            others = [*self._formulas, *TOTALS]
-        return super().name(name, others)
+        if name in self.properties.written:
+            return super().name(name)
+        # A computed attribute may be called `price`, and read the total in its own formula.
+        if name in self._formulas and not (name in TOTALS and name in scope.unfinished):
+            return self._computed(name)
+        if name in TOTALS:
+            scope.has_read_total = True
+            return Term(Reference("", name), "number") if scope.defers_totals else self._total(name)
+        hint, written = "", self.properties.written
+        if name.lower() in KEYWORDS:
+            hint = f" Write {name.lower()!r}."
+        elif name == NONE_ID or any(value.id == name for a in written.values() for value in a.values):
+            hint = f' Put a value in quotes: "{name}".'
+        raise unknown_name("name", name, [*written, *self._formulas, *TOTALS], hint)
 
     def _whole(self, text: str, kinds: tuple[Kind, ...], user: str) -> Term:
         term = self.term(text)

@@ -68,16 +68,16 @@ def _digits(amounts: Amounts) -> list[Prices]:
     return digits + [_UNKNOWN] * amounts.may_be_unknown
 
 
-def _covering(amount: Program, digits: list[Prices], first: int) -> Program:
-    """Tests that the digits, which are the variables from `first` on, add up to at least the amount."""
-    program = amount.copy()
+def _covering(program: Program, digits: list[Prices], first: int) -> Program:
+    """Extends an amount's program to test that the digits, the variables from `first` on, cover it."""
+    amount = program.result
     leaves = [
         program.leaf(first + place, np.array(digit, dtype=np.float64))
         for place, digit in enumerate(digits)
         if digit is not _UNKNOWN
     ]
     paid = reduce(lambda total, leaf: program.apply(op.ADD, total, leaf), leaves)
-    is_covered = program.compare("<=", amount.result, paid)
+    is_covered = program.compare("<=", amount, paid)
     if digits[-1] is _UNKNOWN:
         is_unpriced = program.leaf(first + len(leaves), np.arange(2.0))
         is_excused = program.apply(op.AND, is_unpriced, program.compare(">=", paid, program.constant(0)))

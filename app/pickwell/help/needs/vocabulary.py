@@ -127,7 +127,7 @@ class Vocabulary:
     def of_sheets(self, sheets: Mask) -> Options:
         options = {}
         for position, first in self._first_sheets.items():
-            mask, skipped = self.only(position), int(self._attributes[position].values[0].id == NONE_ID)
+            mask, skipped = self.only(position), int(self._attributes[position].starts_with_none)
             mask[skipped:] = sheets[first : first + len(mask) - skipped]
             if mask.any():
                 options[position] = mask

@@ -37,7 +37,7 @@ def may_be_empty(attribute: Attribute) -> bool:
     """Whether a sale that names nothing for it had nothing, as against not saying."""
     if attribute.quantity:
         return not attribute.quantity.least
-    return attribute.category is not None and attribute.values[0].id == NONE_ID
+    return attribute.category is not None and attribute.starts_with_none
 
 
 class ValueCodes(dict[str, int]):
