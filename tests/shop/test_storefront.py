@@ -4,6 +4,7 @@ import pytest
 
 from harness.server import ADMIN
 from harness.small_shop import OFFICE, publish_small_shop
+from pickwell.shop.admin.sessions import Sessions
 from pickwell.web.theme import stylesheet
 
 BROWSER = {"Accept": "text/html,application/xhtml+xml"}
@@ -70,6 +71,40 @@ def test_a_hidden_product_takes_no_orders_and_a_deleted_one_keeps_them(fresh_cli
     assert (
         client.post("/admin/products/small/rollback", json={"version": 1}, headers=ADMIN).status_code == 404
     )
+
+
+def test_only_a_token_or_the_admins_preview_sees_a_hidden_product(client):
+    fillings = {"product": "bike", "attribute": "frame", "id": "attribute:frame"}
+    bodies = {"values": {}, "retired": {}, "options": {}, "ratings": {}, "selections": {"text": "light"}}
+    routes = [
+        (method.upper(), path)
+        for path, methods in client.get("/openapi.json").json()["paths"].items()
+        for method in methods
+        if path.startswith(("/products/", "/help", "/configurator/"))
+        or path in ("/recommend/values", "/recommend/configurations", "/recommend/selections")
+    ]
+
+    def statuses(headers=None):
+        def status(method, path):
+            body = bodies.get(path.rpartition("/")[2], {}) | ({} if "{" in path else {"product": "bike"})
+            query = {"product": "bike"} if path.startswith("/help") else {}
+            address = path.format(**fillings)
+            return client.request(method, address, json=body, params=query, headers=headers).status_code
+
+        return {status(*route) for route in routes}
+
+    client.put("/admin/products/bike/visibility", json={"hidden": True}, headers=ADMIN)
+    assert len(routes) >= 16
+    assert (statuses(), statuses(ADMIN)) == ({404}, {200})
+    assert "bike" not in client.get("/products/bikr").text
+    sessions = client.app.state.context.get(Sessions)
+    for stale in (sessions.preview_pass(expiry=1), f"9{sessions.preview_pass()}", "x"):
+        assert statuses({"Cookie": f"pickwell_preview={stale}"}) == {404}
+    client.get("/admin/products/bike/page", headers=ADMIN)
+    assert statuses() == {200}
+    client.delete("/admin/session", headers=ADMIN)
+    assert statuses() == {404}
+    client.put("/admin/products/bike/visibility", json={"hidden": False}, headers=ADMIN)
 
 
 def test_an_embed_on_a_site_that_is_not_allowed_says_how_to_allow_it(client):

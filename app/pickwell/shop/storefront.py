@@ -56,9 +56,8 @@ class Storefront(Service):
 
     def require_open(self, name: str) -> None:
         if name in self.site.hidden or self._products.find(name) is None:
-            raise unknown(
-                "product", "product", name, (live.name for live in self.open_products()), NotFoundError
-            )
+            names = sorted(live.name for live in self.open_products())
+            raise unknown("product", "product", name, names, NotFoundError)
 
     def home(self) -> LiveProduct | None:
         return next(iter(self.open_products()), None)

@@ -14,9 +14,12 @@ from pickwell.base.context import Context, Service
 from pickwell.base.errors import ForbiddenError, UnauthorizedError
 from pickwell.base.rate_limit import RateLimit
 from pickwell.shop.admin.sessions import Sessions
+from pickwell.shop.products.service import LiveProduct, Products
+from pickwell.shop.storefront import Storefront
 from pickwell.web.services import service
 
 SESSION_COOKIE = "pickwell_admin"
+PREVIEW_COOKIE = "pickwell_preview"
 CSRF_HEADER = "X-CSRF-Token"
 
 _bearer = HTTPBearer(auto_error=False, description="The admin token or an API key.")
@@ -69,6 +72,17 @@ async def require_client(caller: OptionalCaller) -> Caller:
     if caller is None:
         raise UnauthorizedError("Send the admin token or an API key as 'Authorization: Bearer ...'.")
     return caller
+
+
+async def visible_product(request: Request, name: str) -> LiveProduct:
+    """To a visitor, a hidden product does not exist. A token or the admin's preview sees it."""
+    storefront = service(request, Storefront)
+    if name not in storefront.site.hidden or not (
+        service(request, Sessions).is_preview_pass(request.cookies.get(PREVIEW_COOKIE, ""))
+        or await optional_caller(request, await _bearer(request))
+    ):
+        storefront.require_open(name)
+    return service(request, Products).get(name)
 
 
 def session_cookie(request: Request) -> str | None:

@@ -1,6 +1,7 @@
 """Browser sessions for the admin, so that the token itself is never kept in a browser."""
 
 import hmac
+import re
 import secrets
 from datetime import UTC, datetime, timedelta
 
@@ -31,6 +32,16 @@ class Sessions(Service):
 
     def csrf_token(self, cookie: str) -> str:
         return self._signed("csrf", cookie)
+
+    def preview_pass(self, expiry: int | None = None) -> str:
+        """Shows hidden products, and nothing else. The busiest routes can check it without a query."""
+        expiry = int((datetime.now(UTC) + LIFETIME).timestamp()) if expiry is None else expiry
+        return f"{expiry}.{self._signed('preview', str(expiry))}"
+
+    def is_preview_pass(self, cookie: str) -> bool:
+        expiry = int(found[0]) if (found := re.match("[0-9]{1,12}", cookie)) else 0
+        is_signed = hmac.compare_digest(cookie.encode(), self.preview_pass(expiry).encode())
+        return is_signed and expiry > datetime.now(UTC).timestamp()
 
     def _signed(self, purpose: str, cookie: str) -> str:
         # Keyed with the admin token, so that changing the token ends every session.

@@ -21,6 +21,7 @@ from pickwell.recommend.engine import (
 )
 from pickwell.shop.products.service import DEFAULT_PRODUCT
 from pickwell.shop.recommendations.service import Recommendations
+from pickwell.web.auth import visible_product
 from pickwell.web.lean_route import LeanRoute
 from pickwell.web.replies import JsonReply
 from pickwell.web.searching import run_search
@@ -80,7 +81,8 @@ async def answer(
 ) -> JsonReply:
     """Asks the product's engine a question whose arguments are the body's other fields."""
     arguments: dict[str, Any] = dict(vars(body))
-    engine = service(request, Recommendations).engine(arguments.pop("product"))
+    live = await visible_product(request, arguments.pop("product"))
+    engine = service(request, Recommendations).engine(live.name)
     # The first request with some restrictions lays the product out anew.
     inline = inline and not (body.among or body.owned)
     return JsonReply(

@@ -15,7 +15,8 @@ from pickwell.help.library import Library
 from pickwell.help.replies import HelpDocument, HelpResults, search
 from pickwell.shop.help import Help, document
 from pickwell.shop.products.live import LiveProduct
-from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
+from pickwell.shop.products.service import DEFAULT_PRODUCT
+from pickwell.web.auth import visible_product
 from pickwell.web.replies import JsonReply
 from pickwell.web.services import service
 
@@ -47,7 +48,7 @@ async def search_help(
     limit: Annotated[int, Query(ge=1, le=limits.PAGE_SIZE)] = 100,
     offset: Annotated[int, Query(ge=0, le=limits.TABLE_ROWS)] = 0,
 ) -> Response:
-    live = service(request, Products).get(product)
+    live = await visible_product(request, product)
     choices = _choices(live, selected)
     return JsonReply(search(await library_of(request, live), q, choices, limit, offset))
 
@@ -66,7 +67,7 @@ async def read_help(
     product: str = DEFAULT_PRODUCT,
     selected: Selected = (),
 ) -> Response:
-    live = service(request, Products).get(product)
+    live = await visible_product(request, product)
     choices = _choices(live, selected)
     return JsonReply(await run_in_threadpool(document, await library_of(request, live), live, id, choices))
 

@@ -12,8 +12,7 @@ from pickwell.configurator.deadline import Deadline
 from pickwell.recommend.engine import Selections
 from pickwell.shop.orders.rating_storage import Average, Rating
 from pickwell.shop.orders.ratings import BUILD, Ratings
-from pickwell.shop.products.service import Products
-from pickwell.web.auth import OptionalCaller, RateLimits, address_of
+from pickwell.web.auth import OptionalCaller, RateLimits, address_of, visible_product
 from pickwell.web.routes.orders import LongText
 from pickwell.web.routes.products import ProductName
 from pickwell.web.searching import run_search
@@ -70,7 +69,7 @@ def rate_order(
 @router.get("/products/{product}/ratings", summary="What buyers say of a product and its parts")
 async def product_ratings(request: Request, product: ProductName) -> ProductRatings:
     offer, opinions = (
-        service(request, Products).get(product).product,
+        (await visible_product(request, product)).product,
         service(request, Ratings).opinions(product),
     )
     sharing = attributes_by_owner(offer)
@@ -91,7 +90,7 @@ async def product_ratings(request: Request, product: ProductName) -> ProductRati
 @router.post("/products/{product}/ratings", summary="What buyers say of one build")
 async def build_rating(request: Request, product: ProductName, body: BuildQuestion) -> BuildRating:
     """From the orders with the same parts and paid options."""
-    live, opinions = service(request, Products).get(product), service(request, Ratings).opinions(product)
+    live, opinions = await visible_product(request, product), service(request, Ratings).opinions(product)
 
     def find(deadline: Deadline) -> Average | None:
         asked = Asked(live.configurator, live.index, body.selections)

@@ -17,8 +17,9 @@ from pickwell.recommend.engine import (
     ValuesReply,
 )
 from pickwell.recommend.questions import DEFAULT_NEIGHBOURS, Algorithm
-from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
+from pickwell.shop.products.service import DEFAULT_PRODUCT
 from pickwell.shop.recommendations.service import Recommendations
+from pickwell.web.auth import visible_product
 from pickwell.web.lean_route import LeanRoute
 from pickwell.web.replies import JsonReply
 from pickwell.web.routes.configurator import Selected, answer, with_example
@@ -56,7 +57,7 @@ class SelectionsRequest(BaseModel):
 @router.post("/selections", summary="Read a need in plain words", response_model=SelectionsReply)
 async def selections(request: Request, body: SelectionsRequest) -> Response:
     """The requirements, parts and budget that the text asks for, and the words that were not understood."""
-    live = service(request, Products).get(body.product)
+    live = await visible_product(request, body.product)
     engine = service(request, Recommendations).engine(body.product)
     library = await library_of(request, live)
     return JsonReply(await run_in_threadpool(read_needs, library, live.product, body.text, engine.check))

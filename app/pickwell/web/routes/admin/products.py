@@ -14,11 +14,13 @@ from pickwell.catalog.cart import ITEMS
 from pickwell.catalog.formats.checks import VAT_DECIMALS, is_cart_link
 from pickwell.catalog.pricing import without_shop_id
 from pickwell.shop.admin.service import Admin
+from pickwell.shop.admin.sessions import Sessions
 from pickwell.shop.admin.tasks import Tasks
 from pickwell.shop.products.service import DEFAULT_PRODUCT, LiveProduct, Products
 from pickwell.shop.products.storage import Version
 from pickwell.shop.recommendations.service import Recommendations
 from pickwell.shop.storefront import DEMO_PRODUCTS, Storefront
+from pickwell.web.auth import PREVIEW_COOKIE
 from pickwell.web.replies import XLSX, attachment, file_reply
 from pickwell.web.routes.admin.jobs import JobReply, begin
 from pickwell.web.routes.shop_page import configurator
@@ -149,12 +151,16 @@ def preview_page(request: Request, product: ProductName) -> Response:
     """The owner's way to a hidden product, as the session cookie is sent to /admin alone."""
     reply = configurator(request, service(request, Products).get(product))
     reply.headers["Cache-Control"] = "no-store"
+    # The page's script asks the public routes.
+    reply.set_cookie(
+        PREVIEW_COOKIE, service(request, Sessions).preview_pass(), httponly=True, samesite="strict"
+    )
     return reply
 
 
 @router.put("/admin/products/{product}/visibility", status_code=204, summary="Hide or show a product")
 def set_visibility(request: Request, product: ProductName, body: Visibility) -> None:
-    """A hidden product is in no list, has no page, and takes no orders from visitors."""
+    """A hidden product is in no list, and without a token every route answers 404 for it."""
     service(request, Storefront).set_hidden(product, body.hidden)
 
 

@@ -11,6 +11,7 @@ from pickwell.base.errors import UnauthorizedError
 from pickwell.shop.admin.sessions import LIFETIME, Sessions
 from pickwell.web.auth import (
     CSRF_HEADER,
+    PREVIEW_COOKIE,
     SESSION_COOKIE,
     OptionalCaller,
     RateLimits,
@@ -78,3 +79,4 @@ def log_in(request: Request, response: Response, login: Login) -> Session:
 def log_out(request: Request, response: Response) -> None:
     service(request, Sessions).close(request.cookies.get(SESSION_COOKIE, ""))
     response.delete_cookie(SESSION_COOKIE, path=COOKIE_PATH)
+    response.delete_cookie(PREVIEW_COOKIE)

@@ -16,8 +16,9 @@ from pickwell.configurator.asked import Asked
 from pickwell.configurator.deadline import Deadline
 from pickwell.configurator.options import Option, list_options
 from pickwell.shop.products.live import LiveProduct
-from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
+from pickwell.shop.products.service import DEFAULT_PRODUCT
 from pickwell.shop.storefront import Storefront
+from pickwell.web.auth import visible_product
 from pickwell.web.replies import JsonReply
 from pickwell.web.routes.products.description import describe, describe_value
 from pickwell.web.routes.products.schemas import (
@@ -59,7 +60,7 @@ async def list_products(request: Request) -> Response:
 
 @router.get("/{product}", response_model=ProductReply, summary="A product's attributes and colours")
 async def describe_product(request: Request, product: ProductName) -> Response:
-    live = service(request, Products).get(product)
+    live = await visible_product(request, product)
     if live not in _descriptions:
         _descriptions[live] = await run_in_threadpool(_encoded, live)
     plain, packed = _descriptions[live]
@@ -77,7 +78,7 @@ async def describe_product(request: Request, product: ProductName) -> Response:
 async def list_values(
     request: Request, product: ProductName, attribute: AttributeId, search: Annotated[Search, Query()]
 ) -> Response:
-    live = service(request, Products).get(product)
+    live = await visible_product(request, product)
     position = live.index.attribute(attribute)
     found, facets = await _find(live, position, search)
     shown = [
@@ -94,7 +95,7 @@ async def list_values(
 async def list_ids(
     request: Request, product: ProductName, attribute: AttributeId, search: Annotated[Match, Query()]
 ) -> Response:
-    live = service(request, Products).get(product)
+    live = await visible_product(request, product)
     position = live.index.attribute(attribute)
     found, _ = await _find(live, position, Search(q=search.q, filter=search.filter))
     return JsonReply([live.index.value_ids[position][value] for value in found.tolist()])
@@ -108,7 +109,7 @@ async def list_ids(
 async def list_fitting_values(
     request: Request, product: ProductName, attribute: AttributeId, body: OptionsRequest
 ) -> Response:
-    live = service(request, Products).get(product)
+    live = await visible_product(request, product)
     position = live.index.attribute(attribute)
     found, facets = await _find(live, position, body)
     page = slice(body.offset, body.offset + body.limit)
@@ -129,7 +130,7 @@ async def list_fitting_values(
 @router.post("/{product}/values", response_model=dict[str, list[ValueReply]], summary="Look values up by id")
 async def look_up_values(request: Request, product: ProductName, ids: ValueIds) -> Response:
     """Ids that the product no longer has are left out, which shows what changed since a link was made."""
-    live = service(request, Products).get(product)
+    live = await visible_product(request, product)
     found = {}
     for position, attribute in enumerate(live.product.attributes):
         if attribute.id in ids:
@@ -149,7 +150,7 @@ async def name_retired_values(request: Request, product: ProductName, ids: Value
     """The labels, by attribute and id, of those that were among the last 10,000 values to be removed."""
     wanted = {attribute: set(values) for attribute, values in ids.items()}
     labels: dict[str, dict[str, str]] = {}
-    for attribute, id_, label in service(request, Products).get(product).retired:
+    for attribute, id_, label in (await visible_product(request, product)).retired:
         if id_ in wanted.get(attribute, ()):
             labels.setdefault(attribute, {})[id_] = label
     return JsonReply(labels)
