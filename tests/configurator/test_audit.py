@@ -3,6 +3,7 @@ from pathlib import Path
 
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.model import Attribute, Product, Rule, Value
+from pickwell.configurator import audit_rules
 from pickwell.configurator.audit import check_product
 
 
@@ -68,6 +69,24 @@ def test_a_part_that_fits_no_build_is_explained_and_an_answer_that_none_meets_is
     assert found[0].message.startswith("Book: no valid build has 1 of the 2.")
     assert found[0].message.endswith("It is 9 tall.")
     assert found[0].details == ["Part (book1)"]
+
+
+def test_a_rule_over_many_tick_boxes_is_judged_without_a_search(tmp_path, monkeypatch):
+    monkeypatch.delattr(audit_rules, "Configurator")
+    boxes = [f"b{number}" for number in range(40)]
+    ticked = [f'"{box}" in boxes' for box in boxes]
+    rules = {
+        "some": " or ".join(ticked),
+        "all": " and ".join(ticked),
+        "idle": f"{ticked[0]} or not {ticked[0]}",
+    }
+    sections = (f"[rules.{id_}]\nrequire = '{text}'\nmessage = 'No.'\n" for id_, text in rules.items())
+    (tmp_path / "product.toml").write_text(
+        f"[attributes.boxes]\nmax_each = 1\nvalues = {boxes}\n{''.join(sections)}"
+    )
+    assert [(found.kind, found.examples) for found in check_product(read_product(tmp_path))] == [
+        ("never_fails", ["idle"])
+    ]
 
 
 SHADE = """

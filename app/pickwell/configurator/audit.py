@@ -11,12 +11,12 @@ from pickwell.catalog.expression import Reference, references
 from pickwell.catalog.gaps import Gaps
 from pickwell.catalog.images import pictured
 from pickwell.catalog.index import Choices, ProductIndex
-from pickwell.catalog.model import NONE_ID, Attribute, Product, Rule, Value
+from pickwell.catalog.model import NONE_ID, Attribute, Product, Value
 from pickwell.catalog.pricing import without_shop_id
-from pickwell.catalog.rulebook import ParsedRule
 from pickwell.catalog.stock import attributes_by_owner, without_stock
-from pickwell.catalog.wording import counted, listing
+from pickwell.catalog.wording import listing
 from pickwell.configurator.asked import Asked
+from pickwell.configurator.audit_rules import idle_rules
 from pickwell.configurator.audit_settings import check_settings
 from pickwell.configurator.cautions import missing_columns
 from pickwell.configurator.configurator import Configurator
@@ -27,7 +27,6 @@ from pickwell.configurator.survey import Survey
 
 EXPLAINED = 2
 EXPLAINING_WORK = 20_000_000
-TRIAL_BUILDS = 20_000
 
 
 def check_product(product: Product) -> list[Finding]:
@@ -39,7 +38,7 @@ def check_product(product: Product) -> list[Finding]:
         for missing in missing_columns(configurator.rulebook)
     ]
     findings += [*_misfits(stocked, configurator), *_missing_specs(Gaps(configurator.rulebook))]
-    findings += [*_missing_offers(product), *_idle_rules(stocked, configurator)]
+    findings += [*_missing_offers(product), *idle_rules(stocked, configurator)]
     return sorted(findings, key=lambda found: found.severity)
 
 
@@ -80,44 +79,6 @@ def _misfits(product: Product, configurator: Configurator) -> Iterator[Finding]:
 def _without_none(attribute: Attribute) -> list[Value]:
     is_added = attribute.category is not None or attribute.show_if is not None
     return [value for value in attribute.values if not (is_added and value.id == NONE_ID)]
-
-
-def _idle_rules(product: Product, configurator: Configurator) -> Iterator[Finding]:
-    rng, nothing = np.random.default_rng(0), configurator.solver.no_choices
-    never_pass, never_fail = [], []
-    for parsed in configurator.rulebook.rules[: len(product.rules)]:
-        trials = {
-            at: rng.integers(len(configurator.product.attributes[at].values), size=TRIAL_BUILDS)
-            for at in parsed.scope
-        }
-        outcomes = configurator.rulebook.evaluator.grid(parsed.expression, trials)
-        # Random builds show both outcomes of nearly every rule; a search settles the rest.
-        rule = parsed.rule
-        if (outcomes == 0).all() and not _alone(product, rule, rule.require).is_valid(nothing):
-            never_pass.append(rule)
-        elif (outcomes == 1).all() and not _can_fail(product, parsed):
-            never_fail.append(rule)
-    if never_pass:
-        message = f"No choice of parts passes {counted(len(never_pass), 'rule')}."
-        yield finding("never_passes", message, never_pass, is_error=True)
-    if never_fail:
-        yield finding(
-            "never_fails", f"No choice of parts fails {counted(len(never_fail), 'rule')}.", never_fail
-        )
-
-
-def _alone(product: Product, rule: Rule, condition: str) -> Configurator:
-    """The product with this condition as its only rule."""
-    return Configurator(
-        replace(product, rules=(replace(rule, require=condition, severity="error"),), tables=())
-    )
-
-
-def _can_fail(product: Product, parsed: ParsedRule) -> bool:
-    """Whether some choice of parts makes the rule false, and not merely undecided."""
-    opposite = _alone(product, parsed.rule, f"not (\n{parsed.rule.require}\n)")
-    confirmed = opposite.confirmed_values(opposite.solver.no_choices, parsed.scope[:1])
-    return any(mask.any() for mask in confirmed.values())
 
 
 def _missing_specs(gaps: Gaps) -> Iterator[Finding]:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from pickwell.base.arrays import Mask
 from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.index import ProductIndex
-from pickwell.catalog.model import Attribute, Rule
+from pickwell.catalog.model import Attribute, Rule, Value
 from pickwell.catalog.pricing import labels_of
 from pickwell.catalog.wording import listing
 from pickwell.configurator.asked import Asked
@@ -20,6 +21,7 @@ from pickwell.configurator.kernels.exploring import INCOMPATIBLE
 from pickwell.configurator.survey import Survey, runs
 
 SEARCH_WORK = 500_000_000
+PICKER = "_charge_on_trial"
 
 
 def check_settings(configurator: Configurator, index: ProductIndex, survey: Survey) -> Iterator[Finding]:
@@ -78,14 +80,19 @@ def _free_build(configurator: Configurator, _: ProductIndex, deadline: Deadline)
 
 def _idle_charges(configurator: Configurator, _: ProductIndex, deadline: Deadline) -> Iterator[Finding]:
     product = configurator.written
-
-    def can_hold(condition: str) -> bool:
-        trial = Configurator(replace(product, rules=(*product.rules, Rule("when", condition, ""))))
-        return trial.is_valid(trial.solver.no_choices, deadline=deadline)
-
     # In a charge, `price` means the total so far, which no rule can read.
     parsed = configurator.rulebook.parser.charge
-    testable = (charge for at, charge in enumerate(product.charges) if not parsed(at).when_reads_total)
-    if idle := [charge for charge in testable if charge.when and not can_hold(charge.when)]:
+    testable = [c for at, c in enumerate(product.charges) if c.when and not parsed(at).when_reads_total]
+    if not testable:
+        return
+    # One more attribute picks the condition that has to hold, so that one search judges them all.
+    picker = Attribute(PICKER, "", "", tuple(Value(str(at), "", 0) for at in range(len(testable))))
+    rules = (Rule(PICKER, f'{PICKER} != "{at}" or (\n{c.when}\n)', "") for at, c in enumerate(testable))
+    trial = Configurator(
+        replace(product, attributes=(*product.attributes, picker), rules=(*product.rules, *rules))
+    )
+    last = trial.variables.count - 1
+    found = trial.valid_values(trial.solver.no_choices, [last], deadline=deadline)
+    if idle := list(compress(testable, ~(found.valid[last] | found.undecided[last]))):
         message = f"No valid build meets the 'when' of {listing(charge.label for charge in idle)}."
         yield finding("never_charged", message, [charge.id for charge in idle])
