@@ -86,6 +86,11 @@ def _(rig, _limit):
     return prices(rig, workbook(PRICES, FIRST_SHEET, b'"B1001"', b'"XFD1048576"'), name="prices.xlsx")
 
 
+@case("EMPTY_WORKBOOK_CELLS", "A stray cell in a sheet's last row")
+def _(rig, _limit):
+    return prices(rig, workbook(PRICES, FIRST_SHEET, b'"B1001"', b'"T1048576"'), name="prices.xlsx")
+
+
 @case("XCSP_BYTES", "4 times the limit")
 def _(rig, limit):
     return Command("import", "product", "car", sparse(rig.files / "model.xml", b"<instance>", 4 * limit))
@@ -108,6 +113,11 @@ def _(rig, limit):
 @case("UVL_FEATURES", "20 times the limit")
 def _(rig, limit):
     return feature_model(rig, b"\t\toptional\n", numbered(b"\t\t\tF%d\n", 20 * limit))
+
+
+@case("LONG_LIST_UNITS", "A UVL group of 9,000 features, 10 times the limit")
+def _(rig, limit):
+    return feature_model(rig, b"\t\t[1..%d]\n" % (10 * limit), numbered(b"\t\t\tF%d\n", 9_000))
 
 
 @case("UVL_CONSTRAINTS", "5 times the limit")
@@ -170,6 +180,28 @@ def _(rig, limit):
     return product(rig, b"[attributes.a]\nmax_each = 1\nvalues = [", numbered(b'"v%d",', 2 * limit), b"]")
 
 
+@case("STEPS_PER_PRODUCT", "Numbers, 7 times the limit")
+def _(rig, limit):
+    return product(rig, numbered(b'[attributes.n%d]\ntype = "number"\nmin = 1\nmax = 1000\n', limit // 140))
+
+
+@case("STEPS_PER_PRODUCT", "1,000 values, each up to 1,000 times")
+def _(rig, _limit):
+    return product(rig, b"[attributes.a]\nmax = 1000\nvalues = [", numbered(b'"v%d",', 1000), b"]")
+
+
+@case("LONG_LIST_UNITS", "10 times the limit")
+def _(rig, limit):
+    return product(
+        rig, b"[attributes.a]\nmax = %d\nvalues = [" % (10 * limit), numbered(b'"v%d",', 3000), b"]"
+    )
+
+
+@case("LONG_LIST_CHOICES", "60 units from a list of 30,000")
+def _(rig, _limit):
+    return product(rig, b"[attributes.a]\nmax = 60\nvalues = [", numbered(b'"v%d",', 30_000), b"]")
+
+
 @case("UNITS", "A million times the limit")
 def _(rig, limit):
     return product(rig, b'[attributes.a]\nvalues = ["x"]\nmax = %d' % (10**6 * limit))
@@ -185,9 +217,17 @@ def _(rig, limit):
     return product(rig, COLOUR, numbered(b'[charges.c%d]\nformula = "price"\n', 10 * limit))
 
 
-@case("GRID_PRICES", "10 times the limit")
+@case("GRID_PRICES_PER_PRODUCT", "10 times the limit")
 def _(rig, limit):
-    return product(rig, COLOUR, b'[charges.c]\ndown = "1"\ngrid = [', numbered(b"[%d, 1],", 10 * limit), b"]")
+    grid = b"".join(numbered(b"[%d, 1],", 1000))
+    return product(
+        rig, COLOUR, numbered(b'[charges.c%d]\ndown = "1"\ngrid = [' + grid + b"]\n", limit // 100)
+    )
+
+
+@case("GRID_PRICES", "4 times the limit")
+def _(rig, limit):
+    return product(rig, COLOUR, b'[charges.c]\ndown = "1"\ngrid = [', numbered(b"[%d, 1],", 4 * limit), b"]")
 
 
 @case("PARTS_TABLE_CELLS", "Parts with 1,000 specs, twice the limit")

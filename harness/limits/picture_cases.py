@@ -23,6 +23,11 @@ def _(_rig, limit):
     return Request("POST", "/admin/pictures", content=blank_png(20_000, limit // 2_000))
 
 
+@case("PICTURE_SIDE", "An upload one pixel high, 100 times the limit")
+def _(_rig, limit):
+    return Request("POST", "/admin/pictures", content=blank_png(100 * limit, 1))
+
+
 @case("PICTURE_BYTES", "A file in a folder, 100 times the limit")
 def _(rig, limit):
     sparse(rig.files / "shop/images/a.png", blank_png(1, 1), 100 * limit)

@@ -42,6 +42,16 @@ def _(_rig, _limit):
     return Request("POST", "/configurator/check", json={"attributes": [1] * (limits.REQUEST_BYTES // 3 - 10)})
 
 
+@case("REQUEST_VALUES", "Parts in `among`, twice the limit")
+def _(_rig, limit):
+    return Request("POST", "/configurator/check", json={"among": {"cpu": ["ryzen-5-5500"] * 2 * limit}})
+
+
+@case("REQUEST_VALUES", "Parts in an order's `owned`, twice the limit")
+def _(_rig, limit):
+    return Request("POST", "/orders", json=EXAMPLE_BUILD | {"owned": {"cpu": ["ryzen-5-5500"] * 2 * limit}})
+
+
 @case("REQUEST_BYTES", "JSON of no stated length, 100 times the limit")
 def _(_rig, limit):
     json = {"Content-Type": "application/json"}

@@ -179,8 +179,10 @@ def _one_kind(pieces: Sequence[tuple[str, Expression]]) -> Expression:
 
 def _equal_pairs(pieces: Sequence[tuple[str, Expression]]) -> Expression:
     """`same` over slots: any two that are filled agree."""
+    # The solver keeps a column of numbers for each node that is not the same object.
+    filled = [(is_filled(id_), piece) for id_, piece in pieces]
     pairs: list[Expression] = [
-        Binary("or", Not(Binary("and", is_filled(one), is_filled(other))), Binary("==", first, second))
-        for (one, first), (other, second) in combinations(pieces, 2)
+        Binary("or", Not(Binary("and", one, other)), Binary("==", first, second))
+        for (one, first), (other, second) in combinations(filled, 2)
     ]
     return joined("and", pairs or [TRUE])

@@ -20,7 +20,6 @@ Size = Literal["large", "thumbnail"]
 SIDES: dict[Size, int] = {"large": 1600, "thumbnail": 320}
 # Pillow knows many more, and hands some of them to other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF")
-LONGEST_SIDE = 30_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,10 +83,11 @@ def _id_of(content: bytes) -> str:
 def _opened(name: str, content: bytes) -> Iterator["Image"]:
     from PIL import Image, UnidentifiedImageError
 
-    too_large = f"a picture has at most {limits.PICTURE_PIXELS:,} pixels, and {LONGEST_SIDE:,} on a side."
+    most = f"{limits.PICTURE_PIXELS:,} pixels, and {limits.PICTURE_SIDE:,} on a side"
+    too_large = f"a picture has at most {most}."
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=FORMATS) as it:
-            if it.width * it.height > limits.PICTURE_PIXELS or max(it.size) > LONGEST_SIDE:
+            if it.width * it.height > limits.PICTURE_PIXELS or max(it.size) > limits.PICTURE_SIDE:
                 raise FileError(name, too_large)
             yield it
     except Image.DecompressionBombError as error:

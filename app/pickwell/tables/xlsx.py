@@ -176,7 +176,7 @@ def _inspect(file: BinaryIO, name: str) -> dict[str, _Markup]:
             book := next((m.filename for m in members if m.filename.lower().endswith("workbook.xml")), "")
         ):
             raise FileError(name, "this archive is no xlsx workbook. Unpack it, or save it as xlsx or CSV.")
-        size, cells = sum(member.file_size for member in members), 0
+        size, cells, filled = sum(member.file_size for member in members), 0, 0
         if size > limits.UNPACKED_WORKBOOK_BYTES:
             raise too_large
         shared = [member for member in members if member.filename.lower().endswith("sharedstrings.xml")]
@@ -194,7 +194,8 @@ def _inspect(file: BinaryIO, name: str) -> dict[str, _Markup]:
             for block in _blocks(archive, member):
                 if title is not None:
                     markup.setdefault(title, _Markup()).note(block, is_draft, digits_by_style)
-                if found := b" ".join(FILLED_CELL.findall(block)):
+                filled += len(places := FILLED_CELL.findall(block))
+                if found := b" ".join(places):
                     digits, letters = (
                         set(found.translate(None, other).split()) for other in (LETTERS, DIGITS)
                     )
@@ -204,13 +205,15 @@ def _inspect(file: BinaryIO, name: str) -> dict[str, _Markup]:
                 if size > limits.UNPACKED_WORKBOOK_BYTES:
                     raise too_large
                 if cells + rows * columns > limits.WORKBOOK_CELLS:
-                    raise FileError(
-                        name,
-                        f"a sheet reaches to row {rows:,} and column {columns:,}, which makes over "
-                        f"{limits.WORKBOOK_CELLS:,} cells in all. Delete stray cells, or save it as CSV.",
-                    )
-            cells += rows * columns
+                    raise _too_wide(name, rows, columns, f"{limits.WORKBOOK_CELLS:,} cells")
+            if (cells := cells + rows * columns) - filled > limits.EMPTY_WORKBOOK_CELLS:
+                raise _too_wide(name, rows, columns, f"{limits.EMPTY_WORKBOOK_CELLS:,} empty cells")
     return markup
+
+
+def _too_wide(name: str, rows: int, columns: int, most: str) -> FileError:
+    cause = f"a sheet reaches to row {rows:,} and column {columns:,}, which makes over {most} in all."
+    return FileError(name, f"{cause} Delete stray cells, or save it as CSV.")
 
 
 def _contents(archive: ZipFile, book: str) -> tuple[dict[str, str], bool]:

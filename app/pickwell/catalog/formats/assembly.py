@@ -1,11 +1,11 @@
 """Joins a definition and its parts into a checked product."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from msgspec import structs
 
-from pickwell.base import limits
 from pickwell.catalog.formats.answers import read_answers
 from pickwell.catalog.formats.charges import read_charge
 from pickwell.catalog.formats.checks import check_amounts, check_definition, parse_all
@@ -19,12 +19,11 @@ from pickwell.catalog.formats.definition import (
 )
 from pickwell.catalog.formats.headings import EXPORTED
 from pickwell.catalog.formats.imported import Imported
-from pickwell.catalog.formats.kinds import with_kind
+from pickwell.catalog.formats.kinds import check_size, with_kind
 from pickwell.catalog.formats.parts import PartColumns, price_notes, read_parts
 from pickwell.catalog.formats.specs import Reading, unit_of
 from pickwell.catalog.formats.spelling import unify_spellings
 from pickwell.catalog.formats.usage import Usage, usage_of
-from pickwell.catalog.lowering import value_count, variable_count
 from pickwell.catalog.model import (
     NONE_ID,
     Attribute,
@@ -203,7 +202,7 @@ def _product(definition: Definition, origin: Origin, parts: Mapping[str, Sequenc
         keywords={word: tuple(signs) for word, signs in definition.keywords.items()},
         spellings={text: tuple(others) for text, others in definition.spellings.items()},
     )
-    attributes, count, variables = [], 0, 0
+    attributes, sizes = [], Counter[str]()
     for id_, section in definition.attributes.items():
         key = ["attributes", id_, "values"]
         values = (
@@ -215,11 +214,7 @@ def _product(definition: Definition, origin: Origin, parts: Mapping[str, Sequenc
             id_, section, _with_none(section, values, definition, key, origin), definition.groups
         )
         attributes.append(attribute := with_kind(attribute, section, key[:2], origin))
-        if (count := count + value_count(attribute)) > limits.VALUES_PER_PRODUCT:
-            raise origin.error(key[:2], f"a product has at most {limits.VALUES_PER_PRODUCT:,} values in all.")
-        if (variables := variables + variable_count(attribute)) > limits.VARIABLES:
-            cause = f"a product has at most {limits.VARIABLES:,} attributes, tick boxes and counted values."
-            raise origin.error(key[:2], cause)
+        check_size(attribute, sizes, key[:2], origin)
         if (quantity := definition.attributes.get(id_.rpartition("[")[0])) and quantity.kind == "quantity":
             raise origin.error(key[:2], "this id is kept for the units of a quantity.")
     groups = dict.fromkeys([*definition.groups, *(attribute.group for attribute in attributes)])

@@ -65,6 +65,10 @@ def check_definition(definition: Definition, origin: Origin) -> None:
             raise origin.error(["from_names", column], cause)
     if len(definition.charges) > limits.CHARGES:
         raise origin.error(["charges"], f"a product has at most {limits.CHARGES:,} charges.")
+    grids = (charge.grid[charge.across is not None :] for charge in definition.charges.values())
+    if sum(len(line) - 1 for grid in grids for line in grid) > limits.GRID_PRICES_PER_PRODUCT:
+        cause = f"a product has at most {limits.GRID_PRICES_PER_PRODUCT:,} prices in its grids."
+        raise origin.error(["charges"], cause)
     for id_ in definition.charges.keys() & definition.attributes.keys():
         raise origin.error(["charges", id_], "an attribute has this id too.")
     for id_, computed in definition.computed.items():
@@ -110,7 +114,8 @@ def parse_all(product: Product, origin: Origin) -> tuple[list[Expression], list[
             rules.append(parser.rule(rule.require))
         with _located(["rules", rule.id, "message"], origin, parser):
             figures += map(parser.formula, split_message(rule.message)[1])
-    _check_advice(product, origin, parser)
+    if product.merits or product.usual_prices or product.purposes:
+        _check_advice(product, origin, parser)
     return rules, figures
 
 

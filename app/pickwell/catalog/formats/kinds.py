@@ -1,5 +1,6 @@
 """The settings of product.toml that make an attribute a quantity, a number or a text, and its default."""
 
+from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 
@@ -8,9 +9,11 @@ from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.formats.answers import is_number
 from pickwell.catalog.formats.definition import AttributeSection, Key, Origin
 from pickwell.catalog.index import ProductIndex
+from pickwell.catalog.lowering import LONG_LIST, role_of, value_count, variable_count
 from pickwell.catalog.model import NONE_ID, Attribute, Number, Product, Quantity, Selection, as_number
 
 DECIMALS = 6
+STEPS = "steps of numbers, characters of texts and counts of values. Lower 'max', or raise 'step'"
 _SETTINGS = {
     "number": ("min", "max", "step", "unit", "optional", "default"),
     "text": ("max_length", "optional"),
@@ -60,6 +63,25 @@ def with_kind(attribute: Attribute, section: AttributeSection, key: Key, origin:
     if section.default is None:
         return attribute
     return replace(attribute, default=_default(attribute, section.default, [*key, "default"], origin))
+
+
+def check_size(attribute: Attribute, totals: Counter[str], key: Key, origin: Origin) -> None:
+    """Adds what the solver makes of an attribute to the product's `totals`."""
+    role, values, variables = role_of(attribute), value_count(attribute), variable_count(attribute)
+    if role == "slot" and variables > limits.LONG_LIST_UNITS:
+        cause = (
+            f"from a list of over {LONG_LIST:,} values, at most {limits.LONG_LIST_UNITS} units can be chosen."
+        )
+        raise origin.error(key, cause)
+    for noun, size, most in (
+        ("values in all", values, limits.VALUES_PER_PRODUCT),
+        ("attributes, tick boxes and counted values", variables, limits.VARIABLES),
+        (STEPS, 0 if role in ("choice", "slot") else values, limits.STEPS_PER_PRODUCT),
+        ("units times values of its long lists", values if role == "slot" else 0, limits.LONG_LIST_CHOICES),
+    ):
+        totals[noun] += size
+        if totals[noun] > most:
+            raise origin.error(key, f"a product has at most {most:,} {noun}.")
 
 
 def _quantity(section: AttributeSection, key: Key, origin: Origin) -> Quantity:

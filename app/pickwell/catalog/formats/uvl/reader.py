@@ -1,6 +1,7 @@
 """Turns a feature model into a product. Each group is an attribute, shown while its parent is chosen."""
 
 import re
+from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
@@ -8,7 +9,9 @@ from pickwell.base import limits
 from pickwell.base.errors import FileError
 from pickwell.catalog.formats.answers import read_price
 from pickwell.catalog.formats.assembly import DEFAULT_GROUP
+from pickwell.catalog.formats.definition import Origin
 from pickwell.catalog.formats.imported import Imported
+from pickwell.catalog.formats.kinds import check_size
 from pickwell.catalog.formats.uvl.constraints import rule_for
 from pickwell.catalog.formats.uvl.syntax import Feature, Group, parse
 from pickwell.catalog.grammar import FUNCTIONS
@@ -33,6 +36,9 @@ def read_uvl(path: Path, name: str, currency: str, current: Product | None, enco
     tree.add_root(model.root)
     if len(tree.attributes) > limits.ATTRIBUTES:
         raise FileError(name, f"a feature model has at most {limits.ATTRIBUTES:,} groups to choose from.")
+    sizes = Counter[str]()
+    for attribute in tree.attributes:
+        check_size(attribute, sizes, [attribute.label], Origin(name))
     if len(model.constraints) > limits.UVL_CONSTRAINTS:
         raise FileError(name, f"a feature model has at most {limits.UVL_CONSTRAINTS:,} constraints.")
     rules = (rule_for(formula, n, tree.conditions, name) for n, formula in enumerate(model.constraints, 1))
