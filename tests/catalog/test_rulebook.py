@@ -123,6 +123,10 @@ def test_messages_show_names_lists_money_and_gaps():
     assert rule.scope == (0,)
 
 
+def test_a_stored_rule_that_looks_for_a_misspelt_answer_still_opens():
+    assert not value_of("'gmaes' in use")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -128,11 +128,26 @@ message = "No."
 """
 
 
+def test_a_free_build_is_named_by_what_it_has(tmp_path):
+    (tmp_path / "product.toml").write_text("""
+        [attributes]
+        width = { type = "number", min = 2, max = 2, unit = "m" }
+        trim = { optional = true, values = [{ id = "oak", price = 5 }] }
+        extras = { max_each = 1, values = [{ id = "hook", price = 1 }] }
+        note = { type = "text", max_length = 5, optional = true }
+        [charges.letters]
+        formula = "length(note)"
+    """)
+    assert [found.message for found in check_product(read_product(tmp_path))] == [
+        "A build can be ordered for €0.00: Width (2 m)."
+    ]
+
+
 def test_ranges_defaults_and_charges_that_promise_what_no_build_has(tmp_path):
     (tmp_path / "product.toml").write_text(SHADE, encoding="utf-8")
     error, *warnings = check_product(read_product(tmp_path))
     assert (error.severity, error.kind) == ("error", "free_build")
-    assert error.message.startswith("A build can be ordered for -€5.50: 0.5 m, plain")
+    assert error.message.startswith("A build can be ordered for -€5.50: Width (0.5 m), ")
     assert [(found.message, *found.examples) for found in warnings] == [
         ("Width: no valid build has 1.5, 2.5 to 3 m.", "width"),
         ("Note: no valid build has it filled in.", "note"),

@@ -28,6 +28,11 @@ def test_a_mistyped_name_gets_the_nearest_one(client, path, body, fault):
     assert (problem["field"], problem["value"], problem["nearest"]) == fault
 
 
+def test_a_name_like_no_other_gets_no_suggestion_in_words(client):
+    problem = client.post("/configurator/check", json={"selections": {"qqq": "x"}}).json()
+    assert problem["detail"] == "Unknown attribute 'qqq'."
+
+
 @pytest.mark.parametrize(
     ("path", "body", "detail"),
     [

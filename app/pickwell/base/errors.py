@@ -1,8 +1,10 @@
 """Errors that a user can act on. The routes answer with `status`; the command line prints the message."""
 
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 
 SHOWN_CHARACTERS = 80
+LEAST_LIKENESS = 0.5
 
 
 class PickwellError(Exception):
@@ -73,11 +75,17 @@ def nearest(value: str, known: Iterable[str]) -> str | None:
     return match[0] if match else None
 
 
+def hint_for(value: str, suggestion: str | None) -> str:
+    """Empty unless the two are alike."""
+    typed, meant = (text[:SHOWN_CHARACTERS].lower() for text in (value, suggestion or ""))
+    is_alike = SequenceMatcher(None, typed, meant).ratio() >= LEAST_LIKENESS
+    return f" Did you mean {suggestion!r}?" if suggestion and is_alike else ""
+
+
 def unknown(
     what: str, field: str, value: str, known: Iterable[str], kind: type[PickwellError] = InvalidInputError
 ) -> PickwellError:
     """An error that names the field, the bad value and the nearest known one."""
     suggestion = nearest(value, known)
-    shown = value[:SHOWN_CHARACTERS]
-    hint = f" Did you mean {suggestion!r}?" if suggestion is not None else ""
+    shown, hint = value[:SHOWN_CHARACTERS], hint_for(value, suggestion)
     return kind(f"Unknown {what} {shown!r}.{hint}", field=field, value=shown, nearest=suggestion)

@@ -27,6 +27,8 @@ class Names:
         self.units = Units(product, properties, owned)
         self.tests: dict[tuple[str, ...], Term] = {}
         """By its tokens, each test for a value, as thousands of rules may repeat a few of them."""
+        self.is_importing = False
+        """Refuses also what a stored product may hold, which has to open."""
         self._answers: dict[str, dict[str, None]] = {}
         self._nesting = 0
 
@@ -80,6 +82,8 @@ class Names:
     def membership(self, left: Term, right: Term) -> Term:
         """`left in right`, where a bare quantity stands for the values of which it has units."""
         if right.each is None or right.source != right.each:
+            if self.is_importing:
+                self.check_answer(right, left)
             return terms.binary("in", left, right)
         terms.expect(left, ("text", "list", "number", "missing"), "'in'")
         if left.each or (left.kind == "list" and not isinstance(left.node, Constant)):

@@ -1,20 +1,15 @@
 """Phrases that messages share."""
 
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 
-from pickwell.base.errors import SHOWN_CHARACTERS, nearest
+from pickwell.base.errors import SHOWN_CHARACTERS, hint_for, nearest
 
 LISTED = 10
-LEAST_LIKENESS = 0.5
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """Empty if no known name is at all like it."""
-    suggestion = nearest(name, known) or ""
-    typed, meant = name[:SHOWN_CHARACTERS].lower(), suggestion[:SHOWN_CHARACTERS].lower()
-    is_alike = SequenceMatcher(None, typed, meant).ratio() >= LEAST_LIKENESS
-    return f" Did you mean {suggestion!r}?" if suggestion and is_alike else ""
+    return hint_for(name, nearest(name, known))
 
 
 def quoted(text: object) -> str:

@@ -11,7 +11,6 @@ from pickwell.base.arrays import Mask
 from pickwell.base.errors import InvalidInputError
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Attribute, Rule, Value
-from pickwell.catalog.pricing import labels_of
 from pickwell.catalog.wording import listing
 from pickwell.configurator.asked import Asked
 from pickwell.configurator.configurator import Configurator
@@ -73,7 +72,7 @@ def _free_build(configurator: Configurator, _: ProductIndex, deadline: Deadline)
     build = configurator.cheapest(configurator.solver.no_choices, deadline=deadline)
     bill = None if build is None else configurator.bill(build, {})
     if bill and bill.price is not None and bill.price <= 0:
-        lines = listing(labels_of(bill.lines).values())
+        lines = listing(line.name for line in bill.lines if line.is_sold or line.is_stated) or "the empty one"
         message = f"A build can be ordered for {product.show_price(bill.price)}: {lines}."
         yield finding("free_build", message, [], is_error=bill.price < 0)
 

@@ -90,6 +90,7 @@ def check_definition(definition: Definition, origin: Origin) -> None:
 def parse_all(product: Product, origin: Origin) -> tuple[list[Expression], list[Expression]]:
     """The rules, and the formulas together with the figures in messages."""
     parser = Parser(product)
+    parser.is_importing = True
     rules, figures = [], []
     for attribute in product.attributes:
         for position, spec in enumerate(attribute.specs):
