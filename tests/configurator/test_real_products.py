@@ -101,6 +101,7 @@ type = "text"
 max_length = 9
 """
 RULE = '[rules.r]\nmessage = "No."\nrequire = '
+WHOLE = '[attributes]\na = { type = "number", min = 1, max = 3000 }\n[charges.c]\n'
 
 
 @pytest.mark.parametrize(
@@ -108,6 +109,7 @@ RULE = '[rules.r]\nmessage = "No."\nrequire = '
     [
         (RULE + '"bolts.mm < width"', 3, r"several units, so put what reads it inside all\(...\) or any"),
         (RULE + "'\"m7\" in bolts'", 3, "Unknown bolts value 'm7'"),
+        (RULE + "'\"oek\" in a'\n[attributes.a]\nvalues = ['oak']", 3, "a value 'oek'. Did you mean 'oak'"),
         (RULE + '"count(width) > 1"', 3, "an attribute that has 'max'"),
         (RULE + "'name == \"x\"'", 3, r"reads as length\(name\)"),
         ('[attributes.a]\nvalues = ["x"]\nshow_if = "width"', 3, "needs a yes/no"),
@@ -121,6 +123,11 @@ RULE = '[rules.r]\nmessage = "No."\nrequire = '
         ('[charges.c]\nformula = "1 / (width - sum(bolts.mm) / 7)"', 1, "away from 0"),
         ('[charges.c]\ndown = "width"\ngrid = [\n[9, 1],\n[5, 2],\n]', 5, "rising numbers"),
         ('[charges.c]\ndown = "width"\ngrid = [\n[9, 1, 2],\n]', 4, "heading and 1 price"),
+        ('[attributes.a]\ntype = "number"\nmin = 1\nmax = 3.000', 4, "Write 3000 or 3[.]"),
+        ('[attributes.a]\nvalues = [{ id = "x", stock = 1.000 }]', 2, "Write 1000 or 1[.]"),
+        (WHOLE + 'down = "a"\ngrid = [\n[1.500, 1],\n]', 6, "Write 1500 or 1.5"),
+        (WHOLE + 'down = "width"\nacross = "a"\ngrid = [\n[1.500],\n[9, 1],\n]', 7, "Write 1500 or 1.5"),
+        ('[charges.c]\ndown = "width"\ngrid = [\n[1.500, "49,00"],\n]', 4, "'49,00' is no price"),
         ('[tables.t]\nscope = ["width"]\nrows = []', 2, "takes a rule"),
     ],
 )

@@ -76,6 +76,7 @@ def test_tags_may_be_synonyms_in_any_letter_case():
     ("body", "summary"),
     [
         ("## Heading\n\nSee **the**\n[guide](sencha.md).\n\nMore.", "See the guide."),
+        ("# Heading\n \nFirst.\n\t\nMore.", "First."),
         ("Short. " + "word " * 60, "Short."),
         ("word " * 60, "word " * 47 + "word…"),
         ("", ""),

@@ -71,7 +71,7 @@ class Article:
     @property
     def summary(self) -> str:
         """The first paragraph, cut at the end of a sentence if it is long."""
-        opening = self.text[: 10 * SUMMARY_CHARACTERS].split("\n\n")
+        opening = re.split(r"\n\s*\n", self.text[: 10 * SUMMARY_CHARACTERS])
         paragraph = " ".join(next((part for part in opening if part[:1] not in "#|"), "").split())
         if len(paragraph) <= SUMMARY_CHARACTERS:
             return paragraph

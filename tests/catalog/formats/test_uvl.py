@@ -97,6 +97,13 @@ def test_a_price_list_names_features_and_its_prices_outlast_the_next_import(save
         ("640.50", "640.505", "'Tow bar': a price is", 9),
         ("31000", "31.000", "Write 31000 or 31.00", 2),
         ("        optional", "       optional", "indented like none above", 8),
+        ("        optional", "\t\toptional", "both tabs and spaces", 9),
+        ('"Tow bar"', "\u201cTow bar\u201d", "Use straight quotation marks", 9),
+        ('"Tow bar"', "Tow bar", "name with spaces or dashes in double quotes", 9),
+        ("640.50", "640,50", "Write a number as 1299.50", 9),
+        ("{price ", "{price: ", "Write an attribute as {price 10}", 2),
+        ("optional", "Optional", "Use lower case", 8),
+        ("=>", "->", "Write =>", 16),
         ("alternative", "choice", "not valid UVL: 'choice'", 5),
     ],
 )

@@ -68,6 +68,7 @@ def _text(spec: object, name: str) -> str:
 
 
 def _count(spec: Any, name: str) -> int:
+    refuse_thousands(spec)
     if not is_number(spec) or spec < 0 or spec % 1:
         raise ValueError(f"{name!r} must be a whole number, 0 or more.")
     return int(spec)
@@ -93,6 +94,14 @@ def refuse_grouped(price: object, decimals: int) -> None:
     if isinstance(price, Decimal) and decimals < 3 and GROUPED.fullmatch(written := str(price)):
         readings = f"{written.replace('.', '')} or {price:.{decimals}f}"
         raise ValueError(f"a price is a number with at most {decimals} decimals. Write {readings}.")
+
+
+def refuse_thousands(number: object) -> None:
+    """Where whole numbers are expected, 1.500 is hardly one and a half."""
+    if isinstance(number, Decimal) and GROUPED.fullmatch(written := str(number)) and written.endswith("0"):
+        raise ValueError(
+            f"{written} has two readings. Write {written.replace('.', '')} or {as_number(number)}."
+        )
 
 
 def _property(spec: Any, name: str) -> Property:

@@ -218,7 +218,8 @@ def _product(definition: Definition, origin: Origin, parts: Mapping[str, Sequenc
         if (quantity := definition.attributes.get(id_.rpartition("[")[0])) and quantity.kind == "quantity":
             raise origin.error(key[:2], "this id is kept for the units of a quantity.")
     groups = dict.fromkeys([*definition.groups, *(attribute.group for attribute in attributes)])
-    charges = (read_charge(*entry, product.decimals, origin) for entry in definition.charges.items())
+    whole = {a.id for a in attributes if a.number and a.number.step % 1 == 0}
+    charges = (read_charge(*entry, product.decimals, whole, origin) for entry in definition.charges.items())
     return replace(product, attributes=tuple(attributes), groups=tuple(groups), charges=tuple(charges))
 
 

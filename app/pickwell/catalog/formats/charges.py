@@ -1,28 +1,32 @@
 """The `[charges]` of product.toml, and their price grids."""
 
+from collections.abc import Collection
 from itertools import pairwise
 from typing import Any
 
 from pickwell.base import limits
-from pickwell.catalog.formats.answers import is_number, refuse_grouped
+from pickwell.catalog.formats.answers import is_number, refuse_grouped, refuse_thousands
 from pickwell.catalog.formats.definition import ChargeSection, Origin
 from pickwell.catalog.model import Charge, Grid, Heading, as_number
-from pickwell.catalog.wording import label_for
+from pickwell.catalog.wording import label_for, quoted
 
 NOT_OFFERED = "-"
 
 
-def read_charge(id_: str, section: ChargeSection, decimals: int, origin: Origin) -> Charge:
+def read_charge(
+    id_: str, section: ChargeSection, decimals: int, whole: Collection[str], origin: Origin
+) -> Charge:
+    """`whole` names the measures that have whole steps."""
     key = ["charges", id_]
     if section.formula is None and not section.grid:
         raise origin.error(key, "give a 'formula' or a 'grid'.")
     if bool(section.grid) != (section.down is not None) or (section.across and not section.grid):
         raise origin.error(key, "a 'grid' goes with 'down' and, if it has columns, 'across'.")
-    grid = _grid(id_, section, decimals, origin) if section.grid else None
+    grid = _grid(id_, section, decimals, whole, origin) if section.grid else None
     return Charge(id_, section.label or label_for(id_), section.formula, section.when, grid)
 
 
-def _grid(id_: str, section: ChargeSection, decimals: int, origin: Origin) -> Grid:
+def _grid(id_: str, section: ChargeSection, decimals: int, whole: Collection[str], origin: Origin) -> Grid:
     key, first = ["charges", id_, "grid"], int(section.across is not None)
     if not 0 < sum(len(line) - 1 for line in section.grid[first:]) <= limits.GRID_PRICES:
         raise origin.error(key, f"a grid has 1 to {limits.GRID_PRICES:,} prices.")
@@ -31,10 +35,14 @@ def _grid(id_: str, section: ChargeSection, decimals: int, origin: Origin) -> Gr
     for number, line in enumerate(section.grid):
         try:
             if number < first:
+                for heading in line if section.across in whole else ():
+                    refuse_thousands(heading)
                 columns = _headings(_without_corner(line))
                 continue
             if len(line) != 1 + (count := len(columns) or 1):
                 raise ValueError(f"a row has its heading and {count} {'prices' if count > 1 else 'price'}.")
+            if section.down in whole:
+                refuse_thousands(line[0])
             rows.append(line[0])
             _headings(rows[-2:] if is_number(line[0]) else rows)
             prices.append(tuple(_price(cell, decimals) for cell in line[1:]))
@@ -61,6 +69,10 @@ def _price(cell: Any, decimals: int) -> int | None:
     if cell == NOT_OFFERED:
         return None
     refuse_grouped(cell, decimals)
+    if isinstance(cell, str):
+        raise ValueError(
+            f'{quoted(cell)} is no price. Write a number as 1299.50, without quotes, or "{NOT_OFFERED}".'
+        )
     if not is_number(cell) or abs(minor := cell * 10**decimals) > limits.PRICE_MINOR_UNITS or minor % 1:
         raise ValueError(f'a price is a number with at most {decimals} decimals, or "{NOT_OFFERED}".')
     return int(minor)

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from pickwell.base import limits
 from pickwell.base.errors import InvalidInputError
-from pickwell.catalog.formats.answers import is_number
+from pickwell.catalog.formats.answers import is_number, refuse_thousands
 from pickwell.catalog.formats.definition import AttributeSection, Key, Origin
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.lowering import LONG_LIST, role_of, value_count, variable_count
@@ -107,6 +107,11 @@ def _number(section: AttributeSection, key: Key, origin: Origin) -> Number:
             raise origin.error([*key, name], cause)
     if step <= 0:
         raise origin.error([*key, "step"], "write a number above 0.")
+    for name in ("min", "max") if step % 1 == 0 else ():
+        try:
+            refuse_thousands(getattr(section, name))
+        except ValueError as error:
+            raise origin.error([*key, name], str(error)) from error
     if section.min > section.max:
         raise origin.error([*key, "min"], "this is more than 'max'.")
     if (section.max - section.min) / step > limits.VALUES_PER_ATTRIBUTE:

@@ -59,8 +59,18 @@ UNSUPPORTED = {
     r"^\s*(Integer|Real|String)\s+\S": "Typed features (Integer, Real, String) are not supported.",
     r"\bcardinality\s*\[": "Feature cardinalities are not supported, only those of groups, such as [1..3].",
     r"\b(sum|avg|len|floor|ceil)\s*\(": "Aggregate functions (sum, avg, len, floor, ceil) are not supported.",
-    r"[=!]=|<(?!=>)|(?<!=)>": "Arithmetic and string constraints are not supported.",
+    r"[=!]=|<(?![=-]>)|(?<![=-])>": "Arithmetic and string constraints are not supported.",
     r"[\w\"]\.[^\W\d]": "References to attributes or to other models, as in A.b, are not supported.",
+}
+SLIPS = {
+    r"[\u201c-\u201e]": "Use straight quotation marks.",
+    r"(?<![\w,])[0-9]+,[0-9]|[€$£]": "Write a number as 1299.50, without a currency or thousands separator.",
+    r"\{.*\w\s*[:=]": "Write an attribute as {price 10}.",
+    r"->": "Write => for 'requires'.",
+    r"^\s*(?=\w*[A-Z])(?i:features|constraints|or|alternative|optional|mandatory)\s*$": "Use lower case.",
+    r"^\s*\w+([ -]\w+)+\s*(\{|$)": (
+        "Put a name with spaces or dashes in double quotes. Logic is written !, &, | and =>."
+    ),
 }
 
 
@@ -110,17 +120,24 @@ def parse(text: str, file: str) -> Model:
     except _TooMuchError as error:
         raise FileError(file, *error.args) from error
     except DedentError as error:
-        cause = "this line is indented like none above it."
+        cause = f"this line is indented like none above it.{_mixed_indents(text)}"
         raise FileError(file, cause, indenter.line) from error
     except UnexpectedInput as error:
         lines = text.split("\n")
         number = _line_of(error, len(lines))
         line = re.sub(r"\"[^\"]*\"|'[^']*'", '""', lines[number - 1][: limits.RULE_CHARACTERS])
         cause = next((cause for sign, cause in UNSUPPORTED.items() if re.search(sign, line)), "")
-        cause = cause or f"This is not valid UVL: {quoted(lines[number - 1].strip())}."
+        hint = next(
+            (f" {hint}" for sign, hint in SLIPS.items() if re.search(sign, line)), _mixed_indents(text)
+        )
+        cause = cause or f"This is not valid UVL: {quoted(lines[number - 1].strip())}.{hint}"
         raise FileError(file, cause[0].lower() + cause[1:], number) from error
     assert isinstance(model, Model)
     return model
+
+
+def _mixed_indents(text: str) -> str:
+    return " The file is indented with both tabs and spaces." if "\n\t" in text and "\n  " in text else ""
 
 
 def _line_of(error: UnexpectedInput, last: int) -> int:
