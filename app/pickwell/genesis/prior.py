@@ -16,6 +16,7 @@ from pickwell.catalog.facets import Bundle, Facets
 from pickwell.catalog.lowering import OPEN, source_of
 from pickwell.catalog.model import NONE_ID, Attribute
 from pickwell.catalog.rulebook import Rulebook, show
+from pickwell.catalog.surcharges import Surcharges
 from pickwell.core.text.tokens import fold
 from pickwell.genesis.network import Floats, Network, Node
 
@@ -79,17 +80,14 @@ def prior_for(
     facets: Facets, network: Network, groupings: Mapping[str, Grouping], possible: Sequence[Mask] | None
 ) -> Prior:
     """`possible` tells which values some valid build has; without it, those in stock are taken to."""
-    positions, listed = (
-        {node.id: position for position, node in enumerate(network)},
-        facets.product.attributes,
-    )
+    positions, listed = {node.id: position for position, node in enumerate(network)}, _at_full_prices(facets)
     nodes, ties, favours = list(network), [], _favours(facets, groupings)
     for position, (attribute, favour) in enumerate(zip(listed, favours, strict=False)):
         node, grouping = positions.get(attribute.id, NO_NODE), groupings.get(attribute.id, Grouping())
         on_offer = (
             np.array([v.in_stock for v in attribute.values]) if possible is None else possible[position]
         )
-        weights = _habits(facets, position, node != NO_NODE) * favour
+        weights = _habits(facets, position, attribute, node != NO_NODE) * favour
         states = np.zeros(len(weights), np.intp)
         if node != NO_NODE:
             names, usual = network[node].states, _usual(attribute, on_offer, favour)
@@ -116,6 +114,23 @@ def prior_for(
     return Prior(tuple(nodes), tuple(ties), frozenset(counted))
 
 
+def _at_full_prices(facets: Facets) -> list[Attribute]:
+    """The facets, with each choice dearer by what it adds to the charges over the one that adds least."""
+    listed = list(facets.product.attributes)
+    if not facets.lowered.charges:
+        return listed
+    surcharges = Surcharges(facets, Rulebook(replace(facets.lowered, rules=())))
+    for choice in (a for a in facets.written.attributes if a.kind == "choice" and not a.about_shopper):
+        (facet,), codes = facets.of[choice.id], np.arange(len(choice.values))
+        extras = surcharges.usual(facet, codes, np.ones_like(codes))
+        values = (
+            value if value.price is None or not extra else replace(value, price=value.price + round(extra))
+            for value, extra in zip(choice.values, (extras - extras.min()).tolist(), strict=True)
+        )
+        listed[facet] = replace(choice, values=tuple(values))
+    return listed
+
+
 def _favours(facets: Facets, groupings: Mapping[str, Grouping]) -> list[Floats]:
     """By leading facet: 1 for a value that nothing speaks against, and less for the others."""
     listed, rules = facets.product.attributes[: facets.leading], facets.lowered.rules
@@ -139,10 +154,9 @@ def _favours(facets: Facets, groupings: Mapping[str, Grouping]) -> list[Floats]:
     return favours
 
 
-def _habits(facets: Facets, facet: int, has_node: bool) -> Floats:
+def _habits(facets: Facets, facet: int, attribute: Attribute, has_node: bool) -> Floats:
     """How likely each value is, as far as prices, defaults and the kind of attribute tell."""
-    attribute, default = facets.product.attributes[facet], facets.defaults[facet]
-    source, weights = source_of(attribute), _cheap_preferred(attribute)
+    source, weights, default = source_of(attribute), _cheap_preferred(attribute), facets.defaults[facet]
     if source.number:
         weights = np.where(facets.round_numbers(facet), 1, ODD_NUMBER)
     elif source.quantity:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from pickwell.base.arrays import Mask
 from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.surcharges import Surcharges
 from pickwell.configurator.asked import Asked
 from pickwell.configurator.configurator import WARNING_LOSS
 from pickwell.configurator.deadline import DeadlineError
@@ -63,7 +64,7 @@ class Advisor:
         for variable, chances in misfit_chances(asked.configurator, asked.choices):
             for facet in np.flatnonzero((menu.facets.variables == variable) & ~menu.facets.is_box).tolist():
                 self.needs.gains[menu.layout.span(facet)] -= WARNING_LOSS * chances
-        self._guesses = np.where(np.isnan(menu.prices), self.needs.prices, 0)
+        self._guesses = np.where(np.isnan(menu.prices), self.needs.list_prices, 0)
         self._urgency = np.zeros(len(self._choices))
         self._urgency[menu.facets.variables] = self.needs.weights
 
@@ -175,8 +176,10 @@ class Advisor:
         asked = [facet for facet in wanted if self._is_advised[facet] and not is_idle[facet]]
         swappable = self._swappable(build, [f for f in asked if has_units[f] or self.needs.weights[f]])
         spans = {facet: self._layout.span(facet) for facet in asked}
+        surcharges = Surcharges(facets, self._configurator.rulebook)
+        charges = {facet: surcharges.within(build, facet, *menu.of(facet)) for facet in asked}
         return {
-            facet: PartReason(menu, self.needs, facet, picks[facet]).sentence(
+            facet: PartReason(menu, self.needs, facet, picks[facet], charges[facet]).sentence(
                 swappable[span], self._valid[span]
             )
             for facet, span in spans.items()
@@ -234,9 +237,11 @@ class Advisor:
     def _best_for(
         self, gains: Floats, rate: float, budget: int | None, is_needed: bool = True
     ) -> Optimum | None:
-        """The search judges each tick box alone, so it runs again if their sum is more than enough."""
-        found = self._search(gains, rate, budget, is_needed=is_needed)
-        if found and (surplus := self.needs.surplus(self._menu.picks(found.build), self._is_advised)).any():
+        """The search judges each facet alone, so it runs again if that gave the build too much credit."""
+        if (found := self._search(gains, rate, budget, is_needed=is_needed)) is None:
+            return None
+        hidden = self._configurator.rulebook.hidden(found.build.tolist())
+        if (surplus := self.needs.surplus(self._menu.picks(found.build), self._is_advised, hidden)).any():
             return self._search(gains - surplus, rate, budget, is_needed=is_needed) or found
         return found
 

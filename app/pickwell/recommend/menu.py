@@ -60,6 +60,10 @@ class Menu:
             codes[..., bundle.amounts[0]] = np.where(is_open[..., main], OPEN, self.counts[offers[..., main]])
         return codes
 
+    def of(self, facet: int) -> tuple[Positions, Positions]:
+        """The codes and counts of its offers."""
+        return self.codes[self.layout.span(facet)], self.counts[self.layout.span(facet)]
+
     def label(self, facet: int, pick: int) -> str:
         offer = self.layout.starts[facet] + pick
         label = self.facets.product.attributes[facet].values[self.codes[offer]].label

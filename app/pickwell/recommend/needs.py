@@ -3,6 +3,8 @@
 Nothing here moves when a shopper takes the advice that follows from it, so each row leads to the same build.
 """
 
+from collections.abc import Container
+
 import numpy as np
 
 from pickwell.base.arrays import Mask
@@ -61,7 +63,8 @@ class Needs:
         owners = layout.attribute_of[granted]
         self.answers[owners] = np.flatnonzero(granted) - layout.starts[owners]
 
-        self.prices, self.is_avoided = self._prices()
+        self.list_prices, self.is_avoided = self._prices()
+        self.prices: Floats = self.list_prices + recommender.facts.surcharges
         mixture = self._mixture(by_parts, budget)
         self.merits = [(chance, valued) for chance, answers in mixture for valued in self._valued(answers)]
         """Each with the chance that the shopper's purposes value it so."""
@@ -74,12 +77,16 @@ class Needs:
         _, likeliest = max(mixture, key=lambda pair: pair[0])
         likeliest = np.where(likeliest == OPEN, usual_answers, likeliest)
         (habits,) = self._beliefs(np.where(decides, likeliest, OPEN))
-        self.gains: Floats = self.goodness - UNPRICED * self.is_avoided + GRANTED_GAIN * granted
-        self.gains += HABIT * layout.spread(~is_judged & ~is_fact) * np.log(np.maximum(habits, 1e-12))
-        self.gains += HABIT * layout.spread(is_judged & menu.has_stated_counts) * np.log(menu.count_shares)
-        self.gains[layout.starts[is_fact] + likeliest[is_fact]] += TIE
+        likings = HABIT * layout.spread(~is_judged & ~is_fact) * np.log(np.maximum(habits, 1e-12))
+        likings += HABIT * layout.spread(is_judged & menu.has_stated_counts) * np.log(menu.count_shares)
         kept = [facet for facet in menu.facets.numbers if defaults[facet] != OPEN and not is_judged[facet]]
-        self.gains[layout.starts[kept] + defaults[kept]] += KEPT_MEASURE
+        likings[layout.starts[kept] + defaults[kept]] += KEPT_MEASURE
+        self.hidden_gains = self._hidden_gains(likings)
+        """By attribute: the part of the gains for "none" that holds only while it is hidden."""
+        self.gains: Floats = self.goodness - UNPRICED * self.is_avoided + GRANTED_GAIN * granted + likings
+        self.gains[layout.starts[is_fact] + likeliest[is_fact]] += TIE
+        for offer, gain in (entry for own in self.hidden_gains.values() for entry in own.items()):
+            self.gains[offer] += gain
 
         if budget is None:
             usual = layout.totals(by_facts * self.prices)
@@ -96,11 +103,25 @@ class Needs:
         beliefs: Floats = scores.take(menu.values, 1) * menu.count_shares
         return beliefs
 
+    def _hidden_gains(self, likings: Floats) -> dict[str, dict[int, float]]:
+        """A hidden question is as good as its best answer, or paint would be bought for its usual colour."""
+        facets, layout = self._menu.facets, self._layout
+        return {
+            attribute.id: {
+                int(layout.starts[facet]): float(own[1 - may_be_empty :].max() - own[0])
+                for facet in facets.of[attribute.id]
+                if len(own := likings[layout.span(facet)]) > 1
+            }
+            for attribute in facets.written.attributes
+            if attribute.show_if is not None and not attribute.about_shopper
+            for may_be_empty in [not attribute.quantity.least if attribute.quantity else attribute.optional]
+        }
+
     def purposes(self, answers: Choices) -> tuple[int, ...]:
         return self._goodness.purposes(self._menu.facet_codes(answers))
 
-    def surplus(self, picks: Choices, is_advised: Mask) -> Floats:
-        """The gains of the tick boxes that add nothing, since the others in these picks are enough."""
+    def surplus(self, picks: Choices, is_advised: Mask, hidden: Container[str]) -> Floats:
+        """Gains that these picks do not earn: of boxes beyond what is enough, and of a shown "none"."""
         layout, surplus, sums = (
             self._layout,
             np.zeros(len(self.gains)),
@@ -117,6 +138,10 @@ class Needs:
                 if is_advised[box.facet] and amounts[box.facet] <= spare:
                     spare -= amounts[box.facet]
                     surplus[layout.span(box.facet)] += chance * box.gains
+        for offer, gain in (
+            e for id_, own in self.hidden_gains.items() if id_ not in hidden for e in own.items()
+        ):
+            surplus[offer] += gain * (picks[layout.attribute_of[offer]] == 0)
         return surplus
 
     def _valued(self, answers: Choices) -> list[Valued]:

@@ -24,12 +24,16 @@ NOT_NEEDED = "Nothing that you asked for needs one."
 class PartReason:
     """Sets one part against the best cheaper one, and against the cheapest that is better."""
 
-    def __init__(self, menu: Menu, needs: Needs, facet: int, pick: int) -> None:
+    def __init__(self, menu: Menu, needs: Needs, facet: int, pick: int, charges: Floats | None) -> None:
+        """`charges` are those that depend on this part, by offer."""
         span = menu.layout.span(facet)
         self._menu, self._facet, self._value, self._prices = menu, facet, pick, menu.prices[span]
         self._merits = [(chance, valued) for chance, valued in needs.merits if valued.facet == facet]
         self._gains = needs.goodness[span] - needs.goodness[span][pick]
-        self._extra = needs.prices[span] - needs.prices[span][pick]
+        self._extra = needs.list_prices[span] - needs.list_prices[span][pick]
+        self._is_charged = charges is not None
+        if charges is not None:
+            self._prices, self._extra = self._prices + charges, self._extra + charges - charges[pick]
         self._usable, self._weight = ~needs.is_avoided[span], needs.weights[facet]
         self._codes, counts = menu.codes[span], menu.counts[span]
         if (bundle := menu.facets.bundles.get(facet)) and (bundle.in_slots or menu.has_stated_counts[facet]):
@@ -38,6 +42,9 @@ class PartReason:
     def sentence(self, swappable: Mask, valid: Mask) -> str:
         """`swappable` values suit the rest of the build, and `valid` ones fit the shopper's own choices."""
         swappable, valid = swappable & self._usable, valid & self._usable
+        if self._is_charged:
+            # The charges are only known with the rest of the build as it is.
+            self._prices = np.where(swappable | (np.arange(len(valid)) == self._value), self._prices, np.nan)
         if self._merits:
             return f"{self._over_cheaper(swappable, valid)}; {self._under_dearer(swappable, valid)}."
         if self._is_none(self._value):
@@ -56,6 +63,8 @@ class PartReason:
             return "It is the shop's standard" + ", so enter your own if it differs" * (
                 self._facet in facets.numbers
             )
+        if facets.is_box[self._facet] and not self._merits:
+            return "Shoppers like you tend to take it" if swappable[0] else "Your other choices call for it"
         if (swappable & (self._extra < 0)).any():
             return "Shoppers like you tend to prefer it to the cheaper ones"
         least = "simplest" if isnan(self._prices[self._value]) else "cheapest"

@@ -12,6 +12,7 @@ from pickwell.catalog.facets import Bundle, Facets
 from pickwell.catalog.index import Choices
 from pickwell.catalog.model import NONE_ID, Product
 from pickwell.catalog.rulebook import Rulebook
+from pickwell.catalog.surcharges import Surcharges
 from pickwell.core.ranking import rank
 from pickwell.genesis.network import softened
 from pickwell.genesis.prior import Prior
@@ -96,6 +97,15 @@ class ProductFacts:
                 if (is_known := np.isfinite(amounts)).any():
                     total += np.where(is_known, amounts, amounts[is_known].mean())
         return total
+
+    @cached_property
+    def surcharges(self) -> Floats:
+        """By offer of the menu: what it usually adds through charges."""
+        menu, facets = self.menu, self.facets
+        if not facets.lowered.charges:
+            return np.zeros(menu.layout.values)
+        usual = Surcharges(facets, self._rulebook).usual
+        return np.concatenate([*(usual(facet, *menu.of(facet)) for facet in range(facets.leading)), []])
 
     @cached_property
     def _rulebook(self) -> Rulebook:
