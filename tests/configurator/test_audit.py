@@ -1,6 +1,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.model import Attribute, Product, Rule, Value
 from pickwell.configurator import audit_rules
@@ -87,6 +89,14 @@ def test_a_rule_over_many_tick_boxes_is_judged_without_a_search(tmp_path, monkey
     assert [(found.kind, found.examples) for found in check_product(read_product(tmp_path))] == [
         ("never_fails", ["idle"])
     ]
+
+
+def test_progress_rises_while_many_rules_are_checked():
+    values = tuple(Value(str(number), "", 0) for number in range(301))
+    rules = tuple(Rule(f"r{number}", f'size != "{number}"', "No.") for number in range(300))
+    shares = []
+    check_product(Product("Shoe", (Attribute("size", "Size", "", values),), rules=rules), shares.append)
+    assert shares == pytest.approx([0.2, 0.4, 0.6, 0.8])
 
 
 SHADE = """

@@ -99,8 +99,8 @@ def check(name: ProductName) -> None:
     from pickwell.configurator.audit import check_product
     from pickwell.shop.products.service import Products
 
-    with progress_bar(f"Checking {name}"), open_shop() as context:
-        findings = check_product(context.get(Products).get(name).product)
+    with progress_bar(f"Checking {name}") as report, open_shop() as context:
+        findings = check_product(context.get(Products).get(name).product, report)
     for finding in findings:
         say(f"{finding.severity}: {finding.message}")
         for line in finding.details or finding.examples:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pickwell.base.progress import Progress, silent
 from pickwell.catalog.cart import link_faults
 from pickwell.catalog.expression import Reference, references
 from pickwell.catalog.gaps import Gaps
@@ -29,16 +30,18 @@ EXPLAINED = 2
 EXPLAINING_WORK = 20_000_000
 
 
-def check_product(product: Product) -> list[Finding]:
+def check_product(product: Product, progress: Progress = silent) -> list[Finding]:
     """Errors first. Stock is reported on its own, so a part is not blamed for another being sold out."""
     stocked = without_stock(product)
     configurator = Configurator(stocked)
+    gaps = Gaps(configurator.rulebook)
+    progress(0.2)
     findings = [
         replace(finding("unknown_property", missing.message, missing.rules), details=missing.details)
-        for missing in missing_columns(configurator.rulebook)
+        for missing in missing_columns(gaps)
     ]
-    findings += [*_misfits(stocked, configurator), *_missing_specs(Gaps(configurator.rulebook))]
-    findings += [*_missing_offers(product), *idle_rules(stocked, configurator)]
+    findings += [*_misfits(stocked, configurator), *_missing_specs(gaps), *_missing_offers(product)]
+    findings += idle_rules(stocked, configurator, lambda share: progress(0.4 + 0.6 * share))
     return sorted(findings, key=lambda found: found.severity)
 
 

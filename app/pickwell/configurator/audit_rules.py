@@ -7,6 +7,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.base.progress import Progress
 from pickwell.catalog.expression import Binary, Expression, Not
 from pickwell.catalog.model import Product, Rule
 from pickwell.catalog.rulebook import ParsedRule, Rulebook
@@ -15,15 +16,20 @@ from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.findings import Finding, finding
 
 FIRST_TRIALS, TRIALS = 256, 20_000
+RULES_PER_REPORT = 100
 
 Builds = dict[int, NDArray[np.int64]]
 """By variable: its value in each."""
 
 
-def idle_rules(product: Product, configurator: Configurator) -> Iterator[Finding]:
+def idle_rules(product: Product, configurator: Configurator, progress: Progress) -> Iterator[Finding]:
     trials = _Trials(product, configurator.rulebook)
     rules = configurator.rulebook.rules[: len(product.rules)]
-    outcomes = [(parsed.rule, trials.only_outcome(parsed)) for parsed in rules]
+    outcomes = []
+    for done, parsed in enumerate(rules):
+        if done % RULES_PER_REPORT == 0:
+            progress(done / len(rules))
+        outcomes.append((parsed.rule, trials.only_outcome(parsed)))
     if never_pass := [rule for rule, outcome in outcomes if outcome is False]:
         message = f"No choice of parts passes {counted(len(never_pass), 'rule')}."
         yield finding("never_passes", message, never_pass, is_error=True)

@@ -41,9 +41,9 @@ def cautions(product: Product, before: Product | None, rulebook: Rulebook | None
     return found
 
 
-def missing_columns(rulebook: Rulebook) -> list[MissingColumns]:
+def missing_columns(gaps: Gaps) -> list[MissingColumns]:
     """By consequence, the gravest first."""
-    gaps, attributes = Gaps(rulebook), rulebook.written.attributes
+    attributes = gaps.product.attributes
     facts = {attribute.id for attribute in attributes if attribute.about_shopper}
     groups: list[dict[str, list[Rule]]] = [{} for _ in CONSEQUENCES]
     for rule, condition in zip(gaps.product.rules, gaps.conditions, strict=True):

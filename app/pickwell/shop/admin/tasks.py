@@ -58,8 +58,8 @@ class Tasks(Service):
         count = self._genesis.reseed(target, profiles, seed, progress, scheme)
         return Reseeded(f"{target} now has {count:,} artificial profiles.", count)
 
-    def check(self, _: Progress, *, name: str) -> Checked:
-        return Checked(check_product(self._products.get(name).product))
+    def check(self, progress: Progress, *, name: str) -> Checked:
+        return Checked(check_product(self._products.get(name).product, progress))
 
     def workbook(self, _: Progress, *, name: str) -> bytes:
         self._products.remember_export(live := self._products.get(name))

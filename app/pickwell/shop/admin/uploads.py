@@ -19,6 +19,7 @@ from pickwell.catalog.formats import Imported, read_import
 from pickwell.catalog.formats.amendments import read_category, read_definition_text
 from pickwell.catalog.formats.imported import ReadSheet, UnassignedError
 from pickwell.catalog.formats.prices import read_price_list
+from pickwell.catalog.gaps import Gaps
 from pickwell.catalog.model import Product
 from pickwell.catalog.rulebook import Rulebook
 from pickwell.catalog.wording import counted
@@ -206,7 +207,7 @@ class Uploads(Service):
             shown,
             len(diff.changes),
             cautions(product, before, rulebook) if diff else [],
-            missing_columns(rulebook) if rulebook and upload.kind == "product" else [],
+            missing_columns(Gaps(rulebook)) if rulebook and upload.kind == "product" else [],
             imported.sheets,
             imported.categories,
         )
