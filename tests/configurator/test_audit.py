@@ -99,6 +99,12 @@ def test_progress_rises_while_many_rules_are_checked():
     assert shares == pytest.approx([0.2, 0.4, 0.6, 0.8])
 
 
+def test_a_value_that_is_labelled_with_its_id_is_named_once():
+    size = Attribute("size", "Size", "", (Value("S", "S", 0), Value("L", "L", 0)))
+    (found,) = check_product(Product("Shirt", (size,), rules=(Rule("r", 'size != "L"', "No."),)))
+    assert found.details == ["L"]
+
+
 SHADE = """
 [attributes.width]
 type = "number"

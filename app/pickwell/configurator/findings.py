@@ -44,7 +44,11 @@ def finding(
     """A subject is given by its id alone where the message has named it."""
     shown = subjects[:EXAMPLES]
     ids = [subject if isinstance(subject, str) else subject.id for subject in shown]
-    names = [f"{subject.label} ({subject.id})".lstrip() for subject in shown if not isinstance(subject, str)]
+    names = [_name(subject) for subject in shown if not isinstance(subject, str)]
     if names and len(subjects) > EXAMPLES:
         names.append(f"and {len(subjects) - EXAMPLES:,} more")
     return Finding(kind, "error" if is_error else "warning", message, len(subjects), ids, names)
+
+
+def _name(subject: Value | Rule) -> str:
+    return subject.id if subject.label == subject.id else f"{subject.label} ({subject.id})".lstrip()
