@@ -217,7 +217,7 @@ def test_a_hard_search_meets_its_deadline_while_others_are_served(shop, monkeypa
     context = shop.app.state.context
     tiny = context.get(Products).get("tiny")
     hard = pigeons(16)
-    live = replace(tiny, product=hard.product, index=ProductIndex(hard.product))
+    live = replace(tiny, name="hard", product=hard.product, index=ProductIndex(hard.product))
     vars(live)["configurator"] = hard
     monkeypatch.setitem(context.get(Products)._live, "hard", live)
     started, deadlines = threading.Event(), []
