@@ -1,6 +1,9 @@
 """The pictures that folders, workbooks and shops' exports name."""
 
+import io
+
 import pytest
+from PIL import Image
 
 from harness.pictures import picture
 from pickwell.base import limits
@@ -144,3 +147,13 @@ def test_a_variant_has_its_own_picture_or_its_products_first_and_an_upload_stays
         "c2": f"{site}cover.jpg",
         "g1": "cards/long.png",
     }
+
+
+@pytest.mark.parametrize("exported", ["copy", "copy.xlsx"])
+def test_a_colour_is_a_swatch_that_lasts_through_an_export(tmp_path, exported):
+    imported = read_import(write_folder(tmp_path / "shop", games("#9cAF88")))
+    (swatch,) = shown(imported).values()
+    assert Image.open(io.BytesIO(swatch)).getpixel((0, 0)) == (0x9C, 0xAF, 0x88)
+    assert not [note for note in imported.notes if "picture" in note]
+    export_product(imported.product, tmp_path / exported, lambda _: swatch)
+    assert read_product(tmp_path / exported) == imported.product

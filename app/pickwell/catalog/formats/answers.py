@@ -16,6 +16,7 @@ from pickwell.tables.column import LARGEST
 UNKNOWN_PRICE = "unknown"
 GROUPED = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 COUNTS = ("stock", "lead_days")
+SETTINGS = ("label", "price", "shop_id", "image", *COUNTS)
 
 
 def read_answers(entries: list[Any], decimals: int, key: Key, origin: Origin) -> list[Value]:
@@ -27,6 +28,8 @@ def read_answers(entries: list[Any], decimals: int, key: Key, origin: Origin) ->
             if answer.id in answers:
                 raise ValueError(f"the id {quoted(answer.id)} is listed twice.")
             for name, spec in answer.properties.items():
+                if name not in kinds:
+                    _refuse_misspelt(name, entry, origin)
                 if kinds.setdefault(name, kind_of(spec)) != kind_of(spec):
                     here, above = KIND_NAMES[kind_of(spec)], KIND_NAMES[kinds[name]]
                     raise ValueError(f"{quoted(name)} is {here} here, but {above} in an earlier value.")
@@ -34,6 +37,17 @@ def read_answers(entries: list[Any], decimals: int, key: Key, origin: Origin) ->
             raise origin.error([*key, position] if isinstance(entry, dict) else key, str(error)) from error
         answers[answer.id] = answer
     return list(answers.values())
+
+
+def _refuse_misspelt(name: str, entry: dict[str, Any], origin: Origin) -> None:
+    """Any other key is a spec, so `prise = 90` would make the value free."""
+    from rapidfuzz.distance import OSA
+
+    for setting in (s for s in SETTINGS if s not in entry and OSA.distance(name.lower(), s) <= 1):
+        if origin.text and not re.search(
+            rf"""\.{re.escape(name)}\b|["']{re.escape(name)}["'](?! *=)""", origin.text
+        ):
+            raise ValueError(f"nothing shows or reads the spec {quoted(name)}. Did you mean {setting!r}?")
 
 
 def _answer(entry: dict[str, Any], decimals: int) -> Value:

@@ -1,6 +1,8 @@
 """The `[charges]` of product.toml, and their price grids."""
 
+import re
 from collections.abc import Collection
+from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +13,7 @@ from pickwell.catalog.model import Charge, Grid, Heading, as_number
 from pickwell.catalog.wording import label_for, quoted
 
 NOT_OFFERED = "-"
+PRICE_TAG = re.compile(r" *(-?[0-9]{1,12}\.[0-9]{1,2}) *")
 
 
 def read_charge(
@@ -22,6 +25,9 @@ def read_charge(
         raise origin.error(key, "give a 'formula' or a 'grid'.")
     if bool(section.grid) != (section.down is not None) or (section.across and not section.grid):
         raise origin.error(key, "a 'grid' goes with 'down' and, if it has columns, 'across'.")
+    if section.formula and decimals and (tag := PRICE_TAG.fullmatch(section.formula)):
+        minor = round(Decimal(tag[1]) * 10**decimals)
+        raise origin.error([*key, "formula"], f'a formula counts in minor units, so write "{minor}".')
     grid = _grid(id_, section, decimals, whole, origin) if section.grid else None
     return Charge(id_, section.label or label_for(id_), section.formula, section.when, grid)
 

@@ -32,7 +32,10 @@ def check_kind(section: AttributeSection, key: Key, origin: Origin) -> None:
     blank, kind = AttributeSection(), section.kind
     for name in sorted({name for names in _SETTINGS.values() for name in names} - {*_SETTINGS[kind]}):
         if getattr(section, name) != getattr(blank, name):
-            raise origin.error([*key, name], f"this is no setting of {_NAMES[kind]}.")
+            types = [type_ for type_ in ("number", "text") if name in _SETTINGS[type_]]
+            lacks_type = types and not (section.type or section.parts or section.values)
+            hint = f' Add type = "{types[0]}".' if lacks_type else ""
+            raise origin.error([*key, name], f"this is no setting of {_NAMES[kind]}.{hint}")
     for name in {"number": ("min", "max"), "text": ("max_length",)}.get(kind, ()):
         if getattr(section, name) is None:
             raise origin.error(key, f"the setting {name!r} is missing.")
@@ -128,6 +131,10 @@ def _default(attribute: Attribute, stated: object, key: Key, origin: Origin) -> 
         stated = {str(id_): ids.count(id_) for id_ in ids[: limits.UNITS]}
     elif not attribute.number and is_number(stated):
         stated = str(stated)
+        if attribute.quantity and attribute.values[-1].id and all(v.id != stated for v in attribute.values):
+            raise origin.error(
+                key, f'say of which value, as in {{ "{attribute.values[-1].id}" = {stated} }}.'
+            )
     if not isinstance(stated, str | int | float | dict):
         raise origin.error(key, "write it as a shopper would select it.")
     tried = attribute

@@ -1,5 +1,7 @@
 """Finds the files of the pictures that a product names."""
 
+import io
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +16,8 @@ from pickwell.core.pictures import PictureFile
 from pickwell.tables.text import Source, tidy
 
 SYSTEM_FILES = ("thumbs.db", "desktop.ini")
+COLOUR = re.compile(r"#(?:[0-9a-fA-F]{3}){1,2}")
+SWATCH_SIZE = (400, 300)
 
 
 def files_in(images: Path) -> dict[str, Path]:
@@ -43,6 +47,8 @@ def with_pictures(imported: Imported, files: Mapping[str, Source], *earlier: Pro
         name = source if source in files else spellings.get(source.casefold(), source)
         if name in files and name not in read:
             read[name] = PictureFile.of(f"{FOLDER}/{name}", files[name])
+        elif name not in read and name not in stored and COLOUR.fullmatch(name):
+            read[name] = PictureFile.of(name, _swatch(name))
         ids[source] = read[name].id if name in read else stored.get(source) or stored.get(name)
     notes = []
     if missing := [source for source, id_ in ids.items() if id_ is None]:
@@ -57,6 +63,13 @@ def with_pictures(imported: Imported, files: Mapping[str, Source], *earlier: Pro
         notes=(*imported.notes, *notes),
         pictures=tuple(read.values()),
     )
+
+
+def _swatch(colour: str) -> bytes:
+    from PIL.Image import new
+
+    new("RGB", SWATCH_SIZE, colour).save(content := io.BytesIO(), "PNG")
+    return content.getvalue()
 
 
 def keeping_pictures(product: Product, current: Product) -> Product:
