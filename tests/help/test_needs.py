@@ -183,6 +183,8 @@ def test_numbers_tick_boxes_and_texts(tmp_path, name, text, selections):
         ("2 kettles", {"k2": 2}),
         ("two 2 litre kettles", {"k1": 2}),
         ("3x Turbo and a Mini", {"k1": 3, "k2": 1}),
+        ("a Turbo and three kettles", {"k1": 1, "k2": 3}),
+        ("three kettles and a Turbo", {"k1": 1, "k2": 3}),
     ],
 )
 def test_units_are_counted(text, units):
@@ -191,6 +193,22 @@ def test_units_are_counted(text, units):
     product = replace(product, attributes=(use, replace(kettle, quantity=Quantity(0, 4))), rules=())
     reply = StandaloneEngine(product).recommend_selections(text)
     assert (reply.selections, reply.unused) == ({"kettle": units}, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "selections", "budget"),
+    [
+        ("table for six", {"diners": 6}, None),
+        ("for 8, under 900", {"diners": 8}, 90_000),
+        ("for 900", {}, 90_000),
+    ],
+)
+def test_for_six_answers_the_one_count_that_the_shopper_is_asked(tmp_path, text, selections, budget):
+    definition = (
+        'label = "Table"\nattributes.diners = { type = "number", min = 2, max = 12, about_shopper = true }'
+    )
+    reply = pickwell.load(real_products.write(tmp_path, definition)).recommend_selections(text)
+    assert (reply.selections, reply.budget, reply.unused) == (selections, budget, [])
 
 
 def test_a_model_that_the_shopper_has_is_owned():

@@ -10,6 +10,7 @@ import numpy as np
 from pickwell.base import limits
 from pickwell.catalog.index import Choices
 from pickwell.catalog.model import Product
+from pickwell.help.documents import STANDARD_TERMS
 from pickwell.help.library import Library
 from pickwell.help.markup import article_html, small_print
 from pickwell.help.query import Step, read_query, terms_of, write_query
@@ -110,6 +111,9 @@ def search(library: Library, text: str, choices: Choices, limit: int, offset: in
 def article_document(library: Library, row: int, choices: Choices) -> HelpDocument:
     article, lineage = library.articles[row], library.lineage
     linked = [term for term, size in enumerate(library.clusters.sizes) if size and term != lineage.root]
+    if row >= library.own_articles:
+        # The standard articles' words are not the product's: "Finish it for me" is about no finish.
+        linked = [term for term in linked if library.dictionary.terms[term] in STANDARD_TERMS]
     html = article_html(article.body, library.dictionary, linked)
     html += small_print(library.note if row < library.own_articles else "")
     titled = [term for term in library.dictionary.terms_in(article.title) if term in article.terms]

@@ -1,13 +1,14 @@
 """Help made from the catalogue: spec sheets for parts, and overviews of attributes without an article."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 
 from pickwell.catalog.formats.specs import UNITS
 from pickwell.catalog.model import NONE_ID, Attribute, Product, Property, Spec, Value, as_number
 from pickwell.catalog.properties import kind_of, public_properties
 from pickwell.catalog.rulebook import show
+from pickwell.catalog.wording import counted
 from pickwell.help.markup import article_link, small_print
 from pickwell.tables.numbers import unit_key
 
@@ -61,12 +62,22 @@ def sheet_id(attribute: Attribute, value: Value | None) -> str:
 def sheet_summary(attribute: Attribute, value: Value | None) -> str:
     if value is None:
         return attribute.description or _limits(attribute)
-    specs = [
+    return " · ".join([attribute.label, *_specs(attribute, value)])
+
+
+def _specs(attribute: Attribute, value: Value) -> list[str]:
+    return [
         f"{spec.label}: {show(figure)} {spec.unit}".rstrip()
         for spec in attribute.specs
         if (figure := value.properties.get(spec.property)) is not None
     ]
-    return " · ".join([attribute.label, *specs])
+
+
+def _terms(product: Product, value: Value) -> Iterator[str]:
+    if value.price:
+        yield product.show_price(value.price)
+    if value.lead_days:
+        yield f"ships in {counted(value.lead_days, 'day')}"
 
 
 def _limits(attribute: Attribute) -> str:
@@ -75,17 +86,26 @@ def _limits(attribute: Attribute) -> str:
         return f"From {span}, in steps of {as_number(number.step):,}."
     if attribute.max_length is not None:
         return f"Your own text, of up to {attribute.max_length:,} characters."
-    choices = f"Choices: {len(attribute.values):,}."
+    choices = f"{counted(len(_offered(attribute)), 'choice')}."
     if quantity := attribute.quantity:
         return f"{choices} Take {quantity.least:,} to {attribute.most_units:,} in all."
     return choices
+
+
+def _offered(attribute: Attribute) -> Sequence[Value]:
+    """Without a "none" that only stands for a hidden question."""
+    return attribute.values[
+        attribute.starts_with_none and attribute.show_if is not None and not attribute.optional :
+    ]
 
 
 def sheet_html(
     product: Product, attribute: Attribute, value: Value | None, public: frozenset[str], guide: str | None
 ) -> str:
     """`guide` is the title of the attribute's article, if it has one."""
-    content = _choices(attribute) if value is None else _table(_facts(product, attribute, value, public))
+    content = (
+        _choices(product, attribute) if value is None else _table(_facts(product, attribute, value, public))
+    )
     if guide and attribute.help:
         content += f"<p>See also: {article_link(attribute.help, guide)}</p>"
     return content + small_print(product.price_note) + small_print(product.credit)
@@ -124,14 +144,15 @@ def _table(facts: Sequence[tuple[str, str]]) -> str:
     return f"<table><tbody>{''.join(rows)}</tbody></table>"
 
 
-def _choices(attribute: Attribute) -> str:
+def _choices(product: Product, attribute: Attribute) -> str:
+    offered = _offered(attribute)
     items = [
         article_link(sheet_id(attribute, value), value.label)
         if attribute.category is not None and value.id != NONE_ID
-        else escape(value.label)
-        for value in attribute.values[:LISTED_CHOICES]
+        else escape(" · ".join([value.label, *_specs(attribute, value), *_terms(product, value)]))
+        for value in offered[:LISTED_CHOICES]
     ]
-    if (unlisted := len(attribute.values) - len(items)) > 0:
+    if (unlisted := len(offered) - len(items)) > 0:
         items.append(f"… and {unlisted:,} more. Search for one by name.")
     listed = f"<ul><li>{'</li><li>'.join(items)}</li></ul>" if items else ""
     return f"<p>{escape(f'{attribute.description} {_limits(attribute)}'.strip())}</p>{listed}"

@@ -83,6 +83,14 @@ class AmountReader:
         # It may count what the next word names: "144 fps", "up to 3 screens", "my 12 year old".
         is_count = not amount.unit and amount.number < LEAST_BARE_BUDGET
         is_doubtful = bool(later and not after and (later.kind == "unknown" or is_count))
+        if (
+            is_count
+            and not is_money
+            and before[:1] == ["for"]
+            and not is_doubtful
+            and self._read_headcount(amount, phrase)
+        ):
+            return
         if amount.unit or is_dimension:
             if not (is_doubtful and amount.unit and amount.unit.dimension == "day"):
                 self._unnamed.append((amount, bound, phrase))
@@ -93,6 +101,12 @@ class AmountReader:
             is_likely = is_round and amount.number >= LEAST_BARE_BUDGET
             if amount.currency or is_cued + is_likely + (not is_doubtful) >= 2:
                 self._read_money(amount, phrase, is_cued or "for" in before)
+
+    def _read_headcount(self, amount: Amount, phrase: Phrase) -> bool:
+        """ "A table for six", where the product asks the shopper for just one plain number."""
+        attributes = self._product.attributes
+        asked = [at for at, a in enumerate(attributes) if a.about_shopper and a.number and not a.number.unit]
+        return len(asked) == 1 and self._set_number(asked[0], amount, [phrase])
 
     def _subjects(self, at: int) -> Iterator[Phrase]:
         """What an amount may be about: "32 GB of RAM", or else "RAM: 32 GB"."""

@@ -1,6 +1,7 @@
 """Cuts a need into what it mentions: answers, attributes, parts and amounts, each wanted or not."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
 
 from pickwell.help.library import Library
@@ -44,6 +45,8 @@ class Phrase:
     """`NOT`, `OWN` or `ANY`, if the shopper does not want it, has it already or does not mind."""
     counted: "Phrase | None" = None
     """The amount that says how many."""
+    has_article: bool = False
+    """It follows "a" or "an", and so is not among the "four chairs" of the same need."""
     is_everywhere: bool = False
     """It holds for every kind of part that it can describe, as "all AMD" does."""
     is_used: bool = False
@@ -67,6 +70,8 @@ class PhraseReader:
         while at < len(self._tokens):
             found.append(self._phrase_at(at) or self._mended_at(at) or Phrase("unknown", [self._tokens[at]]))
             at += len(found[-1].tokens)
+        for before, phrase in pairwise(found):
+            phrase.has_article = before.word in ("a", "an")
         _drop_comparisons(found)
         _set_moods(found)
         self._join_alternatives(found)

@@ -56,6 +56,13 @@ class Wish:
         amounts = (phrase.counted.tokens[0].amount for phrase in self.phrases if phrase.counted)
         return next((int(amount.number) for amount in amounts if amount), None)
 
+    def counts_apart_from(self, other: "Wish") -> bool:
+        """As in "two benches and four chairs", or "a bench and four chairs"."""
+        return any(
+            one.count and (two.count or (one.count > 1 and any(p.has_article for p in two.phrases)))
+            for one, two in ((self, other), (other, self))
+        )
+
 
 class Wishes:
     def __init__(self, product: Product, text: str, keywords: Container[str]) -> None:
@@ -90,7 +97,7 @@ class Wishes:
         wishes = self._wishes.setdefault(position, [])
         for earlier in wishes:
             both = _joined(attribute, earlier.allowed, allowed)
-            are_apart = (earlier.count and wish.count) or earlier.is_refusal != wish.is_refusal
+            are_apart = earlier.counts_apart_from(wish) or earlier.is_refusal != wish.is_refusal
             if both.any() and not (attribute.quantity and are_apart):
                 earlier.allowed, earlier.phrases = both, earlier.phrases + wish.phrases
                 break
