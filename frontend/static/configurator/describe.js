@@ -63,8 +63,8 @@ export function lineWords({ attribute, kind, label, quantity, number: amount, te
   return kind === "number" || kind === "text" ? selectionWords(state.product.byId.get(attribute), amount ?? text) : times(quantity, label);
 }
 
-/** The attributes, with the parts ahead of the questions. */
-export const partsFirst = () => state.product.attributes.toSorted((a, b) => !a.category - !b.category);
+/** The attributes, with what is bought ahead of the facts about the shopper. */
+export const partsFirst = () => state.product.attributes.toSorted((a, b) => a.about_shopper - b.about_shopper);
 
 export function figure(value, unit) {
   if (value == null) return "Unknown";

@@ -108,7 +108,9 @@ function numberField(attribute) {
   );
 
   function draw() {
-    const [selected, fallback, ranges] = [state.selections[id], state.check.attributes[id].default, fitting(attribute)];
+    const [selected, ranges] = [state.selections[id], fitting(attribute)];
+    // Nobody's height is the least that the shop allows, just because they have not given it.
+    const fallback = attribute.about_shopper && attribute.default == null ? null : state.check.attributes[id].default;
     const current = typeof (selected ?? fallback) === "number" ? (selected ?? fallback) : null;
     const look = selected !== undefined ? "selected" : current !== null && "default";
     field.follow();

@@ -56,14 +56,14 @@ async function complete(goal) {
   hint.classList.remove("waiting");
 }
 
-const drawGoals = region(goals, ({ blocked, offered, priced }) =>
+const drawGoals = region(goals, ({ blocked, offered, priced, hasSpeed }) =>
   Object.entries(GOALS)
     .filter(([goal]) => offered.includes(goal))
     .map(([goal, label]) =>
       h(
         "button.button.small",
         { "aria-disabled": blocked, "data-key": `goal:${goal}`, onclick: () => blocked || complete(goal) },
-        goal === "cheapest" && !priced ? "Defaults" : label,
+        (goal === "cheapest" && !priced && "Defaults") || (goal === "fastest" && !hasSpeed && "Best") || label,
       ),
     ),
 );
@@ -82,5 +82,5 @@ export function drawFinishing() {
     );
   unspent.textContent = (stands && finished.build.budget_note) || "";
   unspent.hidden = !unspent.textContent;
-  drawGoals({ blocked: !check.consistent || !(openChoices() || mayGrow), offered: product.goals, priced });
+  drawGoals({ blocked: !check.consistent || !(openChoices() || mayGrow), offered: product.goals, priced, hasSpeed: Boolean(product.performance) });
 }

@@ -10,7 +10,7 @@ import { openRepair } from "./dialogs.js";
 import { goTo } from "./groups.js";
 import { orderLink, placeOnce, unanswered } from "./last-order.js";
 import { note, refusal } from "./notes.js";
-import { assumedCount, buildTable, unansweredFacts } from "./quote.js";
+import { assumedCount, buildTable, delivery, unansweredFacts } from "./quote.js";
 import { buildRating } from "./ratings.js";
 import { merged, NONE } from "./selections.js";
 import { askCheck, openAddress, question, refresh, select, state } from "./store.js";
@@ -153,7 +153,7 @@ export async function openOrder(cartless = false) {
     h("p.small.muted", state.product.price_note),
   );
   function drawPrices() {
-    fill(table, buildTable(build, answer, builds()));
+    fill(table, buildTable(build, answer, builds()), h("p.small", delivery(build)));
     fill(due, build.price != null && price(totalOf(build)));
   }
   quantity.oninput = drawPrices;

@@ -38,7 +38,7 @@ export function openPopular() {
     footer: [
       h("label.row.small", differencesOnly, "Differences only"),
       h("label.row.small", withReasons, "Reasons"),
-      h("label.row.small", "Algorithm", algorithm),
+      h("label.row.small", h("span", "Algorithm"), algorithm),
     ],
   });
   let builds = [];

@@ -1,7 +1,7 @@
 // A complete build as a priced table: on paper, and before ordering.
 
 import { $, fill, h } from "../shared/dom.js";
-import { number } from "../shared/format.js";
+import { number, plural } from "../shared/format.js";
 import { writeAddress } from "./address.js";
 import { figure, figures, lineWords, price } from "./describe.js";
 import { note } from "./notes.js";
@@ -35,6 +35,13 @@ const isLeftOut = ([attribute, [first]]) => isEmpty(first) && (attribute.categor
 /** A question with several answers, which the shopper left open. */
 const isAssumed = ({ id, kind, category, value_count: count }) =>
   !(id in state.selections) && (kind === "number" || (kind === "choice" && !category && count > 1));
+
+/** The value that keeps the buyer waiting longest, in a sentence. */
+export function delivery({ lines }) {
+  const values = lines.map(({ attribute, value, owned }) => !owned && state.product.byId.get(attribute)?.known?.get(value));
+  const [slowest] = values.filter((value) => value?.lead_days).sort((a, b) => b.lead_days - a.lead_days);
+  return slowest && `${slowest.label} ships in ${plural(slowest.lead_days, "day")}.`;
+}
 
 export const assumedCount = (check) => shownLines(check).filter((entry) => !isLeftOut(entry) && isAssumed(entry[0])).length;
 
@@ -99,6 +106,7 @@ export function drawQuote() {
     h("h1", `Quote for your ${product.label}`),
     h("p.muted", new Date().toLocaleDateString(undefined, { dateStyle: "long" })),
     buildTable(check),
+    h("p", delivery(check)),
     h(
       "p",
       figures(check)

@@ -123,7 +123,10 @@ function partLines() {
     return billed.get(id).flatMap((line) => {
       const locked = kind === "quantity" ? line.value in counts(selections[id]) : id in selections;
       const isEmpty = kind === "text" ? !line.text : line.value === NONE;
-      if (isEmpty ? category || !locked || kind !== "choice" : !(category || locked || line.price || kind !== "choice" || (hasCharges && !attribute.about_shopper))) return [];
+      // An answer that the shopper has not given, and the shop does not assume, is only the solver's.
+      const hasDefault = attribute.default != null;
+      const isTold = attribute.about_shopper ? kind !== "choice" && hasDefault : kind !== "choice" || hasDefault || hasCharges;
+      if (isEmpty ? category || !locked || kind !== "choice" : !(category || locked || line.price || isTold)) return [];
       const look = line.owned ? "owned" : locked ? "selected" : "default";
       return [{ id, value: line.value, words: lineWords(line), amount: line.price, look }];
     });

@@ -1,0 +1,76 @@
+"""What the page tells the buyer of a product that is not a computer."""
+
+import pytest
+from playwright.sync_api import expect
+
+from harness import real_products
+from harness.server import Server
+from tests.page.products import data_with
+from tests.page.shopper import PHONE, link
+
+TABLE = """
+label = "Table"
+[attributes.height]
+label = "Your height"
+type = "number"
+min = 150
+max = 200
+about_shopper = true
+[attributes.wood]
+values = [
+  { id = "pine", label = "Pine", price = 100, hardness = 1 },
+  { id = "oak", label = "Oak", price = 150, hardness = 3, lead_days = 42 },
+]
+[attributes.finish]
+default = "sage"
+values = [{ id = "white", label = "White" }, { id = "sage", label = "Sage" }]
+[attributes.chair]
+parts = "chairs"
+[merits.wear]
+measure = "wood.hardness"
+[purposes.any]
+weights = { wear = 1 }
+"""
+
+
+@pytest.fixture(scope="module")
+def shop(demo_sqlite, tmp_path_factory):
+    def table(folder):
+        return real_products.write(folder, TABLE, chairs=[("sku", "name", "price"), ("w", "Windsor", 129)])
+
+    with Server(data_with(demo_sqlite, tmp_path_factory.mktemp("table"), {"table": table})) as server:
+        yield server
+
+
+@pytest.fixture
+def buyer(new_shopper, shop):
+    return new_shopper(shop, PHONE).visit(link("table"))
+
+
+def test_the_summary_has_the_standard_colour_but_no_height_that_nobody_gave(buyer):
+    expect(buyer.row("height")).not_to_contain_text("Default")
+    buyer.open_summary()
+    expect(buyer.page.locator("#summary .parts .grow")).to_have_text(
+        ["Wood Pine", "Finish Sage", "Chair Windsor"]
+    )
+
+
+def test_the_best_table_is_not_the_fastest_and_its_review_names_the_wait(buyer):
+    buyer.open_summary()
+    buyer.use(buyer.button("Best"))
+    buyer.press(buyer.button("Review order"))
+    expect(buyer.dialog).to_contain_text("Oak ships in 42 days.")
+
+
+def test_the_switches_below_the_popular_builds_do_not_overlap_on_a_phone(buyer):
+    buyer.press(buyer.button("Popular builds"))
+    reasons = buyer.dialog.locator("footer label", has_text="Reasons")
+    assert reasons.evaluate("label => label.scrollWidth <= label.clientWidth")
+
+
+def test_help_describes_each_option_and_links_no_word_that_only_looks_like_one(buyer):
+    def article(id_):
+        return buyer.page.request.get(f"/help/{id_}?product=table").json()["html"]
+
+    assert "<li>Oak · €150.00 · ships in 42 days</li>" in article("attribute:wood")
+    assert "<strong>Finish it for me</strong>" in article("where-to-start")
