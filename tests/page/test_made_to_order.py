@@ -74,3 +74,9 @@ def test_help_describes_each_option_and_links_no_word_that_only_looks_like_one(b
 
     assert "<li>Oak · €150.00 · ships in 42 days</li>" in article("attribute:wood")
     assert "<strong>Finish it for me</strong>" in article("where-to-start")
+
+
+def test_suggested_builds_show_the_choices_that_are_no_parts(buyer):
+    buyer.press(buyer.button("Show builds"))
+    cards = buyer.page.get_by_role("list", name="Builds for you").locator("> li")
+    expect(cards).to_contain_text(["WoodOak", "WoodPine"])

@@ -94,7 +94,8 @@ async function settle(reply, signal) {
   return reply;
 }
 
-function chip({ attribute, label, words }) {
+function chip({ attribute, label: stated, words }) {
+  const label = stated.replace("?: ", "? ");
   function remove() {
     if (attribute === null) change({ budget: null });
     else change({ selections: without(state.selections, [attribute]), among: without(state.among, [attribute]) });
@@ -132,11 +133,12 @@ function card(build, at, parts) {
   );
 }
 
-/** The first parts, which a product lists as its main ones, and any that tell look-alike builds apart. */
+/** The first parts, which a product lists as its main ones, then its other choices, and any that tell look-alike builds apart. */
 function keyParts(found) {
-  const sold = ({ selections }, attribute) => attribute.category && units(selections[attribute.id] ?? NONE).length > 0;
-  const parts = state.product.attributes.filter((attribute) => found.some((build) => sold(build, attribute)));
-  const all = parts.length ? parts : state.product.attributes.filter(({ id }) => found[0].labels[id]);
+  const isFilled = (selection = NONE) => typeof selection === "number" || units(selection).length > 0;
+  const all = state.product.attributes
+    .filter(({ id, kind, about_shopper: isFact }) => !isFact && kind !== "text" && found.some(({ selections }) => isFilled(selections[id])))
+    .sort((a, b) => !a.category - !b.category);
   const shown = all.slice(0, PARTS_SHOWN);
   const kinds = (list) => new Set(found.map(({ labels }) => list.map(({ id }) => labels[id]).join())).size;
   for (const part of all.slice(PARTS_SHOWN)) if (kinds([...shown, part]) > kinds(shown)) shown.push(part);
