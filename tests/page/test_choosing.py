@@ -96,19 +96,20 @@ def test_a_long_list_is_searched_filtered_and_sorted_and_a_choice_is_locked(anyo
 def test_an_incompatible_value_is_explained_and_changes_nothing_until_a_repair_is_accepted(anyone):
     anyone.visit(link(selections=AM4)).open_tab("Components")
     answer = anyone.ask("/configurator/repair", selections=AM4, keep={"memory": DDR5})
-    best = answer["repairs"][0]
+    repaired = {"memory": {DDR5: 1}} | answer["repairs"][0]["changes"]
+    total = euros(anyone.ask("/configurator/check", selections=repaired, avoid_notes=True)["price"])
 
     anyone.choose("memory", DDR5)
     expect(anyone.dialog).to_contain_text(answer["conflicts"][0]["reasons"][0]["message"])
     expect(anyone.dialog.locator(".fix")).to_have_count(len(answer["repairs"]))
-    expect(anyone.dialog.locator(".fix").first).to_contain_text(euros(best["price"]))
+    expect(anyone.dialog.locator(".fix").first).to_contain_text(f"Total {total}")
     anyone.use(anyone.button("Cancel"))
     assert anyone.selections == AM4
 
     anyone.press(anyone.option("memory", DDR5))
     anyone.use(anyone.button("Accept").first)
-    assert anyone.selections == {"memory": {DDR5: 1}} | best["changes"]
-    expect(anyone.price).to_have_text(euros(best["price"]))
+    assert anyone.selections == repaired
+    expect(anyone.price).to_have_text(total)
     expect(anyone.current("memory")).to_be_focused()
 
 

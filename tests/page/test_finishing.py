@@ -52,7 +52,9 @@ def test_the_other_goals_finish_as_the_api_does(shopper):
 
 
 def test_a_budget_that_is_too_low_offers_to_raise_it(shopper):
-    least = shopper.visit(link(selections=GAMES)).expect_price_of(GAMES)["price"]
+    start = shopper.visit(link(selections=GAMES)).expect_price_of(GAMES)["price"]
+    least = shopper.ask("/configurator/check", selections=GAMES, attributes=[])["price"]
+    assert least < start  # The page starts from a build without warnings.
     shopper.write(shopper.page.get_by_label("Budget", exact=True), "10\n")
     expect(shopper.page.get_by_role("alert")).to_contain_text(f"the cheapest costs {euros(least)}")
     expect(shopper.page.locator("#summary")).to_contain_text(f"{euros(least - 1000)} over budget")
