@@ -26,6 +26,15 @@ default = "sage"
 values = [{ id = "white", label = "White" }, { id = "sage", label = "Sage" }]
 [attributes.chair]
 parts = "chairs"
+[attributes.extras]
+max_each = 1
+values = [{ id = "kit", price = 10 }, { id = "leaf", price = 60 }]
+[attributes.leaf_length]
+show_if = '"leaf" in extras'
+type = "number"
+min = 30
+max = 60
+default = 40
 [merits.wear]
 measure = "wood.hardness"
 [purposes.any]
@@ -80,3 +89,11 @@ def test_suggested_builds_show_the_choices_that_are_no_parts(buyer):
     buyer.press(buyer.button("Show builds"))
     cards = buyer.page.get_by_role("list", name="Builds for you").locator("> li")
     expect(cards).to_contain_text(["WoodOak", "WoodPine"])
+
+
+def test_a_finished_build_still_offers_the_box_that_shows_a_question(buyer):
+    buyer.visit(link("table", {"extras": "1*kit"})).open_summary()
+    buyer.use(buyer.button("Best"))
+    assert "leaf_length" not in buyer.selections
+    expect(buyer.line("extras", "leaf")).to_contain_text("Fits")
+    expect(buyer.price).to_have_text("€289.00")

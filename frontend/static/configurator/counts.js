@@ -110,7 +110,7 @@ function line(attribute, id) {
       : count > 1 && total
         ? h("span.cost", h("b", price(total)), h("span", `${price(value.price)} each`))
         : cost(attribute, value, !count && offer.change !== value.price && offer.change),
-    fitting && h("span.room", `${rangeWords(fitting)} fit`),
+    fitting && h("span.room", `${rangeWords(fitting)} ${fitting.at(-1)?.[1] === 1 ? "fits" : "fit"}`),
   ]);
   function draw(facts) {
     element.className = `option ${isTick ? "tick" : "counted"} ${LOOKS[facts.look][0]}`;

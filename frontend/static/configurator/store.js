@@ -75,7 +75,9 @@ export function adopted(selections) {
   const kept = merged();
   for (const [id, selection] of Object.entries(selections)) {
     const attribute = state.product.byId.get(id);
-    const staysEmpty = attribute.kind === "text" || (attribute.show_if && attribute.default == null);
+    // One that needs an answer is empty only while hidden. Locked so, it would bar the choice that shows it.
+    const needsAnswer = attribute.kind === "quantity" ? attribute.min > 0 : !attribute.optional;
+    const staysEmpty = attribute.kind === "text" || (attribute.show_if && (needsAnswer || attribute.default == null));
     if (!(staysEmpty && isEmpty(attribute, selection))) kept[id] = closed(attribute, selection);
   }
   return kept;
