@@ -1,5 +1,6 @@
 """The `pickwell` command."""
 
+import atexit
 import gc
 import io
 import sys
@@ -26,6 +27,8 @@ OBJECTS_PER_COLLECTION = 20_000
 
 def run() -> None:
     gc.set_threshold(OBJECTS_PER_COLLECTION)
+    # Python would otherwise end by taking every module apart.
+    atexit.register(gc.freeze)
     # A terminal that cannot show a name is no reason to fail.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
