@@ -1,19 +1,19 @@
 """`kill -9` during orders, imports and reseeds. Each trial asserts what must hold afterwards."""
 
 import itertools
-import multiprocessing
 import os
 import secrets
 import signal
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import httpx
 from sqlalchemy import Engine, event, select
 
-from harness.server import ADMIN, Server, environment, eventually
+from harness.forks import Fork, ForkedServer
+from harness.server import ADMIN, environment, eventually
 from harness.small_shop import OFFICE, stock_of, stored_counts, write_small_shop
 from pickwell.base.context import open_context
 from pickwell.shop.orders.past_sales import PastSales
@@ -28,9 +28,7 @@ def _url(settings):
     return settings.database_url and settings.database_url.get_secret_value()
 
 
-def _doomed(variables, arguments, writes, delay):
-    from pickwell.cli.main import run
-
+def _doom(writes, delay):
     written = itertools.count(1)
 
     def die():
@@ -42,22 +40,13 @@ def _doomed(variables, arguments, writes, delay):
             threading.Thread(target=die).start() if delay else die()
 
     event.listen(Engine, "after_cursor_execute", count)
-    os.environ.clear()
-    os.environ.update(variables)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    sys.argv = ["pickwell", *map(str, arguments)]
-    run()
 
 
 def run_killed(settings, arguments, writes, delay):
     """Run a command, and SIGKILL it `delay` seconds after its writing statement number `writes`."""
-    forks = multiprocessing.get_context("forkserver")
-    forks.set_forkserver_preload(["pickwell.shop.services"])
     variables = environment(settings.data_dir, database_url=_url(settings))
-    process = forks.Process(target=_doomed, args=(variables, arguments, writes, delay))
-    process.start()
-    process.join()
-    assert process.exitcode == -signal.SIGKILL, f"the command ended by itself, with {process.exitcode}"
+    code = Fork(arguments, variables, [os.devnull], partial(_doom, writes, delay)).wait()
+    assert code == -signal.SIGKILL, f"the command ended by itself, with {code}"
 
 
 def _state(settings):
@@ -135,7 +124,7 @@ def kill_during_orders(settings, orders, delay=0):
         before = _ledger(context)
     with (
         ThreadPoolExecutor(SHOPPERS) as threads,
-        Server(settings.data_dir, database_url=_url(settings)) as server,
+        ForkedServer(settings.data_dir, database_url=_url(settings)) as server,
     ):
         shoppers = [threads.submit(shop, server.url) for _ in range(SHOPPERS)]
         eventually(lambda: len(answered) >= orders, 120)

@@ -18,6 +18,11 @@ def settings_for(data_dir, database_url=None, **more):
     return Settings(data_dir=data_dir, database_url=database_url, admin_token=ADMIN_TOKEN, **more)
 
 
+def migrate(settings):
+    with open_context(settings=settings):
+        return settings
+
+
 def seed_demo(settings):
     with open_context(*SERVICES, settings=settings):
         return settings
@@ -38,14 +43,24 @@ def dump_rows(context):
         return {name: sorted(map(repr, map(tuple, each))) for name, each in rows.items()} | {"revisions": []}
 
 
-@contextmanager
-def postgres_database(server_url, template_url=None):
-    """The URL of a new database on that server, dropped afterwards."""
+def create_postgres_database(server_url, template_url=None):
     name = f"pickwell_{secrets.token_hex(6)}"
     template = make_url(template_url).database if template_url else "template0"
     with psycopg.connect(server_url, autocommit=True) as server:
         server.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
-        try:
-            yield make_url(server_url).set(database=name).render_as_string(hide_password=False)
-        finally:
-            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    return make_url(server_url).set(database=name).render_as_string(hide_password=False)
+
+
+def drop_postgres_database(server_url, url):
+    with psycopg.connect(server_url, autocommit=True) as server:
+        server.execute(f"DROP DATABASE {make_url(url).database} WITH (FORCE)")
+
+
+@contextmanager
+def postgres_database(server_url, template_url=None):
+    """The URL of a new database on that server, dropped afterwards."""
+    url = create_postgres_database(server_url, template_url)
+    try:
+        yield url
+    finally:
+        drop_postgres_database(server_url, url)

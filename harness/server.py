@@ -45,28 +45,31 @@ class Server:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = environment(data_dir, **{"public_url": self.url, **settings}) | (variables or {})
-        self._command = [*command, "serve", "--port", str(self.port), *map(str, arguments)]
-        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self._command = command
+        self._arguments = ["serve", "--port", str(self.port), *map(str, arguments)]
+        self._log = tempfile.NamedTemporaryFile("a+")  # noqa: SIM115
         self.process = None
 
+    def _launch(self):
+        command = [*self._command, *self._arguments]
+        return subprocess.Popen(command, env=self.environment, stdout=self._log, stderr=self._log)
+
     def start(self, wait=True):
-        self.process = subprocess.Popen(
-            self._command, env=self.environment, stdout=self._log, stderr=self._log
-        )
+        self.process = self._launch()
         if wait:
             self.wait_until_ready()
         return self
 
     def wait_until_ready(self, seconds=300, path="/health"):
         deadline = time.monotonic() + seconds
-        with httpx.Client() as client:
+        with httpx.Client(verify=False) as client:
             while self.process.poll() is None and time.monotonic() < deadline:
                 try:
                     if client.get(f"{self.url}{path}").is_success:
                         return
                 except httpx.TransportError:
                     pass
-                time.sleep(0.05)
+                time.sleep(0.1)
         self.stop()
         raise RuntimeError(f"The server did not start:\n{self.output}")
 

@@ -3,17 +3,30 @@
 import os
 import tarfile
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
 from hypothesis import settings as hypothesis_settings
 
-from harness.browser import EXECUTABLE, chromium
-from harness.databases import copy_sqlite, postgres_database, seed_demo, settings_for
-from harness.server import Server
+from harness.browser import EXECUTABLE, HEADLESS_SHELL, chromium
+from harness.databases import (
+    copy_sqlite,
+    create_postgres_database,
+    drop_postgres_database,
+    migrate,
+    postgres_database,
+    seed_demo,
+    settings_for,
+)
+from harness.forks import ForkedServer
 from pickwell.base.context import open_context
+from pickwell.catalog.formats import read_product
 from pickwell.web.app import create_app
+from tests.workers import SHARED_FOLDER
+
+TEMPLATE_URL = "database-url"
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -33,18 +46,18 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
-def opendb_checkout(shared_data, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("opendb")
-    with tarfile.open(shared_data / "opendb" / "opendb.tar.gz") as archive:
-        archive.extractall(folder, filter="data")
-    return folder
+def opendb_checkout(shared_data, once):
+    def unpack(folder):
+        with tarfile.open(shared_data / "opendb" / "opendb.tar.gz", "r|gz") as archive:
+            archive.extractall(folder, filter="data")
+        return folder
+
+    return once("opendb_checkout", unpack)
 
 
 @pytest.fixture(scope="session")
-def opendb_product(opendb_checkout):
-    from pickwell.catalog.formats import read_product
-
-    return read_product(opendb_checkout)
+def opendb_product(opendb_checkout, once):
+    return once("opendb_product", lambda _: read_product(opendb_checkout))
 
 
 @pytest.fixture(scope="session")
@@ -53,16 +66,38 @@ def postgres_server():
 
 
 @pytest.fixture(scope="session")
-def demo_sqlite(tmp_path_factory):
-    """Settings of a seeded database, to be copied and never changed."""
-    return seed_demo(settings_for(tmp_path_factory.mktemp("demo")))
+def empty_sqlite(once):
+    """Settings of a migrated database, to be copied and never changed."""
+    return once("empty_sqlite", lambda folder: migrate(settings_for(folder)))
 
 
 @pytest.fixture(scope="session")
-def demo_postgres(postgres_server, tmp_path_factory):
-    with postgres_database(postgres_server) as url:
-        seed_demo(settings_for(tmp_path_factory.mktemp("demo"), url))
-        yield url
+def demo_sqlite(once):
+    """As `empty_sqlite`, with the demo data."""
+    return once("demo_sqlite", lambda folder: seed_demo(settings_for(folder)))
+
+
+def _postgres_template(server, prepare, folder):
+    url = create_postgres_database(server)
+    (folder / TEMPLATE_URL).write_text(url)
+    prepare(settings_for(folder, url))
+    return url
+
+
+@pytest.fixture(scope="session")
+def empty_postgres(postgres_server, once):
+    return once("empty_postgres", partial(_postgres_template, postgres_server, migrate))
+
+
+@pytest.fixture(scope="session")
+def demo_postgres(postgres_server, once):
+    return once("demo_postgres", partial(_postgres_template, postgres_server, seed_demo))
+
+
+def pytest_sessionfinish(session):
+    if not hasattr(session.config, "workerinput"):
+        for file in session.config.stash[SHARED_FOLDER].glob(f"*/{TEMPLATE_URL}"):
+            drop_postgres_database(os.environ["PICKWELL_TEST_POSTGRES"], file.read_text())
 
 
 @pytest.fixture(scope="session", params=["sqlite", "postgresql"])
@@ -71,24 +106,31 @@ def database_kind(request):
 
 
 @contextmanager
-def _new_database(request, kind, folder, demo):
+def _new_database(request, kind, folder, content=None):
     if kind == "sqlite":
-        yield copy_sqlite(request.getfixturevalue("demo_sqlite"), folder) if demo else settings_for(folder)
+        template = content and request.getfixturevalue(f"{content}_sqlite")
+        yield copy_sqlite(template, folder) if template else settings_for(folder)
     else:
-        template = request.getfixturevalue("demo_postgres") if demo else None
+        template = content and request.getfixturevalue(f"{content}_postgres")
         with postgres_database(request.getfixturevalue("postgres_server"), template) as url:
             yield settings_for(folder, url)
 
 
 @pytest.fixture
+def unmigrated_settings(request, database_kind, tmp_path):
+    with _new_database(request, database_kind, tmp_path / "data") as settings:
+        yield settings
+
+
+@pytest.fixture
 def empty_settings(request, database_kind, tmp_path):
-    with _new_database(request, database_kind, tmp_path / "data", demo=False) as settings:
+    with _new_database(request, database_kind, tmp_path / "data", "empty") as settings:
         yield settings
 
 
 @pytest.fixture
 def demo_settings(request, database_kind, tmp_path):
-    with _new_database(request, database_kind, tmp_path / "data", demo=True) as settings:
+    with _new_database(request, database_kind, tmp_path / "data", "demo") as settings:
         yield settings
 
 
@@ -110,7 +152,7 @@ def fresh_client(demo_settings):
 def client(request, database_kind, tmp_path_factory):
     """As `fresh_client`, but shared by a module's tests, which is much quicker."""
     with (
-        _new_database(request, database_kind, tmp_path_factory.mktemp("data"), demo=True) as settings,
+        _new_database(request, database_kind, tmp_path_factory.mktemp("data"), "demo") as settings,
         TestClient(create_app(settings)) as client,
     ):
         yield client
@@ -119,14 +161,14 @@ def client(request, database_kind, tmp_path_factory):
 @pytest.fixture(scope="session")
 def server(demo_sqlite, tmp_path_factory):
     """A real server on the demo data, shared by all tests: add to it, but leave the demo data as it is."""
-    with Server(copy_sqlite(demo_sqlite, tmp_path_factory.mktemp("server")).data_dir) as server:
+    with ForkedServer(copy_sqlite(demo_sqlite, tmp_path_factory.mktemp("server")).data_dir) as server:
         yield server
 
 
 @pytest.fixture(scope="module")
 def browser():
     # Module scope, as Playwright keeps an event loop running in this thread while it is open.
-    if not EXECUTABLE:
+    if not (executable := HEADLESS_SHELL or EXECUTABLE):
         pytest.skip("no chromium on PATH")
-    with chromium() as browser:
+    with chromium(executable) as browser:
         yield browser

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from harness.databases import copy_sqlite
-from harness.server import COMMAND, Server
+from harness.forks import ForkedServer
+from harness.server import COMMAND
 from pickwell.base import limits
 from pickwell.base.settings import PREFIX, EnvironmentSettings
 
@@ -64,7 +65,7 @@ def test_links_between_pages_lead_somewhere():
 )
 def test_the_examples_of_a_page_work_in_their_order(page, demo_sqlite, tmp_path):
     """A block fenced as `csv prices.csv` is saved under that name, and a block fenced as `sh` is run."""
-    server, folder = Server(copy_sqlite(demo_sqlite, tmp_path / "data").data_dir), tmp_path / "work"
+    server, folder = ForkedServer(copy_sqlite(demo_sqlite, tmp_path / "data").data_dir), tmp_path / "work"
     shutil.copytree(ROOT / "seed", folder / "seed")
     with server if "curl " in PAGES[page] else contextlib.nullcontext():
         for (language, *name), text in blocks_of(page):

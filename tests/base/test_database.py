@@ -103,7 +103,7 @@ def test_a_lock_excludes_others_until_it_is_released(context):
             assert third
 
 
-def test_racing_starts_migrate_and_seed_once(empty_settings):
+def test_racing_starts_migrate_and_seed_once(unmigrated_settings):
     seedings = []
 
     class Demo(Service):
@@ -113,7 +113,7 @@ def test_racing_starts_migrate_and_seed_once(empty_settings):
             seedings.append(self)
 
     def start(_):
-        with open_context(Demo, settings=empty_settings):
+        with open_context(Demo, settings=unmigrated_settings):
             pass
 
     with ThreadPoolExecutor(4) as pool:

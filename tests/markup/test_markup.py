@@ -15,9 +15,10 @@ import pytest
 
 from harness.databases import copy_sqlite
 from harness.feeds import Site
+from harness.forks import ForkedServer, forked_pickwell
 from harness.limits.inputs import write
 from harness.mailbox import Mailbox
-from harness.server import ADMIN, ADMIN_TOKEN, Server, eventually, pickwell
+from harness.server import ADMIN, ADMIN_TOKEN, eventually
 from pickwell.base.resources import resource_folder
 from pickwell.cli.main import run
 from pickwell.news.peers.messages import INBOX_PATH, Invitation, Join, Like, Recommend, SharedArticle, Signer
@@ -51,11 +52,11 @@ def shop(demo_sqlite, tmp_path_factory, mailbox):
     """A server with a mark in every field, and a client that is the visitor who entered them."""
     data_dir = copy_sqlite(demo_sqlite, tmp_path_factory.mktemp("data")).data_dir
     folder = save(tmp_path_factory.mktemp("product") / "<x-mark>", marks.PRODUCT)
-    imported = pickwell(data_dir, "import", "product", "lamp", folder)
+    imported = forked_pickwell(data_dir, "import", "product", "lamp", folder)
     assert imported.returncode == 0, imported.stderr
     with (
         Site() as site,
-        Server(data_dir, allowed_networks="127.0.0.1/32", **mailbox.settings) as server,
+        ForkedServer(data_dir, allowed_networks="127.0.0.1/32", **mailbox.settings) as server,
         httpx.Client(base_url=server.url, timeout=300, event_hooks={"response": [_succeeded]}) as client,
     ):
         client.post("/orders", json={"product": "lamp", "selections": BUILD, "customer": marks.CUSTOMER})

@@ -1,9 +1,9 @@
 """The film pages in Chromium."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from harness.browser import accessibility_faults
 from harness.server import ADMIN_TOKEN
 
 expect.set_options(timeout=30_000)
@@ -20,7 +20,7 @@ def page(browser, server):
 
 def check_layout(page):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert [violation["id"] for violation in Axe().run(page).response["violations"]] == []
+    assert not accessibility_faults(page)
 
 
 def test_five_ratings_lead_to_a_list(page):

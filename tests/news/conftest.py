@@ -8,9 +8,7 @@ from harness.mailbox import write_certificate
 def site(request, monkeypatch, tmp_path):
     """A local web server, on a network that the admin allows. With the parameter "https", over TLS."""
     monkeypatch.setenv("PICKWELL_ALLOWED_NETWORKS", "127.0.0.1/32")
-    certificate = None
-    if getattr(request, "param", None) == "https":
-        certificate = write_certificate(tmp_path)
-        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    with Site(certificate) as site:
+    # Also without TLS, as each node would otherwise load all public authorities.
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate := write_certificate(tmp_path)))
+    with Site(certificate if getattr(request, "param", None) == "https" else None) as site:
         yield site

@@ -1,10 +1,11 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from harness.browser import accessibility_faults
 from harness.databases import copy_sqlite
 from harness.feeds import COCOA, feed_of, item, rss
-from harness.server import ADMIN_TOKEN, Server
+from harness.forks import ForkedServer
+from harness.server import ADMIN_TOKEN
 from pickwell.news.feeds.opml import Outline, write_opml
 from pickwell.news.peers.messages import INBOX_PATH, Invitation, Signer
 
@@ -13,7 +14,7 @@ PATIENCE_MS = 60_000
 
 @pytest.fixture(scope="module")
 def news_server(demo_sqlite, tmp_path_factory):
-    with Server(
+    with ForkedServer(
         copy_sqlite(demo_sqlite, tmp_path_factory.mktemp("news")).data_dir, allowed_networks="127.0.0.1/32"
     ) as server:
         yield server
@@ -49,14 +50,14 @@ def test_likes_reading_time_and_keywords_all_lead_to_recommendations(page):
     page.get_by_label("New keyword").fill("bicycle")
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Remove bicycle")).to_be_visible()
-    assert Axe().run(page).violations_count == 0
+    assert not accessibility_faults(page)
     page.keyboard.press("Escape")
 
     page.get_by_role("tab", name="For you").click()
     expect(row(page, "Steam gives")).to_contain_text("which you liked")
     expect(row(page, "Finding planets")).to_contain_text("which you read at length")
     expect(row(page, "Wider tyres")).to_contain_text("your keyword")
-    assert Axe().run(page).violations_count == 0
+    assert not accessibility_faults(page)
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
@@ -104,7 +105,7 @@ def test_another_reader_gets_a_feed_and_a_like_only_while_they_are_shared(page, 
         page.get_by_role("button", name="Keywords").click()
         page.get_by_role("dialog").get_by_label("Test feed").click()
         expect(page.get_by_role("dialog").get_by_label("Test feed")).not_to_be_checked()
-        assert Axe().run(page).violations_count == 0
+        assert not accessibility_faults(page)
         assert offered() == set()
 
 
@@ -139,7 +140,7 @@ def test_an_admin_invites_joins_and_removes_a_peer(page, news_server, site):
         page.get_by_label("Another server").fill(str(invitation))
         page.get_by_role("button", name="Join").click()
         expect(page.locator("#view")).to_contain_text(shown)
-    assert Axe().run(page).violations_count == 0
+    assert not accessibility_faults(page)
     page.get_by_role("button", name="Remove Other").click()
     page.get_by_role("dialog").get_by_role("button", name="Remove").click()
     expect(page.get_by_role("table").first).to_contain_text("Removed")
@@ -170,7 +171,7 @@ def test_watching_filing_undoing_and_removing_keywords_quickly(page, site):
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Watch the page for changes").click()
     expect(page.get_by_role("tabpanel")).to_contain_text("This page is watched")
-    assert Axe().run(page).violations_count == 0
+    assert not accessibility_faults(page)
     page.get_by_role("tab", name="Liked").click()
     expect(row(page, COCOA[0][0])).to_be_visible()
 

@@ -9,7 +9,7 @@ from time import time
 
 import pytest
 
-from harness.databases import dump_rows, settings_for
+from harness.databases import copy_sqlite, dump_rows
 from harness.feeds import COCOA, COPPER, TAKINGS_BACK, feed_of, headlines, like, subscribe
 from harness.server import eventually
 from pickwell.base import limits
@@ -81,14 +81,14 @@ class LocalNode:
 
 
 @pytest.fixture
-def chain(site, empty_settings, tmp_path):
+def chain(site, empty_settings, empty_sqlite, tmp_path):
     """a - b - c - d as far as asked. The second runs on each kind of database."""
     with ExitStack() as stack:
 
         def make(length):
             nodes = []
             for name in "abcd"[:length]:
-                settings = empty_settings if name == "b" else settings_for(tmp_path / name)
+                settings = empty_settings if name == "b" else copy_sqlite(empty_sqlite, tmp_path / name)
                 settings = settings.model_copy(update={"public_url": f"{site.url}/{name}"})
                 nodes.append(LocalNode(stack.enter_context(open_context(settings=settings)), site, name))
                 if len(nodes) > 1:

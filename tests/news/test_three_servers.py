@@ -4,7 +4,8 @@ import httpx
 
 from harness.databases import copy_sqlite
 from harness.feeds import COCOA, feed_of
-from harness.server import ADMIN, Server, eventually, pickwell
+from harness.forks import ForkedServer, forked_pickwell
+from harness.server import ADMIN, eventually
 
 LOOPBACK = "127.0.0.1/32"
 
@@ -15,7 +16,7 @@ def test_a_like_on_the_first_server_is_recommended_on_the_third_also_after_an_ou
     site.pages["/feed"] = feed_of(COCOA)
     with ExitStack() as stack:
         first, middle, third = servers = [
-            Server(
+            ForkedServer(
                 copy_sqlite(demo_sqlite, tmp_path / name).data_dir, allowed_networks=LOOPBACK, news_name=name
             )
             for name in ("First", "Middle", "Third")
@@ -33,7 +34,7 @@ def test_a_like_on_the_first_server_is_recommended_on_the_third_also_after_an_ou
         invitation = httpx.post(f"{middle.url}/admin/news/invitations", headers=ADMIN).json()
         assert admin.post("/admin/news/peers", json=invitation).json()["name"] == "Middle"
         invitation = httpx.post(f"{middle.url}/admin/news/invitations", headers=ADMIN).json()["invitation"]
-        joined = pickwell(
+        joined = forked_pickwell(
             third.data_dir, "peers", "join", invitation, public_url=third.url, allowed_networks=LOOPBACK
         )
         assert "Now a buddy of Middle" in joined.stdout, joined.stderr

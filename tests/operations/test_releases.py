@@ -95,9 +95,9 @@ def install(folder, settings):
             database.execute(stored)
 
 
-def test_released_news_is_private_and_what_was_left_behind_goes(release, database_kind, empty_settings):
-    install(release / database_kind, empty_settings)
-    with closing(Database(empty_settings)) as database, database.write() as connection:
+def test_released_news_is_private_and_what_was_left_behind_goes(release, database_kind, unmigrated_settings):
+    install(release / database_kind, unmigrated_settings)
+    with closing(Database(unmigrated_settings)) as database, database.write() as connection:
         connection.execute(text("DELETE FROM news_subscriptions WHERE reader LIKE 'client:%'"))
         queued = text(
             "INSERT INTO news_outbox (peer, nonce, queued, body) VALUES (1, :nonce, '2027-01-01', :body)"
@@ -105,7 +105,7 @@ def test_released_news_is_private_and_what_was_left_behind_goes(release, databas
         for nonce, ttl in (("liked here", 1), ("passed on", 0)):
             body = Recommend(like=Signer(bytes(32)).sign(Join(token="t")), ttl=ttl).model_dump_json()
             connection.execute(queued, {"nonce": nonce, "body": body})
-    with open_context(settings=empty_settings) as context:
+    with open_context(settings=unmigrated_settings) as context:
         stored = dump_rows(context)
         with pytest.raises(NotFoundError):
             context.get(Reading).article("stranger", "21")
@@ -115,10 +115,10 @@ def test_released_news_is_private_and_what_was_left_behind_goes(release, databas
 
 
 def test_importing_the_same_files_again_leaves_a_released_shops_stock(
-    release, database_kind, empty_settings, tmp_path
+    release, database_kind, unmigrated_settings, tmp_path
 ):
-    install(release / database_kind, empty_settings)
-    with open_context(settings=empty_settings) as context:
+    install(release / database_kind, unmigrated_settings)
+    with open_context(settings=unmigrated_settings) as context:
         live = context.get(Products).get("small")
         again = read_import(write_small_shop(tmp_path / "small"), current=live.product)
         imported, _ = context.get(Publishing).reimported(live, again)
@@ -126,22 +126,22 @@ def test_importing_the_same_files_again_leaves_a_released_shops_stock(
     assert stock[0] == stock[1] != stock[2]
 
 
-def test_released_articles_match_keywords_with_signs(release, database_kind, empty_settings):
-    install(release / database_kind, empty_settings)
+def test_released_articles_match_keywords_with_signs(release, database_kind, unmigrated_settings):
+    install(release / database_kind, unmigrated_settings)
     title, markup = "C++26 is out", "<p>So is C<b>#</b></p><p>.NET, says AT&amp;T</p>"
-    with closing(Database(empty_settings)) as database, database.write() as connection:
+    with closing(Database(unmigrated_settings)) as database, database.write() as connection:
         edit = text("UPDATE news_articles SET title = :title, html = :html, terms = :terms WHERE id = 2")
         words = hashes_of("C 26 is out", "So is C NET, says AT T").astype("<i4").tobytes()
         connection.execute(edit, {"title": title, "html": markup, "terms": words})
-    with open_context(settings=empty_settings) as context, context.database.read() as connection:
+    with open_context(settings=unmigrated_settings) as context, context.database.read() as connection:
         terms = connection.scalar(text("SELECT terms FROM news_articles WHERE id = 2"))
     assert bytes(terms) == hashes_of(title, plain_text(markup)).astype("<i4").tobytes() != words
 
 
-def test_a_released_database_opens_whole_and_stays_in_use(release, database_kind, empty_settings):
-    install(release / database_kind, empty_settings)
+def test_a_released_database_opens_whole_and_stays_in_use(release, database_kind, unmigrated_settings):
+    install(release / database_kind, unmigrated_settings)
     recorded = json.loads(unpacked(release / database_kind, "answers.json"))
-    with TestClient(create_app(empty_settings)) as client:
+    with TestClient(create_app(unmigrated_settings)) as client:
         check_answers(client, recorded)
         check_orders_go_on(client, recorded)
 
@@ -160,11 +160,11 @@ def test_a_released_database_opens_whole_and_stays_in_use(release, database_kind
 
 
 @pytest.mark.parametrize("made_on", ["sqlite", "postgresql"])
-def test_a_released_backup_restores_into_either_database(release, made_on, empty_settings, tmp_path):
+def test_a_released_backup_restores_into_either_database(release, made_on, unmigrated_settings, tmp_path):
     (tmp_path / "backup").write_bytes(unpacked(release / made_on, "backup"))
-    with open_context(settings=empty_settings) as context:
+    with open_context(settings=unmigrated_settings) as context:
         restore_backup(context.database, tmp_path / "backup", replace=False)
     recorded = json.loads(unpacked(release / made_on, "answers.json"))
-    with TestClient(create_app(empty_settings)) as client:
+    with TestClient(create_app(unmigrated_settings)) as client:
         check_answers(client, recorded)
         check_orders_go_on(client, recorded)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness.databases import copy_sqlite
-from harness.server import Server
+from harness.forks import ForkedServer
 from tests.page.shopper import DESKTOP, PHONE, Shopper
 
 expect.set_options(timeout=30_000)
@@ -62,5 +62,5 @@ def web_shop(tmp_path_factory):
 def own_server(demo_sqlite, tmp_path_factory, web_shop):
     """A server to import products into, which the web shop may embed."""
     data_dir = copy_sqlite(demo_sqlite, tmp_path_factory.mktemp("page")).data_dir
-    with Server(data_dir, allowed_origins=f"http://127.0.0.1:{web_shop[1]}") as server:
+    with ForkedServer(data_dir, allowed_origins=f"http://127.0.0.1:{web_shop[1]}") as server:
         yield server

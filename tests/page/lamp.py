@@ -2,7 +2,8 @@
 
 import httpx
 
-from harness.server import eventually, pickwell
+from harness.forks import forked_pickwell
+from harness.server import eventually
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -40,7 +41,7 @@ def publish(server, name, path):
         return httpx.get(f"{server.url}/products/{name}").json().get("version", 0)
 
     before = version()
-    result = pickwell(server.data_dir, "import", "product", name, path)
+    result = forked_pickwell(server.data_dir, "import", "product", name, path)
     assert result.returncode == 0, result.stdout + result.stderr
     eventually(lambda: version() > before)
 

@@ -3,8 +3,9 @@
 import re
 from urllib.parse import urlencode
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+from harness.browser import accessibility_faults
 
 PHONE, DESKTOP = 375, 1440
 MOST_KEY_PRESSES = 200
@@ -158,9 +159,7 @@ class Shopper:
         return check
 
     def expect_accessible(self):
-        options = {"runOnly": WCAG_AA, "resultTypes": ["violations"]}
-        results = Axe().run(self.page, options=options)
-        assert not results.violations_count, results.generate_report()
+        assert not (faults := accessibility_faults(self.page, runOnly=WCAG_AA)), faults
         self.expect_no_overflow()
 
     def expect_no_overflow(self):

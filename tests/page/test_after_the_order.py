@@ -1,8 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from harness.forks import ForkedServer
 from harness.mailbox import Mailbox
-from harness.server import ADMIN, ADMIN_TOKEN, Server, eventually
+from harness.server import ADMIN, ADMIN_TOKEN, eventually
 from tests.page.products import MAKERS, data_with
 from tests.page.shopper import PHONE, euros, link
 
@@ -20,7 +21,10 @@ FACTS = {"riding": "commute", "height": "170", "max_weight": "any"}
 def mailing(demo_sqlite, tmp_path_factory):
     makers = {name: MAKERS[name] for name in ("roller", "camper", "trophy")}
     data_dir = data_with(demo_sqlite, tmp_path_factory.mktemp("mailing"), makers)
-    with Mailbox() as mailbox, Server(data_dir, order_email="shop@example.org", **mailbox.settings) as server:
+    with (
+        Mailbox() as mailbox,
+        ForkedServer(data_dir, order_email="shop@example.org", **mailbox.settings) as server,
+    ):
         yield server, mailbox
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from harness.server import Server
+from harness.forks import ForkedServer
 from tests.page.lamp import MARKUP
 from tests.page.products import data_with
 from tests.page.shopper import PHONE, euros, link
@@ -13,7 +13,7 @@ from tests.page.shopper import PHONE, euros, link
 
 @pytest.fixture(scope="module")
 def shop(demo_sqlite, tmp_path_factory):
-    with Server(data_with(demo_sqlite, tmp_path_factory.mktemp("kinds"))) as server:
+    with ForkedServer(data_with(demo_sqlite, tmp_path_factory.mktemp("kinds"))) as server:
         yield server
 
 

@@ -8,8 +8,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from harness.databases import copy_sqlite
+from harness.forks import ForkedServer
 from harness.mailbox import Mailbox
-from harness.server import ADMIN_TOKEN, Server, eventually
+from harness.server import ADMIN_TOKEN, eventually
 from tests.page.shopper import PHONE
 
 WORKBOOK = Path(__file__).parents[1] / "cases/products/small-shop.xlsx"
@@ -20,7 +21,10 @@ def test_a_workbook_becomes_a_shop_with_a_confirmed_emailed_and_rated_order(
     new_shopper, demo_sqlite, tmp_path
 ):
     data_dir = copy_sqlite(demo_sqlite, tmp_path).data_dir
-    with Mailbox() as mailbox, Server(data_dir, order_email="shop@example.org", **mailbox.settings) as server:
+    with (
+        Mailbox() as mailbox,
+        ForkedServer(data_dir, order_email="shop@example.org", **mailbox.settings) as server,
+    ):
         owner, buyer = new_shopper(server), new_shopper(server, PHONE)
         owner.page.set_default_timeout(IMPORT_MS)
         load_the_workbook(owner)

@@ -5,7 +5,7 @@ from itertools import product as combinations
 import msgspec
 import pytest
 
-from harness.databases import settings_for
+from harness.databases import copy_sqlite
 from harness.server import eventually
 from pickwell.base.context import open_context
 from pickwell.base.errors import ConflictError
@@ -18,9 +18,9 @@ from tests.recommend.shop import BOARDS, CPUS, GAMES, OFFICE, desktop, open_shop
 
 
 @pytest.fixture
-def local(tmp_path):
+def local(empty_sqlite, tmp_path):
     """For what does not depend on the kind of database."""
-    with open_context(settings=settings_for(tmp_path)) as context:
+    with open_context(settings=copy_sqlite(empty_sqlite, tmp_path)) as context:
         yield context
 
 

@@ -4,11 +4,12 @@ import secrets
 
 import httpx
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from harness.browser import accessibility_faults
 from harness.databases import copy_sqlite
-from harness.server import ADMIN_TOKEN, Server
+from harness.forks import ForkedServer
+from harness.server import ADMIN_TOKEN
 from harness.small_shop import GAMES, OFFICE, publish_small_shop
 from pickwell.base.context import open_context
 from pickwell.base.settings import Settings
@@ -23,7 +24,7 @@ def shop(demo_sqlite, tmp_path_factory):
     settings = copy_sqlite(demo_sqlite, tmp_path_factory.mktemp("admin"))
     with open_context(settings=settings) as context:
         publish_small_shop(context, tmp_path_factory.mktemp("small"))
-    with Server(settings.data_dir) as server:
+    with ForkedServer(settings.data_dir) as server:
         yield server
 
 
@@ -51,8 +52,7 @@ def press(page, name):
 
 
 def assert_usable(page):
-    result = Axe().run(page)
-    assert result.violations_count == 0, result.generate_report()
+    assert not accessibility_faults(page)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 

@@ -8,9 +8,10 @@ import pytest
 from fastapi.testclient import TestClient
 
 from harness.databases import copy_sqlite, postgres_database, settings_for
+from harness.forks import ForkedServer
 from harness.mailbox import Mailbox, write_certificate
 from harness.receiver import Receiver
-from harness.server import ADMIN, Server, eventually
+from harness.server import ADMIN, eventually
 from harness.small_shop import GAMES, OFFICE, publish_small_shop
 from pickwell.base.context import open_context
 from pickwell.base.errors import InvalidInputError
@@ -160,7 +161,7 @@ def test_two_replicas_lose_nothing_through_an_outage_and_a_kill(postgres_server,
             publish_small_shop(context, tmp_path / "small")
         settings = mailbox.settings | receiver.settings | {"database_url": url, "order_email": SHOP_ADDRESS}
         doomed, other = (
-            Server(tmp_path / name, variables={"SSL_CERT_FILE": str(certificate)}, **settings)
+            ForkedServer(tmp_path / name, variables={"SSL_CERT_FILE": str(certificate)}, **settings)
             for name in "ab"
         )
 
