@@ -4,6 +4,8 @@ import pytest
 
 import pickwell
 from harness import real_products
+from pickwell.catalog.formats import read_product
+from pickwell.recommend.recommender import ProductFacts
 
 TABLE = """
 label = "Table"
@@ -76,6 +78,14 @@ def test_a_reason_quotes_what_the_charges_add_at_the_shoppers_own_size(table):
         "For €150.00 more than Pine, it gives hardness 3 instead of 1; "
         "Ebony would give hardness 4 instead of 3 for €5,550.00 more."
     )
+
+
+def test_a_discount_on_a_thousand_boxes_is_not_worked_out_for_each(tmp_path):
+    boxes = ", ".join(f'{{ id = "b{n}", price = 10 }}' for n in range(1_000))
+    definition = (
+        f'[attributes.extras]\nmax_each = 1\nvalues = [{boxes}]\n[charges.off]\nformula = "-price / 10"'
+    )
+    assert not ProductFacts(read_product(real_products.write(tmp_path, definition))).surcharges.any()
 
 
 def test_artificial_shoppers_mind_a_price_that_is_a_charge(tmp_path):

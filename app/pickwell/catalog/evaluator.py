@@ -115,10 +115,20 @@ class Evaluator:
 
         `{0: a[:, None], 3: b[None, :]}` gives a table; equally long arrays give one result per build.
         """
+        return self.compile_grid(expression)(indices)
+
+    def compile_grid(self, expression: Expression) -> Callable[[Mapping[int, ArrayLike]], Floats]:
+        """`grid`, for an expression that is evaluated often."""
         with np.errstate(all="ignore"):
-            result = self._compile(expression, on_arrays=True)(indices)
-        shape = np.broadcast_shapes(*map(np.shape, indices.values()))
-        return np.broadcast_to(np.asarray(result, dtype=np.float64), shape)
+            function = self._compile(expression, on_arrays=True)
+
+        def grid(indices: Mapping[int, ArrayLike]) -> Floats:
+            with np.errstate(all="ignore"):
+                result = function(indices)
+            shape = np.broadcast_shapes(*map(np.shape, indices.values()))
+            return np.broadcast_to(np.asarray(result, dtype=np.float64), shape)
+
+        return grid
 
     def reader(self, expression: Expression) -> Callable[[Build], Property]:
         """Like `compile`, but gives ordinary values: a number, bool, text, list, or `None` if unknown."""

@@ -1,21 +1,48 @@
 """What a value costs through the product's charges, as a wood does that is priced by the square metre."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pickwell.catalog.evaluator import Floats
 from pickwell.catalog.facets import Facets, Positions
 from pickwell.catalog.lowering import OPEN, Choices, source_of
 from pickwell.catalog.rulebook import Rulebook
 
+MOST_READ = 64
+"""A charge that reads more variables, as a discount on the total does, says little about any one of them."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Charge:
+    variables: list[int]
+    sharers: int
+    """How many attributes it reads."""
+    amounts: Callable[[Mapping[int, ArrayLike]], Floats]
+    is_listed: Callable[[Mapping[int, ArrayLike]], Floats]
+
 
 class Surcharges:
     """Asked about `codes` of one leading facet, which for a bundle come in these `counts`."""
 
     def __init__(self, facets: Facets, rulebook: Rulebook) -> None:
-        self._facets, self._rulebook = facets, rulebook
+        self._facets = facets
+        self._readers: dict[int, list[_Charge]] = {}
+        """By variable."""
+        for position, charge in enumerate(rulebook.charges):
+            if len(scope := rulebook.scope(charge.expression)) <= MOST_READ:
+                is_listed = rulebook.parser.charge(position).is_listed
+                reader = _Charge(
+                    sorted({*scope, *rulebook.scope(is_listed)}),
+                    len({rulebook.variables.owners[variable] for variable in scope}),
+                    rulebook.evaluator.compile_grid(charge.expression),
+                    rulebook.evaluator.compile_grid(is_listed),
+                )
+                for variable in scope:
+                    self._readers.setdefault(variable, []).append(reader)
 
     def within(self, build: Choices, facet: int, codes: Positions, counts: Positions) -> Floats | None:
         """The charges that depend on the facet, if any do, with the rest of the build as it is."""
@@ -25,7 +52,9 @@ class Surcharges:
     def usual(self, facet: int, codes: Positions, counts: Positions) -> Floats:
         """In a build of defaults. The attributes that a charge reads share its amount there."""
         surcharges = np.zeros(len(codes))
-        for amounts, others_share in self._charges(self._usual_build, facet, codes, counts):
+        for amounts, charge in self._charges(build := self._usual_build, facet, codes, counts):
+            usual = np.nan_to_num(charge.amounts({v: build[v] for v in charge.variables}))
+            others_share = float(usual) * (1 - 1 / charge.sharers)
             surcharges += amounts - min(others_share, amounts.min())
         return surcharges
 
@@ -40,19 +69,15 @@ class Surcharges:
 
     def _charges(
         self, build: Choices, facet: int, codes: Positions, counts: Positions
-    ) -> Iterator[tuple[Floats, float]]:
-        """Each that reads the facet, at its highest where a grid has no price; and the others' share."""
-        rulebook, own, held = self._rulebook, self._facets.variables_of(facet).tolist(), codes[:, None]
-        for position, charge in enumerate(rulebook.charges):
-            if set(scope := rulebook.scope(charge.expression)).isdisjoint(own):
-                continue
-            if bundle := self._facets.bundles.get(facet):
-                held = bundle.placed(codes[:, None] - bundle.first_part, counts[:, None])
-            is_listed = rulebook.parser.charge(position).is_listed
-            read = {variable: build[variable] for variable in (*scope, *rulebook.scope(is_listed))}
+    ) -> Iterator[tuple[Floats, _Charge]]:
+        """Each that reads the facet, with its amounts. Where a grid has no price, its highest stands in."""
+        own, held = self._facets.variables_of(facet).tolist(), codes[:, None]
+        charges = dict.fromkeys(charge for variable in own for charge in self._readers.get(variable, ()))
+        if charges and (bundle := self._facets.bundles.get(facet)):
+            held = bundle.placed(held - bundle.first_part, counts[:, None])
+        for charge in charges:
+            read = {variable: build[variable] for variable in charge.variables}
             read |= dict(zip(own, held.T, strict=True))
-            amounts = rulebook.evaluator.grid(charge.expression, read)
-            if (is_known := np.isfinite(amounts) & (rulebook.evaluator.grid(is_listed, read) == 1)).any():
-                sharers = {rulebook.variables.owners[variable] for variable in scope}
-                others_share = np.nan_to_num(charge.of(build.tolist())) * (1 - 1 / len(sharers))
-                yield np.where(is_known, amounts, amounts[is_known].max()), others_share
+            amounts = charge.amounts(read)
+            if (is_known := np.isfinite(amounts) & (charge.is_listed(read) == 1)).any():
+                yield np.where(is_known, amounts, amounts[is_known].max()), charge

@@ -59,7 +59,7 @@ class Advisor:
         self._layout, self._picks = menu.layout, menu.picks(self._choices)
         self._is_fact = menu.facets.is_fact[: menu.facets.leading]
         self._is_advised = (self._picks == OPEN) & ~self._is_fact
-        self._worth = worth_of(asked)
+        self._worth, self._owns = worth_of(asked), bool(asked.owned_worth)
         self.needs = Needs(recommender, asked.whole.goodness, self._picks, self._worth)
         for variable, chances in misfit_chances(asked.configurator, asked.choices):
             for facet in np.flatnonzero((menu.facets.variables == variable) & ~menu.facets.is_box).tolist():
@@ -176,10 +176,15 @@ class Advisor:
         asked = [facet for facet in wanted if self._is_advised[facet] and not is_idle[facet]]
         swappable = self._swappable(build, [f for f in asked if has_units[f] or self.needs.weights[f]])
         spans = {facet: self._layout.span(facet) for facet in asked}
-        surcharges = Surcharges(facets, self._configurator.rulebook)
-        charges = {facet: surcharges.within(build, facet, *menu.of(facet)) for facet in asked}
+        # A default that no merit judges is compared with nothing.
+        is_compared = (self.needs.weights > 0) | (menu.facet_codes(picks) != facets.defaults)[: len(picks)]
+        charges = {
+            facet: self._charged.within(build, facet, *menu.of(facet))
+            for facet in asked
+            if is_compared[facet] and self._charged
+        }
         return {
-            facet: PartReason(menu, self.needs, facet, picks[facet], charges[facet]).sentence(
+            facet: PartReason(menu, self.needs, facet, picks[facet], charges.get(facet)).sentence(
                 swappable[span], self._valid[span]
             )
             for facet, span in spans.items()
@@ -202,6 +207,12 @@ class Advisor:
             _count(orders, codes), _count(artificial, codes), self.share, orders.total > 0, has_selections
         )
         return as_advice(basis.evidence(_count(orders, parts), _count(artificial, parts), thing="this build"))
+
+    @cached_property
+    def _charged(self) -> Surcharges | None:
+        """Parts that the shopper owns earn no discount, so with those the request has its own charges."""
+        usual = self._recommender.facts.charged
+        return Surcharges(self._menu.facets, self._configurator.rulebook) if usual and self._owns else usual
 
     @cached_property
     def _valid(self) -> Mask:

@@ -99,13 +99,16 @@ class ProductFacts:
         return total
 
     @cached_property
+    def charged(self) -> Surcharges | None:
+        return Surcharges(self.facets, self._rulebook) if self.facets.lowered.charges else None
+
+    @cached_property
     def surcharges(self) -> Floats:
         """By offer of the menu: what it usually adds through charges."""
-        menu, facets = self.menu, self.facets
-        if not facets.lowered.charges:
+        menu, charged = self.menu, self.charged
+        if charged is None:
             return np.zeros(menu.layout.values)
-        usual = Surcharges(facets, self._rulebook).usual
-        return np.concatenate([*(usual(facet, *menu.of(facet)) for facet in range(facets.leading)), []])
+        return np.concatenate([*(charged.usual(f, *menu.of(f)) for f in range(self.facets.leading)), []])
 
     @cached_property
     def _rulebook(self) -> Rulebook:
