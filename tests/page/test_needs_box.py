@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.page.shopper import PHONE
+from tests.page.shopper import PHONE, link
 
 
 def cards(shopper):
@@ -51,3 +51,21 @@ def test_words_become_chips_that_can_be_removed_and_new_words_replace_them(new_s
     expect(cards(shopper)).to_contain_text(["Intel Core"] * 3)
     assert shopper.selections == {"computer_type": "business", "monitor": "none"}
     assert "budget" not in shopper.page.url
+
+
+def test_builds_that_differ_in_an_extra_say_so(new_shopper, server):
+    shopper = new_shopper(server, PHONE).visit(link(selections={"computer_type": "games"}, budget=1200))
+    with shopper.page.expect_response("**/recommend/configurations") as asked:
+        shopper.press(shopper.button("Show builds"))
+    systems = [build["labels"]["os"] for build in asked.value.json()["configurations"]]
+    assert len(set(systems)) > 1
+    expect(cards(shopper)).to_contain_text(systems)
+
+
+def test_on_a_phone_no_button_covers_a_rows_name(new_shopper, server):
+    shopper = new_shopper(server, PHONE).visit(link(selections={"motherboard": "msi-a520m-a-pro"}))
+    shopper.open_tab("Minor components")
+    name, sheet = (
+        shopper.button(f"{what} Motherboard").bounding_box() for what in ("Help with", "Spec sheet of")
+    )
+    assert name["x"] + name["width"] <= sheet["x"] + 1

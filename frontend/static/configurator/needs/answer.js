@@ -141,7 +141,10 @@ function keyParts(found) {
     .sort((a, b) => !a.category - !b.category);
   const shown = all.slice(0, PARTS_SHOWN);
   const kinds = (list) => new Set(found.map(({ labels }) => list.map(({ id }) => labels[id]).join())).size;
-  for (const part of all.slice(PARTS_SHOWN)) if (kinds([...shown, part]) > kinds(shown)) shown.push(part);
+  // A build without Windows would otherwise seem to give more for the same money.
+  const isExtra = ({ category, min, values }) => category && (min === 0 || values?.[0]?.id === NONE);
+  for (const part of all.slice(PARTS_SHOWN))
+    if (isExtra(part) ? kinds([part]) > 1 : kinds([...shown, part]) > kinds(shown)) shown.push(part);
   return shown;
 }
 
