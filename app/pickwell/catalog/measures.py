@@ -1,5 +1,6 @@
 """Numbers for the parts of one attribute, from the first of several formulas that their specs allow."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,7 @@ from pickwell.base.arrays import Mask
 from pickwell.catalog.evaluator import Evaluator, Floats
 from pickwell.catalog.expression import Binary, Constant, Expression, Reference, references
 from pickwell.catalog.lowering import as_written, lower
-from pickwell.catalog.model import NONE, NONE_ID, Product, Property
+from pickwell.catalog.model import NONE, NONE_ID, Product, Property, Value
 from pickwell.catalog.parser import Parser
 from pickwell.catalog.properties import Kind, Properties
 from pickwell.catalog.terms import NUMERIC, RuleError, Term, UnknownPropertyError, expect
@@ -18,6 +19,7 @@ from pickwell.catalog.units import Fold, Units
 RELATIVE_PRICE = "relative_price"
 """A part's price over the median of its list, which reads the same in any currency."""
 PRICES = ("price", RELATIVE_PRICE)
+MODEL_NUMBER = re.compile(r"[0-9]{3,9}")
 UNKNOWN_QUANTILE = 0.1
 """A part that no formula can measure counts as one of the poorer ones."""
 
@@ -108,7 +110,7 @@ class PartFormulas:
             specs = [reference for reference in references(node) if reference.property not in PRICES]
             found = self.evaluator.grid(node, {attribute: np.arange(len(values))})
             if specs and len(specs) < len(references(node)):
-                found = self._lowest_of_twins(found, specs)
+                found = self._lowest_of_twins(found, specs, values)
             new = np.isnan(numbers) & np.isfinite(found)
             numbers[new], is_estimate[new] = np.maximum(found[new], 0), position > 0
             from_specs |= bool(specs) and bool((new & is_part).any())
@@ -119,9 +121,13 @@ class PartFormulas:
             numbers[0] = 0
         return Measured(id_, numbers, is_estimate & is_part, from_specs)
 
-    def _lowest_of_twins(self, numbers: Floats, specs: list[Reference]) -> Floats:
-        """A higher price is no sign of a better part where a cheaper one has the very same specs."""
-        columns = np.nan_to_num(np.column_stack([self.evaluator.column(spec) for spec in specs]), nan=-1)
+    def _lowest_of_twins(self, numbers: Floats, specs: list[Reference], values: Sequence[Value]) -> Floats:
+        """A higher price is no sign of a better part where a cheaper one has the same specs and model number.
+
+        Specs alone do not tell: eight cores, or 16 GB, are sold at every speed.
+        """
+        models = [int(found[0]) if (found := MODEL_NUMBER.search(value.label)) else 0 for value in values]
+        columns = np.nan_to_num(np.column_stack([*map(self.evaluator.column, specs), models]), nan=-1)
         twins = np.unique(columns, axis=0, return_inverse=True)[1].ravel()
         lowest = np.full(len(numbers), np.nan)
         np.fmin.at(lowest, twins, numbers)

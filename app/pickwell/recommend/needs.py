@@ -21,6 +21,8 @@ USUAL_RETURN = 0.45
 """What the last money gains, per usual price of a build, for a shopper who names no budget."""
 HABIT = 0.03
 """The weight of the beliefs in attributes that no merit judges."""
+DEAR_EXTRA = 0.05
+"""The share of the budget above which a belief alone adds no optional part, such as a monitor."""
 GRANTED, GRANTED_GAIN = 0.8, 0.2
 """An answer believed in this firmly is assumed, unless it costs more than that."""
 TIE = 1e-5
@@ -78,6 +80,8 @@ class Needs:
         likeliest = np.where(likeliest == OPEN, usual_answers, likeliest)
         (habits,) = self._beliefs(np.where(decides, likeliest, OPEN))
         likings = HABIT * layout.spread(~is_judged & ~is_fact) * np.log(np.maximum(habits, 1e-12))
+        if budget is not None:
+            self._drop_dear_extras(likings, budget)
         likings += HABIT * layout.spread(is_judged & menu.has_stated_counts) * np.log(menu.count_shares)
         kept = [facet for facet in menu.facets.numbers if defaults[facet] != OPEN and not is_judged[facet]]
         likings[layout.starts[kept] + defaults[kept]] += KEPT_MEASURE
@@ -102,6 +106,16 @@ class Needs:
         scores = self._recommender.facts.prior_scorer.score(questions)
         beliefs: Floats = scores.take(menu.values, 1) * menu.count_shares
         return beliefs
+
+    def _drop_dear_extras(self, likings: Floats, budget: int) -> None:
+        """In a short list, one part gathers the belief that a long list spreads, and would outdo "none"."""
+        facets = self._menu.facets
+        for attribute in facets.written.attributes:
+            may_be_empty = not attribute.quantity.least if attribute.quantity else attribute.optional
+            if attribute.category is not None and may_be_empty:
+                for span in map(self._layout.span, facets.of[attribute.id]):
+                    own, is_dear = likings[span], self.prices[span] > DEAR_EXTRA * budget
+                    own[is_dear] = np.minimum(own[is_dear], own[0])
 
     def _hidden_gains(self, likings: Floats) -> dict[str, dict[int, float]]:
         """A hidden question is as good as its best answer, or paint would be bought for its usual colour."""
