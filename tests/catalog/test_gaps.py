@@ -61,3 +61,8 @@ def test_a_rule_that_some_parts_pass_and_others_fail_is_no_gap(rule, is_gap):
     boxes = tuple(Value(f"b{size}", "Box", 1, {"size": size, "depth": None}) for size in (1, 2, 3))
     product = Product("Shelf", (Attribute("box", "Box", "All", boxes, "box"),))
     assert bool(Gaps(Rulebook(replace(product, rules=(Rule("r", rule, "No."),)))).rules) == is_gap
+
+
+def test_a_question_is_left_out_though_its_rules_range_over_many_units(demo):
+    shop = read_product(ROOT / "tests/catalog/formats/wholesaler.csv", demo)
+    assert "min_quality" in Gaps(Rulebook(shop)).questions

@@ -104,6 +104,8 @@ class Gaps:
         match expression:
             case Constant(None):
                 return _NEVER_KNOWN
+            case Constant(bool() as truth):
+                return frozenset({float(truth)})
             case Reference(_, "id"):
                 return _KNOWN
             case Reference():

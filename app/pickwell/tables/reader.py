@@ -103,6 +103,12 @@ class Table:
         top = (self.header_line, list(header))
         return replace(self, header=tuple(header), _below=lambda _: chain([top], rows()), delimited=None)
 
+    def part(self, title: str, rows: Sequence[Row]) -> "Table":
+        """Some of the rows, as a sheet of their own below the same titles."""
+        above = [] if self.delimited else takewhile(lambda row: row[0] < self.header_line, self._below(0))
+        kept = [*above, (self.header_line, list(self.header)), *rows]
+        return replace(self, sheet=title, _below=lambda line: (row for row in kept if row[0] > line))
+
     def rows(self, after: int | None = None, matters: Callable[[list[str]], bool] = bool) -> Iterator[Row]:
         """Streams (line, cells) for each filled row; as many stripped cells as the header has.
 

@@ -11,7 +11,7 @@ const TABLES = ".csv,.tsv,.txt,.xlsx";
 const KINDS = {
   prices: ["Prices and stock", TABLES, "A table with a SKU column, and price, stock, lead days or shop id."],
   orders: ["Past orders", TABLES, "A column for each attribute, or order lines with order number and SKU."],
-  product: ["All parts", ".xlsx,.uvl,.xml", "A workbook with a sheet for each kind of part. It replaces today's parts."],
+  product: ["All parts", `${TABLES},.uvl,.xml`, "A sheet for each kind of part, or one list with a column Category. It replaces today's parts."],
 };
 const DATE_ORDERS = { "": "As the file shows", dmy: "Day, month, year", mdy: "Month, day, year", ymd: "Year, month, day" };
 
@@ -37,7 +37,7 @@ export function newProductForm(products) {
       h(".fields", field("Currency", currency, "Such as EUR, GBP or USD"), field("VAT, %", vat, "Added only to prices headed “excl. VAT”. 0 for none")),
       tick(hidden, "Keep it hidden while I try it"),
     ],
-    field("Workbook", h("input", { type: "file", required: true, accept: KINDS.product[1] }), "xlsx, a UVL feature model, or an XCSP 2.1 file"),
+    field("Workbook", h("input", { type: "file", required: true, accept: KINDS.product[1] }), "xlsx, CSV, a UVL feature model, or an XCSP 2.1 file"),
     () => ({ kind: "product", product: name.value, label: title.value, new: true, template: template.value, currency: currency.value.toUpperCase(), vat_percent: vat.value }),
     { applied },
   );

@@ -165,6 +165,6 @@ def test_deep_nesting_is_refused(tmp_path, text):
 
 def test_paths_that_hold_no_product(tmp_path):
     (tmp_path / "a.csv").write_text("sku,name,price\n")
-    for name, cause in [("", "no product.toml"), ("gone", "no such file"), ("a.csv", "holds one table")]:
+    for name, cause in [("", "no product.toml"), ("gone", "no such file"), ("a.csv", "Name a template")]:
         with pytest.raises(FileError, match=cause):
             read_product(tmp_path / name)

@@ -9,6 +9,7 @@ import pytest
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.formats.named_specs import cells_from_names
+from tests.catalog.samples import write_workbook
 
 
 @cache
@@ -28,6 +29,14 @@ def demo():
         ("memory.capacity_gb", "Fury 2x16GB DDR5-6000", None, "32 GB"),
         ("memory.type", "Fury 2x16GB DDR5-6000", None, "DDR5"),
         ("video_card.vram_gb", "RTX 4060 Ventus 2X 8G OC", None, "8 GB"),
+        ("video_card.power_w", "Prime RTX5070 Ti OC", None, "300"),
+        ("video_card.power_w", "Prime RTX 5070 OC", None, "250"),
+        ("cpu.socket", "AMD Ryzen 7 7800X3D", None, "AM5"),
+        ("cpu.socket", "AMD Ryzen 7500F", None, ""),
+        ("cpu.socket", "Intel Core i5-14600K", None, "LGA1700"),
+        ("cpu.includes_cooler", "Ryzen 5 7600 tray", None, "no"),
+        ("motherboard.memory_type", "MSI PRO B760-P WiFi", None, ""),
+        ("motherboard.format", "ASRock B550M-ITX/ac", None, "Mini-ITX"),
     ],
 )
 def test_what_a_name_tells(column, name, sheet, cell):
@@ -45,3 +54,25 @@ def test_names_fill_only_the_specs_that_a_list_leaves_out(tmp_path):
         ("Hard disk", 4000),
         ("Hard disk", 1900),
     ]
+
+
+def test_short_cells_of_the_row_tell_what_the_name_does_not():
+    cells = [["PCIe NVMe", "SATA", "soon replaced by an NVMe model"]]
+    slots = cells_from_names(demo().from_names["drive.m2_slots"], ["A", "B", "C"], None, cells)
+    assert slots == ["1", "0", ""]
+    assert cells_from_names(demo().from_names["drive.capacity_gb"], ["A"], None, [["1 GB cache"]]) == [""]
+
+
+@pytest.mark.parametrize("category", ["cpu", "motherboard", "video_card", "memory", "drive", "power_supply"])
+def test_names_agree_with_the_demos_spec_sheets(category, tmp_path):
+    parts = demo().parts()[category]
+    rows = [["SKU", "Name", "Price"], *([part.id, part.label, 1] for part in parts)]
+    bare = read_product(write_workbook(tmp_path / "bare.xlsx", {category: rows}), demo()).parts()[category]
+    told = [(p, name, spec) for p, b in zip(parts, bare, strict=True) for name, spec in b.properties.items()]
+    told = [(part, name, spec) for part, name, spec in told if spec is not None]
+    assert len(told) >= len(parts) / 2
+    for part, name, spec in told:
+        if name in ("peak_w", "power_w"):
+            assert spec >= 0.9 * part.properties[name], part.label
+        elif spec != "SSD":
+            assert spec == part.properties[name], (part.label, name)

@@ -219,3 +219,37 @@ def test_a_typical_shop_on_the_pc_template(load):
     assert 0 not in verdicts.values()
     assert part(product, "drive", "s").properties["capacity_gb"] == 1000
     assert {"service", "os", "keyboard", "speakers"}.isdisjoint(a.id for a in product.attributes)
+
+
+@pytest.mark.parametrize(
+    ("heading", "stock"),
+    [
+        ("Qty in stock", 3),
+        ("Stock (pcs)", 3),
+        ("Units available", 3),
+        ("Current stock level", 3),
+        ("Min. stock", None),
+        ("Supplier stock", None),
+        ("Qty sold", None),
+    ],
+)
+def test_stock_under_a_heading_of_the_shops_own(load, heading, stock):
+    cards = [[*CARDS[0], heading], [*CARDS[1], 3]]
+    assert part(load(SHOP | {"VIDEO CARDS": cards}).product, "card", "v1").stock == stock
+
+
+def test_headings_in_another_order_or_cut_short(load):
+    headings = ["Fans incl.", "GPU length, maximum (cm)", "Supported mainboards", "Fans on order"]
+    cases = [["SKU", "Name", "Price", *headings], ["c", "Case", 50, 2, 36, "mATX", 9]]
+    specs = load({"Cases": cases}, read_product(PC)).product.parts()["case"][0].properties
+    read = [specs[name] for name in ("included_fans", "max_card_mm", "board_formats", "fan_mounts")]
+    assert read == [2, 360, ("Micro-ATX",), None]
+
+
+def test_a_note_that_every_sheet_earns_is_given_once(load):
+    sheets = {title: [["Price list 2027"], [*rows[0], "Cost"], [*rows[1], 1]] for title, rows in SHOP.items()}
+    notes = load(sheets | {"1. Processors": PROCESSORS}).notes
+    assert [note for note in notes if "bear on" in note or "title" in note] == [
+        "Sheets 1. Processors, Mainboards, VIDEO CARDS: "
+        "not used, though they may bear on price or stock: Cost."
+    ]

@@ -24,10 +24,8 @@ from pickwell.tables.text import NOTHING_STATED, Stated, open_source
 __all__ = ["Imported", "read_import", "read_product"]
 
 UVL_START = re.compile(rb"^features\s*\n[ \t]", re.MULTILINE)
-HINTS = {
-    ".csv": " A CSV file holds one table: give each category a sheet in a workbook, or import it as prices.",
-    ".gz": " Unpack it first.",
-}
+LISTS = (".csv", ".tsv", ".txt")
+HINTS = {".gz": " Unpack it first."}
 
 
 def read_import(
@@ -38,7 +36,7 @@ def read_import(
     current: Product | None = None,
     stated: Stated = NOTHING_STATED,
 ) -> Imported:
-    """Reads a product folder, workbook, UVL model, XCSP 2.1 file or OpenDB checkout. Faults are `FileError`s.
+    """Reads a product folder, workbook, CSV list, UVL or XCSP model, or OpenDB. Faults are `FileError`s.
 
     `template` gives the rules for a workbook that has none of its own. `name` is what errors call an upload.
     `label` names an XCSP model, whose own name is not meant for shoppers. `current` is the product
@@ -66,7 +64,9 @@ def read_import(
 
         currency = stated.currency or (current.currency if current else Definition().currency)
         return _for_shop(read_uvl(path, name, currency, current, stated.encoding), name, current, stated)
-    cause = "this is no product folder, xlsx workbook, UVL model, XCSP 2.1 file or OpenDB checkout."
+    if start and Path(name).suffix.lower() in LISTS:
+        return read_workbook(path, name, template, current, stated)
+    cause = "this is no product folder, xlsx workbook, CSV list, UVL model, XCSP 2.1 file or OpenDB checkout."
     hint = HINTS.get(Path(name).suffix.lower(), "") if start else " The file is empty."
     raise FileError(name, cause + hint)
 

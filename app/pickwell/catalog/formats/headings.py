@@ -25,11 +25,13 @@ EXPORTED = ("sku", "name", "price", "stock", "lead_days", "shop_id", "image")
 SKU = names(
     "sku, variant sku, article number, article no, article nr, art no, art nr, item number, item no, "
     "item code, product code, article code, part number, part no, artikelnummer, artikelnr, ugs, reference, "
+    "item nr, product number, product no, product id, item id, order code, stock code, "
     "référence, ref, code, mpn, id"
 )
 NAME = names(
     "name, product name, part name, item name, label, title, product, part, model, item, naam, nom, nombre, "
-    "description, article, bezeichnung, omschrijving, désignation, namn"
+    "description, product description, item description, article name, article, produkt, produktname, "
+    "artikelname, artikelbezeichnung, productnaam, bezeichnung, omschrijving, désignation, namn"
 )
 NEW_PRICE = names("new price, price new, neuer preis, nieuwe prijs, nouveau prix")
 REGULAR_PRICE = names("regular price, regulärer preis, reguliere prijs, tarif régulier, precio normal")
@@ -47,6 +49,12 @@ STOCK = (
     *("variant inventory qty", "inventory quantity", "inventory qty", *AVAILABLE, *ON_HAND),
     *names("inventory, availability, bestand, lagerbestand, voorraad, lager, inventario"),
 )
+_COUNT = (
+    "qty|quantity|units|pieces|pcs|items|count|level|amount|number|no|current|total|free|our|aantal|menge"
+)
+_HELD = "(?:in|on|op|auf|en)?(?:stock|hand|inventory|avail(?:able)?|left|lager|bestand|voorraad)|verfügbar"
+STOCK_PHRASE = re.compile(f"(?:{_COUNT}){{0,2}}(?:{_HELD}){{1,2}}(?:{_COUNT}){{0,2}}|soh|qoh")
+"""Matches the `name_key` of "Qty in stock" and "Stock (pcs)", but not of "Min. stock" or "Supplier stock"."""
 IN_STOCK = names("in stock, available, vorrätig, op voorraad, en stock, en inventario, existencias")
 """With a question mark, these head a yes or no."""
 LEAD_TIME = names(
@@ -59,6 +67,10 @@ SPARE_IMAGE = "pickwell image"
 IMAGE = (
     *(SPARE_IMAGE, "image", "images", "image src", "product image url", "image url", "image link"),
     *names("picture, photo, bild, bilder, afbeelding, afbeeldingen, foto, imagen, imágenes"),
+)
+CATEGORY = names(
+    "category, product category, product group, article group, group, component, component type, part type, "
+    "product type, kategorie, warengruppe, categorie, productgroep, catégorie"
 )
 KNOWN = (*SKU, *NAME, *PRICE, *STOCK, *LEAD_TIME, *SHOP_ID)
 
@@ -120,6 +132,9 @@ BEARING = re.compile(
     re.IGNORECASE,
 )
 """Words that may bear on price or stock."""
+LIST_NAME = re.compile(
+    r"(?:price|stock|preis|prijs)(?: (?:and|&) stock)?[ -]?(?:liste?|lijst)", re.IGNORECASE
+)
 SAMPLED_ROWS = 50
 
 
@@ -185,6 +200,8 @@ def find_offer(table: Table, currency: str, sku_names: tuple[str, ...] = SKU) ->
         locations = tuple(place for place, key in places if place > sku and key not in ("", "hscode", "coo"))
     rest = table.without({*at.values(), *locations})
     at |= {role: rest.find(*headings) for role, headings in roles.items()}
+    if at["stock"] is None:
+        at["stock"] = rest.find(*(name for name in rest.header if STOCK_PHRASE.fullmatch(name_key(name))))
     if (stock := at["stock"]) is not None and (on_hand := rest.find(*ON_HAND)) not in (None, stock):
         # Beside a count of what is on hand, "Available" may be a yes or no.
         sample = islice(table.rows(matters=lambda _: False), SAMPLED_ROWS)

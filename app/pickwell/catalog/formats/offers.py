@@ -7,7 +7,7 @@ from math import ceil
 from typing import Any
 
 from pickwell.base import limits
-from pickwell.catalog.formats.headings import BEARING, OfferColumns, names
+from pickwell.catalog.formats.headings import BEARING, LIST_NAME, OfferColumns, names
 from pickwell.catalog.formats.offer_notes import UNSAID, OfferNotes
 from pickwell.catalog.formats.offer_prices import read_prices
 from pickwell.catalog.formats.offer_stock import read_stock, unpublished
@@ -124,10 +124,11 @@ class OfferReader:
 
     def note_titles(self) -> None:
         """Whatever a title says beyond VAT and currency, such as "per 100" or "less 10%", is not applied."""
-        for title in filter(BEARING.search, self._table.titles()):
-            self.notes.say(
-                f"only VAT and currency are taken from the title {title[: limits.ID_CHARACTERS]!r}"
-            )
+        for title in self._table.titles():
+            if BEARING.search(LIST_NAME.sub("", title)):
+                self.notes.say(
+                    f"only VAT and currency are taken from the title {title[: limits.ID_CHARACTERS]!r}"
+                )
 
     def _images(self, column: Column, skus: Column) -> list[Any]:
         """The first of each cell. One that cannot be used holds up no price."""

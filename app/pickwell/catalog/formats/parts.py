@@ -1,7 +1,7 @@
 """Turns one table into the parts of a category."""
 
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pickwell.base import limits
@@ -11,13 +11,14 @@ from pickwell.catalog.formats.named_specs import cells_from_names
 from pickwell.catalog.formats.offer_notes import UNSAID
 from pickwell.catalog.formats.offers import OfferReader, read_skus
 from pickwell.catalog.formats.specs import Reading, read_specs
-from pickwell.catalog.model import NONE_ID, Product, Value
+from pickwell.catalog.model import NONE_ID, Product, Property, Value
 from pickwell.catalog.properties import BUILT_IN, kind_of
 from pickwell.catalog.wording import counted, listing, quoted
 from pickwell.tables.column import Column
 from pickwell.tables.delimited import Row
 from pickwell.tables.numbers import NOT_CALCULATED
 from pickwell.tables.reader import Table
+from pickwell.tables.text import name_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +104,12 @@ def read_parts(
     return list(parts.values()), notes
 
 
+def _spelt_alike(listed: Sequence[Property], cells: Iterable[str]) -> bool:
+    """An "AM5" among a list's own "Socket AM5" would hide that the column matches no other."""
+    texts = {name_key(spec) for spec in set(listed) if isinstance(spec, str)}
+    return not texts or not texts.isdisjoint(map(name_key, cells))
+
+
 def _rows(layout: PartColumns, reader: OfferReader) -> list[Row]:
     table = layout.table
     most = min(
@@ -168,11 +175,12 @@ def _read_rows(
         for name, position in layout.specs.items()
     }
     labels = [" ".join(name.split()) for name in name_column.cells]
+    spec_cells = [by_column[at] for at in layout.specs.values() if at is not None]
     named = []
     for name, listed in specs.items():
-        if (phrases := readings[name].phrases) and None in listed:
+        if (phrases := readings[name].phrases) and None in listed and _spelt_alike(listed, phrases):
             lacking = [label if spec is None else "" for label, spec in zip(labels, listed, strict=True)]
-            if any(told := cells_from_names(phrases, lacking, table.sheet)):
+            if any(told := cells_from_names(phrases, lacking, table.sheet, spec_cells)):
                 read = read_specs(replace(name_column, cells=told), readings[name], ".")
                 specs[name] = [new if old is None else old for old, new in zip(listed, read, strict=True)]
                 named.append(name)

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from pickwell.base import limits
 from pickwell.catalog.formats.definition import Definition
 from pickwell.catalog.formats.headings import EXPORTED
+from pickwell.catalog.formats.named_specs import SHEET_PARTS
 from pickwell.catalog.formats.parts import PartColumns, find_layout
 from pickwell.catalog.formats.specs import unit_of, with_units
 from pickwell.tables.reader import Table
@@ -14,6 +16,9 @@ from pickwell.tables.text import name_key
 ADD = re.compile(r"\s*\(add\)\s*$", re.IGNORECASE)
 """Marks a sheet or column that the definition lacks as meant for shoppers. Others may hold costs or notes."""
 LIKENESS = 78
+SHORTEST_CUT = 3
+FILLERS = frozenset({"of", "the", "number", "supported", "compatible"})
+"""They add nothing to "Number of RAM slots" or "Supported sockets"."""
 
 
 def category_named(sheet: str, definition: Definition) -> str | None:
@@ -27,8 +32,14 @@ def category_named(sheet: str, definition: Definition) -> str | None:
     if any(sheet == section.parts for _, section in sections):
         return sheet
     unnumbered = re.sub(r"^[0-9]+\W+", "", ADD.sub("", sheet))
-    spellings = {name_key(name) for name in _singular_and_plural(unnumbered)}
-    return next((category for name, category in names if name and name_key(name) in spellings), None)
+
+    def named(title: str) -> str | None:
+        spellings = {name_key(name) for name in _singular_and_plural(title.strip())}
+        return next((category for name, category in names if name and name_key(name) in spellings), None)
+
+    # "SSD & HDD" is one category, and "Mice & keyboards" is none.
+    by_pieces = set(map(named, SHEET_PARTS.split(unnumbered)))
+    return named(unnumbered) or (by_pieces.pop() if len(by_pieces) == 1 else None)
 
 
 def match_columns(table: Table, category: str, definition: Definition) -> PartColumns:
@@ -37,12 +48,39 @@ def match_columns(table: Table, category: str, definition: Definition) -> PartCo
     declared, private = definition.columns.get(category, {}), definition.private.get(category, ())
     layout = find_layout(table, definition.currency, declared, private)
     specs = dict(layout.specs)
+
+    def unclaimed() -> Table:
+        return table.without({*map(layout.offer.at.get, EXPORTED), *specs.values()})
+
     for name, headings in _headings(category, definition).items():
         if specs[name] is None:
-            specs[name] = table.without({*map(layout.offer.at.get, EXPORTED), *specs.values()}).find(
-                *headings
-            )
+            specs[name] = unclaimed().find(*headings)
+    for name, (phrases, unit) in _phrases(category, definition).items():
+        if specs[name] is None and name not in private:
+            rewording = (at for at, own in enumerate(unclaimed().header) if _rewords(own, phrases, unit))
+            specs[name] = next(rewording, None)
     return replace(layout, specs=specs)
+
+
+def _rewords(heading: str, phrases: Iterable[str], unit: str) -> bool:
+    """Whether it has a phrase's words in any order, even cut short: "Cooler incl." for includes_cooler."""
+    words = _words(heading[: limits.ID_CHARACTERS])
+    endings = (ending for ending in map(_words, with_units("", unit)) if words[-len(ending) :] == ending)
+    words = words[: len(words) - max(map(len, endings), default=0)]
+    may_be_cut = len(words) > 1 or "." in heading
+
+    def stands_for(word: str, whole: str) -> bool:
+        return word == whole or (may_be_cut and len(word) >= SHORTEST_CUT and whole.startswith(word))
+
+    return bool(words) and any(
+        len(known) == len(words) and all(map(stands_for, sorted(words), sorted(known)))
+        for known in map(_words, phrases)
+    )
+
+
+def _words(heading: str) -> list[str]:
+    words = re.findall(r"[^\W_]+", heading.casefold().removeprefix("no. of"))
+    return ["max" if word == "maximum" else word.removesuffix("s") for word in words if word not in FILLERS]
 
 
 def likely_spec(heading: str, layout: PartColumns, category: str, definition: Definition) -> str | None:
@@ -74,27 +112,29 @@ def telling_columns(table: Table, definition: Definition, used: Mapping[str, set
     }
 
 
-def _headings(category: str, definition: Definition) -> dict[str, list[str]]:
-    """What each property may be headed: length_mm also "Length", or its label or an alias, with a unit."""
+def _phrases(category: str, definition: Definition) -> dict[str, tuple[list[str], str]]:
+    """What each property is called, and its unit: length_mm also "Length", or its label or an alias."""
     shown = {s.property: s for a in definition.attributes.values() if a.parts == category for s in a.specs}
-    headings = {}
+    phrases = {}
     for name in definition.columns.get(category, ()):
         spec = shown.get(name)
         unit = unit_of(name, spec.unit if spec else "")
         bare = name.removesuffix(f"_{unit.lower()}") if unit else name
-        words = [
-            name,
-            bare,
-            *definition.aliases.get(f"{category}.{name}", ()),
-            *([spec.label] if spec else []),
-        ]
-        headings[name] = [
+        aliases = definition.aliases.get(f"{category}.{name}", ())
+        phrases[name] = [name, bare, *aliases, *([spec.label] if spec else [])], unit
+    return phrases
+
+
+def _headings(category: str, definition: Definition) -> dict[str, list[str]]:
+    return {
+        name: [
             heading
-            for word in words
-            for form in _singular_and_plural(word)
+            for phrase in phrases
+            for form in _singular_and_plural(phrase)
             for heading in with_units(form, unit)
         ]
-    return headings
+        for name, (phrases, unit) in _phrases(category, definition).items()
+    }
 
 
 def _singular_and_plural(word: str) -> Iterable[str]:

@@ -1,5 +1,6 @@
-"""Reads a workbook with a sheet of parts per category. The rules are its own, or a template's."""
+"""Reads a sheet of parts per category, or one list. The rules are the workbook's own, or a template's."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from pickwell.catalog.formats.checks import CATEGORY
 from pickwell.catalog.formats.definition import AttributeSection, Definition, Origin, read_definition
 from pickwell.catalog.formats.describe import definition_of
 from pickwell.catalog.formats.imported import Imported, ReadSheet, UnassignedError
+from pickwell.catalog.formats.one_list import with_list_split
 from pickwell.catalog.formats.parts import PartColumns, property_name, with_columns
 from pickwell.catalog.formats.pictures import with_pictures
 from pickwell.catalog.formats.pruning import without_categories
@@ -50,11 +52,12 @@ def read_workbook(
     elif template is not None:
         origin, documents, definition = Origin(name), dict(template.documents), definition_of(template)
     else:
-        raise FileError(name, "the workbook has no rules of its own. Name a template product, such as pc.")
+        raise FileError(name, "the file has no rules of its own. Name a template product, such as pc.")
     for title, table in list(sheets.items()):
         if name_key(title) in ("settings", name_key(own_sheets.SETTINGS_SHEET)) and table.find("sku") is None:
             definition = own_sheets.apply_settings(sheets.pop(title), definition)
     definition = with_stated(definition, stated)
+    sheets = with_list_split(sheets, definition, dict(stated.sheets))
     if template and definition.currency != template.currency and _has_own_prices(template):
         raise FileError(name, f"the template's own options or charges are priced in {template.currency}.")
     usage = outline_of(definition, origin, definition.columns)[1]
@@ -93,10 +96,22 @@ def read_workbook(
     public = public_columns(product)
     samples = {layout.table.sheet: sample_of(layout, c, product, public[c]) for c, layout in placed}
     shown = (samples.get(title) or ReadSheet(title, None, t.recognised > 1) for title, t in sheets.items())
-    imported = Imported(
-        product, (*read.notes, *notes, *dropped), tuple(shown), choices, is_export=not template
-    )
+    notes = [*_said_once(read.notes, sheets), *notes, *dropped]
+    imported = Imported(product, tuple(notes), tuple(shown), choices, is_export=not template)
     return with_pictures(imported, pictures, current, template)
+
+
+def _said_once(notes: Iterable[str], sheets: dict[str, Table]) -> list[str]:
+    """A note that several sheets share names them all."""
+    titles = {table.file: title for title, table in sheets.items()}
+    places: dict[str, dict[str, None]] = {}
+    for note in notes:
+        file = next((file for file in titles if note.startswith(f"{file}: ")), "")
+        places.setdefault(note.removeprefix(file), {})[file] = None
+    return [
+        (f"Sheets {listing(map(titles.__getitem__, files), 50)}" if len(files) > 1 else "".join(files)) + said
+        for said, files in places.items()
+    ]
 
 
 def _has_own_prices(template: Product) -> bool:
