@@ -19,8 +19,19 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 gc.set_threshold(50_000)
 
 MOST_WORKERS = 6
-# The longest files start first, so that no worker is left alone with one at the end.
-EARLY = ("tests/operations/", "tests/news/", "tests/page/", "tests/test_docs.py", "tests/web/test_openapi.py")
+FIRST = (
+    # One worker compiles the solver and seeds the demo, while the others run what needs neither.
+    "tests/operations/test_limits.py",
+    "tests/tables/",
+    "tests/catalog/formats/",
+    "tests/core/",
+    # The longest files are next, so that no worker is left alone with one at the end.
+    "tests/news/",
+    "tests/test_docs.py",
+    "tests/web/test_openapi.py",
+    "tests/operations/",
+    "tests/page/",
+)
 SHARED_FOLDER = pytest.StashKey[Path]()
 
 
@@ -61,7 +72,7 @@ def _take_turns_to_compile(lock):
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: not item.nodeid.startswith(EARLY))
+    items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in FIRST])
 
 
 def pytest_collection_finish():
