@@ -1,5 +1,6 @@
 """What an owner should hear before a product goes live: likely mistakes, and the columns that it lacks."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from pickwell.configurator.deadline import Deadline, DeadlineError
 
 SEARCH_WORK = 200_000_000
 SHOWN_TEXTS = 3
+STOCK_WORD = re.compile(r"(?<![a-z])(?:stock|qty|avail|inventory|lager|voorraad)|bestand")
 CONSEQUENCES = (
     "Parts that do not fit together could be sold",
     "Shoppers may not get what they ask for",
@@ -33,7 +35,7 @@ def cautions(product: Product, before: Product | None, rulebook: Rulebook | None
     """With a `rulebook`, the specs are looked at too. A price list changes none."""
     earlier = {(c, part.id): part for c, parts in before.parts().items() for part in parts} if before else {}
     pairs = [(part, earlier.get((c, part.id))) for c, parts in product.parts().items() for part in parts]
-    found = [*_unshared_specs(Gaps(rulebook))] if rulebook else []
+    found = [*_unshared_specs(Gaps(rulebook)), *_unread_stock(product)] if rulebook else []
     if rulebook or any(old and part.stock is not None and part.stock != old.stock for part, old in pairs):
         found[:0] = _no_build(product)
     if free := [part.label for part, old in pairs if part.price == 0 and not (old and old.price == 0)]:
@@ -91,6 +93,19 @@ def _no_build(product: Product) -> Iterator[str]:
         yield f"{warning} {cause.removeprefix('No build is possible. ')}"
     except DeadlineError:
         yield warning
+
+
+def _unread_stock(product: Product) -> Iterator[str]:
+    parts = [part for own in product.parts().values() for part in own]
+    if all(part.stock is None for part in parts):
+        names = dict.fromkeys(
+            name for own in product.parts().values() for p in own[:1] for name in p.properties
+        )
+        if columns := list(filter(STOCK_WORD.search, names)):
+            yield (
+                "No stock is counted, so sold-out parts could be ordered. If it stands under "
+                f"{listing(columns)}, head that column Stock."
+            )
 
 
 def _unshared_specs(gaps: Gaps) -> Iterator[str]:
