@@ -52,6 +52,13 @@ def _(rig, limit):
     return prices(rig, b"sku,price\n", repeated(b"ab,12\n", 10 * limit))
 
 
+@case("LIST_CATEGORIES", "100 times the limit")
+def _(rig, limit):
+    rows = b"".join(b"Kind %d,p%d,A part,12\n" % (number, number) for number in range(100 * limit))
+    path = write(rig.files / "list.csv", b"category,sku,name,price\n" + rows)
+    return Command("import", "product", "listed", path)
+
+
 @case("TABLE_COLUMNS", "A price list of 50 rows, each as long as a line may be")
 def _(rig, _limit):
     return prices(rig, repeated(b"sku,price" + b",ab" * (limits.TABLE_LINE_CHARACTERS // 3 - 9) + b"\n", 50))
