@@ -13,7 +13,8 @@ from pickwell.configurator.classes import Classes, bit_sets
 from pickwell.configurator.constraints import Constraint
 from pickwell.configurator.kernels import intervals as op
 from pickwell.configurator.kernels.native import Floats, Ints
-from pickwell.configurator.kernels.space import HALVING_DEPTHS, MOST_ROWS, UNPROPAGATED, Space
+from pickwell.configurator.kernels.programs import NO_SPAN_YET
+from pickwell.configurator.kernels.space import DIVIDING_DEPTHS, MOST_ROWS, UNPROPAGATED, Space
 from pickwell.configurator.program import Program, Supply
 from pickwell.configurator.rows import Row, column_members
 from pickwell.configurator.twins import Twins
@@ -71,7 +72,7 @@ class Layout:
         self._words = sum(variable.words for variable in classes)
         self._constraint_words = len(constraints) // 64 + 1
         self.first_at = self._words
-        self.active_at = self.first_at + 2 * len(classes)
+        self.active_at = self.first_at + 3 * len(classes)
         self._rows_at = self.active_at + self._constraint_words
 
         for name in _STARTS:
@@ -106,10 +107,12 @@ class Layout:
         self.raw_state = np.concatenate(
             [
                 self._joined("domains", np.int64),
-                np.zeros(2 * len(classes), dtype=np.int64),
+                64 * self.arrays["word_start"][:-1],
+                np.zeros(len(classes), dtype=np.int64),
+                self.arrays["word_start"][1:],
                 self.constraint_set(np.ones(len(constraints), dtype=np.bool_)),
                 self._joined("rows", np.int64),
-                np.full(self._lengths["leaf_node"], -1),
+                np.full(self._lengths["leaf_node"], NO_SPAN_YET),
                 [UNPROPAGATED],
             ]
         )
@@ -125,6 +128,7 @@ class Layout:
             "state_size": len(self.raw_state),
             "first_at": self.first_at,
             "count_at": self.first_at + len(classes),
+            "end_at": self.first_at + 2 * len(classes),
             "active_at": self.active_at,
             "leaves_at": self._rows_at + self._lengths["rows"],
         }
@@ -136,13 +140,14 @@ class Layout:
 
     def new_space(self) -> Space:
         variables, nodes = len(self._classes), self._lengths["operation"]
-        tallies, depths = self.arrays["tallies"], variables + HALVING_DEPTHS + 4
+        tallies, depths = self.arrays["tallies"], variables + DIVIDING_DEPTHS + 4
         items, sizes = (
             self._most_items,
             [len(self._classes[t].representatives) for t in tallies[: self._first_slot]],
         )
         lengths = {
             ("clock", "charged", "is_barring", "twins_at", "is_wanting", "calls"): 1,
+            ("explored", "resume_at", "culprit"): 1,
             (
                 "choices",
                 "changed_at",
@@ -153,6 +158,7 @@ class Layout:
                 "suffices",
                 "wanted",
                 "can_swap",
+                "cheapest",
             ): variables,
             ("member_start",): variables + 1,
             ("shifts",): self._shift_count,
@@ -162,6 +168,8 @@ class Layout:
             (
                 "branch_variable",
                 "branch_class",
+                "branch_constraint",
+                "branch_side",
                 "outer_part",
                 "outer_limit",
                 "found_cost",
@@ -171,8 +179,8 @@ class Layout:
             ("part",): depths * self._constraint_words,
             ("found",): depths * variables,
             ("queue",): self._lengths["column_variable"] + self._lengths["rows"] + 1,
-            ("asked", "unproven", "unsettled", "union", "candidates", "allowed"): self._words,
-            ("rest", "members", "shifted_cost"): self._words * 64,
+            ("asked", "unproven", "unsettled", "union", "candidates", "allowed", "no_classes"): self._words,
+            ("rest", "least_rest", "members", "shifted_cost"): self._words * 64,
             ("needed_low", "needed_high", "needed_known", "demand", "factor"): nodes,
             ("group_seen",): self._group_count,
             ("column_class",): self._lengths["column_variable"],

@@ -18,13 +18,17 @@ def from_class(first: int, word: int) -> int:
 @routine
 def changed(s: Space, state: Ints, variable: int) -> bool:
     """Call after removing classes: wakes the variable's constraints. False if no class is left."""
-    count = first = 0
-    for word in range(s.word_start[variable], s.word_start[variable + 1]):
-        if count == 0:
-            first = word * 64 + lowest_bit(state[word])
+    start, stop = state[s.first_at + variable] >> 6, state[s.end_at + variable]
+    while start < stop and not state[stop - 1]:
+        stop -= 1
+    while start < stop and not state[start]:
+        start += 1
+    count = 0
+    for word in range(start, stop):
         count += bit_count(state[word])
-    state[s.first_at + variable] = first
-    state[s.count_at + variable] = count
+    if count:
+        state[s.first_at + variable] = start * 64 + lowest_bit(state[start])
+    state[s.count_at + variable], state[s.end_at + variable] = count, stop
     s.clock[0] += 1
     s.changed_at[variable] = s.clock[0]
     for word in range(s.constraint_words):
@@ -60,6 +64,15 @@ def last_shared(s: Space, variable: int, classes: Ints, others: Ints) -> int:
         if classes[word] & others[word]:
             return word * 64 + highest_bit(classes[word] & others[word])
     return -1
+
+
+@inlined
+def overlaps(s: Space, state: Ints, variable: int, classes: Ints, absent: Ints) -> bool:
+    """Whether the variable can still take a class that is in the one set and not in the other."""
+    word, stop = state[s.first_at + variable] >> 6, state[s.end_at + variable]
+    while word < stop and not state[word] & classes[word] & ~absent[word]:
+        word += 1
+    return bool(word < stop)
 
 
 @routine

@@ -17,7 +17,15 @@ from pickwell.configurator.kernels.intervals import (
     SUBTRACT,
     WITHIN,
 )
-from pickwell.configurator.kernels.native import Ints, inlined, lowest_bit, routine, shared, shifted
+from pickwell.configurator.kernels.native import (
+    Ints,
+    bit_count,
+    inlined,
+    lowest_bit,
+    routine,
+    shared,
+    shifted,
+)
 from pickwell.configurator.kernels.programs import evaluate_in
 from pickwell.configurator.kernels.space import UNLIMITED, Space
 from pickwell.configurator.kernels.supplies import class_of, is_supply, part_of, take_fixed, units_left
@@ -63,7 +71,7 @@ def _derive_demands(s: Space, program: int) -> None:
             right = _along(demand, False, True)
         elif operation == WITHIN:
             left = _along(demand, s.high[a] <= s.high[b], s.low[a] >= s.low[b])
-        elif operation in (MULTIPLY, DIVIDE):
+        elif MULTIPLY <= operation <= DIVIDE:
             left = _along(demand, s.low[b] >= 0, s.high[b] <= 0)
             right = _along(demand, s.low[a] >= 0, s.high[a] <= 0) if operation == MULTIPLY else _SAME
         s.demand[a] |= left
@@ -71,8 +79,10 @@ def _derive_demands(s: Space, program: int) -> None:
 
 
 @shared
-def keep_no_better(s: Space, variable: int, leaf: int, chosen: int, classes: Ints) -> None:
-    """Keep the classes that the chosen one can replace at this leaf."""
+def keep_no_better(
+    s: Space, variable: int, leaf: int, chosen: int, classes: Ints, first: int, end: int
+) -> None:
+    """In these words, keep the classes that the chosen one can replace at this leaf."""
     demand, number = s.demand[s.leaf_node[leaf]], s.numbers[s.leaf_numbers[leaf] + chosen]
     base, words = s.level_start[leaf], s.word_start[variable + 1] - s.word_start[variable]
     levels = s.level_start[leaf + 1] - base
@@ -86,7 +96,7 @@ def keep_no_better(s: Space, variable: int, leaf: int, chosen: int, classes: Int
     if demand & NO_HIGHER and not isnan(number):
         start = level + (number != s.level_low[base + level])
     below = shifted(s.masks, s.leaf_classes[leaf])
-    for word in range(s.word_start[variable], s.word_start[variable + 1]):
+    for word in range(first, end):
         within = below[stop * words + word] & ~below[start * words + word]
         classes[word] &= ~within if isnan(number) else within
 
@@ -122,6 +132,41 @@ def _is_spare(s: Space, state: Ints, supply: int, column: int, chosen: int) -> b
     return left > 0
 
 
+@routine
+def _keep_dominated(s: Space, state: Ints, constraint: int, variable: int, chosen: int) -> None:
+    """Keep in `union` the classes that the chosen one can replace, as far as one constraint goes."""
+    start, column = s.word_start[variable], s.column_start[constraint]
+    while s.column_variable[column] != variable:
+        column += 1
+    s.clock[0] += 1
+    if s.row_words[constraint]:
+        _keep_within_rows(s, state, constraint, column, chosen, s.union)
+    elif is_supply(s, constraint):
+        is_spare = _is_spare(s, state, constraint, column, chosen)
+        for word in range(start, s.word_start[variable + 1]):
+            s.union[word] *= is_spare
+    else:
+        evaluate_in(s, state, constraint)
+        _derive_demands(s, constraint)
+        for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
+            if s.demand[s.leaf_node[leaf]]:
+                keep_no_better(s, variable, leaf, chosen, s.union, start, state[s.end_at + variable])
+
+
+@shared
+def find_alike(s: Space, state: Ints, constraint: int, variable: int, chosen: int) -> int:
+    """Leave in `union` a class and those that suit a constraint no better. Gives their number."""
+    start, stop = s.word_start[variable], s.word_start[variable + 1]
+    for word in range(start, stop):
+        s.union[word] = state[word]
+    _keep_dominated(s, state, constraint, variable, chosen)
+    s.union[chosen >> 6] |= 1 << (chosen & 63)
+    count = 0
+    for word in range(start, stop):
+        count += bit_count(s.union[word])
+    return count
+
+
 @shared
 def drop_dominated(s: Space, state: Ints, variable: int, chosen: int, limit: int) -> None:
     """Remove a class from a propagated state, with those that it dominates, and leave them all in `union`.
@@ -138,23 +183,7 @@ def drop_dominated(s: Space, state: Ints, variable: int, chosen: int, limit: int
         while remaining and last_shared(s, variable, dominated, dominated) >= 0:
             constraint = word * 64 + lowest_bit(remaining)
             remaining ^= 1 << (constraint & 63)
-            column = s.column_start[constraint]
-            while s.column_variable[column] != variable:
-                column += 1
-            s.clock[0] += 1
-            if s.row_words[constraint]:
-                _keep_within_rows(s, state, constraint, column, chosen, dominated)
-                continue
-            if is_supply(s, constraint):
-                is_spare = _is_spare(s, state, constraint, column, chosen)
-                for own in range(start, stop):
-                    dominated[own] *= is_spare
-                continue
-            evaluate_in(s, state, constraint)
-            _derive_demands(s, constraint)
-            for leaf in range(s.leaf_start[column], s.leaf_start[column + 1]):
-                if s.demand[s.leaf_node[leaf]]:
-                    keep_no_better(s, variable, leaf, chosen, dominated)
+            _keep_dominated(s, state, constraint, variable, chosen)
     dominated[chosen >> 6] |= 1 << (chosen & 63)
     for word in range(start, stop):
         state[word] &= ~dominated[word]

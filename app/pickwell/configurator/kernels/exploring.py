@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pickwell.configurator.kernels.domains import (
-    assign,
     changed,
     from_class,
     has,
@@ -24,7 +23,8 @@ from pickwell.configurator.kernels.native import Ints, copy, kernel, lowest_bit,
 from pickwell.configurator.kernels.programs import program_holds
 from pickwell.configurator.kernels.propagation import keep_swappable, load, propagate, surcharge
 from pickwell.configurator.kernels.search import begin, fork, search
-from pickwell.configurator.kernels.space import ANY_COST, DEAD, NOTHING, TIMED_OUT, UNLIMITED, Space
+from pickwell.configurator.kernels.space import DEAD, NOTHING, TIMED_OUT, UNLIMITED, Space
+from pickwell.configurator.kernels.surroundings import HARD_WORK, lower_rest, share_least_rest, share_rest
 from pickwell.configurator.kernels.tables import table_holds
 
 INCOMPATIBLE, VALID, UNDECIDED = range(3)
@@ -126,23 +126,17 @@ def _judge_switches(s: Space, root: Ints, cost: int, limit: int) -> None:
 
 
 @routine
-def _lower_rest(s: Space, variable: int, limit: int, extra: int, deadline: Ints) -> None:
-    """Find cheaper surroundings for each proven class, until its dearest value fits or none are cheaper."""
-    for word in range(s.word_start[variable], s.word_start[variable + 1]):
-        remaining = s.asked[word]
-        while remaining:
-            bit = lowest_bit(remaining)
-            remaining ^= 1 << bit
-            chosen = word * 64 + bit
-            own = s.cost[chosen]
-            enough = NOTHING if limit == ANY_COST else limit - s.dearest[chosen]
-            if s.rest[chosen] != NOTHING and s.rest[chosen] > enough:
-                assign(s, fork(s), variable, chosen)
-                cost = search(s, s.rest[chosen] + own - extra - 1, enough + own - extra, deadline)
-                if cost == TIMED_OUT:
-                    s.unsettled[word] |= 1 << bit
-                elif cost != NOTHING:
-                    s.rest[chosen] = cost + extra - own
+def _start_from_cheapest(s: Space, variable: int, cost: int, limit: int) -> None:
+    """For a released variable: the cheapest build settles its classes that are no better than the chosen."""
+    copy(s.cheapest, s.found, s.variable_count)
+    cost -= surcharge(s, variable, s.choices[variable], limit)
+    rest = cost - s.cost[s.found[variable]]
+    _harvest(s, s.states, shifted(s.states, s.active_at), variable, cost, limit)
+    share_rest(s, variable, rest, s.asked)
+    share_least_rest(s, variable, s.found[variable], rest, s.asked)
+    for chosen in range(s.word_start[variable] * 64, s.word_start[variable + 1] * 64):
+        if s.least_rest[chosen] + s.cost[chosen] > limit:
+            s.unproven[chosen >> 6] &= ~(1 << (chosen & 63))
 
 
 @shared
@@ -209,13 +203,40 @@ def _explore_tallies(s: Space, root: Ints, limit: int, extra: int, is_first: int
 
 
 @routine
+def _next_witness(s: Space, variable: int, limit: int, deadline: Ints) -> tuple[int, int]:
+    """Search among the unproven classes. Gives the cost, and the class from which on they were tried."""
+    # What the last search ruled out stays ruled out. Within a budget that may be much, so it goes on.
+    if s.is_measure[variable] or not s.resume_at[0]:
+        fork(s)
+    if s.is_measure[variable] or not s.resume_at[0] or limit == UNLIMITED:
+        s.resume_at[0] = 1
+    trial, middle = shifted(s.states, s.state_size), 0
+    if s.is_measure[variable]:
+        # A witness for one size tends to prove all on one side of it.
+        intersect(s, trial, variable, s.unproven)
+        middle = _first_shared(s, variable, trial, trial) + last_shared(s, variable, trial, trial) + 1 >> 1
+        for word in range(s.word_start[variable], s.word_start[variable + 1]):
+            trial[word] &= from_class(middle, word)
+        changed(s, trial, variable)
+    s.explored[0] = variable
+    cost = search(s, limit, UNLIMITED, deadline)
+    s.explored[0] = -1
+    return cost, middle
+
+
+@routine
 def _explore_view(
-    s: Space, root: Ints, hub: int, anchors: Ints, limit: int, released: int, deadline: Ints
+    s: Space, root: Ints, hub: int, anchors: Ints, limit: int, released: int, lowest: int, deadline: Ints
 ) -> None:
-    """Decide the open attributes or, if one is released from its selection, that one alone."""
+    """Decide the open attributes or, if one is released from its selection, that one alone.
+
+    `lowest` is the cost of the `cheapest` build, if that is known.
+    """
     state = s.states
     start, stop = (0, s.attribute_count) if released < 0 else (released, released + 1)
     extra = load(s, root, limit, released)
+    if lowest >= 0:
+        _start_from_cheapest(s, released, lowest, limit)
     is_first_witness, doubtful = 1, s.unproven if limit == UNLIMITED else s.asked
     if extra != NOTHING and start <= hub < stop and (hub == released or s.choices[hub] < 0):
         for chosen in range(s.word_start[hub] * 64, s.word_start[hub + 1] * 64):
@@ -231,21 +252,9 @@ def _explore_view(
     for variable in range(start, stop):
         if (released < 0 and s.choices[variable] >= 0) or last_shared(s, variable, doubtful, doubtful) < 0:
             continue
-        trial = fork(s)
+        s.resume_at[0] = 0
         while extra != NOTHING and last_shared(s, variable, state, s.unproven) >= 0:
-            # What the last search ruled out at its top stays ruled out, unless it settled on one class.
-            if trial[s.count_at + variable] == 1 or s.is_measure[variable]:
-                fork(s)
-            intersect(s, trial, variable, s.unproven)
-            middle = 0
-            if s.is_measure[variable]:
-                # A witness for one size tends to prove all on one side of it.
-                middle = (
-                    _first_shared(s, variable, trial, trial) + last_shared(s, variable, trial, trial) + 1
-                ) >> 1
-                for word in range(s.word_start[variable], s.word_start[variable + 1]):
-                    trial[word] &= from_class(middle, word)
-            cost = search(s, limit - extra, UNLIMITED, deadline) if changed(s, trial, variable) else NOTHING
+            cost, middle = _next_witness(s, variable, limit - extra, deadline)
             if cost == TIMED_OUT:
                 for word in range(s.word_start[variable], s.word_start[variable + 1]):
                     s.unsettled[word] = state[word] & s.unproven[word]
@@ -261,7 +270,18 @@ def _explore_view(
         for word in range(s.word_start[variable], s.word_start[variable + 1]):
             s.unproven[word] = 0
         if extra != NOTHING and limit != UNLIMITED:
-            _lower_rest(s, variable, limit, extra, deadline)
+            lower_rest(s, variable, limit, extra, deadline)
+
+
+@routine
+def _find_cheapest(s: Space, root: Ints, limit: int, deadline: Ints) -> int:
+    extra = load(s, root, limit, -1)
+    if extra == NOTHING:
+        return NOTHING
+    fork(s)
+    cost = search(s, limit - extra, NOTHING, deadline)
+    copy(s.found, s.cheapest, s.variable_count)
+    return cost + extra if cost >= 0 else cost
 
 
 @kernel
@@ -279,11 +299,14 @@ def explore(
         while remaining:
             bit = lowest_bit(remaining)
             remaining ^= 1 << bit
-            s.rest[word * 64 + bit] = NOTHING
+            s.rest[word * 64 + bit] = s.least_rest[word * 64 + bit] = NOTHING
+    lowest, hard_at = NOTHING, UNLIMITED if limit == UNLIMITED else s.clock[0] + HARD_WORK
     for released in range(-1, s.attribute_count):
         doubtful = s.unproven if limit == UNLIMITED else s.asked
         if released < 0 or (s.choices[released] >= 0 and last_shared(s, released, doubtful, doubtful) >= 0):
-            _explore_view(s, origin, hub, shifted(anchors, 0), limit, released, time)
+            if s.clock[0] > hard_at:
+                lowest, hard_at = _find_cheapest(s, origin, limit, time), UNLIMITED
+            _explore_view(s, origin, hub, shifted(anchors, 0), limit, released, lowest, time)
 
     for attribute in range(s.attribute_count):
         if last_shared(s, attribute, s.asked, s.asked) >= 0:

@@ -165,7 +165,8 @@ def derive_needs(s: Space, program: int) -> None:
                 _need(s, a, 1.0, 1.0, 1)
         elif operation == IF:
             test = s.third[node]
-            for branch, taken in ((a, 1.0), (b, 0.0)):
+            for side in range(2):
+                branch, taken = b if side else a, 1.0 - side
                 if not _can_meet(s, test, 1.0 - taken, 1.0 - taken, 0):
                     _need(s, branch, low, high, known)
                 if not _can_meet(s, branch, low, high, known):
@@ -174,12 +175,14 @@ def derive_needs(s: Space, program: int) -> None:
             if low > 0 or high < 1:
                 outcome = 1.0 if low > 0 else 0.0
                 needs_both = (operation == AND) == (outcome == 1)
-                for operand, other in ((a, b), (b, a)):
+                for side in range(2):
+                    operand, other = (b, a) if side else (a, b)
                     if needs_both or not _can_meet(s, other, outcome, outcome, known):
                         _need(s, operand, outcome, outcome, known)
         else:
             is_bounded = isfinite(s.low[node]) and isfinite(s.high[node])
-            for operand, other in ((a, b), (b, a)):
+            for side in range(2):
+                operand, other = (b, a) if side else (a, b)
                 s.needed_known[operand] |= known
                 # An unknown on the other side would excuse any number on this one.
                 if is_bounded and (known or not s.unknown[other]):

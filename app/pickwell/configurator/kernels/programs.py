@@ -5,7 +5,7 @@ A leaf is a piece of the rule that reads one attribute, worked out beforehand fo
 
 from math import inf, isnan
 
-from pickwell.configurator.kernels.domains import changed, intersect
+from pickwell.configurator.kernels.domains import changed, intersect, overlaps
 from pickwell.configurator.kernels.intervals import derive_needs, evaluate, is_pressed
 from pickwell.configurator.kernels.native import Ints, inlined, lowest_bit, routine, shared, shifted
 from pickwell.configurator.kernels.space import Space
@@ -16,6 +16,8 @@ _LEVEL_BITS = 16
 _LEVEL_MASK = (1 << _LEVEL_BITS) - 1
 _MAY_BE_UNKNOWN = 1 << 2 * _LEVEL_BITS
 _FIXED = 2 * _MAY_BE_UNKNOWN
+NO_SPAN_YET = ~_LEVEL_MASK
+"""Wider than any."""
 
 
 @inlined
@@ -81,28 +83,28 @@ def keep_fitting_program(s: Space, program: int, column: int, point: Ints, candi
 
 @routine
 def _span(s: Space, state: Ints, variable: int, leaf: int) -> int:
-    start, stop = s.word_start[variable], s.word_start[variable + 1]
-    words, levels = stop - start, s.level_start[leaf + 1] - s.level_start[leaf]
+    """It can only have shrunk since the state last noted it, and most often it has not."""
+    words = s.word_start[variable + 1] - s.word_start[variable]
+    levels, span = s.level_start[leaf + 1] - s.level_start[leaf], state[s.leaves_at + leaf]
     below = shifted(s.masks, s.leaf_classes[leaf])
     known = shifted(below, levels * words)
-    span = 0
-    for word in range(start, stop):
-        if state[word] & ~known[word]:
-            span = _MAY_BE_UNKNOWN
-    low, high = 0, levels
-    while low < high:
-        middle, present = (low + high + 1) >> 1, 0
-        for word in range(start, stop):
-            present |= state[word] & below[middle * words + word]
-        low, high = (low, middle - 1) if present else (middle, high)
-    span |= low
-    high = levels
-    while low < high:
-        middle, present = (low + high) >> 1, 0
-        for word in range(start, stop):
-            present |= state[word] & known[word] & ~below[middle * words + word]
-        low, high = (middle + 1, high) if present else (low, middle)
-    return span | low << _LEVEL_BITS
+    start, stop = span & _LEVEL_MASK, min(levels, span >> _LEVEL_BITS & _LEVEL_MASK)
+    is_unknown = span & _MAY_BE_UNKNOWN != 0 and overlaps(s, state, variable, state, known)
+    middle, high = start + 1, stop
+    while start < high:
+        if overlaps(s, state, variable, shifted(below, middle * words), below):
+            high = middle - 1
+        else:
+            start = middle
+        middle = (start + high + 1) >> 1
+    low, middle = start, stop - 1
+    while low < stop:
+        if overlaps(s, state, variable, known, shifted(below, middle * words)):
+            low = middle + 1
+        else:
+            stop = middle
+        middle = (low + stop) >> 1
+    return int(start | stop << _LEVEL_BITS | _MAY_BE_UNKNOWN * is_unknown)
 
 
 @shared
@@ -121,6 +123,18 @@ def evaluate_in(s: Space, state: Ints, program: int) -> None:
             s.low[node] = s.level_low[s.level_start[leaf] + start] if start < stop else inf
             s.high[node] = s.level_high[s.level_start[leaf] + stop - 1] if start < stop else -inf
     evaluate(s, s.steps, s.step_start[program], s.step_start[program + 1])
+
+
+@shared
+def fails_by_tallies(s: Space, state: Ints, program: int) -> int:
+    """Whether the guess for the tallies makes it false, whatever the other variables are."""
+    evaluate_in(s, state, program)
+    for column in range(s.column_start[program], s.column_start[program + 1]):
+        if s.tally_of[s.column_variable[column]] >= 0:
+            _read_class(s, column, s.guess[s.column_variable[column]])
+    evaluate(s, s.steps, s.step_start[program], s.step_start[program + 1])
+    result = s.node_start[program + 1] - 1
+    return int(s.high[result] < 1 and not s.unknown[result])
 
 
 @routine

@@ -1,6 +1,6 @@
 """Narrows a state until neither a constraint nor the cost limit removes anything more."""
 
-from pickwell.configurator.kernels.domains import assign, changed, has, intersect, last_shared
+from pickwell.configurator.kernels.domains import assign, changed, from_class, has, intersect, last_shared
 from pickwell.configurator.kernels.native import Ints, copy, highest_bit, lowest_bit, routine, shared, shifted
 from pickwell.configurator.kernels.programs import keep_fitting_program, revise_program
 from pickwell.configurator.kernels.space import DEAD, NOTHING, PROPAGATED, UNLIMITED, UNPROPAGATED, Space
@@ -9,56 +9,57 @@ from pickwell.configurator.kernels.tables import keep_fitting_table, revise_tabl
 
 @routine
 def drop_dearer(s: Space, state: Ints, variable: int, ceiling: int) -> bool:
-    word = s.word_start[variable + 1] - 1
-    has_dropped = False
-    while True:
-        if state[word] == 0:
-            word -= 1
-        elif s.cost[word * 64 + highest_bit(state[word])] <= ceiling:
-            break
-        else:
-            has_dropped = True
-            is_all_dearer = s.cost[word * 64 + lowest_bit(state[word])] > ceiling
-            state[word] = 0 if is_all_dearer else state[word] ^ 1 << highest_bit(state[word])
-    if has_dropped:
-        changed(s, state, variable)
-    return has_dropped
+    """The cheapest class must be within the ceiling. True if any other was not."""
+    low, end = state[s.first_at + variable], state[s.end_at + variable]
+    high = end * 64 - 64 + highest_bit(state[end - 1])
+    if s.cost[high] <= ceiling:
+        return False
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if s.cost[middle] <= ceiling else (low, middle)
+    for word in range(low >> 6, end):
+        state[word] &= ~from_class(low, word)
+    return changed(s, state, variable)
+
+
+@routine
+def _next_pending(s: Space, state: Ints) -> int:
+    for word in range(s.constraint_words):
+        s.pending[word] &= state[s.active_at + word]
+        if s.pending[word]:
+            return word * 64 + lowest_bit(s.pending[word])
+    return -1
 
 
 @shared
 def propagate(s: Space, state: Ints, limit: int) -> int:
-    """The lowest cost that a build in this state could have (0 if `UNLIMITED`), or `NOTHING`."""
-    applied = NOTHING
-    word = 0
+    """The lowest cost that a build in this state could have (0 if `UNLIMITED`), or `NOTHING`.
+
+    The cheaper steps come first: tables, then the limit, then programs.
+    """
+    floor, is_priced = 0 if limit == UNLIMITED else NOTHING, False
     while True:
-        # Tables come before programs, so the cheaper constraints run first.
-        while word < s.constraint_words:
-            waiting = s.pending[word] & state[s.active_at + word]
-            if waiting == 0:
-                s.pending[word] = 0
-                word += 1
-                continue
-            constraint = word * 64 + lowest_bit(waiting)
-            s.pending[word] ^= 1 << (constraint & 63)
-            is_table = s.row_words[constraint] > 0
-            if not (revise_table(s, state, constraint) if is_table else revise_program(s, state, constraint)):
-                for column in range(s.column_start[constraint], s.column_start[constraint + 1]):
-                    s.weight[s.column_variable[column]] += 1
+        constraint = _next_pending(s, state)
+        is_table = constraint >= 0 and s.row_words[constraint] > 0
+        if limit != UNLIMITED and (constraint < 0 or not (is_table or is_priced)):
+            applied, floor, is_priced = floor, 0, True
+            for variable in range(s.variable_count):
+                floor += s.cost[state[s.first_at + variable]]
+            if floor > limit:
                 return NOTHING
-            word = 0
-        if limit == UNLIMITED:
-            return 0
-        floor = 0
-        for variable in range(s.variable_count):
-            floor += s.cost[state[s.first_at + variable]]
-        if floor > limit:
-            return NOTHING
-        if floor == applied:
+            if floor > applied:
+                for variable in range(s.variable_count):
+                    if state[s.count_at + variable] > 1:
+                        drop_dearer(s, state, variable, s.cost[state[s.first_at + variable]] + limit - floor)
+                continue
+        if constraint < 0:
             return floor
-        for variable in range(s.variable_count):
-            if state[s.count_at + variable] > 1:
-                drop_dearer(s, state, variable, s.cost[state[s.first_at + variable]] + limit - floor)
-        applied, word = floor, 0
+        s.pending[constraint >> 6] ^= 1 << (constraint & 63)
+        is_priced &= not is_table
+        if not (revise_table(s, state, constraint) if is_table else revise_program(s, state, constraint)):
+            for column in range(s.column_start[constraint], s.column_start[constraint + 1]):
+                s.weight[s.column_variable[column]] += 1
+            return NOTHING
 
 
 @routine

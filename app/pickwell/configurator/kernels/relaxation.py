@@ -29,6 +29,7 @@ NO_HELP, RAISED, NARROWED, REFUTED = range(4)
 
 _MOST_SWEEPS = 12
 _MOST_CUTS = 20
+_WIDE_SLOT = 256
 _ROUNDING = 1e-13
 """More than any sum here can be off by, relative to its largest term."""
 
@@ -98,15 +99,16 @@ def linear_part(s: Space, program: int, skipped: int, is_lenient: int) -> float:
             skipped -= from_above + from_below
         if factor == 0:
             continue
-        if s.unknown[node] and operation not in (GIVEN, ADD, SUBTRACT):
+        is_sum = ADD <= operation <= SUBTRACT
+        if s.unknown[node] and operation != GIVEN and not is_sum:
             return nan
         scale += abs(factor) * (abs(s.low[node]) + abs(s.high[node]))
-        if operation in (ADD, SUBTRACT):
+        if is_sum:
             s.factor[a] += factor
             s.factor[b] += factor if operation == ADD else -factor
         elif operation == MULTIPLY and s.low[a] == s.high[a]:
             s.factor[b] += factor * s.low[a]
-        elif operation in (MULTIPLY, DIVIDE) and s.low[b] == s.high[b]:
+        elif MULTIPLY <= operation <= DIVIDE and s.low[b] == s.high[b]:
             s.factor[a] += factor * s.low[b] if operation == MULTIPLY else factor / s.low[b]
         elif operation == IF and s.low[s.third[node]] == s.high[s.third[node]]:
             s.factor[a if s.low[s.third[node]] == 1 else b] += factor
@@ -174,6 +176,12 @@ def _shift_by_program(s: Space, state: Ints, program: int) -> float:
     return rate * capacity if rate > 0 else 0.0
 
 
+@routine
+def _is_wide(s: Space, state: Ints, variable: int) -> bool:
+    """Such slots would take most of the time, and `tallies` bounds them better. They are left out."""
+    return bool(s.tally_of[variable] >= s.first_slot and state[s.count_at + variable] > _WIDE_SLOT)
+
+
 @shared
 def relax(s: Space, state: Ints, floor: int, limit: int) -> int:
     """Bound a propagated state, remove classes that cannot stay within the limit, and set `promising`."""
@@ -181,6 +189,8 @@ def relax(s: Space, state: Ints, floor: int, limit: int) -> int:
     for variable in range(s.variable_count):
         for word in range(s.word_start[variable], s.word_start[variable + 1]):
             remaining = state[word]
+            if _is_wide(s, state, variable):
+                remaining = remaining & -remaining if count == s.member_start[variable] else 0
             while remaining:
                 s.members[count] = word * 64 + lowest_bit(remaining)
                 remaining ^= 1 << (s.members[count] & 63)
@@ -190,6 +200,9 @@ def relax(s: Space, state: Ints, floor: int, limit: int) -> int:
     count, largest, room = 0, 0.0, float(limit - floor)
     for word in range(s.constraint_words):
         remaining = state[s.active_at + word]
+        for slot in range(s.first_slot, s.tally_count):
+            if _is_wide(s, state, s.tallies[slot]):
+                remaining &= ~s.watchers[s.tallies[slot] * s.constraint_words + word]
         while remaining:
             s.queue[count] = word * 64 + lowest_bit(remaining)
             remaining ^= 1 << (s.queue[count] & 63)

@@ -8,21 +8,22 @@ A search for costs that proves hard starts again with stronger means: it may hal
 variables with many classes, and it bounds what is left by the relaxation.
 """
 
+from pickwell.configurator.kernels.dividing import divide, halfway, keep_half, keep_other_side, widest
 from pickwell.configurator.kernels.domains import (
     assign,
     changed,
-    from_class,
     has,
+    intersect,
     is_late,
     last_shared,
     set_guess,
 )
 from pickwell.configurator.kernels.dominance import rule_out
-from pickwell.configurator.kernels.native import Ints, copy, lowest_bit, routine, shared, shifted
-from pickwell.configurator.kernels.programs import program_holds
+from pickwell.configurator.kernels.native import Ints, copy, inlined, lowest_bit, routine, shared, shifted
+from pickwell.configurator.kernels.programs import fails_by_tallies, program_holds
 from pickwell.configurator.kernels.propagation import drop_dearer, propagate
 from pickwell.configurator.kernels.relaxation import NARROWED, NO_HELP, REFUTED, relax
-from pickwell.configurator.kernels.space import HALVING_DEPTHS, NOTHING, TIMED_OUT, UNLIMITED, Space
+from pickwell.configurator.kernels.space import DIVIDING_DEPTHS, NOTHING, TIMED_OUT, UNLIMITED, Space
 from pickwell.configurator.kernels.supplies import is_supply, shortfall
 from pickwell.configurator.kernels.tables import table_holds
 from pickwell.configurator.kernels.tallies import guess_again, guess_tallies
@@ -37,10 +38,11 @@ def begin(s: Space) -> None:
     """Forget what earlier calls learned, so that the work of a call does not depend on them."""
     s.charged[0] = s.clock[0]
     s.calls[0] += 1
+    s.explored[0] = -1
     s.patience[1] = s.patience[0]
     for variable in range(s.variable_count):
         s.weight[variable], s.next_swap[variable] = 1, 0
-        s.guess[variable] = s.word_start[variable] * 64
+        s.guess[variable] = s.found[variable] = s.word_start[variable] * 64
     for word in range(s.constraint_words):
         s.unverified[word] = -1
 
@@ -62,13 +64,23 @@ def _guess(s: Space, state: Ints, cheapest: bool) -> None:
         set_guess(s, variable, chosen)
 
 
+@inlined
+def _has_open_flag(s: Space, state: Ints, constraint: int) -> bool:
+    has_one = False
+    for column in range(s.column_start[constraint], s.column_start[constraint + 1]):
+        variable = s.column_variable[column]
+        has_one |= s.attribute_count <= variable < s.first_digit and state[s.count_at + variable] > 1
+    return has_one
+
+
 @routine
 def _most_constrained(s: Space, state: Ints) -> int:
     """Of the broken constraints' variables, the one with the fewest classes per failure, or -1.
 
     Tallies and digits follow from the others, so they come last: raised tallies first, and large digits.
+    Notes cost least, so their constraints wait for all others. The variable's constraint is the `culprit`.
     """
-    best, best_turn, best_count, best_weight, digit = -1, 3, 1, 0, s.variable_count
+    best, best_turn, best_count, best_weight, digit = -1, 6, 1, 0, s.variable_count
     for word in range(s.constraint_words):
         remaining = (s.unverified[word] | s.broken[word]) & state[s.active_at + word]
         while remaining:
@@ -82,29 +94,32 @@ def _most_constrained(s: Space, state: Ints) -> int:
                     s.broken[word] &= ~(1 << bit)
                     continue
                 s.broken[word] |= 1 << bit
+            delay = 3 * _has_open_flag(s, state, constraint)
             for column in range(s.column_start[constraint], s.column_start[constraint + 1]):
                 variable = s.column_variable[column]
                 count = state[s.count_at + variable]
                 if count > 1 and variable >= s.first_digit:
                     digit = min(digit, variable)
                 elif count > 1:
-                    turn = (
-                        0
-                        if s.tally_of[variable] < 0
-                        else 1 + (s.guess[variable] == state[s.first_at + variable])
-                    )
+                    is_raised = s.guess[variable] != state[s.first_at + variable]
+                    turn = delay + (0 if s.tally_of[variable] < 0 else 2 - is_raised)
                     is_tighter = s.weight[variable] * best_count > best_weight * count
                     if turn < best_turn or (turn == best_turn and is_tighter):
                         best, best_turn, best_count, best_weight = variable, turn, count, s.weight[variable]
+                        s.culprit[0] = constraint
     return digit if best < 0 and digit < s.variable_count else best
 
 
 @routine
 def _needs_counting(s: Space, state: Ints) -> bool:
-    """Whether the guess breaks a sum over tallies, or has none of those that are wanted."""
+    """Whether the tallies' guess breaks a sum, or has none of those that are wanted."""
     for word in range(s.constraint_words):
-        if s.broken[word] & state[s.active_at + word] & s.tallying[word]:
-            return True
+        remaining = s.broken[word] & state[s.active_at + word] & s.tallying[word]
+        while remaining:
+            constraint = word * 64 + lowest_bit(remaining)
+            remaining ^= 1 << (constraint & 63)
+            if fails_by_tallies(s, state, constraint):
+                return True
     for tally in range(s.tally_count if s.is_wanting[0] else 0):
         if s.wanted[s.tallies[tally]] and s.guess[s.tallies[tally]] > s.word_start[s.tallies[tally]] * 64:
             return False
@@ -161,40 +176,13 @@ def _most_underrated(s: Space, state: Ints, fallback: int) -> int:
     return best
 
 
-@routine
-def _widest(s: Space, state: Ints) -> int:
-    """Of the broken constraints' variables with many classes, the one whose costs span most, or -1."""
-    best, best_span = -1, 0
-    for word in range(s.constraint_words):
-        remaining = s.broken[word] & state[s.active_at + word]
-        while remaining:
-            constraint = word * 64 + lowest_bit(remaining)
-            remaining ^= 1 << (constraint & 63)
-            for column in range(s.column_start[constraint], s.column_start[constraint + 1]):
-                variable = s.column_variable[column]
-                if state[s.count_at + variable] > s.many_classes:
-                    span = s.cost[last_shared(s, variable, state, state)] - s.cost[s.guess[variable]]
-                    if span > best_span:
-                        best, best_span = variable, span
-    return best
-
-
-@routine
-def _halfway(s: Space, state: Ints, variable: int) -> int:
-    """The first class above the middle of the variable's cost range. It need not be possible."""
-    low, high = state[s.first_at + variable], last_shared(s, variable, state, state)
-    half = (s.cost[low] + s.cost[high]) >> 1
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if s.cost[middle] <= half else (low, middle)
-    return int(low)
-
-
-@routine
-def _keep_half(s: Space, state: Ints, variable: int, halfway: int, is_dearer: bool) -> None:
-    for word in range(s.word_start[variable], s.word_start[variable + 1]):
-        state[word] &= from_class(halfway, word) if is_dearer else ~from_class(halfway, word)
-    changed(s, state, variable)
+@inlined
+def _first_to_try(s: Space, state: Ints, variable: int, costs_matter: bool, is_relaxed: bool) -> int:
+    """The last build found has the classes that were left when the cheaper ones had failed."""
+    if is_relaxed and has(state, s.promising[variable]):
+        return int(s.promising[variable])
+    is_guided = costs_matter and s.tally_of[variable] < 0 and has(state, s.found[variable])
+    return int(s.found[variable] if is_guided else s.guess[variable])
 
 
 @routine
@@ -239,6 +227,13 @@ def _adopt(s: Space, state: Ints, part: Ints, point: Ints) -> None:
 
 
 @routine
+def _leave_unproven(s: Space, state: Ints) -> bool:
+    """Classes may have been proven since the state was made. False if no others are left."""
+    variable = s.explored[0]
+    return variable < 0 or not intersect(s, state, variable, s.unproven) or changed(s, state, variable)
+
+
+@routine
 def fork(s: Space) -> Ints:
     """Copy state 0 to where the search starts. The caller narrows the copy first."""
     state = shifted(s.states, s.state_size)
@@ -250,14 +245,17 @@ def fork(s: Space) -> Ints:
 def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
     """The cost of the cheapest build within the limit, or of the first that costs at most `enough`.
 
-    The build is left in `found`. Gives `NOTHING` or `TIMED_OUT` otherwise.
+    The build is left in `found`. Gives `NOTHING` or `TIMED_OUT` otherwise. While a variable is `explored`,
+    a search goes on where the last one stopped, unless that one optimised a part.
     """
     costs_matter = limit != UNLIMITED
-    depth, owner, first_limit = 1, 0, limit
+    depth, owner, first_limit = s.resume_at[0] if s.explored[0] >= 0 else 1, 0, limit
+    has_split = False
     wait, is_hard, is_relaxed, is_spent = s.patience[1], False, False, False
     s.found_cost[0], s.counted_at[1] = NOTHING, 0
     while not is_late(s, deadline):
         state = shifted(s.states, depth * s.state_size)
+        is_spent = is_spent or not _leave_unproven(s, state)
         floor, is_spent = NOTHING if is_spent else propagate(s, state, limit), False
         variable, extra = -1, 0
         if floor != NOTHING:
@@ -275,11 +273,12 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
             if floor != NOTHING and variable >= 0 and extra and _leave_room(s, state, limit - floor - extra):
                 continue
         if floor != NOTHING:
-            wide = _widest(s, state) if is_hard and depth <= HALVING_DEPTHS else -1
+            wide = widest(s, state) if is_hard and depth <= DIVIDING_DEPTHS else -1
             if variable < 0:
                 copy(s.guess, shifted(s.found, owner * s.variable_count), s.variable_count)
                 cost = s.found_cost[owner] = floor + extra
                 if owner == 0 and cost <= enough:
+                    s.resume_at[0] = 0 if has_split else depth
                     return cost
                 limit, floor = cost - 1, NOTHING
             elif costs_matter and not is_relaxed and wide < 0:
@@ -301,20 +300,19 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
             if floor != NOTHING:
                 child, part = shifted(state, s.state_size), shifted(s.part, depth * s.constraint_words)
                 copy(state, child, s.state_size)
-                s.counted_at[depth + 1] = s.counted_at[depth]
+                s.counted_at[depth + 1], s.branch_constraint[depth] = s.counted_at[depth], -1
                 if costs_matter and not s.is_wanting[0] and _split_off(s, state, variable, part):
                     copy(part, shifted(child, s.active_at), s.constraint_words)
                     s.branch_variable[depth], s.found_cost[depth] = _PART, NOTHING
-                    s.outer_limit[depth], s.outer_part[depth] = limit, owner
+                    s.outer_limit[depth], s.outer_part[depth], has_split = limit, owner, True
                     owner, s.counted_at[depth], s.counted_at[depth + 1] = depth, 0, 0
                 elif wide >= 0:
-                    s.branch_variable[depth], s.branch_class[depth] = wide, ~_halfway(s, state, wide)
-                    _keep_half(s, child, wide, ~s.branch_class[depth], False)
-                else:
+                    s.branch_variable[depth], s.branch_class[depth] = wide, ~halfway(s, state, wide)
+                    keep_half(s, child, wide, ~s.branch_class[depth], False)
+                elif not (costs_matter and depth <= DIVIDING_DEPTHS and divide(s, child, depth, variable)):
                     if is_relaxed:
                         variable = _most_underrated(s, state, variable)
-                    is_promising = is_relaxed and has(state, s.promising[variable])
-                    chosen = s.promising[variable] if is_promising else s.guess[variable]
+                    chosen = _first_to_try(s, state, variable, costs_matter, is_relaxed)
                     s.branch_variable[depth], s.branch_class[depth] = variable, chosen
                     assign(s, child, variable, chosen)
                 depth, is_relaxed = depth + 1, False
@@ -322,6 +320,9 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
 
         for word in range(s.constraint_words):
             s.pending[word] = 0
+        if costs_matter and depth > 1 and s.branch_variable[depth - 1] != _PART:
+            # No constraint takes the blame for a cost.
+            s.weight[s.branch_variable[depth - 1]] += 1
         depth, is_relaxed = depth - 1, False
         while depth > 0 and s.branch_variable[depth] == _PART:
             limit, owner = s.outer_limit[depth], s.outer_part[depth]
@@ -334,8 +335,12 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
         if s.branch_variable[depth] == _PART:
             part = shifted(s.part, depth * s.constraint_words)
             _adopt(s, state, part, shifted(s.found, depth * s.variable_count))
+        elif s.branch_constraint[depth] >= 0:
+            keep_other_side(s, state, depth)
         elif s.branch_class[depth] < 0:
-            _keep_half(s, state, s.branch_variable[depth], ~s.branch_class[depth], True)
-        else:
+            keep_half(s, state, s.branch_variable[depth], ~s.branch_class[depth], True)
+        elif not _leave_unproven(s, state):
+            is_spent = True
+        elif has(state, s.branch_class[depth]):
             is_spent = not rule_out(s, state, s.branch_variable[depth], s.branch_class[depth], first_limit)
     return TIMED_OUT

@@ -23,8 +23,8 @@ UNLIMITED = 1 << 62
 ANY_COST = UNLIMITED - 1
 """As a limit: costs guide the search, but none is too high."""
 
-HALVING_DEPTHS = 64
-"""The depths at which a search may halve a variable. Any other decision takes one out of play."""
+DIVIDING_DEPTHS = 64
+"""The depths at which a search may divide a variable. Any other decision takes one out of play."""
 
 MOST_ROWS = 24
 """Of the integer program over tallies."""
@@ -133,6 +133,8 @@ class Space(Bundle):
     first_at: int
     """By variable: its cheapest class still possible."""
     count_at: int
+    end_at: int
+    """By variable: the word after the last one in which it still has a class."""
     active_at: int
     """The constraints that could still fail."""
     leaves_at: int
@@ -164,6 +166,11 @@ class Space(Bundle):
     branch_variable: Ints
     branch_class: Ints
     """By depth: the class tried or, inverted, the class below which the search went."""
+    branch_constraint: Ints
+    """By depth: the one that the variable was divided by, or -1."""
+    branch_side: Ints
+    """By depth: whether the classes unlike the `branch_class` came first."""
+    culprit: Ints
     part: Ints
     outer_part: Ints
     outer_limit: Ints
@@ -177,10 +184,19 @@ class Space(Bundle):
     is_wanting: Ints
     wanted: Ints
     """By variable. While `is_wanting`, a build must have a unit of one of these tallies."""
+    explored: Ints
+    """The variable that a search may give only an `unproven` class, or -1."""
+    resume_at: Ints
+    """The depth from which the next search for that variable goes on."""
+    no_classes: Ints
     unproven: Ints
     unsettled: Ints
     rest: Ints
     """By class: the lowest cost known for all other variables in a build with it, or `NOTHING`."""
+    least_rest: Ints
+    """By class: what `rest` cannot be below."""
+    cheapest: Ints
+    """The point of the cheapest build with all the choices, if a call has looked for it."""
     union: Ints
     candidates: Ints
     low: Floats

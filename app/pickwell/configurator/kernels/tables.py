@@ -1,6 +1,6 @@
 """Constraints held as rows. A row has a set of classes in each column, and allows any combination."""
 
-from pickwell.configurator.kernels.domains import changed, intersect, last_shared
+from pickwell.configurator.kernels.domains import changed, intersect, overlaps
 from pickwell.configurator.kernels.native import Ints, bit_count, inlined, lowest_bit, routine, shifted
 from pickwell.configurator.kernels.space import UNPROPAGATED, Space
 
@@ -81,7 +81,7 @@ def revise_table(s: Space, state: Ints, table: int) -> bool:
             while remaining:
                 bit = lowest_bit(remaining)
                 remaining ^= 1 << bit
-                if last_shared(s, variable, state, _row_classes(s, column, word * 64 + bit)) >= 0:
+                if overlaps(s, state, variable, _row_classes(s, column, word * 64 + bit), s.no_classes):
                     doubtful ^= 1 << bit
             rows[word] ^= doubtful
             lost |= doubtful

@@ -129,24 +129,24 @@ def _group_size(s: Space, state: Ints, leader: int, sums: int) -> int:
 
 
 @routine
-def _pass_over(s: Space, leader: int, sums: int, chosen: int, units: int, size: int) -> None:
+def _pass_over(s: Space, leader: int, sums: int, chosen: int, units: int, size: int, end: int) -> None:
     """Drop the `candidates` for which, with so many units of this class, there are enough better ones."""
-    variable = s.tallies[leader]
-    start, words = s.word_start[variable], s.word_start[variable + 1] - s.word_start[variable]
-    s.candidates[chosen >> 6] &= ~(1 << (chosen & 63))
-    for word in range(start, start + words):
+    variable, first = s.tallies[leader], chosen >> 6
+    start, words = s.word_start[variable], end - s.word_start[variable]
+    s.candidates[first] &= ~(1 << (chosen & 63))
+    for word in range(first, end):
         s.union[word] = s.candidates[word]
     for cell in range(leader * MOST_ROWS, leader * MOST_ROWS + sums):
         if s.lp_factor[cell] != 0:
             s.demand[s.leaf_node[s.lp_leaf[cell]]] = NO_HIGHER if s.lp_factor[cell] > 0 else NO_LOWER
-            keep_no_better(s, variable, s.lp_leaf[cell], chosen, s.union)
-    s.clock[0] += 1 + (words >> 3)
+            keep_no_better(s, variable, s.lp_leaf[cell], chosen, s.union, first, end)
+    s.clock[0] += 1 + (end - first >> 3)
     # Layer `n` has the classes that more than `n` units are better than.
     for layer in range(size - 1, -1 if units < size else size - 2, -1):
-        for word in range(words):
+        for word in range(first - start, words):
             earlier = s.lp_layers[(layer - units) * words + word] if layer >= units else -1
             s.lp_layers[layer * words + word] |= s.union[start + word] & earlier
-    for word in range(words):
+    for word in range(first - start, words):
         s.candidates[start + word] &= ~s.lp_layers[(size - 1) * words + word]
 
 
@@ -154,12 +154,12 @@ def _pass_over(s: Space, leader: int, sums: int, chosen: int, units: int, size: 
 def _add_group(s: Space, state: Ints, leader: int, size: int, sums: int, own_row: int, items: int) -> int:
     """Gives the new number of items, or -1 if there is no room for them."""
     variable = s.tallies[leader]
-    start, stop, first = s.word_start[variable], s.word_start[variable + 1], state[s.first_at + variable]
+    start, stop, first = s.word_start[variable], state[s.end_at + variable], state[s.first_at + variable]
     for word in range(start, stop):
         s.candidates[word] = state[word]
     for word in range(size * (stop - start)):
         s.lp_layers[word] = 0
-    _pass_over(s, leader, sums, first, size, size)
+    _pass_over(s, leader, sums, first, size, size, stop)
     supply = s.supply_of[variable]
     is_limited = supply >= 0 and (state[s.active_at + (supply >> 6)] >> (supply & 63) & 1) != 0
     if is_limited:
@@ -183,7 +183,7 @@ def _add_group(s: Space, state: Ints, leader: int, size: int, sums: int, own_row
                 units,
                 0,
             )
-            _pass_over(s, leader, sums, chosen, units, size)
+            _pass_over(s, leader, sums, chosen, units, size, stop)
             items += 1
         if s.candidates[word]:
             items = -1
