@@ -347,6 +347,19 @@ class Configurator:
         draft.try_choose(0, attributes[order], values[order])
         return self.solver.cheapest(root, draft.choices[0], limit, deadline)
 
+    def quieter(
+        self, choices: Choices, freed: Choices, budget: int | None, deadline: Deadline
+    ) -> Choices | None:
+        """A completion of `freed`, which leaves more open, that spares a warning and brings no new note."""
+        limit, opened = self.solver.costs.limit(budget), set(np.flatnonzero(choices != freed).tolist())
+        flags = [flag for flag, scope in self.avoidable_notes.items() if not opened.isdisjoint(scope)]
+        clean = self._granted([], flags, choices, limit, deadline)
+        warnings = [flag for flag in flags if flag not in clean and flag not in self._fit_flags]
+        cleaner = self._granted(clean, warnings, freed, limit, deadline)
+        if cleaner == clean:
+            return None
+        return self.solver.cheapest(self._confirming(cleaner), freed, limit, deadline)
+
     def refusal(self, choices: Choices, budget: int | None, deadline: Deadline | None) -> ConflictError:
         """For choices that no orderable build has: an error that explains their first conflict."""
         whole, pins = self._unbarred or (self, None)
@@ -478,10 +491,15 @@ class Configurator:
             if self._is_checkable(flag)
             and not any(choices[a] != OPEN and lacks[choices[a]] for a, lacks in flag.lacks_spec.items())
         ]
-        if not wanted or self.solver.has_build(self._confirming(wanted), choices, limit, deadline):
-            return self._confirming(wanted)
-        granted: list[int] = []
-        for position in wanted:
-            if self.solver.has_build(self._confirming([*granted, position]), choices, limit, deadline):
-                granted.append(position)
-        return self._confirming(granted)
+        return self._confirming(self._granted([], wanted, choices, limit, deadline))
+
+    def _granted(
+        self, granted: list[int], wanted: list[int], choices: Choices, limit: int, deadline: Deadline
+    ) -> list[int]:
+        """The `granted` flags, and each `wanted` one in turn that can be clean together with them."""
+        if not wanted or self.solver.has_build(self._confirming(granted + wanted), choices, limit, deadline):
+            return granted + wanted
+        if half := len(wanted) // 2:
+            granted = self._granted(granted, wanted[:half], choices, limit, deadline)
+            return self._granted(granted, wanted[half:], choices, limit, deadline)
+        return granted

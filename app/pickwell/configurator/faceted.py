@@ -16,8 +16,6 @@ from pickwell.configurator.kernels.space import TIMED_OUT
 
 FEW_PARTS = 8
 ROWS_AT_ONCE, ROW_WORK = 64, 50_000
-QUIET_RATE = 1e-6
-"""For each minor unit: enough to pick the cheaper way out of a warning, but not to keep the warning."""
 
 
 class Fits(NamedTuple):
@@ -143,32 +141,15 @@ class Faceted:
     def _closed(self, choices: Choices, variables: Positions) -> Choices:
         configurator, closed = self.configurator, choices.copy()
         closed[variables] = np.maximum(choices[variables], 0)
-        build = configurator.cheapest(closed, budget=self.budget, deadline=self.deadline)
-        if build is None:
+        if not self.is_valid(closed):
             build = configurator.cheapest(choices, budget=self.budget, deadline=self.deadline)
             if build is None:
                 raise configurator.refusal(choices, self.budget, self.deadline)
             closed[variables] = build[variables]
-        if self._warnings(build) and (without := self._quietest(closed)) is not None:
-            with_more = self._quietest(choices) if self._warnings(without) else None
-            if with_more is not None and self._warnings(with_more) < self._warnings(without):
-                closed[variables] = with_more[variables]
+        quieter = configurator.quieter(closed, choices, self.budget, self.deadline or Deadline())
+        if quieter is not None:
+            closed[variables] = quieter[variables]
         return closed
-
-    def _warnings(self, build: Choices) -> int:
-        return sum(note.severity == "warning" for note in self.configurator.describe(build).notes)
-
-    def _quietest(self, choices: Choices) -> Choices | None:
-        found = self.configurator.best(
-            choices,
-            np.zeros(self.configurator.solver.value_start[-1]),
-            np.zeros(len(choices)),
-            rate=QUIET_RATE,
-            is_needed=False,
-            budget=self.budget,
-            deadline=self.deadline,
-        )
-        return None if found is None else found.build
 
     def _plainly_valid(self, rows: Choices) -> Mask:
         """A row that is hard to decide counts as invalid: there are others to try."""

@@ -14,7 +14,7 @@ import numpy as np
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.model import Attribute, Product, Value
 from pickwell.configurator.deadline import Deadline, DeadlineError
-from pickwell.configurator.kernels.domains import changed, has, intersect, is_late
+from pickwell.configurator.kernels.domains import changed, has, intersect, is_late, set_guess
 from pickwell.configurator.kernels.dominance import drop_dominated
 from pickwell.configurator.kernels.native import (
     Floats,
@@ -28,7 +28,8 @@ from pickwell.configurator.kernels.native import (
 )
 from pickwell.configurator.kernels.programs import program_holds
 from pickwell.configurator.kernels.propagation import load, propagate
-from pickwell.configurator.kernels.search import begin, fork
+from pickwell.configurator.kernels.search import begin
+from pickwell.configurator.kernels.search import search as search_build
 from pickwell.configurator.kernels.space import ANY_COST, NOTHING, UNLIMITED, Space
 from pickwell.configurator.kernels.tables import table_holds
 from pickwell.configurator.solver import WitnessSolver
@@ -38,6 +39,7 @@ EXACT_WORK = 400_000
 SLACK = 0.001
 """After n times `EXACT_WORK`, a search settles for n squared times this much below the best."""
 _FRUITLESS_ROUNDS = 2
+_FIRST_GAP, _LAST_GAP = 0.05, 2.0
 _MOST_CUTS = 30
 _ANY_RATE = 1e3
 """At this rate, a unit of cost outweighs any gain."""
@@ -81,6 +83,8 @@ class Aim(NamedTuple):
 class _Search(NamedTuple):
     """Offers are numbered through all decisions."""
 
+    states: Ints
+    """By depth. The solver's own stay free for its searches."""
     gains: Floats
     costs: Ints
     owners: Ints
@@ -172,6 +176,7 @@ def _laid_out(solver: WitnessSolver, chosen: Ints, aim: Aim, limit: int) -> _Sea
     digits = -1.0 - np.arange(space.variable_count - space.first_digit)
     urgency = np.concatenate([aim.urgency, np.full(solver.flag_count, inf), digits])
     return _Search(
+        np.empty((len(bases) + 3) * space.state_size, np.int64),
         # Of equals, the first in the file.
         gains - np.arange(len(gains)) * (TOLERANCE / 1e4),
         *(
@@ -367,13 +372,13 @@ def _more_urgent(search: _Search, decision: int, other: int) -> int:
 def _offender(s: Space, state: Ints, search: _Search) -> int:
     """The most urgent decision of the constraints that `under` breaks, or -1 if it is a build."""
     for variable in search.grouped:
-        s.guess[variable] = _class_of(s, variable, 0)
+        set_guess(s, variable, _class_of(s, variable, 0))
     for decision in range(len(search.tops)):
         offer = search.under[decision]
         for variable in range(
             search.variables[offer], search.variables[offer] - max(search.spans[offer], 1), -1
         ):
-            s.guess[variable] = _class_of(s, variable, search.values[offer])
+            set_guess(s, variable, _class_of(s, variable, search.values[offer]))
     found = -1
     for word in range(s.constraint_words):
         remaining = state[s.active_at + word]
@@ -388,6 +393,15 @@ def _offender(s: Space, state: Ints, search: _Search) -> int:
                 for column in range(s.column_start[constraint], s.column_start[constraint + 1]):
                     found = _more_urgent(search, search.deciders[s.column_variable[column]], found)
     return found
+
+
+@routine
+def _next_decision(search: _Search, decision: int, rate: float) -> int:
+    """The most urgent of this one and those that may close the gap between `under` and the bound."""
+    for other in range(len(search.tops)):
+        if search.over[other] != search.under[other] or (rate > 0 and 0 < search.urgency[other] < inf):
+            decision = _more_urgent(search, other, decision)
+    return decision
 
 
 @routine
@@ -419,26 +433,29 @@ def _rule_out(s: Space, state: Ints, search: _Search, depth: int) -> None:
     search.counts[depth] = count
 
 
-@kernel
-def _maximise(s: Space, root: Ints, search: _Search, limit: int, is_needed: bool, deadline: Ints) -> float:
-    """Improves on the build, if any, in `search.best`, and gives the rate at the root."""
-    begin(s)
-    if load(s, shifted(root, 0), limit, -1) == NOTHING:
-        return 0.0
-    fork(s)
-    depth, best_gain, root_rate, start = 1, -inf, -1.0, s.clock[0]
-    search.counts[depth] = len(search.in_play)
-    if search.best[0] >= 0:
-        best_gain = _gain(search, search.best)
-    while depth > 0 and not is_late(s, shifted(deadline, 0)):
-        state, decision = shifted(s.states, depth * s.state_size), -1
+@routine
+def _is_empty(s: Space, state: Ints, limit: int, deadline: Ints) -> bool:
+    """The bound knows no rule, and so cannot tell when the money left buys nothing that fits."""
+    copy(state, shifted(s.states, s.state_size), s.state_size)
+    return search_build(s, limit, UNLIMITED, deadline) == NOTHING
+
+
+@routine
+def _descend(s: Space, search: _Search, limit: int, hoped: float, patience: int, deadline: Ints) -> float:
+    """Improves on `search.best` among the builds that gain more than is `hoped`, and gives its gain.
+
+    Without any build, it gives up after so many rounds.
+    """
+    depth, start = 1, s.clock[0]
+    best_gain = _gain(search, search.best) if search.best[0] >= 0 else -inf
+    while depth > 0 and not is_late(s, deadline):
+        state, decision = shifted(search.states, depth * s.state_size), -1
         rounds = (s.clock[0] - start) // EXACT_WORK
-        if rounds >= _FRUITLESS_ROUNDS and best_gain == -inf and not is_needed:
+        if rounds >= patience and best_gain == -inf:
             break
-        to_beat, bound, rate = best_gain + TOLERANCE + SLACK * rounds**2, -inf, 0.0
+        to_beat, bound, rate = max(best_gain + TOLERANCE, hoped) + SLACK * rounds**2, -inf, 0.0
         if _agree(s, state, search, depth, limit):
             bound, rate = _bound(s, search, depth, limit, to_beat)
-            root_rate = rate if root_rate < 0 else root_rate
         if bound > to_beat:
             if _drop_laggards(search, depth, rate, bound - to_beat):
                 continue
@@ -447,11 +464,8 @@ def _maximise(s: Space, root: Ints, search: _Search, limit: int, is_needed: bool
                 best_gain = gain
                 copy(shifted(search.under, 0), shifted(search.best, 0), len(search.tops))
                 continue
-            for other in range(len(search.tops)):
-                if search.over[other] != search.under[other] or (
-                    rate > 0 and 0 < search.urgency[other] < inf
-                ):
-                    decision = _more_urgent(search, other, decision)
+            is_empty = decision >= 0 and _is_empty(s, state, limit, deadline)
+            decision = -1 if is_empty else _next_decision(search, decision, rate)
         if decision >= 0:
             _try(s, state, search, depth, decision)
             depth += 1
@@ -460,5 +474,33 @@ def _maximise(s: Space, root: Ints, search: _Search, limit: int, is_needed: bool
             s.pending[word] = 0
         depth -= 1
         if depth > 0:
-            _rule_out(s, shifted(s.states, depth * s.state_size), search, depth)
-    return max(root_rate, 0.0)
+            _rule_out(s, shifted(search.states, depth * s.state_size), search, depth)
+    return best_gain
+
+
+@kernel
+def _maximise(s: Space, root: Ints, search: _Search, limit: int, is_needed: bool, deadline: Ints) -> float:
+    """Improves on the build, if any, in `search.best`, and gives the rate at the root.
+
+    It first hopes for a build close to the bound, which leaves few offers in play, and then for ever less.
+    """
+    begin(s)
+    state, time = shifted(search.states, 0), shifted(deadline, 0)
+    if load(s, shifted(root, 0), limit, -1) == NOTHING:
+        return 0.0
+    copy(s.states, state, s.state_size)
+    search.counts[0] = len(search.in_play)
+    if not _agree(s, state, search, 0, limit):
+        return 0.0
+    bound, rate = _bound(s, search, 0, limit, -inf)
+    gap, start = _FIRST_GAP, s.clock[0]
+    while bound > -inf:
+        copy(state, shifted(state, s.state_size), s.state_size)
+        search.counts[1] = search.counts[0]
+        _favour(s, search, 1, rate)
+        _drop_laggards(search, 1, rate, gap)
+        patience = UNLIMITED if is_needed else _FRUITLESS_ROUNDS
+        if _descend(s, search, limit, bound - gap, patience, time) >= bound - gap or is_late(s, time):
+            break
+        gap = 2 * gap if gap < _LAST_GAP and s.clock[0] - start < EXACT_WORK else inf
+    return rate
