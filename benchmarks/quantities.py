@@ -1,7 +1,6 @@
 """Checks with a budget on products with measures and quantities, along shoppers' clicks."""
 
 import argparse
-import os
 import random
 import tempfile
 import time
@@ -9,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.configurator import products as public_products
 from benchmarks.configurator import spread
+from benchmarks.public_data import unpack_opendb
 from harness import real_products
+from harness.workloads import with_generated_prices
 from pickwell.catalog.formats import read_product
 from pickwell.configurator.solver import warm_up
 from pickwell.evaluation.report import print_table
@@ -61,7 +61,6 @@ def checks(engine, shoppers, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=os.environ.get("PICKWELL_TEST_DATA"))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--shoppers", type=int, default=40)
     arguments = parser.parse_args()
@@ -70,9 +69,8 @@ def main():
         products = {
             "Blind": read_product(real_products.blind(Path(scratch, "blind"))),
             "Server": read_product(real_products.server(Path(scratch, "server"), seed=arguments.seed)),
+            "OpenDB": with_generated_prices(read_product(unpack_opendb(Path(scratch, "db"))), arguments.seed),
         }
-    if arguments.data:
-        products |= [next(public_products(arguments.data, arguments.seed))]
     rows = []
     for name, product in products.items():
         times = [ms for ms, _, _ in checks(StandaloneEngine(product), arguments.shoppers, arguments.seed)]

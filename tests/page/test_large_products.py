@@ -86,6 +86,6 @@ def test_opendb_is_paged_and_searched_on_the_server(new_shopper, own_server, ope
     name = shopper.options("memory").first.locator(".name").inner_text()
     shopper.use(shopper.options("memory").first)
     page.reload()
-    expect(shopper.current("memory")).to_contain_text(name)
+    expect(shopper.row("memory").locator("[data-look=selected]")).to_contain_text(name)
     assert kits > 4000
     assert max(sizes) < 300_000

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pickwell.catalog.index import ProductIndex
+from pickwell.catalog.index import OPEN, ProductIndex
 from pickwell.configurator.configurator import Configurator
 
 # The rule, its verdict, and the parts.
@@ -73,7 +73,9 @@ def opendb(opendb_product):
 def verdict(opendb, rule_id, selections):
     index, configurator = opendb
     rule = next(rule for rule in configurator.rulebook.rules if rule.rule.id == rule_id)
-    choices = index.encode(selections)
+    choices = index.variables.place(index.closed(index.pins(selections))).choices
+    if "memory" not in selections:
+        choices[index.variables.of[index.attribute("memory")]] = OPEN
     outcome = rule.check(choices.tolist())
     if outcome == 0:
         assert configurator.is_valid(choices) == (rule.rule.severity == "warning")

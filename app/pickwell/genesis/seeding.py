@@ -80,7 +80,9 @@ def _advised(configurator: Configurator, facets: Facets) -> tuple[Configurator, 
             if not np.isin(tie.states[before], tie.states[after]).all()
             for variable in facets.variables_of(facet).tolist()
         }
-        binding = [parsed for parsed in binding if lost.isdisjoint(parsed.scope)]
+        # Those on nothing else are the likeliest cause, so they go first.
+        wider = [parsed for parsed in binding if not (lost and lost.issuperset(parsed.scope))]
+        binding = wider if len(wider) < len(binding) else [p for p in binding if lost.isdisjoint(p.scope)]
         if len(binding) == len(ids):
             return (
                 (advised, read_prior(product, left) if lost else prior)

@@ -3,9 +3,11 @@ import math
 
 import pytest
 
+from harness.workloads import with_generated_prices
 from pickwell.base.errors import FileError
 from pickwell.catalog.formats import read_import, read_product
 from pickwell.catalog.rulebook import Rulebook
+from pickwell.recommend.standalone import StandaloneEngine
 from tests.catalog.samples import part
 
 RECORDS = {
@@ -17,7 +19,8 @@ RECORDS = {
     "PCCase/k1": {"max_video_card_length": 320, "supported_motherboard_form_factors": ["Micro-ATX"]},
     "PCCase/k2": {"max_video_card_length": 0, "supported_power_supply_form_factors": []},
     "CPUCooler/f1": {"cpu_sockets": ["LGA 115", "AM3"], "water_cooled": True, "height": 52},
-    "CaseFan/x1": {},
+    "CaseFan/x1": {"size": 120, "quantity": 3},
+    "Webcam/w1": {},
 }
 
 
@@ -79,9 +82,11 @@ def test_a_partial_checkout_says_what_it_left_out(checkout):
         "video_card",
         "case",
         "cooler",
+        "case_fan",
     ]
     assert "No parts for memory, drive, power_supply" in imported.notes[0]
-    assert "CaseFan" in imported.notes[1]
+    assert "Webcam" in imported.notes[1]
+    assert [(fan.id, fan.properties["fans"]) for fan in imported.product.parts()["case_fan"]] == [("x1", 3)]
 
 
 @pytest.mark.parametrize(
@@ -104,9 +109,10 @@ def test_the_real_database(opendb_checkout, opendb_product):
     product = opendb_product
     parts = product.parts()
     assert {part.id for group in parts.values() for part in group} == {
-        path.stem for path in opendb_checkout.glob("open-db/*/*.json")
+        *(path.stem for path in opendb_checkout.glob("open-db/*/*.json")),
+        *("fan-120", "fan-140"),
     }
-    assert (len(parts), sum(map(len, parts.values()))) == (15, 39_336)
+    assert (len(parts), sum(map(len, parts.values()))) == (16, 39_338)
     assert "BuildCores OpenDB" in product.credit
     sockets = [{part.properties["socket"] for part in parts[category]} for category in ("cpu", "motherboard")]
     assert sockets[0] - sockets[1] == {"LGA 1356"}
@@ -117,3 +123,19 @@ def test_the_real_database(opendb_checkout, opendb_product):
     assert ranked == sorted(set(ranked))
     mixed = ["Radeon RX 6500 XT", "GeForce RTX 4060", "Arc B580", "GeForce RTX 4070", "Radeon RX 9070 XT"]
     assert sorted(mixed, key=scores.get) == mixed
+
+
+def test_every_drive_and_fan_takes_a_port_and_power(opendb_product):
+    engine = StandaloneEngine(with_generated_prices(opendb_product, 1))
+    parts = engine.product.parts()
+    disk = next(p for p in parts["drive"] if p.properties["sata_ports"] and p.properties["disk_bays"])
+    board = next(p for p in parts["motherboard"] if p.properties["sata_ports"] == 4)
+    chosen = {"drive": disk.id, "second_drive": {disk.id: 7}, "case_fan": {"fan-120": 6, "fan-140": 4}}
+    valid = set(engine.check(chosen).attributes["motherboard"].valid)
+    ports = {p.properties["sata_ports"] for p in parts["motherboard"] if p.id in valid}
+    assert min(ports - {None}) == 8
+    assert engine.check(chosen | {"motherboard": board.id, "second_drive": {disk.id: 3}}).consistent
+    assert not engine.check(chosen | {"motherboard": board.id, "second_drive": {disk.id: 4}}).consistent
+    build = engine.complete(chosen | {"video_card": "none"})
+    cpu = part(engine.product, "cpu", build.selections["cpu"])
+    assert build.computed["power_draw_w"] == 60 + cpu.properties["peak_w"] + 6 * 8 + 10 * 2

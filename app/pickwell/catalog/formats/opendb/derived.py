@@ -68,6 +68,17 @@ BOXED_COOLER_MM = {
 WITHOUT_OLD_PCI = ("AM4", "AM5", "LGA 1200", "LGA 1700", "LGA 1851", "LGA 2066", "TR4", "sTRX4", "sTR5")
 """OpenDB lists no PCI slots. Boards with these sockets came after them, but for a few industrial ones."""
 BACK_CONNECT = re.compile(r"\b(?:BTF|PZ|PROJECT ZERO|(?:AORUS|PANORAMIC) STEALTH)\b", re.IGNORECASE)
+VIDEO_PORT = re.compile(r"(?:(\d) ?x )?(?:HDMI|DisplayPort|DVI|VGA|D-Sub)", re.IGNORECASE)
+DRIVE_SIZE = re.compile(r"(?<![\d.])(\d{1,5}) ?([GT])B\b")
+SMALL_CASE, SMALL_LITRES, LOW_COOLER_MM = re.compile("ITX (?:Tower|Desktop)|HTPC|Slim|Desktop"), 22, 55
+"""Most cases below this volume take only an SFX supply. All these kinds often take only a low cooler."""
+PLAIN_FANS = [
+    Value(
+        f"fan-{mm}", f"{mm} mm fan of any make", None, {"size_mm": mm, "fans": 1, "maker": None, "year": None}
+    )
+    for mm in (120, 140)
+]
+"""For a copy of OpenDB that lacks the fans."""
 SAME_MOUNTS = (
     ("LGA 115", "LGA 1150", "LGA 1151", "LGA 1151v2", "LGA 1155", "LGA 1156", "LGA 1200"),
     ("LGA 1700", "LGA 1851"),
@@ -112,9 +123,12 @@ def _cpu(specs: Specs, record: Record) -> None:
 
 def _motherboard(specs: Specs, record: Record) -> None:
     chipset, slots = specs["chipset"] or "", record.get("m2_slots")
-    keys = {str(look_up(slot, ["key"])) for slot in slots} if isinstance(slots, list) else set()
+    keys = [look_up(slot, ["key"]) for slot in slots] if isinstance(slots, list) else []
     # No slots listed may mean none or unknown. Key E is for Wi-Fi cards.
-    specs["has_m2"] = keys != {"E"} if keys else None
+    specs["m2_slots"] = len(keys) - keys.count("E") if keys else None
+    ports = record.get("back_panel_ports")
+    named = [VIDEO_PORT.match(str(port)) for port in ports] if isinstance(ports, list) else []
+    specs["outputs"] = sum(int(port[1] or 1) for port in named if port) or None
     specs["coffee_lake"] = bool(re.search(r"Intel (?:[BHQZ]3|C24)", chipset)) if chipset else None
     specs["early_for_socket"] = bool(EARLY_CHIPSETS.search(chipset)) if chipset else None
     letter = re.search(r"\b([A-Z])\d{2,3}", chipset)
@@ -141,7 +155,7 @@ def _memory(specs: Specs, record: Record) -> None:
     specs["score"] = capacity and speed and round((min(capacity, 128) * speed) ** 0.5 / 9)
 
 
-def _video_card(specs: Specs, _: Record) -> None:
+def _video_card(specs: Specs, record: Record) -> None:
     # Shader counts are missing for many chips, and neither they nor clocks compare between makers.
     power, chip = specs["power_w"], specs["chip"] or ""
     specs["series"], work = next(
@@ -149,21 +163,26 @@ def _video_card(specs: Specs, _: Record) -> None:
         (None, WORK_OF_OTHER_CARDS.get(specs["vram_type"], OLD_CARD)),
     )
     specs["score"] = power and work * power**0.9
-    specs["pcie_slots"] = 1
+    specs["pcie_slots"], outputs = 1, record.get("video_outputs")
+    counts = outputs.values() if isinstance(outputs, dict) else ()
+    specs["outputs"] = sum(count for count in counts if type(count) is int and 0 < count < 100) or None
     # No plug at all is true only of a card that its slot can feed.
     plugs = ("plugs_6_pin", "plugs_8_pin", "plugs_16_pin")
     if any(specs[plug] for plug in plugs) or (power and power <= SLOT_POWER_W):
         specs |= {plug: specs[plug] or 0 for plug in plugs}
 
 
-def _drive(specs: Specs, _: Record) -> None:
+def _drive(specs: Specs, record: Record) -> None:
     interface, kind = specs["interface"] or "", specs["kind"]
     format_ = specs["format"] or ""
     # The interface of a drive on a PCIe card is given as M.2.
     by_format = next((slot for slot in ("PCIe", "M.2") if format_.startswith(slot)), None)
     specs["connection"] = by_format or (interface.split()[0] if interface else None)
-    specs["pcie_slots"] = int(format_ == "PCIe") if format_ else None
-    specs["disk_bays"] = int(format_.startswith("3.5")) if format_ else None
+    # A missing number would excuse a whole sum, and let one such drive make room for any number of others.
+    specs["pcie_slots"], specs["disk_bays"] = int(format_ == "PCIe"), int(format_.startswith("3.5"))
+    specs["m2_slots"], specs["sata_ports"] = (int(specs["connection"] == port) for port in ("M.2", "SATA"))
+    if not specs["capacity_gb"] and (size := DRIVE_SIZE.search(_name(record))):
+        specs["capacity_gb"] = int(size[1]) * (1000 if size[2] == "T" else 1)
     solid = next((score for word, score in DRIVE_SCORES.items() if word in interface), 25)
     specs["score"] = kind and (solid if kind == "SSD" else 5)
 
@@ -175,6 +194,17 @@ def _case(specs: Specs, record: Record) -> None:
     is_small = re.search("ITX|HTPC", specs["size"] or "")
     if record.get("internal_3_5_bays") == 0 and (is_small or record.get("internal_2_5_bays")):
         specs["disk_bays"] = 0
+    is_tiny = (
+        specs["litres"] < SMALL_LITRES if specs["litres"] else bool(SMALL_CASE.search(specs["size"] or ""))
+    )
+    is_low = is_tiny or bool(SMALL_CASE.search(specs["size"] or ""))
+    # 0 where the case's own figure is known, or it is roomy.
+    specs["likely_cooler_mm"] = LOW_COOLER_MM * (is_low and specs["max_cooler_mm"] is None)
+    specs["needs_small_supply"] = is_tiny and specs["power_supply_formats"] is None
+
+
+def _case_fan(specs: Specs, _: Record) -> None:
+    specs["fans"] = specs["fans"] or 1
 
 
 def _power_supply(specs: Specs, _: Record) -> None:
@@ -220,6 +250,7 @@ PER_PART: dict[str, Callable[[Specs, Record], None]] = {
     "video_card": _video_card,
     "drive": _drive,
     "case": _case,
+    "case_fan": _case_fan,
     "power_supply": _power_supply,
     "sound_card": _expansion_card,
     "network_card": _expansion_card,

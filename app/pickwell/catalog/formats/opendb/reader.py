@@ -18,7 +18,14 @@ from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats.assembly import assemble, outline_of
 from pickwell.catalog.formats.definition import DEFINITION_FILE, Origin, read_definition
 from pickwell.catalog.formats.imported import Imported
-from pickwell.catalog.formats.opendb.derived import PER_PART, Record, Specs, look_up, with_chip_scores
+from pickwell.catalog.formats.opendb.derived import (
+    PER_PART,
+    PLAIN_FANS,
+    Record,
+    Specs,
+    look_up,
+    with_chip_scores,
+)
 from pickwell.catalog.formats.pruning import without_categories
 from pickwell.catalog.formats.spelling import unify_spellings
 from pickwell.catalog.model import NONE_ID, Property, Value, as_number
@@ -53,6 +60,7 @@ def read_opendb(root: Path) -> Imported:
     columns = {category: dict.fromkeys(read({}), "any") for category, read in readers.items()}
     parts = {category: _parts(root, folders[category], read) for category, read in readers.items()}
     parts["video_card"] = with_chip_scores(parts["video_card"])
+    parts["case_fan"] = parts["case_fan"] or PLAIN_FANS
     definition, notes = without_categories(
         structs.replace(read_definition(origin), columns=columns), origin, [c for c in parts if not parts[c]]
     )
