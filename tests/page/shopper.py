@@ -126,6 +126,10 @@ class Shopper:
         return self.page.get_by_role("dialog").last
 
     @property
+    def order_id(self):
+        return self.dialog.get_by_role("link", name="See your order").get_attribute("href").split("/")[2]
+
+    @property
     def price(self):
         return self.page.locator("#price")
 

@@ -105,7 +105,7 @@ def test_the_order_is_the_build_as_shown_with_its_defaults_measures_texts_and_ow
         for label in ("Name", "Email"):
             buyer.dialog.get_by_label(label).fill(BUYER[label])
         buyer.press(buyer.button("Place order"))
-        order = buyer.page.request.get(f"/orders/{buyer.dialog.locator('code').inner_text()}").json()
+        order = buyer.page.request.get(f"/orders/{buyer.order_id}").json()
         assert euros(order["price"]) == total
         return order
 

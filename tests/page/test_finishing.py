@@ -36,9 +36,10 @@ def test_the_fastest_build_within_a_budget_is_finished_and_ordered(anyone):
     fill_in_details(anyone)
     anyone.press(anyone.button("Place order"))
     expect(anyone.dialog).to_contain_text("Thank you")
-    order = page.request.get(f"/orders/{anyone.dialog.locator('code').inner_text()}", headers=ADMIN).json()
+    order = page.request.get(f"/orders/{anyone.order_id}", headers=ADMIN).json()
     assert (order["selections"], order["price"]) == (build["selections"] | build["assumed"], build["price"])
     assert (order["status"], order["customer"]["email"]) == ("pending", "customer@example.com")
+    expect(anyone.dialog.locator("code")).to_have_text(order["reference"])
 
 
 def test_the_other_goals_finish_as_the_api_does(shopper):
@@ -101,7 +102,7 @@ def test_an_order_whose_reply_was_lost_is_not_placed_twice(shopper):
     placed = []
 
     def lose_the_reply(route):
-        placed.append(route.fetch().json()["id"])
+        placed.append(route.fetch().json()["reference"])
         route.abort()
 
     fill_in_details(shopper.visit(link(selections=GAMES)))
@@ -118,7 +119,7 @@ def test_a_reload_neither_orders_twice_nor_loses_the_number(shopper):
     page, placed = shopper.page, []
 
     def lose_the_reply(route):
-        placed.append(route.fetch().json()["id"])
+        placed.append(route.fetch().json()["reference"])
         route.abort()
 
     fill_in_details(shopper.visit(link("bike", RIDER)))
@@ -142,7 +143,7 @@ def test_the_review_shows_all_that_the_order_stores(shopper):
     assert not shopper.dialog.get_by_label("Name").evaluate("field => field.checkValidity()")
     shopper.write(shopper.dialog.get_by_label("Name"), "Test Customer")
     shopper.press(shopper.button("Place order"))
-    order = shopper.page.request.get(f"/orders/{shopper.dialog.locator('code').inner_text()}").json()
+    order = shopper.page.request.get(f"/orders/{shopper.order_id}").json()
     for line in order["lines"]:
         assert line["attribute_label"] in shown
         assert line["value"] == "none" or line["label"] in shown
@@ -167,7 +168,7 @@ def test_an_order_asks_for_the_facts_that_have_no_default(shopper):
     expect(shopper.button("Place order")).to_be_hidden()
     height.select_option("180")
     shopper.press(shopper.button("Place order"))
-    order = shopper.page.request.get(f"/orders/{dialog.locator('code').inner_text()}").json()
+    order = shopper.page.request.get(f"/orders/{shopper.order_id}").json()
     assert [order["selections"][fact] for fact in ("riding", "height", "max_weight")] == [
         "road",
         "180",

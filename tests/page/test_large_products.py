@@ -62,7 +62,7 @@ def test_a_feature_model_with_a_price_list_is_configured_within_a_budget_and_ord
     shopper.write(shopper.dialog.get_by_label("Email"), "customer@example.com")
     shopper.press(shopper.button("Place order"))
     expect(shopper.dialog).to_contain_text("Thank you")
-    order = page.request.get(f"/orders/{shopper.dialog.locator('code').inner_text()}").json()
+    order = page.request.get(f"/orders/{shopper.order_id}").json()
     assert order["selections"]["intel_core_i7_prozessoren"] == "i7-7700K Kaby Lake"
     assert 84_190 + 17_790 <= order["price"] <= 150_000
 

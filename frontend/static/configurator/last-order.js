@@ -12,7 +12,7 @@ const NO_ORDERS_PRICE = -1;
 const banner = h("div", { id: "last-order" });
 $("#alerts").before(banner);
 
-/** `key` and `request` until the shopper has seen the reply, and the order's `id` once it is known. */
+/** `key` and `request` until the shopper has seen the reply, and the order's `id` and `reference` once they are known. */
 let last = {};
 try {
   last = JSON.parse(sessionStorage.getItem(STORAGE_KEY)) ?? {};
@@ -35,7 +35,7 @@ export const orderLink = (id) => h("a", { href: `/orders/${id}/page`, target: "_
 
 function draw() {
   const dismiss = iconButton("close", "Dismiss", { onclick: () => remember({}) });
-  const words = h(".words", h("b", "Your order was placed. "), "Its number is ", h("code", last.id), " ", orderLink(last.id));
+  const words = h(".words", h("b", "Your order was placed. "), "Its number is ", h("code", last.reference), " ", orderLink(last.id));
   fill(banner, last.id && notice("success", h(".row.spread", words, dismiss)));
 }
 
@@ -47,7 +47,7 @@ export async function placeOnce(request, price) {
   if (JSON.stringify(request) !== JSON.stringify(last.request))
     remember({ request, key: crypto.getRandomValues(new Uint32Array(4)).join("-") });
   const order = await send(price);
-  remember({ id: order.id });
+  remember({ id: order.id, reference: order.reference });
   return order;
 }
 
@@ -57,7 +57,7 @@ export const unanswered = () => last.request ?? {};
 async function findUnanswered() {
   const asked = last;
   const order = await send(NO_ORDERS_PRICE).catch(() => null);
-  if (order && last === asked) remember({ ...last, id: order.id });
+  if (order && last === asked) remember({ ...last, id: order.id, reference: order.reference });
 }
 
 draw();

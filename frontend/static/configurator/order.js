@@ -94,7 +94,7 @@ async function placeOrder(build) {
   return [
     "Thank you for your order",
     h("p", `${total} The shop still has to confirm it.`),
-    h("p", "Your order number is ", h("code", order.id)),
+    h("p", "Your order number is ", h("code", order.reference)),
     h("p", orderLink(order.id)),
   ];
 }
