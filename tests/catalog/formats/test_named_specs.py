@@ -9,6 +9,7 @@ import pytest
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.formats.named_specs import cells_from_names
+from pickwell.recommend.standalone import StandaloneEngine
 from tests.catalog.samples import write_workbook
 
 
@@ -57,10 +58,10 @@ def test_names_fill_only_the_specs_that_a_list_leaves_out(tmp_path):
 
 
 def test_short_cells_of_the_row_tell_what_the_name_does_not():
-    cells = [["PCIe NVMe", "SATA", "soon replaced by an NVMe model"]]
+    cells = [("SATA or M.2", ["PCIe NVMe", "SATA", "soon replaced by an NVMe model"])]
     slots = cells_from_names(demo().from_names["drive.m2_slots"], ["A", "B", "C"], None, cells)
     assert slots == ["1", "0", ""]
-    assert cells_from_names(demo().from_names["drive.capacity_gb"], ["A"], None, [["1 GB cache"]]) == [""]
+    assert cells_from_names(demo().from_names["drive.capacity_gb"], ["A"], None, [("Note", ["1 GB"])]) == [""]
 
 
 @pytest.mark.parametrize("category", ["cpu", "motherboard", "video_card", "memory", "drive", "power_supply"])
@@ -74,5 +75,37 @@ def test_names_agree_with_the_demos_spec_sheets(category, tmp_path):
     for part, name, spec in told:
         if name in ("peak_w", "power_w"):
             assert spec >= 0.9 * part.properties[name], part.label
+        elif name == "max_cpu_w":
+            assert spec == pytest.approx(part.properties[name], rel=0.4), part.label
         elif spec != "SSD":
             assert spec == part.properties[name], (part.label, name)
+
+
+@pytest.mark.parametrize("heading", ["TDP", "TDP (W)", "Power"])
+def test_a_list_with_rated_power_is_checked_against_the_peak(heading, tmp_path):
+    offer = ["SKU", "Name", "Price"]
+    sheets = {
+        "Processors": [
+            [*offer, heading],
+            ["265k", "Intel Core Ultra 7 265K", 330, 125],
+            ["14600k", "Intel Core i5-14600K", 230, 125],
+            ["12400f", "Intel Core i5-12400F", 110, 65],
+            ["xeon", "Xeon E-2456", 420, "80W"],
+        ],
+        "Motherboards": [offer, ["h610", "PRO H610M-E DDR4", 70], ["b760", "B760 Gaming X DDR4", 140]],
+        "Graphics cards": [[*offer, "Recommended PSU"], ["5070", "GeForce RTX 5070", 590, "750 W"]],
+        "Coolers": [offer, ["tower", "Tower cooler", 35]],
+        "Power supplies": [offer, ["650", "Pure 650 W", 70], ["750", "Pure 750 W", 90]],
+    }
+    product = read_product(write_workbook(tmp_path / "list.xlsx", sheets), demo())
+    assert [cpu.properties["peak_w"] for cpu in product.parts()["cpu"]] == [250, 181, 117, 112]
+
+    def warnings(**selections):
+        notes = StandaloneEngine(product).check(selections).notes
+        return {note.rule for note in notes if note.severity == "warning"}
+
+    assert "board_power" in warnings(cpu="14600k", motherboard="h610")
+    assert "board_power" not in warnings(cpu="14600k", motherboard="b760")
+    assert "board_power" not in warnings(cpu="12400f", motherboard="h610")
+    assert "power_for_card" in warnings(cpu="12400f", video_card="5070", power_supply="650")
+    assert "power_for_card" not in warnings(cpu="12400f", video_card="5070", power_supply="750")

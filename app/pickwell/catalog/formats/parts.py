@@ -10,7 +10,7 @@ from pickwell.catalog.formats.headings import EXPORTED, OfferColumns
 from pickwell.catalog.formats.named_specs import cells_from_names
 from pickwell.catalog.formats.offer_notes import UNSAID
 from pickwell.catalog.formats.offers import OfferReader, read_skus
-from pickwell.catalog.formats.specs import Reading, read_specs
+from pickwell.catalog.formats.specs import Reading, read_specs, spec_title
 from pickwell.catalog.model import NONE_ID, Product, Property, Value
 from pickwell.catalog.properties import BUILT_IN, kind_of
 from pickwell.catalog.wording import counted, listing, quoted
@@ -175,7 +175,7 @@ def _read_rows(
         for name, position in layout.specs.items()
     }
     labels = [" ".join(name.split()) for name in name_column.cells]
-    spec_cells = [by_column[at] for at in layout.specs.values() if at is not None]
+    spec_cells = [(table.header[at], by_column[at]) for at in layout.specs.values() if at is not None]
     named = []
     for name, listed in specs.items():
         if (phrases := readings[name].phrases) and None in listed and _spelt_alike(listed, phrases):
@@ -183,7 +183,7 @@ def _read_rows(
             if any(told := cells_from_names(phrases, lacking, table.sheet, spec_cells)):
                 read = read_specs(replace(name_column, cells=told), readings[name], ".")
                 specs[name] = [new if old is None else old for old, new in zip(listed, read, strict=True)]
-                named.append(name)
+                named.append(spec_title(name))
     if named:
         notes.append(f"{table.sheet or table.file}: where missing, read {listing(named)} from the names.")
     by_row = zip(*specs.values(), strict=True) if specs else [()] * len(rows)

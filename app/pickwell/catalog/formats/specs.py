@@ -1,14 +1,14 @@
 """Reads a column of specs as numbers, yes/no, texts or lists."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
 from pickwell.base.errors import FileError
-from pickwell.catalog.formats.definition import ColumnType
-from pickwell.catalog.model import Property, as_number
+from pickwell.catalog.formats.definition import ColumnType, SpecSection
+from pickwell.catalog.model import Property, Spec, as_number
 from pickwell.tables.column import Column
 from pickwell.tables.numbers import BLANKS, LONGEST, read_figure, unit_key
 from pickwell.tables.text import name_key
@@ -61,6 +61,20 @@ def unit_of(name: str, shown_unit: str) -> str:
     """The unit that `specs` gives a property, or else the one in its name: length_mm."""
     suffix = name.rpartition("_")[2]
     return shown_unit or (suffix if unit_key(suffix) in UNITS else "")
+
+
+def spec_from_name(name: str, is_number: bool = True) -> Spec:
+    """`max_memory_gb` reads "Max memory", in GB."""
+    label, _, suffix = name.rpartition("_")
+    if label and is_number and (units := UNITS.get(unit_key(suffix))):
+        return Spec(name, label.replace("_", " ").capitalize(), next(iter(units)))
+    return Spec(name, name.replace("_", " ").capitalize())
+
+
+def spec_title(name: str, shown: Iterable[Spec | SpecSection] = ()) -> str:
+    """What a preview calls a spec: "Length (mm)"."""
+    spec = next((spec for spec in shown if spec.property == name and spec.label), spec_from_name(name))
+    return f"{spec.label} ({spec.unit})" if spec.unit else spec.label
 
 
 def with_units(name: str, unit: str) -> list[str]:
