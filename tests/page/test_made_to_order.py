@@ -35,6 +35,16 @@ type = "number"
 min = 30
 max = 60
 default = 40
+[attributes.leaf_cover]
+show_if = '"leaf" in extras'
+optional = true
+default = "felt"
+values = [{ id = "felt", price = 5 }]
+[attributes.leaf_pegs]
+show_if = '"leaf" in extras'
+max = 4
+default = { brass = 2 }
+values = [{ id = "brass", price = 1 }]
 [merits.wear]
 measure = "wood.hardness"
 [purposes.any]
@@ -97,3 +107,6 @@ def test_a_finished_build_still_offers_the_box_that_shows_a_question(buyer):
     assert "leaf_length" not in buyer.selections
     expect(buyer.line("extras", "leaf")).to_contain_text("Fits")
     expect(buyer.price).to_have_text("€289.00")
+    buyer.press(buyer.button("Summary"))
+    buyer.use(buyer.line("extras", "leaf").get_by_role("checkbox"))
+    expect(buyer.price).to_have_text("€356.00")
