@@ -27,6 +27,18 @@ def test_a_first_start_seeds_and_a_restart_changes_nothing(tmp_path):
     assert answers[0][2]["attributes"]["cpu"][0]["evidence"]["matching_artificial"] == 2_000
 
 
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [("product", "mine"), ("product", "bike"), ("prices", "pc"), ("orders", "pc"), ("beliefs", "pc")],
+)
+def test_the_first_command_refuses_a_bad_file_before_it_compiles(kind, name, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "compiled"))
+    (tmp_path / "bad.csv").write_text("colour,shape\nred,round\n")
+    refused = pickwell(tmp_path / "data", "import", kind, name, tmp_path / "bad.csv")
+    assert refused.stderr.startswith("Error: bad.csv")
+    assert not [*tmp_path.rglob("*.nbi")]
+
+
 def test_import_check_and_roll_back(data_dir, tmp_path):
     folder = shutil.copytree(resource_folder("seed") / "bike", tmp_path / "bike")
     with (folder / "product.toml").open("a") as file:

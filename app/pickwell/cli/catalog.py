@@ -1,6 +1,7 @@
 """Commands for price lists and for exporting a product."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -29,11 +30,12 @@ def import_prices(
     from pickwell.shop.publishing import Publishing
     from pickwell.tables.text import Stated
 
+    read = partial(read_price_list, file, stated=Stated(encoding, dates))
     with ExitStack() as stack:
         with progress_bar("Reading prices"):
-            context = stack.enter_context(open_shop())
+            context = stack.enter_context(open_shop(name, read))
             live = context.get(Products).get(name)
-            imported = read_price_list(file, live.product, stated=Stated(encoding, dates))
+            imported = read(live.product)
             diff = diff_products(live.product, imported.product)
         for line in (*diff.lines(None if show_all else SHOWN_CHANGES), *imported.notes, *diff.summary()):
             say(line)

@@ -1,5 +1,6 @@
 """Commands for Genesis: reseeding, and a product's belief net in and out."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -65,9 +66,10 @@ def import_beliefs(
     from pickwell.shop.products.service import Products
     from pickwell.shop.publishing import Publishing
 
-    with progress_bar(f"Importing the beliefs of {name}"), open_shop() as context:
+    read = partial(read_xmlbif, path)
+    with progress_bar(f"Importing the beliefs of {name}"), open_shop(name, read) as context:
         live = context.get(Products).get(name)
-        product = read_xmlbif(path, live.product)
+        product = read(live.product)
         lines, changes = compare_nets(live.product, product)
         if changes and preview:
             lines.append("This was a preview; nothing was stored.")

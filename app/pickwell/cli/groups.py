@@ -1,6 +1,7 @@
 """The command groups, to which each feature adds its commands, and what several commands share."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,6 +12,7 @@ from pickwell.base.terminal import say
 
 if TYPE_CHECKING:
     from pickwell.base.context import Context
+    from pickwell.catalog.model import Product
 
 ProductName = Annotated[str, typer.Argument(help="The product's name in addresses and requests, such as pc.")]
 Encoding = Annotated[
@@ -39,12 +41,26 @@ app.add_typer(export_app, name="export")
 app.add_typer(evaluate_app, name="evaluate")
 
 
-def open_shop() -> AbstractContextManager["Context"]:
-    """The database, with the demo products if it is new."""
-    from pickwell.base.context import open_context
-    from pickwell.shop.publishing import Publishing
+@contextmanager
+def open_shop(demo: str = "", rehearse: Callable[["Product"], object] | None = None) -> Iterator["Context"]:
+    """The database, with the demo products if it is new.
 
-    return open_context(Publishing)
+    Those need the solver compiled, so `rehearse` first gets the `demo`, if it is one, to refuse a bad file.
+    """
+    from pickwell.base.context import open_context, seeded_services
+    from pickwell.base.resources import resource_folder
+    from pickwell.shop.publishing import Publishing
+    from pickwell.shop.storefront import DEMO_PRODUCTS
+
+    with open_context() as context:
+        with context.database.read() as connection:
+            is_new = Publishing.seeded_as not in seeded_services(connection)
+        if is_new and rehearse and demo in DEMO_PRODUCTS:
+            from pickwell.catalog.formats import read_product
+
+            rehearse(read_product(resource_folder("seed") / demo))
+        context.seed(Publishing)
+        yield context
 
 
 def refuse_to_overwrite(path: Path, force: bool) -> None:

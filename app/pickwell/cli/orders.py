@@ -31,15 +31,19 @@ def import_orders(
     encoding: Encoding = None,
 ) -> None:
     """Teach the recommender with past sales. Orders that it already has are not counted again."""
+    from pickwell.recommend.sales import read_sales
     from pickwell.shop.orders.past_sales import PastSales
     from pickwell.shop.recommendations.service import Recommendations
     from pickwell.tables.text import Stated
 
+    stated = Stated(encoding, dates)
     with ExitStack() as stack:
         with progress_bar("Reading orders") as progress:
-            context = stack.enter_context(open_shop())
+            context = stack.enter_context(
+                open_shop(name, lambda demo: [read_sales(demo, path, stated=stated) for path in files])
+            )
             report = context.get(PastSales).import_files(
-                name, files, apply=not preview, progress=progress, stated=Stated(encoding, dates)
+                name, files, apply=not preview, progress=progress, stated=stated
             )
         for line in (*report.notes, *report.summary()):
             say(line)

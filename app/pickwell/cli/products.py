@@ -37,27 +37,33 @@ def import_product(
 ) -> None:
     """Load a product as a new version. A running server shows it within a second."""
     from pickwell.catalog.diff import diff_products
-    from pickwell.catalog.formats import read_import
+    from pickwell.catalog.formats import Imported, read_import
+    from pickwell.catalog.model import Product
     from pickwell.shop.pictures import Pictures
-    from pickwell.shop.products.service import Products
+    from pickwell.shop.products.service import DEFAULT_PRODUCT, Products
+    from pickwell.shop.products.storage import ShopSettings
     from pickwell.shop.publishing import Publishing, check_publishable
     from pickwell.shop.sampling import Sampling
+    from pickwell.shop.storefront import DEMO_PRODUCTS
     from pickwell.tables.text import Stated
 
-    with progress_bar(f"Importing {name}"), open_shop() as context:
+    rate = None if vat is None else Decimal(f"{vat:g}")
+    stated = Stated(encoding, dates, currency and currency.upper(), rate)
+    source = template or (name if name in DEMO_PRODUCTS else DEFAULT_PRODUCT)
+
+    def read(rules: Product, before: Product | None) -> Imported:
+        imported = read_import(path, rules, label=name, current=before, stated=stated)
+        check_publishable(name, imported.product)
+        return imported
+
+    def rehearse(demo: Product) -> Imported:
+        return read(demo, demo) if name == source else read(ShopSettings(demo.label).on(demo), None)
+
+    with progress_bar(f"Importing {name}"), open_shop(source, rehearse) as context:
         products = context.get(Products)
         current = products.find(name)
         before = current.product if current else None
-        imported = read_import(
-            path,
-            products.template_for(name, template),
-            label=name,
-            current=before,
-            stated=Stated(
-                encoding, dates, currency and currency.upper(), None if vat is None else Decimal(f"{vat:g}")
-            ),
-        )
-        check_publishable(name, imported.product)
+        imported = read(products.template_for(name, template), before)
         publishing = context.get(Publishing)
         imported, stock = publishing.reimported(current, imported) if current else (imported, {})
         changes = diff_products(before, imported.product)
