@@ -119,8 +119,8 @@ class ProductIndex:
             step = value - attribute.may_be_left_out
             return NONE_ID if step < 0 else attribute.number.at(step)
         if attribute.max_length is not None:
-            text = str((asked or {}).get(attribute.id, ""))
-            return text if len(_composed(text)) <= value else _composed(text)[:value]
+            text = str((asked or {}).get(attribute.id, "")).strip()
+            return text if len(_composed(text)) <= value else _composed(text)[:value].rstrip()
         return ids[value]
 
     def changes(
@@ -179,6 +179,6 @@ def _position_of(attribute: Attribute, selection: object) -> int:
         raise ValueError("takes the id of one value, as a string.")
     if not isinstance(selection, str) or _UNWRITABLE.search(selection):
         raise ValueError("takes a text without control characters.")
-    if (length := len(_composed(selection))) > attribute.max_length:
+    if (length := len(_composed(selection.strip()))) > attribute.max_length:
         raise ValueError(f"takes at most {attribute.max_length:,} characters, not {length:,}.")
     return length

@@ -116,7 +116,7 @@ def _attribute_lines(
             number = value.properties.get(AMOUNT)
             line.kind, line.number = "number", number if isinstance(number, int | float) else None
         elif attribute.max_length is not None:
-            line.kind, line.value, line.text = "text", "", str(asked.get(attribute.id, ""))
+            line.kind, line.value, line.text = "text", "", str(asked.get(attribute.id, "")).strip()
         yield line
 
 

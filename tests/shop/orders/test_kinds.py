@@ -172,6 +172,13 @@ def test_a_text_reaches_the_order_and_the_shop_and_nothing_else(selling):
     assert "Żółw" not in str(dump_rows(shop.context))
 
 
+def test_spaces_around_a_text_are_neither_charged_nor_kept(selling):
+    shop = selling(real_products.trophy)
+    plain, padded = (shop.order(TROPHY | {"plaque": text}).json() for text in ("Ann Lee", " Ann Lee   \n"))
+    assert (padded["price"], padded["selections"]) == (plain["price"], plain["selections"])
+    assert shop.order(TROPHY | {"plaque": "Ann Leeson"}).json()["price"] > plain["price"]
+
+
 def test_a_cart_link_carries_the_text_or_is_reported_and_refused(selling, tmp_path):
     shop, link = selling(real_products.trophy), "https://shop.example/cart/{items}"
     trophy = with_shop_ids(shop.live.product)
