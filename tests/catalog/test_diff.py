@@ -18,15 +18,15 @@ def test_changes_are_listed_and_counted(tmp_path):
     assert diff.lines() == [
         "- part cpu/c2 (Two)",
         "+ part cpu/c3 ( [31mThree)",
-        "~ part card/g1 (Long): price €500.00 -> unknown",
-        "~ part card/g1 (Long): length_mm 336.5 -> 300",
+        "~ part card/g1 (Long): price €500.00 -> on request",
+        "~ part card/g1 (Long): Size (mm) 336.5 -> 300",
         "~ rule length: require card.length_mm <= board.max_card_mm -> card.length_mm < board.max_card_mm",
     ]
     assert diff.lines(1) == ["- part cpu/c2 (Two)", "... and 4 more changes"]
     assert diff.summary()[:3] == [
         "1 part removed (cpu 1)",
         "1 part added (cpu 1)",
-        "1 part changed (price 1, length_mm 1)",
+        "1 part changed (price 1, Size (mm) 1)",
     ]
 
 

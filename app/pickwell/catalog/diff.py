@@ -1,13 +1,14 @@
 """What would change if one product replaced another, for previews."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
 from pickwell.base.terminal import harmless
-from pickwell.catalog.model import Attribute, Charge, Product, Value
+from pickwell.catalog.formats.specs import spec_title
+from pickwell.catalog.model import Attribute, Charge, Product, Spec, Value
 from pickwell.catalog.price_terms import in_words
 from pickwell.catalog.rulebook import show
 from pickwell.catalog.wording import counted
@@ -81,6 +82,7 @@ class ProductDiff:
 def diff_products(old: Product | None, new: Product) -> ProductDiff:
     before = _contents(old) if old else {}
     changes = []
+    specs = {a.category or a.id: a.specs for a in reversed(new.attributes)}
     for section, entries in _contents(new).items():
         earlier = before.get(section, {})
         if old is None and section not in NEW_PRODUCT_SECTIONS:
@@ -92,7 +94,7 @@ def diff_products(old: Product | None, new: Product) -> ProductDiff:
             if old is None or id_ not in earlier:
                 changes.append(Change("added", section, id_, _label(entry)))
             elif entry != earlier[id_] or (old.currency != new.currency and isinstance(entry, Value)):
-                found = _differences(earlier[id_], entry, old, new)
+                found = _differences(earlier[id_], entry, old, new, specs.get(id_.partition("/")[0], ()))
                 changes += [Change("changed", section, id_, _label(entry), *detail) for detail in found]
         # Order breaks ties between equal builds, and sets what shoppers see first.
         if [id_ for id_ in earlier if id_ in entries] != [id_ for id_ in entries if id_ in earlier]:
@@ -156,9 +158,11 @@ def _label(entry: object) -> str:
     return entry.label if isinstance(entry, Value) else ""
 
 
-def _differences(before: Any, after: Any, old: Product, new: Product) -> Iterator[tuple[str, str, str]]:
+def _differences(
+    before: Any, after: Any, old: Product, new: Product, specs: Sequence[Spec]
+) -> Iterator[tuple[str, str, str]]:
     if isinstance(after, Value):
-        yield from _part_differences(before, after, old, new)
+        yield from _part_differences(before, after, old, new, specs)
         return
     if not isinstance(after, dict) or "id" not in after:
         before, after = {"": before}, {"": after}
@@ -168,13 +172,13 @@ def _differences(before: Any, after: Any, old: Product, new: Product) -> Iterato
 
 
 def _part_differences(
-    before: Value, after: Value, old: Product, new: Product
+    before: Value, after: Value, old: Product, new: Product, specs: Sequence[Spec]
 ) -> Iterator[tuple[str, str, str]]:
     for field, name in PART_FIELDS.items():
         was, now = getattr(before, field), getattr(after, field)
         if field == "price" and (was != now or old.currency != new.currency):
             was, now = (
-                None if price is None else product.show_price(price)
+                "on request" if price is None else product.show_price(price)
                 for price, product in ((was, old), (now, new))
             )
         if was != now:
@@ -189,7 +193,7 @@ def _part_differences(
     if before.properties is not after.properties:
         for name in {**before.properties, **after.properties}:
             if (was := before.properties.get(name)) != (now := after.properties.get(name)):
-                yield _difference(f"spec {name}" if name in PART_FIELDS.values() else name, was, now)
+                yield _difference(spec_title(name, specs), was, now)
 
 
 def _difference(name: str, was: object, now: object) -> tuple[str, str, str]:
@@ -199,7 +203,9 @@ def _difference(name: str, was: object, now: object) -> tuple[str, str, str]:
 
 def _shown(setting: Any) -> str:
     match setting:
-        case bool() | None:
+        case None:
+            text = "not set"
+        case bool():
             text = show(setting)
         case str() | int() | float() | Decimal():
             text = str(setting) or "(empty)"

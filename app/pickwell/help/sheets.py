@@ -4,13 +4,12 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from pickwell.catalog.formats.specs import UNITS
-from pickwell.catalog.model import NONE_ID, Attribute, Product, Property, Spec, Value, as_number
+from pickwell.catalog.formats.specs import spec_from_name
+from pickwell.catalog.model import NONE_ID, Attribute, Product, Value, as_number
 from pickwell.catalog.properties import kind_of, public_properties
 from pickwell.catalog.rulebook import show
 from pickwell.catalog.wording import counted
 from pickwell.help.markup import article_link, small_print
-from pickwell.tables.numbers import unit_key
 
 LISTED_CHOICES = 30
 
@@ -126,17 +125,9 @@ def _facts(
     specs = {spec.property: spec for spec in attribute.specs}
     for name in dict.fromkeys([*specs, *public_properties(value, public)]):
         figure = value.properties.get(name)
-        spec = specs.get(name) or _spec_from_name(name, figure)
+        spec = specs.get(name) or spec_from_name(name, kind_of(figure) == "number")
         facts.append((spec.label, show(figure) if figure is None else f"{show(figure)} {spec.unit}".rstrip()))
     return facts
-
-
-def _spec_from_name(name: str, figure: Property) -> Spec:
-    """`max_memory_gb` reads "Max memory", in GB."""
-    label, _, suffix = name.rpartition("_")
-    if label and kind_of(figure) == "number" and (units := UNITS.get(unit_key(suffix))):
-        return Spec(name, label.replace("_", " ").capitalize(), next(iter(units)))
-    return Spec(name, name.replace("_", " ").capitalize())
 
 
 def _table(facts: Sequence[tuple[str, str]]) -> str:

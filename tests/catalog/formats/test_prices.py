@@ -22,8 +22,8 @@ def test_only_listed_cells_change(load, small):
     imported = load("Week 12\n\nArtikelnr;Preis;Bestand\n007;1.199,00 €;\nC2;;5\ng1;500;out of stock\n")
     assert diff_products(small, imported.product).lines() == [
         "~ part cpu/007 (Café Seven): price €1,299.50 -> €1,199.00",
-        "~ part cpu/c2 (Two): stock unknown -> 5",
-        "~ part card/g1 (Long): stock unknown -> 0",
+        "~ part cpu/c2 (Two): stock not set -> 5",
+        "~ part card/g1 (Long): stock not set -> 0",
     ]
     assert imported.notes == (
         "list.csv: 1 SKU with no price, which stays as it is: Two (C2, line 5).",

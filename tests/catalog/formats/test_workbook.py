@@ -87,7 +87,7 @@ def test_unknown_columns_and_sheets_stay_private(load):
     notes = "\n".join(imported.notes)
     assert "Sheet Discontinued is left out" in notes
     assert "kept private Cost" in notes
-    assert "Sheet 1. Processors: read TDP (W) as power_w." in notes
+    assert "Sheet 1. Processors: read TDP (W) as Power (W)." in notes
     assert "cost" not in public_columns(load(SHOP, imported.product).product)["cpu"]
     published = [["Cost (add)" if cell == "Cost" else cell for cell in row] for row in PROCESSORS]
     assert "cost" in public_columns(load({"CPU": published}, imported.product).product)["cpu"]

@@ -26,6 +26,7 @@ from pickwell.catalog.formats.sheet_matching import (
     match_columns,
     telling_columns,
 )
+from pickwell.catalog.formats.specs import spec_title
 from pickwell.catalog.formats.usage import Usage
 from pickwell.catalog.model import Product
 from pickwell.catalog.rulebook import public_columns
@@ -233,8 +234,12 @@ def _column_notes(
             "that it holds, or end its heading with (add) to publish it."
         )
     read = {name: table.header[at] for name, at in layout.specs.items() if at is not None}
+    shown = [spec for a in definition.attributes.values() if a.parts == category for spec in a.specs]
     if renamed := [
-        f"{h} as {name}" for name, h in read.items() if not name_key(name).startswith(name_key(h))
+        f"{heading} as {title}"
+        for name, heading in read.items()
+        for title in [spec_title(name, shown)]
+        if not any(name_key(known).startswith(name_key(heading)) for known in (name, title))
     ]:
         notes.append(f"Sheet {table.sheet}: read {listing(renamed, most=50)}.")
     return notes
