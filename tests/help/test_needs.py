@@ -36,6 +36,29 @@ def test_an_amount_is_read_however_it_is_written(text):
     assert (reply.budget, reply.unused, reply.notes) == (120_000, [], [])
 
 
+@pytest.mark.parametrize(("text", "least_gb"), [("games at 1440p", 12), ("a 4K gaming PC", 16)])
+def test_the_resolution_of_games_asks_for_video_memory(text, least_gb):
+    reply, cards = read(text), engine("pc").product.parts()["video_card"]
+    assert (reply.selections, reply.unused) == ({"computer_type": "games"}, [])
+    assert reply.among == {"video_card": [c.id for c in cards if c.properties["vram_gb"] >= least_gb]}
+
+
+@pytest.mark.parametrize(
+    ("text", "selections"),
+    [
+        ("4K gaming with an RTX 5070", {"computer_type": "games", "video_card": "gigabyte-rtx-5070"}),
+        ("1440p gaming, no video card", {"computer_type": "games", "video_card": "none"}),
+        ("a 4K gaming monitor", {"computer_type": "games", "monitor": {"dell-s2722qc": 1}}),
+        ("4K video editing", {"graphics": "video"}),
+        ("gaming and streaming", {"computer_type": "games", "performance": "good"}),
+        ("streaming Netflix", {"computer_type": "standard"}),
+    ],
+)
+def test_resolutions_and_streaming_are_read_by_what_stands_beside_them(text, selections):
+    reply = read(text)
+    assert (reply.selections, reply.among, reply.unused) == (selections, {}, [])
+
+
 @pytest.mark.parametrize(
     ("text", "unused"),
     [

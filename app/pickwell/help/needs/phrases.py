@@ -74,6 +74,7 @@ class PhraseReader:
             phrase.has_article = before.word in ("a", "an")
         _drop_comparisons(found)
         _set_moods(found)
+        _drop_overruled_amounts(found)
         self._join_alternatives(found)
         return found
 
@@ -162,6 +163,17 @@ def _drop_comparisons(phrases: list[Phrase]) -> None:
         elif cue and phrase.is_model:
             cue.kind = "unknown"
         cue = None
+
+
+def _drop_overruled_amounts(phrases: list[Phrase]) -> None:
+    """An amount that "4K gaming" only implies gives way to a model, and to a refusal of the part or words."""
+    for phrase in phrases:
+        if phrase.kind == "amount" and phrase.tokens[0].reworded:
+            start, measured = phrase.tokens[0].start, {measure.position for measure in phrase.measures}
+            about_part = (other for other in phrases if measured & other.options.keys())
+            is_settled = any(p.is_model or (p.kind == "attribute" and p.mood) for p in about_part)
+            if is_settled or any(p.mood and p.tokens[0].start == start for p in phrases):
+                phrase.kind = "idle"
 
 
 def _refusal(phrase: Phrase, between: list[str]) -> str:

@@ -260,7 +260,16 @@ class Rewording:
                 yield tokens[at]
             else:
                 place = tokens[at].start, tokens[end - 1].end
-                yield from (Token(token.word, *place, reworded=True) for token in plain)
+                # A bare figure, as in "1440" for "QHD", is a spec and no amount.
+                yield from (
+                    Token(
+                        new.word,
+                        *place,
+                        new.amount if new.amount and new.amount.unit else None,
+                        reworded=True,
+                    )
+                    for new in plain
+                )
             at = end
 
 
