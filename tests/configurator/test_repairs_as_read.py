@@ -108,4 +108,4 @@ def test_a_measure_and_a_text_shrink_no_further_than_they_must(tmp_path):
         assert repair.changes == {"width": width}
     trophy = pickwell.load(real_products.trophy(tmp_path))
     [repair] = trophy.repair({"plaque": "Champion of the world"}, keep={"cup": "small"}).repairs
-    assert repair.changes == {"plaque": "Champion of "}
+    assert repair.changes == {"plaque": "Champion of"}
