@@ -72,6 +72,14 @@ class WitnessSolver(Solver):
         self._twins = [
             alike for group in twins if len((alike := self._still_alike(product, group)).variables) > 1
         ]
+        # One drive beside a quantity of them shares its sums, so it is counted as a group of one slot.
+        in_slots = {product.attributes[at].category for at, role in roles.items() if role == "slot"} - {None}
+        grouped = {*roles, *(variable for group in self._twins for variable in group.variables)}
+        self._twins += [
+            Twins([at], True)
+            for at, attribute in enumerate(product.attributes)
+            if at not in grouped and attribute.category in in_slots
+        ]
         self.layout = Layout(
             self.attribute_count,
             first_digit,

@@ -21,6 +21,18 @@ def _settled_rest(s: Space, chosen: int, limit: int) -> int:
     return int(max(s.least_rest[chosen], NOTHING if limit == ANY_COST else limit - s.dearest[chosen]))
 
 
+@routine
+def _useful_rest(s: Space, variable: int, chosen: int, limit: int) -> int:
+    """The highest `rest` at which one more of the class's values fits."""
+    if limit == ANY_COST:
+        return int(s.rest[chosen] - 1)
+    useful = NOTHING
+    for value in range(s.value_start[variable], s.value_start[variable + 1]):
+        if s.value_class[value] == chosen and limit - s.value_cost[value] < s.rest[chosen]:
+            useful = max(useful, limit - s.value_cost[value])
+    return useful
+
+
 @shared
 def share_rest(s: Space, variable: int, rest: int, doubtful: Ints) -> None:
     """Lower the `rest` of the doubtful classes that fit into the build found."""
@@ -84,10 +96,11 @@ def lower_rest(s: Space, variable: int, limit: int, extra: int, deadline: Ints) 
                 _bound_rest(s, variable, s.rest[chosen], extra, deadline)
                 bound_at = UNLIMITED
             own, enough = s.cost[chosen] - extra, _settled_rest(s, chosen, limit)
-            if s.rest[chosen] <= enough:
+            useful = _useful_rest(s, variable, chosen, limit) if s.rest[chosen] > enough else NOTHING
+            if useful < max(s.least_rest[chosen], 0):
                 continue
             assign(s, fork(s), variable, chosen)
-            cost = search(s, s.rest[chosen] + own - 1, enough + own, deadline)
+            cost = search(s, useful + own, enough + own, deadline)
             if cost == TIMED_OUT:
                 s.unsettled[word] |= 1 << (chosen & 63)
                 continue
@@ -95,4 +108,4 @@ def lower_rest(s: Space, variable: int, limit: int, extra: int, deadline: Ints) 
                 s.rest[chosen] = cost - own
                 share_rest(s, variable, cost - own, s.unproven)
             if s.rest[chosen] > enough:
-                share_least_rest(s, variable, chosen, s.rest[chosen], s.unproven)
+                share_least_rest(s, variable, chosen, min(useful + 1, s.rest[chosen]), s.unproven)

@@ -5,8 +5,8 @@ Bounds alone cannot see that 32 modules never add up to some size, nor which mix
 bound and the next guess. A tally is one of two things:
 
 - A count whose classes are its numbers in order, each costing the same amount more. It is one item.
-- A slot, or any other twin. Slots with the same classes form a *group*, with an item for each class that is
-  worth taking in place of the cheapest, and a row that limits those to the number of slots.
+- A slot, another twin, or a single choice from the slots' parts. Slots with the same classes form a *group*,
+  with an item for each class worth taking in place of the cheapest, and a row that limits those to its size.
 """
 
 from math import inf, isnan
