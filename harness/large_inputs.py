@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pickwell.base import limits
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.formats.export import export_product
@@ -19,7 +20,8 @@ def enlarged_pc(parts, seed=SEED):
     """The demo PC with about this many parts, and its rules, help and prior.
 
     Each part stays, and is followed by copies with other prices, lengths, watts and scores, which the rules
-    tell apart. Copy 7 of `ryzen-5-5500` is `ryzen-5-5500-7`.
+    tell apart. Copy 7 of `ryzen-5-5500` is `ryzen-5-5500-7`. The categories that are sold by quantity stop
+    at LONG_LIST_CHOICES, and the others make up the number.
     """
     rng = random.Random(seed)
 
@@ -34,13 +36,25 @@ def enlarged_pc(parts, seed=SEED):
         )
 
     product = read_product(resource_folder("seed") / "pc")
-    copies = round(parts / len(skus_of(product)))
+    copies = _copies(product, parts)
     more = {
-        category: tuple(varied(part, number) for number in range(1, copies) for part in originals)
+        category: tuple(varied(part, number) for number in range(1, copies[category]) for part in originals)
         for category, originals in product.parts().items()
     }
     attributes = (replace(a, values=a.values + more.get(a.category, ())) for a in product.attributes)
     return replace(product, attributes=tuple(attributes))
+
+
+def _copies(product, parts):
+    sizes = {category: len(originals) for category, originals in product.parts().items()}
+    quantities = [attribute for attribute in product.attributes if attribute.quantity]
+    even = round(parts / sum(sizes.values()))
+    most = limits.LONG_LIST_CHOICES // sum(a.most_units * len(a.values) for a in quantities) - 1
+    if even <= most:
+        return dict.fromkeys(sizes, even)
+    capped = {attribute.category: most for attribute in quantities}
+    rest = parts - most * sum(map(sizes.pop, capped))
+    return capped | dict.fromkeys(sizes, round(rest / sum(sizes.values())))
 
 
 def write_enlarged_pc(path, parts, seed=SEED):

@@ -6,7 +6,6 @@ import shutil
 from benchmarks.help_speed import PC, write_manual
 from harness.help_accuracy import needs, questions
 from harness.large_inputs import write_enlarged_pc
-from harness.server import pickwell
 
 ARTICLES = 5_000
 SENTENCES = 2
@@ -25,7 +24,7 @@ def measure(meter):
         write_enlarged_pc(parts, round(PARTS * meter.scale), seed)
     meter.command("import product", "manual", manual, case="many help articles")
     if meter.scale:
-        pickwell(meter.data_dir, "import", "product", "pc", parts).check_returncode()
+        meter.command("import product", "pc", parts, case="many parts")
     with meter.serve("many parts and help articles") as visit:
         for product, case in (("manual", "many articles"), ("pc", "many parts")):
             _help(visit, product, case)
