@@ -6,9 +6,11 @@ import pytest
 
 from pickwell.base.context import open_context
 from pickwell.base.errors import ConflictError, FileError, InvalidInputError
-from pickwell.catalog.formats import Imported
+from pickwell.base.resources import resource_folder
+from pickwell.catalog.formats import Imported, read_product
 from pickwell.genesis.editing import with_probabilities
 from pickwell.genesis.prior_file import read_network
+from pickwell.recommend import recommender
 from pickwell.recommend.batch import ConfigurationBatch
 from pickwell.shop import sampling
 from pickwell.shop.products.service import Products
@@ -54,11 +56,21 @@ def test_a_product_whose_sampling_is_slow_goes_live_and_a_server_brings_its_prof
     monkeypatch.setattr(sampling, "PUBLISHING_SECONDS", 0)
     context.get(Publishing).publish("desk", desk(), "First")
     assert (context.get(Products).get("desk").version, counts(context)) == (1, (0, 0))
+    monkeypatch.setattr(sampling, "artificial_profiles", None)  # Not in the process that answers requests.
     with open_context(settings=context.settings) as server, server.running(sampling.Sampling):
         given_up = time.monotonic() + 60
         while server.get(sampling.Sampling).owed() and time.monotonic() < given_up:
             time.sleep(0.05)
     assert counts(context) == (0, 2_000)
+
+
+def test_a_server_reads_the_prior_before_the_first_shopper_asks_for_advice(context, monkeypatch):
+    monkeypatch.setattr(sampling, "PUBLISHING_SECONDS", 0)
+    context.get(Publishing).publish("pc", read_product(resource_folder("seed") / "pc"), "First")
+    with context.running(Products, Recommendations):
+        monkeypatch.setattr(recommender, "read_prior", None)
+        reply = context.get(Recommendations).engine("pc").recommend_configurations({}, budget=100_000, n=1)
+    assert 50_000 < reply.configurations[0].price <= 100_000
 
 
 def test_a_reseeding_settles_the_profiles_that_were_owed(context, monkeypatch):

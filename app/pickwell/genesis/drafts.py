@@ -7,6 +7,7 @@ import numpy as np
 from pickwell.base.arrays import Mask
 from pickwell.catalog.facets import Bundle, Facets, Positions
 from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.lowering import LONG_LIST
 from pickwell.configurator.configurator import Configurator
 from pickwell.configurator.deadline import Deadline
 from pickwell.configurator.faceted import Faceted
@@ -58,7 +59,15 @@ class FacetDrafts:
         self._listings[row, facet] += int(self.is_bundle[facet])
         if self._listings[row, facet] > MOST_LISTINGS:
             return np.zeros(starts[facet + 1] - starts[facet], np.bool_)
-        return solver.fits(self._drafts.choices[row], [facet]).valid[starts[facet] : starts[facet + 1]]
+        choices, own = self._drafts.choices[row], slice(starts[facet], starts[facet + 1])
+        bundle = self._facets.bundles.get(facet)
+        if bundle and self._listings[row, facet] < MOST_LISTINGS and self._is_usually_single(bundle):
+            # To prove that a part fits in no mix with thousands of others takes a hundred times as long.
+            single = choices.copy()
+            single[bundle.variables[1:]] = 0
+            if (valid := solver.fits(single, [facet]).valid[own])[bundle.first_part :].any():
+                return valid
+        return solver.fits(choices, [facet]).valid[own]
 
     def builds(self) -> Choices:
         """The drafts that have every facet. A text is as short as it can be."""
@@ -66,6 +75,11 @@ class FacetDrafts:
         for row in np.flatnonzero((builds == OPEN).any(axis=1)).tolist():
             builds[row] = self._configurator.cheapest(builds[row])
         return builds
+
+    def _is_usually_single(self, bundle: Bundle) -> bool:
+        """Whether most shoppers take one unit, from a long list."""
+        is_long = bundle.in_slots and len(bundle.source.values) > LONG_LIST
+        return is_long and bool(self._prior.ties[bundle.amounts[0]].shares[1] > 0.5)
 
     def _try(self, bundle: Bundle, rows: Positions, parts: Positions) -> Mask:
         """In a count that is drawn or, if the prior does not state the counts, in any other that fits."""

@@ -28,7 +28,7 @@ def profiles_for(configurator: Configurator, count: int, seed: int, progress: Pr
     in games into 65%.
     """
     facets = Facets(configurator.product)
-    advised, prior = _advised(configurator, facets)
+    advised, prior = _advised(configurator, facets, progress)
     first = [
         position
         for position, (attribute, tie) in enumerate(zip(facets.product.attributes, prior.ties, strict=True))
@@ -36,7 +36,7 @@ def profiles_for(configurator: Configurator, count: int, seed: int, progress: Pr
     ]
     if not first or not count:
         return sample_profiles(advised, prior, count, seed, progress)
-    trial = sample_profiles(advised, prior, TRIAL_PROFILES, seed)
+    trial = sample_profiles(advised, prior, TRIAL_PROFILES, seed, lambda _: progress(0))
     surplus = np.clip(np.quantile(_weights(facets.read(trial), prior, first), 0.95), 1, MOST_SURPLUS)
     pool = sample_profiles(advised, prior, math.ceil(count * surplus), seed, progress)
     # In order of the answers, evenly spaced draws give each its exact share.
@@ -62,12 +62,13 @@ def _weights(profiles: Choices, prior: Prior, attributes: list[int]) -> Floats:
     return weights
 
 
-def _advised(configurator: Configurator, facets: Facets) -> tuple[Configurator, Prior]:
+def _advised(configurator: Configurator, facets: Facets, progress: Progress) -> tuple[Configurator, Prior]:
     """Warnings are made binding, but for those on an attribute that would then lose all values of a state."""
     product, possible = configurator.product, _possible(configurator, facets)
     prior = read_prior(product, possible)
     binding = [parsed for parsed in configurator.rulebook.rules if parsed.rule.severity == "warning"]
     while binding:
+        progress(0)
         ids = {parsed.rule.id for parsed in binding}
         rules = tuple(
             replace(r, severity="error") for r in product.rules if r.severity == "error" or r.id in ids

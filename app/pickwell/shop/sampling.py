@@ -1,17 +1,19 @@
 """Artificial profiles for a product that is being published, or soon afterwards if they take too long."""
 
 import logging
-import threading
 from datetime import datetime
-from functools import cache
+from functools import partial
 from math import inf
 from time import thread_time
 
 from sqlalchemy import Connection, select
 
-from pickwell.base.context import Context, Service
+from pickwell.base.children import Children
+from pickwell.base.context import Context, Service, in_own_context
 from pickwell.base.errors import ConflictError
+from pickwell.base.progress import Progress, silent
 from pickwell.configurator.deadline import DeadlineError
+from pickwell.configurator.solver import warm_up
 from pickwell.recommend.training import artificial_profiles
 from pickwell.shop.products.service import LiveProduct, Products
 from pickwell.shop.recommendations.service import TOPIC, PreparedProfiles, Recommendations
@@ -36,13 +38,13 @@ class Sampling(Service):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._stopping = threading.Event()
+        self._child = Children()
 
     def start(self) -> None:
         self.repeat("sampling profiles", self._catch_up, TOPIC)
 
     def stop(self) -> None:
-        self._stopping.set()
+        self._child.stop()
 
     def for_publishing(self, live: LiveProduct, count: int) -> PreparedProfiles | int:
         """For `store`: the profiles or, if they were not ready in time, how many are owed."""
@@ -74,31 +76,42 @@ class Sampling(Service):
             return dict(connection.execute(query).all())
 
     def _catch_up(self, now: datetime) -> datetime | None:
+        """In a child, as a large catalogue would keep the GIL from requests and from the help's index."""
         for name, count in self.owed().items():
+            task = partial(_settle, name, count)
+            if cause := self._child.run(in_own_context, self.context.settings, task, silent):
+                logger.warning("%s gets no artificial profiles: %s", name, cause)
             self.context.changes.poll()
-            if (live := self._products.find(name)) is None:
-                continue
-            profiles: PreparedProfiles | int = 0
-            try:
-                profiles = self._sampled(live, count)
-            except (ConflictError, DeadlineError) as error:
-                logger.warning("%s gets no artificial profiles: %s", name, error.message)
-            except _InterruptedError:
-                return None
-            with self._products.changing(name) as newest:
-                # A newer version needs profiles of its own, and a reseeding meanwhile has the last word.
-                if newest and newest.version == live.version and name in self.owed():
-                    with self.database.write() as connection:
-                        self.store(connection, name, profiles)
             return now
         return None
 
+    def settle(self, name: str, count: int) -> str | None:
+        """Stores the profiles that are owed, however long they take. Gives the cause if there are none."""
+        if (live := self._products.find(name)) is None:
+            return None
+        profiles: PreparedProfiles | int
+        try:
+            profiles, cause = self._sampled(live, count), None
+        except (ConflictError, DeadlineError) as error:
+            profiles, cause = 0, error.message
+        with self._products.changing(name) as newest:
+            # A newer version needs profiles of its own, and a reseeding meanwhile has the last word.
+            if newest and newest.version == live.version and name in self.owed():
+                with self.database.write() as connection:
+                    self.store(connection, name, profiles)
+        return cause
+
     def _sampled(self, live: LiveProduct, count: int, seconds: float = inf) -> PreparedProfiles:
-        started = cache(thread_time)  # At the first report, when the solver has been compiled.
+        warm_up()  # Compiling the solver is not on the clock.
+        deadline = thread_time() + seconds
 
         def check(_share: float) -> None:
-            if self._stopping.is_set() or started() + seconds <= thread_time():
+            if deadline <= thread_time():
                 raise _InterruptedError
 
         batch = artificial_profiles(live.configurator, count, progress=check)
         return self._recommendations.prepare_artificial(batch)
+
+
+def _settle(name: str, count: int, context: Context, _: Progress) -> str | None:
+    return context.get(Sampling).settle(name, count)

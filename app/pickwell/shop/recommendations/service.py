@@ -192,6 +192,9 @@ class Recommendations(Service):
             with self.database.read() as connection:
                 snapshot = snapshot.updated(connection, live.name)
             snapshot.recommender.scorer()  # Builds the default scorer now, and not in a request.
+            if self._learner is not None and live.configurator.goodness.judged:
+                # For long lists these take seconds, in which the first advice would block the event loop.
+                _ = snapshot.recommender.facts.menu, snapshot.recommender.facts.prior_scorer
             if newest is None or newest.version <= live.version:
                 self._snapshots[live.name] = snapshot
             elif newest.revision < snapshot.revision:
