@@ -19,7 +19,8 @@ class Shoppers:
     def __init__(self, visit, product, rng):
         self._product, self._rng = product, rng
         request = {"product": product, "n": limits.CONFIGURATIONS}
-        self.builds = visit.send("POST /recommend/configurations", json=request).json()["configurations"]
+        reply = visit.send("POST /recommend/configurations", json=request).raise_for_status()
+        self.builds = reply.json()["configurations"]
 
     def request(self, *, budget=False, keep=False, **fields):
         rng = self._rng

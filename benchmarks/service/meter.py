@@ -103,6 +103,8 @@ class Visit:
             print(f"{name} gave up: {reply.text[:200]}", file=sys.stderr)
         else:
             assert reply.is_success, (name, reply.text[:500])
+            if b'"undecided":true' in reply.content:
+                print(f"{name} met the deadline", file=sys.stderr)
         if reply.status_code == 202 and "state" in reply.json():
             job = f"/admin/jobs/{reply.json()['id']}"
             while (reply := self.client.get(job)).json()["state"] == "running":

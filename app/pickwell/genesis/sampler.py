@@ -35,6 +35,8 @@ REFUSALS_BEFORE_ASKING = 16
 """After this many for one attribute, listing its valid values is quicker than guessing on."""
 VALUES_PER_REFUSAL = 200
 """Listing takes longer for a long attribute, so each so many values allow one more refusal."""
+MOST_FURTHER_REFUSALS = 32
+"""The longest lists make a guess slower too."""
 SHORT_LIST = 128
 """Up to this many values, each refused one is remembered."""
 MANY_ATTRIBUTES = 100
@@ -216,7 +218,8 @@ class _Batch:
         values, rng, attributes = self._values, self._rng, self._attributes(rows)
         nodes, counts = values.nodes[attributes], values.counts[attributes]
         self._refusals[rows] += 1
-        is_stuck = self._refusals[rows] >= REFUSALS_BEFORE_ASKING + counts // VALUES_PER_REFUSAL
+        further = np.minimum(counts // VALUES_PER_REFUSAL, MOST_FURTHER_REFUSALS)
+        is_stuck = self._refusals[rows] >= REFUSALS_BEFORE_ASKING + further
         is_short = ~is_stuck & (counts <= SHORT_LIST)
 
         # One value of a long list weighs so little that it is simply left in.

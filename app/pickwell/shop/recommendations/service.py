@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -11,7 +12,9 @@ from sqlalchemy import Connection
 
 from pickwell.base.children import Children
 from pickwell.base.context import Context, Service
+from pickwell.base.errors import ConflictError
 from pickwell.base.jobs import Job
+from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.recommend.auto.fitting import fit_settings
 from pickwell.recommend.auto.model import IdScorer, default_settings
 from pickwell.recommend.auto.parts import fit_parts
@@ -39,6 +42,7 @@ from pickwell.shop.recommendations.snapshot import (
 
 TOPIC = "profiles:"
 SEARCH_NICENESS = 10
+REHEARSAL_WORK = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +64,7 @@ class Recommendations(Service):
         super().__init__(context)
         self._snapshots: dict[str, Snapshot] = {}
         self._locks: dict[str, threading.Lock] = {}
+        self._rehearsed: dict[str, int] = {}
         self._learner: Job | None = None
         self._to_learn: set[tuple[Callable[[str], None], str]] = set()
         self._searcher = Children(niceness=SEARCH_NICENESS)
@@ -69,7 +74,8 @@ class Recommendations(Service):
     def start(self) -> None:
         self._learner = self.repeat("learning from orders", self._learn_next)
         for name in self._products.names():
-            self._load(self._products.get(name))
+            self._load(live := self._products.get(name))
+            self._rehearse(live)
         _warm_up()
 
     def stop(self) -> None:
@@ -183,6 +189,14 @@ class Recommendations(Service):
     def _product_changed(self, topic: str) -> None:
         if self._learner is not None and (live := self._products.find(topic.removeprefix(catalog.TOPIC))):
             self.recommender(live)
+            self._rehearse(live)
+
+    def _rehearse(self, live: LiveProduct) -> None:
+        """A version's first advice sets up merits and beliefs, which for long lists outlasts a deadline."""
+        if live.product.merits and self._rehearsed.get(live.name) != live.version:
+            self._rehearsed[live.name] = live.version
+            with suppress(ConflictError, DeadlineError):
+                self.engine(live.name).recommend_configurations(n=1, deadline=Deadline(REHEARSAL_WORK))
 
     def _load(self, live: LiveProduct, *, may_learn: bool = True) -> Snapshot:
         with self._locks.setdefault(live.name, threading.Lock()):
@@ -192,9 +206,6 @@ class Recommendations(Service):
             with self.database.read() as connection:
                 snapshot = snapshot.updated(connection, live.name)
             snapshot.recommender.scorer()  # Builds the default scorer now, and not in a request.
-            if self._learner is not None and live.configurator.goodness.judged:
-                # For long lists these take seconds, in which the first advice would block the event loop.
-                _ = snapshot.recommender.facts.menu, snapshot.recommender.facts.prior_scorer
             if newest is None or newest.version <= live.version:
                 self._snapshots[live.name] = snapshot
             elif newest.revision < snapshot.revision:
