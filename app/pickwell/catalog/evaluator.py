@@ -7,7 +7,7 @@ symbols. The operations use only what Python floats and numpy arrays share, so o
 import operator
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from math import isfinite, log10, nan
 from typing import Any, NamedTuple
 
@@ -38,6 +38,8 @@ ROUNDING_LIFT = 1 + 4 * EPSILON
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 LARGEST_BASE = 1e70
 """Up to this, no power that the parser accepts overflows."""
+COPIED_VALUES = 1_000
+"""A list is quicker to read than a view of an array, but takes four times its memory."""
 
 Build = Sequence[int]
 """A value index for each attribute. An open attribute (-1) reads as unknown. Lists are fastest."""
@@ -98,7 +100,7 @@ class Evaluator:
         self._codes: dict[object, float] = {}
         self._columns: dict[Reference, Floats] = {}
         self._references: dict[tuple[int, str], Reference] = {}
-        self._lists: dict[Reference, list[float]] = {}
+        self._lists: dict[Reference, Sequence[float]] = {}
         self._extents: dict[Reference, _Extent] = {}
         self._lock = threading.Lock()
 
@@ -132,8 +134,9 @@ class Evaluator:
 
     def reader(self, expression: Expression) -> Callable[[Build], Property]:
         """Like `compile`, but gives ordinary values: a number, bool, text, list, or `None` if unknown."""
-        function, kind = self.compile(expression), self.kind(expression)
-        return lambda build: self.decode(function(build), kind)
+        # On first use: most figures of messages are never shown, and each costs a column.
+        function, kind = cache(partial(self.compile, expression)), self.kind(expression)
+        return lambda build: self.decode(function()(build), kind)
 
     def decode(self, result: float, kind: Kind) -> Property:
         if not isfinite(result):
@@ -227,7 +230,7 @@ class Evaluator:
 
         return extreme
 
-    def _lookup(self, reference: Reference, on_arrays: bool) -> tuple[Floats | list[float], int]:
+    def _lookup(self, reference: Reference, on_arrays: bool) -> tuple[Floats | Sequence[float], int]:
         column = self._padded(reference) if on_arrays else self._list(reference)
         return column, self.positions[reference.attribute]
 
@@ -268,9 +271,10 @@ class Evaluator:
             self._columns[reference] = np.array([*map(codes.__getitem__, specs), nan], dtype=np.float64)
         return self._columns[reference]
 
-    def _list(self, reference: Reference) -> list[float]:
+    def _list(self, reference: Reference) -> Sequence[float]:
         if (reference := self._shared(reference)) not in self._lists:
-            self._lists[reference] = self._padded(reference).tolist()
+            column = self._padded(reference)
+            self._lists[reference] = column.data if len(column) > COPIED_VALUES else column.tolist()
         return self._lists[reference]
 
     def _encode(self, spec: Property) -> float:
