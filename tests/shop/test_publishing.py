@@ -73,6 +73,14 @@ def test_a_server_reads_the_prior_before_the_first_shopper_asks_for_advice(conte
     assert 50_000 < reply.configurations[0].price <= 100_000
 
 
+def test_a_new_price_leaves_the_profiles_that_are_owed_to_a_server(context, monkeypatch):
+    with monkeypatch.context() as slow:
+        slow.setattr(sampling, "PUBLISHING_SECONDS", 0)
+        context.get(Publishing).publish("desk", desk(), "First")
+    assert context.get(Publishing).publish("desk", with_oak(price=950), "Dearer").version == 2
+    assert (context.get(sampling.Sampling).owed(), counts(context)) == ({"desk": 2_000}, (0, 0))
+
+
 def test_a_reseeding_settles_the_profiles_that_were_owed(context, monkeypatch):
     monkeypatch.setattr(sampling, "PUBLISHING_SECONDS", 0)
     context.get(Publishing).publish("desk", desk(), "First")

@@ -10,6 +10,7 @@ from pickwell.base.progress import Progress, silent
 from pickwell.catalog.facets import Facets
 from pickwell.catalog.index import Choices
 from pickwell.configurator.configurator import Configurator
+from pickwell.configurator.deadline import Deadline
 from pickwell.configurator.faceted import Faceted
 from pickwell.genesis.network import Floats
 from pickwell.genesis.prior import NO_NODE, Prior
@@ -19,6 +20,8 @@ from pickwell.genesis.sampler import sample_profiles
 TRIAL_PROFILES = 400
 MOST_SURPLUS = 3
 RAKING_ROUNDS = 5
+SURVEY_WORK = 60_000_000
+"""A few seconds. A value that is still undecided counts as possible, and the sampler finds out."""
 
 
 def profiles_for(configurator: Configurator, count: int, seed: int, progress: Progress = silent) -> Choices:
@@ -94,5 +97,6 @@ def _advised(configurator: Configurator, facets: Facets, progress: Progress) -> 
 
 
 def _possible(configurator: Configurator, facets: Facets) -> list[Mask]:
-    fits = Faceted(configurator, facets).fits(configurator.solver.no_choices, range(facets.leading))
+    solver = Faceted(configurator, facets, deadline=Deadline(SURVEY_WORK))
+    fits = solver.fits(configurator.solver.no_choices, range(facets.leading))
     return np.split(fits.possible, facets.starts[1:])[: facets.leading]

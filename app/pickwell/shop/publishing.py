@@ -218,10 +218,11 @@ class Publishing(Service):
         return live
 
     def _new_profiles(self, current: LiveProduct | None, live: LiveProduct) -> PreparedProfiles | int | None:
-        """`None` to keep the stored ones, as only prices or stock changed."""
+        """`None` to keep those that are stored or owed, as only prices or stock changed."""
         with self.database.read() as connection:
             count = self._recommendations.stored_counts(connection, live.name).artificial
-        if current is not None and count and _design(current.product) == _design(live.product):
+        is_provided = count or live.name in self._sampling.owed()
+        if current is not None and is_provided and _design(current.product) == _design(live.product):
             return None
         return self._sampling.for_publishing(live, count or DEFAULT_PROFILES)
 
