@@ -9,6 +9,7 @@ from harness import real_products
 from harness.small_shop import GAMES, OFFICE
 from pickwell.catalog.formats import read_product
 from pickwell.shop.orders.storage import orders
+from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
 from tests.catalog.samples import write_workbook
 from tests.shop.admin.calls import apply, outcome, preview, price
@@ -66,6 +67,15 @@ def test_parts_are_found_by_name_sku_or_shop_id_and_edited(admin):
     assert price(admin) == 15050
 
 
+def test_the_rules_of_a_long_parts_list_open_without_waiting_for_other_jobs(admin, monkeypatch):
+    text = admin.get("/admin/products/small/definition").json()["text"]
+    product = admin.app.state.context.get(Products).get("small").product
+    listed = sum(len(a.values) for a in product.attributes if a.category is None)
+    monkeypatch.setattr("pickwell.web.routes.admin.products.EXPORTED_IN_PLACE", listed)
+    monkeypatch.setattr("pickwell.shop.admin.service.Admin.run", None)
+    assert admin.get("/admin/products/small/definition").json()["text"] == text
+
+
 def test_rules_are_edited_with_errors_by_line_and_rolled_back(admin):
     version = admin.get("/admin/products/small").json()["version"]
     text = admin.get("/admin/products/small/definition").json()["text"]
@@ -100,6 +110,7 @@ def test_products_with_quantities_numbers_and_texts_are_listed_edited_and_previe
     edit = {"category": first["category"], "sku": first["sku"], "price": 123, "stock": 9}
     outcome(admin, admin.patch(f"/admin/products/{kind}/parts", json=[edit]))
     assert admin.get(f"/admin/products/{kind}/parts").json()["parts"][0] == first | edit
+    assert "stock = 9" not in admin.get(f"/admin/products/{kind}/definition").json()["text"]
 
 
 def test_a_category_is_added_and_its_parts_replaced(admin):

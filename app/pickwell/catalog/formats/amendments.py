@@ -22,7 +22,7 @@ from pickwell.catalog.model import Product, Value
 from pickwell.catalog.price_terms import keeping_terms
 from pickwell.catalog.properties import property_kinds
 from pickwell.catalog.rulebook import public_columns
-from pickwell.catalog.stock import inventory_of, with_entries, with_inventory
+from pickwell.catalog.stock import Entry, inventory_of, with_edits, with_entries
 from pickwell.catalog.wording import did_you_mean, listing, quoted
 from pickwell.tables.reader import read_tables
 from pickwell.tables.text import Stated, name_key, read_text
@@ -32,7 +32,8 @@ SHOP_SETTINGS = ("label", "currency", "vat_percent", "cart_link")
 
 
 def definition_text(product: Product) -> str:
-    definition = definition_of(with_inventory(product, ProductIndex(product), {}))
+    listed = replace(product, attributes=tuple(a for a in product.attributes if a.category is None))
+    definition = definition_of(with_edits(product, dict.fromkeys(inventory_of(listed), Entry()._asdict())))
     return as_toml(
         structs.replace(definition, **{name: getattr(Definition(), name) for name in SHOP_SETTINGS})
     )

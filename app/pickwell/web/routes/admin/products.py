@@ -86,8 +86,10 @@ class ProductSettings(BaseModel):
     cart_link: str | None = Field(None, max_length=limits.QUERY_CHARACTERS, description="Null removes it.")
 
 
-def _written(request: Request, task: Callable[..., Written], live: LiveProduct) -> Written:
-    values = sum(len(attribute.values) for attribute in live.product.attributes)
+def _written(
+    request: Request, task: Callable[..., Written], live: LiveProduct, *, with_parts: bool = True
+) -> Written:
+    values = sum(len(a.values) for a in live.product.attributes if with_parts or a.category is None)
     if values + sum(len(table.rows) for table in live.product.tables) <= EXPORTED_IN_PLACE:
         return task(silent, name=live.name)
     return service(request, Admin).run(task, name=live.name)
@@ -143,7 +145,7 @@ def download_workbook(request: Request, product: ProductName) -> Response:
 def read_definition(request: Request, product: ProductName) -> DefinitionText:
     """Upload it again with `kind=definition`."""
     live = service(request, Products).get(product)
-    return DefinitionText(text=_written(request, service(request, Tasks).definition, live))
+    return DefinitionText(text=_written(request, service(request, Tasks).definition, live, with_parts=False))
 
 
 @router.get("/admin/products/{product}/page", include_in_schema=False)
