@@ -1,8 +1,8 @@
 """How the shop is doing, from the orders placed here. Imported sales have no prices, and do not count."""
 
-from bisect import bisect_right
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
+from itertools import zip_longest
 from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -82,19 +82,19 @@ class Overview(Service):
 
     def figures(self, product: str | None, days: int, zone: tzinfo) -> Figures:
         """The last `days`, today included, as they fall in the owner's time zone."""
-        today = datetime.now(zone).date()
+        today, confirmed = datetime.now(zone).date(), OrderFilter(product, "confirmed").conditions()
 
         def midnight(day: date) -> datetime:
             return datetime.combine(day, time(), zone)
 
         def sold_in(days: int) -> list[ColumnElement[bool]]:
             start = midnight(today - timedelta(days - 1))
-            return [*OrderFilter(product, "confirmed").conditions(), orders.c.placed_at >= start]
+            return [*confirmed, orders.c.placed_at >= start]
 
         step, periods = _periods(today, days)
         offered = [self._products.get(product)] if product else self._storefront.open_products()
         with self.database.read() as connection:
-            unpriced = _fill(connection, periods, [midnight(p.start) for p in periods], sold_in(days))
+            unpriced = _fill(connection, periods, [midnight(p.start) for p in periods], confirmed)
             sellers = _sellers(connection, sold_in(days))
             recent = sellers if days == PACE_DAYS else _sellers(connection, sold_in(PACE_DAYS))
             advice = _advice(connection, sold_in(days))
@@ -129,13 +129,15 @@ def _fill(
     connection: Connection, periods: list[Period], starts: list[datetime], sold: list[ColumnElement[bool]]
 ) -> int:
     """Returns how many orders had no price."""
-    unpriced = 0
-    query = select(orders.c.placed_at, orders.c.currency, orders.c.price).where(*sold)
-    for placed_at, currency, price in connection.execute(query):
-        period = periods[bisect_right(starts, placed_at) - 1]
-        period.orders += 1
-        period.revenue[currency] = period.revenue.get(currency, 0) + (price or 0)
-        unpriced += price is None
+    unpriced, columns = 0, orders.c
+    totals = select(columns.currency, func.count(), func.count(columns.price), func.sum(columns.price))
+    totals = totals.where(*sold).group_by(columns.currency).order_by(func.min(columns.placed_at))
+    for period, start, end in zip_longest(periods, starts, starts[1:]):
+        within = [columns.placed_at >= start, *([columns.placed_at < end] if end else [])]
+        for currency, count, priced, revenue in connection.execute(totals.where(*within)):
+            period.orders += count
+            period.revenue[currency] = int(revenue or 0)
+            unpriced += count - priced
     return unpriced
 
 
