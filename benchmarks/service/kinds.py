@@ -53,6 +53,8 @@ def photo(rng, size):
 
 def write_blind(folder, more_fabrics, rng):
     shutil.copytree(resource_folder("seed") / "blind", folder)
+    if more_fabrics:
+        (folder / "prior.toml").unlink()  # It would have to name each fabric.
     fabrics = ""
     for number in range(more_fabrics):
         (folder / "images" / f"{number}.jpg").write_bytes(photo(rng, CATALOGUE_PICTURE))
