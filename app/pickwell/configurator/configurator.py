@@ -41,7 +41,8 @@ from pickwell.configurator.solver import WitnessSolver
 from pickwell.configurator.supplies import restricted, shortages
 
 BATCH_ROWS = 10_000
-RESTRICTED_KEPT = 16
+RESTRICTED_KEPT, RESTRICTED_VALUES = 16, 500_000
+"""Each may hold a compiled copy of the product, so a large one keeps fewer, but always one."""
 WARNING_LOSS, UNCHECKED_LOSS, UNCHECKABLE_LOSS = 0.25, 0.1, 1e-6
 """What a note takes off a build's gains, in which 0.01 is one percent."""
 
@@ -109,7 +110,8 @@ class Configurator:
         with self._lock:
             found = self._restricted.pop(restrictions, None) or self._restrict(restrictions)
             self._restricted[restrictions] = found
-            if len(self._restricted) > RESTRICTED_KEPT:
+            room = RESTRICTED_VALUES // max(self.solver.value_start[-1], 1)
+            if len(self._restricted) > min(max(room, 1), RESTRICTED_KEPT):
                 del self._restricted[next(iter(self._restricted))]
         return found
 

@@ -1,6 +1,7 @@
 """Artificial profiles under way, which take one facet at a time. A bundle is one value, in some count."""
 
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from pickwell.genesis.prior import Prior
 
 MOST_LISTINGS = 4
 """A bundle's valid value may fit in no count that is tried, so a draft must give up at some point."""
+ROWS_PER_PULSE = 64
 
 
 class FacetDrafts:
@@ -28,11 +30,12 @@ class FacetDrafts:
         prior: Prior,
         size: int,
         rng: np.random.Generator,
+        pulse: Callable[[], None],
         mixing: bool,
     ) -> None:
         self._configurator, self._facets, self._prior = configurator, facets, prior
         self._drafts, self._rng, self._is_mixing = configurator.drafts(size), rng, mixing
-        self._listings = Counter[tuple[int, int]]()
+        self._pulse, self._listings = pulse, Counter[tuple[int, int]]()
         self._has_chosen = np.zeros((size, facets.leading), np.bool_)
         self.is_bundle = np.isin(np.arange(facets.leading), list(facets.bundles))
         self.turns = np.zeros(facets.leading, np.int64)
@@ -89,6 +92,11 @@ class FacetDrafts:
             counts = np.hstack([counts, np.where(bundle.counts == counts, OPEN, bundle.counts)])
         counts[parts < 0] = OPEN
         counts[parts < 0, 0] = 0
+        pieces = (slice(start, start + ROWS_PER_PULSE) for start in range(0, len(rows), ROWS_PER_PULSE))
+        return np.concatenate([self._place(bundle, rows[own], parts[own], counts[own]) for own in pieces])
+
+    def _place(self, bundle: Bundle, rows: Positions, parts: Positions, counts: Positions) -> Mask:
+        self._pulse()
         solver = Faceted(self._configurator, self._facets)
         found = solver.first_fitting(bundle, self._drafts.choices[rows], parts, counts)
         fits: Mask = found != OPEN

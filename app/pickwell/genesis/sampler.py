@@ -68,8 +68,9 @@ def sample_profiles(
     while done < count:
         # A few spare ones make up for those discarded, without another round.
         size = min(largest, (count - done) * 11 // 10 + 20)
-        drafts = FacetDrafts(configurator, facets, prior, size, rng, mixing=is_softened)
-        batch = _Batch(drafts, values, inference, size, rng, partial(progress, done / count))
+        pulse = partial(progress, done / count)
+        drafts = FacetDrafts(configurator, facets, prior, size, rng, pulse, mixing=is_softened)
+        batch = _Batch(drafts, values, inference, size, rng, pulse)
         batches.append(batch.run())
         done += len(batches[-1])
         if len(batches[-1]) < LEAST_YIELD * size:
