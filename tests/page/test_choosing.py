@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from harness.server import eventually
 from tests.page.shopper import as_on_the_page, euros, link
 
 AM4 = {"cpu": "ryzen-5-5600g"}
@@ -9,7 +10,8 @@ DDR5 = "crucial-pro-32gb-ddr5"
 
 
 def background(locator):
-    return locator.evaluate("element => getComputedStyle(element).backgroundColor")
+    """An element that a redraw has just replaced has no style."""
+    return eventually(lambda: locator.evaluate("element => getComputedStyle(element).backgroundColor"))
 
 
 def test_a_gamer_follows_recommendations_to_a_full_build(anyone):
