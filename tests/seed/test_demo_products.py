@@ -51,8 +51,8 @@ power_supply_format | power_supply=corsair-rm750x case=fractal-terra | ATX; SFX
 power_supply_bracket | power_supply=corsair-sf850 case=fractal-north | bracket
 power_load | cpu=ryzen-9-9950x3d video_card=nvidia-rtx-5090-fe extra_video_card=none \
     power_supply=corsair-rm850x | 865 W; 850 W
-power_headroom | cpu=ryzen-7-9800x3d video_card=nvidia-rtx-5090-fe extra_video_card=none \
-    power_supply=corsair-rm1000x | 797 W; 1000 W
+power_headroom | cpu=ryzen-9-9950x3d video_card=nvidia-rtx-5090-fe extra_video_card=none \
+    power_supply=corsair-rm1000x | 865 W; 1000 W
 power_for_card | video_card=sapphire-rx-7900-xtx power_supply=corsair-cx750 | 800 W; 750 W
 power_plugs_8_pin | video_card=sapphire-rx-7900-xtx extra_video_card=none power_supply=corsair-cx750 \
     | need 3; has 2
