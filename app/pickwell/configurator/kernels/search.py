@@ -126,11 +126,19 @@ def _needs_counting(s: Space, state: Ints) -> bool:
     return bool(s.is_wanting[0])
 
 
+@inlined
+def _takes_any(s: Space) -> bool:
+    """A witness for a wanted count need not be the cheapest, which is often far harder to prove."""
+    return bool(s.is_wanting[0] and s.first_slot == s.tally_count)
+
+
 @routine
 def _count(s: Space, state: Ints, depth: int, room: int, deadline: Ints) -> int:
-    """As `guess_tallies`. Where costs matter, the answer is the best, and so a bound for all below it."""
+    """As `guess_tallies`. Unless any will do, the answer is the best, and so a bound for all below it."""
     if room == UNLIMITED:
         return min(0, guess_tallies(s, state, room, room, deadline))
+    if _takes_any(s):
+        return guess_tallies(s, state, room, room, deadline)
     extra = guess_tallies(s, state, room, 0, deadline)
     if extra >= 0:
         s.counted_at[depth] = depth
@@ -270,7 +278,8 @@ def search(s: Space, limit: int, enough: int, deadline: Ints) -> int:
                 if extra == TIMED_OUT:
                     break
                 variable, floor = _most_constrained(s, state), NOTHING if extra == NOTHING else floor
-            if floor != NOTHING and variable >= 0 and extra and _leave_room(s, state, limit - floor - extra):
+            is_bound = floor != NOTHING and extra > 0 and not _takes_any(s)
+            if is_bound and variable >= 0 and _leave_room(s, state, limit - floor - extra):
                 continue
         if floor != NOTHING:
             wide = widest(s, state) if is_hard and depth <= DIVIDING_DEPTHS else -1
