@@ -23,6 +23,7 @@ order_ratings = Table(
     Column("comment_state", String),
     Column("rated_at", UtcDateTime, nullable=False, index=True),
     Index(None, "comment_state", "rated_at"),
+    Index(None, "product", "comment_state", "rated_at"),
 )
 
 rating_totals = Table(
