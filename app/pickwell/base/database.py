@@ -123,5 +123,6 @@ def _url(settings: Settings) -> URL:
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     # The driver would begin transactions late, and not at all for DDL; `Database` begins them itself.
     connection.isolation_level = None
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+    # Only some builds of SQLite overwrite what is deleted, such as an erased customer, unasked.
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
         connection.execute(f"PRAGMA {pragma}")

@@ -2,7 +2,7 @@
 
 import io
 import threading
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from openpyxl import load_workbook
@@ -12,6 +12,7 @@ from harness.server import ADMIN, eventually
 from harness.small_shop import OFFICE, publish_small_shop, stock_of
 from pickwell.base import limits
 from pickwell.base.children import INTERRUPTED, Children
+from pickwell.shop.admin.service import Admin
 from pickwell.shop.admin.storage import Job, admin_uploads, save_job
 from pickwell.shop.products.service import Products
 from pickwell.shop.publishing import Publishing
@@ -44,7 +45,7 @@ def test_a_price_list_is_previewed_applied_once_and_rolled_back(admin):
     assert admin.post("/admin/products/small/rollback", json={"version": 999}).status_code == 404
 
 
-def test_a_faulty_or_discarded_upload_is_not_kept(admin):
+def test_a_faulty_discarded_or_forgotten_upload_is_not_kept(admin):
     def kept():
         with admin.app.state.context.database.read() as connection:
             return connection.scalar(select(func.count()).select_from(admin_uploads))
@@ -57,6 +58,10 @@ def test_a_faulty_or_discarded_upload_is_not_kept(admin):
     assert kept() == before + 1
     admin.delete(f"/admin/uploads/{unwanted}")
     assert kept() == before
+    preview(admin, "prices", b"sku,price\nslow,1\n")
+    for hours, left in ((23, before + 1), (25, 0)):
+        admin.app.state.context.get(Admin).forget_old(datetime.now(UTC) + timedelta(hours=hours))
+        assert kept() == left
 
 
 def test_an_upload_is_discarded_or_applied_but_never_both(admin, monkeypatch):

@@ -41,6 +41,14 @@ class Admin(Service):
         self._children = Children()
         self._threads = ThreadPoolExecutor(limits.ADMIN_JOBS, "job")
 
+    def start(self) -> None:
+        self.repeat("forgetting uploads", self.forget_old, rest_seconds=3600)
+
+    def forget_old(self, now: datetime) -> None:
+        """A file of past orders that was never applied holds its customers' names and addresses."""
+        with self.database.write() as connection:
+            stored.delete_older(connection, now - KEPT)
+
     def stop(self) -> None:
         self._children.stop()
         self._threads.shutdown()
@@ -111,7 +119,6 @@ class Admin(Service):
         try:
             with place, self.database.lock(_lock_name(job)):
                 with self.database.write() as connection:
-                    stored.delete_older(connection, job.started_at - KEPT)
                     stored.save_job(connection, job)
                 stored_job.set_result(job)
                 self._save(self._outcome(job, what, task))
