@@ -12,9 +12,6 @@ from pickwell.help.text_index import warm_up
 from pickwell.shop.products.live import LiveProduct
 from pickwell.shop.products.service import TOPIC, Products
 
-START_SECONDS = 0.5
-"""A start waits no longer for the indexes. A larger one is finished while the shop is open."""
-
 
 class Help(Service):
     _products: Products
@@ -27,8 +24,9 @@ class Help(Service):
 
     def start(self) -> None:
         warm_up()
-        # Each version is indexed as soon as it is live. A fault in it is for its own requests to report.
-        wait([self.library(self._products.get(name)) for name in self._products.names()], START_SECONDS)
+        for live in self._products.all():
+            # One at a time, as threads that vie for the GIL take longer. A fault is for requests to report.
+            wait([self.library(live)])
         self.context.changes.subscribe(TOPIC, self._changed)
 
     def stop(self) -> None:
