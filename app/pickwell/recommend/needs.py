@@ -10,6 +10,7 @@ import numpy as np
 from pickwell.base.arrays import Mask
 from pickwell.catalog.goodness import Goodness, Valued
 from pickwell.catalog.index import OPEN, Choices
+from pickwell.catalog.model import Attribute
 from pickwell.core.ranking import rank
 from pickwell.recommend.near_budget import NearBudget
 from pickwell.recommend.questions import Questions
@@ -111,8 +112,7 @@ class Needs:
         """In a short list, one part gathers the belief that a long list spreads, and would outdo "none"."""
         facets = self._menu.facets
         for attribute in facets.written.attributes:
-            may_be_empty = not attribute.quantity.least if attribute.quantity else attribute.optional
-            if attribute.category is not None and may_be_empty:
+            if attribute.category is not None and _may_be_empty(attribute):
                 for span in map(self._layout.span, facets.of[attribute.id]):
                     own, is_dear = likings[span], self.prices[span] > DEAR_EXTRA * budget
                     own[is_dear] = np.minimum(own[is_dear], own[0])
@@ -122,13 +122,12 @@ class Needs:
         facets, layout = self._menu.facets, self._layout
         return {
             attribute.id: {
-                int(layout.starts[facet]): float(own[1 - may_be_empty :].max() - own[0])
+                int(layout.starts[facet]): float(own[1 - _may_be_empty(attribute) :].max() - own[0])
                 for facet in facets.of[attribute.id]
                 if len(own := likings[layout.span(facet)]) > 1
             }
             for attribute in facets.written.attributes
             if attribute.show_if is not None and not attribute.about_shopper
-            for may_be_empty in [not attribute.quantity.least if attribute.quantity else attribute.optional]
         }
 
     def purposes(self, answers: Choices) -> tuple[int, ...]:
@@ -213,3 +212,8 @@ class Needs:
             while rate > lowest and gains[np.argmax(gains - rate * prices)] < wanted:
                 rate /= CLASS_STEP
         return rate
+
+
+def _may_be_empty(attribute: Attribute) -> bool:
+    """While it is shown."""
+    return not attribute.quantity.least if attribute.quantity else attribute.optional

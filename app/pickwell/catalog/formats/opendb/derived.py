@@ -194,10 +194,9 @@ def _case(specs: Specs, record: Record) -> None:
     is_small = re.search("ITX|HTPC", specs["size"] or "")
     if record.get("internal_3_5_bays") == 0 and (is_small or record.get("internal_2_5_bays")):
         specs["disk_bays"] = 0
-    is_tiny = (
-        specs["litres"] < SMALL_LITRES if specs["litres"] else bool(SMALL_CASE.search(specs["size"] or ""))
-    )
-    is_low = is_tiny or bool(SMALL_CASE.search(specs["size"] or ""))
+    is_small_kind = bool(SMALL_CASE.search(specs["size"] or ""))
+    is_tiny = specs["litres"] < SMALL_LITRES if specs["litres"] else is_small_kind
+    is_low = is_tiny or is_small_kind
     # 0 where the case's own figure is known, or it is roomy.
     specs["likely_cooler_mm"] = LOW_COOLER_MM * (is_low and specs["max_cooler_mm"] is None)
     specs["needs_small_supply"] = is_tiny and specs["power_supply_formats"] is None
