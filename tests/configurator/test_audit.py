@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from harness import real_products
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.model import Attribute, Product, Rule, Value
 from pickwell.configurator import audit_rules
@@ -52,6 +53,12 @@ def test_rules_that_never_fail_or_never_pass():
 def test_a_rule_that_fails_one_build_in_a_billion_is_not_called_idle():
     parts = [attribute(name, *range(10)) for name in "abcdefghi"]
     assert findings(parts, "sum(*.size) < 81", "sum(*.size) <= 81") == {("never_fails", "rule1")}
+
+
+def test_rules_on_long_quantities_need_no_search(tmp_path, monkeypatch):
+    monkeypatch.setattr(audit_rules, "Configurator", None)
+    found = check_product(read_product(real_products.server(tmp_path, 40, 40)))
+    assert {finding.kind for finding in found} <= {"out_of_stock"}
 
 
 def test_missing_specs_and_properties_that_no_part_gives():

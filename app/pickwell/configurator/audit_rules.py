@@ -1,6 +1,6 @@
 """The product check of rules that no build passes, or none fails."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from math import prod
 
@@ -72,7 +72,19 @@ class _Trials:
             rest, builds[at] = (
                 np.divmod(rest, size) if are_all else (rest, self._rng.integers(size, size=most))
             )
+        for owner in () if are_all else dict.fromkeys(self._rulebook.variables.owners[at] for at in free):
+            builds |= {at: counts for at, counts in self._counts(owner, most) if at in free}
         return builds, are_all
+
+    def _counts(self, attribute: int, trials: int) -> Iterable[tuple[int, NDArray[np.int64]]]:
+        """Within a quantity's limits. Counts drawn one by one would all add up to about the same."""
+        variables = self._rulebook.variables
+        written, own = variables.attributes[attribute], variables.of[attribute]
+        if not written.quantity or variables.roles[attribute] != "count":
+            return ()
+        units = self._rng.integers(written.quantity.least, written.most_units, trials, endpoint=True)
+        counts = self._rng.multinomial(units, np.full(len(own), 1 / len(own))).T
+        return ((at, row.clip(max=self._sizes[at] - 1)) for at, row in zip(own, counts, strict=True))
 
     def _can_steer(self, expression: Expression, outcome: bool) -> bool:
         """Chance never fails "a or b or ..." of forty tick boxes, but one piece after another does."""
