@@ -21,7 +21,7 @@ class Drafts:
     ) -> None:
         self._solver, self._root, self._limit, self._deadline = solver, root, limit, deadline
         self.choices: Choices = np.tile(start.astype(np.int32), (count, 1))
-        """A row for each draft. Only `try_choose` may change it."""
+        """A row for each draft. Only the methods may change it."""
         self.has_build = solver.has_build(root, start, limit, deadline or Deadline())
         self._witnesses = np.tile(solver.last_point(), (count, 1))
         self._sizes = np.diff(solver.value_start)
@@ -41,6 +41,14 @@ class Drafts:
         if not self.has_build:
             return np.zeros(tries.shape[1], dtype=np.bool_)
         return self._tried(tries, self._deadline) if self._deadline else self._tried_briefly(tries)
+
+    def choose_together(self, row: int, attributes: NDArray[np.integer], values: Choices) -> None:
+        """For many choices that are known to fit: one search, where `try_choose` would propagate each."""
+        choices = self.choices[row]
+        choices[attributes] = values
+        fits = self._solver.has_build(self._root, choices, self._limit, self._deadline or Deadline())
+        assert fits, "a build is known to exist"
+        self._witnesses[row] = self._solver.last_point()
 
     def _tried(self, tries: Ints, deadline: Deadline) -> NDArray[np.bool_]:
         solver, tries = self._solver, np.ascontiguousarray(tries)

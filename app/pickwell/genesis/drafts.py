@@ -101,6 +101,10 @@ class FacetDrafts:
         found = solver.first_fitting(bundle, self._drafts.choices[rows], parts, counts)
         fits: Mask = found != OPEN
         held = bundle.placed(parts[fits, None], found[fits, None])
+        if bundle.is_large:
+            for row, own in zip(rows[fits].tolist(), held, strict=True):
+                self._drafts.choose_together(row, bundle.variables, own)
+            return fits
         # The units go first, so that the draft's witness has them while it gives up its own.
         order = np.argsort(held == 0, axis=1, kind="stable")
         self._drafts.try_choose(rows[fits, None], bundle.variables[order], np.take_along_axis(held, order, 1))
