@@ -152,7 +152,7 @@ def test_confirmed_values(cases):
 def _best_confirmed(configurator, oracle, choices, budget):
     """The completions that pass each rule in turn, unless none does or a chosen part lacks its spec."""
     builds = oracle.builds[oracle.matching(choices, budget)]
-    for flag in configurator._fit_flags.values():
+    for flag in configurator.flags.of_fit.values():
         is_lacked = any(choices[a] != OPEN and lacks[choices[a]] for a, lacks in flag.lacks_spec.items())
         if not is_lacked and not _is_uncheckable(configurator, flag):
             passing = builds[oracle.evaluate(oracle.rulebook.rules[flag.rule].expression, builds) == 1]
@@ -181,7 +181,7 @@ def test_the_best_completion_gains_most_less_its_notes(cases):
         gains = (gains * 3).round() / 10 if seed % 2 else gains
         builds = oracle.builds[oracle.matching(choices, budget)]
         totals = gains[builds + np.cumsum([0, *oracle.sizes[:-1]])].sum(axis=1)
-        for flag in configurator._network.flags:
+        for flag in configurator.flags.all:
             if not _is_uncheckable(configurator, flag):
                 parsed = oracle.rulebook.rules[flag.rule]
                 loss = 0.25 if parsed.rule.severity == "warning" else 0.1

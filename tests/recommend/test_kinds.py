@@ -5,6 +5,8 @@ import pytest
 import pickwell
 from harness import real_products
 from pickwell.base.resources import resource_folder
+from pickwell.configurator.deadline import DEFAULT_WORK, Deadline
+from pickwell.recommend import builds
 from pickwell.recommend.questions import ALGORITHMS
 
 RACK = """
@@ -44,6 +46,17 @@ def test_advice_buys_the_most_memory_for_the_budget_and_no_mice(tmp_path, filler
     named = {"memory": {"a": 1}}
     assert rack.complete(named, goal="fastest", owned=["memory"]).selections["memory"] == {"a": 1}
     assert rack.complete(goal="fastest", among={"memory": ["a"]}).selections["memory"] == {"a": 4}
+
+
+def test_builds_come_though_the_survey_or_the_deadline_ends_early(tmp_path, monkeypatch):
+    server = pickwell.load(real_products.server(tmp_path, 20, 20))
+    monkeypatch.setattr(builds, "SURVEY_WORK", 0)
+    whole = server.recommend_configurations(n=20, deadline=(deadline := Deadline()))
+    assert (len(whole.configurations), whole.undecided) == (20, False)
+    half = Deadline((DEFAULT_WORK - deadline.words[0]) // 2)
+    cut = server.recommend_configurations(n=20, deadline=half)
+    assert cut.undecided and 0 < len(cut.configurations) < 20
+    assert all(server.check(build.selections).consistent for build in cut.configurations)
 
 
 def test_a_measure_is_the_default_or_is_only_assumed(tmp_path):

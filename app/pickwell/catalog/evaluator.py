@@ -6,10 +6,11 @@ symbols. The operations use only what Python floats and numpy arrays share, so o
 
 import operator
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
+from copy import copy
 from functools import cache, lru_cache, partial
 from math import isfinite, log10, nan
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -101,8 +102,17 @@ class Evaluator:
         self._columns: dict[Reference, Floats] = {}
         self._references: dict[tuple[int, str], Reference] = {}
         self._lists: dict[Reference, Sequence[float]] = {}
-        self._extents: dict[Reference, _Extent] = {}
+        self._extents: dict[Constant | Reference, _Extent] = {}
         self._lock = threading.Lock()
+        self._lender: Evaluator | None = None
+        self._own: Container[Reference] = ()
+
+    def revised(self, properties: Properties, changed: Container[Reference]) -> Self:
+        """For a product that differs only in the `changed` columns. The others are worked out once, here."""
+        after = copy(self)
+        after.properties, after._lender, after._own = properties, self, changed
+        after._columns, after._references, after._lists, after._extents = {}, {}, {}, {}
+        return after
 
     def column(self, reference: Reference) -> Floats:
         """A property of each value of an attribute. Equal texts and lists have equal codes."""
@@ -173,11 +183,14 @@ class Evaluator:
 
     def _extent(self, expression: Expression) -> _Extent:
         match expression:
-            case Constant(value):
-                return _Extent.of(np.array([self._encode(value)]))
-            case Reference():
+            case Constant() | Reference():
                 if expression not in self._extents:
-                    self._extents[expression] = _Extent.of(self.column(expression))
+                    numbers = (
+                        self.column(expression)
+                        if isinstance(expression, Reference)
+                        else np.array([self._encode(expression.value)])
+                    )
+                    self._extents[expression] = _Extent.of(numbers)
                 return self._extents[expression]
             case Binary("+" | "-" | "*" | "/" as sign, left, right):
                 a, b = self._extent(left), self._extent(right)
@@ -265,6 +278,8 @@ class Evaluator:
 
     def _padded(self, reference: Reference) -> Floats:
         """The column with NaN appended, which is where the index of an open attribute lands."""
+        if self._lender and reference not in self._own:
+            return self._lender._padded(reference)
         if (reference := self._shared(reference)) not in self._columns:
             specs = self.properties.column(reference.attribute, reference.property)
             codes = {spec: self._encode(spec) for spec in dict.fromkeys(specs)}

@@ -3,7 +3,9 @@
 The owner hears of these once. A shopper gets one line, and no question that the shop cannot act on.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from math import prod
 
 import numpy as np
@@ -21,7 +23,7 @@ from pickwell.catalog.expression import (
 from pickwell.catalog.lowering import Variable
 from pickwell.catalog.model import Attribute, Property
 from pickwell.catalog.parser import Parser
-from pickwell.catalog.properties import AMOUNT
+from pickwell.catalog.properties import AMOUNT, Properties, read_property
 from pickwell.catalog.rulebook import ParsedRule, Rulebook
 
 TRIED_COMBINATIONS = 100_000
@@ -39,7 +41,9 @@ class Gaps:
         self._rulebook, self._blanks = rulebook, dict[Reference, bool]()
         self.product = product = rulebook.written
         is_plain = product is rulebook.product
-        self.parser = rulebook.parser if is_plain else Parser(product)
+        self.parser = (
+            rulebook.parser if is_plain else Parser(product, Properties(product, rulebook.properties))
+        )
         self.conditions = [
             parsed.expression if is_plain else self.parser.rule(rule.require)
             for rule, parsed in zip(product.rules, rulebook.rules, strict=False)
@@ -85,18 +89,18 @@ class Gaps:
         """The specs that it reads and no part gives."""
         return list(filter(self._is_blank, references(expression)))
 
-    def specs(self, reference: Reference) -> list[Property]:
+    def specs(self, reference: Reference) -> Iterator[Property]:
         """The spec of each value but "none"."""
-        properties = self.parser.properties
-        attribute = properties.attributes[reference.attribute]
-        if not attribute.values or reference.property == AMOUNT:
-            return []
-        return properties.column(reference.attribute, reference.property)[attribute.starts_with_none :]
+        attribute, name = self.parser.properties.attributes[reference.attribute], reference.property
+        if attribute.values and name != AMOUNT:
+            kind = self.parser.properties.kinds(attribute.id).get(name, "missing")
+            for value in islice(attribute.values, attribute.starts_with_none, None):
+                yield read_property(value, name, kind)
 
     def _is_blank(self, reference: Reference) -> bool:
         if reference not in self._blanks:
             specs = self.specs(reference)
-            self._blanks[reference] = bool(specs) and all(spec is None for spec in specs)
+            self._blanks[reference] = next(specs, True) is None and all(spec is None for spec in specs)
         return self._blanks[reference]
 
     def _results(self, expression: Expression) -> Results:

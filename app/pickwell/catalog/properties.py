@@ -64,7 +64,9 @@ def as_items(spec: Property) -> tuple[str, ...]:
 class Properties:
     """The kinds and contents of a product's properties, worked out on first use."""
 
-    def __init__(self, product: Product) -> None:
+    def __init__(self, product: Product, lender: "Properties | None" = None) -> None:
+        """A `lender` has the same specs."""
+        self._lender = lender
         self.attributes: dict[str, Attribute] = {attribute.id: attribute for attribute in product.attributes}
         sources = (getattr(attribute, "source", attribute) for attribute in product.attributes)
         self.written: dict[str, Attribute] = {source.id: source for source in sources}
@@ -73,6 +75,8 @@ class Properties:
         self._kinds: dict[int, dict[str, Kind]] = {}
 
     def kinds(self, attribute_id: str) -> dict[str, Kind]:
+        if self._lender:
+            return self._lender.kinds(attribute_id)
         # The slots of a quantity share one tuple.
         if id(values := self.attributes[attribute_id].values) not in self._kinds:
             self._kinds[id(values)] = property_kinds(values) | BUILT_IN

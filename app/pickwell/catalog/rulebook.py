@@ -8,7 +8,7 @@ from functools import cache
 from pickwell.catalog.evaluator import Build, Evaluator
 from pickwell.catalog.expression import Expression, Reference, references, walk
 from pickwell.catalog.implied import implied_rules
-from pickwell.catalog.lowering import Variables, as_written, lower, times
+from pickwell.catalog.lowering import Variables, as_written, lower, source_of, times
 from pickwell.catalog.model import Charge, Product, Property, Rule
 from pickwell.catalog.parser import TOTALS, Parser
 from pickwell.catalog.properties import Properties
@@ -46,14 +46,28 @@ class CompiledCharge:
 class Rulebook:
     """Over the lowered product. Raises `RuleError` for a faulty rule; products from the readers have none."""
 
-    def __init__(self, product: Product, owned: Collection[tuple[str, str]] = ()) -> None:
-        """`owned` has the shopper's parts, by attribute and id. They earn no discount."""
+    def __init__(
+        self, product: Product, owned: Collection[tuple[str, str]] = (), unowned: "Rulebook | None" = None
+    ) -> None:
+        """`owned` has the shopper's parts, by attribute and id. They earn no discount.
+
+        The rulebook of the `unowned` product lends what it has read of the parts.
+        """
         self.written = as_written(product)
         self.product = product = lower(product)
         self.variables = Variables(self.written.attributes)
-        self.properties = Properties(product)
+        self.properties: Properties = Properties(product, unowned.properties if unowned else None)
         self.parser = parser = Parser(product, self.properties, owned)
-        self.evaluator = Evaluator(product, self.properties)
+        owning = (
+            variable.id for variable in product.attributes if source_of(variable).id in parser.units.owned
+        )
+        self._changed = {Reference(id_, name) for id_ in owning for name in ("price", "lead_days")}
+        """The columns that read otherwise for the owned parts."""
+        self.evaluator: Evaluator = (
+            unowned.evaluator.revised(self.properties, self._changed)
+            if unowned
+            else Evaluator(product, self.properties)
+        )
         self._money = {*TOTALS, *(computed.id for computed in product.computed if computed.unit == "money")}
         self.formulas = {computed.id: parser.name(computed.id).node for computed in product.computed}
         self._readers = {id_: self.evaluator.reader(formula) for id_, formula in self.formulas.items()}
@@ -79,6 +93,10 @@ class Rulebook:
     def scope(self, expression: Expression) -> tuple[int, ...]:
         read = {node.attribute for node in walk(expression) if isinstance(node, Reference)}
         return tuple(sorted(self.evaluator.positions[attribute] for attribute in read))
+
+    def reads_alike(self, expression: Expression, unowned: Expression) -> bool:
+        """Whether it gives every build the result that the product without owned parts gives."""
+        return expression == unowned and self._changed.isdisjoint(references(expression))
 
     def _parsed(self, rule: Rule, expression: Expression) -> ParsedRule:
         compiled: list[Callable[[Build], float]] = []

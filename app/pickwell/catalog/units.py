@@ -65,7 +65,8 @@ class Units:
             # `count(drives)` folds a constant, but its outline must still read the quantity.
             node = _outline(function, is_filled(source.id) if term.node == TRUE else term.node)
         else:
-            numbers = self._numbers(source, term.node) if is_own else None
+            uses_numbers = function in ("min", "max") or self.variables[source.id][0].role == "count"
+            numbers = self._numbers(source, term.node) if is_own and uses_numbers else None
             is_needed = bool(source.quantity and source.quantity.least and not source.show_if)
             has_unit = is_needed and source.id not in self.owned
             node = _written_out(function, self.variables[source.id], term.node, numbers, has_unit)
@@ -101,7 +102,7 @@ class Units:
     def _numbers(self, source: Attribute, body: Expression) -> list[float]:
         """The body's result for each of the quantity's values."""
         if source.id not in self._evaluators:
-            self._evaluators[source.id] = Evaluator(Product("", (source,)))
+            self._evaluators[source.id] = Evaluator(Product("", (source,)), self._properties)
         numbers = self._evaluators[source.id].grid(body, {0: np.arange(len(source.values))})
         return list(np.where(np.isfinite(numbers), numbers, np.nan).tolist())
 

@@ -5,7 +5,6 @@ build then pays exactly the charge, and a search needs to know nothing more. The
 """
 
 from functools import reduce
-from math import isnan
 
 import numpy as np
 
@@ -39,11 +38,8 @@ class Charges:
         self.digits = [digit for _, digits in self.with_digits for digit in digits]
         """The prices of each digit's values. A charge's largest digit comes first."""
 
-    def added_to(self, variable: int, prices: Prices) -> Prices:
-        if variable not in self._by_value:
-            return prices
-        pairs = zip(prices, self._by_value[variable].tolist(), strict=True)
-        return [None if price is None or isnan(extra) else price + int(extra) for price, extra in pairs]
+    def added_to(self, variable: int, prices: Floats) -> Floats:
+        return prices + self._by_value[variable] if variable in self._by_value else prices
 
     def constraints(self, first_digit: int) -> list[Constraint]:
         if first_digit not in self._constraints:

@@ -13,23 +13,22 @@ from numpy.typing import ArrayLike
 
 from pickwell.base.arrays import Mask
 from pickwell.base.errors import ConflictError
-from pickwell.catalog.gaps import Gaps
 from pickwell.catalog.goodness import Goodness
 from pickwell.catalog.index import OPEN, Choices, Pins
 from pickwell.catalog.lowering import lower, pins_of
-from pickwell.catalog.model import NONE_ID, Product
+from pickwell.catalog.model import Product
 from pickwell.catalog.pricing import Bill, price_build
 from pickwell.catalog.rulebook import Rulebook
 from pickwell.catalog.stock import attributes_by_owner, owner
 from pickwell.configurator.charges import Charges
 from pickwell.configurator.conflicts import Conflict, Explainer, Selections
-from pickwell.configurator.constraints import CLEAN, NOTED, Constraint, Flag
+from pickwell.configurator.constraints import NOTED, Constraint
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.drafts import Drafts
+from pickwell.configurator.flags import confirming, granted
 from pickwell.configurator.interface import Root, Solver, Verdicts
 from pickwell.configurator.kernels.completing import ANY, CHEAPEST
 from pickwell.configurator.kernels.exploring import UNDECIDED, VALID
-from pickwell.configurator.kernels.native import Floats
 from pickwell.configurator.kernels.space import ANY_COST, TIMED_OUT, UNLIMITED
 from pickwell.configurator.network import Network
 from pickwell.configurator.notes import Describer, Description, Note
@@ -43,8 +42,6 @@ from pickwell.configurator.supplies import restricted, shortages
 BATCH_ROWS = 10_000
 RESTRICTED_KEPT, RESTRICTED_VALUES = 16, 500_000
 """Each may hold a compiled copy of the product, so a large one keeps fewer, but always one."""
-WARNING_LOSS, UNCHECKED_LOSS, UNCHECKABLE_LOSS = 0.25, 0.1, 1e-6
-"""What a note takes off a build's gains, in which 0.01 is one percent."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +89,7 @@ class Configurator:
         self._restrictions = Restrictions()
         self._charges = Charges(rulebook)
         self._shortages: dict[str, list[Constraint]] = {}
-        self._adopt(Network(rulebook))
+        self._network = Network(rulebook)
         self._lay_out(rulebook.written, rulebook.product, attributes_by_owner(rulebook.written), None)
 
     def restocked(self, product: Product, owners: Iterable[str]) -> Self:
@@ -142,33 +139,19 @@ class Configurator:
         if restrictions.owned:
             written = restrictions.on(written)
             lowered = lower(written, lowered)
-            after.rulebook = rulebook = Rulebook(lowered, restrictions.owned_ids(written))
-            after._charges = Charges(rulebook)
-            if not self._network.suit(rulebook):
-                after._adopt(Network(rulebook))
-                for name in ("_note_gains", "avoidable_notes"):
-                    vars(after).pop(name, None)
+            after.rulebook = rulebook = Rulebook(lowered, restrictions.owned_ids(written), self.rulebook)
+            after._charges, after._network = Charges(rulebook), self._network.owning(rulebook)
         owning = (written.attributes[attribute] for attribute, _, _ in restrictions.owned)
         after._lay_out(written, lowered, {owner(a.id, a.category) for a in owning}, self.solver)
         return after
-
-    def _adopt(self, network: Network) -> None:
-        self._network = network
-        gaps = Gaps(self.rulebook).rules if network.flags else ()
-        self._fit_flags = {
-            position: flag
-            for position, flag in enumerate(network.flags)
-            if self.rulebook.rules[flag.rule].rule.severity == "error" and flag.rule not in gaps
-        }
-        self.lacking_specs = frozenset(a for flag in self._fit_flags.values() for a in flag.lacks_spec)
-        """The attributes on which a blocking rule may go unchecked. For all others, valid means confirmed."""
 
     def _lay_out(
         self, written: Product, product: Product, owners: Iterable[str], earlier: Solver | None
     ) -> None:
         """Only the constraints on these owners' stock are new."""
         self.written, self.product = written, product
-        flags, sharing, variables = self._network.flags, attributes_by_owner(written), self.variables
+        self.flags = self._network.flags
+        sharing, variables = attributes_by_owner(written), self.variables
         self._shortages = self._shortages | {
             name: [*shortages(written, variables, sharing[name])] for name in owners
         }
@@ -176,7 +159,7 @@ class Configurator:
         restricting = restricted(variables, most_units)
         self._supplies = [*chain(*self._shortages.values()), *restricting]
         self.solver = self._network.solver(product, self._supplies, self._charges, earlier)
-        self._describer = Describer(product, written, self.rulebook, flags, most_units)
+        self._describer = Describer(product, written, self.rulebook, self.flags.all, most_units)
         self._explainer = Explainer(product, self.solver, self._describer)
         self._restricted: dict[Restrictions, Self] = {}
         self._lock = threading.Lock()
@@ -222,13 +205,13 @@ class Configurator:
         solver, deadline = self.solver, deadline or Deadline()
         by_rules: dict[tuple[int, ...], list[int]] = {}
         for attribute in attributes:
-            by_rules.setdefault(self._unsure_rules(attribute), []).append(attribute)
+            by_rules.setdefault(self.flags.unsure(attribute), []).append(attribute)
         confirmed: dict[int, Mask] = {}
         for rules, alike in by_rules.items():
             if known and not rules:
                 verdicts = known.verdicts
             else:
-                root = self._confirming(rules, NOTED) if rules else solver.orderable
+                root = confirming(solver, rules, NOTED) if rules else solver.orderable
                 verdicts = solver.verdicts(root, choices, alike, solver.costs.limit(budget), deadline)
             confirmed |= {
                 attribute: Masks(verdicts, solver.value_start, VALID)[attribute] for attribute in alike
@@ -237,7 +220,7 @@ class Configurator:
 
     def is_confirmed(self, choices: Choices, attribute: int, budget: int | None, deadline: Deadline) -> bool:
         """Whether the choices have a build in which every blocking rule on this attribute can be checked."""
-        root = self._confirming(self._unsure_rules(attribute), NOTED)
+        root = confirming(self.solver, self.flags.unsure(attribute), NOTED)
         return self.solver.has_build(root, choices, self.solver.costs.limit(budget), deadline)
 
     def lowest_price(self, choices: Choices, deadline: Deadline) -> int | None:
@@ -251,12 +234,8 @@ class Configurator:
 
         The variables in `without` are emptied first.
         """
-        solver, values = self.solver, build.tolist()
-        flags = [
-            CLEAN if loss < -UNCHECKABLE_LOSS and self.rulebook.rules[flag.rule].check(values) == 1 else NOTED
-            for flag, loss in zip(self._network.flags, self._note_gains[NOTED::2].tolist(), strict=True)
-        ]
-        root = Root(solver.counting_notes.state, np.array(flags, dtype=np.int64))
+        solver = self.solver
+        root = confirming(solver, self.flags.clean_in(build.tolist()), NOTED)
         build = build.copy()
         build[list(without)] = 0
         return Masks(solver.verdicts(root, build, attributes, UNLIMITED, deadline), solver.value_start, VALID)
@@ -297,7 +276,7 @@ class Configurator:
         whole, deadline = self._unbarred[0] if self._unbarred else self, deadline or Deadline()
         search = whole._performance_search.barring(self._barred)
         limit = self.solver.costs.limit(budget)
-        root = self._most_confirmed(choices, limit, deadline)
+        root = self.flags.most_confirmed(self.solver, choices, limit, deadline)
         build = search.fastest(choices, root.flags, budget, deadline)
         return self.solver.cheapest(root, choices, limit, deadline) if build is None else build
 
@@ -320,7 +299,7 @@ class Configurator:
         """
         solver = (self._unbarred[0] if self._unbarred else self)._witness_solver.barring(self._barred)
         aim = Aim(
-            offers or Offers.plain(solver), np.asarray(gains), self._note_gains, np.asarray(urgency), rate
+            offers or Offers.plain(solver), np.asarray(gains), self.flags.gains, np.asarray(urgency), rate
         )
         return best_build(solver, choices, aim, solver.costs.limit(budget), deadline or Deadline(), is_needed)
 
@@ -344,7 +323,7 @@ class Configurator:
         values = np.concatenate([*map(np.arange, sizes), np.arange(0)])
         order = np.argsort(-flat, kind="stable")[: np.count_nonzero(flat > 0)]
         limit, deadline = self.solver.costs.limit(budget), deadline or Deadline()
-        root = self._most_confirmed(choices, limit, deadline)
+        root = self.flags.most_confirmed(self.solver, choices, limit, deadline)
         draft = Drafts(self.solver, root, choices, 1, limit, deadline)
         draft.try_choose(0, attributes[order], values[order])
         return self.solver.cheapest(root, draft.choices[0], limit, deadline)
@@ -354,13 +333,13 @@ class Configurator:
     ) -> Choices | None:
         """A completion of `freed`, which leaves more open, that spares a warning and brings no new note."""
         limit, opened = self.solver.costs.limit(budget), set(np.flatnonzero(choices != freed).tolist())
-        flags = [flag for flag, scope in self.avoidable_notes.items() if not opened.isdisjoint(scope)]
-        clean = self._granted([], flags, choices, limit, deadline)
-        warnings = [flag for flag in flags if flag not in clean and flag not in self._fit_flags]
-        cleaner = self._granted(clean, warnings, freed, limit, deadline)
+        flags = [flag for flag, scope in self.flags.avoidable.items() if not opened.isdisjoint(scope)]
+        clean = granted(self.solver, [], flags, choices, limit, deadline)
+        warnings = [flag for flag in flags if flag not in clean and flag not in self.flags.of_fit]
+        cleaner = granted(self.solver, clean, warnings, freed, limit, deadline)
         if cleaner == clean:
             return None
-        return self.solver.cheapest(self._confirming(cleaner), freed, limit, deadline)
+        return self.solver.cheapest(confirming(self.solver, cleaner), freed, limit, deadline)
 
     def refusal(self, choices: Choices, budget: int | None, deadline: Deadline | None) -> ConflictError:
         """For choices that no orderable build has: an error that explains their first conflict."""
@@ -432,29 +411,6 @@ class Configurator:
         return self._unbarred[0].goodness if self._unbarred else Goodness(self.product)
 
     @cached_property
-    def avoidable_notes(self) -> dict[int, set[int]]:
-        """By flag, warnings first: the variables of each rule whose note other parts could avoid."""
-        losses, rules, flags = self._note_gains[NOTED::2], self.rulebook.rules, self._network.flags
-        order = np.argsort(losses, kind="stable").tolist()
-        return {at: set(rules[flags[at].rule].scope) for at in order if losses[at] < -UNCHECKABLE_LOSS}
-
-    @cached_property
-    def _note_gains(self) -> Floats:
-        gains = np.zeros((self.solver.flag_count, 2))
-        for position, flag in enumerate(self._network.flags):
-            loss = UNCHECKED_LOSS if position in self._fit_flags else WARNING_LOSS
-            gains[position, NOTED] = -loss if self._is_checkable(flag) else -UNCHECKABLE_LOSS
-        return gains.ravel()
-
-    def _is_checkable(self, flag: Flag) -> bool:
-        """Where a whole list lacks a spec, the only way to check the rule would be to leave the part out."""
-        of_parts: dict[int, list[bool]] = {}
-        for variable, lacks in flag.lacks_spec.items():
-            has_none = self.product.attributes[variable].values[0].id == NONE_ID
-            of_parts.setdefault(self.variables.owners[variable], []).extend(lacks[has_none:].tolist())
-        return not any(lacks and all(lacks) for lacks in of_parts.values())
-
-    @cached_property
     def _ignoring_stock(self) -> Root:
         solver = self.solver
         causes = {cause for cause in solver.scopes if cause.kind not in ("stock", "supply")}
@@ -475,33 +431,3 @@ class Configurator:
         return PerformanceSearch(
             self.rulebook, self._all, self.solver.flag_count, self._charges, self._network.twins
         )
-
-    def _unsure_rules(self, attribute: int) -> tuple[int, ...]:
-        return tuple(position for position, flag in self._fit_flags.items() if attribute in flag.lacks_spec)
-
-    def _confirming(self, rules: Sequence[int], other_flags: int = OPEN) -> Root:
-        flags = np.full(self.solver.flag_count, other_flags, dtype=np.int64)
-        flags[list(rules)] = CLEAN
-        return Root(self.solver.counting_notes.state, flags)
-
-    def _most_confirmed(self, choices: Choices, limit: int, deadline: Deadline) -> Root:
-        """Demands that as many blocking rules be checked as the choices allow, the earlier rules first."""
-        # Where a chosen part lacks the spec, the only way to check the rule might be to leave a part out.
-        wanted = [
-            position
-            for position, flag in self._fit_flags.items()
-            if self._is_checkable(flag)
-            and not any(choices[a] != OPEN and lacks[choices[a]] for a, lacks in flag.lacks_spec.items())
-        ]
-        return self._confirming(self._granted([], wanted, choices, limit, deadline))
-
-    def _granted(
-        self, granted: list[int], wanted: list[int], choices: Choices, limit: int, deadline: Deadline
-    ) -> list[int]:
-        """The `granted` flags, and each `wanted` one in turn that can be clean together with them."""
-        if not wanted or self.solver.has_build(self._confirming(granted + wanted), choices, limit, deadline):
-            return granted + wanted
-        if half := len(wanted) // 2:
-            granted = self._granted(granted, wanted[:half], choices, limit, deadline)
-            return self._granted(granted, wanted[half:], choices, limit, deadline)
-        return granted

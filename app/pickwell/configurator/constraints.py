@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pickwell.catalog.expression import Binary, Call, Expression, Operator, Reference, references
+from pickwell.catalog.expression import Binary, Call, Expression, Operator
 from pickwell.catalog.model import Table
 from pickwell.catalog.rulebook import Rulebook
 from pickwell.configurator import rows
@@ -85,10 +85,26 @@ def flagged(program: Program, flag: int) -> Program:
     return program
 
 
+class _Piece(NamedTuple):
+    """What one conjunct of a rule comes to."""
+
+    conjunct: Expression
+    lacks_spec: dict[int, NDArray[np.bool_]]
+    blocking: list[Constraint]
+    noting: list[Constraint]
+
+
 class Constraints:
-    def __init__(self, rulebook: Rulebook, left_out: Collection[int] = ()) -> None:
-        """A rule that is left out must never be unknown. If it is a warning, it still gets its flag."""
+    def __init__(
+        self, rulebook: Rulebook, left_out: Collection[int] = (), unowned: "Constraints | None" = None
+    ) -> None:
+        """A rule that is left out must never be unknown. If it is a warning, it still gets its flag.
+
+        Those of the `unowned` product lend every constraint that the shopper's own parts do not change.
+        """
         self._rulebook, self._left_out = rulebook, left_out
+        self._pieces: dict[tuple[int, int, int], _Piece] = dict(unowned._pieces) if unowned else {}
+        """By rule, flag and place among the rule's conjuncts."""
         self._translator = Translator(rulebook)
         product = rulebook.product
         self._sizes = [len(attribute.values) for attribute in product.attributes]
@@ -99,18 +115,6 @@ class Constraints:
             self.all.append(self._from_table(position, table, [positions[id_] for id_ in table.scope]))
         for position in range(len(rulebook.rules)):
             self._add_rule(position)
-
-    def suit(self, rulebook: Rulebook) -> bool:
-        """Whether they also hold for the same product with other prices and lead times of some values."""
-        before = self._rulebook
-        pairs = zip(before.product.attributes, rulebook.product.attributes, strict=True)
-        changed = {
-            Reference(new.id, name) for old, new in pairs if old is not new for name in ("price", "lead_days")
-        }
-        return all(
-            old.expression == new.expression and changed.isdisjoint(references(new.expression))
-            for old, new in zip(before.rules, rulebook.rules, strict=True)
-        )
 
     def _from_table(self, position: int, table: Table, attributes: list[int]) -> Constraint:
         scope = tuple(dict.fromkeys(attributes))
@@ -130,28 +134,40 @@ class Constraints:
             self.flags += [] if blocks else [flag]
             return
         notes: list[Constraint] = []
-        for conjunct in self._conjuncts(parsed.expression):
-            program = self._translator.translate(conjunct)
-            for attribute, leaves in program.leaves.items():
-                lacking = flag.lacks_spec.setdefault(attribute, np.zeros(self._sizes[attribute], np.bool_))
-                lacking |= np.isnan(list(leaves.values())).any(axis=0)
-            whole = program_constraint(cause, program)
-            if not whole.scope:
-                whole = Constraint(cause, (0,), (np.zeros(self._sizes[0], dtype=np.int64),), program)
-            outcomes = self._outcomes(conjunct, whole, program)
-            if blocks:
-                body = None if outcomes is None else _short_table(outcomes != 0, program)
-                self.all.append(whole if body is None else Constraint(cause, whole.scope, whole.groups, body))
-            if not blocks or (program.may_be_unknown if outcomes is None else np.isnan(outcomes).any()):
-                body = None if outcomes is None else _short_table(outcomes == 1, program)
-                notes.append(
-                    program_constraint(cause, flagged(program, flag.variable))
-                    if body is None
-                    else _flagged_table(whole, body, flag.variable)
-                )
+        for place, conjunct in enumerate(self._conjuncts(parsed.expression)):
+            piece = self._pieces.get(key := (position, flag.variable, place))
+            if piece is None or not self._rulebook.reads_alike(conjunct, piece.conjunct):
+                piece = self._pieces[key] = self._piece(cause, conjunct, blocks, flag.variable)
+            for attribute, lacking in piece.lacks_spec.items():
+                flag.lacks_spec[attribute] = flag.lacks_spec.get(attribute, False) | lacking
+            self.all += piece.blocking
+            notes += piece.noting
         if notes:
             self.flags.append(flag)
             self.all.extend(notes)
+
+    def _piece(self, cause: Cause, conjunct: Expression, blocks: bool, flag: int) -> _Piece:
+        program = self._translator.translate(conjunct)
+        lacks_spec = {
+            at: np.logical_or.reduce(np.isnan([*leaves.values()])) for at, leaves in program.leaves.items()
+        }
+        piece, whole = _Piece(conjunct, lacks_spec, [], []), program_constraint(cause, program)
+        if not whole.scope:
+            whole = Constraint(cause, (0,), (np.zeros(self._sizes[0], dtype=np.int64),), program)
+        outcomes = self._outcomes(conjunct, whole, program)
+        if blocks:
+            body = None if outcomes is None else _short_table(outcomes != 0, program)
+            piece.blocking.append(
+                whole if body is None else Constraint(cause, whole.scope, whole.groups, body)
+            )
+        if not blocks or (program.may_be_unknown if outcomes is None else np.isnan(outcomes).any()):
+            body = None if outcomes is None else _short_table(outcomes == 1, program)
+            piece.noting.append(
+                program_constraint(cause, flagged(program, flag))
+                if body is None
+                else _flagged_table(whole, body, flag)
+            )
+        return piece
 
     def _outcomes(
         self, expression: Expression, whole: Constraint, program: Program

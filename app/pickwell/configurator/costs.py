@@ -14,32 +14,34 @@ class Costs:
     """A note costs 1, a minor unit more than all notes, and an unpriced part more than any price."""
 
     def __init__(self, product: Product, flag_count: int, charges: Charges | None) -> None:
-        prices = [[value.price for value in attribute.values] for attribute in product.attributes]
+        # The slots of a quantity share their values. A price of `None` becomes NaN.
+        lists = {id(attribute.values): attribute.values for attribute in product.attributes}
+        listed = {key: np.array([value.price for value in own], np.float64) for key, own in lists.items()}
+        prices = [listed[id(attribute.values)] for attribute in product.attributes]
         if charges:
-            prices = [charges.added_to(variable, row) for variable, row in enumerate(prices)] + charges.digits
+            prices = [charges.added_to(variable, row) for variable, row in enumerate(prices)]
+            prices += [np.array(digit, np.float64) for digit in charges.digits]
         self.charges = charges
+        unknown = [np.isnan(row) for row in prices]
+        prices = [np.where(is_unknown, 0, row) for row, is_unknown in zip(prices, unknown, strict=True)]
         # Counting from the deepest discount keeps every cost at zero or above.
-        floors = [min(0, *(price or 0 for price in row), 0) for row in prices]
-        span = sum(max(0, *(price or 0 for price in row), 0) for row in prices) - sum(floors)
+        floors = [int(row.min(initial=0)) for row in prices]
+        span = sum(int(row.max(initial=0)) for row in prices) - sum(floors)
         self.unit = flag_count + 1
         self.unpriced = (span + 1) * self.unit
         self._floor = sum(floors)
-        self.is_never_known = any(row.count(None) == len(row) for row in prices)
+        self.is_never_known = any(row.all() for row in unknown)
         """Whether every build has a part without a price."""
         counts = {
             at for at, v in enumerate(product.attributes) if isinstance(v, Variable) and v.role == "count"
         }
         unpriced = [
-            [(p is None) * max(1, n * (at in counts)) for n, p in enumerate(row)]
-            for at, row in enumerate(prices)
+            row * (np.arange(len(row)).clip(1) if at in counts else 1) for at, row in enumerate(unknown)
         ]
-        if self.unpriced * (1 + sum(max(row, default=0) for row in unpriced)) >= UNLIMITED // 4:
+        if self.unpriced * (1 + sum(int(row.max(initial=0)) for row in unpriced)) >= UNLIMITED // 4:
             raise InvalidInputError("The prices are too large to add up exactly. Check their unit.")
         costs: list[Ints] = [
-            np.array(
-                [((p or 0) - floor) * self.unit + self.unpriced * n for p, n in zip(row, units, strict=True)],
-                np.int64,
-            )
+            (row.astype(np.int64) - floor) * self.unit + self.unpriced * units
             for row, units, floor in zip(prices, unpriced, floors, strict=True)
         ]
         count = len(product.attributes)

@@ -9,7 +9,7 @@ from pickwell.base.arrays import Mask
 from pickwell.catalog.facets import Bundle, Facets, Positions
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.configurator.configurator import Configurator
-from pickwell.configurator.deadline import Deadline
+from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.kernels.completing import ANY
 from pickwell.configurator.kernels.exploring import INCOMPATIBLE, VALID
 from pickwell.configurator.kernels.space import TIMED_OUT
@@ -51,9 +51,12 @@ class Faceted:
         fits = Fits(self._gathered(verdicts == VALID), self._gathered(verdicts != INCOMPATIBLE))
         for main, bundle in bundles.items():
             if bundle.first_part:
-                emptied = choices.copy()
+                emptied, none = choices.copy(), facets.starts[main]
                 emptied[bundle.variables] = 0
-                fits.valid[facets.starts[main]] = fits.possible[facets.starts[main]] = self.is_valid(emptied)
+                try:
+                    fits.valid[none] = fits.possible[none] = self.is_valid(emptied)
+                except DeadlineError:
+                    fits.valid[none], fits.possible[none] = False, True
         return fits
 
     def confirmed(self, choices: Choices, asked: Sequence[int]) -> Mask:

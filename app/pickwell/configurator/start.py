@@ -60,7 +60,7 @@ class Start:
             if variables.attributes[position].most_of_one > 1 and any(counts.values()):
                 yield _Wish({variables.key(position, OTHERS): 0})
         chosen = {variable for key in self.pins for variable in variables.of[variables.subject(key)[0]]}
-        checks = asked.whole.avoidable_notes
+        checks = asked.whole.flags.avoidable
         own = {flag: None for flag, scope in checks.items() if yielding and not chosen.isdisjoint(scope)}
         yield from (_Wish({}, flag) for flag in own)
         yield from yielding
@@ -91,7 +91,7 @@ def is_plainly_valid(asked: Asked, pins: Pins, root: Root) -> bool:
 
 
 def starting_build(asked: Asked, cheapest: Choices, avoid_notes: bool) -> Choices:
-    if avoid_notes and asked.whole.avoidable_notes and (build := Start(asked).build()) is not None:
+    if avoid_notes and asked.whole.flags.avoidable and (build := Start(asked).build()) is not None:
         return build
     return with_defaults(asked, cheapest)
 
@@ -101,7 +101,7 @@ def starting_prices(
 ) -> dict[int, list[int | None]]:
     """As `Survey.prices`, but a valid value has the price of the `Start` that choosing it leads to."""
     whole, variables = asked.whole, asked.index.variables
-    if whole.solver.costs.is_never_known or not (whole.avoidable_notes or asked.index.defaults):
+    if whole.solver.costs.is_never_known or not (whole.flags.avoidable or asked.index.defaults):
         return survey.prices(values)
 
     def price(attribute: int, value: int) -> int | None:

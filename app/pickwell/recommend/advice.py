@@ -14,9 +14,9 @@ from pickwell.base.arrays import Mask
 from pickwell.catalog.index import OPEN, Choices
 from pickwell.catalog.surcharges import Surcharges
 from pickwell.configurator.asked import Asked
-from pickwell.configurator.configurator import WARNING_LOSS
 from pickwell.configurator.deadline import DeadlineError
 from pickwell.configurator.faceted import Faceted
+from pickwell.configurator.flags import WARNING_LOSS
 from pickwell.configurator.optimiser import Optimum
 from pickwell.core.ranking import artificial_share
 from pickwell.recommend.blend import GENESIS_WORTH
@@ -142,8 +142,10 @@ class Advisor:
             if (offered != build)[bundle.variables].any():
                 choices[bundle.variables] = build[bundle.variables]
         rate = WARNING_LOSS / FEW_PERCENT / max(self._total(needs.prices, build), 1)
-        found = self._search(np.where(allowed, 1e-7 * own, -np.inf), rate, self._budget, choices)
-        return build if found is None else found.build
+        with suppress(DeadlineError):
+            if found := self._search(np.where(allowed, 1e-7 * own, -np.inf), rate, self._budget, choices):
+                return found.build
+        return build
 
     def why(self, build: Choices) -> dict[str, str]:
         """By attribute id, but not for facts or the shopper's own choices."""
@@ -196,8 +198,10 @@ class Advisor:
             return None
         if self._deadline.has_passed or not self._is_advised.any():
             return None
-        gain = self._total(self.needs.goodness, self.fastest) - self._total(self.needs.goodness, build)
-        return unspent_note(self._configurator.product, budget - price, gain)
+        with suppress(DeadlineError):
+            gain = self._total(self.needs.goodness, self.fastest) - self._total(self.needs.goodness, build)
+            return unspent_note(self._configurator.product, budget - price, gain)
+        return None
 
     def evidence(self, build: Choices) -> Evidence:
         orders, artificial, facets = self._recommender.orders, self._recommender.artificial, self._menu.facets

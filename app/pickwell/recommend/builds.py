@@ -106,7 +106,10 @@ class BuildFinder:
         return [(first, top), *((build, min(score, top)) for build, score in others)]
 
     def with_plain_facts(self, build: Choices) -> Choices:
-        """A profile's own facts would bring warnings about needs that this shopper never had."""
+        """A profile's own facts would bring warnings about needs that this shopper never had.
+
+        It goes on past the deadline, as only facts are open.
+        """
         facets, configurator = self._facets, self._solver.configurator
         is_fact = [variable.about_shopper for variable in facets.lowered.attributes]
         parts, defaults = (
@@ -115,7 +118,7 @@ class BuildFinder:
         )
         for variable in np.flatnonzero((parts == OPEN) & (defaults > 0)).tolist():
             parts[variable] = defaults[variable]
-            if not self._solver.is_valid(parts):
+            if not configurator.is_valid(parts, budget=self._solver.budget):
                 parts[variable] = OPEN
         plain = configurator.cheapest(parts) if (parts == OPEN).any() else parts
         assert plain is not None, "a build is known to exist"

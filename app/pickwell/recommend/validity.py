@@ -43,7 +43,7 @@ def fit_factors(
         if lost not in facets.bundles:
             others[facets.variables[lost]] = OPEN
         raise configurator.refusal(others, solver.budget, solver.deadline)
-    listed, lacking = facets.product.attributes, configurator.lacking_specs
+    listed, lacking = facets.product.attributes, configurator.flags.lacking_specs
     # What a shopper needs is no less likely because a part lacks a spec.
     if doubtful := [
         facet
@@ -65,7 +65,7 @@ def misfit_chances(configurator: Configurator, choices: Choices) -> Iterator[tup
 
     That is the share of the parts with the spec that the value is not known to fit.
     """
-    lacking = {variable for variable in configurator.lacking_specs if choices[variable] != OPEN}
+    lacking = {variable for variable in configurator.flags.lacking_specs if choices[variable] != OPEN}
     rulebook, variables = configurator.rulebook, configurator.product.attributes
     for parsed in rulebook.rules if lacking else ():
         unknown = [variable for variable in parsed.scope if variable in lacking]
