@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,9 @@ Size = Literal["large", "thumbnail"]
 SIDES: dict[Size, int] = {"large": 1600, "thumbnail": 320}
 # Pillow knows many more, and hands some of them to other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF")
+
+# A decoded picture may take hundreds of megabytes, and the filter of warnings is the whole process's.
+_decoding = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +61,13 @@ def copies(name: str, content: bytes) -> dict[Size, bytes]:
         for size, side in SIDES.items():
             copy.thumbnail((side, side))
             ImageOps.exif_transpose(copy, in_place=True)
-            copy.save(output := io.BytesIO(), "WEBP", quality=85, method=2, icc_profile=profile)
-            drawn[size] = output.getvalue()
-    return drawn
+            drawn[size] = copy.copy()
+    # Most of the work, which threads can share.
+    encoded = {}
+    for size, copy in drawn.items():
+        copy.save(output := io.BytesIO(), "WEBP", quality=85, method=2, icc_profile=profile)
+        encoded[size] = output.getvalue()
+    return encoded
 
 
 def _in_colour(picture: "Image") -> "Image":
@@ -86,7 +94,11 @@ def _opened(name: str, content: bytes) -> Iterator["Image"]:
     most = f"{limits.PICTURE_PIXELS:,} pixels, and {limits.PICTURE_SIDE:,} on a side"
     too_large = f"a picture has at most {most}."
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=FORMATS) as it:
+        with (
+            _decoding,
+            warnings.catch_warnings(action="ignore"),
+            Image.open(io.BytesIO(content), formats=FORMATS) as it,
+        ):
             if it.width * it.height > limits.PICTURE_PIXELS or max(it.size) > limits.PICTURE_SIDE:
                 raise FileError(name, too_large)
             yield it

@@ -1,11 +1,12 @@
 """Pictures, stored by their content: the file as it came, and the copies that visitors get."""
 
+import os
 import pickle
-import threading
 from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from tempfile import TemporaryFile
-from typing import Literal
+from typing import Any, Literal
 
 from sqlalchemy import Column, Connection, LargeBinary, String, Table, delete, select, update
 
@@ -48,8 +49,7 @@ SWEEPING = "sweeping pictures"
 SHOPIFY_FILES = "https://cdn.shopify.com/s/files/"
 """Its exports name the full-size photos, which this host scales to a `width` in pixels."""
 
-# A decoded picture may take hundreds of megabytes.
-_decoding = threading.Lock()
+ENCODERS = min(os.cpu_count() or 1, 4)
 
 
 def picture_address(id_: str, size: Size) -> str:
@@ -86,6 +86,11 @@ def release(connection: Connection, holder: str, within: timedelta = GRACE) -> N
     connection.execute(update(picture_holders).where(columns.holder == holder, longer).values(until=until))
 
 
+def _row(file: PictureFile) -> dict[Any, str | bytes]:
+    content = file.read()
+    return {"id": file.id, "original": content, **copies(file.name, content)}
+
+
 class Pictures(Service):
     def start(self) -> None:
         self.repeat(SWEEPING, self.sweep, rest_seconds=3600)
@@ -99,8 +104,7 @@ class Pictures(Service):
 
     def add(self, name: str, content: bytes) -> str:
         """Its id. `name` is what errors call the file."""
-        with _decoding:
-            file = PictureFile.of(name, content)
+        file = PictureFile.of(name, content)
         self.add_all([file])
         return file.id
 
@@ -108,11 +112,9 @@ class Pictures(Service):
         """If one is damaged, none is stored. Those that are stored already cost nothing."""
         given = {file.id: file for file in files}
         new = {id_: given[id_] for id_ in self._missing(given)}
-        with TemporaryFile() as waiting:
-            for file in new.values():
-                with _decoding:
-                    content = file.read()
-                    pickle.dump({"id": file.id, "original": content, **copies(file.name, content)}, waiting)
+        with TemporaryFile() as waiting, ThreadPoolExecutor(ENCODERS) as encoders:
+            for row in encoders.map(_row, new.values()):
+                pickle.dump(row, waiting)
             waiting.seek(0)
             for _ in new:
                 # One transaction for all would hold up orders on SQLite.
