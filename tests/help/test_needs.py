@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -36,7 +37,16 @@ def test_an_amount_is_read_however_it_is_written(text):
     assert (reply.budget, reply.unused, reply.notes) == (120_000, [], [])
 
 
-@pytest.mark.parametrize(("text", "least_gb"), [("games at 1440p", 12), ("a 4K gaming PC", 16)])
+@pytest.mark.parametrize(
+    ("text", "least_gb"),
+    [
+        ("games at 1440p", 12),
+        ("a 4K gaming PC", 16),
+        ("gaming PC, 1440p", 12),
+        ("Cyberpunk at 4K", 16),
+        ("a PC for 1440p", 12),
+    ],
+)
 def test_the_resolution_of_games_asks_for_video_memory(text, least_gb):
     reply, cards = read(text), engine("pc").product.parts()["video_card"]
     assert (reply.selections, reply.unused) == ({"computer_type": "games"}, [])
@@ -258,6 +268,19 @@ def test_any_text_gives_selections_that_can_be_sent_back(words, space):
         selected = checked.attributes[id_].selected
         assert selected == ({} if selection == "none" and isinstance(selected, dict) else selection)
     assert all(word in text for word in reply.unused)
+
+
+@pytest.mark.parametrize(
+    "text", ["office PC 1440p", "no gaming, 1440p", "games, not 1440p", "games, a 1440p 165 Hz monitor"]
+)
+def test_a_resolution_that_is_not_for_games_asks_for_no_card(text):
+    assert "video_card" not in read(text).among
+
+
+def test_a_maker_holds_for_a_card_that_is_named_only_by_its_model():
+    shop = pickwell.load(Path(__file__).parents[1] / "cases" / "products" / "small-shop.xlsx")
+    cards = [card for card in shop.product.parts()["video_card"] if card.label == "Sapphire RX 7800 XT Pulse"]
+    assert shop.recommend_selections("All AMD").among["video_card"] == ["none", cards[0].id]
 
 
 def test_a_maker_holds_for_every_part_if_the_need_says_so_and_else_there_is_a_note():

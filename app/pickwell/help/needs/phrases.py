@@ -1,7 +1,8 @@
 """Cuts a need into what it mentions: answers, attributes, parts and amounts, each wanted or not."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Literal
 
 from pickwell.help.library import Library
@@ -62,9 +63,17 @@ class PhraseReader:
         self.mended: dict[str, str] = {}
         has_text = any(attribute.kind == "text" for attribute in library.product.attributes)
         self._tokens = list(self._known.reword(plain_tokens(text if has_text else QUOTE.sub(r" \1 ", text))))
-        self._parts = PartFinder(library, text, self._tokens)
 
     def phrases(self) -> list[Phrase]:
+        found = self._read()
+        tokens = [token for meant in self._in_context(found) for token in meant]
+        if tokens != self._tokens:
+            self._tokens = tokens
+            found = self._read()
+        return found
+
+    def _read(self) -> list[Phrase]:
+        self._parts = PartFinder(self._library, self._text, self._tokens)
         found: list[Phrase] = []
         at = 0
         while at < len(self._tokens):
@@ -77,6 +86,25 @@ class PhraseReader:
         _drop_overruled_amounts(found)
         self._join_alternatives(found)
         return found
+
+    def _in_context(self, phrases: list[Phrase]) -> Iterator[list[Token]]:
+        """Each phrase's tokens. What "Cyberpunk at 1440p" leaves over is read as in "Games at 1440p"."""
+        attributes = self._library.product.attributes
+        wanted = (phrase.options for phrase in phrases if phrase.kind == "answer" and not phrase.mood)
+        labels = [attributes[at].values[mask.argmax()].label for own in wanted for at, mask in own.items()]
+        for at, phrase in enumerate(phrases):
+            token, beside = phrase.tokens[0], phrases[max(at - 1, 0) : at + 2]
+            # In "a 1440p 165 Hz monitor", it goes with the amount.
+            is_spec = (amount := beside[-1].tokens[0].amount) and amount.unit
+            is_left = phrase.kind == "unknown" and token.reworded and not phrase.mood and not is_spec
+            for label, first in product(labels if is_left else (), (token, beside[0].tokens[-1])):
+                said = f"{label} {self._text[first.start : token.end]}"
+                meant = list(self._known.reword(plain_tokens(said)))
+                if all(new.reworded and (new.start, new.end) == (0, len(said)) for new in meant):
+                    yield [replace(new, start=token.start, end=token.end) for new in meant]
+                    break
+            else:
+                yield phrase.tokens
 
     def _join_alternatives(self, phrases: list[Phrase]) -> None:
         """ "AMD or NVIDIA card" is one wish, about the attribute that fits both."""
