@@ -4,7 +4,7 @@ One way halves their range of costs. The other sets apart those that suit a brok
 the guess, such as all boards for one type of memory, so that one failure rules them all out.
 """
 
-from pickwell.configurator.kernels.domains import changed, from_class, has, last_shared
+from pickwell.configurator.kernels.domains import changed, first_dearer, from_class, has, last_shared
 from pickwell.configurator.kernels.dominance import find_alike
 from pickwell.configurator.kernels.native import Ints, lowest_bit, routine
 from pickwell.configurator.kernels.space import Space
@@ -32,11 +32,7 @@ def widest(s: Space, state: Ints) -> int:
 def halfway(s: Space, state: Ints, variable: int) -> int:
     """The first class above the middle of the variable's cost range. It need not be possible."""
     low, high = state[s.first_at + variable], last_shared(s, variable, state, state)
-    half = (s.cost[low] + s.cost[high]) >> 1
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if s.cost[middle] <= half else (low, middle)
-    return int(low)
+    return first_dearer(s, low, high, (s.cost[low] + s.cost[high]) >> 1)
 
 
 @routine

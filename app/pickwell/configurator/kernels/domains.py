@@ -67,6 +67,15 @@ def last_shared(s: Space, variable: int, classes: Ints, others: Ints) -> int:
 
 
 @inlined
+def first_dearer(s: Space, low: int, high: int, ceiling: int) -> int:
+    """Of a variable's classes from `low` to `high`, the first that costs more, or else `high`."""
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if s.cost[middle] <= ceiling else (low, middle)
+    return low
+
+
+@inlined
 def overlaps(s: Space, state: Ints, variable: int, classes: Ints, absent: Ints) -> bool:
     """Whether the variable can still take a class that is in the one set and not in the other."""
     word, stop = state[s.first_at + variable] >> 6, state[s.end_at + variable]

@@ -11,6 +11,7 @@ that class, followed by a point that completes it.
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.configurator.kernels.dividing import keep_half
 from pickwell.configurator.kernels.domains import (
     changed,
     from_class,
@@ -215,9 +216,7 @@ def _next_witness(s: Space, variable: int, limit: int, deadline: Ints) -> tuple[
         # A witness for one size tends to prove all on one side of it.
         intersect(s, trial, variable, s.unproven)
         middle = _first_shared(s, variable, trial, trial) + last_shared(s, variable, trial, trial) + 1 >> 1
-        for word in range(s.word_start[variable], s.word_start[variable + 1]):
-            trial[word] &= from_class(middle, word)
-        changed(s, trial, variable)
+        keep_half(s, trial, variable, middle, True)
     s.explored[0] = variable
     cost = search(s, limit, UNLIMITED, deadline)
     s.explored[0] = -1

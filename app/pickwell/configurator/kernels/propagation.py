@@ -1,6 +1,14 @@
 """Narrows a state until neither a constraint nor the cost limit removes anything more."""
 
-from pickwell.configurator.kernels.domains import assign, changed, from_class, has, intersect, last_shared
+from pickwell.configurator.kernels.domains import (
+    assign,
+    changed,
+    first_dearer,
+    from_class,
+    has,
+    intersect,
+    last_shared,
+)
 from pickwell.configurator.kernels.native import Ints, copy, highest_bit, lowest_bit, routine, shared, shifted
 from pickwell.configurator.kernels.programs import keep_fitting_program, revise_program
 from pickwell.configurator.kernels.space import DEAD, NOTHING, PROPAGATED, UNLIMITED, UNPROPAGATED, Space
@@ -14,9 +22,7 @@ def drop_dearer(s: Space, state: Ints, variable: int, ceiling: int) -> bool:
     high = end * 64 - 64 + highest_bit(state[end - 1])
     if s.cost[high] <= ceiling:
         return False
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if s.cost[middle] <= ceiling else (low, middle)
+    low = first_dearer(s, low, high, ceiling)
     for word in range(low >> 6, end):
         state[word] &= ~from_class(low, word)
     return changed(s, state, variable)
