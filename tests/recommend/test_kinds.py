@@ -5,6 +5,7 @@ import pytest
 import pickwell
 from harness import real_products
 from pickwell.base.resources import resource_folder
+from pickwell.configurator import faceted
 from pickwell.configurator.deadline import DEFAULT_WORK, Deadline
 from pickwell.recommend import builds
 from pickwell.recommend.questions import ALGORITHMS
@@ -48,7 +49,7 @@ def test_advice_buys_the_most_memory_for_the_budget_and_no_mice(tmp_path, filler
     assert rack.complete(goal="fastest", among={"memory": ["a"]}).selections["memory"] == {"a": 4}
 
 
-def test_builds_come_though_the_survey_or_the_deadline_ends_early(tmp_path, monkeypatch):
+def test_answers_come_though_the_survey_or_the_deadline_ends_early(tmp_path, monkeypatch):
     server = pickwell.load(real_products.server(tmp_path, 20, 20))
     monkeypatch.setattr(builds, "SURVEY_WORK", 0)
     whole = server.recommend_configurations(n=20, deadline=(deadline := Deadline()))
@@ -57,6 +58,14 @@ def test_builds_come_though_the_survey_or_the_deadline_ends_early(tmp_path, monk
     cut = server.recommend_configurations(n=20, deadline=half)
     assert cut.undecided and 0 < len(cut.configurations) < 20
     assert all(server.check(build.selections).consistent for build in cut.configurations)
+
+    # The deadline passes while each value is given its count.
+    alone, late = faceted.Faceted.alone, Deadline()
+    monkeypatch.setattr(faceted, "ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(faceted.Faceted, "alone", lambda *asked: late.expire() or alone(*asked))
+    values = server.recommend_values(attributes=["memory"], deadline=late)
+    every = server.recommend_values(attributes=["memory"]).attributes["memory"]
+    assert values.undecided and 0 < len(values.attributes["memory"]) < len(every)
 
 
 def test_a_measure_is_the_default_or_is_only_assumed(tmp_path):

@@ -67,7 +67,9 @@ def find_classes(
             classes = earlier[variable]
         elif variable in unmerged:
             order = np.argsort(costs[variable], kind="stable")
-            classes = Classes(np.argsort(order), order, own, {}, order)
+            masks = earlier[variable].masks if variable in earlier else {}
+            kept = {key: masks[key] for key in masks if key[0] in own}
+            classes = Classes(np.argsort(order), order, own, kept, order)
         else:
             classes = _classes_of(variable, costs[variable], own)
         found.append(replace(classes, first_word=first_word))

@@ -155,9 +155,9 @@ class Faceted:
         return closed
 
     def _plainly_valid(self, rows: Choices) -> Mask:
-        """A row that is hard to decide counts as invalid: there are others to try."""
+        """A row that is hard to decide counts as invalid, as do all but the first few past the deadline."""
         solver, fits, start = self.configurator.solver, np.zeros(len(rows), np.bool_), 0
-        while start < len(rows):
+        while start < len(rows) and not (start and self.deadline and self.deadline.has_passed):
             some = rows[start : start + ROWS_AT_ONCE]
             costs = solver.costs_of(
                 solver.orderable, some, solver.costs.limit(self.budget), ANY, Deadline(ROW_WORK)

@@ -1,6 +1,7 @@
 """Answers a request for recommended values: asks about facets, and tells of what the owner wrote."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from pickwell.catalog.index import OPEN
 from pickwell.catalog.lowering import OTHERS
 from pickwell.catalog.model import NONE_ID, Attribute, as_number
 from pickwell.configurator.asked import Asked
+from pickwell.configurator.deadline import DeadlineError
 from pickwell.configurator.faceted import Faceted
 from pickwell.recommend.questions import Algorithm
 from pickwell.recommend.recommender import Recommender
@@ -131,9 +133,12 @@ class _Request:
     def _counts_with_others(self, position: int, part: int) -> Iterator[int]:
         asked, variables = self._asked, self._asked.index.variables
         for count in range(1, variables.attributes[position].most_of_one + 1):
+            if asked.deadline.has_passed:
+                return
             given, choices = asked.whole.given(asked.pins | {variables.key(position, part): count})
-            if given.is_valid(choices, budget=asked.budget, deadline=asked.deadline):
-                yield count
+            with suppress(DeadlineError):
+                if given.is_valid(choices, budget=asked.budget, deadline=asked.deadline):
+                    yield count
 
 
 def _of_boxes(
