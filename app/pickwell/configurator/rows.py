@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from math import prod
 
 import numpy as np
@@ -12,13 +13,19 @@ Row = tuple[int, ...]
 
 
 def from_grid(allowed: NDArray[np.bool_]) -> list[Row]:
-    packed = np.packbits(allowed, axis=-1, bitorder="little").reshape(prod(allowed.shape[:-1]), -1)
-    rows = [
-        (*(1 << position for position in prefix), last)
-        for prefix, line in zip(np.ndindex(allowed.shape[:-1]), packed, strict=True)
-        if (last := int.from_bytes(line.tobytes(), "little"))
-    ]
-    return _merged(rows, allowed.shape)
+    @cache
+    def rows_of(bits: bytes, column: int) -> list[Row]:
+        """For one slice of the grid. Most slices recur."""
+        if column == allowed.ndim - 1:
+            return [(last,)] if (last := int.from_bytes(bits, "little")) else []
+        unions: dict[Row, int] = defaultdict(int)
+        width = len(bits) // allowed.shape[column]
+        for value in range(allowed.shape[column]):
+            for row in rows_of(bits[value * width : (value + 1) * width], column + 1):
+                unions[row] |= 1 << value
+        return [(union, *row) for row, union in unions.items()]
+
+    return _merged(rows_of(np.packbits(allowed, axis=-1, bitorder="little").tobytes(), 0), allowed.shape)
 
 
 def from_allowed(tuples: Iterable[tuple[int, ...]], sizes: Sequence[int]) -> list[Row]:
