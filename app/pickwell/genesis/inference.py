@@ -6,15 +6,21 @@ pgmpy gives the same posteriors at about 2 ms each, and is the oracle in the tes
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pickwell.base.arrays import Mask
+from pickwell.core.compiling import compiled
 from pickwell.genesis.network import Floats, Network
 
+Ints = NDArray[np.intp]
 Evidence = Mapping[int, Floats]
 """By node position, the likelihood of each state in each case: an array of states x cases."""
 
+CASES_AT_ONCE = 32
+"""Enough for vector instructions, while the tables stay in the processor's cache."""
 _TINY = np.finfo(np.float64).tiny
 
 
@@ -50,6 +56,21 @@ def eliminate(network: Network) -> list[Bucket]:
     ]
 
 
+class _Tree(NamedTuple):
+    """The buckets in elimination order. Their tables stand in one row, each with its own node first."""
+
+    tables: Floats
+    starts: Ints
+    """Of each table, and then the end."""
+    sizes: Ints
+    """The states of each bucket's node."""
+    receivers: Ints
+    """The bucket that gets each one's message, or -1."""
+    sources: Ints
+    """For one bucket after another: the cell of its message that meets each cell of its receiver."""
+    source_starts: Ints
+
+
 class Inference:
     """Every array here has an axis for each node of a bucket, in elimination order, and then the cases."""
 
@@ -57,68 +78,132 @@ class Inference:
         self._sizes = [len(node.states) for node in network]
         self._buckets = {bucket.node: bucket for bucket in eliminate(network)}
         self.cells = sum(bucket.cells for bucket in self._buckets.values())
-        turn = {position: number for number, position in enumerate(self._buckets)}
-        self._tables = {
-            position: np.ones([self._sizes[member] for member in (position, *bucket.rest)] + [1])
-            for position, bucket in self._buckets.items()
-        }
+        self._turns = turn = {position: number for number, position in enumerate(self._buckets)}
+        tables = {position: np.ones(self._shape(position)) for position in self._buckets}
         for position, node in enumerate(network):
             family = (*node.parents, position)
             members = sorted(family, key=turn.__getitem__)
             table = node.table.transpose([family.index(member) for member in members])
-            self._tables[members[0]] *= self._spread(table[..., None], members)
+            tables[members[0]] *= self._spread(table, members)
+        rests = [bucket.rest for bucket in self._buckets.values()]
+        sources = [
+            self._spread(np.arange(table[0].size), rest).ravel() if rest else np.zeros(0, np.intp)
+            for table, rest in zip(tables.values(), rests, strict=True)
+        ]
+        self._tree = _Tree(
+            np.concatenate([*(table.ravel() for table in tables.values()), []]),
+            np.cumsum([0, *(table.size for table in tables.values())]),
+            np.array([len(table) for table in tables.values()], np.intp),
+            np.array([turn[rest[0]] if rest else -1 for rest in rests], np.intp),
+            np.concatenate([*sources, np.zeros(0, np.intp)]),
+            np.cumsum([0, *map(len, sources)]),
+        )
 
     def posteriors(self, evidence: Evidence, cases: int) -> list[Floats]:
         """For each node, states x cases. All zero in a case whose evidence is impossible."""
-        beliefs, possible = self._potentials(evidence, cases)
-        for bucket in reversed(self._buckets.values()):
-            beliefs[bucket.node] = beliefs[bucket.node] / np.maximum(beliefs[bucket.node].sum(axis=0), _TINY)
+        potentials, possible = np.empty((self.cells, cases)), np.ones(cases, np.bool_)
+        _collect(self._tree, self._likelihoods(evidence, cases), potentials, possible)
+        beliefs: dict[int, Floats] = {}
+        for turn, bucket in reversed([*enumerate(self._buckets.values())]):
+            own = potentials[slice(*self._tree.starts[turn : turn + 2])]
+            beliefs[bucket.node] = own = own.reshape(*self._shape(bucket.node), cases)
+            own /= np.maximum(own.sum(axis=0), _TINY)
             if bucket.rest:
                 above = self._buckets[bucket.rest[0]]
                 others = [
                     axis for axis, node in enumerate((above.node, *above.rest)) if node not in bucket.rest
                 ]
-                beliefs[bucket.node] = beliefs[bucket.node] * beliefs[above.node].sum(axis=tuple(others))
+                own *= beliefs[above.node].sum(axis=tuple(others))
         return [
-            beliefs[node].reshape(size, -1, beliefs[node].shape[-1]).sum(axis=1) * possible
+            beliefs[node].reshape(size, -1, cases).sum(axis=1) * possible
             for node, size in enumerate(self._sizes)
         ]
 
-    def sample(
-        self, evidence: Evidence, cases: int, rng: np.random.Generator
-    ) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    def sample(self, evidence: Evidence, cases: int, rng: np.random.Generator) -> tuple[Ints, Mask]:
         """One joint draw from each case's posterior (nodes x cases), and which cases are possible."""
-        potentials, possible = self._potentials(evidence, cases)
-        states = np.zeros((len(self._sizes), cases), np.intp)
-        each_case = np.arange(cases)
-        for bucket in reversed(self._buckets.values()):
-            table = potentials[bucket.node]
-            table = np.broadcast_to(table, (*table.shape[:-1], cases))
-            states[bucket.node] = draw(table[(slice(None), *states[list(bucket.rest)], each_case)], rng)
-        return states, possible
+        likelihoods, chances = self._likelihoods(evidence, cases), rng.random((len(self._sizes), cases))[::-1]
+        states, possible = np.zeros(chances.shape, np.intp), np.ones(cases, np.bool_)
+        for start in range(0, cases, CASES_AT_ONCE):
+            own = slice(start, start + CASES_AT_ONCE)
+            potentials = np.empty((self.cells, len(possible[own])))
+            _collect(self._tree, likelihoods[:, own].copy(), potentials, possible[own])
+            states[:, own] = _drawn(self._tree, potentials, chances[:, own].copy())
+        return states[[self._turns[node] for node in range(len(self._sizes))]], possible
 
-    def _potentials(self, evidence: Evidence, cases: int) -> tuple[dict[int, Floats], NDArray[np.bool_]]:
-        """For each node, a table in proportion to P(node | the rest of its bucket, evidence)."""
-        potentials = dict(self._tables)
-        possible = np.ones(cases, np.bool_)
-        for position, bucket in self._buckets.items():
-            potential = potentials[position]
-            if position in evidence:
-                potential = potentials[position] = potential * self._spread(evidence[position], [position])
-            message = potential.sum(axis=0)
-            total = message.reshape(-1, message.shape[-1]).sum(axis=0)
-            possible &= total > 0
-            if bucket.rest:
-                # Scaled, or the product of many messages would underflow.
-                scaled = self._spread(message / np.maximum(total, _TINY), bucket.rest)
-                potentials[bucket.rest[0]] = potentials[bucket.rest[0]] * scaled
-        return potentials, possible
+    def _likelihoods(self, evidence: Evidence, cases: int) -> Floats:
+        """The states of all nodes, in elimination order, x cases."""
+        likelihoods, ends = np.ones((sum(self._sizes), cases)), self._tree.sizes.cumsum().tolist()
+        for node, own in evidence.items():
+            likelihoods[ends[self._turns[node]] - len(own) : ends[self._turns[node]]] = own
+        return likelihoods
 
-    def _spread(self, factor: Floats, members: Sequence[int]) -> Floats:
-        """Shape a factor over `members` to broadcast in the bucket of the first of them."""
+    def _shape(self, node: int) -> list[int]:
+        return [self._sizes[member] for member in (node, *self._buckets[node].rest)]
+
+    def _spread(self, factor: NDArray[Any], members: Sequence[int]) -> NDArray[Any]:
+        """A factor over `members`, repeated to fill the bucket of the first of them."""
         bucket = self._buckets[members[0]]
         shape = [self._sizes[node] if node in members else 1 for node in (bucket.node, *bucket.rest)]
-        return factor.reshape(*shape, factor.shape[-1])
+        return np.broadcast_to(factor.reshape(shape), self._shape(bucket.node))
+
+
+def warm_up() -> None:
+    """Compiles the kernels, or loads them from numba's cache."""
+    Inference(()).sample({}, 1, np.random.default_rng(0))
+
+
+@compiled
+def _collect(tree: _Tree, likelihoods: Floats, potentials: Floats, possible: Mask) -> None:
+    """Makes each table proportional to P(node | the rest of its bucket, evidence)."""
+    cases, row = len(possible), 0
+    for cell in range(len(potentials)):
+        for case in range(cases):
+            potentials[cell, case] = tree.tables[cell]
+    for turn in range(len(tree.sizes)):
+        start, receiver = tree.starts[turn], tree.receivers[turn]
+        width = (tree.starts[turn + 1] - start) // tree.sizes[turn]
+        # Its last row is the total.
+        message = np.zeros((width + 1, cases))
+        for state in range(tree.sizes[turn]):
+            for rest in range(width):
+                for case in range(cases):
+                    weight = potentials[start + state * width + rest, case] * likelihoods[row, case]
+                    potentials[start + state * width + rest, case] = weight
+                    message[rest, case] += weight
+            row += 1
+        for rest in range(width):
+            for case in range(cases):
+                message[width, case] += message[rest, case]
+        for case in range(cases):
+            possible[case] &= message[width, case] > 0
+        # Scaled, or the product of many messages would underflow.
+        for rest in range(width):
+            for case in range(cases):
+                message[rest, case] /= max(message[width, case], _TINY)
+        for cell in range(tree.source_starts[turn + 1] - tree.source_starts[turn]):
+            target, source = tree.starts[receiver] + cell, tree.sources[tree.source_starts[turn] + cell]
+            for case in range(cases):
+                potentials[target, case] *= message[source, case]
+
+
+@compiled
+def _drawn(tree: _Tree, potentials: Floats, chances: Floats) -> Ints:
+    """The state of each bucket's node, from the last to the first, as `draw` would give it."""
+    cells = np.zeros(chances.shape, np.intp)
+    states = np.zeros(chances.shape, np.intp)
+    for turn in range(len(tree.sizes) - 1, -1, -1):
+        start, receiver = tree.starts[turn], tree.receivers[turn]
+        width = (tree.starts[turn + 1] - start) // tree.sizes[turn]
+        for case in range(chances.shape[1]):
+            rest = tree.sources[tree.source_starts[turn] + cells[receiver, case]] if receiver >= 0 else 0
+            total = running = 0.0
+            for state in range(tree.sizes[turn]):
+                total += potentials[start + state * width + rest, case]
+            for state in range(tree.sizes[turn]):
+                running += potentials[start + state * width + rest, case]
+                states[turn, case] += running < total * (1 - chances[turn, case])
+            cells[turn, case] = states[turn, case] * width + rest
+    return states
 
 
 def draw(weights: Floats, rng: np.random.Generator) -> NDArray[np.intp]:

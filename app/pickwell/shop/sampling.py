@@ -12,8 +12,9 @@ from pickwell.base.children import Children
 from pickwell.base.context import Context, Service, in_own_context
 from pickwell.base.errors import ConflictError
 from pickwell.base.progress import Progress, silent
+from pickwell.configurator import solver
 from pickwell.configurator.deadline import DeadlineError
-from pickwell.configurator.solver import warm_up
+from pickwell.genesis import inference
 from pickwell.recommend.training import artificial_profiles
 from pickwell.shop.products.service import LiveProduct, Products
 from pickwell.shop.recommendations.service import TOPIC, PreparedProfiles, Recommendations
@@ -102,7 +103,9 @@ class Sampling(Service):
         return cause
 
     def _sampled(self, live: LiveProduct, count: int, seconds: float = inf) -> PreparedProfiles:
-        warm_up()  # Compiling the solver is not on the clock.
+        # Compiling is not on the clock.
+        solver.warm_up()
+        inference.warm_up()
         deadline = thread_time() + seconds
 
         def check(_share: float) -> None:

@@ -15,6 +15,7 @@ from pickwell.base.context import Context, Service
 from pickwell.base.errors import ConflictError
 from pickwell.base.jobs import Job
 from pickwell.configurator.deadline import Deadline, DeadlineError
+from pickwell.genesis import inference
 from pickwell.recommend.auto.fitting import fit_settings
 from pickwell.recommend.auto.model import IdScorer, default_settings
 from pickwell.recommend.auto.parts import fit_parts
@@ -219,6 +220,7 @@ class Recommendations(Service):
 
 def _warm_up() -> None:
     """Compiles the kernels, or loads them from numba's cache."""
+    inference.warm_up()
     batch = ConfigurationBatch.from_selections([{"attribute": "value"}])
     profiles = Profiles.of(ValueLayout(batch.attributes, batch.vocabularies), batch)
     IdScorer(profiles, default_settings(1)).score(Questions.about(np.zeros(1, np.int32), profiles.present))
