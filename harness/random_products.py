@@ -213,8 +213,10 @@ class BruteForce:
         """The positions of the builds that have these choices."""
         ignored = choices == OPEN
         ignored[list(without)] = True
-        matches = ((self.builds == choices) | ignored).all(axis=1)
-        return np.flatnonzero(matches if budget is None else matches & (self.prices <= budget))
+        found = np.arange(len(self.builds)) if budget is None else np.flatnonzero(self.prices <= budget)
+        for attribute in np.flatnonzero(~ignored):
+            found = found[self.builds[found, attribute] == choices[attribute]]
+        return found
 
     def valid(self, choices, attribute, budget=None):
         values = self.builds[self.matching(choices, budget, [attribute]), attribute]

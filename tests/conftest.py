@@ -4,6 +4,7 @@ import os
 import tarfile
 from contextlib import contextmanager
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,7 @@ from harness.databases import (
 from harness.forks import ForkedServer
 from pickwell.base.context import open_context
 from pickwell.catalog.formats import read_product
+from pickwell.shop.recommendations.service import Recommendations
 from pickwell.web.app import create_app
 from tests.workers import SHARED_FOLDER
 
@@ -43,6 +45,20 @@ def _from_environment(name, meaning):
 @pytest.fixture(scope="session")
 def shared_data():
     return Path(_from_environment("PICKWELL_TEST_DATA", "the folder of public data sets")).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _fitting_once(once):
+    """Hundreds of tests publish the same few products, and the same profiles always give the same fit."""
+    prepare = Recommendations.prepare_artificial
+
+    def prepared(batch):
+        content = repr([*batch.attributes, *map(list, batch.vocabularies)]).encode() + batch.codes.tobytes()
+        return once(f"fit-{sha256(content).hexdigest()}", lambda _: prepare(batch))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Recommendations, "prepare_artificial", staticmethod(prepared))
+        yield
 
 
 @pytest.fixture(scope="session")

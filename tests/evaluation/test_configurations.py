@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harness.server import pickwell
+from harness.forks import forked_pickwell
 from pickwell.base.resources import resource_folder
 from pickwell.catalog.formats import read_product
 from pickwell.evaluation.configurations.study import Entrant, Study, split_into_folds
@@ -74,7 +74,9 @@ def test_command_gives_json_a_learning_curve_and_a_plot(tmp_path):
     sales = tmp_path / "sales.csv"
     sales.write_text("riding;height\n" + "road;190\n" * 15 + "touring;160\n" * 15)
     arguments = ["evaluate", "configurations", resource_folder("seed") / "bike", sales, "--folds", "2"]
-    run = pickwell(tmp_path, *arguments, "--algorithm", "auto", "--json", "--plot", tmp_path / "error.svg")
+    run = forked_pickwell(
+        tmp_path, *arguments, "--algorithm", "auto", "--json", "--plot", tmp_path / "error.svg"
+    )
     assert run.returncode == 0, run.stderr
     summary = json.loads(run.stdout)
     assert summary["protocols"]["constrained"]["auto"]["error_by_chosen"]["1"] == 0
@@ -83,6 +85,6 @@ def test_command_gives_json_a_learning_curve_and_a_plot(tmp_path):
     assert summary["protocols"]["constrained"]["best_sellers"]["top_five"] == 100
     assert "Attributes chosen" in (tmp_path / "error.svg").read_text()
 
-    mistyped = pickwell(tmp_path, *arguments, "--algorithm", "naive_bayes")
+    mistyped = forked_pickwell(tmp_path, *arguments, "--algorithm", "naive_bayes")
     assert mistyped.returncode != 0
     assert "Did you mean 'naive_bayes_voter'?" in mistyped.stderr

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from harness.server import pickwell
+from harness.forks import forked_pickwell
 from pickwell.core.ranking import rank
 from pickwell.evaluation.movies import splits, timeline
 from pickwell.evaluation.movies.cold import DEFAULT, OWN_MEAN, PLAIN_KNN, cold_start
@@ -70,7 +70,7 @@ def test_worked_example_of_the_measures():
 
 def test_the_evaluate_command_reports_and_plots(tmp_path):
     folder, plot = samples.write_folder(tmp_path / "world"), tmp_path / "cold.svg"
-    run = pickwell(
+    run = forked_pickwell(
         tmp_path / "data",
         "evaluate",
         "movies",
@@ -90,9 +90,9 @@ def test_the_evaluate_command_reports_and_plots(tmp_path):
 
 
 def test_the_import_command_reports_what_it_did_or_one_clear_fault(tmp_path):
-    done = pickwell(tmp_path / "data", "import", "movies", samples.write_folder(tmp_path / "world"))
+    done = forked_pickwell(tmp_path / "data", "import", "movies", samples.write_folder(tmp_path / "world"))
     assert "40 films (0 with an outside average) and 960 ratings by 60 users" in done.stdout
-    failed = pickwell(tmp_path / "data", "import", "movies", tmp_path)
+    failed = forked_pickwell(tmp_path / "data", "import", "movies", tmp_path)
     assert failed.returncode == 1
     assert "the folder has no movies.csv" in failed.stderr
 

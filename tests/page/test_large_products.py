@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
-from harness.server import eventually, pickwell
+from harness.forks import forked_pickwell
+from harness.server import eventually
 from tests.page.lamp import publish
 from tests.page.shopper import link
 
@@ -8,7 +9,9 @@ from tests.page.shopper import link
 def test_renault_big_is_configured_with_recommendations_from_real_sales(new_shopper, own_server, shared_data):
     folder = shared_data / "renault" / "big"
     publish(own_server, "renault", folder / "model.xml")
-    imported = pickwell(own_server.data_dir, "import", "orders", "renault", *folder.glob("sales-*.csv"))
+    imported = forked_pickwell(
+        own_server.data_dir, "import", "orders", "renault", *folder.glob("sales-*.csv")
+    )
     assert "17,715" in imported.stdout
     shopper = new_shopper(own_server)
 
@@ -42,7 +45,9 @@ def test_a_feature_model_with_a_price_list_is_configured_within_a_budget_and_ord
     folder, prices = shared_data / "features", tmp_path / "prices.csv"
     prices.write_text((folder / "pc-richmond-prices.csv").read_text() + "PC RICHMOND F,841.90\n")
     publish(own_server, "richmond", folder / "pc-richmond.uvl")
-    assert not pickwell(own_server.data_dir, "import", "prices", "richmond", prices, "--apply").returncode
+    assert not forked_pickwell(
+        own_server.data_dir, "import", "prices", "richmond", prices, "--apply"
+    ).returncode
     shopper = new_shopper(own_server)
     eventually(lambda: shopper.ask("/configurator/check", product="richmond", selections={})["price"])
     page = shopper.visit(link("richmond")).page

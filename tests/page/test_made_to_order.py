@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness import real_products
-from harness.server import Server
+from harness.forks import ForkedServer
 from tests.page.products import data_with
 from tests.page.shopper import PHONE, link
 
@@ -57,7 +57,7 @@ def shop(demo_sqlite, tmp_path_factory):
     def table(folder):
         return real_products.write(folder, TABLE, chairs=[("sku", "name", "price"), ("w", "Windsor", 129)])
 
-    with Server(data_with(demo_sqlite, tmp_path_factory.mktemp("table"), {"table": table})) as server:
+    with ForkedServer(data_with(demo_sqlite, tmp_path_factory.mktemp("table"), {"table": table})) as server:
         yield server
 
 
