@@ -1,4 +1,4 @@
-"""One list of all parts, with a column for the category."""
+"""One list of all parts, with a column or headings for the categories."""
 
 from decimal import Decimal
 
@@ -18,6 +18,7 @@ ROWS = [
     ["Mainboards", "", "", "", "", ""],
     ["", "m1", "Board", "80", "AM4", ""],
 ]
+CPUS, CARD, BOARD = [row[1:] for row in ROWS if row[1].startswith("c")], ROWS[1][1:], ROWS[-1][1:]
 SHEETS = {
     "cpu": [HEADER[1:5], *(row[1:5] for row in ROWS if row[1].startswith("c"))],
     "card": [["SKU", "Name", "Price", "VRAM"], ["v1", "Card", 300, "8 GB"]],
@@ -41,6 +42,43 @@ def load(request, tmp_path, small):
 def test_it_gives_the_product_that_sheets_would(load, tmp_path, small):
     by_sheets = read_product(write_workbook(tmp_path / "sheets.xlsx", SHEETS), small)
     assert load([HEADER, *ROWS]).product == by_sheets
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [HEADER[1:], ["PROCESSORS"], *CPUS, ["", "Video cards"], CARD, [], ["Mainboards"], BOARD],
+        [
+            ["Price list"],
+            ["Processors"],
+            HEADER[1:],
+            *CPUS,
+            ["Video cards"],
+            HEADER[1:],
+            CARD,
+            ["Mainboards"],
+            BOARD,
+        ],
+        [HEADER[1:], ["Processors"], *CPUS, ["Video cards"], ["New this week"], CARD, ["Mainboards"], BOARD],
+    ],
+)
+def test_heading_rows_serve_as_the_column_does(load, rows):
+    assert load(rows).product == load([HEADER, *ROWS]).product
+
+
+def test_a_heading_that_is_no_category_gives_its_parts_to_no_other(load):
+    rows = [HEADER[1:], ["Processors"], *CPUS, ["Cables"], ["k1", "USB", "5"], ["Mainboards"], BOARD]
+    imported = load([["Net prices"], *rows], vat_percent=Decimal(20))
+    assert [(cpu.id, cpu.price) for cpu in imported.product.parts()["cpu"]] == [
+        ("c1", 12000),
+        ("c2", 6000),
+        ("c3", 4800),
+    ]
+    assert "Sheet Cables is left out" in " ".join(imported.notes)
+    with pytest.raises(
+        FileError, match="line 5: the heading 'Intel' may be a category, or part of 'Processors'"
+    ):
+        load([HEADER[1:], ["Processors"], ["AMD"], CPUS[0], ["Intel"], CPUS[1]])
 
 
 @pytest.mark.parametrize("is_title", [True, False])
