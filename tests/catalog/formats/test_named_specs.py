@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from pickwell.base.resources import resource_folder
-from pickwell.catalog.formats import read_product
+from pickwell.catalog.formats import read_import, read_product
 from pickwell.catalog.formats.named_specs import cells_from_names
 from pickwell.recommend.standalone import StandaloneEngine
 from tests.catalog.samples import write_workbook
@@ -109,3 +109,14 @@ def test_a_list_with_rated_power_is_checked_against_the_peak(heading, tmp_path):
     assert "board_power" not in warnings(cpu="12400f", motherboard="h610")
     assert "power_for_card" in warnings(cpu="12400f", video_card="5070", power_supply="650")
     assert "power_for_card" not in warnings(cpu="12400f", video_card="5070", power_supply="750")
+
+
+def test_a_column_is_not_missed_if_every_name_gives_its_spec(tmp_path):
+    header = ["SKU", "Name", "Price"]
+    sheets = {
+        "Processors": [header, ["c1", "AMD Ryzen 7 7800X3D", 400]],
+        "Motherboards": [header, ["b1", "MSI B650 Tomahawk", 180], ["b2", "House brand", 90]],
+    }
+    notes = read_import(write_workbook(tmp_path / "shop.xlsx", sheets), demo()).notes
+    (lacking,) = (note for note in notes if "has no column" in note)
+    assert ["socket" in own for own in lacking.split("has no column")[1:]] == [False, True]

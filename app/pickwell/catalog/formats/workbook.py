@@ -1,6 +1,6 @@
 """Reads a sheet of parts per category, or one list. The rules are the workbook's own, or a template's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,7 @@ from pickwell.catalog.formats.sheet_matching import (
 )
 from pickwell.catalog.formats.specs import spec_title
 from pickwell.catalog.formats.usage import Usage
-from pickwell.catalog.model import Product
+from pickwell.catalog.model import Product, Value
 from pickwell.catalog.rulebook import public_columns
 from pickwell.catalog.wording import did_you_mean, listing, quoted
 from pickwell.tables.reader import Table, read_tables
@@ -90,9 +90,8 @@ def read_workbook(
     if template:
         product = _without_borrowed_claims(product, template)
     placed = [(category, layout) for category, group in layouts.items() for layout in group]
-    if lacking := [
-        note for category, layout in placed if (note := _missing_columns(layout, category, usage))
-    ]:
+    parts = product.parts()
+    if lacking := [note for c, layout in placed if (note := _missing_columns(layout, c, usage, parts[c]))]:
         notes.append(f"Rules that read a missing spec are reported as not checked. {' '.join(lacking)}")
     public = public_columns(product)
     samples = {layout.table.sheet: sample_of(layout, c, product, public[c]) for c, layout in placed}
@@ -212,8 +211,10 @@ def with_category(definition: Definition, table: Table) -> tuple[Definition, str
     return structs.replace(definition, attributes=definition.attributes | {id_: section}), id_
 
 
-def _missing_columns(layout: PartColumns, category: str, usage: Usage) -> str | None:
-    missing = [name for name, at in layout.specs.items() if at is None and (category, name) in usage.types]
+def _missing_columns(layout: PartColumns, category: str, usage: Usage, parts: Sequence[Value]) -> str | None:
+    """But for the specs that the name of every part gives."""
+    absent = (name for name, at in layout.specs.items() if at is None and (category, name) in usage.types)
+    missing = [name for name in absent if any(part.properties.get(name) is None for part in parts)]
     return f"{layout.table.sheet} has no column {listing(missing, most=50)}." if missing else None
 
 
