@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from harness.databases import copy_sqlite
+from harness.forks import forked_pickwell
 from harness.server import Server, pickwell
 from pickwell.base.resources import resource_folder
 
@@ -43,11 +44,11 @@ def test_import_check_and_roll_back(data_dir, tmp_path):
     folder = shutil.copytree(resource_folder("seed") / "bike", tmp_path / "bike")
     with (folder / "product.toml").open("a") as file:
         file.write('\n[rules.light]\nrequire = "frame.price < 200000"\nmessage = "Too dear."\n')
-    assert "bike is at version 2" in pickwell(data_dir, "import", "product", "bike", folder).stdout
-    checked = pickwell(data_dir, "check", "bike")
+    assert "bike is at version 2" in forked_pickwell(data_dir, "import", "product", "bike", folder).stdout
+    checked = forked_pickwell(data_dir, "check", "bike")
     assert checked.returncode == 1
     assert "race-carbon" in checked.stdout
-    assert "version 3, a copy of version 1" in pickwell(data_dir, "rollback", "bike", 1).stdout
+    assert "version 3, a copy of version 1" in forked_pickwell(data_dir, "rollback", "bike", 1).stdout
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ def test_import_check_and_roll_back(data_dir, tmp_path):
     ],
 )
 def test_bad_input_exits_with_one_message(data_dir, arguments, cause):
-    result = pickwell(data_dir, *arguments)
+    result = forked_pickwell(data_dir, *arguments)
     assert result.returncode == 1
     assert cause in result.stderr
     assert len(result.stderr.splitlines()) == 1
