@@ -1,5 +1,6 @@
 """What one process shares: its settings, its database and one instance of each service."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -148,5 +149,7 @@ Task = Callable[[Context, Progress], Any]
 
 def in_own_context(settings: Settings, task: Task, progress: Progress) -> Any:
     """What a child process runs, for a task that needs the database."""
+    # With the default of 700, over a quarter of a large import goes on collections that find nothing.
+    gc.set_threshold(20_000)
     with open_context(settings=settings) as context:
         return task(context, progress)
