@@ -1,7 +1,7 @@
 """Stock and shop ids: what changes about a product's values while the product stays the same."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -24,8 +24,8 @@ class Entry(NamedTuple):
 Inventory = Mapping[Part, Entry]
 
 _settings_of = attrgetter(*Value.__match_args__)
-_entry_of = attrgetter(*Entry._fields)
-_STOCK, _SHOP_ID, _POOL, _SPARE = map(Value.__match_args__.index, Entry._fields)
+_PLACE_OF = {name: place for place, name in enumerate(Value.__match_args__)}
+entry_of = attrgetter(*Entry._fields)
 
 
 def owner(attribute: str, category: str | None) -> str:
@@ -50,9 +50,7 @@ def values_by_part(product: Product) -> Iterator[tuple[Part, Value]]:
 def inventory_of(product: Product) -> dict[Part, Entry]:
     """Leaves out the values whose entry is empty."""
     empty = Entry()
-    return {
-        part: Entry(*own) for part, value in values_by_part(product) if (own := _entry_of(value)) != empty
-    }
+    return {part: Entry(*own) for part, value in values_by_part(product) if (own := entry_of(value)) != empty}
 
 
 def pooled_units(units: Units, pools: Mapping[Part, str | None]) -> dict[Part, int]:
@@ -68,11 +66,8 @@ def with_entries(product: Product, index: ProductIndex, entries: Inventory) -> P
     changed: dict[int, list[Value]] = {}
     for part, attributes, position in places(product, index, entries):
         value = product.attributes[attributes[0]].values[position]
-        if _entry_of(value) != entries[part]:
-            # Twice as quick as `replace`, which shows when a list has changed every part's stock.
-            settings = list(_settings_of(value))
-            settings[_STOCK], settings[_SHOP_ID], settings[_POOL], settings[_SPARE] = entries[part]
-            value = Value(*settings)
+        if entry_of(value) != entries[part]:
+            value = _edited(value, zip(Entry._fields, entries[part], strict=True))
             for attribute in attributes:
                 if attribute not in changed:
                     changed[attribute] = list(product.attributes[attribute].values)
@@ -89,10 +84,20 @@ def with_edits(product: Product, edits: Mapping[Part, Mapping[str, Any]]) -> Pro
 
     def edited(attribute: Attribute) -> Attribute:
         name = owner(attribute.id, attribute.category)
-        values = (replace(v, **edits[name, v.id]) if (name, v.id) in edits else v for v in attribute.values)
+        values = (
+            _edited(v, new.items()) if (new := edits.get((name, v.id))) else v for v in attribute.values
+        )
         return replace(attribute, values=tuple(values))
 
     return replace(product, attributes=tuple(map(edited, product.attributes))) if edits else product
+
+
+def _edited(value: Value, fields: Iterable[tuple[str, Any]]) -> Value:
+    """Twice as quick as `replace`, which shows when a list changes every part."""
+    settings = list(_settings_of(value))
+    for name, setting in fields:
+        settings[_PLACE_OF[name]] = setting
+    return Value(*settings)
 
 
 def without_stock(product: Product) -> Product:

@@ -19,6 +19,7 @@ from pickwell.catalog.stock import (
     Entry,
     Part,
     attributes_by_owner,
+    entry_of,
     inventory_of,
     values_by_part,
     with_edits,
@@ -265,10 +266,10 @@ def _same_values(current: LiveProduct, product: Product, index: ProductIndex) ->
 
 def _changed_figures(base: Product | None, product: Product) -> dict[str, dict[Part, Any]]:
     """By field of `Entry`. A part that is gone keeps its figures."""
-    earlier, stated, empty = inventory_of(base) if base else {}, inventory_of(product), Entry()
+    earlier, empty = dict(values_by_part(base)) if base else {}, Value("", "")
     figures: dict[str, dict[Part, Any]] = {field: {} for field in Entry._fields}
-    for part, _ in values_by_part(product):
-        if (before := earlier.get(part, empty)) != (now := stated.get(part, empty)):
+    for part, value in values_by_part(product):
+        if (before := entry_of(earlier.get(part, empty))) != (now := entry_of(value)):
             for changed, old, new in zip(figures.values(), before, now, strict=True):
                 if old != new:
                     changed[part] = new

@@ -20,7 +20,8 @@ FORMULA = re.compile(r"\s*'*[=+\-@]")
 NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 SHEET_NAME_CHARACTERS = 31
 CELL_CHARACTERS = 32_767
-WIDEST_COLUMN = 60
+WIDEST_COLUMN, MEASURED_ROWS = 60, 1_000
+WRITTEN_AS_TEXT = (str, bool, datetime)
 
 
 def csv_chunks(rows: Rows) -> Iterator[bytes]:
@@ -72,13 +73,14 @@ def workbook_bytes(sheets: Mapping[str, Rows]) -> bytes:
                 for position, cell in enumerate(row):
                     if cell is None:
                         continue
-                    if isinstance(cell, str | bool | datetime):
+                    if isinstance(cell, WRITTEN_AS_TEXT):
                         status = sheet.write_string(line, position, _text(cell), None if line else bold)
                     else:
                         status = sheet.write_number(line, position, float(cell))
                     if status:
                         raise TooLargeError(f"Row {line + 1} of {name} does not fit in a workbook. Use CSV.")
-                    widths[position] = max(widths.get(position, 0), len(str(cell)))
+                    if line < MEASURED_ROWS:
+                        widths[position] = max(widths.get(position, 0), len(str(cell)))
             for position, width in widths.items():
                 sheet.set_column(position, position, min(width + 2, WIDEST_COLUMN))
     return output.getvalue()
@@ -92,6 +94,8 @@ def _csv_cell(cell: Cell) -> str:
 
 
 def _text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return cell
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, float | Decimal):
