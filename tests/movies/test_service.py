@@ -55,6 +55,14 @@ def test_imported_users_are_the_clients_and_their_own_changes_survive_the_next_i
     assert records.own_data(client_user("other", "u0")).ratings == []
 
 
+def test_forgetting_the_client_takes_no_ratings_from_its_users(context, movies, tmp_path):
+    dataset = read_dataset(tmp_path / "world")
+    movies.replace_catalogue(dataset, "shop")
+    with pytest.raises(InvalidInputError, match="--client"):
+        movies.replace_catalogue(dataset)
+    assert context.get(Records).own_data(client_user("shop", "u0")).ratings
+
+
 def test_films_without_a_file_of_ratings_leave_the_imported_ratings_alone(context, movies, tmp_path):
     user, records = client_user("admin", "u0"), context.get(Records)
     before, scale = records.own_data(user).ratings, movies.snapshot.scale

@@ -45,7 +45,9 @@ def import_movies(
     path: Source,
     ratings: RatingsFile = None,
     scale: ScaleEnds = None,
-    client: Annotated[str, typer.Option(help="The API client whose user ids the ratings hold.")] = "admin",
+    client: Annotated[
+        str | None, typer.Option(help="The API client whose user ids the ratings hold. Default: admin.")
+    ] = None,
 ) -> None:
     """Replace the films and, if there is a file of them, the imported ratings. What users entered is kept."""
     from pickwell.base.access import ADMIN_CLIENT, Access
@@ -69,6 +71,7 @@ def import_movies(
     if deleted:
         say(f"Of these, ratings left out because their users have deleted them: {deleted:,}.")
     if dataset.user_ids:
+        client = client or ADMIN_CLIENT
         yet = "" if client in {ADMIN_CLIENT, *(key.client for key in keys)} else ", which has no API key yet"
         say(f"The users belong to the client {client!r}{yet}. --client chooses another.")
 

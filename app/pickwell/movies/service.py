@@ -31,7 +31,7 @@ from pickwell.movies.snapshot import FORMAT, Snapshot, unpack
 from pickwell.movies.storage import catalogue as stored
 from pickwell.movies.storage import snapshots
 from pickwell.movies.storage.catalogue import EVIDENCE, Recipe, StoredFilm
-from pickwell.movies.storage.imported import RATING, has_any, replace_imported
+from pickwell.movies.storage.imported import RATING, any_user, replace_imported
 
 PICKS = "movies:picks"
 
@@ -103,9 +103,9 @@ class Movies(Service):
         return [snapshot.films[position] for position in rank(fit, limit, allowed=matching)]
 
     def replace_catalogue(
-        self, dataset: Dataset, client: str = ADMIN_CLIENT, progress: Progress = silent
+        self, dataset: Dataset, client: str | None = None, progress: Progress = silent
     ) -> int:
-        """The dataset's users become `client`'s users. What people have entered here is kept.
+        """The dataset's users become `client`'s users, or the admin's. What people have entered here is kept.
 
         Without a file of ratings, those imported before are kept too, and so is their scale.
         Returns how many of its ratings were left out because their users have deleted them.
@@ -119,23 +119,29 @@ class Movies(Service):
         """`None` if there are no imported ratings."""
         with self.database.read() as connection:
             recipe = stored.read_recipe(connection)
-            return recipe.scale if recipe and has_any(connection) else None
+            return recipe.scale if recipe and any_user(connection) else None
 
-    def _store(self, dataset: Dataset, client: str) -> int:
+    def _store(self, dataset: Dataset, client: str | None) -> int:
         with self.database.lock("movie catalogue"):
             with self.database.read() as connection:
-                old = stored.read_films(connection)
+                old, rater = stored.read_films(connection), any_user(connection)
+            is_of_other = rater and not rater.startswith(client_user(ADMIN_CLIENT, ""))
+            if dataset.has_ratings_file and is_of_other and client is None:
+                raise InvalidInputError(
+                    "The ratings imported before are those of an API client's users, who would lose them. "
+                    f"Name that client with --client, or give --client {ADMIN_CLIENT}."
+                )
             listed = sum(row.position is not None for row in old)
             earlier = predecessors(dataset.films, [row.film for row in old], listed)
             rows = _placed(dataset.films, [None if at is None else old[at] for at in earlier], old)
             rows = [StoredFilm(row.key, at, row.added_at, row.film) for at, row in enumerate(rows)]
             keys = np.array([row.key for row in rows], np.int32)[dataset.rated]
             given = np.rec.fromarrays([keys, dataset.values, dataset.times], RATING).view(np.ndarray)
-            users = [client_user(client, user) for user in dataset.user_ids]
+            users = [client_user(client or ADMIN_CLIENT, user) for user in dataset.user_ids]
             with self.database.write() as connection:
                 self.context.changes.announce(connection, EVIDENCE)
                 stored.write_films(connection, rows, only=True)
-                if not dataset.has_ratings_file and has_any(connection):
+                if not dataset.has_ratings_file and any_user(connection):
                     return 0
                 recipe = stored.read_recipe(connection) or Recipe(dataset.scale, DEFAULT_PROFILES, 0)
                 stored.write_recipe(connection, replace(recipe, scale=dataset.scale))

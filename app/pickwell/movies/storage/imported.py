@@ -79,8 +79,10 @@ def delete_for_good(connection: Connection, user: str, film: int = EVERY_FILM) -
         connection.execute(deletions.insert().values(user_digest=digest(user), film=film, at=time.time()))
 
 
-def has_any(connection: Connection) -> bool:
-    return connection.scalar(select(imported.c.user_id).limit(1)) is not None
+def any_user(connection: Connection) -> str | None:
+    """All are of one client."""
+    user: str | None = connection.scalar(select(imported.c.user_id).limit(1))
+    return user
 
 
 def of_user(connection: Connection, user: str) -> Packed:
