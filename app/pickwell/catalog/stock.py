@@ -106,7 +106,13 @@ def without_stock(product: Product) -> Product:
 
 def with_inventory(product: Product, index: ProductIndex, inventory: Inventory) -> Product:
     """With this stock and these shop ids, and no others."""
-    return with_entries(product, index, {**dict.fromkeys(inventory_of(product), Entry()), **inventory})
+    empty = Entry()
+    differing = {
+        part: entry
+        for part, value in values_by_part(product)
+        if (entry := inventory.get(part, empty)) != entry_of(value)
+    }
+    return with_entries(product, index, differing)
 
 
 def owners_affected(product: Product, index: ProductIndex, entries: Inventory) -> set[str]:

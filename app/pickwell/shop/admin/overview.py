@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from pickwell.base.context import Service
 from pickwell.catalog.model import currency_decimals
-from pickwell.catalog.stock import Part, inventory_of
+from pickwell.catalog.stock import Part, values_by_part
 from pickwell.shop.admin.parts_table import FEW_UNITS
 from pickwell.shop.orders.model import units_of
 from pickwell.shop.orders.storage import OrderFilter, count_orders, orders, sold_lines
@@ -158,10 +158,10 @@ def _advice(connection: Connection, sold: list[ColumnElement[bool]]) -> Advice:
 
 def _shortages(live: LiveProduct, recent: dict[tuple[str, Part], Seller]) -> list[Shortage]:
     found = []
-    for part, (stock, *_) in inventory_of(live.product).items():
-        if stock is not None:
+    for part, value in values_by_part(live.product):
+        if (stock := value.stock) is not None:
             seller = recent.get((live.name, part))
             days_left = stock * PACE_DAYS // seller.units if seller else None
             if stock <= FEW_UNITS or (days_left is not None and days_left <= SOON_DAYS):
-                found.append(Shortage(live.name, part[1], live.value(part).label, stock, days_left))
+                found.append(Shortage(live.name, value.id, value.label, stock, days_left))
     return found
