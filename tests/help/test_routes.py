@@ -1,3 +1,4 @@
+from time import sleep
 from urllib.parse import quote
 
 import pytest
@@ -70,6 +71,14 @@ def test_a_new_version_is_indexed_before_anyone_asks(client, monkeypatch):
     help_ = client.app.state.context.get(Help)
     monkeypatch.setattr(help_, "_indexers", None)
     assert help_.library(live).result().product.label == "Kitchen"
+
+
+def test_a_start_ends_with_every_index_built(client, monkeypatch):
+    context, indexed = client.app.state.context, []
+    monkeypatch.setattr(context.changes, "subscribe", lambda *_: None)
+    monkeypatch.setattr("pickwell.shop.help._index", lambda live, _: sleep(0.02) or indexed.append(live.name))
+    with Help(context).running():
+        assert indexed == context.get(Products).names()
 
 
 def test_the_hierarchy_beside_an_article_follows_the_selections(client):
