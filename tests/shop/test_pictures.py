@@ -109,7 +109,7 @@ def test_one_damaged_file_stores_none_and_the_same_file_is_stored_once(context):
     assert (count(), store.read(good.id)) == (1, picture())
 
 
-def test_a_picture_is_deleted_a_day_after_its_product_or_logo(context):
+def test_a_picture_is_deleted_a_day_after_no_version_or_logo_has_it(context):
     store, storefront = context.get(Pictures), context.get(Storefront)
     names = "unused", "old photo", "photo", "old logo", "logo"
     ids = {name: store.add(name, picture((50 * number, 0, 0))) for number, name in enumerate(names)}
@@ -131,18 +131,3 @@ def test_a_picture_is_deleted_a_day_after_its_product_or_logo(context):
     assert stored_after(25) == ["old photo", "photo", "logo"]
     storefront.delete_product("desk")
     assert stored_after(25) == ["logo"]
-
-
-def test_a_replaced_picture_serves_rollbacks_for_90_days_and_is_then_deleted(context):
-    store, publishing = context.get(Pictures), context.get(Publishing)
-    old, new = (model.Image("oak.png", store.add("oak.png", picture((red, 0, 0)))) for red in (0, 200))
-    for photo in (old, new):
-        publishing.publish("desk", with_edits(desk(), {("top", "oak"): {"image": photo}}), "A photo")
-
-    def rolled_back_after(days, version):
-        store.sweep(datetime.now(UTC) + timedelta(days))
-        return publishing.roll_back("desk", version).value(("top", "oak")).image
-
-    assert rolled_back_after(89, 1) == old
-    assert rolled_back_after(91, 2) == old
-    assert (store.has(old.id), store.has(new.id)) == (True, False)

@@ -69,10 +69,8 @@ def export_product(
             from pickwell.shop.publishing import Publishing
 
             context.seed(Publishing)
-        live, pictures = products.get(name), context.get(Pictures)
-        product, read_picture = live.product, pictures.read
-        if version is not None:
-            product = pictures.replacing_deleted(products.at_version(name, version).product, product)
+        live = products.get(name) if version is None else products.at_version(name, version)
+        product, read_picture = live.product, context.get(Pictures).read
         export.export_product(product, path, force, read_picture)
         if path.is_file():
             products.remember_export(live)

@@ -2,7 +2,7 @@
 
 import os
 import pickle
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from tempfile import TemporaryFile
@@ -13,9 +13,7 @@ from sqlalchemy import Column, Connection, LargeBinary, String, Table, delete, s
 from pickwell.base.context import Service
 from pickwell.base.errors import SHOWN_CHARACTERS, NotFoundError
 from pickwell.base.schema import UtcDateTime, metadata, upsert
-from pickwell.catalog.images import pictured
-from pickwell.catalog.model import Image, Product
-from pickwell.catalog.stock import with_edits
+from pickwell.catalog.model import Image
 from pickwell.core.pictures import SIDES, PictureFile, Size, copies
 
 # Smallest first, since SQLite reads a row from its start.
@@ -29,7 +27,7 @@ pictures = Table(
     info={"rows_per_batch": 5},
 )
 
-# A picture is stored for as long as something holds it: a product or the logo.
+# A picture is stored for as long as something holds it: a product with all its versions, or the logo.
 picture_holders = Table(
     "picture_holders",
     metadata,
@@ -42,8 +40,6 @@ UPLOAD, LOGO = "*upload", "*logo"
 """Holders beside the products, none of which is named like this."""
 GRACE = timedelta(days=1)
 """Time to give an uploaded picture to a part, and for whoever was copying a deleted product to finish."""
-FOR_ROLLBACKS = timedelta(days=90)
-"""How long a product holds a picture that it no longer shows."""
 SWEEPING = "sweeping pictures"
 
 SHOPIFY_FILES = "https://cdn.shopify.com/s/files/"
@@ -80,10 +76,10 @@ def hold(connection: Connection, holder: str, ids: Iterable[str], until: datetim
         )
 
 
-def release(connection: Connection, holder: str, within: timedelta = GRACE) -> None:
-    columns, until = picture_holders.c, datetime.now(UTC) + within
-    longer = columns.until.is_(None) | (columns.until > until)
-    connection.execute(update(picture_holders).where(columns.holder == holder, longer).values(until=until))
+def release(connection: Connection, holder: str) -> None:
+    columns = picture_holders.c
+    held = update(picture_holders).where(columns.holder == holder, columns.until.is_(None))
+    connection.execute(held.values(until=datetime.now(UTC) + GRACE))
 
 
 def _row(file: PictureFile) -> dict[Any, str | bytes]:
@@ -111,7 +107,9 @@ class Pictures(Service):
     def add_all(self, files: Iterable[PictureFile]) -> None:
         """If one is damaged, none is stored. Those that are stored already cost nothing."""
         given = {file.id: file for file in files}
-        new = {id_: given[id_] for id_ in self._missing(given)}
+        with self.database.lock(SWEEPING), self.database.write() as connection:
+            hold(connection, UPLOAD, given, datetime.now(UTC) + GRACE)
+        new = {id_: file for id_, file in given.items() if not self.has(id_)}
         with TemporaryFile() as waiting, ThreadPoolExecutor(ENCODERS) as encoders:
             for row in encoders.map(_row, new.values()):
                 pickle.dump(row, waiting)
@@ -121,20 +119,6 @@ class Pictures(Service):
                 with self.database.write() as connection:
                     statement = upsert(connection, pictures).on_conflict_do_nothing()
                     connection.execute(statement, pickle.load(waiting))
-
-    def replacing_deleted(self, earlier: Product, today: Product) -> Product:
-        """An earlier version, with today's picture wherever its own has been deleted."""
-        named = {part: image.id for part, _, image in pictured(earlier) if image.id}
-        deleted = set(self._missing(set(named.values())))
-        shown = {part: image for part, _, image in pictured(today)}
-        edits = {part: {"image": shown.get(part)} for part, id_ in named.items() if id_ in deleted}
-        return with_edits(earlier, edits)
-
-    def _missing(self, ids: Collection[str]) -> list[str]:
-        """The others stay for long enough to be used."""
-        with self.database.lock(SWEEPING), self.database.write() as connection:
-            hold(connection, UPLOAD, ids, datetime.now(UTC) + GRACE)
-        return [id_ for id_ in ids if not self.has(id_)]
 
     def has(self, id_: str) -> bool:
         with self.database.read() as connection:

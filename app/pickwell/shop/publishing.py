@@ -30,7 +30,7 @@ from pickwell.genesis.editing import with_rows_from
 from pickwell.genesis.prior_file import PRIOR_FILE, read_network
 from pickwell.genesis.sampler import DEFAULT_PROFILES
 from pickwell.help.documents import check_help
-from pickwell.shop.pictures import FOR_ROLLBACKS, Pictures, hold, release
+from pickwell.shop.pictures import Pictures, hold
 from pickwell.shop.products import storage as stored
 from pickwell.shop.products.service import MOVIES, LiveProduct, Products
 from pickwell.shop.products.storage import Edition, Retired, ShopSettings
@@ -140,9 +140,7 @@ class Publishing(Service):
     def roll_back(self, name: str, version: int) -> LiveProduct:
         """Make an old version live again, as a new one. Stock, shop ids, settings and edited beliefs stay."""
         with self._products.changing(name) as current:
-            earlier = self._products.at_version(name, version).product
-            product = self._pictures.replacing_deleted(earlier, self._products.get(name).product)
-            remark = "" if product is earlier else ", without its deleted pictures"
+            product = self._products.at_version(name, version).product
             with self.database.read() as connection:
                 edits = stored.belief_edits_since(connection, name, version)
             lost = []
@@ -153,7 +151,7 @@ class Publishing(Service):
                     product = edited
                 else:
                     lost.append(node)
-            remark += f", which has no place for the edits of {listing(lost)}" if lost else ""
+            remark = f", which has no place for the edits of {listing(lost)}" if lost else ""
             note = f"Rolled back to version {version}{remark}"
             return self._store(name, current, product, note, product, is_new=True)
 
@@ -214,7 +212,6 @@ class Publishing(Service):
             stored.write_inventory(connection, name, revision, _remembering(stated or {}) | figures)
             if packed is not None:
                 stored.add_version(connection, name, version, note, packed)
-                release(connection, name, FOR_ROLLBACKS)
                 hold(connection, name, (image.id for *_, image in pictured(product) if image.id))
                 stored.add_belief_edits(connection, name, version, edited_nodes)
             if profiles is not None:
