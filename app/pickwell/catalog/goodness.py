@@ -6,11 +6,11 @@ which each doubling counts alike, so that returns diminish and no part runs far 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from math import inf
 
 import numpy as np
 
+from pickwell.base.caching import cached_method
 from pickwell.catalog.evaluator import Evaluator, Floats
 from pickwell.catalog.expression import references
 from pickwell.catalog.facets import Facets
@@ -71,7 +71,7 @@ class Goodness:
         """Whether the goal `fastest` means more than "dearest"."""
         if not self.judged and product.performance:
             self.can_judge_speed = _is_ever_known(formulas, product.performance)
-        self.valued = lru_cache(PURPOSE_SETS_KEPT)(self._valued)
+        self.valued = cached_method(self._valued, PURPOSE_SETS_KEPT)
 
     def purposes(self, codes: Choices) -> tuple[int, ...]:
         """The positions of the purposes that hold. An open fact reads as its default, or its first value."""

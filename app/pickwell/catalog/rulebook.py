@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from pickwell.catalog.evaluator import Build, Evaluator
 from pickwell.catalog.expression import Expression, Reference, references, walk
@@ -99,12 +99,14 @@ class Rulebook:
         return expression == unowned and self._changed.isdisjoint(references(expression))
 
     def _parsed(self, rule: Rule, expression: Expression) -> ParsedRule:
+        # No function here refers to `self`, so that a replaced rulebook is freed at once.
+        evaluator = self.evaluator
         compiled: list[Callable[[Build], float]] = []
 
         def check(build: Build) -> float:
             # Compiled on first use: of thousands of rules, few are ever evaluated this way.
             if not compiled:
-                compiled.append(self.evaluator.compile(expression))
+                compiled.append(evaluator.compile(expression))
             return compiled[0](build)
 
         words, sources = split_message(rule.message) if rule.require else ([rule.message], [])
@@ -127,13 +129,14 @@ class Rulebook:
         # Shoppers know a part by its name, not by its SKU.
         named = self.properties.written.get(source)
         term = self.parser.term(f"{source}.label" if named and named.values else source)
-        shown = self._show_money if source in self._money or PRICE.fullmatch(source) else show
+        is_money, evaluator = source in self._money or PRICE.fullmatch(source), self.evaluator
+        shown = partial(_show_money, self.product) if is_money else show
         if term.each is None:
-            read = self.evaluator.reader(term.node)
+            read = evaluator.reader(term.node)
             return lambda build: shown(read(build))
         variables = self.parser.units.variables[term.each]
-        positions = [self.evaluator.positions[variable.id] for variable in variables]
-        reader = cache(lambda place: self.evaluator.reader(of_unit(term.node, variables[place])))
+        positions = [evaluator.positions[variable.id] for variable in variables]
+        reader = cache(lambda place: evaluator.reader(of_unit(term.node, variables[place])))
 
         def is_to_blame(build: Build, place: int) -> bool:
             alone = list(build)
@@ -154,8 +157,9 @@ class Rulebook:
 
         return of_units
 
-    def _show_money(self, amount: Property) -> str:
-        return self.product.show_price(round(amount)) if isinstance(amount, int | float) else show(amount)
+
+def _show_money(product: Product, amount: Property) -> str:
+    return product.show_price(round(amount)) if isinstance(amount, int | float) else show(amount)
 
 
 def public_columns(product: Product) -> PublicColumns:

@@ -59,6 +59,7 @@ class Library:
             return type(self)(product, rulebook)
         library = copy(self)
         library._follow(product, rulebook)
+        library.vocabulary.follow(product)
         return library
 
     def terms_of(self, position: int, place: int | None) -> list[int]:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from pickwell.base.arrays import Mask
+from pickwell.base.caching import cached_method
 from pickwell.catalog.model import Attribute, Product, Property, Value
 from pickwell.catalog.rulebook import PublicColumns
 from pickwell.core.text.tfidf import count_terms, growing_vocabulary
@@ -97,7 +98,7 @@ class _Reader:
         self.tags: list[tuple[int, ...]] = []
         self._name_tokens: defaultdict[int, set[str]] = defaultdict(set)
         self._tags_of, self._terms_in = cache(lineage.of_sheet), cache(dictionary.terms_in)
-        self._spec_tokens, self._named_in = cache(self._read_spec), cache(dictionary.named_in)
+        self._spec_tokens, self._named_in = cached_method(self._read_spec), cache(dictionary.named_in)
         self._tokens = cache(_tokens)
         blocks = [(csr_array((0, 0), dtype=np.float32),) * 2]
         for position, first in sheets.runs:

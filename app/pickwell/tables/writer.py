@@ -18,7 +18,6 @@ Rows = Iterable[Sequence[Cell]]
 
 FORMULA = re.compile(r"\s*'*[=+\-@]")
 NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
-SHEET_NAME_CHARACTERS = 31
 CELL_CHARACTERS = 32_767
 WIDEST_COLUMN, MEASURED_ROWS = 60, 1_000
 WRITTEN_AS_TEXT = (str, bool, datetime)

@@ -55,7 +55,7 @@ class Encoding:
         self.scopes: dict[Cause, set[int]] = {}
         self.literals = [self._one_of(len(attribute.values)) for attribute in rulebook.product.attributes]
         """For each value of each attribute."""
-        self.flags: dict[int, tuple[int, ...]] = defaultdict(lambda: self._one_of(2))
+        self.flags: dict[int, tuple[int, ...]] = {}
         """By rule: the literals for its flag's values."""
         self.rules: set[int] = set()
         """The positions of those encoded."""
@@ -70,8 +70,10 @@ class Encoding:
             clauses = self._clauses(parsed.expression, True)
         except _NotLogicalError:
             return
-        excuse = [] if parsed.rule.severity == "error" else [self.flags[position][1]]
-        self._add([clause + excuse for clause in clauses], cause)
+        if parsed.rule.severity != "error":
+            self.flags[position] = self._one_of(2)
+        excuse = self.flags.get(position, ())[1:]
+        self._add([[*clause, *excuse] for clause in clauses], cause)
         self.rules.add(position)
         self.scopes[cause] = set(parsed.scope)
 

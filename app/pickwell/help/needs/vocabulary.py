@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from pickwell.base.arrays import Mask
+from pickwell.base.caching import cached_method
 from pickwell.catalog.evaluator import Floats
 from pickwell.catalog.formats.specs import unit_of
 from pickwell.catalog.model import NONE_ID, Attribute, Product
@@ -89,7 +89,7 @@ class Vocabulary:
         """For the first attribute of a category, the scales about it: "Minimum RAM size" for the memory."""
         self._answer_words: defaultdict[str, list[Answer]] = defaultdict(list)
         self._first_sheets: dict[int, int] = {}
-        self.column = cache(self._column)
+        self.column = cached_method(self._column)
         categories = set()
         for position, attribute in enumerate(product.attributes):
             if attribute.category is None:
@@ -98,6 +98,10 @@ class Vocabulary:
                 categories.add(attribute.category)
                 self._read_parts(library, position, attribute)
         self._read_names(library, product)
+
+    def follow(self, product: Product) -> None:
+        """Lets go of the earlier version, which has the same words and specs."""
+        self._attributes = product.attributes
 
     def is_idle(self, token: Token) -> bool:
         is_mark = not any(map(str.isalnum, token.word))

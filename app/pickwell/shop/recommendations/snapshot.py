@@ -65,6 +65,10 @@ class Snapshot:
         if previous is not None:
             old, new = previous.recommender.facts.layout, facts.layout
             if (old.attribute_ids, old.value_ids) == (new.attribute_ids, new.value_ids):
+                if live.version > previous.version:
+                    # They would otherwise hold on to the version that they were loaded with.
+                    for profiles in (previous.recommender.orders, previous.recommender.artificial):
+                        profiles.layout.facets = facts.facets
                 return replace(
                     previous, version=live.version, recommender=replace(previous.recommender, facts=facts)
                 )
