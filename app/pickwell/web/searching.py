@@ -32,9 +32,16 @@ async def run_search(
                 return result
     deadline, loop = Deadline(work=1 << 62), asyncio.get_running_loop()
     timer = loop.call_later(context_of(request).settings.search_seconds, deadline.expire)
+    # The page gives up its requests at the next click, which should not have to compete with them.
+    leaving = asyncio.create_task(_until_gone(request))
+    leaving.add_done_callback(lambda _: deadline.expire())
     try:
         return await loop.run_in_executor(_THREADS, search, deadline)
     finally:
         timer.cancel()
-        # Ends the search of a request that was cancelled.
-        deadline.expire()
+        leaving.cancel()
+
+
+async def _until_gone(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
