@@ -21,7 +21,7 @@ from pickwell.catalog.parser import Parser
 
 LEAST_SHARE = 0.02
 """A measure of zero counts as this share of the median, so that its logarithm is finite."""
-PURPOSE_SETS_KEPT = 64
+PURPOSE_SETS_KEPT, ANSWER_SETS_KEPT = 64, 1_024
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +55,15 @@ class Goodness:
         conditions = [parser.rule(purpose.when) for purpose in product.purposes]
         self._conditions = list(map(Evaluator(lowered, parser.properties).compile, conditions))
         read = {reference.attribute for condition in conditions for reference in references(condition)}
-        self.facts = [
+        deciding = [
             facet
-            for facet in np.flatnonzero(self.facets.is_fact[: self.facets.leading]).tolist()
+            for facet in range(self.facets.leading)
             if any(lowered.attributes[variable].id in read for variable in self.facets.variables_of(facet))
         ]
+        bundles = [self.facets.bundles[facet] for facet in deciding if facet in self.facets.bundles]
+        self._deciding = np.array([*deciding, *(f for b in bundles for f in b.kinds + b.amounts)], np.intp)
+        self._holding = cached_method(self._holding_for, ANSWER_SETS_KEPT)
+        self.facts = [facet for facet in deciding if self.facets.is_fact[facet]]
         """The facets that decide the purposes. The first is the main one."""
         self.judged = sorted({facet for _, measures in self._measures for facet in measures})
         self.usual_prices = {
@@ -75,7 +79,11 @@ class Goodness:
 
     def purposes(self, codes: Choices) -> tuple[int, ...]:
         """The positions of the purposes that hold. An open fact reads as its default, or its first value."""
-        facets = self.facets
+        return self._holding(tuple(codes[self._deciding].tolist()))
+
+    def _holding_for(self, deciding: Sequence[int]) -> tuple[int, ...]:
+        facets, codes = self.facets, self.facets.defaults.copy()
+        codes[self._deciding] = deciding
         answers = facets.placed(np.where(codes == OPEN, facets.defaults, codes)).clip(0).tolist()
         return tuple(position for position, holds in enumerate(self._conditions) if holds(answers) == 1)
 

@@ -72,13 +72,14 @@ class _Tree(NamedTuple):
 
 
 class Inference:
-    """Every array here has an axis for each node of a bucket, in elimination order, and then the cases."""
+    """A bucket's table has an axis for each of its nodes, in elimination order."""
 
     def __init__(self, network: Network) -> None:
         self._sizes = [len(node.states) for node in network]
         self._buckets = {bucket.node: bucket for bucket in eliminate(network)}
         self.cells = sum(bucket.cells for bucket in self._buckets.values())
-        self._turns = turn = {position: number for number, position in enumerate(self._buckets)}
+        turn = {position: number for number, position in enumerate(self._buckets)}
+        self._turns = [turn[position] for position in range(len(network))]
         tables = {position: np.ones(self._shape(position)) for position in self._buckets}
         for position, node in enumerate(network):
             family = (*node.parents, position)
@@ -98,26 +99,17 @@ class Inference:
             np.concatenate([*sources, np.zeros(0, np.intp)]),
             np.cumsum([0, *map(len, sources)]),
         )
+        ends = self._tree.sizes.cumsum()[self._turns].tolist()
+        self._rows = [slice(end - size, end) for end, size in zip(ends, self._sizes, strict=True)]
+        """Of each node's states, among those of all nodes in elimination order."""
 
     def posteriors(self, evidence: Evidence, cases: int) -> list[Floats]:
         """For each node, states x cases. All zero in a case whose evidence is impossible."""
         potentials, possible = np.empty((self.cells, cases)), np.ones(cases, np.bool_)
-        _collect(self._tree, self._likelihoods(evidence, cases), potentials, possible)
-        beliefs: dict[int, Floats] = {}
-        for turn, bucket in reversed([*enumerate(self._buckets.values())]):
-            own = potentials[slice(*self._tree.starts[turn : turn + 2])]
-            beliefs[bucket.node] = own = own.reshape(*self._shape(bucket.node), cases)
-            own /= np.maximum(own.sum(axis=0), _TINY)
-            if bucket.rest:
-                above = self._buckets[bucket.rest[0]]
-                others = [
-                    axis for axis, node in enumerate((above.node, *above.rest)) if node not in bucket.rest
-                ]
-                own *= beliefs[above.node].sum(axis=tuple(others))
-        return [
-            beliefs[node].reshape(size, -1, cases).sum(axis=1) * possible
-            for node, size in enumerate(self._sizes)
-        ]
+        _collect(self._tree, shares := self._likelihoods(evidence, cases), potentials, possible)
+        _distribute(self._tree, potentials, shares)
+        shares *= possible
+        return [shares[own] for own in self._rows]
 
     def sample(self, evidence: Evidence, cases: int, rng: np.random.Generator) -> tuple[Ints, Mask]:
         """One joint draw from each case's posterior (nodes x cases), and which cases are possible."""
@@ -128,13 +120,12 @@ class Inference:
             potentials = np.empty((self.cells, len(possible[own])))
             _collect(self._tree, likelihoods[:, own].copy(), potentials, possible[own])
             states[:, own] = _drawn(self._tree, potentials, chances[:, own].copy())
-        return states[[self._turns[node] for node in range(len(self._sizes))]], possible
+        return states[self._turns], possible
 
     def _likelihoods(self, evidence: Evidence, cases: int) -> Floats:
-        """The states of all nodes, in elimination order, x cases."""
-        likelihoods, ends = np.ones((sum(self._sizes), cases)), self._tree.sizes.cumsum().tolist()
+        likelihoods = np.ones((sum(self._sizes), cases))
         for node, own in evidence.items():
-            likelihoods[ends[self._turns[node]] - len(own) : ends[self._turns[node]]] = own
+            likelihoods[self._rows[node]] = own
         return likelihoods
 
     def _shape(self, node: int) -> list[int]:
@@ -150,6 +141,7 @@ class Inference:
 def warm_up() -> None:
     """Compiles the kernels, or loads them from numba's cache."""
     Inference(()).sample({}, 1, np.random.default_rng(0))
+    Inference(()).posteriors({}, 1)
 
 
 @compiled
@@ -184,6 +176,31 @@ def _collect(tree: _Tree, likelihoods: Floats, potentials: Floats, possible: Mas
             target, source = tree.starts[receiver] + cell, tree.sources[tree.source_starts[turn] + cell]
             for case in range(cases):
                 potentials[target, case] *= message[source, case]
+
+
+@compiled
+def _distribute(tree: _Tree, potentials: Floats, shares: Floats) -> None:
+    """After `_collect`: makes each table its nodes' joint posterior, and gives each state its share."""
+    cases, row = shares.shape[1], len(shares)
+    for turn in range(len(tree.sizes) - 1, -1, -1):
+        start, receiver, size = tree.starts[turn], tree.receivers[turn], tree.sizes[turn]
+        width, row = (tree.starts[turn + 1] - start) // size, row - size
+        above, own = np.full((width, cases), 0.0 if receiver >= 0 else 1.0), np.zeros((width, cases))
+        for cell in range(tree.source_starts[turn + 1] - tree.source_starts[turn]):
+            target, source = tree.starts[receiver] + cell, tree.sources[tree.source_starts[turn] + cell]
+            for case in range(cases):
+                above[source, case] += potentials[target, case]
+        for cell in range(size * width):
+            for case in range(cases):
+                own[cell % width, case] += potentials[start + cell, case]
+        for state in range(size):
+            for case in range(cases):
+                total = 0.0
+                for rest in range(width):
+                    cell = start + state * width + rest
+                    potentials[cell, case] *= above[rest, case] / max(own[rest, case], _TINY)
+                    total += potentials[cell, case]
+                shares[row + state, case] = total
 
 
 @compiled

@@ -37,6 +37,7 @@ class Menu:
         self.has_stated_counts = np.isin(np.arange(facets.leading), list(prior.counted))
         self.prices = prices[self.values] * self.counts
         self.offers = self._offers()
+        self.defaults = self.picks(facets.placed(facets.defaults, closed=False))
 
     def picks(self, choices: Choices) -> Choices:
         """Of the solver's choices. A bundle counts as its main value, in the nearest count on offer."""

@@ -49,7 +49,7 @@ class Needs:
         self._menu = menu = recommender.facts.menu
         self._layout = layout = menu.layout
         self._is_fact = is_fact = menu.facets.is_fact[: len(choices)]
-        defaults = menu.picks(menu.facets.placed(menu.facets.defaults, closed=False))
+        defaults = menu.defaults
         usual_answers = np.maximum(defaults, 0)
         self._main = np.isin(np.arange(len(choices)), goodness.facts[:1])
         is_judged = np.isin(np.arange(len(choices)), goodness.judged)
