@@ -24,14 +24,13 @@ from harness.postgres import Postgres
 from harness.server import Server
 from pickwell.evaluation.report import print_table
 
-PER_SECOND = 100
 PHASE_SECONDS = 10
 
 
-def measure(server, builds, work):
+def measure(server, builds, work, per_second):
     """Repeats the work until the phase is long enough for a 99th percentile."""
     runs, start = 0, time.perf_counter()
-    with Traffic([server], partial(shopper_request, builds), PER_SECOND) as traffic:
+    with Traffic([server], partial(shopper_request, builds), per_second) as traffic:
         while time.perf_counter() - start < PHASE_SECONDS:
             work()
             runs += 1
@@ -70,9 +69,10 @@ def phases(admin, builds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--postgres", action="store_true", help="instead of SQLite")
-    on_postgres = parser.parse_args().postgres
+    parser.add_argument("--per-second", type=int, default=100, help="shoppers' requests")
+    options = parser.parse_args()
     with ExitStack() as stack:
-        url = stack.enter_context(Postgres()).url if on_postgres else None
+        url = stack.enter_context(Postgres()).url if options.postgres else None
         server = stack.enter_context(
             Server(stack.enter_context(tempfile.TemporaryDirectory()), database_url=url)
         )
@@ -80,11 +80,11 @@ def main():
         builds = pc_builds(admin)
         results = {}
         for name, work in phases(admin, builds).items():
-            results[name] = measure(server, builds, work)
+            results[name] = measure(server, builds, work, options.per_second)
             print(f"{name}: {results[name][2]} failed, p99 {results[name][4]:.1f} ms", file=sys.stderr)
     normal = results["Nothing"][4]
     print_table(
-        f"{PER_SECOND} requests a second on {'PostgreSQL' if on_postgres else 'SQLite'}",
+        f"{options.per_second} requests a second on {'PostgreSQL' if options.postgres else 'SQLite'}",
         ["Meanwhile", "Takes, s", "Requests", "Failed", "Median ms", "p99 ms", "Worst ms", "p99 / normal"],
         [
             [
