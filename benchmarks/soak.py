@@ -26,7 +26,6 @@ from harness.postgres import Postgres
 from harness.server import Server, eventually
 from pickwell.evaluation.report import print_table
 
-PER_SECOND = 100
 SALES_PER_IMPORT = 500
 MOST_LAG_SECONDS = 2
 MOST_GROWTH = 1.05
@@ -101,7 +100,7 @@ def real_profiles(client):
     return client.call("GET", "/admin/products/pc")["real_profiles"]
 
 
-def soak(servers, url, seconds):
+def soak(servers, url, seconds, per_second):
     client = Client(servers[0])
     builds = pc_builds(client)
     films = [film["id"] for film in client.call("POST", "/recommend/movies", {"ratings": {}})["items"]]
@@ -110,7 +109,7 @@ def soak(servers, url, seconds):
         [admin.order, admin.price_import, admin.reseed, admin.sales_import, admin.product_import]
     )
     end = time.monotonic() + seconds
-    with Traffic(servers, lambda rng: mixed_request(builds, films, rng), PER_SECOND) as traffic:
+    with Traffic(servers, lambda rng: mixed_request(builds, films, rng), per_second) as traffic:
         while time.monotonic() < end or len(memory) < 5:
             admin.change(next(steps))
             memory.append([psutil.Process(server.process.pid).memory_info().rss / 1e6 for server in servers])
@@ -134,18 +133,19 @@ def soak(servers, url, seconds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=600)
-    seconds = parser.parse_args().seconds
+    parser.add_argument("--per-second", type=int, default=100, help="shoppers' requests")
+    options = parser.parse_args()
     with ExitStack() as stack:
         url = stack.enter_context(Postgres()).url
         folders = [stack.enter_context(tempfile.TemporaryDirectory()) for _ in range(2)]
         servers = [stack.enter_context(Server(folder, database_url=url)) for folder in folders]
-        traffic, lags, lost, quarters = soak(servers, url, seconds)
+        traffic, lags, lost, quarters = soak(servers, url, options.seconds, options.per_second)
         logged = [
             line for server in servers for line in server.output.splitlines() if '"level":"error"' in line
         ]
     median, p99 = np.percentile(traffic.latencies, [50, 99]) * 1000
     print_table(
-        f"{seconds:.0f} s at {PER_SECOND} requests a second",
+        f"{options.seconds:.0f} s at {options.per_second} requests a second",
         ["Measure", "Result"],
         [
             ["Requests", f"{len(traffic.latencies):,}"],
