@@ -2,27 +2,34 @@ import asyncio
 from types import SimpleNamespace
 
 import pytest
-from fastapi import Request
+from fastapi import HTTPException, Request
 
 from harness.server import eventually
+from pickwell.configurator.deadline import DeadlineError
 from pickwell.web.searching import run_search
 
 
-@pytest.mark.parametrize("leaves", [True, False])
-def test_a_search_ends_when_its_client_leaves(leaves):
-    async def ask():
-        messages, loop = asyncio.Queue(), asyncio.get_running_loop()
-        messages.put_nowait({"type": "http.request"})
-        context = SimpleNamespace(settings=SimpleNamespace(search_seconds=600))
-        app = SimpleNamespace(state=SimpleNamespace(context=context))
+def endless(deadline):
+    eventually(lambda: deadline.has_passed)
+    deadline.spend(0)
 
-        def search(deadline):
-            asyncio.run_coroutine_threadsafe(asyncio.sleep(0.01), loop).result()
-            if leaves:
-                loop.call_soon_threadsafe(messages.put_nowait, {"type": "http.disconnect"})
-                eventually(lambda: deadline.has_passed)
-            return deadline.has_passed
 
-        return await run_search(Request({"type": "http", "app": app}, messages.get), search, inline=False)
+async def ask(seconds, *sent):
+    messages = asyncio.Queue()
+    for kind in sent:
+        messages.put_nowait({"type": kind})
+    context = SimpleNamespace(settings=SimpleNamespace(search_seconds=seconds))
+    request = Request(
+        {"type": "http", "app": SimpleNamespace(state=SimpleNamespace(context=context))}, messages.get
+    )
+    await run_search(request, endless, inline=False)
 
-    assert asyncio.run(ask()) is leaves
+
+def test_a_search_ends_when_its_client_leaves_and_that_is_no_failure_of_the_server():
+    with pytest.raises(HTTPException, match="400"):
+        asyncio.run(ask(600, "http.request", "http.disconnect"))
+
+
+def test_a_client_that_stays_hears_of_the_deadline():
+    with pytest.raises(DeadlineError):
+        asyncio.run(ask(0.05, "http.request"))

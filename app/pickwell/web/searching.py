@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from http import HTTPStatus
 from typing import TypeVar
 
-from fastapi import Request
+from fastapi import HTTPException, Request
 
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.web.services import context_of
@@ -37,6 +38,11 @@ async def run_search(
     leaving.add_done_callback(lambda _: deadline.expire())
     try:
         return await loop.run_in_executor(_THREADS, search, deadline)
+    except DeadlineError:
+        if leaving.done():
+            # The log and the metrics would count a 503 as the server's failure.
+            raise HTTPException(HTTPStatus.BAD_REQUEST, "The client has gone.") from None
+        raise
     finally:
         timer.cancel()
         leaving.cancel()
