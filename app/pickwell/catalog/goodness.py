@@ -79,7 +79,7 @@ class Goodness:
 
     def purposes(self, codes: Choices) -> tuple[int, ...]:
         """The positions of the purposes that hold. An open fact reads as its default, or its first value."""
-        return self._holding(tuple(codes[self._deciding].tolist()))
+        return self._holding(tuple(np.take(codes, self._deciding).tolist()))
 
     def _holding_for(self, deciding: Sequence[int]) -> tuple[int, ...]:
         facets, codes = self.facets, self.facets.defaults.copy()
