@@ -44,9 +44,7 @@ def serve(host: str, page: StartingPage, workers: int) -> None:
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     with ExitStack() as stack:
         starting = stack.enter_context(ExitStack())
-        starting.enter_context(
-            progress_bar(f"Starting at {address}; the first time takes up to half a minute")
-        )
+        starting.enter_context(progress_bar(f"Starting at {address}; the first time takes about a minute"))
         page.step = "Preparing the database and, the first time, the solver and the demo data"
         # Seeding here, and not first in the workers, reports a fault once and as a plain message.
         with open_context(*SERVICES) as context:
