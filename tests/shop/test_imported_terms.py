@@ -78,6 +78,26 @@ def test_a_sale_begins_and_ends_on_its_days(shop, monkeypatch):
     assert shop.publishing.roll_back("small", on_sale).value(("cpu", "slow")).price == 10000
 
 
+@pytest.mark.parametrize("target", ["all.xlsx", "folder"])
+@pytest.mark.parametrize(("exported", "imported", "price"), [(0, 1, 8000), (1, 2, 8000), (1, 3, 10000)])
+def test_an_export_neither_prolongs_nor_ends_a_sale(shop, monkeypatch, target, exported, imported, price):
+    def pass_to(day):
+        monkeypatch.setattr(price_terms, "today", lambda: TODAY + timedelta(day))
+        shop.publishing.follow_sales(datetime.now(UTC))
+
+    shop.load(f"{WOO}1,simple,slow,,,100,80,{TODAY + timedelta(1)},{TODAY + timedelta(2)}")
+    pass_to(exported)
+    export_product(shop.live.product, shop.folder / target)
+    pass_to(imported)
+    product = read_import(shop.folder / target, current=shop.live.product).product
+    shop.publishing.revise(shop.live, product, "An import")
+    assert shop.figures("price", "slow") == [price]
+    pass_to(3)
+    assert shop.figures("price", "slow") == [10000]
+    elsewhere = dict(values_by_part(read_import(shop.folder / target).product))
+    assert elsewhere["cpu", "slow"].price == 10000
+
+
 def test_net_prices_follow_a_corrected_vat_rate(shop):
     shop.load("sku,price excl. VAT\nslow,84.0252\nfast,200.00")
     shop.load("sku,price\nfast,240")

@@ -4,7 +4,7 @@ from collections.abc import Container
 from datetime import UTC, date, datetime
 from decimal import ROUND_HALF_UP, Decimal
 
-from pickwell.catalog.model import Listed, PriceTerms, Product
+from pickwell.catalog.model import Listed, PriceTerms, Product, Value
 from pickwell.catalog.stock import values_by_part, with_edits
 
 
@@ -34,6 +34,24 @@ def priced_today(product: Product) -> Product:
     return with_edits(product, edits)
 
 
+def at_lasting_prices(product: Product) -> Product:
+    """For an export, which may be read after a sale has ended."""
+    edits = {
+        part: {"price": _regular_price(value.terms, product)}
+        for part, value in values_by_part(product)
+        if value.terms and value.terms.ends
+    }
+    return with_edits(product, edits)
+
+
+def _regular_price(terms: PriceTerms, product: Product) -> int | None:
+    return terms.regular and with_vat(terms.regular, product.vat_percent)
+
+
+def _terms_kept(old: Value, price: int | None, current: Product) -> PriceTerms | None:
+    return old.terms if old.terms and price in (old.price, _regular_price(old.terms, current)) else None
+
+
 def keeping_terms(product: Product, current: Product, restated: Container[str] = ()) -> Product:
     """For a product that was read anew. Its files do not say why a price is as it is, or how stock is shared.
 
@@ -46,7 +64,7 @@ def keeping_terms(product: Product, current: Product, restated: Container[str] =
     }
     edits = {
         part: {
-            "terms": value.terms or (old.terms if old.price == value.price else None),
+            "terms": value.terms or _terms_kept(old, value.price, current),
             "stock_pool": old.stock_pool,
             "spare_stock": old.spare_stock,
         }

@@ -13,6 +13,7 @@ from pickwell.catalog.formats.headings import EXPORTED, SPARE_IMAGE
 from pickwell.catalog.formats.specs import LIST_SEPARATOR, LOOSE_SEPARATORS
 from pickwell.catalog.images import FOLDER, stored_files
 from pickwell.catalog.model import Product, Property
+from pickwell.catalog.price_terms import at_lasting_prices
 from pickwell.tables.numbers import BLANKS
 from pickwell.tables.text import name_key
 from pickwell.tables.writer import Cell, csv_bytes, whole_or_not, workbook_bytes
@@ -24,6 +25,7 @@ ReadPicture = Callable[[str], bytes] | None
 
 
 def workbook_of(product: Product, read_picture: ReadPicture = None) -> bytes:
+    product = at_lasting_prices(product)
     definition = definition_of(product)
     files = {DEFINITION_FILE: as_toml(own_sheets.without_settings(definition)), **product.documents}
     pictures = carried_pictures(product, read_picture)
@@ -54,6 +56,7 @@ def _pictures(product: Product, read_picture: ReadPicture) -> Iterator[tuple[str
 
 def _files_of(product: Product, read_picture: ReadPicture) -> Iterator[tuple[str, bytes]]:
     """The product's folder, by path."""
+    product = at_lasting_prices(product)
     definition = definition_of(product)
     for name, text in {DEFINITION_FILE: as_toml(definition), **product.documents}.items():
         yield name, text.encode()
