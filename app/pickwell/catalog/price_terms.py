@@ -45,7 +45,7 @@ def at_lasting_prices(product: Product) -> Product:
 
 
 def _regular_price(terms: PriceTerms, product: Product) -> int | None:
-    return terms.regular and with_vat(terms.regular, product.vat_percent)
+    return with_vat(terms.regular, product.vat_percent) if terms.regular else None
 
 
 def _terms_kept(old: Value, price: int | None, current: Product) -> PriceTerms | None:
