@@ -154,7 +154,7 @@ def _best_confirmed(configurator, oracle, choices, budget):
     builds = oracle.builds[oracle.matching(choices, budget)]
     for flag in configurator.flags.of_fit.values():
         is_lacked = any(choices[a] != OPEN and lacks[choices[a]] for a, lacks in flag.lacks_spec.items())
-        if not is_lacked and not _is_uncheckable(configurator, flag):
+        if not is_lacked and _share_with_specs(configurator, flag):
             passing = builds[oracle.evaluate(oracle.rulebook.rules[flag.rule].expression, builds) == 1]
             builds = passing if len(passing) else builds
     return builds
@@ -168,10 +168,10 @@ def test_the_fastest_completion(cases):
         assert _listed(configurator.fastest(choices, budget=budget)) == _listed(expected), seed
 
 
-def _is_uncheckable(configurator, flag):
+def _share_with_specs(configurator, flag):
     lists = ((configurator.product.attributes[a].values, lacks) for a, lacks in flag.lacks_spec.items())
     of_parts = ([x for v, x in zip(values, lacks, strict=True) if v.id != NONE_ID] for values, lacks in lists)
-    return any(lacks and all(lacks) for lacks in of_parts)
+    return min((lacks.count(False) / len(lacks) for lacks in of_parts if lacks), default=1)
 
 
 def test_the_best_completion_gains_most_less_its_notes(cases):
@@ -182,9 +182,9 @@ def test_the_best_completion_gains_most_less_its_notes(cases):
         builds = oracle.builds[oracle.matching(choices, budget)]
         totals = gains[builds + np.cumsum([0, *oracle.sizes[:-1]])].sum(axis=1)
         for flag in configurator.flags.all:
-            if not _is_uncheckable(configurator, flag):
+            if share := _share_with_specs(configurator, flag):
                 parsed = oracle.rulebook.rules[flag.rule]
-                loss = 0.25 if parsed.rule.severity == "warning" else 0.1
+                loss = 0.25 if parsed.rule.severity == "warning" else min(0.1, 0.4 * share**2)
                 totals -= loss * (oracle.evaluate(parsed.expression, builds) != 1)
         found = configurator.best(choices, gains, np.arange(len(choices)) % 3.0, budget=budget)
         assert (found is None) == (len(builds) == 0), seed
