@@ -30,7 +30,8 @@ def unscored(pc):
 
 @pytest.fixture(scope="module")
 def small_shop():
-    return pickwell.load(SMALL_SHOP)
+    with pytest.warns(UserWarning, match="Software"):
+        return pickwell.load(SMALL_SHOP)
 
 
 @pytest.fixture(scope="module")

@@ -12,12 +12,13 @@ SOLD_OUT = {"1004", "2003", "3007", "4009", "5007", "6008", "7004", "9004"}
 
 @pytest.fixture(scope="module", params=["with specs", "names alone"])
 def shop(request, tmp_path_factory):
-    if request.param == "with specs":
-        return pickwell.load(LIST)
-    bare = tmp_path_factory.mktemp("list") / LIST.name
-    rows = (";".join(line.split(";")[:5]) for line in LIST.read_text("utf-8").splitlines())
-    bare.write_text("\n".join(rows), "utf-8")
-    return pickwell.load(bare)
+    path = LIST
+    if request.param == "names alone":
+        path = tmp_path_factory.mktemp("list") / LIST.name
+        rows = (";".join(line.split(";")[:5]) for line in LIST.read_text("utf-8").splitlines())
+        path.write_text("\n".join(rows), "utf-8")
+    with pytest.warns(UserWarning, match="no category is named Software"):
+        return pickwell.load(path)
 
 
 @pytest.mark.parametrize(
@@ -41,3 +42,7 @@ def test_a_short_list_of_monitors_does_not_make_advice_add_one(shop):
 def test_names_keep_a_processor_off_another_sockets_board(shop):
     boards = shop.check({"cpu": "1015"}).attributes["motherboard"].valid
     assert set(boards) == {"2010", "2011", "2012"}
+
+
+def test_a_script_can_read_what_the_import_left_out(shop):
+    assert any("Software is left out" in note for note in shop.import_notes)

@@ -1,6 +1,7 @@
 """An engine that keeps its profiles in memory, for scripts: what `pickwell.load` returns."""
 
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -8,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from pickwell.base.errors import ConflictError
 from pickwell.base.resources import resource_folder
-from pickwell.catalog.formats import read_product
+from pickwell.catalog.formats import read_import, read_product
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product
+from pickwell.catalog.wording import listing
 from pickwell.configurator.configurator import Configurator
 from pickwell.genesis.network import to_pgmpy
 from pickwell.genesis.prior_file import read_network
@@ -35,14 +37,20 @@ DEFAULT_TEMPLATE = resource_folder("seed") / "pc"
 
 def open_product(path: Path, template: Path | None) -> "StandaloneEngine":
     rules = read_product(template or DEFAULT_TEMPLATE) if path.is_file() else None
-    return StandaloneEngine(read_product(path, rules))
+    imported = read_import(path, rules)
+    if left_out := [sheet.title for sheet in imported.sheets if sheet.lists_parts and not sheet.category]:
+        cause = f"no category is named {listing(left_out)}, so those parts are left out."
+        warnings.warn(f"{path.name}: {cause} See the product's import_notes.", stacklevel=3)
+    return StandaloneEngine(imported.product, imported.notes)
 
 
 class StandaloneEngine(Engine):
     """Samples and fits when it is first asked for a recommendation, so that checks never wait for that."""
 
-    def __init__(self, product: Product) -> None:
+    def __init__(self, product: Product, import_notes: Sequence[str] = ()) -> None:
         super().__init__(Configurator(product), ProductIndex(product), self._trained_for)
+        self.import_notes = list(import_notes)
+        """What the reader left out or assumed."""
         self._facts = ProductFacts(product)
         self._sales: list[ConfigurationBatch] = []
         self._imports: list[Marks] = []
