@@ -98,14 +98,14 @@ class Goodness:
         counts = bundle.counts.tolist() if bundle else range(1, source.most_of_one + 1)
         by_count = [one if count == 1 else formulas.measure(texts, count) or one for count in counts]
         numbers = np.array([measured.numbers[1:] for measured in by_count])
-        is_estimate = np.array([measured.is_estimate[1:] for measured in by_count])
+        doubts = np.array([measured.doubts[1:] for measured in by_count])
         if bundle:
-            numbers, is_estimate = (np.pad(a.ravel(), (bundle.first_part, 0)) for a in (numbers, is_estimate))
-            yield own[0], replace(one, numbers=numbers, is_estimate=is_estimate)
+            numbers, doubts = (np.pad(a.ravel(), (bundle.first_part, 0)) for a in (numbers, doubts))
+            yield own[0], replace(one, numbers=numbers, doubts=doubts)
             return
-        numbers, is_estimate = (np.pad(array, ((1, 0), (0, 0))).T for array in (numbers, is_estimate))
+        numbers, doubts = (np.pad(array, ((1, 0), (0, 0))).T for array in (numbers, doubts))
         for box in np.flatnonzero(numbers.any(axis=1)).tolist():
-            yield own[box], replace(one, numbers=numbers[box], is_estimate=is_estimate[box])
+            yield own[box], replace(one, numbers=numbers[box], doubts=doubts[box])
 
     def _valued(self, positions: Sequence[int]) -> list[Valued]:
         """Of several purposes, the most demanding sets each merit's weight, and how much of it is enough."""

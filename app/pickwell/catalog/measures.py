@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pickwell.base.arrays import Mask
 from pickwell.catalog.evaluator import Evaluator, Floats
 from pickwell.catalog.expression import Binary, Constant, Expression, Reference, references
 from pickwell.catalog.lowering import as_written, lower
@@ -20,6 +20,7 @@ RELATIVE_PRICE = "relative_price"
 """A part's price over the median of its list, which reads the same in any currency."""
 PRICES = ("price", RELATIVE_PRICE)
 MODEL_NUMBER = re.compile(r"[0-9]{3,9}")
+ESTIMATED, GUESSED = 1, 2
 UNKNOWN_QUANTILE = 0.1
 """A part that no formula can measure counts as one of the poorer ones."""
 
@@ -29,8 +30,8 @@ class Measured:
     attribute: str
     numbers: Floats
     """By value. Those of a quantity start with "none"."""
-    is_estimate: Mask
-    """Where the first formula gave nothing."""
+    doubts: NDArray[np.int8]
+    """0 where the first formula gave the number, `GUESSED` where a later one read a price or none gave it."""
     from_specs: bool
     """Whether more than the price went into any number."""
 
@@ -102,24 +103,26 @@ class PartFormulas:
         attribute = self.evaluator.positions[id_]
         values = self._product.attributes[attribute].values
         is_part = np.array([value.id != NONE_ID for value in values])
-        numbers, is_estimate = np.full(len(values), np.nan), np.ones(len(values), dtype=np.bool_)
+        numbers, doubts = np.full(len(values), np.nan), np.full(len(values), GUESSED, np.int8)
         from_specs = False
         for position, node in enumerate(parsed):
             if node is None or not np.isnan(numbers).any():
                 continue
             specs = [reference for reference in references(node) if reference.property not in PRICES]
             found = self.evaluator.grid(node, {attribute: np.arange(len(values))})
-            if specs and len(specs) < len(references(node)):
+            reads_price = len(specs) < len(references(node))
+            if specs and reads_price:
                 found = self._lowest_of_twins(found, specs, values)
             new = np.isnan(numbers) & np.isfinite(found)
-            numbers[new], is_estimate[new] = np.maximum(found[new], 0), position > 0
+            numbers[new] = np.maximum(found[new], 0)
+            doubts[new] = position and (GUESSED if reads_price else ESTIMATED)
             from_specs |= bool(specs) and bool((new & is_part).any())
         if not len(known := numbers[is_part & ~np.isnan(numbers)]):
             return None
         numbers[np.isnan(numbers)] = np.quantile(known, UNKNOWN_QUANTILE)
         if self._product.attributes[attribute].quantity:
             numbers[0] = 0
-        return Measured(id_, numbers, is_estimate & is_part, from_specs)
+        return Measured(id_, numbers, doubts * is_part, from_specs)
 
     def _lowest_of_twins(self, numbers: Floats, specs: list[Reference], values: Sequence[Value]) -> Floats:
         """A higher price is no sign of a better part where a cheaper one has the same specs and model number.

@@ -6,6 +6,7 @@ import numpy as np
 
 from pickwell.base.arrays import Mask
 from pickwell.catalog.goodness import Valued
+from pickwell.catalog.measures import GUESSED
 from pickwell.catalog.model import NONE_ID, Product
 from pickwell.catalog.rulebook import show
 from pickwell.recommend.menu import Menu
@@ -115,10 +116,13 @@ def _first(keys: Floats, wanted: Mask, *pools: Mask) -> int | None:
 
 def _worded(valued: Valued, better: int, worse: int) -> str:
     this, other = valued.measured.numbers[[better, worse]].tolist()
-    about = "an estimated " if valued.measured.is_estimate[[better, worse]].any() else ""
+    doubt = valued.measured.doubts[[better, worse]].max()
+    about = "an estimated " if doubt else ""
     ratio = this / other if other else inf
     more = "far" if ratio > FAR else f"{about}{max(ratio - 1, 0.01):.0%}"
     words = valued.merit.better.replace("{percent}", more)
+    if doubt == GUESSED and "estimated" not in words:
+        words += " (going by the price)"
     return words.replace("{this}", show(this)).replace("{other}", show(other))
 
 
