@@ -85,7 +85,7 @@ def test_a_price_of_zero_is_pointed_out(load):
         ('sku,price\nc2,"1,800"\n', "line 2, column price: '1,800' is ambiguous"),
         ("sku,price\nc2,1\n,2\n", "line 3, column sku: the row has no SKU"),
         ("sku,price\nc2,1\nC2,2\n", "line 3, column sku: the SKU 'C2' is also on line 2"),
-        ("sku,price\nc2,call\n", "line 2, column price: 'call' is not a price"),
+        ("sku,price\nc2,soon\n", "line 2, column price: 'soon' is not a price"),
         ("sku,price ($)\nc2,1\n", "the product's currency is EUR"),
         ("sku,cost\nc2,1\n", "there is no column 'price'"),
         ("name,price\nTwo,1\n", "there is no column 'sku'"),

@@ -141,6 +141,7 @@ LISTS = {
     "a VAT number": ("Alex VAT no 123\nsku,price\nB-1,20", (2000, 5)),
     "two currencies": ("sku,Price (USD),Price in EUR\nB-1,30,25", (2500, 5)),
     "on request": ("sku,price\nB-1,P.O.A.", (None, 5)),
+    "call": ("sku,price\nB-1,Call us", (None, 5)),
     "a row twice": ("sku,price,stock\nB-1,25,2\nB-1,25,2", (2500, 2)),
     "faults in other rows": (
         'sku,price,stock,currency\nB-1,"1,200",2,€\nY,-1,1.5,USD\n1.2E+12,"1,500.50",x,\nZ,1,00,2,EUR',

@@ -20,7 +20,7 @@ from pickwell.tables.text import name_key
 
 NO_PRICE = re.compile(
     r"(?:price|preis|prijs|prix)?(?:(?:up)?on(?:request|application)|aufanfrage|opaanvraag|surdemande)"
-    r"|po[ar]|tb[acd]|(?:call|ask)forprice"
+    r"|po[ar]|tb[acd]|(?:please)?(?:call|ask|[ei]nquire)(?:us)?(?:for(?:a)?(?:price|quote))?"
 )
 _NO_VAT_NUMBER = r"\b(?!\W*(?:no|nr|number|id|reg)\b)"
 SAYS_NET = re.compile(
