@@ -138,6 +138,8 @@ class Attribute:
     optional: bool = False
     """Whether a number, a text, or a choice with `show_if` may be empty while it is shown."""
     default: Selection | None = None
+    optional_unless_free: bool = False
+    """Whether its parts get "none" beside them if each has to be paid for, as with a shop's services."""
 
     @property
     def kind(self) -> AttributeKind:

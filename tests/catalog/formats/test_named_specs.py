@@ -64,7 +64,47 @@ def test_short_cells_of_the_row_tell_what_the_name_does_not():
     assert cells_from_names(demo().from_names["drive.capacity_gb"], ["A"], None, [("Note", ["1 GB"])]) == [""]
 
 
-@pytest.mark.parametrize("category", ["cpu", "motherboard", "video_card", "memory", "drive", "power_supply"])
+@pytest.mark.parametrize(
+    ("name", "note", "formats"),
+    [
+        ("Box Micro-ATX", "", "Micro-ATX"),
+        ("Box", "Mini-ITX, mATX, ATX", "Mini-ITX|Micro-ATX|ATX"),
+        ("Box", "ITX, takes an ATX PSU, GPU max 322mm", "Mini-ITX"),
+        ("Box", "the last one had an ATX board in it", ""),
+    ],
+)
+def test_a_list_spec_takes_each_phrase_once(name, note, formats):
+    phrases = demo().from_names["case.board_formats"]
+    assert cells_from_names(phrases, [name], None, [("Notes", [note])], is_list=True) == [formats]
+
+
+def test_a_cases_power_supplies_say_nothing_of_its_boards():
+    columns = [("power_supply_formats", ["SFX|ATX"]), ("PSU", ["SFX/ATX"])]
+    assert cells_from_names(demo().from_names["case.board_formats"], ["Box"], None, columns, True) == [""]
+
+
+def test_the_cell_without_phrases_goes_to_the_others_only_if_some_name_tells():
+    phrases = demo().from_names["service.assembled"]
+    assert cells_from_names(phrases, ["Assembly", "Data transfer", ""], None) == ["yes", "false", ""]
+    assert cells_from_names(phrases, ["Warranty", "Data transfer"], None) == ["", ""]
+
+
+def test_laptop_memory_is_told_apart_whatever_its_column_says(tmp_path):
+    rows = [
+        ["SKU", "Name", "Price", "Type", "Form"],
+        ["a", "Impact 16GB SODIMM", 49, "DDR5", ""],
+        ["b", "Value 16GB", 49, "DDR5", "SO-DIMM"],
+        ["c", "Value 8GB SO-DIMM", 29, "DDR5 SO-DIMM", ""],
+        ["d", "Beast 16GB", 59, "DDR5", "DIMM"],
+    ]
+    product = read_product(write_workbook(tmp_path / "list.xlsx", {"RAM": rows}), demo())
+    types = [part.properties["type"] for part in product.parts()["memory"]]
+    assert types == ["SO-DIMM", "SO-DIMM", "DDR5 SO-DIMM", "DDR5"]
+
+
+@pytest.mark.parametrize(
+    "category", ["cpu", "motherboard", "video_card", "memory", "drive", "power_supply", "cooler", "case"]
+)
 def test_names_agree_with_the_demos_spec_sheets(category, tmp_path):
     parts = demo().parts()[category]
     rows = [["SKU", "Name", "Price"], *([part.id, part.label, 1] for part in parts)]
@@ -77,6 +117,8 @@ def test_names_agree_with_the_demos_spec_sheets(category, tmp_path):
             assert spec >= 0.9 * part.properties[name], part.label
         elif name == "max_cpu_w":
             assert spec == pytest.approx(part.properties[name], rel=0.4), part.label
+        elif category == "case":
+            assert set(spec) <= set(part.properties[name]), (part.label, name)
         elif spec != "SSD":
             assert spec == part.properties[name], (part.label, name)
 

@@ -233,6 +233,10 @@ def _with_none(
         raise origin.error(key, f"'optional' adds the value {NONE_ID!r}, so do not list it.")
     if listed and section.show_if is not None and listed.price != 0:
         raise origin.error(key, f"with 'show_if', the value {NONE_ID!r} is free.")
+    prices = {value.price for value in values} if section.optional_unless_free and section.parts else set()
+    if not section.may_be_empty and any(prices) and 0 not in prices:
+        # A spec that no part gives stays unknown, or a rule on it would force a part on the buyer after all.
+        return [Value(NONE_ID, section.none_label, 0), *values]
     if listed or section.type or not section.may_be_empty or (section.kind == "quantity" and values):
         return values
     return [_none(section, values, definition.columns.get(section.parts or "", {})), *values]
@@ -249,6 +253,7 @@ def _attribute(id_: str, section: AttributeSection, values: Sequence[Value], gro
         description=section.description,
         help=section.help,
         about_shopper=section.about_shopper,
+        optional_unless_free=section.optional_unless_free,
     )
 
 

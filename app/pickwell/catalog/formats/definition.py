@@ -53,6 +53,7 @@ class AttributeSection(Section):
     parts: Text | None = None
     about_shopper: bool = False
     optional: bool = False
+    optional_unless_free: bool = False
     none_label: Text = "None"
     specs: list[SpecSection] = []
     type: Literal["number", "text"] | None = None

@@ -83,6 +83,7 @@ def _attribute(attribute: Attribute, product: Product) -> AttributeSection:
         help=attribute.help,
         parts=attribute.category,
         about_shopper=attribute.about_shopper,
+        optional_unless_free=attribute.optional_unless_free,
         specs=[SpecSection(property=s.property, label=s.label, unit=s.unit) for s in attribute.specs],
     )
     section.show_if, section.default = attribute.show_if, _exact(attribute.default)
@@ -97,7 +98,8 @@ def _attribute(attribute: Attribute, product: Product) -> AttributeSection:
         section.type, section.max_length = "text", attribute.max_length
     is_only_for_hiding = attribute.show_if is not None and not attribute.optional
     if values and values[0].id == NONE_ID and (attribute.category is not None or is_only_for_hiding):
-        section.optional, section.none_label, values = not is_only_for_hiding, values[0].label, values[1:]
+        section.optional = not (is_only_for_hiding or attribute.optional_unless_free)
+        section.none_label, values = values[0].label, values[1:]
     if attribute.category is None:
         section.values = [_answer(value, product) for value in values]
         section.optional &= not values

@@ -18,7 +18,7 @@ _SETTINGS = {
     "number": ("min", "max", "step", "unit", "optional", "default"),
     "text": ("max_length", "optional"),
     "quantity": ("parts", "values", "specs", "min", "max", "max_each", "optional", "default"),
-    "choice": ("parts", "values", "specs", "optional", "default"),
+    "choice": ("parts", "values", "specs", "optional", "optional_unless_free", "default"),
 }
 _NAMES = {
     "number": "a number",

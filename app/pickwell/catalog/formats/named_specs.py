@@ -1,41 +1,42 @@
 """Reads a spec that a list leaves out from the part's name or row, as the product's `from_names` says."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
 from math import prod
 
-FIGURE_MARK, ANY_ENDING = "#", "*"
+from pickwell.catalog.formats.specs import LIST_SEPARATOR
+from pickwell.catalog.model import Property
+
+Phrases = Mapping[str, Sequence[str]]
+Columns = Sequence[tuple[str, Sequence[str]]]
+
+FIGURE_MARK, ANY_ENDING, FIRM = "#", "*", "!"
 FIGURE = r"(?<![0-9][.,])([0-9]{1,6}(?:[.,][0-9]{1,2})?)(?![0-9])"
 """Not "1.000", which is ambiguous."""
 FACTOR = re.compile(r"^([0-9]{1,6}(?:\.[0-9]{1,2})?) x (?=#)")
 SPACE = "[ -]?"
 BRACKET = re.compile(r"[(\[]")
 SPEC_WORDS = 4
+CELL_PIECES = re.compile("[,;] |[|/]")
 SHEET_PARTS = re.compile(r"[&/,+]|\band\b", re.IGNORECASE)
 
 
 def cells_from_names(
-    phrases: Mapping[str, Sequence[str]],
-    names: Sequence[str],
-    sheet: str | None,
-    columns: Sequence[tuple[str, Sequence[str]]] = (),
+    phrases: Phrases, names: Sequence[str], sheet: str | None, columns: Columns = (), is_list: bool = False
 ) -> list[str]:
-    """For each name, the first cell with a phrase in it, or else in its row or its sheet's name, or "".
+    """For each name, the first cell with a phrase in it, or else in its row or its sheet's name.
 
-    `columns` are the list's other specs, each with its heading.
+    Failing that, the cell without phrases if another name had a phrase, or else "". `columns` are the list's
+    other specs, with their headings.
     """
-    patterns = [(cell, _pattern(phrase)) for cell, own in phrases.items() for phrase in own]
+    patterns = [(cell.removeprefix(FIRM), _pattern(p)) for cell, own in phrases.items() for p in own]
 
     @cache
     def read(text: str, among: Callable[[re.Pattern[str]], bool] = bool) -> str:
-        for cell, pattern in patterns:
-            if among(pattern) and (match := pattern.search(text)):
-                figures = (*match.groups(), *FACTOR.findall(cell))
-                figure = prod(Decimal(digits.replace(",", ".")) for digits in figures)
-                return FACTOR.sub("", cell).replace(FIGURE_MARK, str(figure))
-        return ""
+        found = _cells_in(text, (pair for pair in patterns if among(pair[1])))
+        return LIST_SEPARATOR.join(dict.fromkeys(filter(None, found))) if is_list else next(found, "")
 
     # A sheet "SSD & HDD" tells nothing of a part on it.
     told = {read(piece) for piece in SHEET_PARTS.split(sheet or "")}
@@ -44,13 +45,42 @@ def cells_from_names(
     reads_columns = any(_names_a_column(pattern) for _, pattern in patterns)
 
     def by_row(row: int) -> str:
-        # A longer text is a remark.
-        cells = [(heading, own[row]) for heading, own in headed if own[row].count(" ") < SPEC_WORDS]
+        cells = [(heading, piece) for heading, own in headed for piece in _short_pieces(own[row])]
+        if is_list:
+            return read(" | ".join(map(": ".join, cells)), _has_no_figure)
         return read(" | ".join(cell for _, cell in cells), _has_no_figure) or (
             read(" | ".join(map(": ".join, cells)), _names_a_column) if reads_columns else ""
         )
 
-    return [name and (read(name) or by_row(row) or by_sheet) for row, name in enumerate(names)]
+    cells = [name and (read(name) or by_row(row) or by_sheet) for row, name in enumerate(names)]
+    otherwise = next((cell for cell, own in phrases.items() if not own and any(cells)), "")
+    return [name and (cell or otherwise) for name, cell in zip(names, cells, strict=True)]
+
+
+def overruling_cells(
+    phrases: Phrases, names: Sequence[str], listed: Sequence[Property], columns: Columns
+) -> list[str]:
+    """The firm cells, which hold whatever the list's own column says, unless it says the same in its way."""
+    if not (firm := {cell: own for cell, own in phrases.items() if cell.startswith(FIRM)}):
+        return [""] * len(names)
+    said = cells_from_names(firm, [spec if isinstance(spec, str) else "" for spec in listed], None)
+    others = ["" if cell else name for name, cell in zip(names, said, strict=True)]
+    return cells_from_names(firm, others, None, columns)
+
+
+def _cells_in(text: str, patterns: Iterable[tuple[str, re.Pattern[str]]]) -> Iterator[str]:
+    """Words count once, so that "Micro ATX" is not "ATX" too."""
+    for cell, pattern in patterns:
+        if match := pattern.search(text):
+            figures = (*match.groups(), *FACTOR.findall(cell))
+            figure = prod(Decimal(digits.replace(",", ".")) for digits in figures)
+            yield FACTOR.sub("", cell).replace(FIGURE_MARK, str(figure))
+            text = pattern.sub("|", text)
+
+
+def _short_pieces(cell: str) -> list[str]:
+    """A longer text is a remark."""
+    return [piece for piece in CELL_PIECES.split(cell) if piece.count(" ") < SPEC_WORDS]
 
 
 def _has_no_figure(pattern: re.Pattern[str]) -> bool:
