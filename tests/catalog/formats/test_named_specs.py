@@ -62,6 +62,7 @@ def test_short_cells_of_the_row_tell_what_the_name_does_not():
     slots = cells_from_names(demo().from_names["drive.m2_slots"], ["A", "B", "C"], None, cells)
     assert slots == ["1", "0", ""]
     assert cells_from_names(demo().from_names["drive.capacity_gb"], ["A"], None, [("Note", ["1 GB"])]) == [""]
+    assert cells_from_names(demo().from_names["cooler.max_cpu_w"], ["A"], None, [("Grams", ["360"])]) == [""]
 
 
 @pytest.mark.parametrize(

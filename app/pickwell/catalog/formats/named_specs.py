@@ -19,6 +19,7 @@ FACTOR = re.compile(r"^([0-9]{1,6}(?:\.[0-9]{1,2})?) x (?=#)")
 SPACE = "[ -]?"
 BRACKET = re.compile(r"[(\[]")
 SPEC_WORDS = 4
+DIGITS = "0123456789.,"
 CELL_PIECES = re.compile("[,;] |[|/]")
 SHEET_PARTS = re.compile(r"[&/,+]|\band\b", re.IGNORECASE)
 
@@ -42,13 +43,13 @@ def cells_from_names(
     told = {read(piece) for piece in SHEET_PARTS.split(sheet or "")}
     by_sheet = told.pop() if len(told) == 1 else ""
     headed = [(BRACKET.split(heading)[0].strip(), cells) for heading, cells in columns]
-    reads_columns = any(_names_a_column(pattern) for _, pattern in patterns)
+    reads_columns = not is_list and any(_names_a_column(pattern) for _, pattern in patterns)
 
     def by_row(row: int) -> str:
         cells = [(heading, piece) for heading, own in headed for piece in _short_pieces(own[row])]
-        if is_list:
-            return read(" | ".join(map(": ".join, cells)), _has_no_figure)
-        return read(" | ".join(cell for _, cell in cells), _has_no_figure) or (
+        # A bare number, such as a cost or a weight, is no model's name.
+        words = [f"{heading}: {cell}" if is_list else cell for heading, cell in cells if cell.strip(DIGITS)]
+        return read(" | ".join(words), _has_no_figure) or (
             read(" | ".join(map(": ".join, cells)), _names_a_column) if reads_columns else ""
         )
 

@@ -188,7 +188,7 @@ def _read_rows(
         for name, position in layout.specs.items()
     }
     labels = [" ".join(name.split()) for name in name_column.cells]
-    spec_cells = [(table.header[at], by_column[at]) for at in layout.specs.values() if at is not None]
+    spec_cells = [(table.header[at], list(by_column[at])) for at in layout.specs.values() if at is not None]
     named = []
     for name, listed in specs.items():
         if any(told := _told_by_names(readings[name], listed, labels, table.sheet, spec_cells)):
