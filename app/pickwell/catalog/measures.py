@@ -20,7 +20,7 @@ RELATIVE_PRICE = "relative_price"
 """A part's price over the median of its list, which reads the same in any currency."""
 PRICES = ("price", RELATIVE_PRICE)
 MODEL_NUMBER = re.compile(r"[0-9]{3,9}")
-ESTIMATED, GUESSED = 1, 2
+ESTIMATED, BY_PRICE, UNKNOWN = 1, 2, 3
 UNKNOWN_QUANTILE = 0.1
 """A part that no formula can measure counts as one of the poorer ones."""
 
@@ -31,7 +31,7 @@ class Measured:
     numbers: Floats
     """By value. Those of a quantity start with "none"."""
     doubts: NDArray[np.int8]
-    """0 where the first formula gave the number, `GUESSED` where a later one read a price or none gave it."""
+    """0 where the first formula gave the number. A later one has `ESTIMATED` it, or gone `BY_PRICE`."""
     from_specs: bool
     """Whether more than the price went into any number."""
 
@@ -103,7 +103,7 @@ class PartFormulas:
         attribute = self.evaluator.positions[id_]
         values = self._product.attributes[attribute].values
         is_part = np.array([value.id != NONE_ID for value in values])
-        numbers, doubts = np.full(len(values), np.nan), np.full(len(values), GUESSED, np.int8)
+        numbers, doubts = np.full(len(values), np.nan), np.full(len(values), UNKNOWN, np.int8)
         from_specs = False
         for position, node in enumerate(parsed):
             if node is None or not np.isnan(numbers).any():
@@ -115,7 +115,7 @@ class PartFormulas:
                 found = self._lowest_of_twins(found, specs, values)
             new = np.isnan(numbers) & np.isfinite(found)
             numbers[new] = np.maximum(found[new], 0)
-            doubts[new] = position and (GUESSED if reads_price else ESTIMATED)
+            doubts[new] = position and (BY_PRICE if reads_price else ESTIMATED)
             from_specs |= bool(specs) and bool((new & is_part).any())
         if not len(known := numbers[is_part & ~np.isnan(numbers)]):
             return None

@@ -6,7 +6,7 @@ import numpy as np
 
 from pickwell.base.arrays import Mask
 from pickwell.catalog.goodness import Valued
-from pickwell.catalog.measures import GUESSED
+from pickwell.catalog.measures import BY_PRICE, UNKNOWN
 from pickwell.catalog.model import NONE_ID, Product
 from pickwell.catalog.rulebook import show
 from pickwell.recommend.menu import Menu
@@ -19,6 +19,7 @@ MERITS_NAMED = 2
 FAR = 4
 """Above this ratio, a percentage says little."""
 LITTLE = 0.05
+NO_SPECS = "a likely gain that the shop's list lacks the specs to show"
 NOT_NEEDED = "Nothing that you asked for needs one."
 
 
@@ -100,10 +101,10 @@ class PartReason:
     def _advantages(self, better: int, worse: int) -> str:
         gains: dict[str, float] = {}
         for chance, valued in self._merits:
-            if (gain := chance * float(valued.gains[better] - valued.gains[worse])) > 0:
-                words = _worded(valued, better, worse)
+            gain = chance * float(valued.gains[better] - valued.gains[worse])
+            if gain > 0 and (words := _worded(valued, better, worse)):
                 gains[words] = gains.get(words, 0) + gain
-        return " and ".join(sorted(gains, key=lambda words: -gains[words])[:MERITS_NAMED])
+        return " and ".join(sorted(gains, key=lambda words: -gains[words])[:MERITS_NAMED]) or NO_SPECS
 
 
 def _first(keys: Floats, wanted: Mask, *pools: Mask) -> int | None:
@@ -115,13 +116,16 @@ def _first(keys: Floats, wanted: Mask, *pools: Mask) -> int | None:
 
 
 def _worded(valued: Valued, better: int, worse: int) -> str:
+    """Empty where it would state a figure or a feature that is only a stand-in."""
     this, other = valued.measured.numbers[[better, worse]].tolist()
-    doubt = valued.measured.doubts[[better, worse]].max()
+    doubt, words = valued.measured.doubts[[better, worse]].max(), valued.merit.better
+    if doubt == UNKNOWN or (doubt == BY_PRICE and ("{this}" in words or "{other}" in words)):
+        return ""
     about = "an estimated " if doubt else ""
     ratio = this / other if other else inf
     more = "far" if ratio > FAR else f"{about}{max(ratio - 1, 0.01):.0%}"
-    words = valued.merit.better.replace("{percent}", more)
-    if doubt == GUESSED and "estimated" not in words:
+    words = words.replace("{percent}", more)
+    if doubt == BY_PRICE and "estimated" not in words:
         words += " (going by the price)"
     return words.replace("{this}", show(this)).replace("{other}", show(other))
 
