@@ -102,3 +102,22 @@ def test_a_reason_that_rests_on_the_price_alone_says_so(shop):
     why = shop.complete(GAMES | {"motherboard": "a520"}, goal="popular", budget=250_000).why
     assert "a roomier or better built case (going by the price)" in why["case"]
     assert "going by the price" not in why["power_supply"]
+
+
+def test_a_reason_states_no_figure_that_the_list_lacks(tmp_path):
+    text = PARTS.replace("|9060|", "|odd|House brand|300|\n|9060|")
+    selections = GAMES | {"cpu": "5600"}
+    why = load(tmp_path, text).complete(selections, goal="popular", budget=90_000).why["video_card"]
+    assert why.startswith("For €69.00 more than House brand, it gives an estimated")
+    assert "video memory" not in why.split(";")[0]
+
+
+def test_work_in_3d_prefers_cuda_going_by_the_name(tmp_path):
+    text = PARTS.replace("|1030|GeForce GT 1030 2GB|79|", "|5060|GeForce RTX 5060 Ti 16GB|379|")
+    text = text.replace("Radeon RX 9060 XT 16GB|369", "Radeon RX 7600 XT 16GB|379")
+    assert (
+        load(tmp_path, text)
+        .complete({"graphics": "3d"}, goal="popular", budget=120_000)
+        .selections["video_card"]
+        == "5060"
+    )

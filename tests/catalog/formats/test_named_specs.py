@@ -32,6 +32,13 @@ def demo():
         ("video_card.vram_gb", "RTX 4060 Ventus 2X 8G OC", None, "8 GB"),
         ("video_card.power_w", "Prime RTX5070 Ti OC", None, "300"),
         ("video_card.power_w", "Prime RTX 5070 OC", None, "250"),
+        ("video_card.vram_gb", "Pure RX 7800 XT", None, "16"),
+        ("video_card.vram_gb", "Dual RTX 5060 Ti", None, ""),
+        ("power_supply.watts", "MSI MAG A650BN", None, "650"),
+        ("power_supply.watts", "Corsair HX1500i (2023)", None, "1500"),
+        ("memory.type", "Server Premier 32GB DDR5-4800 reg ECC", None, "RDIMM"),
+        ("motherboard.format", "TUF Gaming B850-Plus", None, "atx"),
+        ("motherboard.format", "X870E Taichi", None, ""),
         ("cpu.socket", "AMD Ryzen 7 7800X3D", None, "AM5"),
         ("cpu.socket", "AMD Ryzen 7500F", None, ""),
         ("cpu.socket", "Intel Core i5-14600K", None, "LGA1700"),
@@ -90,17 +97,31 @@ def test_the_cell_without_phrases_goes_to_the_others_only_if_some_name_tells():
     assert cells_from_names(phrases, ["Warranty", "Data transfer"], None) == ["", ""]
 
 
-def test_laptop_memory_is_told_apart_whatever_its_column_says(tmp_path):
-    rows = [
-        ["SKU", "Name", "Price", "Type", "Form"],
-        ["a", "Impact 16GB SODIMM", 49, "DDR5", ""],
-        ["b", "Value 16GB", 49, "DDR5", "SO-DIMM"],
-        ["c", "Value 8GB SO-DIMM", 29, "DDR5 SO-DIMM", ""],
-        ["d", "Beast 16GB", 59, "DDR5", "DIMM"],
-    ]
-    product = read_product(write_workbook(tmp_path / "list.xlsx", {"RAM": rows}), demo())
-    types = [part.properties["type"] for part in product.parts()["memory"]]
-    assert types == ["SO-DIMM", "SO-DIMM", "DDR5 SO-DIMM", "DDR5"]
+def test_what_is_no_part_of_its_category_is_left_out_and_named(tmp_path):
+    header = ["SKU", "Name", "Price", "Type", "Form"]
+    sheets = {
+        "RAM": [
+            header,
+            ["named", "Value 16GB SODIMM", 49, "DDR5", ""],
+            ["marked", "Value 16GB", 49, "DDR5", "SO-DIMM"],
+            ["desktop", "Beast 16GB", 59, "DDR5", "not for a laptop"],
+        ],
+        "PSU": [header, ["cable", "600W 12VHPWR cable", 20], ["supply", "RM850e with 12VHPWR cable", 120]],
+        "Storage": [header, ["only", "Portable SSD 1TB", 90]],
+    }
+    path = write_workbook(tmp_path / "list.xlsx", sheets)
+    imported = read_import(path, demo())
+    assert {part.id for parts in imported.product.parts().values() for part in parts} == {
+        "desktop",
+        "supply",
+        "only",
+    }
+    assert "600W 12VHPWR cable (an accessory)" in " ".join(imported.notes)
+    assert "Value 16GB SODIMM (for laptops), " in " ".join(imported.notes).replace(" and ", ", ")
+
+    sheets["PSU"][2][1] = "RM850e, flat cable"
+    renamed = read_import(write_workbook(path, sheets), imported.product, current=imported.product).product
+    assert [part.id for part in renamed.parts()["power_supply"]] == ["supply"]
 
 
 @pytest.mark.parametrize(

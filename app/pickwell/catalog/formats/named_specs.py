@@ -7,12 +7,11 @@ from functools import cache
 from math import prod
 
 from pickwell.catalog.formats.specs import LIST_SEPARATOR
-from pickwell.catalog.model import Property
 
 Phrases = Mapping[str, Sequence[str]]
 Columns = Sequence[tuple[str, Sequence[str]]]
 
-FIGURE_MARK, ANY_ENDING, FIRM = "#", "*", "!"
+FIGURE_MARK, ANYTHING = "#", "*"
 FIGURE = r"(?<![0-9][.,])([0-9]{1,6}(?:[.,][0-9]{1,2})?)(?![0-9])"
 """Not "1.000", which is ambiguous."""
 FACTOR = re.compile(r"^([0-9]{1,6}(?:\.[0-9]{1,2})?) x (?=#)")
@@ -32,7 +31,7 @@ def cells_from_names(
     Failing that, the cell without phrases if another name had a phrase, or else "". `columns` are the list's
     other specs, with their headings.
     """
-    patterns = [(cell.removeprefix(FIRM), _pattern(p)) for cell, own in phrases.items() for p in own]
+    patterns = [(cell, _pattern(p)) for cell, own in phrases.items() for p in own]
 
     @cache
     def read(text: str, among: Callable[[re.Pattern[str]], bool] = bool) -> str:
@@ -56,17 +55,6 @@ def cells_from_names(
     cells = [name and (read(name) or by_row(row) or by_sheet) for row, name in enumerate(names)]
     otherwise = next((cell for cell, own in phrases.items() if not own and any(cells)), "")
     return [name and (cell or otherwise) for name, cell in zip(names, cells, strict=True)]
-
-
-def overruling_cells(
-    phrases: Phrases, names: Sequence[str], listed: Sequence[Property], columns: Columns
-) -> list[str]:
-    """The firm cells, which hold whatever the list's own column says, unless it says the same in its way."""
-    if not (firm := {cell: own for cell, own in phrases.items() if cell.startswith(FIRM)}):
-        return [""] * len(names)
-    said = cells_from_names(firm, [spec if isinstance(spec, str) else "" for spec in listed], None)
-    others = ["" if cell else name for name, cell in zip(names, said, strict=True)]
-    return cells_from_names(firm, others, None, columns)
 
 
 def _cells_in(text: str, patterns: Iterable[tuple[str, re.Pattern[str]]]) -> Iterator[str]:
@@ -100,4 +88,5 @@ def _pattern(phrase: str) -> re.Pattern[str]:
 
 
 def _word(word: str) -> str:
-    return re.escape(word.removesuffix(ANY_ENDING)) + r"[^\W_]*+" * word.endswith(ANY_ENDING)
+    start, end = r"[^\W\d_]*" * word.startswith(ANYTHING), r"[^\W_]*+" * word.endswith(ANYTHING)
+    return start + re.escape(word.strip(ANYTHING)) + end

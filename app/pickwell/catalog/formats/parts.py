@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pickwell.base import limits
 from pickwell.catalog.formats import headings
 from pickwell.catalog.formats.headings import EXPORTED, OfferColumns
-from pickwell.catalog.formats.named_specs import Columns, cells_from_names, overruling_cells
+from pickwell.catalog.formats.named_specs import cells_from_names
 from pickwell.catalog.formats.offer_notes import UNSAID
 from pickwell.catalog.formats.offers import OfferReader, read_skus
 from pickwell.catalog.formats.specs import Reading, read_specs, spec_title
@@ -104,19 +104,6 @@ def read_parts(
     return list(parts.values()), notes
 
 
-def _told_by_names(
-    reading: Reading, listed: Sequence[Property], labels: list[str], sheet: str | None, columns: Columns
-) -> list[str]:
-    if not (phrases := reading.phrases):
-        return []
-    firm = overruling_cells(phrases, labels, listed, columns)
-    if None not in listed or not _spelt_alike(listed, phrases):
-        return firm
-    lacking = [label if spec is None else "" for label, spec in zip(labels, listed, strict=True)]
-    told = cells_from_names(phrases, lacking, sheet, columns, reading.type == "list")
-    return [first or second for first, second in zip(firm, told, strict=True)]
-
-
 def _spelt_alike(listed: Sequence[Property], cells: Iterable[str]) -> bool:
     """An "AM5" among a list's own "Socket AM5" would hide that the column matches no other."""
     texts = {name_key(spec) for spec in set(listed) if isinstance(spec, str)}
@@ -191,12 +178,17 @@ def _read_rows(
     spec_cells = [(table.header[at], list(by_column[at])) for at in layout.specs.values() if at is not None]
     named = []
     for name, listed in specs.items():
-        if any(told := _told_by_names(readings[name], listed, labels, table.sheet, spec_cells)):
-            read = read_specs(replace(name_column, cells=told), readings[name], ".")
-            specs[name] = [new if cell else old for old, new, cell in zip(listed, read, told, strict=True)]
-            named.append(spec_title(name))
-            # An export will have it as a column, and must read the same.
-            spec_cells.append((name, told))
+        reading = readings[name]
+        if (phrases := reading.phrases) and None in listed and _spelt_alike(listed, phrases):
+            lacking = [label if spec is None else "" for label, spec in zip(labels, listed, strict=True)]
+            if any(
+                told := cells_from_names(phrases, lacking, table.sheet, spec_cells, reading.type == "list")
+            ):
+                read = read_specs(replace(name_column, cells=told), reading, ".")
+                specs[name] = [new if old is None else old for old, new in zip(listed, read, strict=True)]
+                named.append(spec_title(name))
+                # An export will have it as a column, and must read the same.
+                spec_cells.append((name, told))
     if named:
         notes.append(f"{table.sheet or table.file}: where missing, read {listing(named)} from the names.")
     by_row = zip(*specs.values(), strict=True) if specs else [()] * len(rows)
