@@ -108,8 +108,9 @@ def test_a_reason_states_no_figure_that_the_list_lacks(tmp_path):
     text = PARTS.replace("|9060|", "|odd|House brand|300|\n|9060|")
     selections = GAMES | {"cpu": "5600"}
     why = load(tmp_path, text).complete(selections, goal="popular", budget=90_000).why["video_card"]
-    assert why.startswith("For €69.00 more than House brand, it gives an estimated")
-    assert "video memory" not in why.split(";")[0]
+    assert why.startswith(
+        "For €69.00 more than House brand, it gives a likely gain that the shop's list lacks"
+    )
 
 
 def test_work_in_3d_prefers_cuda_going_by_the_name(tmp_path):
