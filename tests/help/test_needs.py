@@ -107,6 +107,60 @@ def test_a_guess_is_never_silent(text, note):
     assert read(text).notes == [note]
 
 
+@pytest.mark.parametrize(
+    ("text", "label", "is_meant"),
+    [
+        ("AMD not Intel", "AMD, not Intel", lambda cpu: "AMD" in cpu.label),
+        ("Intel but not the i3", "Intel, not i3", lambda cpu: "Intel" in cpu.label and "i3" not in cpu.label),
+        ("no more than 8 cores", "at most 8 cores", lambda cpu: cpu.properties["cores"] <= 8),
+        ("not 8 cores", "not 8 cores", lambda cpu: cpu.properties["cores"] != 8),
+        ("AMD 8 core CPU", "AMD 8 core", lambda cpu: "AMD" in cpu.label and cpu.properties["cores"] == 8),
+    ],
+)
+def test_a_label_says_what_its_filter_does(text, label, is_meant):
+    reply = read(text)
+    ids = [cpu.id for cpu in engine("pc").product.parts()["cpu"] if is_meant(cpu)]
+    assert reply.among["cpu"] == ids
+    assert reply.understood[0].label == f"Processor: {label} ({len(ids)} to choose from)"
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "specs"),
+    [
+        ("1440p 165Hz monitor", 1, {"lines": 1440, "refresh_hz": 165}),
+        ("4K 27 inch monitor", 1, {"lines": 2160, "inches": 27}),
+        ("1440p 180Hz VA monitor", 1, {"lines": 1440, "refresh_hz": 180, "panel": "VA"}),
+        ("two 1440p 27 inch 75Hz monitors", 2, {"lines": 1440, "inches": 27, "refresh_hz": 75}),
+    ],
+)
+def test_words_reach_their_noun_across_measures(text, count, specs):
+    reply = read(text)
+    (monitor,) = parts_left(reply)["monitor"]
+    assert (reply.selections, reply.unused) == ({"monitor": {monitor.id: count}}, [])
+    assert specs.items() <= monitor.properties.items()
+
+
+@pytest.mark.parametrize(
+    ("text", "selections", "unused"),
+    [
+        ("Kettle 11 Pro 1500", {"kettle": "Pro"}, []),
+        ("Kettle 11 Home", {"kettle": "Home"}, []),
+        ("no 9 kg kettle", {}, ["9", "kg", "kettle"]),
+    ],
+)
+def test_a_name_may_go_on_from_its_noun_with_a_figure(text, selections, unused):
+    kettles = (
+        Value(id_, f"Kettle 11 {id_} OEM", price, {"litres": 3})
+        for price, id_ in enumerate(["Home", "Pro"], 1)
+    )
+    reply = StandaloneEngine(shop(kettles=tuple(kettles))).recommend_selections(text)
+    assert (reply.selections, reply.unused) == (selections, unused)
+
+
+def test_a_refused_amount_is_not_selected():
+    assert read("I do not need 64 GB of RAM").selections == {}
+
+
 def test_a_brand_leaves_the_choice_open():
     reply = read("Noctua cooler")
     assert reply.selections == {}

@@ -45,7 +45,7 @@ class AmountReader:
     def _read_count(self, at: int, amount: Amount) -> bool:
         """As in "2 monitors", or "two 27 inch monitors"."""
         after, later = self._beside(at, 1)
-        if later and later.kind == "amount" and later.tokens[0].amount and later.tokens[0].amount.unit:
+        while later and later.kind == "amount" and later.tokens[0].amount and later.tokens[0].amount.unit:
             _, later = self._beside(self._phrases.index(later), 1)
         if amount.unit or amount.currency or amount.number % 1 or not later or not {*after} <= COUNT_LINKS:
             return False
@@ -73,13 +73,16 @@ class AmountReader:
             amount = amount._replace(unit=amount.unit or following.unit)
         bound = next((word for word in (*before, *after[:1]) if word in (UNDER, OVER)), None)
         if bound and NOT in before:
-            bound = UNDER if bound == OVER else OVER
+            bound, phrase.mood = UNDER if bound == OVER else OVER, None
+        phrase.bound = bound
         is_money = not amount.unit and bool(amount.currency or MONEY_CUES & {*before[:2], *after[:1]})
         if not is_money and (
             self._measure(phrase.measures, amount, bound, [phrase])
             or any(self._measure_subject(subject, amount, bound, phrase) for subject in self._subjects(at))
         ):
             return
+        if phrase.mood == NOT and amount.unit and later and later.kind == "attribute" and not after:
+            later.kind = "unknown"  # "No 27 inch monitor" does not ask for a monitor.
         # It may count what the next word names: "144 fps", "up to 3 screens", "my 12 year old".
         is_count = not amount.unit and amount.number < LEAST_BARE_BUDGET
         is_doubtful = bool(later and not after and (later.kind == "unknown" or is_count))
@@ -205,7 +208,7 @@ class AmountReader:
 
     def _set_number(self, position: int, amount: Amount, told: list[Phrase], note: str | None = None) -> bool:
         attribute = self._product.attributes[position]
-        if (number := attribute.number) is None:
+        if (number := attribute.number) is None or told[0].mood == NOT:
             return False
         unit, size = unit_named(number.unit), amount.number
         if amount.unit:
@@ -226,7 +229,7 @@ class AmountReader:
 
     def _step(self, position: int, scale: Scale, amount: Amount, told: list[Phrase]) -> bool:
         """Selects the answer that meets the amount. A bare number is in the unit of the answers' labels."""
-        if amount.unit and amount.unit.dimension != scale.unit.dimension:
+        if told[0].mood == NOT or (amount.unit and amount.unit.dimension != scale.unit.dimension):
             return False
         size = (amount if amount.unit else amount._replace(unit=scale.unit)).size
         low, high = size * (1 - TOLERANCE), size * (1 + TOLERANCE)
@@ -258,14 +261,18 @@ class AmountReader:
             return False
         measure = min(alike, key=lambda measure: not self._equal(measure, amount).any())
         allowed, sizes, note = self._equal(measure, amount), self._sizes(measure), None
-        if bound is None and not allowed.any():
+        is_refused = told[0].mood == NOT
+        if bound is None and not is_refused and not allowed.any():
             bound, note = (
                 OVER,
                 f"Nothing has exactly “{self._wishes.said(told)}”, so it is read as a minimum.",
             )
         if bound:
             allowed |= sizes > amount.size if bound == OVER else sizes < amount.size
-        if not self._wishes.add(measure.position, allowed, *told, note=note):
+        if is_refused:
+            for phrase in told:
+                phrase.mood = NOT
+        if not self._wishes.add(measure.position, ~allowed if is_refused else allowed, *told, note=note):
             # The name alone would ask for any such part.
             for phrase in told:
                 phrase.kind = "unknown"

@@ -18,6 +18,7 @@ SMALL_PRODUCT = 100
 """With so few values, any word of a name is taken to mean it. In a long list, any word is in some name."""
 MEDIUM_PRODUCT = 1_000
 LONGEST_NAME = 16
+MEASURES_CROSSED = 2
 LABELS_PER_STEP = 400
 LABELS_PER_TEXT = 3_000
 """These bound the time that a text can take. Words that fit more parts say too little to be told apart."""
@@ -44,7 +45,7 @@ class PartFinder:
         self._bearing = cache(self._known.bearing)
         self._labels_left = LABELS_PER_TEXT
 
-    def at(self, start: int) -> Description | None:
+    def at(self, start: int, reach: int = MEASURES_CROSSED) -> Description | None:
         """The longest run of words that all describe the same values, if it is more than chance."""
         tokens, known, first = self._tokens, self._known, self._tokens[start]
         if (self._known.is_idle(first) and not first.amount) or (
@@ -66,8 +67,15 @@ class PartFinder:
                 continue
             is_outside = token.quote or (root(token.word) in known.own_names and not names)
             is_repeated = any(token.word == earlier.word for earlier in telling) and token.word.isalpha()
-            if is_outside or is_repeated or (token.amount and not telling and not _is_model(token)):
+            if is_outside or is_repeated:
                 break
+            if token.amount and not telling and not _is_model(token):
+                # After a noun, only a figure that continues a name does: "Windows 11".
+                if token.amount.unit or not narrowed:
+                    break
+                is_delicate = True
+            if self._amount_end(at) > at + 1:
+                narrowed = {}  # The "8 core" of an "AMD 8 core CPU" is in no name.
             if not narrowed and not token.amount:
                 # In "a card with an Intel processor", the brand goes with the noun after it.
                 if trailing and _both(trailing, found) and not self._is_listed(start, end, names):
@@ -78,6 +86,10 @@ class PartFinder:
             if narrowed and self._is_sum(at, narrowed, telling):
                 break
             if not narrowed or (token.amount and self._belongs_to_next(at, narrowed)):
+                if options and not named and (meant := _both(options, self._after_amounts(at, reach))):
+                    span = tokens[start:at]
+                    if kept := self._refined(meant, span, telling, is_delicate):
+                        return self._credible(kept, span, telling, [*kept])
                 # "RTX 4090" is not a wish for any other RTX.
                 is_other_model = not token.reworded and _is_model(token) and not _is_round(token)
                 return None if is_other_model and telling and not (best and best.is_model) else best
@@ -113,6 +125,27 @@ class PartFinder:
             tagged = known.of_sheets(library.clusters.having(terms)[len(library.articles) :])
             spelt = spelt | {position: mask | spelt.get(position, False) for position, mask in tagged.items()}
         return at + 1, spelt, []
+
+    def _amount_end(self, at: int) -> int:
+        """Of a measure, such as "165 Hz" or "8 core". `at` if none stands there."""
+        if at >= len(self._tokens) or not (amount := self._tokens[at].amount):
+            return at
+        if amount.unit:
+            return at + 1
+        end, measures = self._known.measured(self._tokens, at)
+        return end if measures and not _is_model(self._tokens[at]) else at
+
+    def _after_amounts(self, at: int, reach: int) -> Options:
+        """What the measures here are about, as are the words before them: a "1440p 165 Hz monitor"."""
+        end = at
+        while (further := self._amount_end(end)) > end:
+            end = further
+        if not reach or end in (at, len(self._tokens)):
+            return {}
+        if named := self._known.names.find(self._tokens, end)[1]:
+            return {position: self._known.everything(position) for position in named}
+        following = self.at(end, reach - 1)
+        return following.options if following else {}
 
     def _refined(
         self, options: Options, span: list[Token], telling: list[Token], is_delicate: bool

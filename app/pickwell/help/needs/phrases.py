@@ -20,7 +20,6 @@ from pickwell.help.needs.tokens import (
     UNDER,
     Token,
     plain_tokens,
-    word_at,
 )
 from pickwell.help.needs.vocabulary import Measure, Options
 
@@ -44,6 +43,8 @@ class Phrase:
     """It means its answer because it is refused."""
     mood: str | None = None
     """`NOT`, `OWN` or `ANY`, if the shopper does not want it, has it already or does not mind."""
+    bound: str | None = None
+    """`UNDER` or `OVER`, if the amount is a limit or a minimum."""
     counted: "Phrase | None" = None
     """The amount that says how many."""
     has_article: bool = False
@@ -148,10 +149,7 @@ class PhraseReader:
         if parts := self._parts.at(at):
             readings.append(Phrase("parts", *parts))
         if token.amount:
-            after = at + 1 + (word_at(tokens, at + 1) == "of")
-            end, measures = known.measure_names.find(tokens, after)
-            if not measures or end <= known.names.find(tokens, after)[0]:
-                end, measures = at + 1, []
+            end, measures = known.measured(tokens, at)
             readings.append(Phrase("amount", tokens[at:end], measures=measures))
         elif self._known.is_idle(token):
             readings.append(Phrase("idle", [token]))

@@ -27,6 +27,7 @@ from pickwell.help.needs.tokens import (
     plain_tokens,
     root,
     unit_named,
+    word_at,
 )
 
 if TYPE_CHECKING:
@@ -106,6 +107,12 @@ class Vocabulary:
     def is_idle(self, token: Token) -> bool:
         is_mark = not any(map(str.isalnum, token.word))
         return is_mark or token.word in IDLE or root(token.word) in self.own_names
+
+    def measured(self, tokens: list[Token], at: int) -> tuple[int, list[Measure]]:
+        """Where an amount ends, and the specs that the words after it name: "12 cores"."""
+        after = at + 1 + (word_at(tokens, at + 1) == "of")
+        end, measures = self.measure_names.find(tokens, after)
+        return (end, measures) if measures and end > self.names.find(tokens, after)[0] else (at + 1, [])
 
     def everything(self, position: int) -> Mask:
         """All of an attribute's values but "none"."""

@@ -15,12 +15,13 @@ from pickwell.catalog.model import Attribute, Product, Selection, Value
 from pickwell.configurator.deadline import Deadline, DeadlineError
 from pickwell.configurator.replies import CheckReply
 from pickwell.help.needs.phrases import Phrase
-from pickwell.help.needs.tokens import NOT, OWN, Token, root
+from pickwell.help.needs.tokens import NOT, OVER, OWN, UNDER, Token, root
 
 FEW_PARTS = 3
 """Of so few that match, one is selected. More are left open, as `among`."""
 FITTING_WORK = 400_000
 """Some 20 ms, to find which of them fit."""
+QUALIFIERS = {OVER: "at least ", UNDER: "at most "}
 
 Check = Callable[..., CheckReply]
 """The engine's `check`."""
@@ -103,7 +104,7 @@ class Wishes:
                 break
         else:
             if wishes and not attribute.quantity:
-                first, second = self.said(wishes[0].phrases), self.said(wish.phrases)
+                first, second = self._meant(wishes[0]), self._meant(wish)
                 self.notes.append(f"{attribute.label} cannot be both “{first}” and “{second}”.")
                 return False
             wishes.append(wish)
@@ -121,6 +122,15 @@ class Wishes:
             is_next = runs and not self._text[runs[-1][-1].end : phrase.tokens[0].start].strip()
             runs += [[*runs.pop(), *phrase.tokens] if is_next else phrase.tokens]
         return ", ".join(self._text[run[0].start : run[-1].end] for run in runs)
+
+    def _meant(self, wish: Wish) -> str:
+        """Its words, each with its own "not" or bound: "AMD, not Intel"."""
+        groups: dict[str, list[Phrase]] = {"": []}
+        for phrase in wish.phrases:
+            bound = "" if phrase.tokens[0].reworded else QUALIFIERS.get(phrase.bound or "", "")
+            groups.setdefault("not " if phrase.mood == NOT else bound, []).append(phrase)
+        ordered = sorted(groups.items(), key=lambda group: group[0] == "not ")
+        return ", ".join(words + self.said(phrases) for words, phrases in ordered if phrases)
 
     def reply(self, phrases: list[Phrase], check: Check) -> SelectionsReply:
         attributes, stated = self._product.attributes, self._stated
@@ -178,7 +188,7 @@ class Wishes:
             values = [self._pick(attribute, values, wish, selections, check)]
         if len(values) > 1 or (attribute.quantity and wish.is_refusal):
             among[attribute.id] = [*among.get(attribute.id, ()), *(value.id for value in values)]
-            return f"{'not ' * wish.is_refusal}{self.said(wish.phrases)} ({len(values):,} to choose from)"
+            return f"{self._meant(wish)} ({len(values):,} to choose from)"
         (value,), count, earlier = values, wish.count or 1, selections.get(attribute.id)
         units = earlier if isinstance(earlier, dict) else {}
         count = min(count + units.get(value.id, 0), attribute.most_of_one)
