@@ -5,7 +5,7 @@ import pytest
 
 from pickwell.catalog.formats import read_product
 from pickwell.catalog.gaps import Gaps
-from pickwell.catalog.model import Attribute, Product, Rule, Value
+from pickwell.catalog.model import NONE, Attribute, Product, Rule, Value
 from pickwell.catalog.rulebook import Rulebook
 from pickwell.catalog.stock import with_edits
 from pickwell.configurator.configurator import Configurator
@@ -41,9 +41,29 @@ def test_the_shopper_gets_one_line_on_what_the_whole_list_lacks(shop):
     configurator = Configurator(shop)
     notes = configurator.describe(configurator.cheapest(configurator.solver.no_choices)).notes
     (note,) = (note for note in notes if note.severity == "not_checked")
-    assert note.message.startswith("Chipset support, memory type of the processor and ")
+    assert note.message.startswith(
+        "Memory type of the processor, power supply format, slots of the case and "
+    )
     assert (note.attributes, note.rule) == ((), None)
     assert "Memory channels: A kit of two is faster." in [note.message for note in notes]
+
+
+def test_the_gravest_gaps_block_parts_that_every_build_has_and_no_other_rule_matches():
+    def parts(id_, *more):
+        return Attribute(id_, id_, "All", (*more, Value("a", "A", 1, {"size": 1, "depth": None})), id_)
+
+    need = Attribute("need", "Need", "All", (Value("a", "A", 0, {"depth": 1}),), about_shopper=True)
+    rules = (
+        Rule("checked", "box.size == lid.size", "No."),
+        Rule("advice", "box.depth == shelf.depth", "No.", "warning"),
+        Rule("wish", "box.depth >= need.depth", "No."),
+        Rule("second", "box.depth == lid.depth", "No."),
+        Rule("extra", "label.depth <= box.depth", "No."),
+        Rule("only", "box.depth <= shelf.depth", "No."),
+    )
+    attributes = (need, parts("box"), parts("lid"), parts("shelf"), parts("label", NONE))
+    gaps = Gaps(Rulebook(Product("Shelf", attributes, rules=rules)))
+    assert [rules[at].id for at in gaps.gravest_first] == ["only", "extra", "second", "wish", "advice"]
 
 
 @pytest.mark.parametrize(

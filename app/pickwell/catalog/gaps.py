@@ -28,6 +28,13 @@ from pickwell.catalog.rulebook import ParsedRule, Rulebook
 
 TRIED_COMBINATIONS = 100_000
 
+CONSEQUENCES = (
+    "Parts that do not fit together could be sold",
+    "Shoppers may not get what they ask for",
+    "Shoppers miss some advice",
+)
+"""Of a rule that cannot be checked, the gravest first."""
+
 Results = frozenset[float]
 """The truth values that an expression can take. A known figure counts as both true and false."""
 FALSE, UNKNOWN, TRUE = 0.0, 0.5, 1.0
@@ -84,6 +91,31 @@ class Gaps:
         """The attributes that a page does not show: those questions, and rows with nothing but "none"."""
         attributes = self.product.attributes
         return self.questions | {a.id for a in attributes if len(a.values) == 1 and a.starts_with_none}
+
+    def consequence(self, rule: int) -> int:
+        """A place in `CONSEQUENCES`."""
+        if self.product.rules[rule].severity != "error":
+            return 2
+        return int(any(a.about_shopper and a.id in self._subjects[rule] for a in self.product.attributes))
+
+    @cached_property
+    def gravest_first(self) -> list[int]:
+        """The `rules` by consequence, and then by how likely a build is to break one unnoticed."""
+        optional = {a.id for a in self.product.attributes if a.starts_with_none or a.may_be_left_out}
+        optional |= {a.id for a in self.product.attributes if a.quantity and not a.quantity.least}
+        checked = (at for at in range(len(self.conditions)) if at not in self.rules)
+        matched = {self._subjects[at] for at in checked if self.consequence(at) == 0}
+
+        def order(at: int) -> tuple[int, bool, bool, int]:
+            subjects = self._subjects[at]
+            # Parts that pass another rule together mostly fit, and only some builds have an optional part.
+            return self.consequence(at), subjects in matched, not optional.isdisjoint(subjects), at
+
+        return sorted(self.rules, key=order)
+
+    @cached_property
+    def _subjects(self) -> list[frozenset[str]]:
+        return [frozenset(r.attribute for r in references(condition)) for condition in self.conditions]
 
     def blanks(self, expression: Expression) -> list[Reference]:
         """The specs that it reads and no part gives."""

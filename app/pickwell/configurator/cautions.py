@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pickwell.catalog.expression import Binary, Constant, Expression, Reference, references, walk
-from pickwell.catalog.gaps import Gaps
+from pickwell.catalog.expression import Binary, Constant, Expression, Reference, walk
+from pickwell.catalog.gaps import CONSEQUENCES, Gaps
 from pickwell.catalog.model import Product, Rule
 from pickwell.catalog.properties import BUILT_IN, as_items
 from pickwell.catalog.rulebook import Rulebook
@@ -16,12 +16,6 @@ from pickwell.configurator.deadline import Deadline, DeadlineError
 SEARCH_WORK = 200_000_000
 SHOWN_TEXTS = 3
 STOCK_WORD = re.compile(r"(?<![a-z])(?:stock|qty|avail|inventory|lager|voorraad)|bestand")
-CONSEQUENCES = (
-    "Parts that do not fit together could be sold",
-    "Shoppers may not get what they ask for",
-    "Shoppers miss some advice",
-)
-"""Of a rule that cannot be checked, the gravest first."""
 
 
 @dataclass(frozen=True)
@@ -46,12 +40,10 @@ def cautions(product: Product, before: Product | None, rulebook: Rulebook | None
 def missing_columns(gaps: Gaps) -> list[MissingColumns]:
     """By consequence, the gravest first."""
     attributes = gaps.product.attributes
-    facts = {attribute.id for attribute in attributes if attribute.about_shopper}
     groups: list[dict[str, list[Rule]]] = [{} for _ in CONSEQUENCES]
-    for rule, condition in zip(gaps.product.rules, gaps.conditions, strict=True):
-        if remedy := _remedy(condition, gaps):
-            is_asked = any(reference.attribute in facts for reference in references(condition))
-            groups[is_asked if rule.severity == "error" else -1].setdefault(remedy, []).append(rule)
+    for at, rule in enumerate(gaps.product.rules):
+        if remedy := _remedy(gaps.conditions[at], gaps):
+            groups[gaps.consequence(at)].setdefault(remedy, []).append(rule)
     found = []
     for consequence, group in zip(CONSEQUENCES, groups, strict=True):
         if ids := [rule.id for alike in group.values() for rule in alike]:

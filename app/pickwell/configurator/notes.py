@@ -16,7 +16,7 @@ from pickwell.catalog.wording import listed
 from pickwell.configurator.constraints import Cause, Flag
 
 DESCRIPTIONS_KEPT = 256
-NAMED_GAPS = 2
+NAMED_GAPS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,14 +72,14 @@ class Describer:
         return description
 
     def _describe(self, build: Build) -> Description:
-        notes, gaps = [], []
+        notes, gaps = [], set()
         for flag in self._flags:
             parsed = self._rulebook.rules[flag.rule]
             outcome = parsed.check(build)
             if outcome == 0 and parsed.rule.severity == "warning":
                 notes.append(self._about(parsed, "warning", parsed.explain(build)))
             elif outcome not in (0, 1) and flag.rule in self._gaps.rules:
-                gaps.append(parsed)
+                gaps.add(flag.rule)
             elif outcome not in (0, 1):
                 notes.append(self._not_checked(parsed, flag, build))
         notes += self._never_checked(gaps)
@@ -145,12 +145,13 @@ class Describer:
     def _gaps(self) -> Gaps:
         return Gaps(self._rulebook)
 
-    def _never_checked(self, rules: list[ParsedRule]) -> Iterator[Note]:
-        """One note for all, since no other choice would help. Blocking rules are named first."""
+    def _never_checked(self, unchecked: set[int]) -> Iterator[Note]:
+        """One note for all, since no other choice would help."""
+        rules = (self._rulebook.rules[at] for at in self._gaps.gravest_first if at in unchecked)
         asked = (
             r for r in rules if self._gaps.questions.isdisjoint(self._attributes[at].id for at in r.scope)
         )
-        names = [r.rule.label or r.rule.id for r in sorted(asked, key=lambda r: r.rule.severity)]
+        names = [r.rule.label or r.rule.id for r in asked]
         if len(names) > NAMED_GAPS + 1:
             names[NAMED_GAPS:] = [f"{len(names) - NAMED_GAPS} other points"]
         if names:
