@@ -9,7 +9,7 @@ import { isHeldDown, prices } from "./follow-ups.js";
 import { region } from "./region.js";
 import { isWithin, lengthOf } from "./selections.js";
 import { state } from "./store.js";
-import { readings } from "./typed-numbers.js";
+import { measureReadings } from "./typed-numbers.js";
 
 await addStyles(import.meta.resolve("./fields.css"));
 
@@ -68,10 +68,10 @@ function numberField(attribute) {
   }
 
   function typed() {
-    // A unit of its own, as in "120 cm" for millimetres, is not guessed at.
-    const text = input.value.trim().replace(unit || /$/, "");
+    const text = input.value.trim();
     if (!text) return send(undefined);
-    const amount = /\p{L}/u.test(text) ? undefined : readings(text, step < 1).find((found) => min <= found && found <= max);
+    const amounts = measureReadings(text, attribute).map((found) => Number(found.toFixed(DECIMALS)));
+    const amount = amounts.find((found) => min <= found && found <= max);
     if (amount === undefined) {
       field.refuse(`Type a number from ${measure(min)} to ${measure(max, unit)}.`);
       return draw();

@@ -160,6 +160,13 @@ def unit_named(name: str) -> Unit | None:
     return UNITS.get(name.casefold()) or (Unit(stem(fold(name)), Decimal(1)) if name else None)
 
 
+def conversions(name: str) -> dict[str, float]:
+    """For each unit that measures the same as this one, how many of this one it makes."""
+    own = UNITS.get(name.casefold())
+    alike = ((other, unit) for other, unit in UNITS.items() if own and unit.dimension == own.dimension)
+    return {other: float(unit.factor / own.factor) for other, unit in alike if own}
+
+
 def tokens_of(text: str) -> list[Token]:
     return [_token(match) for match in _TOKEN.finditer(text) if match["joint"] is None]
 

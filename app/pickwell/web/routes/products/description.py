@@ -4,6 +4,7 @@ from pickwell.catalog.gaps import Gaps
 from pickwell.catalog.images import pictured
 from pickwell.catalog.model import Attribute, as_number
 from pickwell.catalog.properties import public_properties
+from pickwell.help.needs.tokens import conversions
 from pickwell.shop.pictures import addresses
 from pickwell.shop.products.live import LiveProduct
 
@@ -79,7 +80,11 @@ def _settings(attribute: Attribute) -> dict[str, object]:
         settings |= {"min": quantity.least, "max": attribute.most_units, "max_each": attribute.most_of_one}
     elif number := attribute.number:
         settings |= {"min": number.at(0), "max": number.at(number.count - 1), "step": as_number(number.step)}
-        settings |= {"unit": number.unit, "optional": attribute.optional}
+        settings |= {
+            "unit": number.unit,
+            "conversions": conversions(number.unit),
+            "optional": attribute.optional,
+        }
     elif attribute.max_length is not None:
         settings |= {"max_length": attribute.max_length, "optional": attribute.optional}
     elif attribute.show_if is not None:

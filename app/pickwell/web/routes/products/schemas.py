@@ -49,6 +49,9 @@ class AttributeReply(BaseModel):
     max_each: int | None = Field(None, description="Of one value of a quantity. 1 makes tick boxes.")
     step: int | float | None = None
     unit: str | None = None
+    conversions: dict[str, float] | None = Field(
+        None, description="Other units for a number, in lower case, each with its size in `unit`."
+    )
     max_length: int | None = None
     optional: bool | None = Field(
         None, description="Whether a number, a text or a choice with `show_if` may stay empty."
