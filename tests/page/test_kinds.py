@@ -57,7 +57,10 @@ def test_a_blind_is_measured_repaired_and_priced_line_by_line(typist):
     expect(typist.price).to_have_text("€158.10")
     expect(page.locator(".charges li")).to_have_text(["Fabric, by area€129.60", "Tube€19.50"])
 
-    enter(typist, "Width", "120 cm")
+    for text, millimetres in (("3 ft 6 in", "1067"), ("1,1m", "1100"), ("120 cm", "1200")):
+        enter(typist, "Width", text)
+        assert typist.selections["width"] == millimetres
+    enter(typist, "Width", "1200 kg")
     expect(typist.row("width")).to_contain_text("Type a number from 400 to 3,000 mm.")
     typist.press(typist.button("Review order"))
     expect(width).to_be_focused()
@@ -170,6 +173,33 @@ def test_a_server_takes_mixed_parts_up_to_the_stock(typist):
     expect(count).to_have_value(str(most))
     typist.write(count, "0\n")
     expect(box(typist, "drives", first)).to_have_count(0)
+
+
+def test_taps_on_a_slow_line_share_one_answer_and_one_conflict(buyer):
+    page, held = buyer.visit(link("camper", {"van": "long", "cushions": "4*wool"})).page, []
+
+    def tap_while_the_server_is_silent(name, times):
+        page.route("**/configurator/check", lambda route: held.append(route))
+        for _ in range(times):
+            buyer.button(name).click(force=True)
+
+    def let_it_answer():
+        page.unroute("**/configurator/check")
+        buyer.settle()
+
+    tap_while_the_server_is_silent("One more: Plain", 5)
+    let_it_answer()
+    assert buyer.selections["cushions"] == {"wool": 4, "plain": 4}
+    expect(page.get_by_role("dialog")).to_have_count(1)
+    expect(buyer.dialog).to_contain_text("5 × Plain does not fit yet")
+    buyer.use(buyer.button("Cancel"))
+
+    tap_while_the_server_is_silent("One more: Plain", 2)
+    box(buyer, "accessories", "solar").locator("input").click()
+    let_it_answer()
+    expect(page.locator("#toasts")).to_contain_text("5 × Plain does not fit yet")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert buyer.selections["accessories"] == {"solar": 1}
 
 
 def test_a_link_opens_with_what_is_possible_of_it(new_shopper, shop):

@@ -4,47 +4,80 @@ import { h } from "../shared/dom.js";
 import { number } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { valueOf as valueFor } from "./catalogue.js";
-import { chooseAmong, probe, withSelection } from "./choosing.js";
+import { chooseAmong, decided, probe, withSelection } from "./choosing.js";
 import { LOOKS, price, rangeWords } from "./describe.js";
 import { isFresh, keepsDefault, prices, selectedBelow } from "./follow-ups.js";
 import { chosenLook, cost, face, offers, verdict } from "./listbox.js";
 import { keepInOrder, region } from "./region.js";
-import { counts, merged, units, without } from "./selections.js";
+import { counts, isWithin, merged, units, without } from "./selections.js";
 import { chosen, state } from "./store.js";
 
 const MOST_LINES = 24;
 
 const countOf = (attribute, id) => counts(chosen(attribute))[id] ?? 0;
 
-/** The ways to have `count` of a value, from the one that disturbs least. */
-function* waysTo(attribute, id, count) {
+/** The ways to have `count` of a value, from the one that disturbs least. `known` is added to the plain way. */
+function* waysTo(attribute, id, count, known = {}) {
   const [named, kept] = [counts(state.selections[attribute.id]), { [id]: count }];
-  if (keepsDefault(attribute)) yield { selection: merged(counts(chosen(attribute)), kept), holds: () => true };
+  if (keepsDefault(attribute) && known.fits !== false)
+    yield { selection: merged(counts(chosen(attribute)), kept), holds: () => true, fallsShort: known.fallsShort };
   if (!count && id in named) {
     // Left open, it is still there for a later choice that needs it.
     const rest = without(named, [id]);
     yield { selection: Object.keys(rest).length ? rest : undefined, holds: (answer) => !counts(answer.default)[id] };
   }
-  yield { selection: merged(named, kept), kept };
+  yield { selection: merged(named, kept), kept, ...known };
 }
 
-/** One unit more or fewer, or else on to the next count that fits, as where they come in pairs. */
-async function* waysToStep(attribute, id, step) {
-  const count = countOf(attribute, id) + step;
-  if (count < 0 || count > attribute.max_each) return;
-  yield* waysTo(attribute, id, count);
-  if (attribute.max_each === 1 || !count) return;
+/** The ranges of a value's counts that fit, if the server can tell. They are the same whichever `count` is asked with. */
+async function fittingCounts(attribute, id, count) {
   const selections = withSelection(attribute, merged(counts(state.selections[attribute.id]), { [id]: count }));
   const reply = await probe({ selections, attributes: [], details: { [attribute.id]: [id] } }).catch(() => null);
-  const ends = reply?.attributes[attribute.id].details[id].quantities.flat() ?? [];
-  const next = step > 0 ? ends.find((end) => end > count) : (ends.findLast((end) => end < count) ?? 0);
-  if (next !== undefined) yield* waysTo(attribute, id, next);
+  return reply && !reply.undecided ? reply.attributes[attribute.id].details[id].quantities : null;
+}
+
+/** For each of `steps`, one unit more or fewer, or else on to the next count that fits, as where they come in pairs. */
+async function* waysToStep(attribute, id, steps) {
+  const from = countOf(attribute, id);
+  const isPossible = (count) => count >= 0 && count <= attribute.max_each;
+  const next = Math.max(0, Math.min(attribute.max_each, from + steps[0]));
+  const isPlain = attribute.max_each === 1 || (steps.length === 1 && (!next || next === from));
+  const ranges = isPlain ? null : await fittingCounts(attribute, id, next || 1);
+  let [count, wanted, isBlocked] = [from, from, false];
+  for (const step of steps.splice(0)) {
+    if (!isPossible(count + step)) continue;
+    wanted = count + step;
+    const ends = ranges?.flat() ?? [];
+    const onward = step > 0 ? ends.find((end) => end > wanted) : (ends.findLast((end) => end < wanted) ?? 0);
+    const reached = !ranges || isWithin(ranges, wanted) ? wanted : onward;
+    isBlocked = reached === undefined;
+    count = reached ?? count;
+  }
+  if (wanted === from) return;
+  // Dropping what is nested in it may make room that the ranges do not show.
+  const fits = (some) => (ranges && some && !selectedBelow(attribute).length ? isWithin(ranges, some) : undefined);
+  yield* waysTo(attribute, id, wanted, { fits: fits(wanted) });
+  if (count !== wanted && count !== from) yield* waysTo(attribute, id, count, { fits: fits(count), fallsShort: isBlocked });
+}
+
+let taps = { steps: [] };
+
+/** Taps that come before the server has answered the first share its answer, and at most one conflict. */
+function tap(attribute, id, step) {
+  const isWaiting = taps.steps.length > 0 && taps.turn === decided() && state.check.consistent;
+  if (isWaiting && taps.attribute === attribute && taps.id === id) {
+    // The line is slow, so the code for a conflict is fetched meanwhile. Opening it reports a failure.
+    import("./repair.js").catch(() => {});
+    return taps.steps.push(step);
+  }
+  const steps = [step];
+  taps = { attribute, id, steps, turn: chooseAmong(attribute, waysToStep(attribute, id, steps)) };
 }
 
 export function pick(attribute, id, _look, done) {
   const step = attribute.max_each === 1 && chosenLook(attribute, id) === "selected" ? -1 : 1;
   const isDefault = chosenLook(attribute, id) === "default";
-  return chooseAmong(attribute, isDefault ? waysTo(attribute, id, countOf(attribute, id)) : waysToStep(attribute, id, step), { done });
+  return chooseAmong(attribute, isDefault ? waysTo(attribute, id, countOf(attribute, id)) : waysToStep(attribute, id, [step]), { done });
 }
 
 /** In place of all that the attribute has, in the lowest count that fits. */
@@ -70,7 +103,7 @@ function stepper(attribute, id) {
       {
         "aria-label": `${words} ${label}`,
         "data-key": `${symbol}:${attribute.id}:${id}`,
-        onclick: () => chooseAmong(attribute, waysToStep(attribute, id, step)),
+        onclick: () => tap(attribute, id, step),
       },
       icon(symbol),
     );

@@ -13,8 +13,8 @@ import { drawToolbar } from "./toolbar.js";
 let shown = {};
 
 function draw() {
-  // A toast's Undo is about the step that it announced.
-  if (["selections", "budget", "among", "owned"].some((choices) => shown[choices] !== state[choices])) $("#toasts").replaceChildren();
+  // A toast's Undo is about the step that it announced. One about a refused wish must outlast the wishes behind it.
+  if (["selections", "budget", "among", "owned"].some((choices) => shown[choices] !== state[choices])) $(".toast:not(:has(.fixes))")?.remove();
   shown = { ...state };
   $("#page").dataset.pending = (state.pending || state.deciding > 0) && !state.failure;
   drawToolbar();

@@ -1,10 +1,10 @@
 // Why a value does not fit, and the priced ways to keep it. Nothing changes until the shopper accepts one.
 
 import { api } from "../shared/api.js";
-import { fill, h } from "../shared/dom.js";
+import { $, fill, h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { notice, openDialog, waiting } from "../shared/widgets.js";
+import { notice, openDialog, toast, waiting } from "../shared/widgets.js";
 import { lookUp, valueOf } from "./catalogue.js";
 import { difference, isPart, price, selectionWords } from "./describe.js";
 import { differenceRow, differences } from "./differences.js";
@@ -23,8 +23,14 @@ function wishWords(attribute, kept) {
 /**
  * Makes room for what is `kept` of an attribute; for a quantity, that is the counts of some values. The selections
  * that it hides are `dropped`. With no attribute, repairs selections that already contradict each other.
+ * On a slow line the wish may be past by now, and then it does not interrupt.
  */
-export function openRepair(attribute, kept, { dropped = [], done } = {}) {
+export function openRepair(attribute, kept, { dropped = [], done, isPast } = {}) {
+  const title = attribute ? `${attribute.label}: ${wishWords(attribute, kept)} does not fit yet` : "Make your choices fit";
+  if (isPast && (isPast() || $("dialog[open]"))) {
+    const show = h("button.link.fixes", { onclick: () => openRepair(attribute, kept, { dropped }) }, "Show fixes");
+    return toast(`${title}.`, show);
+  }
   const { product, budget, among } = state;
   const isCounted = attribute?.kind === "quantity" && typeof kept === "object";
   const reopened = isCounted && state.selections[attribute.id] === NONE ? [attribute.id] : [];
@@ -33,7 +39,7 @@ export function openRepair(attribute, kept, { dropped = [], done } = {}) {
   const wanted = merged(selections, isCounted ? { [attribute.id]: merged(counts(selections[attribute.id]), kept) } : keep);
   const body = h(".stack", { "aria-live": "polite" }, waiting("Looking for ways to make it fit…"));
   const dialog = openDialog({
-    title: attribute ? `${attribute.label}: ${wishWords(attribute, kept)} does not fit yet` : "Make your choices fit",
+    title,
     className: "repair",
     body,
     footer: h("button.button", { onclick: () => dialog.close() }, "Cancel"),
