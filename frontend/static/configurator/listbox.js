@@ -82,7 +82,7 @@ export function offers(attribute) {
 export const priceChange = (after, before) => (after == null || before == null ? null : after - before);
 
 export function share(score) {
-  const title = "Share of builds like yours that have this";
+  const title = "How strongly this is recommended: an estimate, not a share of sales";
   return (
     score >= 0.005 &&
     h("span.share", { title }, icon("sparkle"), percent(score), h("span.visually-hidden", " recommended"))
