@@ -37,6 +37,12 @@ def euros(minor_units):
     return f"€{minor_units / 100:,.2f}"
 
 
+def fill_in_details(shopper):
+    shopper.press(shopper.button("Review order"))
+    shopper.write(shopper.dialog.get_by_label("Name"), "Test Customer")
+    shopper.write(shopper.dialog.get_by_label("Email"), "customer@example.com")
+
+
 class Shopper:
     def __init__(self, page, keyboard=False):
         self.page = page

@@ -3,16 +3,10 @@ import re
 from playwright.sync_api import expect
 
 from harness.server import ADMIN
-from tests.page.shopper import as_on_the_page, euros, link
+from tests.page.shopper import as_on_the_page, euros, fill_in_details, link
 
 GAMES = {"computer_type": "games"}
 RIDER = {"riding": "commute", "height": "170"}
-
-
-def fill_in_details(shopper):
-    shopper.press(shopper.button("Review order"))
-    shopper.write(shopper.dialog.get_by_label("Name"), "Test Customer")
-    shopper.write(shopper.dialog.get_by_label("Email"), "customer@example.com")
 
 
 def test_the_fastest_build_within_a_budget_is_finished_and_ordered(anyone):
@@ -129,10 +123,21 @@ def test_a_reload_neither_orders_twice_nor_loses_the_number(shopper):
     page.reload()
     expect(page.locator("#last-order code")).to_have_text(placed[0])
     shopper.press(shopper.button("Review order"))
+    warning = f"You have just ordered this very build, as order {placed[0]}."
+    expect(shopper.dialog).to_contain_text(f"{warning} With the same details, no second order is made.")
     shopper.press(shopper.button("Place order"))
     expect(shopper.dialog.locator("code")).to_have_text(placed[0])
     page.reload()
     expect(page.locator("#last-order code")).to_have_text(placed[0])
+
+    shopper.press(shopper.button("Dismiss", page.locator("#last-order")))
+    fill_in_details(shopper)
+    expect(shopper.dialog).to_contain_text(f"{warning} Placing it again makes a second order.")
+    shopper.press(shopper.button("Place order"))
+    assert shopper.dialog.locator("code").inner_text() != placed[0]
+    expect(shopper.dialog).not_to_contain_text("this very build")
+    fill_in_details(shopper.visit(link("bike", RIDER | {"height": "180"})))
+    expect(shopper.dialog).not_to_contain_text("this very build")
     assert "ERR_FAILED" in shopper.console.pop()
 
 

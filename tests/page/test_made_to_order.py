@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from harness import real_products
 from harness.forks import ForkedServer
 from tests.page.products import data_with
-from tests.page.shopper import PHONE, link
+from tests.page.shopper import PHONE, fill_in_details, link
 
 TABLE = """
 label = "Table"
@@ -85,6 +85,10 @@ def test_the_switches_below_the_popular_builds_do_not_overlap_on_a_phone(buyer):
     buyer.press(buyer.button("Popular builds"))
     reasons = buyer.dialog.locator("footer label", has_text="Reasons")
     assert reasons.evaluate("label => label.scrollWidth <= label.clientWidth")
+    menu = buyer.dialog.get_by_label("Algorithm")
+    width = menu.bounding_box()["width"]
+    menu.evaluate("menu => { menu.style.minWidth = 'max-content'; }")
+    assert menu.bounding_box()["width"] == width
 
 
 def test_help_describes_each_option_and_links_no_word_that_only_looks_like_one(buyer):
@@ -95,10 +99,20 @@ def test_help_describes_each_option_and_links_no_word_that_only_looks_like_one(b
     assert "<strong>Finish it for me</strong>" in article("where-to-start")
 
 
-def test_suggested_builds_show_the_choices_that_are_no_parts(buyer):
+def test_suggested_builds_show_the_choices_that_are_no_parts_and_an_order_names_them(buyer):
     buyer.press(buyer.button("Show builds"))
     cards = buyer.page.get_by_role("list", name="Builds for you").locator("> li")
     expect(cards).to_contain_text(["WoodOak", "WoodPine"])
+
+    buyer.use(buyer.button("Take build 1"))
+    buyer.visit(f"{buyer.page.url}&s.height=170")
+    expect(buyer.page.get_by_role("list", name="Colours")).to_contain_text("an estimate, not sales")
+    fill_in_details(buyer)
+    with buyer.page.expect_request("**/orders") as sent:
+        buyer.press(buyer.button("Place order"))
+    advice = sent.value.post_data_json["recommended"]
+    assert (advice["wood"][0], set(advice["chair"])) == ("oak", {"w"})
+    assert "height" not in advice
 
 
 def test_a_finished_build_still_offers_the_box_that_shows_a_question(buyer):

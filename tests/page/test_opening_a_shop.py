@@ -126,12 +126,16 @@ def order_on_the_front_page(buyer):
     expect(page.get_by_text("Not checked:")).to_have_count(1)
     expect(buyer.row("min_ram")).to_be_visible()
     expect(buyer.row("delivery")).to_have_count(0)
+    assert len({tab.bounding_box()["y"] for tab in page.get_by_role("tab").all()}) == 1
     buyer.open_summary()
     buyer.press(buyer.button("Popular", page.locator("#summary")))
     expect(page.locator("#toasts")).to_contain_text("Filled in")
     buyer.press(buyer.button("Review order"))
     expect(buyer.dialog.get_by_role("row", name="Build it for me")).to_contain_text("€49.00")
     expect(buyer.dialog.get_by_text("Not checked:")).to_have_count(1)
+    reviewed = buyer.dialog.get_by_role("table").inner_text()
     fill(buyer.dialog, {"Name": "Test Buyer", "Email": "buyer@example.org"})
     buyer.press(buyer.button("Place order"))
     expect(buyer.dialog).to_contain_text("Thank you for your order")
+    stored = page.request.get(f"/orders/{buyer.order_id}").json()["lines"]
+    assert [line["attribute_label"] for line in stored if line["attribute_label"] not in reviewed] == []

@@ -4,30 +4,29 @@ import { api } from "../shared/api.js";
 import { $, fill, h } from "../shared/dom.js";
 import { iconButton, notice } from "../shared/widgets.js";
 import { recommended } from "./recommended.js";
-import { state } from "./store.js";
+import { keep, recall } from "./tab-memory.js";
 
-const STORAGE_KEY = `pickwell:order:${state.name}`;
 const NO_ORDERS_PRICE = -1;
 
 const banner = h("div", { id: "last-order" });
 $("#alerts").before(banner);
 
 /** `key` and `request` until the shopper has seen the reply, and the order's `id` and `reference` once they are known. */
-let last = {};
-try {
-  last = JSON.parse(sessionStorage.getItem(STORAGE_KEY)) ?? {};
-} catch {
-  // A browser may deny an embedded page its storage.
-}
+let last = recall("order");
+/** By `buildKey`, the `id` and `reference` of each order that this tab has placed. */
+const ordered = recall("ordered");
+
+const buildKey = ({ selections, owned }) => JSON.stringify([selections, owned]);
 
 function remember(order) {
   last = order;
-  try {
-    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(last));
-  } catch {
-    // It then lasts as long as the page.
-  }
+  keep("order", last);
   draw();
+}
+
+function notePlaced(request, { id, reference }) {
+  ordered[buildKey(request)] = { id, reference };
+  keep("ordered", ordered);
 }
 
 /** In a new tab, as the page may stand in a shop's frame. */
@@ -47,6 +46,7 @@ export async function placeOnce(request, price) {
   if (JSON.stringify(request) !== JSON.stringify(last.request))
     remember({ request, key: crypto.getRandomValues(new Uint32Array(4)).join("-") });
   const order = await send(price);
+  notePlaced(request, order);
   remember({ id: order.id, reference: order.reference });
   return order;
 }
@@ -57,8 +57,18 @@ export const unanswered = () => last.request ?? {};
 async function findUnanswered() {
   const asked = last;
   const order = await send(NO_ORDERS_PRICE).catch(() => null);
+  if (order) notePlaced(asked.request, order);
   if (order && last === asked) remember({ ...last, id: order.id, reference: order.reference });
 }
 
 draw();
-if (last.key && !last.id) findUnanswered();
+const finding = last.key && !last.id && findUnanswered();
+
+/** Says so if this tab has ordered the build of this request before. */
+export async function repeatNotice(request) {
+  await finding;
+  const earlier = ordered[buildKey(request)];
+  if (!earlier) return null;
+  const effect = last.key && last.id === earlier.id ? "With the same details, no second order is made." : "Placing it again makes a second order.";
+  return notice("warning", h("b", "You have just ordered this very build"), `, as order ${earlier.reference}. ${effect} `, orderLink(earlier.id));
+}

@@ -8,7 +8,7 @@ import { notice, openDialog, toast, waiting } from "../shared/widgets.js";
 import { price } from "./describe.js";
 import { openRepair } from "./dialogs.js";
 import { goTo } from "./groups.js";
-import { orderLink, placeOnce, unanswered } from "./last-order.js";
+import { orderLink, placeOnce, repeatNotice, unanswered } from "./last-order.js";
 import { note, refusal } from "./notes.js";
 import { assumedCount, buildTable, delivery, unansweredFacts } from "./quote.js";
 import { buildRating } from "./ratings.js";
@@ -60,10 +60,11 @@ const quantity = h("input", { type: "number", min: 1, max: MOST_BUILDS, required
 const builds = () => (quantity.checkValidity() ? quantity.valueAsNumber : 1);
 const totalOf = (build) => (build.price == null ? null : build.price * builds());
 
-/** The request for exactly these lines. */
+/** The request for exactly these lines, without the questions that the page leaves out. */
 function asked({ lines }) {
   const [selections, owned] = [merged(), merged()];
   for (const { attribute: id, kind, value, quantity: units = 1, number, text, owned: isOwned } of lines) {
+    if (kind !== "charge" && state.product.left_out.includes(id)) continue;
     if (kind === "quantity") selections[id] = merged(selections[id], value !== NONE && { [value]: units });
     else if (kind !== "charge") selections[id] = number ?? text ?? value;
     if (isOwned) owned[id] = [...(owned[id] ?? []), value];
@@ -122,7 +123,7 @@ export async function openOrder(cartless = false) {
   const ordering = checkout === "order" || cartless;
   const leaves = !ordering && state.product.has_cart;
   const body = h(".order", waiting("Checking your build…"));
-  const [problem, due] = [h(".problem"), h("b.due")];
+  const [repeat, problem, due] = [h(".problem"), h(".problem"), h("b.due")];
   const cancel = h("button.button", { onclick: () => dialog.close() }, "Keep editing");
   const confirm = h(
     "button.button.primary",
@@ -134,7 +135,7 @@ export async function openOrder(cartless = false) {
     title: "Review your order",
     className: ordering ? "ordering" : null,
     body,
-    footer: [problem, due, cancel, confirm],
+    footer: [repeat, problem, due, cancel, confirm],
   });
   const newest = latest();
   let build;
@@ -195,6 +196,7 @@ export async function openOrder(cartless = false) {
       else if (Math.abs(net - check.price_excl_vat) > 1) await openAddress(null);
       drawQuestions(check);
       if (check.refusal) throw check.refusal;
+      fill(repeat, await repeatNotice(asked(check)));
       build = check;
       const assumed = assumedCount(build);
       const caveats = [
@@ -208,6 +210,7 @@ export async function openOrder(cartless = false) {
       drawPrices();
     } catch (error) {
       build = null;
+      fill(repeat);
       fill(remarks, refusal(error), error.status === 409 && h("p", h("button.button", { onclick: showFixes }, "Show fixes")));
       fill(due);
     }
@@ -243,6 +246,7 @@ export async function openOrder(cartless = false) {
       // Someone who left before the reply came must still learn of it, or would order again.
       if (!dialog.open) return void openDialog({ title: heading, body: lines });
       fill($("h2", dialog), (dialog.ariaLabel = ordering ? "Order placed" : "Build sent"));
+      fill(repeat);
       fill(due);
       fill(body, h(".stack.done", icon("check"), h("h3", { tabindex: -1 }, heading), lines));
       fill(cancel, "Close");

@@ -157,6 +157,12 @@ def test_an_order_counts_the_recommended_parts_that_were_taken(shop):
     order = shop.context.get(Orders).get(shop.order(recommended=advice).json()["id"])
     assert (order.recommended_parts, order.taken_parts) == (2, 1)
 
+    use, *parts = shop.live.product.attributes
+    paid = replace(use, values=tuple(replace(value, price=500) for value in use.values))
+    shop.revise(replace(shop.live.product, attributes=(paid, *parts)))
+    order = shop.context.get(Orders).get(shop.order(recommended=advice).json()["id"])
+    assert (order.recommended_parts, order.taken_parts) == (3, 2)
+
 
 def test_confirming_checks_the_order_against_todays_product(shop):
     product, order = shop.live.product, shop.order(GAMES).json()

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
@@ -7,6 +8,8 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from pypdf import PdfReader
 
 from harness.server import ADMIN
+from harness.small_shop import OFFICE
+from pickwell.catalog.model import Attribute, Rule, Value
 from pickwell.catalog.stock import with_edits
 from pickwell.shop.orders import quote
 from tests.shop.orders.shop import Shop
@@ -28,6 +31,23 @@ def quote_of(shop, order, headers=None):
     reply = shop.client.get(f"/orders/{order['id']}/quote.pdf", headers=headers)
     assert reply.headers["content-type"] == "application/pdf"
     return "\n".join(page.extract_text() for page in PdfReader(io.BytesIO(reply.content)).pages)
+
+
+def test_a_question_that_the_page_leaves_out_is_on_a_quote_only_if_it_was_answered(shop):
+    product = shop.live.product
+    levels = tuple(Value(f"g{grade}", f"Grade {grade}", 0, {"grade": grade}) for grade in (1, 2))
+    question = Attribute("quality", "Least quality", "All", levels, about_shopper=True)
+    use, cpu, *others = product.attributes
+    ungraded = tuple(replace(part, properties={**part.properties, "grade": None}) for part in cpu.values)
+    attributes = (use, replace(cpu, values=ungraded), *others, question)
+    rule = Rule("quality", "cpu.grade >= quality.grade", "Too plain.")
+    shop.revise(replace(product, attributes=attributes, rules=(*product.rules, rule)))
+
+    unasked, answered = shop.order().json(), shop.order(OFFICE | {"quality": "g2"}).json()
+    assert unasked["selections"] == OFFICE
+    assert "Least quality" not in quote_of(shop, unasked)
+    assert "Least quality: Grade 2" in quote_of(shop, answered)
+    assert shop.change(unasked, "confirm").status_code == 200
 
 
 def test_a_quote_has_seller_number_validity_lines_and_vat_and_names_the_buyer_only_with_a_token(shop):

@@ -31,7 +31,10 @@ def bill_for(
     owned: Owned = (),
 ) -> Bill:
     """Of one build. Refuses one that is incomplete, breaks a rule, lacks stock or has another price."""
-    asked, build, missing = _with_sole_values(live, selections, owned)
+    # No answer to these matters, so any stands in, and none is recorded as the buyer's.
+    unasked = {a.id: a.values[0].id for a in live.product.attributes if a.id in live.left_out}
+    unasked = {id_: value for id_, value in unasked.items() if id_ not in selections}
+    asked, build, missing = _with_sole_values(live, {**unasked, **selections}, owned)
     usual = {a.id: a.default for a in live.product.attributes if a.about_shopper and a.default is not None}
     unanswered: list[str] = []
     if defaults := {id_: usual[id_] for id_ in missing if id_ in usual}:
@@ -39,13 +42,14 @@ def bill_for(
         if not missing:
             build, unanswered = _with_fitting_facts(asked, build, [*defaults])
             # An answer that nobody gave must not set the price.
-            missing = [id_ for id_ in unanswered if _may_set_price(live, id_)]
+            missing = [id_ for id_ in unanswered if may_set_price(live, id_)]
     if missing:
         message = f"The build is not complete. Choose a value for {listing(missing)}."
         raise InvalidInputError(message, field="selections", missing=missing)
     bill = _checked_bill(live, asked, build, quantity, "This build cannot be ordered.")
+    lines = (line for line in bill.lines if line.is_sold or line.attribute not in unasked)
     bill = replace(
-        bill, lines=tuple(_not_given(line) if line.attribute in unanswered else line for line in bill.lines)
+        bill, lines=tuple(_not_given(line) if line.attribute in unanswered else line for line in lines)
     )
     if owned and not any(line.is_sold for line in bill.lines):
         raise ConflictError("You have every part of this build, so there is nothing to order.", field="owned")
@@ -130,7 +134,7 @@ def _with_fitting_facts(asked: Asked, build: Choices, defaulted: Sequence[str]) 
     return build if fitting is None else fitting, unfit
 
 
-def _may_set_price(live: LiveProduct, attribute_id: str) -> bool:
+def may_set_price(live: LiveProduct, attribute_id: str) -> bool:
     values = live.product.attributes[live.index.attribute(attribute_id)].values
     return bool(live.product.charges) or any(value.price != 0 for value in values)
 

@@ -13,10 +13,10 @@ from pickwell.base.access import digest
 from pickwell.base.allowances import Allowance, Source
 from pickwell.base.context import Service
 from pickwell.base.errors import ConflictError, InvalidInputError
-from pickwell.catalog.model import Product, Selection
+from pickwell.catalog.model import Selection
 from pickwell.catalog.pricing import Bill
 from pickwell.shop.orders import storage as stored
-from pickwell.shop.orders.billing import Owned, bill_for, bill_today
+from pickwell.shop.orders.billing import Owned, bill_for, bill_today, may_set_price
 from pickwell.shop.orders.messages import Event
 from pickwell.shop.orders.model import Customer, Order, Status, new_order
 from pickwell.shop.orders.outbox import Outbox
@@ -93,7 +93,7 @@ class Orders(Service):
             order = new_order(
                 live.name, live.version, live.product, bill, purchase.customer, purchase.quantity
             )
-            shown, taken = _advice_taken(live.product, order, purchase.recommended)
+            shown, taken = _advice_taken(live, order, purchase.recommended)
             quote_days = read_seller(connection).quote_days
             order = replace(order, quote_days=quote_days, recommended_parts=shown, taken_parts=taken)
             if purchase.client is not None:
@@ -173,10 +173,11 @@ class Orders(Service):
 
 
 def _advice_taken(
-    product: Product, order: Order, recommended: Mapping[str, Sequence[str]]
+    live: LiveProduct, order: Order, recommended: Mapping[str, Sequence[str]]
 ) -> tuple[int, int]:
-    """For how many attributes a part was recommended, and for how many of them it was ordered."""
-    advised = {a.id for a in product.attributes if a.category and recommended.get(a.id)}
+    """For how many attributes a part or paid option was recommended, and for how many it was ordered."""
+    shown = (a for a in live.product.attributes if a.values and recommended.get(a.id))
+    advised = {a.id for a in shown if a.category or (not a.about_shopper and may_set_price(live, a.id))}
     lines = (line for line in order.lines if line.attribute in advised)
     return len(advised), len({line.attribute for line in lines if line.value in recommended[line.attribute]})
 

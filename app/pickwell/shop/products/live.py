@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from pickwell.base.errors import NotFoundError
+from pickwell.catalog.gaps import Gaps
 from pickwell.catalog.images import pictured
 from pickwell.catalog.index import ProductIndex
 from pickwell.catalog.model import Product, Value
@@ -51,6 +52,11 @@ class LiveProduct:
         return Configurator(self.product)
 
     @cached_property
+    def left_out(self) -> frozenset[str]:
+        """The attributes that shoppers are not shown."""
+        return Gaps(self.configurator.rulebook).left_out
+
+    @cached_property
     def public(self) -> PublicColumns:
         return public_columns(self.product)
 
@@ -83,5 +89,6 @@ class LiveProduct:
             vars(after)["configurator"] = (
                 self.configurator.restocked(after.product, owners) if owners else self.configurator
             )
-        vars(after).update({name: vars(self)[name] for name in ("public", "searches") if name in vars(self)})
+        kept = vars(self).keys() & {"left_out", "public", "searches"}
+        vars(after).update({name: vars(self)[name] for name in kept})
         return after

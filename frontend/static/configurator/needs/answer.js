@@ -10,6 +10,7 @@ import { OUT_OF_TIME, price } from "../describe.js";
 import { refusal } from "../notes.js";
 import { openPopular } from "../dialogs.js";
 import { afterPresses } from "../presses.js";
+import { noteBuilds } from "../recommended.js";
 import { region } from "../region.js";
 import { NONE, merged, units, without } from "../selections.js";
 import { change, question, state, subscribe, wholeBuild } from "../store.js";
@@ -157,6 +158,7 @@ async function loadBuilds() {
       api("/recommend/configurations", { body: question({ n: BUILDS }), signal }),
     );
     if (asked === undefined) return;
+    noteBuilds(found);
     const parts = keyParts(found);
     fill(
       builds,
