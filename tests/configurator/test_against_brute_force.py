@@ -154,7 +154,7 @@ def _best_confirmed(configurator, oracle, choices, budget):
     builds = oracle.builds[oracle.matching(choices, budget)]
     for flag in configurator.flags.of_fit.values():
         is_lacked = any(choices[a] != OPEN and lacks[choices[a]] for a, lacks in flag.lacks_spec.items())
-        if not is_lacked and _share_with_specs(configurator, flag):
+        if not is_lacked and _share_with_specs(configurator, flag) >= 0.5:
             passing = builds[oracle.evaluate(oracle.rulebook.rules[flag.rule].expression, builds) == 1]
             builds = passing if len(passing) else builds
     return builds
@@ -184,7 +184,7 @@ def test_the_best_completion_gains_most_less_its_notes(cases):
         for flag in configurator.flags.all:
             if share := _share_with_specs(configurator, flag):
                 parsed = oracle.rulebook.rules[flag.rule]
-                loss = 0.25 if parsed.rule.severity == "warning" else min(0.1, 0.4 * share**2)
+                loss = 0.25 if parsed.rule.severity == "warning" else 0.1 * (share >= 0.5)
                 totals -= loss * (oracle.evaluate(parsed.expression, builds) != 1)
         found = configurator.best(choices, gains, np.arange(len(choices)) % 3.0, budget=budget)
         assert (found is None) == (len(builds) == 0), seed

@@ -17,7 +17,7 @@ from pickwell.configurator.kernels.native import Floats
 WARNING_LOSS, UNCHECKED_LOSS, UNCHECKABLE_LOSS = 0.25, 0.1, 1e-6
 """What a note takes off a build's gains, in which 0.01 is one percent."""
 USUAL_SHARE = 0.5
-"""Where fewer of a list's parts have a spec, lacking it says little against a part."""
+"""Where fewer of a list's parts have a spec, the few that do would be advised to everyone."""
 
 
 class Flags:
@@ -41,9 +41,11 @@ class Flags:
         gains = np.zeros((len(self.all), 2))
         for position, flag in enumerate(self.all):
             share = self._share_with_specs(flag)
-            # The one case that states its size would otherwise be advised to everyone.
-            unchecked_loss = UNCHECKED_LOSS * min(share / USUAL_SHARE, 1) ** 2
-            loss = unchecked_loss if position in self.of_fit else WARNING_LOSS * (share > 0)
+            loss = (
+                UNCHECKED_LOSS * (share >= USUAL_SHARE)
+                if position in self.of_fit
+                else WARNING_LOSS * (share > 0)
+            )
             gains[position, NOTED] = -max(loss, UNCHECKABLE_LOSS)
         return gains.ravel()
 
