@@ -42,7 +42,7 @@ def test_the_shopper_gets_one_line_on_what_the_whole_list_lacks(shop):
     notes = configurator.describe(configurator.cheapest(configurator.solver.no_choices)).notes
     (note,) = (note for note in notes if note.severity == "not_checked")
     assert note.message.startswith(
-        "Memory type of the processor, power supply format, slots of the case and "
+        "Power supply format, slots of the case, PCIe slots of the motherboard and "
     )
     assert (note.attributes, note.rule) == ((), None)
     assert "Memory channels: A kit of two is faster." in [note.message for note in notes]

@@ -122,3 +122,8 @@ def test_work_in_3d_prefers_cuda_going_by_the_name(tmp_path):
         .selections["video_card"]
         == "5060"
     )
+
+
+def test_the_categories_may_be_headed_type(shop, tmp_path):
+    typed = load(tmp_path, PARTS.replace("Category|", "Type|") + SERVICES)
+    assert not diff_products(shop.product, typed.product)

@@ -134,6 +134,6 @@ def unspent_note(product: Product, unspent: int, gain: float) -> str:
     """`gain` is what the best build within the budget has over this one."""
     left, better = f"{product.show_price(unspent)} of the budget is left", expm1(gain)
     if better < 0.005:
-        return f"{left}, as nothing that it could buy would be noticeably better for your needs."
+        return f"{left}, as nothing that it could buy is known to be noticeably better for your needs."
     only = "only " if better <= LITTLE else ""
     return f"{left}. Spending more would make the build {only}about {better:.0%} better for your needs."

@@ -34,6 +34,12 @@ def demo():
         ("video_card.power_w", "Prime RTX 5070 OC", None, "250"),
         ("video_card.vram_gb", "Pure RX 7800 XT", None, "16"),
         ("video_card.vram_gb", "Dual RTX 5060 Ti", None, ""),
+        ("video_card.power_w", "MSI 5080 Gaming Trio", None, "360"),
+        ("video_card.power_w", "XFX 9060XT 16GB", None, "160"),
+        ("cpu.socket", "R5 5600", None, "AM4"),
+        ("memory.type", "Ripjaws V 2x16GB 3600", None, "ddr4"),
+        ("memory.modules", "Vengeance 128GB (4x32GB) DDR5", None, "4"),
+        ("memory.speed_mt_s", "Beast DDR4 16GB 3200MT/s", None, "3200"),
         ("power_supply.watts", "MSI MAG A650BN", None, "650"),
         ("power_supply.watts", "Corsair HX1500i (2023)", None, "1500"),
         ("memory.type", "Server Premier 32GB DDR5-4800 reg ECC", None, "RDIMM"),
@@ -76,6 +82,7 @@ def test_short_cells_of_the_row_tell_what_the_name_does_not():
     ("name", "note", "formats"),
     [
         ("Box Micro-ATX", "", "Micro-ATX"),
+        ("A3-mATX supports ATX/SFX PSU", "", "Micro-ATX"),
         ("Box", "Mini-ITX, mATX, ATX", "Mini-ITX|Micro-ATX|ATX"),
         ("Box", "ITX, takes an ATX PSU, GPU max 322mm", "Mini-ITX"),
         ("Box", "the last one had an ATX board in it", ""),
@@ -139,7 +146,7 @@ def test_names_agree_with_the_demos_spec_sheets(category, tmp_path):
             assert spec >= 0.9 * part.properties[name], part.label
         elif name == "max_cpu_w":
             assert spec == pytest.approx(part.properties[name], rel=0.4), part.label
-        elif category == "case":
+        elif isinstance(spec, tuple) and category != "cpu":
             assert set(spec) <= set(part.properties[name]), (part.label, name)
         elif spec != "SSD":
             assert spec == part.properties[name], (part.label, name)
@@ -183,4 +190,5 @@ def test_a_column_is_not_missed_if_every_name_gives_its_spec(tmp_path):
     }
     notes = read_import(write_workbook(tmp_path / "shop.xlsx", sheets), demo()).notes
     (lacking,) = (note for note in notes if "has no column" in note)
+    assert "Advice may avoid House brand for want of a spec: Socket." in " ".join(notes)
     assert ["socket" in own for own in lacking.split("has no column")[1:]] == [False, True]

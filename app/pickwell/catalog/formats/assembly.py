@@ -20,8 +20,8 @@ from pickwell.catalog.formats.definition import (
 from pickwell.catalog.formats.headings import EXPORTED
 from pickwell.catalog.formats.imported import Imported
 from pickwell.catalog.formats.kinds import check_size, with_kind
-from pickwell.catalog.formats.named_specs import Phrases, cells_from_names
 from pickwell.catalog.formats.parts import PartColumns, price_notes, read_parts
+from pickwell.catalog.formats.screening import MISPLACED, untold_notes, without_misplaced
 from pickwell.catalog.formats.specs import Reading, unit_of
 from pickwell.catalog.formats.spelling import unify_spellings
 from pickwell.catalog.formats.usage import Usage, usage_of
@@ -41,12 +41,10 @@ from pickwell.catalog.price_terms import keeping_terms
 from pickwell.catalog.properties import ABSENT, property_kinds
 from pickwell.catalog.rulebook import public_columns
 from pickwell.catalog.stock import with_edits
-from pickwell.catalog.wording import did_you_mean, label_for, listing, quoted
+from pickwell.catalog.wording import did_you_mean, label_for, quoted
 from pickwell.tables.text import Stated, tidy
 
 DEFAULT_GROUP = "Options"
-MISPLACED = "misplaced"
-"""In `from_names`, stands for a column that says what a row is if it is no part of its category."""
 
 
 def from_tables(
@@ -72,36 +70,17 @@ def from_tables(
         readings = _readings(definition, category, demands, names[category], declared_strictly=not template)
         parts[category], skipped = read_parts(group, readings, outline)
         notes += skipped
-        if template and (phrases := definition.from_names.get(f"{category}.{MISPLACED}")):
+        if template:
+            phrases = definition.from_names.get(f"{category}.{MISPLACED}", {})
             on_sale = {part.id for part in current.parts().get(category, ())} if current else set()
-            parts[category] = _without_misplaced(parts[category], phrases, on_sale, notes)
+            parts[category] = without_misplaced(parts[category], phrases, on_sale, notes)
+            notes += untold_notes(parts[category], readings)
         if not parts[category] and category in required:
             raise group[0].table.error("there are no parts below the header.", group[0].table.header_line)
     product = assemble(definition, origin, unify_spellings(parts, outline, usage, template))
     if current:
         product = _keeping_unlisted(product, layouts, current)
     return Imported(product, (*notes, *price_notes(product)))
-
-
-def _without_misplaced(
-    parts: list[Value], phrases: Phrases, on_sale: set[str], notes: list[str]
-) -> list[Value]:
-    """Shops list cables among their power supplies, and the cheapest would end up in every build."""
-
-    def described(part: Value) -> str:
-        """A cell of one word says what a part is, and a longer one may say what comes with it."""
-        words = (spec for spec in part.properties.values() if isinstance(spec, str) and " " not in spec)
-        return "" if part.id in on_sale else " | ".join([part.label, *words])
-
-    kinds = cells_from_names(phrases, list(map(described, parts)), None)
-    if all(kinds) or not any(kinds):
-        return parts
-    named = (f"{part.label} ({kind})" for part, kind in zip(parts, kinds, strict=True) if kind)
-    notes.append(
-        f"Left out, going by the name: {listing(named, most=50)}. To sell such an item as an extra, move it "
-        "to a sheet whose name ends with (add). If the name misleads, change it."
-    )
-    return [part for part, kind in zip(parts, kinds, strict=True) if not kind]
 
 
 def with_stated(definition: Definition, stated: Stated) -> Definition:

@@ -31,6 +31,12 @@ def with_list_split(
             split = _by_category(table, table.rows(), at)
         else:
             split = _by_category(table, _with_headings(table, definition), len(table.header))
+            if not split and (at := table.find("type")) is not None:
+                # This heading is as often a spec's.
+                split = _by_category(table, table.rows(), at)
+                split = (
+                    split if len({category_named(name, definition) for name in split} - {None}) > 1 else {}
+                )
             # The sheet of a single category may have its name as a title, and makers as headings.
             if table.sheet and sum(bool(category_named(name, definition)) for name in split) == 1:
                 split = {}
