@@ -102,6 +102,7 @@ def test_a_reason_that_rests_on_the_price_alone_says_so(shop):
     why = shop.complete(GAMES | {"motherboard": "a520"}, goal="popular", budget=250_000).why
     assert "a roomier or better built case (going by the price)" in why["case"]
     assert "going by the price" not in why["power_supply"]
+    assert "it gives probably faster graphics" in why["video_card"]
 
 
 def test_a_reason_states_no_figure_that_the_list_lacks(tmp_path):

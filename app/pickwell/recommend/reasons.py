@@ -121,13 +121,11 @@ def _worded(valued: Valued, better: int, worse: int) -> str:
     doubt, words = valued.measured.doubts[[better, worse]].max(), valued.merit.better
     if doubt == UNKNOWN or (doubt == BY_PRICE and ("{this}" in words or "{other}" in words)):
         return ""
-    about = "an estimated " if doubt else ""
+    if doubt == BY_PRICE:
+        return words.replace("{percent}", "probably") + " (going by the price)" * ("{percent}" not in words)
     ratio = this / other if other else inf
-    more = "far" if ratio > FAR else f"{about}{max(ratio - 1, 0.01):.0%}"
-    words = words.replace("{percent}", more)
-    if doubt == BY_PRICE and "estimated" not in words:
-        words += " (going by the price)"
-    return words.replace("{this}", show(this)).replace("{other}", show(other))
+    more = "far" if ratio > FAR else f"{'an estimated ' if doubt else ''}{max(ratio - 1, 0.01):.0%}"
+    return words.replace("{percent}", more).replace("{this}", show(this)).replace("{other}", show(other))
 
 
 def unspent_note(product: Product, unspent: int, gain: float) -> str:
