@@ -146,7 +146,7 @@ def _assign_sheets(
         ):
             notes.append(f"Sheet {title} is taken for {found}, going by its columns.")
         if found is None:
-            hint = f" To sell what it lists, name it '{title} (add)'." if table.recognised > 1 else ""
+            hint = f" To sell it, give it a category's name, or '{title} (add)'." * (table.recognised > 1)
             notes.append(f"Sheet {title} is left out, as no category has that name.{hint}")
         else:
             definition, layout = with_layout(definition, table, found, column_notes)
