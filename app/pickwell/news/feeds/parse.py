@@ -62,7 +62,8 @@ ZONES = {
 }
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:!doctype\s+html|html)\b", re.IGNORECASE)
 _LONG_ENTITY = re.compile(rb"<!ENTITY[^<>]{300}")
-_IMAGE_ELEMENT = re.compile(rb"<image>(?:[^<]++|<(?!/?(?:image|item|entry)\b))*+</image>")
+# Not a possessive group, which Python before 3.11.5 gets wrong when it has a lookahead.
+_IMAGE_ELEMENT = re.compile(rb"<image>(?>.*?(?=</?(?:image|item|entry)\b|\Z))</image>", re.DOTALL)
 _MEDIA_PREFIX = re.compile(rb"""xmlns:(\w+)=["']http://search\.yahoo\.com/mrss""")
 PLAUSIBLE_YEARS = range(1971, 3000)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
