@@ -186,4 +186,5 @@ def _stored(data_dir):
     with closing(sqlite3.connect(data_dir / SQLITE_FILE, timeout=HANG_SECONDS)) as database:
         names = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
         tables = {name: tuple(database.execute(f'SELECT * FROM "{name}"')) for name in names - BOOKKEEPING}
+    tables["sqlite_sequence"] = tuple(row for row in tables["sqlite_sequence"] if row[0] not in BOOKKEEPING)
     return {name: len(rows) if name in UPDATED_IN_BACKGROUND else hash(rows) for name, rows in tables.items()}
