@@ -22,7 +22,7 @@ const LEGEND = [
   [status("default"), "(until you choose)"],
   [status("valid")],
   [status("incompatible"), "(choose it to see fixes)"],
-  [h("span.share", icon("sparkle"), "% recommended (an estimate, not sales)")],
+  [h("span.share", icon("sparkle"), "% recommended"), "(an estimate, not sales)"],
 ];
 
 const tablist = h(".tabs", { role: "tablist", "aria-label": "Steps" });
