@@ -92,6 +92,12 @@ def test_a_shop_that_does_not_list_assembly_forces_no_other_service_on_anyone(tm
     assert shop.complete(GAMES, goal="popular", budget=150_000).selections["service"] == "none"
 
 
+def test_a_checked_fit_is_preferred_where_ten_cases_of_many_state_their_size(tmp_path):
+    others = "".join(f"|case{n}|Tower {n}|{90 + (n < 10)}|{'ATX' * (n < 10)}\n" for n in range(30))
+    shop = load(tmp_path, PARTS.replace("|tower|Tower|90|ATX\n", others))
+    assert shop.complete(GAMES, goal="popular", budget=300_000).selections["case"] == "case0"
+
+
 def test_the_one_case_that_states_its_size_is_not_advised_to_everyone(tmp_path):
     others = "".join(f"|case{n}|Tower {n}|{80 + n}|\n" for n in range(5))
     text = PARTS.replace("mATX, GPU max 360mm", "").replace("|90|ATX\n", f"|90|\n{others}")

@@ -16,8 +16,8 @@ from pickwell.configurator.kernels.native import Floats
 
 WARNING_LOSS, UNCHECKED_LOSS, UNCHECKABLE_LOSS = 0.25, 0.1, 1e-6
 """What a note takes off a build's gains, in which 0.01 is one percent."""
-USUAL_SHARE = 0.5
-"""Where fewer of a list's parts have a spec, the few that do would be advised to everyone."""
+WIDE_CHOICE = 10
+"""If fewer parts have a spec, and under half of their list, those few would be advised to everyone."""
 
 
 class Flags:
@@ -40,13 +40,8 @@ class Flags:
         """For each flag's two values in turn."""
         gains = np.zeros((len(self.all), 2))
         for position, flag in enumerate(self.all):
-            share = self._share_with_specs(flag)
-            loss = (
-                UNCHECKED_LOSS * (share >= USUAL_SHARE)
-                if position in self.of_fit
-                else WARNING_LOSS * (share > 0)
-            )
-            gains[position, NOTED] = -max(loss, UNCHECKABLE_LOSS)
+            loss, needed = (UNCHECKED_LOSS, WIDE_CHOICE) if position in self.of_fit else (WARNING_LOSS, 1)
+            gains[position, NOTED] = -loss if self._is_checkable(flag, needed) else -UNCHECKABLE_LOSS
         return gains.ravel()
 
     @cached_property
@@ -75,14 +70,14 @@ class Flags:
         ]
         return confirming(solver, granted(solver, [], wanted, choices, limit, deadline))
 
-    def _share_with_specs(self, flag: Flag) -> float:
-        """Of the list with the lowest. At 0, the only way to check the rule would be to leave a part out."""
+    def _is_checkable(self, flag: Flag, needed: int) -> bool:
+        """Where a whole list lacks a spec, the only way to check the rule would be to leave the part out."""
         of_parts: dict[int, list[bool]] = {}
         for variable, lacks in flag.lacks_spec.items():
             has_none = self._rulebook.product.attributes[variable].values[0].id == NONE_ID
             owner = self._rulebook.variables.owners[variable]
             of_parts.setdefault(owner, []).extend(lacks[has_none:].tolist())
-        return min((1 - sum(lacks) / len(lacks) for lacks in of_parts.values() if lacks), default=1)
+        return all(lacks.count(False) >= min(len(lacks) / 2, needed) for lacks in of_parts.values())
 
 
 def confirming(solver: Solver, clean: Sequence[int], other_flags: int = OPEN) -> Root:
