@@ -98,6 +98,16 @@ def test_an_export_neither_prolongs_nor_ends_a_sale(shop, monkeypatch, target, e
     assert elsewhere["cpu", "slow"].price == 10000
 
 
+def test_the_regular_price_in_an_edited_export_ends_a_sale_without_days(shop):
+    shop.load("sku,regular price excl. VAT,sale price excl. VAT\nslow,100,80")
+    export_product(shop.live.product, shop.folder / "folder")
+    table = shop.folder / "folder" / "parts" / "cpu.csv"
+    assert "96.8" in table.read_text()
+    table.write_text(table.read_text().replace("96.80", "121").replace("96.8", "121"))
+    product = read_import(shop.folder / "folder", current=shop.live.product).product
+    assert shop.publishing.revise(shop.live, product, "An import").value(("cpu", "slow")).price == 12100
+
+
 def test_net_prices_follow_a_corrected_vat_rate(shop):
     shop.load("sku,price excl. VAT\nslow,84.0252\nfast,200.00")
     shop.load("sku,price\nfast,240")

@@ -35,21 +35,19 @@ def priced_today(product: Product) -> Product:
 
 
 def at_lasting_prices(product: Product) -> Product:
-    """For an export, which may be read after a sale has ended."""
+    """For an export, which may be read after a sale has begun or ended."""
     edits = {
-        part: {"price": _regular_price(value.terms, product)}
+        part: {"price": price}
         for part, value in values_by_part(product)
-        if value.terms and value.terms.ends
+        if (price := _lasting_price(value, product)) != value.price
     }
     return with_edits(product, edits)
 
 
-def _regular_price(terms: PriceTerms, product: Product) -> int | None:
+def _lasting_price(value: Value, product: Product) -> int | None:
+    if not (terms := value.terms) or not (terms.starts or terms.ends):
+        return value.price
     return with_vat(terms.regular, product.vat_percent) if terms.regular else None
-
-
-def _terms_kept(old: Value, price: int | None, current: Product) -> PriceTerms | None:
-    return old.terms if old.terms and price in (old.price, _regular_price(old.terms, current)) else None
 
 
 def keeping_terms(product: Product, current: Product, restated: Container[str] = ()) -> Product:
@@ -64,7 +62,8 @@ def keeping_terms(product: Product, current: Product, restated: Container[str] =
     }
     edits = {
         part: {
-            "terms": value.terms or _terms_kept(old, value.price, current),
+            "terms": value.terms
+            or (old.terms if value.price in (old.price, _lasting_price(old, current)) else None),
             "stock_pool": old.stock_pool,
             "spare_stock": old.spare_stock,
         }
