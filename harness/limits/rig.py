@@ -28,7 +28,14 @@ CAP_BYTES = 1_000_000_000
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 LONGEST_MESSAGE = 400
 # The server writes these tables by itself, at any moment.
-BOOKKEEPING = {"revisions", "source_key", "news_collectors", "movie_snapshots", "movie_snapshot_parts"}
+BOOKKEEPING = {
+    "revisions",
+    "source_key",
+    "news_collectors",
+    "news_finds",
+    "movie_snapshots",
+    "movie_snapshot_parts",
+}
 UPDATED_IN_BACKGROUND = {"news_feeds", "admin_jobs"}
 
 
