@@ -10,9 +10,9 @@ import { openLink } from "./links.js";
 import { face } from "./listbox.js";
 import { refusal } from "./notes.js";
 import { askCheck, state, visit } from "./store.js";
+import { keep as keepInTab, recall } from "./tab-memory.js";
 
 const MOST_BUILDS = 4;
-const STORAGE_KEY = `pickwell:compared:${state.name}`;
 const NAMES = "ABCD";
 
 function openComparison(title, results, draw) {
@@ -67,20 +67,11 @@ export function compareParts(attribute, parts, pick) {
 }
 
 /** The addresses of the builds that are kept, which outlive a reload where the browser allows it. */
-let kept = [];
-try {
-  kept = JSON.parse(sessionStorage.getItem(STORAGE_KEY)) ?? [];
-} catch {
-  // A browser may deny an embedded page its storage.
-}
+let kept = recall("compared", []);
 
 function keep(addresses) {
   kept = addresses;
-  try {
-    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(kept));
-  } catch {
-    // They then last as long as the page.
-  }
+  keepInTab("compared", kept);
 }
 
 export function compareBuilds() {

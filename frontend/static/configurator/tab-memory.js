@@ -4,13 +4,12 @@ import { state } from "./store.js";
 
 const keyOf = (topic) => `pickwell:${topic}:${state.name}`;
 
-/** The object that was kept, or an empty one. */
-export function recall(topic) {
+export function recall(topic, otherwise = {}) {
   try {
-    return JSON.parse(sessionStorage.getItem(keyOf(topic))) ?? {};
+    return JSON.parse(sessionStorage.getItem(keyOf(topic))) ?? otherwise;
   } catch {
     // A browser may deny an embedded page its storage.
-    return {};
+    return otherwise;
   }
 }
 
