@@ -32,7 +32,7 @@ def bill_for(
 ) -> Bill:
     """Of one build. Refuses one that is incomplete, breaks a rule, lacks stock or has another price."""
     # No answer to these matters, so any stands in, and none is recorded as the buyer's.
-    unasked = {a.id: a.values[0].id for a in live.product.attributes if a.id in live.left_out}
+    unasked = {a.id: a.values[0].id for a in live.product.attributes if a.id in live.gaps.left_out}
     unasked = {id_: value for id_, value in unasked.items() if id_ not in selections}
     asked, build, missing = _with_sole_values(live, {**unasked, **selections}, owned)
     usual = {a.id: a.default for a in live.product.attributes if a.about_shopper and a.default is not None}

@@ -52,9 +52,8 @@ class LiveProduct:
         return Configurator(self.product)
 
     @cached_property
-    def left_out(self) -> frozenset[str]:
-        """The attributes that shoppers are not shown."""
-        return Gaps(self.configurator.rulebook).left_out
+    def gaps(self) -> Gaps:
+        return Gaps(self.configurator.rulebook)
 
     @cached_property
     def public(self) -> PublicColumns:
@@ -89,6 +88,6 @@ class LiveProduct:
             vars(after)["configurator"] = (
                 self.configurator.restocked(after.product, owners) if owners else self.configurator
             )
-        kept = vars(self).keys() & {"left_out", "public", "searches"}
+        kept = vars(self).keys() & {"gaps", "public", "searches"}
         vars(after).update({name: vars(self)[name] for name in kept})
         return after

@@ -1,6 +1,5 @@
 """A product as its page first loads it: the attributes, with the values of the shorter lists."""
 
-from pickwell.catalog.gaps import Gaps
 from pickwell.catalog.images import pictured
 from pickwell.catalog.model import Attribute, as_number
 from pickwell.catalog.properties import public_properties
@@ -21,7 +20,6 @@ def describe(live: LiveProduct) -> dict[str, object]:
     sizes = [len(attribute.values) for attribute in offer.attributes]
     is_small = sum(size for size in sizes if size <= INLINE_VALUES) <= INLINE_VALUES_IN_ALL
     longest = INLINE_VALUES if is_small else SHORT_LIST
-    gaps = Gaps(live.configurator.rulebook)
     has_fastest = live.configurator.goodness.can_judge_speed
     computed = [
         {"id": c.id, "label": c.label, "unit": c.unit, "limit": c.limit, "help": c.help}
@@ -46,7 +44,7 @@ def describe(live: LiveProduct) -> dict[str, object]:
         "goals": ["cheapest", "popular", *["fastest"] * has_fastest],
         "has_cart": offer.cart_link is not None,
         "has_pictures": any(pictured(offer)),
-        "left_out": sorted(gaps.left_out | gaps.figures),
+        "left_out": sorted(live.gaps.left_out | live.gaps.figures),
         "legend": LEGEND,
         "attributes": [*(_attribute(live, position, longest) for position in range(len(sizes))), *fixed],
         "computed": computed,
