@@ -39,6 +39,8 @@ def demo():
         ("motherboard.misplaced", "PRO B650M-P mATX TPM 2.0", None, ""),
         ("motherboard.misplaced", "TPM 2.0 module", None, "an accessory"),
         ("video_card.misplaced", "GT 1030 2GB, low profile bracket", None, ""),
+        ("video_card.cuda", "Aorus RTX 4090 Xtreme", None, "yes"),
+        ("cpu.peak_w", "R9 7950X", None, "230"),
         ("cpu.socket", "R5 5600", None, "AM4"),
         ("memory.type", "Ripjaws V 2x16GB 3600", None, "ddr4"),
         ("memory.modules", "Vengeance 128GB (4x32GB) DDR5", None, "4"),
